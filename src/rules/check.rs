@@ -1,28 +1,62 @@
 //! What the rules' tests share.
 
+use std::cell::RefCell;
+
 pub use serde_json::json;
 
 use super::{Finding, Severity};
+use crate::{Engine, Input, Selection, text::yaml};
 pub use crate::{
     model::Install::{self, Ipi, Upi},
     synthetic::Lab,
 };
 
-/// Runs `test` on a healthy cluster with two working workers, on several platforms.
+thread_local! {
+    /// The findings of each check that the running test has made, as YAML.
+    static CHECKED: RefCell<Vec<String>> = const { RefCell::new(Vec::new()) };
+}
+
+/// Runs `test`, and compares the whole findings of all its checks with the test's file in `snapshots/`.
+pub fn with_snapshot(test: impl FnOnce()) {
+    test();
+    let test_name = std::thread::current().name().unwrap().replace("::tests", "");
+    let [name, rule, ..] = test_name.rsplit("::").collect::<Vec<_>>()[..] else { panic!("{test_name} is no test") };
+    let mut checked = CHECKED.take();
+    checked.dedup();
+    insta::with_settings!({prepend_module_to_snapshot => false, omit_expression => true}, {
+        insta::assert_snapshot!(format!("{rule}.{name}"), checked.join("---\n"));
+    });
+}
+
+/// Runs `test` on a healthy cluster with two working workers, on two platforms. The first has a snapshot.
 pub fn on_platforms(install: Install, test: impl Fn(Lab)) {
-    let platforms = if install == Ipi { ["AWS", "OpenStack"] } else { ["None", "VSphere"] };
-    for platform in platforms {
+    let [first, second] = if install == Ipi { ["AWS", "OpenStack"] } else { ["None", "VSphere"] };
+    let run = |platform: &str| {
         let mut lab = Lab::new(platform, install);
         ["worker-a", "worker-b"].iter().for_each(|name| lab.working_host(name, install == Ipi));
         test(lab);
-    }
+    };
+    with_snapshot(|| run(first));
+    run(second);
+}
+
+fn findings_in(input: &[u8]) -> Vec<Finding> {
+    let mut engine = Engine::default();
+    engine.read(&[Input::from_bytes("input", input)], &|_| {});
+    let report = engine.report(&Selection::Newest).unwrap();
+    CHECKED.with_borrow_mut(|checked| checked.push(yaml::write(&json!(report)["findings"])));
+    report.findings
 }
 
 impl Lab {
+    pub fn findings(&self) -> Vec<Finding> {
+        findings_in(&self.tar())
+    }
+
     /// Asserts that the root causes are exactly these rules, and returns all findings.
     #[track_caller]
     pub fn has_roots(&self, expected: &[&str]) -> Vec<Finding> {
-        has_roots(self.report().findings, expected)
+        has_roots(self.findings(), expected)
     }
 
     /// Asserts that there is one root cause, of this rule, that says `words`.
@@ -40,15 +74,13 @@ impl Lab {
 
     /// The rules of all alarms, each root before its victims.
     pub fn chain(&self) -> Vec<String> {
-        self.report().findings.into_iter().filter(|one| one.severity != Severity::Info).map(|one| one.rule).collect()
+        self.findings().into_iter().filter(|one| one.severity != Severity::Info).map(|one| one.rule).collect()
     }
 }
 
 #[track_caller]
 pub fn pasted(text: &str, expected_roots: &[&str]) -> Vec<Finding> {
-    let mut engine = crate::Engine::default();
-    engine.read(&[crate::Input::from_bytes("paste", text.as_bytes())], &|_| {});
-    has_roots(engine.report(&crate::Selection::Newest).unwrap().findings, expected_roots)
+    has_roots(findings_in(text.as_bytes()), expected_roots)
 }
 
 #[track_caller]

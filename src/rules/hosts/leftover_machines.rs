@@ -128,11 +128,13 @@ mod tests {
 
     #[test]
     fn the_way_out_needs_proof_of_upi() {
-        let found = pasted(
-            "NAME PHASE TYPE REGION ZONE AGE\nc-master-0 Provisioning 9d\nc-master-1 Provisioning 9d\n",
-            &["leftover-machines"],
-        );
-        assert!(found[0].next_steps.iter().all(|step| !step.contains("delete")));
+        with_snapshot(|| {
+            let found = pasted(
+                "NAME PHASE TYPE REGION ZONE AGE\nc-master-0 Provisioning 9d\nc-master-1 Provisioning 9d\n",
+                &["leftover-machines"],
+            );
+            assert!(found[0].next_steps.iter().all(|step| !step.contains("delete")));
+        });
     }
 
     #[test]

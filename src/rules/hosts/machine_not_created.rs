@@ -62,9 +62,11 @@ mod tests {
 
     #[test]
     fn bare_metal_gets_an_hour() {
-        let mut lab = Lab::new("BareMetal", Ipi);
-        lab.add(lab.machine("worker-c", 45));
-        lab.is_quiet();
+        with_snapshot(|| {
+            let mut lab = Lab::new("BareMetal", Ipi);
+            lab.add(lab.machine("worker-c", 45));
+            lab.is_quiet();
+        });
     }
 
     #[test]

@@ -94,8 +94,10 @@ mod tests {
 
     #[test]
     fn a_later_success_clears_it() {
-        let failure = "level=error msg=Bootstrap failed to complete: timed out waiting for the condition\n";
-        assert!(pasted(failure, &["install-failed"])[0].next_steps[0].contains("gather bootstrap"));
-        pasted(&format!("{failure}level=info msg=Install complete!\n"), &[]);
+        with_snapshot(|| {
+            let failure = "level=error msg=Bootstrap failed to complete: timed out waiting for the condition\n";
+            assert!(pasted(failure, &["install-failed"])[0].next_steps[0].contains("gather bootstrap"));
+            pasted(&format!("{failure}level=info msg=Install complete!\n"), &[]);
+        });
     }
 }

@@ -76,9 +76,11 @@ mod tests {
 
     #[test]
     fn only_a_repeated_unusual_error_is_an_alarm() {
-        let line = |text: &str| format!("E0310 09:58:00.1 1 sync.go:9] {text}\n");
-        pasted(&line("sync failed: the tape is upside down"), &[]);
-        pasted(&line("Failed to watch *v1.Pod: unknown").repeat(9), &[]);
-        pasted(&line("sync failed: the tape is upside down").repeat(3), &["log-error"]);
+        with_snapshot(|| {
+            let line = |text: &str| format!("E0310 09:58:00.1 1 sync.go:9] {text}\n");
+            pasted(&line("sync failed: the tape is upside down"), &[]);
+            pasted(&line("Failed to watch *v1.Pod: unknown").repeat(9), &[]);
+            pasted(&line("sync failed: the tape is upside down").repeat(3), &["log-error"]);
+        });
     }
 }

@@ -84,14 +84,16 @@ mod tests {
 
     #[test]
     fn explains_ingress_unless_the_masters_take_pods() {
-        for platform in ["None", "GCP"] {
-            let mut lab = Lab::new(platform, Upi);
-            lab.is_quiet();
-            lab.add(lab.unavailable("ingress", 90, "no replica is up"));
-            lab.add(lab.unavailable("console", 90, "its route is not admitted"));
-            assert_eq!(lab.chain(), ["no-workers", "operator-failing", "operator-failing"]);
-            lab.add(lab.node("master-0").set("spec/taints", json!([])));
-            lab.has_root("operator-failing", "ingress");
-        }
+        with_snapshot(|| {
+            for platform in ["None", "GCP"] {
+                let mut lab = Lab::new(platform, Upi);
+                lab.is_quiet();
+                lab.add(lab.unavailable("ingress", 90, "no replica is up"));
+                lab.add(lab.unavailable("console", 90, "its route is not admitted"));
+                assert_eq!(lab.chain(), ["no-workers", "operator-failing", "operator-failing"]);
+                lab.add(lab.node("master-0").set("spec/taints", json!([])));
+                lab.has_root("operator-failing", "ingress");
+            }
+        });
     }
 }

@@ -220,11 +220,13 @@ mod tests {
 
     #[test]
     fn a_master_that_only_messages_name_is_one_cause() {
-        let row = |name: &str| {
-            format!(
-                "{name} 4.14.9 True False True 9d NodeControllerDegraded: The master nodes not ready: node \"m-1\" not ready since 2025-01-01 10:00:00 +0000 UTC because NodeStatusUnknown\n"
-            )
-        };
-        assert_eq!(pasted(&(row("kube-apiserver") + &row("kube-scheduler")), &["node-not-ready"]).len(), 3);
+        with_snapshot(|| {
+            let row = |name: &str| {
+                format!(
+                    "{name} 4.14.9 True False True 9d NodeControllerDegraded: The master nodes not ready: node \"m-1\" not ready since 2025-01-01 10:00:00 +0000 UTC because NodeStatusUnknown\n"
+                )
+            };
+            assert_eq!(pasted(&(row("kube-apiserver") + &row("kube-scheduler")), &["node-not-ready"]).len(), 3);
+        });
     }
 }

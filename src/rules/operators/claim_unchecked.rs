@@ -33,7 +33,7 @@ mod tests {
     fn is_a_note_until_the_namespace_is_collected() {
         on_platforms(Upi, |mut lab| {
             lab.add(lab.degraded("dns", 30, "secret \"zone-key\" not found"));
-            let has_note = |lab: &Lab| lab.report().notes().any(|note| note.rule == "claim-unchecked");
+            let has_note = |lab: &Lab| lab.findings().iter().any(|note| note.rule == "claim-unchecked");
             assert!(has_note(&lab));
             lab.list("openshift-dns", "secrets", [lab.config_map("openshift-dns", "zone-key").set("kind", "Secret")]);
             assert!(!has_note(&lab));

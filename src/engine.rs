@@ -18,7 +18,7 @@ use crate::{
     },
     explore::{Library, Scope},
     import::{Gather, Importer, Watchlist},
-    report::{self, Report},
+    report::{self, Failure, Report},
     signatures::Signatures,
     text::excerpt::clip,
 };
@@ -32,22 +32,6 @@ pub enum Selection {
     LastRead,
     /// Counted from 1, as in [`report::Input::clusters`].
     Number(usize),
-}
-
-/// Why there is no report.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Failure {
-    pub problems: Vec<String>,
-    pub advice: String,
-}
-
-impl Failure {
-    pub const WHAT_WORKS: &str = "mustsee reads a must-gather, CI artifacts, an Insights archive or an installer's log bundle, packed or \
-        unpacked, as well as `oc get -o json` or `-o yaml` files and pasted terminal output.";
-
-    pub fn new(problem: impl Into<String>, advice: &str) -> Self {
-        Self { problems: vec![problem.into()], advice: advice.to_owned() }
-    }
 }
 
 pub struct Engine {

@@ -12,9 +12,13 @@
 //!
 //! `docs/architecture.md` maps the modules.
 
+#![deny(unreachable_pub)]
+
 pub mod archive;
 #[cfg(feature = "cli")]
 pub mod cli;
+mod compat;
+mod document;
 mod engine;
 pub mod explore;
 pub mod hosts;
@@ -30,5 +34,5 @@ pub mod timeline;
 pub mod ui;
 
 pub use archive::input::Input;
-pub use engine::{Engine, Failure, Selection};
-pub use report::Report;
+pub use engine::{Engine, Selection};
+pub use report::{Failure, Report};

@@ -11,27 +11,27 @@ use super::{
 };
 
 #[derive(Default)]
-pub struct Budget {
+pub(crate) struct Budget {
     input: AtomicU64,
     unpacked: AtomicU64,
 }
 
 impl Budget {
-    pub fn count_input<R: Read>(&self, input: R) -> Counted<'_, R> {
+    pub(crate) fn count_input<R: Read>(&self, input: R) -> Counted<'_, R> {
         Counted { input, budget: self }
     }
 
-    pub fn limit<R: BufRead>(&self, plain: R) -> Limited<'_, R> {
+    pub(crate) fn limit<R: BufRead>(&self, plain: R) -> Limited<'_, R> {
         Limited { plain, budget: self, input_before: self.input.load(Relaxed), unpacked: 0 }
     }
 
     /// Whether all streams together are over the limit, as with many small bombs.
-    pub fn is_spent(&self) -> bool {
+    pub(crate) fn is_spent(&self) -> bool {
         self.unpacked.load(Relaxed) > 4 * FREE_EXPANSION + EXPANSION * self.input.load(Relaxed)
     }
 }
 
-pub struct Counted<'a, R> {
+pub(crate) struct Counted<'a, R> {
     input: R,
     budget: &'a Budget,
 }
@@ -44,7 +44,7 @@ impl<R: Read> Read for Counted<'_, R> {
     }
 }
 
-pub struct Limited<'a, R> {
+pub(crate) struct Limited<'a, R> {
     plain: R,
     budget: &'a Budget,
     input_before: u64,
@@ -52,11 +52,11 @@ pub struct Limited<'a, R> {
 }
 
 impl<R> Limited<'_, R> {
-    pub fn get_ref(&self) -> &R {
+    pub(crate) fn get_ref(&self) -> &R {
         &self.plain
     }
 
-    pub fn is_exceeded(&self) -> bool {
+    pub(crate) fn is_exceeded(&self) -> bool {
         let input = self.budget.input.load(Relaxed) - self.input_before;
         self.unpacked > FREE_EXPANSION + EXPANSION * input || self.budget.is_spent()
     }

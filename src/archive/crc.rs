@@ -10,13 +10,13 @@ const TAIL: usize = DELAYS[3];
 const BLOCK: usize = 2048;
 
 #[derive(Default)]
-pub struct Crc {
+pub(crate) struct Crc {
     sum: u32,
     scratch: Vec<u8>,
 }
 
 impl Crc {
-    pub fn update(&mut self, bytes: &[u8]) {
+    pub(crate) fn update(&mut self, bytes: &[u8]) {
         let folded = bytes.len().saturating_sub(TAIL) / BLOCK * BLOCK;
         if folded < 2 * TAIL {
             self.sum = by_table(self.sum, bytes);
@@ -48,7 +48,7 @@ impl Crc {
     }
 
     /// The checksum so far. It starts again from there.
-    pub fn take(&mut self) -> u32 {
+    pub(crate) fn take(&mut self) -> u32 {
         std::mem::take(&mut self.sum)
     }
 }

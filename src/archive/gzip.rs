@@ -9,7 +9,7 @@ use std::{
 use super::{BUFFER, corrupt, crc::Crc, inflate::Inflater, read_buffered};
 
 /// Unlike flate2's reader, it gives out all that came before damage, and lets padding follow the last member.
-pub struct Gzip<R> {
+pub(crate) struct Gzip<R> {
     packed: R,
     stream: Option<Inflater>,
     plain: Vec<u8>,
@@ -25,19 +25,19 @@ pub struct Gzip<R> {
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct Offsets {
+pub(crate) struct Offsets {
     pub packed: u64,
     pub plain: u64,
 }
 
-pub struct Checkpoint {
+pub(crate) struct Checkpoint {
     pub at: Offsets,
     stream: Inflater,
 }
 
 /// Evenly spaced. When there would be too many, every other one goes.
 #[derive(Default)]
-pub struct Checkpoints {
+pub(crate) struct Checkpoints {
     all: Vec<Checkpoint>,
     doublings: u32,
 }
@@ -47,7 +47,7 @@ impl Checkpoints {
     /// Each takes about 48 KiB.
     const MOST: usize = 1024;
 
-    pub fn before(&self, plain: u64) -> Option<&Checkpoint> {
+    pub(crate) fn before(&self, plain: u64) -> Option<&Checkpoint> {
         self.all[..self.all.partition_point(|one| one.at.plain <= plain)].last()
     }
 
@@ -68,7 +68,7 @@ impl Checkpoints {
 }
 
 impl<R: BufRead> Gzip<R> {
-    pub fn new(packed: R, checkpoints: Option<Rc<RefCell<Checkpoints>>>) -> Self {
+    pub(crate) fn new(packed: R, checkpoints: Option<Rc<RefCell<Checkpoints>>>) -> Self {
         Self {
             packed,
             stream: None,
@@ -84,7 +84,7 @@ impl<R: BufRead> Gzip<R> {
     }
 
     /// `packed` must stand at the checkpoint.
-    pub fn resume(packed: R, from: &Checkpoint) -> io::Result<Self> {
+    pub(crate) fn resume(packed: R, from: &Checkpoint) -> io::Result<Self> {
         let stream = from.stream.copy().ok_or(ErrorKind::OutOfMemory)?;
         Ok(Self { stream: Some(stream), checksum: None, at: from.at, ..Self::new(packed, None) })
     }

@@ -10,9 +10,9 @@ use super::corrupt;
 const GZIP_WINDOW: c_int = 15 + 16;
 
 /// Boxed, since zlib may keep the stream's address.
-pub struct Inflater(Box<zlib::z_stream>);
+pub(crate) struct Inflater(Box<zlib::z_stream>);
 
-pub struct Step {
+pub(crate) struct Step {
     pub read: usize,
     pub written: usize,
     pub ended: bool,
@@ -21,7 +21,7 @@ pub struct Step {
 
 impl Inflater {
     /// The caller checks the member's checksum.
-    pub fn new() -> io::Result<Self> {
+    pub(crate) fn new() -> io::Result<Self> {
         let mut stream = Box::<zlib::z_stream>::default();
         // SAFETY: the stream is in its default state, and is ended only if it was set up.
         let status = unsafe {
@@ -35,7 +35,7 @@ impl Inflater {
         Ok(Self(stream))
     }
 
-    pub fn step(&mut self, packed: &[u8], plain: &mut [u8]) -> Step {
+    pub(crate) fn step(&mut self, packed: &[u8], plain: &mut [u8]) -> Step {
         let (offered, room) = (packed.len().min(1 << 30) as u32, plain.len().min(1 << 30) as u32);
         (self.0.next_in, self.0.avail_in) = (packed.as_ptr(), offered);
         (self.0.next_out, self.0.avail_out) = (plain.as_mut_ptr(), room);
@@ -49,7 +49,7 @@ impl Inflater {
         }
     }
 
-    pub fn copy(&self) -> Option<Self> {
+    pub(crate) fn copy(&self) -> Option<Self> {
         let mut copy = Box::<zlib::z_stream>::default();
         // SAFETY: the source is set up, and the copy gets a state of its own. Neither buffer is touched.
         (unsafe { zlib::inflateCopy(&mut *copy, &*self.0) } == zlib::Z_OK).then(|| Self(copy))

@@ -7,6 +7,7 @@ pub mod index;
 mod inflate;
 pub mod input;
 pub mod limits;
+pub(crate) mod lines;
 pub mod parts;
 pub mod peek;
 pub mod sniff;

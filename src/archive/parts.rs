@@ -1,6 +1,5 @@
 //! Puts the numbered parts of a split archive in order. Names order them; content decides whether they are parts.
 
-use crate::text::order::Order;
 use std::collections::BTreeMap;
 
 use super::sniff::Format;
@@ -28,7 +27,7 @@ pub fn assemble(names: &[&str], mut head: impl FnMut(usize) -> Vec<u8>) -> Vec<W
         }
     }
     for (stem, mut parts) in series {
-        parts.order();
+        parts.sort();
         let heads: Vec<Vec<u8>> = parts.iter().map(|&(_, index)| head(index)).collect();
         let continues =
             heads[1..].iter().all(|head| !matches!(Format::of(head), Some(format) if format != Format::Tar));
@@ -45,7 +44,7 @@ pub fn assemble(names: &[&str], mut head: impl FnMut(usize) -> Vec<u8>) -> Vec<W
             wholes.extend(parts.iter().map(|&(_, index)| single(index)));
         }
     }
-    wholes.order_by(|a, b| a.name.cmp(&b.name));
+    wholes.sort_by(|a, b| a.name.cmp(&b.name));
     wholes
 }
 

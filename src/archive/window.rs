@@ -5,18 +5,18 @@ use std::io::{self, BufRead, ErrorKind, Read};
 use super::read_buffered;
 
 /// Like `Take`, but an early end is an error, and it remembers whether the archive itself failed.
-pub struct Window<'a> {
+pub(crate) struct Window<'a> {
     archive: &'a mut dyn BufRead,
     left: u64,
     pub archive_failed: bool,
 }
 
 impl<'a> Window<'a> {
-    pub fn new(archive: &'a mut dyn BufRead, length: u64) -> Self {
+    pub(crate) fn new(archive: &'a mut dyn BufRead, length: u64) -> Self {
         Self { archive, left: length, archive_failed: false }
     }
 
-    pub fn left(&self) -> u64 {
+    pub(crate) fn left(&self) -> u64 {
         self.left
     }
 }

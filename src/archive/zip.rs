@@ -10,7 +10,7 @@ const LOCAL_HEADER: [u8; 4] = *b"PK\x03\x04";
 const DESCRIPTOR: [u8; 4] = *b"PK\x07\x08";
 const STORED: u16 = 0;
 
-struct Entry {
+struct LocalHeader {
     name: String,
     method: u16,
     encrypted: bool,
@@ -39,7 +39,7 @@ fn members(walker: &mut Walker, spot: Spot, archive: &mut dyn BufRead, name: &mu
             [b'P', b'K', 1, 2] | [b'P', b'K', 5, 6] | [b'P', b'K', 6, 6 | 8] => return drain(archive),
             _ => return Err(corrupt("a zip header is damaged")),
         }
-        let entry = Entry::read(archive)?;
+        let entry = LocalHeader::read(archive)?;
         name.clone_from(&entry.name);
         if entry.encrypted {
             return Err(refusal("is an encrypted zip. Unpack it with its password and give the folder"));
@@ -62,7 +62,7 @@ fn members(walker: &mut Walker, spot: Spot, archive: &mut dyn BufRead, name: &mu
 }
 
 /// With its size known, a damaged member can be stepped over.
-fn sized_member(walker: &mut Walker, spot: Spot, entry: &Entry, archive: &mut dyn BufRead) -> io::Result<()> {
+fn sized_member(walker: &mut Walker, spot: Spot, entry: &LocalHeader, archive: &mut dyn BufRead) -> io::Result<()> {
     let mut packed = Window::new(archive, entry.packed_size);
     let read = decoder(entry, &mut packed).and_then(|plain| visit(walker, spot, entry, plain));
     match read {
@@ -77,7 +77,7 @@ fn sized_member(walker: &mut Walker, spot: Spot, entry: &Entry, archive: &mut dy
 }
 
 /// Gives the member to the visitor, and returns its checksum and size.
-fn visit(walker: &mut Walker, spot: Spot, entry: &Entry, plain: impl Read) -> io::Result<(u32, u64)> {
+fn visit(walker: &mut Walker, spot: Spot, entry: &LocalHeader, plain: impl Read) -> io::Result<(u32, u64)> {
     let mut summed = Summed { plain, checksum: flate2::Crc::new(), size: 0, failed: false };
     let mut content = walker.budget.limit(buffered(&mut summed));
     if !entry.name.ends_with('/') {
@@ -90,7 +90,7 @@ fn visit(walker: &mut Walker, spot: Spot, entry: &Entry, plain: impl Read) -> io
     Ok((summed.checksum.sum(), summed.size))
 }
 
-fn decoder<'a>(entry: &Entry, packed: impl BufRead + 'a) -> io::Result<Box<dyn Read + 'a>> {
+fn decoder<'a>(entry: &LocalHeader, packed: impl BufRead + 'a) -> io::Result<Box<dyn Read + 'a>> {
     Ok(match entry.method {
         STORED => Box::new(packed),
         8 => Box::new(flate2::bufread::DeflateDecoder::new(packed)),
@@ -102,7 +102,7 @@ fn decoder<'a>(entry: &Entry, packed: impl BufRead + 'a) -> io::Result<Box<dyn R
     })
 }
 
-impl Entry {
+impl LocalHeader {
     fn read(archive: &mut dyn BufRead) -> io::Result<Self> {
         let header = take::<26>(archive)?;
         let field = |at: usize, length: usize| little_endian(&header[at..at + length]);

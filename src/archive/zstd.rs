@@ -9,14 +9,14 @@ use ruzstd::decoding::{
 
 use super::{corrupt, drain, window::Window};
 
-pub struct Zstd<R> {
+pub(crate) struct Zstd<R> {
     packed: R,
     frame: FrameDecoder,
     in_frame: bool,
 }
 
 impl<R: BufRead> Zstd<R> {
-    pub fn new(packed: R) -> Self {
+    pub(crate) fn new(packed: R) -> Self {
         Self { packed, frame: FrameDecoder::new(), in_frame: false }
     }
 

@@ -21,7 +21,7 @@ Exits 0 if nothing is wrong, 1 if something is, and 2 if nothing could be read."
 /// Finds the root cause in an OpenShift must-gather.
 #[derive(Parser)]
 #[command(name = "mustsee", version, after_help = EXAMPLES, arg_required_else_help = true)]
-pub struct Arguments {
+pub(crate) struct Arguments {
     /// Archives, folders, files, or - for standard input. All are read as one cluster, unless their ids differ
     #[arg(required_unless_present_any = ["list_rules", "explain", "completions"])]
     pub paths: Vec<PathBuf>,

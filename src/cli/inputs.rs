@@ -11,7 +11,7 @@ use walkdir::WalkDir;
 
 use crate::{Failure, Input};
 
-pub fn collect(paths: &[PathBuf]) -> Result<Vec<Input<'static>>, Failure> {
+pub(crate) fn collect(paths: &[PathBuf]) -> Result<Vec<Input<'static>>, Failure> {
     let mut inputs = Vec::new();
     for path in paths {
         if path.as_os_str() == "-" {

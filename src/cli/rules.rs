@@ -11,7 +11,7 @@ use crate::{
     text::excerpt::clip,
 };
 
-pub fn signatures(arguments: &Arguments) -> Result<Signatures, Failure> {
+pub(crate) fn signatures(arguments: &Arguments) -> Result<Signatures, Failure> {
     let mut signatures = if arguments.no_built_in_signatures { Signatures::default() } else { Signatures::built_in() };
     for input in inputs::collect(&arguments.signatures)? {
         signatures
@@ -26,7 +26,7 @@ fn worded(template: &str) -> String {
     clip(&fill(template, &values), 1000)
 }
 
-pub fn list(signatures: &Signatures) -> String {
+pub(crate) fn list(signatures: &Signatures) -> String {
     let mut lines: BTreeMap<&str, String> = RULES
         .iter()
         .map(|rule| (rule.name, clip(rule.explanation.split(". ").next().unwrap_or_default(), 110)))
@@ -38,7 +38,7 @@ pub fn list(signatures: &Signatures) -> String {
     lines.iter().map(|(name, line)| format!("{name:36} {line}\n")).collect()
 }
 
-pub fn explain(signatures: &Signatures, name: &str) -> Result<String, Failure> {
+pub(crate) fn explain(signatures: &Signatures, name: &str) -> Result<String, Failure> {
     let of_rule = RULES
         .iter()
         .filter(|rule| rule.name == name)

@@ -3,19 +3,18 @@
 use std::{cell::OnceCell, collections::BTreeMap, sync::Arc};
 
 use super::{
-    Library, Route,
+    Library,
     columns::{self, Column},
     sheet::Cell,
 };
 use crate::{
+    document::{Field, Item, Role, Source, block_yaml, json, yaml, yaml_list},
     import::{
-        document::{Field, Item, Role, Source, block_yaml, json, yaml, yaml_list},
         documents::Syntax,
         objects::event::event_fields,
         route::{Content, route},
     },
-    text::order::{Inserted, Order},
-    text::time::Time,
+    text::{route::Route, time::Time},
 };
 
 /// Bulky, and in no column.
@@ -23,13 +22,13 @@ const UNPARSED: &[&str] =
     &["managedFields", "openAPIV3Schema", "kubectl.kubernetes.io/last-applied-configuration", "images"];
 
 #[derive(Default)]
-pub struct Catalog {
+pub(crate) struct Catalog {
     pub kinds: Vec<Kind>,
     definitions: OnceCell<Vec<(String, String, Vec<Column>)>>,
 }
 
 #[derive(Default)]
-pub struct Kind {
+pub(crate) struct Kind {
     pub name: String,
     pub group: String,
     /// By namespace and name.
@@ -38,7 +37,7 @@ pub struct Kind {
 }
 
 #[derive(Clone, Default)]
-pub struct Entry {
+pub(crate) struct Entry {
     pub namespace: String,
     pub name: String,
     pub file: usize,
@@ -48,13 +47,13 @@ pub struct Entry {
 }
 
 /// What tables and related objects need of a kind.
-pub struct Listing {
+pub(crate) struct Listing {
     pub columns: Vec<String>,
     pub rows: Vec<Row>,
 }
 
 #[derive(Default)]
-pub struct Row {
+pub(crate) struct Row {
     pub cells: Vec<Cell>,
     pub namespace: String,
     pub labels: Vec<String>,
@@ -66,7 +65,7 @@ pub struct Row {
 }
 
 impl Catalog {
-    pub fn new(library: &Library) -> Self {
+    pub(crate) fn new(library: &Library) -> Self {
         let files: Vec<usize> =
             library.paths().filter(|(_, path)| may_hold_objects(path)).map(|(file, _)| file).collect();
         let mut kinds: BTreeMap<(String, String), Vec<Entry>> = BTreeMap::new();
@@ -99,7 +98,7 @@ impl Catalog {
         let kind = |((name, group), mut objects): ((String, String), Vec<Entry>)| {
             // Of two copies, the one that was read last stays.
             objects.reverse();
-            objects.order_by(|a, b| (&a.namespace, &a.name).cmp(&(&b.namespace, &b.name)));
+            objects.sort_by(|a, b| (&a.namespace, &a.name).cmp(&(&b.namespace, &b.name)));
             objects.dedup_by(|a, b| (&a.namespace, &a.name) == (&b.namespace, &b.name));
             Kind { name, group, objects, ..Kind::default() }
         };
@@ -107,7 +106,7 @@ impl Catalog {
     }
 
     /// `Pod`, or `Node.config.openshift.io` where the name alone would mean another kind.
-    pub fn find(&self, key: &str) -> Option<&Kind> {
+    pub(crate) fn find(&self, key: &str) -> Option<&Kind> {
         let (name, group) = key.split_once('.').unwrap_or((key, ""));
         let named = self.kinds.iter().filter(|kind| kind.name == name && (group.is_empty() || kind.group == group));
         named.min_by_key(|kind| {
@@ -115,7 +114,7 @@ impl Catalog {
         })
     }
 
-    pub fn key(&self, kind: &Kind) -> String {
+    pub(crate) fn key(&self, kind: &Kind) -> String {
         if self.find(&kind.name).is_some_and(|usual| usual.group == kind.group) {
             kind.name.clone()
         } else {
@@ -124,11 +123,11 @@ impl Catalog {
     }
 
     /// The rows of a kind, or none if it was not collected.
-    pub fn rows(&self, library: &Library, key: &str) -> &[Row] {
+    pub(crate) fn rows(&self, library: &Library, key: &str) -> &[Row] {
         self.find(key).map_or(&[], |kind| &self.listing(library, kind).rows)
     }
 
-    pub fn listing<'k>(&self, library: &Library, kind: &'k Kind) -> &'k Listing {
+    pub(crate) fn listing<'k>(&self, library: &Library, kind: &'k Kind) -> &'k Listing {
         kind.listing.get_or_init(|| {
             if kind.name == "Event" {
                 return events(library, kind);
@@ -184,7 +183,7 @@ impl Catalog {
             .unwrap_or_default()
     }
 
-    pub fn each(&self, library: &Library, key: &str, each: &mut dyn FnMut(&Entry, Field)) {
+    pub(crate) fn each(&self, library: &Library, key: &str, each: &mut dyn FnMut(&Entry, Field)) {
         let objects = self.find(key).map_or(&[][..], |kind| &kind.objects);
         parse(library, objects, |index, object, _| each(&objects[index], object));
     }
@@ -192,7 +191,7 @@ impl Catalog {
 
 impl Kind {
     /// Without a namespace, the first of that name in any.
-    pub fn get(&self, namespace: &str, name: &str) -> Option<&Entry> {
+    pub(crate) fn get(&self, namespace: &str, name: &str) -> Option<&Entry> {
         let named = || self.objects.iter().filter(|entry| entry.name == name);
         named()
             .find(|entry| entry.namespace == namespace)
@@ -201,7 +200,7 @@ impl Kind {
 }
 
 /// `key=value`
-pub fn pairs(map: Field) -> Vec<String> {
+pub(crate) fn pairs(map: Field) -> Vec<String> {
     map.entries().map(|(key, value)| format!("{key}={}", value.text())).collect()
 }
 
@@ -234,7 +233,7 @@ fn events(library: &Library, kind: &Kind) -> Listing {
         let seen = last.map(|last| (event.get("firstTimestamp").time().unwrap_or(last), last));
         rows.push(Row { cells, namespace: entry.namespace.clone(), labels: Vec::new(), is_unhealthy, about, seen });
     });
-    rows.order_by_key(|row| std::cmp::Reverse(row.seen.map(|(_, last)| last)));
+    rows.sort_by_key(|row| std::cmp::Reverse(row.seen.map(|(_, last)| last)));
     Listing {
         columns: ["Last seen (UTC)", "Type", "Namespace", "Object", "Reason", "Count", "Message"]
             .map(str::to_owned)
@@ -293,9 +292,9 @@ fn with_object<T>(syntax: Syntax, item: &Item, read: impl FnOnce(Field) -> T) ->
 }
 
 /// Calls `each` with the index, the tree and the text of each of these objects.
-pub fn parse(library: &Library, entries: &[Entry], mut each: impl FnMut(usize, Field, (Syntax, &Item))) {
+pub(crate) fn parse(library: &Library, entries: &[Entry], mut each: impl FnMut(usize, Field, (Syntax, &Item))) {
     let wanted: BTreeMap<(usize, usize), usize> =
-        entries.iter().enumerate().map(|(index, entry)| ((entry.file, entry.ordinal), index)).inserted();
+        entries.iter().enumerate().map(|(index, entry)| ((entry.file, entry.ordinal), index)).collect();
     let mut files: Vec<usize> = wanted.keys().map(|&(file, _)| file).collect();
     files.dedup();
     documents(library, &files, &mut |file, ordinal, syntax, item| {

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::Library;
-use crate::import::lines;
+use crate::archive::lines;
 
 /// Bytes kept on each side of a wanted line, where seeking is cheap and where it means reading again.
 const AROUND: usize = 256 << 10;
@@ -21,11 +21,11 @@ struct Chunk {
 
 /// The last used last.
 #[derive(Default)]
-pub struct Chunks(VecDeque<Chunk>);
+pub(crate) struct Chunks(VecDeque<Chunk>);
 
 impl Chunks {
     /// Counts from 0. None past the end of the file, or if it can no longer be read.
-    pub fn line(&mut self, library: &Library, file: usize, line: u64) -> Option<&[u8]> {
+    pub(crate) fn line(&mut self, library: &Library, file: usize, line: u64) -> Option<&[u8]> {
         let holds = |chunk: &Chunk| {
             chunk.file == file && line >= chunk.first && (chunk.is_last || line < chunk.first + chunk.ends.len() as u64)
         };

@@ -2,21 +2,21 @@
 
 use super::{jsonpath, sheet::Cell};
 use crate::{
-    import::document::Field,
+    document::Field,
     text::time::{Time, age},
 };
 
 #[derive(Clone)]
-pub enum Source {
+pub(crate) enum Source {
     Path(String),
     Age(String),
     Computed(fn(Field) -> String),
 }
 
-pub type Column = (String, Source);
+pub(crate) type Column = (String, Source);
 
 impl Source {
-    pub fn cell(&self, object: Field, now: Option<Time>) -> Cell {
+    pub(crate) fn cell(&self, object: Field, now: Option<Time>) -> Cell {
         match self {
             Self::Path(path) => jsonpath::text(object, path).into(),
             Self::Computed(compute) => compute(object).into(),
@@ -33,7 +33,7 @@ fn condition(kind: &str, field: &str) -> String {
 }
 
 /// Those of a built-in kind, and of OpenShift's own for when their CRDs were not gathered.
-pub fn of_kind(kind: &str, group: &str) -> Option<Vec<Column>> {
+pub(crate) fn of_kind(kind: &str, group: &str) -> Option<Vec<Column>> {
     let path = |name: &str, path: &str| (name.to_owned(), Source::Path(path.to_owned()));
     let computed = |name: &str, compute: fn(Field) -> String| (name.to_owned(), Source::Computed(compute));
     let status = |kind: &str| path(kind, &condition(kind, "status"));
@@ -206,7 +206,7 @@ pub fn of_kind(kind: &str, group: &str) -> Option<Vec<Column>> {
 }
 
 /// The kind and group that a CRD defines, with the columns of its stored version.
-pub fn of_definition(definition: Field) -> (String, String, Vec<Column>) {
+pub(crate) fn of_definition(definition: Field) -> (String, String, Vec<Column>) {
     let spec = definition.get("spec");
     let stored = spec.get("versions").items().find(|version| version.get("storage").is_true()).unwrap_or(spec);
     let column = |column: Field| {
@@ -256,7 +256,7 @@ fn csr_condition(csr: Field) -> String {
 }
 
 /// Going by its name, whether a condition says that something is wrong.
-pub fn is_bad(condition: Field) -> bool {
+pub(crate) fn is_bad(condition: Field) -> bool {
     let ends_in = |endings: &[&str]| endings.iter().any(|ending| condition.get("type").text().ends_with(ending));
     match condition.get("status").text() {
         "True" => ends_in(&[
@@ -274,7 +274,7 @@ pub fn is_bad(condition: Field) -> bool {
     }
 }
 
-pub fn is_unhealthy(kind: &str, object: Field) -> bool {
+pub(crate) fn is_unhealthy(kind: &str, object: Field) -> bool {
     let status = object.get("status");
     match (kind, status.get("phase").text()) {
         ("Event", _) => object.get("type").text() == "Warning",

@@ -1,8 +1,8 @@
 //! The JSONPath of printer columns: `.a.b`, `.a\.b`, `['a.b']`, `[0]`, `[*]` and `[?(@.type=="Ready")]`.
 
-use crate::import::document::Field;
+use crate::document::Field;
 
-pub fn select<'a>(object: Field<'a>, path: &str) -> Vec<Field<'a>> {
+pub(crate) fn select<'a>(object: Field<'a>, path: &str) -> Vec<Field<'a>> {
     let (mut found, mut rest) = (vec![object], path.trim_matches(['{', '}', '$']));
     while !rest.is_empty() && !found.is_empty() {
         let fields = std::mem::take(&mut found).into_iter();
@@ -40,13 +40,13 @@ fn subscript<'a>(field: Field<'a>, inside: &str) -> Vec<Field<'a>> {
 }
 
 /// All texts at `path`, joined by commas.
-pub fn text(object: Field, path: &str) -> String {
+pub(crate) fn text(object: Field, path: &str) -> String {
     select(object, path).into_iter().flat_map(Field::items).map(Field::text).collect::<Vec<_>>().join(",")
 }
 
 #[cfg(test)]
 mod tests {
-    use crate::import::document::{Source, json};
+    use crate::document::{Source, json};
 
     #[test]
     fn reads_the_forms_that_printer_columns_use() {

@@ -3,18 +3,18 @@
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Library, Route, chunks::Chunks, matcher::Matcher};
+use super::{Library, chunks::Chunks, matcher::Matcher};
 use crate::{
+    archive::lines,
     import::{
-        lines,
         log::{fold::pattern_key, header::Header},
         route::{self, Content},
     },
     model::{Level, LogSource},
-    text::order::Order,
     text::{
         excerpt,
         redact::{MARK, redact_in_file},
+        route::Route,
         time::Time,
     },
 };
@@ -70,7 +70,7 @@ enum Rows {
     Picked(Vec<Row>),
 }
 
-pub struct LogView {
+pub(crate) struct LogView {
     key: Route,
     files: Vec<usize>,
     rows: Rows,
@@ -88,7 +88,7 @@ fn time_of(header: &Header, library: &Library) -> Option<Time> {
 }
 
 /// A line as it may be shown, and whether that hides something. The line `before` may say that it is a credential.
-pub fn masked(path: &str, before: &[u8], line: &[u8]) -> (String, bool) {
+pub(crate) fn masked(path: &str, before: &[u8], line: &[u8]) -> (String, bool) {
     let [before, text] = [&before[before.len().saturating_sub(100)..], &line[..line.len().min(2 * LONGEST_SHOWN)]]
         .map(crate::text::lossy);
     let of_secrets = path.rsplit('/').take(2).any(|part| crate::text::holds(part, "secret"));
@@ -98,11 +98,11 @@ pub fn masked(path: &str, before: &[u8], line: &[u8]) -> (String, bool) {
 }
 
 impl LogView {
-    pub fn is_for(&self, route: &Route) -> bool {
+    pub(crate) fn is_for(&self, route: &Route) -> bool {
         self.key == key(route)
     }
 
-    pub fn new(library: &Library, route: &Route) -> Self {
+    pub(crate) fn new(library: &Library, route: &Route) -> Self {
         let asked: Vec<usize> = route.get("path").lines().take(50).filter_map(|path| library.find(path)).collect();
         let runs: Vec<usize> = asked.iter().flat_map(|&file| runs_of(library, file)).collect();
         let (has_other_runs, is_merged) = (runs.len() > asked.len(), asked.len() > 1);
@@ -179,7 +179,7 @@ impl LogView {
         self.shape.note =
             is_cut.then(|| format!("Only the first {} rows are shown. Narrow the filter to see the rest.", rows.len()));
         if is_folded {
-            rows.order_by_key(|row| std::cmp::Reverse(row.count));
+            rows.sort_by_key(|row| std::cmp::Reverse(row.count));
         } else if is_merged {
             rows.sort_unstable_by_key(|row| (row.time, row.source, row.line));
         }
@@ -236,7 +236,7 @@ impl LogView {
         Some(low)
     }
 
-    pub fn window(
+    pub(crate) fn window(
         &mut self,
         library: &Library,
         chunks: &mut Chunks,
@@ -326,7 +326,7 @@ fn runs_of(library: &Library, file: usize) -> Vec<usize> {
             _ => None,
         })
         .collect();
-    runs.order();
+    runs.sort();
     runs.into_iter().map(|(.., file)| file).collect()
 }
 

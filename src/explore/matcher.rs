@@ -4,7 +4,7 @@ use memchr::memmem::Finder;
 use regex::bytes::{Regex, RegexBuilder};
 use regex_syntax::{ParserBuilder, hir::literal::Extractor};
 
-use super::Route;
+use crate::text::route::Route;
 
 /// Beyond this, one slow pass beats a quick one for each.
 const MOST_STARTS: usize = 8;
@@ -12,7 +12,7 @@ const SHORTEST_START: usize = 3;
 
 /// On WASM the regex crate has SIMD only for one text in one case. So the haystack is put in lower case, and each text
 /// that a match can start with is looked for on its own.
-pub struct Matcher {
+pub(crate) struct Matcher {
     /// Empty if they are not known.
     starts: Vec<Finder<'static>>,
     regex: Option<Regex>,
@@ -21,7 +21,7 @@ pub struct Matcher {
 
 impl Matcher {
     /// From the route's `text` and `regex`. The error is for the user.
-    pub fn of(route: &Route) -> Result<Option<Self>, String> {
+    pub(crate) fn of(route: &Route) -> Result<Option<Self>, String> {
         let text = route.get("text");
         let ignores_case = !text.contains(|c: char| c.is_ascii_uppercase());
         if text.is_empty() || !route.has("regex") {
@@ -49,7 +49,7 @@ impl Matcher {
     }
 
     /// Calls `each` with every line of `block` that matches: where it starts, its text, and the match within it.
-    pub fn each_line(&mut self, block: &[u8], mut each: impl FnMut(usize, &[u8], std::ops::Range<usize>)) {
+    pub(crate) fn each_line(&mut self, block: &[u8], mut each: impl FnMut(usize, &[u8], std::ops::Range<usize>)) {
         if let Some(lowered) = &mut self.lowered {
             lowered.clear();
             lowered.extend_from_slice(block);
@@ -85,7 +85,7 @@ impl Matcher {
     }
 
     /// `line` in three, with the first match in the middle.
-    pub fn split(&mut self, line: &str) -> [String; 3] {
+    pub(crate) fn split(&mut self, line: &str) -> [String; 3] {
         let mut hit = 0..0;
         self.each_line(line.as_bytes(), |_, _, found| hit = found);
         let parts = line.get(..hit.start).zip(line.get(hit.clone())).zip(line.get(hit.end..));

@@ -9,7 +9,7 @@ mod jsonpath;
 mod library;
 mod log_view;
 mod matcher;
-mod route;
+
 mod search;
 pub mod sheet;
 mod sheets;
@@ -21,12 +21,14 @@ use chunks::Chunks;
 pub use library::{Library, Scope};
 use log_view::LogView;
 pub use log_view::{LineRow, Lines};
-pub use route::Route;
+
 pub use search::{FileHits, Hits};
 use serde::{Deserialize, Serialize};
 use sheet::Sheet;
 
-use crate::{Report, text::time::Time};
+use crate::{report::Report, text::time::Time};
+
+pub use crate::text::route::Route;
 
 type Rows = Vec<Vec<sheet::Cell>>;
 

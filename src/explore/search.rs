@@ -2,8 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Library, Route, log_view::masked, matcher::Matcher};
-use crate::{import::lines, text::excerpt};
+use super::{Library, log_view::masked, matcher::Matcher};
+use crate::{
+    archive::lines,
+    text::{excerpt, route::Route},
+};
 
 const BYTES_A_STEP: u64 = 48 << 20;
 const LINES_A_FILE: usize = 5;
@@ -28,7 +31,7 @@ pub struct FileHits {
     pub lines: Vec<(u32, [String; 3])>,
 }
 
-pub fn step(library: &Library, route: &Route, from: usize) -> Hits {
+pub(crate) fn step(library: &Library, route: &Route, from: usize) -> Hits {
     let total = library.count();
     let mut matcher = match Matcher::of(route) {
         Ok(Some(matcher)) => matcher,

@@ -1,10 +1,8 @@
 //! A view as data, so that the page draws every table and listing in one way and parses nothing.
 
-use crate::text::order::Order;
 use serde::{Deserialize, Serialize};
 
-use super::Route;
-use crate::text::{excerpt::clip, redact::redact, time::Time};
+use crate::text::{excerpt::clip, redact::redact, route::Route, time::Time};
 
 pub const ROWS_A_PAGE: usize = 200;
 
@@ -153,7 +151,7 @@ impl Sheet {
         }
         let sort = route.get("sort");
         if let Some(column) = columns.iter().position(|name| name.as_ref() == sort.trim_start_matches('-')) {
-            rows.order_by(|a, b| {
+            rows.sort_by(|a, b| {
                 let [a, b] = [a, b].map(|row| row.as_ref().get(column).map(|cell| (cell.order, &cell.text)));
                 a.cmp(&b)
             });

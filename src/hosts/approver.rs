@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     model::{Address, BOOTSTRAPPER, Cluster, Csr, CsrKind, Fidelity, Layout, LogLine, Machine, Release},
-    text::order::Inserted,
     text::{
         self,
         time::{HOUR, MINUTE, Seconds},
@@ -114,7 +113,7 @@ impl<'c> Approver<'c> {
                 .machines
                 .iter()
                 .filter_map(|machine| Some((machine.node_ref.as_deref()?, machine)))
-                .inserted(),
+                .collect(),
             refusals: BTreeMap::new(),
             knows_machines: (cluster.machines.is_collected() || cluster.is_on("None"))
                 && cluster.machines.iter().all(|one| one.meta.is_full()),

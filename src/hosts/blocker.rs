@@ -61,7 +61,7 @@ struct Setting<'c> {
     has_only_idle_masters: bool,
 }
 
-pub fn classify(cluster: &Cluster, approver: &Approver, hosts: &mut [Host]) {
+pub(crate) fn classify(cluster: &Cluster, approver: &Approver, hosts: &mut [Host]) {
     let machines = || cluster.machines.iter();
     let mut setting = Setting {
         cluster,

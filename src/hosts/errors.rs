@@ -4,8 +4,7 @@ use std::{cmp::Reverse, collections::BTreeMap};
 
 use super::Host;
 use crate::{
-    model::{Cluster, Level, Log, LogLine, Machine, Phase, Said, Stamp, Status},
-    text::order::{Inserted, Order},
+    model::{Cluster, Level, Log, LogLine, Machine, Phase, SourcedText, Stamp, Status},
     text::{
         self,
         time::{MINUTE, Seconds},
@@ -50,14 +49,14 @@ const ROUTINE: &[&str] = &[
 
 #[derive(Clone, Debug)]
 pub struct MachineError {
-    pub said: Said,
+    pub said: SourcedText,
     /// How often it was logged. A status counts as lasting.
     pub count: u32,
     /// Not worded as an error, or routine. It counts only if a signature knows it.
     pub is_faint: bool,
 }
 
-pub fn attach(cluster: &Cluster, hosts: &mut [Host]) {
+pub(crate) fn attach(cluster: &Cluster, hosts: &mut [Host]) {
     let is_troubled = |machine: &&Machine| {
         !machine.is_linked() || matches!(machine.phase, Phase::Failed | Phase::Deleting) || machine.is_powered_off()
     };
@@ -65,7 +64,7 @@ pub fn attach(cluster: &Cluster, hosts: &mut [Host]) {
         .iter()
         .enumerate()
         .filter_map(|(index, host)| Some((&*host.machine.filter(is_troubled)?.meta.name, index)))
-        .inserted();
+        .collect();
     if troubled.is_empty() {
         return;
     }
@@ -105,7 +104,7 @@ pub fn attach(cluster: &Cluster, hosts: &mut [Host]) {
         let is_current = |age: Option<Seconds>| !has_recovered || age.is_none_or(|age| age < PASSED_AFTER);
         let mut lines = logged.remove(&index).unwrap_or_default();
         lines.retain(|(log, line)| log.source.pasted || is_current(cluster.line_age(line)));
-        lines.order_by_key(|(log, line)| Reverse((log.source.run, line.time.map(comparable), line.said.place.line)));
+        lines.sort_by_key(|(log, line)| Reverse((log.source.run, line.time.map(comparable), line.said.place.line)));
         let of_log =
             lines.iter().take(40).map(|(_, line)| error(line.said.clone(), line.count, line.level < Level::Warning));
         let of_events =
@@ -120,8 +119,8 @@ pub fn attach(cluster: &Cluster, hosts: &mut [Host]) {
         let failed = failed.filter(|one| {
             !has_recovered && (machine.phase == Phase::Deleting || !["Drainable", "Terminable"].contains(&&*one.kind))
         });
-        let of_status =
-            failed.map(|one| error(Said { text: one.message.clone(), place: one.place.clone() }, u32::MAX, false));
+        let of_status = failed
+            .map(|one| error(SourcedText { text: one.message.clone(), place: one.place.clone() }, u32::MAX, false));
         hosts[index].errors = terminal.chain(of_log).chain(of_status).chain(of_events).collect();
     }
 }
@@ -131,6 +130,6 @@ fn comparable(stamp: Stamp) -> Option<crate::text::time::Time> {
     stamp.exact()
 }
 
-fn error(said: Said, count: u32, is_mild: bool) -> MachineError {
+fn error(said: SourcedText, count: u32, is_mild: bool) -> MachineError {
     MachineError { is_faint: is_mild || text::holds_any(&said.text, ROUTINE), said, count }
 }

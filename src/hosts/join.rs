@@ -1,6 +1,5 @@
 //! Which Machine, Node and CSRs are one host.
 
-use crate::text::order::{Inserted, Order};
 use std::{cmp::Reverse, collections::BTreeMap};
 
 use super::{
@@ -9,7 +8,7 @@ use super::{
 };
 use crate::model::{Address, Cluster, Csr, Machine, Node};
 
-pub fn join(cluster: &Cluster) -> Vec<Host<'_>> {
+pub(crate) fn join(cluster: &Cluster) -> Vec<Host<'_>> {
     let mut hosts: Vec<Host> = cluster
         .machines
         .iter()
@@ -18,7 +17,7 @@ pub fn join(cluster: &Cluster) -> Vec<Host<'_>> {
     add_nodes(cluster, &mut hosts);
     add_csrs(cluster, &mut hosts);
     add_ignition(cluster, &mut hosts);
-    hosts.order_by_key(|host| host.name);
+    hosts.sort_by_key(|host| host.name);
     hosts
 }
 
@@ -52,9 +51,9 @@ fn short(name: &str) -> String {
 
 fn add_nodes<'c>(cluster: &'c Cluster, hosts: &mut Vec<Host<'c>>) {
     let machines = || cluster.machines.iter().enumerate();
-    let by_name: BTreeMap<&str, usize> = machines().map(|(host, machine)| (&*machine.meta.name, host)).inserted();
+    let by_name: BTreeMap<&str, usize> = machines().map(|(host, machine)| (&*machine.meta.name, host)).collect();
     let by_node_ref: BTreeMap<&str, usize> =
-        machines().filter_map(|(host, machine)| Some((machine.node_ref.as_deref()?, host))).inserted();
+        machines().filter_map(|(host, machine)| Some((machine.node_ref.as_deref()?, host))).collect();
     let mut loosely = Names::default();
     machines()
         .filter(|(_, machine)| machine.node_ref.is_none())
@@ -89,7 +88,7 @@ fn add_csrs<'c>(cluster: &'c Cluster, hosts: &mut Vec<Host<'c>>) {
         }
     }
     let mut csrs: Vec<&Csr> = cluster.csrs.iter().filter(|csr| csr.kind().is_some()).collect();
-    csrs.order_by_key(|csr| (csr.meta.created.at, Reverse(csr.meta.created.ago), csr.meta.place.line));
+    csrs.sort_by_key(|csr| (csr.meta.created.at, Reverse(csr.meta.created.ago), csr.meta.place.line));
     for csr in csrs {
         let name = csr.node_name().unwrap_or_default();
         let index = *exactly.entry(name).or_insert_with(|| {

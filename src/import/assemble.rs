@@ -5,7 +5,6 @@ use std::{cmp::Reverse, collections::BTreeMap};
 use super::{Collection, Facts, gaps, mentions};
 use crate::{
     model::{Cluster, Gap, GapKind, Layout, Stamp, Transition, TransitionSource},
-    text::order::Order,
     text::time::{HOUR, Seconds},
 };
 
@@ -34,7 +33,7 @@ pub struct Opened {
 
 type Part<'a> = (&'a Collection, &'a Facts);
 
-pub fn is_inner_insights(path: &str) -> bool {
+pub(crate) fn is_inner_insights(path: &str) -> bool {
     path.contains("insights-data/")
 }
 
@@ -61,7 +60,7 @@ pub(super) fn gathers(
         one.layout == Layout::Loose && roots.iter().any(|root| hides(root, collections, &one.origin, &one.root))
     };
     let mut parts: Vec<Part> = collections.iter().filter(|(one, _)| !is_hidden(one)).collect();
-    parts.order_by_key(|(one, facts)| (one.layout, Reverse(facts.cluster.now())));
+    parts.sort_by_key(|(one, facts)| (one.layout, Reverse(facts.cluster.now())));
     let (founders, followers): (Vec<Part>, Vec<Part>) = parts.into_iter().partition(|part| can_found(*part));
     let mut groups: Vec<Vec<Part>> = Vec::new();
     for part in founders {
@@ -70,7 +69,7 @@ pub(super) fn gathers(
             None => groups.push(vec![part]),
         }
     }
-    groups.order_by_key(|group| (is_hosted(group[0].0), Reverse(group[0].1.cluster.now())));
+    groups.sort_by_key(|group| (is_hosted(group[0].0), Reverse(group[0].1.cluster.now())));
     if groups.is_empty() {
         groups.push(Vec::new());
     }
@@ -140,7 +139,7 @@ fn merged(parts: &[Part], container_gaps: &[Gap]) -> Gather {
     settle(&mut cluster);
     let mut all_gaps: Vec<Gap> =
         parts.iter().flat_map(|(_, facts)| &facts.gaps).chain(container_gaps).cloned().collect();
-    all_gaps.order();
+    all_gaps.sort();
     all_gaps.dedup();
     all_gaps.extend(strangers(parts));
     all_gaps.extend(gaps::not_collected(&cluster));
@@ -203,8 +202,8 @@ fn history(older: &Cluster) -> impl Iterator<Item = Transition> {
 
 /// Makes the result independent of the order of members, and fills in what one source tells of another.
 fn settle(cluster: &mut Cluster) {
-    cluster.events.order_by(|a, b| (a.last.at, &a.message.place).cmp(&(b.last.at, &b.message.place)));
-    cluster.logs.order_by(|a, b| a.order().cmp(&b.order()));
+    cluster.events.sort_by(|a, b| (a.last.at, &a.message.place).cmp(&(b.last.at, &b.message.place)));
+    cluster.logs.sort_by(|a, b| a.order().cmp(&b.order()));
     // A heartbeat may be minutes old, and nothing happened after the gather.
     if cluster.last_tick.is_some() {
         let of_operators = cluster.operators.iter().flat_map(|one| one.conditions.iter());

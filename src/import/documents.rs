@@ -6,27 +6,29 @@ use std::{
 };
 
 use super::{
-    document::{Field, Item, Role, Source, UNREAD_FIELDS, block_yaml, json, json_list, yaml, yaml::Flaw, yaml_list},
     intervals,
-    kind::Kind,
-    lines,
     objects::{self, Context},
 };
 use crate::{
-    archive::limits,
-    model::{Cluster, ConfigMap, Fidelity, Meta, Place},
+    archive::{limits, lines},
+    document::{
+        Field, Item, Role, Source, UNREAD_FIELDS, block_yaml, json, json_list,
+        yaml::{self, Flaw},
+        yaml_list,
+    },
+    model::{Cluster, ConfigMap, Fidelity, Kind, Meta, Place},
     text::time::Time,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Syntax {
+pub(crate) enum Syntax {
     Yaml,
     Json,
 }
 
 impl Syntax {
     /// Calls `each` with every document. Returns how many were over a size limit.
-    pub fn split(self, content: &mut dyn BufRead, each: &mut dyn FnMut(Item)) -> io::Result<usize> {
+    pub(crate) fn split(self, content: &mut dyn BufRead, each: &mut dyn FnMut(Item)) -> io::Result<usize> {
         match self {
             Self::Yaml => yaml_list::split(content, each),
             Self::Json => json_list::split(content, each),
@@ -34,7 +36,7 @@ impl Syntax {
     }
 
     /// The syntax of a file that starts like whole objects, perhaps after warnings.
-    pub fn of(head: &[u8]) -> Option<Self> {
+    pub(crate) fn of(head: &[u8]) -> Option<Self> {
         let is_preamble = |line: &[u8]| line.is_empty() || line == b"---" || yaml_list::is_warning(line);
         let mut lines = head.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii).skip_while(|line| is_preamble(line));
         let first = lines.next()?;
@@ -54,7 +56,7 @@ impl Syntax {
 
 /// What the path says a file holds.
 #[derive(Clone, Copy, Default)]
-pub struct Expected<'a> {
+pub(crate) struct Expected<'a> {
     pub kind: Option<Kind>,
     pub namespace: Option<&'a str>,
     pub is_list: bool,
@@ -62,7 +64,7 @@ pub struct Expected<'a> {
     pub in_depth: bool,
 }
 
-pub struct Reader<'a> {
+pub(crate) struct Reader<'a> {
     pub cluster: &'a mut Cluster,
     pub path: &'a Arc<str>,
     pub expected: Expected<'a>,
@@ -74,11 +76,11 @@ pub struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(cluster: &'a mut Cluster, path: &'a Arc<str>, expected: Expected<'a>) -> Self {
+    pub(crate) fn new(cluster: &'a mut Cluster, path: &'a Arc<str>, expected: Expected<'a>) -> Self {
         Self { cluster, path, expected, problem: None, understood: 0, listed: Vec::new() }
     }
 
-    pub fn read(&mut self, syntax: Syntax, content: &mut dyn BufRead) -> io::Result<()> {
+    pub(crate) fn read(&mut self, syntax: Syntax, content: &mut dyn BufRead) -> io::Result<()> {
         let oversized = syntax.split(content, &mut |item| {
             if syntax == Syntax::Yaml { self.yaml_item(&item) } else { self.json_item(&item) }
         })?;

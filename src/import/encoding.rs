@@ -14,7 +14,7 @@ use crate::{
 const HEAD: usize = 4096;
 
 /// Runs `read` on `content` as plain UTF-8.
-pub fn as_utf8<T>(content: &mut dyn BufRead, read: impl FnOnce(&mut Peeked<&mut dyn BufRead>) -> T) -> T {
+pub(crate) fn as_utf8<T>(content: &mut dyn BufRead, read: impl FnOnce(&mut Peeked<&mut dyn BufRead>) -> T) -> T {
     let mut content = Peeked::new(content, 4);
     let (mark, big_endian) = match *content.head() {
         [0xef, 0xbb, 0xbf, ..] => (3, None),
@@ -43,7 +43,7 @@ fn without_colours<T>(content: &mut dyn BufRead, read: impl FnOnce(&mut Peeked<&
 }
 
 /// `line` without colour codes, for those that start late in a text.
-pub fn strip_colours(line: &str) -> Cow<'_, str> {
+pub(crate) fn strip_colours(line: &str) -> Cow<'_, str> {
     if !line.contains('\x1b') {
         return Cow::Borrowed(line);
     }
@@ -114,7 +114,7 @@ impl<R: Read> Read for Colourless<R> {
 }
 
 /// The start of a file as text, for telling the project's own formats from cluster data.
-pub fn start_of(input: &Input, most: u64) -> String {
+pub(crate) fn start_of(input: &Input, most: u64) -> String {
     let mut bytes = Vec::new();
     if let Ok(file) = (input.open)(0) {
         let _ = as_utf8(&mut BufReader::new(file), |text| text.take(most).read_to_end(&mut bytes));

@@ -1,9 +1,11 @@
 //! What the input never held, and how to get it.
 
-use crate::model::{Cluster, Gap, GapKind, Layout};
-use crate::text::words::list;
+use crate::{
+    model::{Cluster, Gap, GapKind, Layout},
+    text::words::list,
+};
 
-pub fn not_collected(cluster: &Cluster) -> Vec<Gap> {
+pub(crate) fn not_collected(cluster: &Cluster) -> Vec<Gap> {
     let is_must_gather = cluster.layouts.contains(&Layout::MustGather);
     let has_pod_logs = cluster.logs.iter().any(|log| log.source.pod.is_some());
     // The installer's bundle never has Machines, and platform None has no Machine controller.

@@ -1,13 +1,13 @@
 //! CI's interval files, which record each span of an operator's bad conditions.
 
-use super::document::Field;
 use crate::{
+    document::Field,
     model::{Cluster, Stamp, Status, Transition, TransitionSource},
     text::regex,
 };
 
 /// Adds the transitions in `item`. Returns false if it is no interval.
-pub fn add(cluster: &mut Cluster, item: Field) -> bool {
+pub(crate) fn add(cluster: &mut Cluster, item: Field) -> bool {
     if !(item.get("locator").exists() && item.get("from").exists()) {
         return false;
     }

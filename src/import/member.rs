@@ -9,7 +9,6 @@ use super::{
     Facts,
     documents::{Expected, Reader, Syntax},
     encoding,
-    kind::Kind,
     log::{Scanner, Watchlist},
     objects, paste,
     route::{Content, Route},
@@ -17,7 +16,7 @@ use super::{
 };
 use crate::{
     archive::{limits, peek::Peeked, read_buffered, sniff},
-    model::{Cluster, ConfigMap, Fidelity, Layout, LogSource, Meta, Place, Said},
+    model::{Cluster, ConfigMap, Fidelity, Kind, Layout, LogSource, Meta, Place, SourcedText},
     text::time::Time,
 };
 
@@ -108,7 +107,7 @@ impl Member<'_> {
                     add_config_map_key(
                         cluster,
                         [namespace, name, key],
-                        Said { text: text.to_owned(), place: Place::new(path, 1, text) },
+                        SourcedText { text: text.to_owned(), place: Place::new(path, 1, text) },
                     )
                 })
             }
@@ -215,10 +214,10 @@ impl Member<'_> {
 }
 
 fn has_log_lines(start: &[u8]) -> bool {
-    super::lines::of(start).take(200).any(|line| super::log::header::Header::parse(line).is_present())
+    crate::archive::lines::of(start).take(200).any(|line| super::log::header::Header::parse(line).is_present())
 }
 
-fn add_config_map_key(cluster: &mut Cluster, [namespace, name, key]: [&str; 3], value: Said) {
+fn add_config_map_key(cluster: &mut Cluster, [namespace, name, key]: [&str; 3], value: SourcedText) {
     if key == "install-config" {
         cluster.install_config = objects::install_config(&value.text);
     }

@@ -5,7 +5,7 @@ use crate::{
     text::regex,
 };
 
-pub fn add(cluster: &mut Cluster) {
+pub(crate) fn add(cluster: &mut Cluster) {
     let is_approver = |log: &&crate::model::Log| log.source.pasted || log.source.is("machine-approver-controller");
     let lines: Vec<LogLine> =
         cluster.logs.iter().filter(is_approver).flat_map(|log| log.lines.iter().cloned()).collect();

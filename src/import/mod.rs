@@ -1,13 +1,12 @@
 //! Members to facts, one importer a format, and facts to clusters.
 
 mod assemble;
-pub(crate) mod document;
+
 pub(crate) mod documents;
 pub(crate) mod encoding;
 mod gaps;
 mod intervals;
-pub(crate) mod kind;
-pub(crate) mod lines;
+
 pub(crate) mod log;
 mod member;
 mod mentions;

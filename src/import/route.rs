@@ -1,10 +1,9 @@
 //! What a member's path says about it: which collection it belongs to, and what it holds.
 
-use super::kind::Kind;
-use crate::model::{Layout, LogSource, Run};
+use crate::model::{Kind, Layout, LogSource, Run};
 
 #[derive(Debug, PartialEq, Eq)]
-pub struct Route<'a> {
+pub(crate) struct Route<'a> {
     pub layout: Layout,
     /// The start of the path that all files of the collection share.
     pub root: &'a str,
@@ -12,7 +11,7 @@ pub struct Route<'a> {
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub enum Content<'a> {
+pub(crate) enum Content<'a> {
     Objects {
         kind: Kind,
         namespace: Option<&'a str>,
@@ -35,7 +34,7 @@ pub enum Content<'a> {
     Skip,
 }
 
-pub fn route(path: &str) -> Route<'_> {
+pub(crate) fn route(path: &str) -> Route<'_> {
     // Only the path within the innermost archive follows a layout.
     let inner = path.rfind("!/").map_or(0, |at| at + 2);
     let parts: Vec<&str> = path[inner..].split('/').collect();

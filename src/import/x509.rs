@@ -22,7 +22,7 @@ const COMMON_NAME: ObjectIdentifier = ObjectIdentifier::new_unwrap("2.5.4.3");
 const ORGANIZATION: ObjectIdentifier = ObjectIdentifier::new_unwrap("2.5.4.10");
 
 /// Decodes a CSR's `spec.request`: base64 of a PEM PKCS#10 request.
-pub fn request(encoded: &str) -> Option<CsrRequest> {
+pub(crate) fn request(encoded: &str) -> Option<CsrRequest> {
     let pem = String::from_utf8(base64(encoded)?).ok()?;
     let info = CertReq::from_der(&base64(pem_bodies(&pem).next()?)?).ok()?.info;
     // Read as bytes: real node names pass the 64 characters that X.509 allows.
@@ -60,7 +60,7 @@ fn address(bytes: &[u8]) -> Option<String> {
     v4.or_else(|_| <[u8; 16]>::try_from(bytes).map(IpAddr::from)).ok().map(|address| address.to_canonical().to_string())
 }
 
-pub struct Validity {
+pub(crate) struct Validity {
     pub subject: String,
     pub issuer: String,
     pub from: Time,
@@ -68,7 +68,7 @@ pub struct Validity {
 }
 
 /// The certificates in a PEM text.
-pub fn certificates(pem: &str) -> impl Iterator<Item = Validity> {
+pub(crate) fn certificates(pem: &str) -> impl Iterator<Item = Validity> {
     let time = |time: x509_cert::time::Time| Time(time.to_unix_duration().as_secs() as i64);
     let named = |name: &x509_cert::name::Name| {
         name.iter()
@@ -89,7 +89,7 @@ pub fn certificates(pem: &str) -> impl Iterator<Item = Validity> {
 }
 
 /// More certificates than this are a public trust store, which says nothing about the cluster.
-pub fn is_own_bundle(pem: &str) -> bool {
+pub(crate) fn is_own_bundle(pem: &str) -> bool {
     (1..=40).contains(&memchr::memmem::find_iter(pem.as_bytes(), "-----BEGIN CERTIFICATE-----").count())
 }
 
@@ -97,6 +97,6 @@ fn pem_bodies(pem: &str) -> impl Iterator<Item = &str> {
     pem.split("-----BEGIN ").skip(1).filter_map(|block| block.split("-----").nth(1))
 }
 
-pub fn base64(text: &str) -> Option<Vec<u8>> {
+pub(crate) fn base64(text: &str) -> Option<Vec<u8>> {
     STANDARD.decode(text.split_ascii_whitespace().collect::<String>()).ok()
 }

@@ -1,6 +1,5 @@
 //! One cluster at one time.
 
-use crate::text::order::Inserted;
 use std::collections::{BTreeMap, BTreeSet, btree_map::Entry};
 
 use serde::{Deserialize, Serialize};
@@ -180,7 +179,7 @@ impl Cluster {
 
     /// How many running platform pods have no log, and how many there are, if that is most of them.
     pub fn pods_lacking_logs(&self) -> Option<(usize, usize)> {
-        let logged: BTreeSet<&str> = self.logs.iter().filter_map(|log| log.source.pod.as_deref()).inserted();
+        let logged: BTreeSet<&str> = self.logs.iter().filter_map(|log| log.source.pod.as_deref()).collect();
         let running =
             self.pods.iter().filter(|pod| pod.phase.text == "Running" && is_platform_namespace(pod.meta.namespace()));
         let (lacking, all) = (running.clone().filter(|pod| !logged.contains(&*pod.meta.name)).count(), running.count());

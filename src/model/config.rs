@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Meta, Said, object::object};
+use super::{Meta, SourcedText, object::object};
 use crate::text::time::Time;
 
 /// Infrastructure's name for a platform, such as `VSphere`.
@@ -100,7 +100,7 @@ pub struct InstallConfig {
 #[derive(Clone, Debug, Default)]
 pub struct ConfigMap {
     pub meta: Meta,
-    pub data: BTreeMap<String, Said>,
+    pub data: BTreeMap<String, SourcedText>,
 }
 
 object!(ConfigMap, |it| format!("{}/{}", it.meta.namespace(), it.meta.name));

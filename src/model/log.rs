@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Place, Said};
+use super::{Place, SourcedText};
 use crate::text::time::{DAY, Time};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -80,7 +80,7 @@ impl LogSource {
 #[derive(Clone, Debug)]
 pub struct LogLine {
     /// Without the header.
-    pub said: Said,
+    pub said: SourcedText,
     pub level: Level,
     pub time: Option<Stamp>,
     /// The host that a journal line came from.
@@ -92,9 +92,9 @@ pub struct LogLine {
 #[derive(Clone, Debug, Default)]
 pub struct Crash {
     pub is_panic: bool,
-    pub message: Said,
+    pub message: SourcedText,
     /// The first function in the trace that is the component's own, without its import path.
-    pub frame: Option<Said>,
+    pub frame: Option<SourcedText>,
     /// That function's file and line, such as `sync.go:330`.
     pub location: Option<String>,
     /// The repository that the function belongs to, such as `machine-config-operator`.
@@ -108,7 +108,7 @@ pub struct Log {
     /// In the order of their last occurrence.
     pub lines: Vec<LogLine>,
     pub crash: Option<Crash>,
-    pub last_line: Option<Said>,
+    pub last_line: Option<SourcedText>,
     pub last_time: Option<Stamp>,
     /// Whether it had more lines about hosts, or more transitions, than are kept.
     pub is_capped: bool,

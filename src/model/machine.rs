@@ -1,6 +1,6 @@
 //! Machines and MachineSets.
 
-use super::{Conditions, Meta, Place, Said, object::object};
+use super::{Conditions, Meta, Place, SourcedText, object::object};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Phase {
@@ -69,8 +69,8 @@ pub struct Machine {
     pub provider_kind: Option<String>,
     pub addresses: Vec<Address>,
     pub node_ref: Option<String>,
-    pub error: Option<Said>,
-    pub instance_state: Option<Said>,
+    pub error: Option<SourcedText>,
+    pub instance_state: Option<SourcedText>,
     /// Its own and the provider's.
     pub conditions: Conditions,
 }
@@ -126,7 +126,7 @@ pub struct MachineSet {
     pub desired: Option<u32>,
     pub desired_place: Place,
     pub current: Option<u32>,
-    pub error: Option<Said>,
+    pub error: Option<SourcedText>,
 }
 
 object!(MachineSet);

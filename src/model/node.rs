@@ -1,6 +1,6 @@
 //! Nodes and the pools that configure them.
 
-use super::{Address, Condition, Conditions, Meta, Said, Status, object::object};
+use super::{Address, Condition, Conditions, Meta, SourcedText, Status, object::object};
 use crate::text::time::Time;
 
 #[derive(Clone, Debug, Default)]
@@ -26,8 +26,8 @@ object!(Node);
 /// What the machine-config daemon wrote on its Node.
 #[derive(Clone, Debug, Default)]
 pub struct ConfigState {
-    pub state: Option<Said>,
-    pub reason: Option<Said>,
+    pub state: Option<SourcedText>,
+    pub reason: Option<SourcedText>,
     pub current: Option<String>,
     pub desired: Option<String>,
 }
@@ -79,7 +79,7 @@ impl Node {
 pub struct Pool {
     pub meta: Meta,
     pub conditions: Conditions,
-    pub paused: Option<Said>,
+    pub paused: Option<SourcedText>,
     pub machines: Option<u32>,
     pub updated: Option<u32>,
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Place, Said};
+use super::{Place, SourcedText};
 use crate::text::time::{Seconds, Time};
 
 /// A moment as the input gives it: absolute in an object, relative in a table.
@@ -120,9 +120,9 @@ pub struct Condition {
 
 impl Condition {
     /// `Reason: message`, as signatures see it.
-    pub fn said(&self) -> Said {
+    pub fn said(&self) -> SourcedText {
         let parts: Vec<&str> = [&*self.reason, &*self.message].into_iter().filter(|part| !part.is_empty()).collect();
-        Said { text: parts.join(": "), place: self.place.clone() }
+        SourcedText { text: parts.join(": "), place: self.place.clone() }
     }
 }
 
@@ -156,7 +156,7 @@ pub struct Event {
     pub namespace: String,
     pub name: String,
     pub reason: String,
-    pub message: Said,
+    pub message: SourcedText,
     pub count: u32,
     pub last: When,
 }
@@ -174,9 +174,9 @@ pub struct Resource {
     pub meta: Meta,
     pub kind: String,
     pub conditions: Conditions,
-    pub phase: Option<Said>,
+    pub phase: Option<SourcedText>,
     /// The status's own reason and message.
-    pub message: Option<Said>,
+    pub message: Option<SourcedText>,
 }
 
 object!(Resource, |it| format!("{}/{}/{}", it.kind, it.meta.namespace(), it.meta.name));

@@ -45,7 +45,7 @@ impl Place {
 
 /// A text from the input, decoded, with its place.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Said {
+pub struct SourcedText {
     pub text: String,
     pub place: Place,
 }

@@ -1,6 +1,6 @@
 //! Pods and their containers.
 
-use super::{Conditions, Meta, Place, Said, object::object};
+use super::{Conditions, Meta, Place, SourcedText, object::object};
 use crate::text::time::Time;
 
 #[derive(Clone, Debug, Default)]
@@ -9,11 +9,11 @@ pub struct Pod {
     pub node: Option<String>,
     /// The kind and name of its controller.
     pub owner: Option<(String, String)>,
-    pub phase: Said,
+    pub phase: SourcedText,
     /// The pod's own reason and message, as after an eviction.
-    pub message: Option<Said>,
+    pub message: Option<SourcedText>,
     /// The security context constraint that admitted it.
-    pub scc: Option<Said>,
+    pub scc: Option<SourcedText>,
     pub conditions: Conditions,
     pub containers: Vec<Container>,
 }
@@ -34,14 +34,14 @@ pub struct Container {
 #[derive(Clone, Debug, Default)]
 pub struct Waiting {
     pub reason: String,
-    pub message: Said,
+    pub message: SourcedText,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Exit {
     pub code: Option<i64>,
-    pub reason: Said,
-    pub message: Option<Said>,
+    pub reason: SourcedText,
+    pub message: Option<SourcedText>,
     pub finished: super::When,
     pub started: Option<Time>,
     /// A panic or fatal line in the message.

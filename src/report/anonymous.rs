@@ -10,7 +10,6 @@ use aho_corasick::AhoCorasick;
 use super::{Report, name};
 use crate::{
     model::{Address, Cluster},
-    text::order::{Inserted, Order},
     text::regex,
 };
 
@@ -91,7 +90,7 @@ const COMMON_NAMES: &[&str] = &[
 ];
 
 /// Every host name and domain that the model knows of.
-pub fn names_in(cluster: &Cluster) -> Vec<String> {
+pub(crate) fn names_in(cluster: &Cluster) -> Vec<String> {
     const KINDS: &[&str] = &["InternalDNS", "ExternalDNS", "Hostname"];
     let of_nodes =
         cluster.nodes.iter().flat_map(|node| Address::of_kinds(&node.addresses, KINDS).chain([&*node.meta.name]));
@@ -111,12 +110,12 @@ pub fn names_in(cluster: &Cluster) -> Vec<String> {
         .flat_map(|config| [config.name.as_deref(), config.base_domain.as_deref()])
         .flatten();
     let all: BTreeSet<&str> =
-        of_nodes.chain(of_machines).chain(of_logs).chain(of_pods).chain(of_sets).chain(of_install).inserted();
+        of_nodes.chain(of_machines).chain(of_logs).chain(of_pods).chain(of_sets).chain(of_install).collect();
     all.into_iter().take(20_000).map(name).collect()
 }
 
-pub fn anonymous(report: &Report) -> Report {
-    let mut names: BTreeSet<String> = known_names(report).map(str::to_owned).inserted();
+pub(crate) fn anonymous(report: &Report) -> Report {
+    let mut names: BTreeSet<String> = known_names(report).map(str::to_owned).collect();
     // A paste may name a host only in passing.
     let told = regex!(
         r#"(?:(?:[Nn]odes?|[Mm]achines?|[Hh]ost(?:name)?|lookup|[Vv][Mm])[ /:=]+\\?["']?|[0-9]{2}:[0-9]{2}:[0-9.]{2,9} |@)([A-Za-z][A-Za-z0-9]*(?:-[A-Za-z0-9]+)*-?[0-9][A-Za-z0-9-]*)|([a-z0-9][a-z0-9-]*)-(?:master|worker)-[a-z0-9-]*[0-9][a-z0-9-]*|[Nn]odes?[ =]\\*"([A-Za-z][A-Za-z0-9.-]*)\\*""#
@@ -262,7 +261,7 @@ impl StandIns {
                 hits.push((cut.start(), cut.end(), "…"));
             }
         }
-        hits.order_by_key(|&(start, end, _)| (start, std::cmp::Reverse(end)));
+        hits.sort_by_key(|&(start, end, _)| (start, std::cmp::Reverse(end)));
         let (mut changed, mut done) = (String::new(), 0);
         for (start, end, stand_in) in hits {
             if start >= done {

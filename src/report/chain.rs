@@ -1,6 +1,5 @@
 //! A root cause with all that follows from it, as a tree.
 
-use crate::text::order::Inserted;
 use std::collections::BTreeSet;
 
 use crate::{rules::Finding, signatures::Certainty};
@@ -35,7 +34,7 @@ impl<'a> Link<'a> {
     ///
     /// Advice on a symptom only asks why, which is now known.
     pub fn later_advice(&self) -> Vec<Finding> {
-        let mut said: BTreeSet<&String> = self.finding.cautions.iter().chain(&self.finding.next_steps).inserted();
+        let mut said: BTreeSet<&String> = self.finding.cautions.iter().chain(&self.finding.next_steps).collect();
         let mut unsaid = |texts: &'a [String]| texts.iter().filter(|text| said.insert(text)).cloned().collect();
         let followers = self
             .followers()

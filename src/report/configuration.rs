@@ -5,7 +5,6 @@ use serde::{Deserialize, Serialize};
 use super::name;
 use crate::{
     model::{Cluster, ConfigMap, Install},
-    text::order::Order,
     text::{
         excerpt::{head, is_unprintable},
         redact::redact,
@@ -52,7 +51,7 @@ pub struct BundleRow {
     pub last_expiry: Option<Time>,
 }
 
-pub fn build(cluster: &Cluster) -> Configuration {
+pub(crate) fn build(cluster: &Cluster) -> Configuration {
     let source = cloud_config_source(cluster);
     let lease = |one: &crate::model::Lease| LeaseRow {
         name: name(&crate::model::Object::key(one)),
@@ -146,7 +145,7 @@ fn managed_copy(cluster: &Cluster, source: Option<&str>) -> Option<&'static str>
 fn bundles(cluster: &Cluster) -> Vec<BundleRow> {
     let mut all: Vec<_> = cluster.bundles.iter().filter(|one| one.certificates > 0).collect();
     let content = |one: &crate::model::Bundle| (one.last_expiry, one.first_expiry, one.certificates);
-    all.order_by_key(|one| content(one));
+    all.sort_by_key(|one| content(one));
     let row = |copies: &[&crate::model::Bundle]| BundleRow {
         name: name(&crate::model::Object::key(copies[0])),
         copies: copies.len(),

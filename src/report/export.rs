@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Report, anonymous::anonymous, html, markdown, permalink, text};
-use crate::explore::Route;
+use crate::text::route::Route;
 
 /// Where links open when they are not made on a site: the one named at build time, or a copy of the single file.
 pub const SITE: &str = match option_env!("MUSTSEE_SITE") {

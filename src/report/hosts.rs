@@ -12,7 +12,6 @@ use crate::{
     hosts::{Host, Step, approver::Outcome},
     model::{Address, Csr, CsrKind, CsrState, Fidelity, Machine, Node, Phase},
     rules::{Case, Finding, Severity, describe_check},
-    text::order::Order,
     text::{
         excerpt::clip,
         time::{Seconds, Time},
@@ -106,13 +105,13 @@ pub struct CheckRow {
     pub detail: String,
 }
 
-pub fn build(case: &Case, findings: &[Finding]) -> Vec<HostRow> {
+pub(crate) fn build(case: &Case, findings: &[Finding]) -> Vec<HostRow> {
     let mut by_subject: BTreeMap<&str, Vec<&Finding>> = BTreeMap::new();
     for finding in findings {
         finding.subjects.iter().for_each(|subject| by_subject.entry(subject).or_default().push(finding));
     }
     let mut rows: Vec<HostRow> = case.hosts.iter().map(|host| row(case, host, &by_subject)).collect();
-    rows.order_by_key(|row| (row.health, row.role.as_deref() != Some("master")));
+    rows.sort_by_key(|row| (row.health, row.role.as_deref() != Some("master")));
     rows
 }
 
@@ -130,7 +129,7 @@ fn row(case: &Case, host: &Host, by_subject: &BTreeMap<&str, Vec<&Finding>>) -> 
         .flatten()
         .copied()
         .collect();
-    about.order_by_key(|finding| (!finding.is_root_cause(), &finding.id));
+    about.sort_by_key(|finding| (!finding.is_root_cause(), &finding.id));
     about.dedup_by_key(|finding| &finding.id);
     let health = match () {
         () if about.iter().any(|finding| finding.severity != Severity::Info) => Health::Stuck,

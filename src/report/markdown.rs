@@ -7,7 +7,7 @@ use super::{
 };
 use crate::text::excerpt::is_unprintable;
 
-pub fn render(report: &Report) -> String {
+pub(crate) fn render(report: &Report) -> String {
     let mut markdown = Markdown(String::new());
     outline::write(report, &mut markdown);
     markdown.0.trim_end().to_owned() + "\n"

@@ -6,6 +6,7 @@ mod anonymous;
 pub mod chain;
 mod configuration;
 pub mod export;
+mod failure;
 mod hosts;
 mod html;
 mod markdown;
@@ -21,6 +22,7 @@ mod timeline;
 mod verdict;
 
 pub use configuration::{BundleRow, Configuration, Fact, LeaseRow};
+pub use failure::Failure;
 pub use hosts::{CheckRow, CsrRow, Health, HostRow, MachineCell, NodeCell};
 pub use moments::{Moment, Track};
 use serde::{Deserialize, Serialize};

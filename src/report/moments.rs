@@ -6,7 +6,6 @@ use super::name;
 use crate::{
     hosts::Host,
     model::{Cluster, Csr, CsrKind, CsrState, LogLine, Machine, Node, Place, When},
-    text::order::Order,
     text::{time::Time, words::count},
 };
 
@@ -78,11 +77,11 @@ fn filed(cluster: &Cluster, csr: &Csr) -> Option<Moment> {
 
 fn in_order(moments: impl Iterator<Item = Option<Moment>>) -> Vec<Moment> {
     let mut moments: Vec<Moment> = moments.flatten().collect();
-    moments.order_by_key(|moment| moment.time);
+    moments.sort_by_key(|moment| moment.time);
     moments
 }
 
-pub fn story(cluster: &Cluster, host: &Host) -> Vec<Moment> {
+pub(crate) fn story(cluster: &Cluster, host: &Host) -> Vec<Moment> {
     let logged = |line: &LogLine, is_bad: bool, text: &str| {
         moment(cluster, line.time?.resolve(cluster.now()), &line.said.place, is_bad, text)
     };
@@ -111,7 +110,7 @@ pub fn story(cluster: &Cluster, host: &Host) -> Vec<Moment> {
     )
 }
 
-pub fn tracks(cluster: &Cluster) -> Vec<Track> {
+pub(crate) fn tracks(cluster: &Cluster) -> Vec<Track> {
     let versions = cluster.versions.iter().flat_map(|version| {
         version.history.iter().map(|update| {
             let text = format!(

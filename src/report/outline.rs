@@ -8,7 +8,7 @@ use super::{
 use crate::{model::GapKind, rules::Finding};
 
 /// Each method takes plain text, and must escape it.
-pub trait Markup {
+pub(crate) trait Markup {
     fn heading(&mut self, level: usize, text: &str);
     fn paragraph(&mut self, text: &str);
     fn caution(&mut self, text: &str);
@@ -20,7 +20,7 @@ pub trait Markup {
     fn link(&mut self, address: &str);
 }
 
-pub fn write(report: &Report, out: &mut dyn Markup) {
+pub(crate) fn write(report: &Report, out: &mut dyn Markup) {
     out.heading(2, &report.verdict.headline);
     out.paragraph(&report.cluster.phrases().join(" · "));
     for chain in chains(&report.findings) {

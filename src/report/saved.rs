@@ -1,8 +1,8 @@
 //! Opens a report that was saved as JSON. Like a link, it is untrusted input.
 
-use super::{Report, VERSION};
+use super::{Failure, Report, VERSION};
 use crate::{
-    Failure, Input,
+    archive::input::Input,
     import::encoding::start_of,
     text::{excerpt::is_unprintable, regex},
 };

@@ -4,7 +4,6 @@ use super::{Health, Report, text::short_path};
 use crate::{
     rules::{Finding, Severity},
     signatures::Certainty,
-    text::order::Order,
 };
 
 /// The verdict with its chains, and the graph and timeline without their details.
@@ -18,7 +17,7 @@ pub fn summary(report: &Report) -> Report {
     }
     for host in &mut summary.hosts {
         (host.story, host.csrs) = Default::default();
-        host.requests.order_by_key(|csr| (csr.kind, std::cmp::Reverse(csr.created)));
+        host.requests.sort_by_key(|csr| (csr.kind, std::cmp::Reverse(csr.created)));
         host.requests.dedup_by_key(|csr| csr.kind);
         if host.health == Health::Fine {
             host.requests.iter_mut().for_each(|csr| (csr.subject, csr.names, csr.created) = Default::default());
@@ -30,9 +29,9 @@ pub fn summary(report: &Report) -> Report {
 }
 
 /// What is left out, and how. The least missed goes first.
-pub type Cut = (&'static str, fn(&mut Report));
+pub(crate) type Cut = (&'static str, fn(&mut Report));
 
-pub const CUTS: &[Cut] = &[
+pub(crate) const CUTS: &[Cut] = &[
     ("the operators that never failed", |report| {
         report.timeline.lanes.retain(|lane| lane.spans.iter().any(|span| span.state.is_failure()))
     }),
@@ -107,7 +106,7 @@ fn drop_long_command(step: &mut String) {
 fn last_spans(report: &mut Report, most: usize) {
     for lane in report.timeline.lanes.iter_mut().filter(|lane| lane.spans.len() > most) {
         // Those that end last hold the present state. What came before them now counts as unknown.
-        lane.spans.order_by_key(|span| span.to);
+        lane.spans.sort_by_key(|span| span.to);
         lane.known_from = lane.spans.drain(..lane.spans.len() - most).map(|span| span.to).max();
     }
 }

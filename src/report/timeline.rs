@@ -8,7 +8,6 @@ use super::{
 };
 use crate::{
     model::{Cluster, Status, TransitionSource},
-    text::order::Order,
     text::{excerpt::clip, time::Time},
     timeline::{self, Flip, Stretch},
 };
@@ -81,7 +80,7 @@ pub struct Span {
     pub line: u32,
 }
 
-pub fn build(cluster: &Cluster) -> (Vec<TransitionRow>, Timeline) {
+pub(crate) fn build(cluster: &Cluster) -> (Vec<TransitionRow>, Timeline) {
     let histories = timeline::histories(cluster);
     let mut rows: Vec<TransitionRow> = Vec::new();
     for ((operator, condition), flips) in &histories {
@@ -95,7 +94,7 @@ pub fn build(cluster: &Cluster) -> (Vec<TransitionRow>, Timeline) {
         };
         rows.extend(flips.iter().map(row));
     }
-    rows.order_by_key(|row| row.time);
+    rows.sort_by_key(|row| row.time);
     let tracks = moments::tracks(cluster);
     let times = || {
         rows.iter().map(|row| row.time).chain(tracks.iter().flat_map(|track| &track.moments).map(|moment| moment.time))
@@ -113,7 +112,7 @@ pub fn build(cluster: &Cluster) -> (Vec<TransitionRow>, Timeline) {
     for lane in &mut lanes {
         mark_late_starts(lane, &histories);
     }
-    lanes.order_by_key(|lane| {
+    lanes.sort_by_key(|lane| {
         let failing_since =
             lane.spans.iter().filter(|span| span.state.is_failure() && Some(span.to) == to).map(|span| span.from).min();
         (!lane.now.is_some_and(SpanState::is_failure), failing_since)
@@ -181,5 +180,5 @@ fn mark_late_starts(lane: &mut Lane, histories: &timeline::Histories) {
             });
         }
     }
-    lane.spans.order_by_key(|span| (span.from, span.state));
+    lane.spans.sort_by_key(|span| (span.from, span.state));
 }

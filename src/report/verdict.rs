@@ -29,7 +29,7 @@ pub struct Verdict {
     pub checked: Vec<String>,
 }
 
-pub fn build(cluster: &Cluster, findings: &[Finding], gaps: &[Gap]) -> Verdict {
+pub(crate) fn build(cluster: &Cluster, findings: &[Finding], gaps: &[Gap]) -> Verdict {
     let (symptoms, causes): (Vec<&Finding>, Vec<&Finding>) =
         findings.iter().filter(|one| one.is_root_cause()).partition(|one| one.certainty == Certainty::Symptom);
     let is_whole = cluster.operators.count() > Some(0)

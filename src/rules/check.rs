@@ -2,11 +2,11 @@
 
 use std::cell::RefCell;
 
-pub use serde_json::json;
+pub(crate) use serde_json::json;
 
 use super::{Finding, Severity};
 use crate::{Engine, Input, Selection, text::yaml};
-pub use crate::{
+pub(crate) use crate::{
     model::Install::{self, Ipi, Upi},
     synthetic::Lab,
 };
@@ -17,7 +17,7 @@ thread_local! {
 }
 
 /// Runs `test`, and compares the whole findings of all its checks with the test's file in `snapshots/`.
-pub fn with_snapshot(test: impl FnOnce()) {
+pub(crate) fn with_snapshot(test: impl FnOnce()) {
     test();
     let test_name = std::thread::current().name().unwrap().replace("::tests", "");
     let [name, rule, ..] = test_name.rsplit("::").collect::<Vec<_>>()[..] else { panic!("{test_name} is no test") };
@@ -29,7 +29,7 @@ pub fn with_snapshot(test: impl FnOnce()) {
 }
 
 /// Runs `test` on a healthy cluster with two working workers, on two platforms. The first has a snapshot.
-pub fn on_platforms(install: Install, test: impl Fn(Lab)) {
+pub(crate) fn on_platforms(install: Install, test: impl Fn(Lab)) {
     let [first, second] = if install == Ipi { ["AWS", "OpenStack"] } else { ["None", "VSphere"] };
     let run = |platform: &str| {
         let mut lab = Lab::new(platform, install);
@@ -79,7 +79,7 @@ impl Lab {
 }
 
 #[track_caller]
-pub fn pasted(text: &str, expected_roots: &[&str]) -> Vec<Finding> {
+pub(crate) fn pasted(text: &str, expected_roots: &[&str]) -> Vec<Finding> {
     has_roots(findings_in(text.as_bytes()), expected_roots)
 }
 

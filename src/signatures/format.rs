@@ -2,20 +2,20 @@
 
 use serde::{Deserialize, Serialize};
 
-pub const VERSION: u32 = 1;
+pub(crate) const VERSION: u32 = 1;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Pack {
+pub(crate) struct Pack {
     pub version: u32,
     pub name: String,
     #[serde(default, rename = "signature")]
-    pub signatures: Vec<toml::Spanned<Entry>>,
+    pub signatures: Vec<toml::Spanned<Definition>>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
-pub struct Entry {
+pub struct Definition {
     pub name: String,
     pub contains: Vec<String>,
     pub pattern: Option<String>,

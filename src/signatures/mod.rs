@@ -6,15 +6,14 @@ mod template;
 use std::sync::OnceLock;
 
 use aho_corasick::AhoCorasick;
-pub use format::{Certainty, Entry, Part, Source};
+pub use format::{Certainty, Definition, Definition as Entry, Part, Source};
 use regex::{Regex, RegexBuilder};
 pub use template::{Values, fill, for_platform};
 
 use crate::{
-    Input,
+    archive::input::Input,
     import::encoding,
     model::{Platform, Release},
-    text::order::Order,
     text::{self, go_error},
 };
 
@@ -35,7 +34,7 @@ const BUILT_IN: [&str; 10] = [
 pub const LARGEST_PACK: u64 = 8 << 20;
 
 pub struct Signature {
-    pub entry: Entry,
+    pub entry: Definition,
     /// The name of the user's pack. Built-in signatures have none.
     pub pack: Option<String>,
     /// Compiled on the first hit of a fragment: most never are.
@@ -129,7 +128,7 @@ impl Signatures {
         let Some((fragments, owners)) = prefilter else { return Vec::new() };
         let mut candidates: Vec<usize> =
             fragments.find_overlapping_iter(query.text).map(|hit| owners[hit.pattern().as_usize()]).collect();
-        candidates.order_by_key(|&index| (self.all[index].entry.weak, index));
+        candidates.sort_by_key(|&index| (self.all[index].entry.weak, index));
         candidates.dedup();
         candidates.into_iter().map(|index| &self.all[index]).filter(|signature| signature.accepts(query)).collect()
     }
@@ -139,7 +138,7 @@ fn compile(pattern: &str) -> Result<Regex, regex::Error> {
     RegexBuilder::new(pattern).case_insensitive(true).size_limit(4 << 20).build()
 }
 
-fn mistake_in(entry: &Entry) -> Option<String> {
+fn mistake_in(entry: &Definition) -> Option<String> {
     let bad_regex =
         entry.pattern.iter().chain(&entry.captures).find_map(|pattern| Some((pattern, compile(pattern).err()?)));
     let is_name = !entry.name.is_empty()
@@ -164,7 +163,7 @@ fn mistake_in(entry: &Entry) -> Option<String> {
 }
 
 /// A placeholder that nothing fills, or an example that does not hold.
-fn mistake_in_use(entry: &Entry) -> Option<String> {
+fn mistake_in_use(entry: &Definition) -> Option<String> {
     const GIVEN: [&str; 12] = [
         "error",
         "subjects",
@@ -213,7 +212,7 @@ fn mistake_in_use(entry: &Entry) -> Option<String> {
 }
 
 impl Signature {
-    fn new(entry: Entry, pack: Option<String>) -> Self {
+    fn new(entry: Definition, pack: Option<String>) -> Self {
         Self { entry, pack, pattern: OnceLock::new(), captures: OnceLock::new() }
     }
 

@@ -8,7 +8,7 @@ const SEQUENCE: u8 = 0x30;
 const SET: u8 = 0x31;
 
 /// `spec.request` of a kubelet's CSR.
-pub fn request(node: &str, dns_names: &[&str], addresses: &[Ipv4Addr]) -> String {
+pub(crate) fn request(node: &str, dns_names: &[&str], addresses: &[Ipv4Addr]) -> String {
     let oid = |bytes: &[u8]| der(6, &[bytes]);
     let part = |id: u8, text: &str| der(SET, &[&der(SEQUENCE, &[&oid(&[0x55, 4, id]), &der(12, &[text.as_bytes()])])]);
     let subject = der(SEQUENCE, &[&part(10, "system:nodes"), &part(3, &format!("system:node:{node}"))]);

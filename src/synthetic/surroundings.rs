@@ -20,7 +20,7 @@ spec:
       type: string
 ";
 
-pub fn add(lab: &mut Lab) {
+pub(crate) fn add(lab: &mut Lab) {
     lab.file(
         "cluster-scoped-resources/apiextensions.k8s.io/customresourcedefinitions/tapes.backup.example.com.yaml",
         DEFINITION,

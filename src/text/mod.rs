@@ -3,11 +3,14 @@
 pub mod diff;
 pub mod excerpt;
 pub mod go_error;
-pub mod order;
+
 pub mod redact;
+pub(crate) mod route;
 pub mod time;
 pub mod words;
 pub mod yaml;
+
+pub use crate::compat::order;
 
 /// A regular expression that is compiled on first use.
 macro_rules! regex {

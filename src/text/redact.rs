@@ -1,6 +1,5 @@
 //! Removes credentials from text that may be shown or shared.
 
-use crate::text::order::Order;
 use std::{borrow::Cow, ops::Range};
 
 use base64::{Engine, engine::general_purpose::STANDARD_NO_PAD};
@@ -16,7 +15,7 @@ pub fn redact(text: &str) -> Cow<'_, str> {
     if secrets.is_empty() {
         return Cow::Borrowed(text);
     }
-    secrets.order_by_key(|secret| secret.start);
+    secrets.sort_by_key(|secret| secret.start);
     let (mut safe, mut done) = (String::new(), 0);
     for secret in secrets {
         if secret.start >= done {

@@ -6,7 +6,6 @@ use std::collections::BTreeMap;
 
 use crate::{
     model::{Cluster, Place, Status, TransitionSource},
-    text::order::Order,
     text::time::{Seconds, Time},
 };
 
@@ -66,7 +65,7 @@ pub fn histories(cluster: &Cluster) -> Histories<'_> {
 
 /// Keeps one report of each flip: that of the most exact source, with what the others add.
 fn merge(flips: &mut Vec<Flip>) {
-    flips.order_by_key(|flip| (flip.time, flip.source, flip.place, flip.status));
+    flips.sort_by_key(|flip| (flip.time, flip.source, flip.place, flip.status));
     let mut merged: Vec<Flip> = Vec::with_capacity(flips.len());
     for flip in flips.drain(..) {
         let recent = merged.iter_mut().rev().take_while(|old| flip.time.since(old.time) <= SAME_FLIP).enumerate();
@@ -86,7 +85,7 @@ fn merge(flips: &mut Vec<Flip>) {
         }
     }
     // The object's own condition is the last word on its second.
-    merged.order_by_key(|flip| (flip.time, flip.source == TransitionSource::Status));
+    merged.sort_by_key(|flip| (flip.time, flip.source == TransitionSource::Status));
     *flips = merged;
 }
 

@@ -9,7 +9,7 @@ use crate::{
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Request {
+pub(crate) enum Request {
     /// Comes before any read, since signatures decide which lines are kept.
     UsePacks(Vec<Pack>),
     /// Reads the attached files, which have these names.
@@ -24,13 +24,13 @@ pub enum Request {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Question {
+pub(crate) enum Question {
     Explore(Query),
     Export(Options),
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub enum Response {
+pub(crate) enum Response {
     /// Packed bytes that the current request has read.
     Progress(u64),
     Report(Box<Report>, Origin),
@@ -42,14 +42,14 @@ pub enum Response {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub enum Reply {
+pub(crate) enum Reply {
     Explored(Answer),
     /// For a link, with the report that it opens as.
     Exported(String, Option<Box<Report>>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Origin {
+pub(crate) enum Origin {
     Files,
     Example,
     Link,
@@ -57,13 +57,13 @@ pub enum Origin {
 }
 
 impl Origin {
-    pub fn has_files(self) -> bool {
+    pub(crate) fn has_files(self) -> bool {
         matches!(self, Self::Files | Self::Example)
     }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Pack {
+pub(crate) struct Pack {
     pub name: String,
     pub text: String,
     /// Whether the browser keeps it for the next visit.

@@ -5,16 +5,15 @@ use serde_json::Value;
 use super::{items, json_file, text};
 use crate::{
     explore::{
-        Explorer, Route,
+        Explorer,
         sheet::{Cell, ControlKind, Sheet},
     },
-    text::order::Order,
-    text::time::Time,
+    text::{route::Route, time::Time},
 };
 
 const SEVERITIES: [&str; 3] = ["critical", "warning", "info"];
 
-pub fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
+pub(crate) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
     let Some((path, file)) = json_file(&explorer.library, &["monitoring/prometheus/rules.json", "alerts.json"]) else {
         return Sheet::new("Alerts").note("Alerts were not collected, or Prometheus did not answer. `oc adm must-gather` saves them under monitoring/.");
     };
@@ -26,7 +25,7 @@ pub fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
     let rank = |alert: &Value| {
         SEVERITIES.iter().position(|severity| alert["labels"]["severity"] == *severity).unwrap_or(SEVERITIES.len())
     };
-    alerts.order_by_key(|alert| rank(alert));
+    alerts.sort_by_key(|alert| rank(alert));
     let row = |alert: &Value| {
         let (labels, name) = (&alert["labels"], text(&alert["labels"]["alertname"]));
         let said = ["description", "message", "summary"]

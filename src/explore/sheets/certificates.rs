@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 
 use crate::{
     explore::{
-        Explorer, Route,
+        Explorer,
         sheet::{Cell, ControlKind, Sheet},
     },
     import::x509,
-    text::time::duration,
+    text::{route::Route, time::duration},
 };
 
-pub fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
+pub(crate) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
     let found = explorer.certificates.get_or_init(|| rows(explorer));
     let sheet = Sheet::new("Certificates");
     if found.is_empty() {

@@ -3,12 +3,15 @@
 use serde_json::Value;
 
 use super::{items, json_file, text};
-use crate::explore::{
-    Explorer, Route,
-    sheet::{Cell, Sheet},
+use crate::{
+    explore::{
+        Explorer,
+        sheet::{Cell, Sheet},
+    },
+    text::route::Route,
 };
 
-pub fn sheet(explorer: &Explorer, _: &Route) -> Sheet {
+pub(crate) fn sheet(explorer: &Explorer, _: &Route) -> Sheet {
     let mut sheet = Sheet::new("etcd");
     let [members, statuses, health, alarms] =
         ["member_list", "endpoint_status", "endpoint_health", "alarm_list"].map(|name| {

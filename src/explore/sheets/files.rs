@@ -2,12 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use crate::explore::{
-    Explorer, Route,
-    sheet::{Cell, ControlKind, Sheet},
+use crate::{
+    explore::{
+        Explorer,
+        sheet::{Cell, ControlKind, Sheet},
+    },
+    text::route::Route,
 };
 
-pub fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
+pub(crate) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
     let library = &explorer.library;
     let folder_at = |path: &str| Route::view("files").with("path", path);
     let mut folder = route.get("path").to_owned();

@@ -2,18 +2,17 @@
 
 use crate::{
     explore::{
-        Explorer, Route,
+        Explorer,
         sheet::{Cell, Sheet},
     },
-    import::kind::Kind,
+    model::Kind,
     report::text::short_path,
-    text,
-    text::order::Order,
+    text::{self, route::Route},
 };
 
 const MOST: usize = 40;
 
-pub fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
+pub(crate) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
     let typed: Vec<&str> = route.get("text").split([' ', '/']).filter(|word| !word.is_empty()).collect();
     // `co/etcd` and `mcp`, as `oc get` takes them.
     let kind_named = typed.first().and_then(|word| Kind::of_word(word, None)).map(Kind::name);
@@ -33,7 +32,7 @@ pub fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
             found.push(((rank, name.len()), vec![Cell::from(name).to(link()), context.join(" ").into()]));
         }
         if found.len() > 50 * MOST {
-            found.order_by_key(|(rank, _)| *rank);
+            found.sort_by_key(|(rank, _)| *rank);
             found.truncate(MOST);
         }
     };
@@ -50,6 +49,6 @@ pub fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
     for (_, path) in explorer.library.paths() {
         offer(short_path(path), ["file", ""], 2, &|| Route::file(path, 0));
     }
-    found.order_by_key(|(rank, _)| *rank);
+    found.sort_by_key(|(rank, _)| *rank);
     Sheet::new("Go to").section("Found", &["Name", "What"], found.into_iter().take(MOST).map(|(_, row)| row).collect())
 }

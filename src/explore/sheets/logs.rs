@@ -4,15 +4,15 @@ use std::collections::BTreeMap;
 
 use crate::{
     explore::{
-        Explorer, Library, Route,
+        Explorer, Library,
         sheet::{Block, Cell, ControlKind, Sheet},
     },
     model::{LogSource, Run},
-    text::order::Order,
+    text::route::Route,
 };
 
 /// The runs of one container.
-pub struct Container<'l> {
+pub(crate) struct Container<'l> {
     pub source: LogSource,
     pub newest: &'l str,
     runs: Vec<Run>,
@@ -20,14 +20,14 @@ pub struct Container<'l> {
 }
 
 impl Container<'_> {
-    pub fn link(&self) -> Cell {
+    pub(crate) fn link(&self) -> Cell {
         Cell::from(self.source.container.as_deref().unwrap_or("log"))
             .to(Route::file(self.newest, 0).with("runs", "all"))
     }
 }
 
 /// Those with `name` in their path.
-pub fn containers<'l>(library: &'l Library, name: &str) -> impl Iterator<Item = Container<'l>> {
+pub(crate) fn containers<'l>(library: &'l Library, name: &str) -> impl Iterator<Item = Container<'l>> {
     let mut all: BTreeMap<LogSource, Container> = BTreeMap::new();
     for (file, source) in library.logs(name) {
         let (run, source, path) = (source.run, LogSource { run: Run::Current, ..source }, library.path(file));
@@ -42,7 +42,7 @@ pub fn containers<'l>(library: &'l Library, name: &str) -> impl Iterator<Item = 
     all.into_values()
 }
 
-pub fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
+pub(crate) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
     let picked: Vec<&str> = route.get("pick").lines().collect();
     let row = |container: Container| {
         let LogSource { namespace, pod, node, .. } = &container.source;
@@ -67,7 +67,7 @@ pub fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
         ]
     };
     let mut rows: Vec<Vec<Cell>> = containers(&explorer.library, "").map(row).collect();
-    rows.order_by_key(|row| row[0].text.is_empty());
+    rows.sort_by_key(|row| row[0].text.is_empty());
     let mut sheet = Sheet::new("Logs");
     if rows.is_empty() {
         return sheet.note("No logs are in the input. `oc adm must-gather` collects them with everything else.");

@@ -8,21 +8,21 @@ use std::{
 use super::resources::not_collected;
 use crate::{
     archive::limits,
+    document::Field,
     explore::{
-        Explorer, Route,
+        Explorer,
         catalog::{self, Kind},
         jsonpath,
         sheet::{Block, Cell, Code, ControlKind, Sheet},
     },
-    import::{document::Field, x509},
-    text::order::Inserted,
-    text::redact::percent_decoded,
+    import::x509,
+    text::{redact::percent_decoded, route::Route},
 };
 
 /// Each file, unit and setting, by name.
 type Contents = BTreeMap<String, String>;
 
-pub fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
+pub(crate) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
     let sheet = Sheet::new("MachineConfigs");
     let Some(kind) = explorer.catalog().find("MachineConfig") else {
         return pools(explorer, sheet).note(not_collected("MachineConfig"));
@@ -138,7 +138,7 @@ fn decoded(contents: Field) -> String {
 }
 
 fn differences(sheet: Sheet, route: &Route, old: &Contents, new: &Contents) -> Sheet {
-    let names: BTreeSet<&String> = old.keys().chain(new.keys()).inserted();
+    let names: BTreeSet<&String> = old.keys().chain(new.keys()).collect();
     let changed: Vec<&String> = names.iter().copied().filter(|name| old.get(*name) != new.get(*name)).collect();
     let prose = |key: &str| crate::text::words::prose(route.get(key));
     let sheet = sheet.note(format!(

@@ -15,10 +15,10 @@ use std::io::Read;
 
 use serde_json::Value;
 
-use super::{Explorer, Library, Route, sheet::Sheet};
-use crate::archive::limits;
+use super::{Explorer, Library, sheet::Sheet};
+use crate::{archive::limits, text::route::Route};
 
-pub fn build(explorer: &Explorer, route: &Route) -> Sheet {
+pub(crate) fn build(explorer: &Explorer, route: &Route) -> Sheet {
     let sheet = match route.get("view") {
         "alerts" => alerts::sheet,
         "certificates" => certificates::sheet,

@@ -3,24 +3,21 @@
 use std::collections::BTreeMap;
 
 use crate::{
+    archive::lines,
     explore::{
-        Explorer, Library, Route,
+        Explorer, Library,
         sheet::{Cell, ControlKind, Sheet},
     },
-    import::{
-        lines,
-        log::{fold::pattern_key, header::Header},
-    },
+    import::log::{fold::pattern_key, header::Header},
     model::Level,
-    text::order::{Inserted, Order},
-    text::{excerpt::head, time::Time},
+    text::{excerpt::head, route::Route, time::Time},
 };
 
 /// A log with more kinds of error than this in one range says nothing new.
 const KINDS_A_LOG: usize = 100;
 const COLUMNS: [&str; 5] = ["Time (UTC)", "What", "Where", "Times", "Message"];
 
-pub fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
+pub(crate) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
     let sheet = Sheet::new("What happened here?");
     let Some(range) = route.time("from").zip(route.time("to")) else {
         return sheet.note("Select a range in the timeline.");
@@ -74,13 +71,13 @@ fn rows(explorer: &Explorer, (from, to): (Time, Time)) -> Vec<Vec<Cell>> {
         ));
     }
     rows.extend(error_lines(library, &is_within));
-    rows.order_by_key(|(time, _)| *time);
+    rows.sort_by_key(|(time, _)| *time);
     rows.into_iter().map(|(_, row)| row).collect()
 }
 
 /// Like lines of one log are one row, at the first.
 fn error_lines(library: &Library, is_within: &dyn Fn(&Time) -> bool) -> Vec<(Time, Vec<Cell>)> {
-    let sources: BTreeMap<usize, _> = library.logs("").inserted();
+    let sources: BTreeMap<usize, _> = library.logs("").collect();
     let mut rows = Vec::new();
     library.read(&sources.keys().copied().collect::<Vec<_>>(), &mut |file, content| {
         let (mut number, mut kinds) = (0_u32, BTreeMap::new());

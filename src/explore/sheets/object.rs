@@ -2,25 +2,21 @@
 
 use super::{logs, resources};
 use crate::{
+    archive::lines::indent,
+    document::{Field, Item, Role},
     explore::{
-        Explorer, Route,
+        Explorer,
         catalog::{self, Entry, Kind, Row},
         columns,
         sheet::{Block, Cell, Code, Sheet},
     },
-    import::{
-        document::{Field, Item, Role},
-        documents::Syntax,
-        lines::indent,
-        x509,
-    },
-    text::order::Order,
-    text::{excerpt::head, redact::redact_in_file, yaml},
+    import::{documents::Syntax, x509},
+    text::{excerpt::head, redact::redact_in_file, route::Route, yaml},
 };
 
 const LONGEST_YAML: usize = 400_000;
 
-pub fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
+pub(crate) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
     let (key, name) = (route.get("kind"), route.get("name"));
     let mut sheet = Sheet::new(name)
         .after("Resources", Route::view("resources"))
@@ -179,7 +175,7 @@ fn related(explorer: &Explorer, key: &str, heading: &str, is_related: impl Fn(&R
     };
     let columns: Vec<&str> = listing.columns.iter().map(String::as_str).collect();
     let mut rows: Vec<&Row> = listing.rows.iter().filter(|row| is_related(row)).collect();
-    rows.order_by_key(|row| key == "Pod" && !row.is_unhealthy);
+    rows.sort_by_key(|row| key == "Pod" && !row.is_unhealthy);
     sheet.section(heading, &columns, rows.into_iter().map(|row| row.cells.clone()).collect())
 }
 

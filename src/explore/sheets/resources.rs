@@ -1,15 +1,17 @@
 //! The kinds in the input, and the table of one.
 
-use crate::text::order::{Inserted, Order};
 use std::collections::BTreeSet;
 
-use crate::explore::{
-    Explorer, Route,
-    catalog::{Kind, Row},
-    sheet::{Cell, ControlKind, Sheet},
+use crate::{
+    explore::{
+        Explorer,
+        catalog::{Kind, Row},
+        sheet::{Cell, ControlKind, Sheet},
+    },
+    text::route::Route,
 };
 
-pub fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
+pub(crate) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
     let (catalog, key) = (explorer.catalog(), route.get("kind"));
     if !key.is_empty() {
         return table(explorer, route, key, Sheet::new(key).after("Resources", Route::view("resources")));
@@ -26,7 +28,7 @@ pub fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
         ]
     };
     let mut kinds: Vec<&Kind> = catalog.kinds.iter().collect();
-    kinds.order_by_key(|kind| kind.objects.is_empty());
+    kinds.sort_by_key(|kind| kind.objects.is_empty());
     Sheet::new("Resources").control("text", "Filter", ControlKind::Text).table(
         route,
         &["Kind", "Group", "Objects"],
@@ -34,7 +36,7 @@ pub fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
     )
 }
 
-pub fn events(explorer: &Explorer, route: &Route) -> Sheet {
+pub(crate) fn events(explorer: &Explorer, route: &Route) -> Sheet {
     table(explorer, route, "Event", Sheet::new("Events"))
 }
 
@@ -45,7 +47,7 @@ fn table(explorer: &Explorer, route: &Route, key: &str, sheet: Sheet) -> Sheet {
     }
     let listing = explorer.catalog().listing(&explorer.library, kind);
     let namespaces: BTreeSet<&str> =
-        kind.objects.iter().map(|entry| &*entry.namespace).filter(|name| !name.is_empty()).inserted();
+        kind.objects.iter().map(|entry| &*entry.namespace).filter(|name| !name.is_empty()).collect();
     let is_shown = |row: &&Row| {
         (!route.has("namespace") || row.namespace == route.get("namespace"))
             && (row.is_unhealthy || !route.has("unhealthy"))
@@ -70,7 +72,7 @@ fn table(explorer: &Explorer, route: &Route, key: &str, sheet: Sheet) -> Sheet {
     sheet.table(route, &listing.columns, listing.rows.iter().filter(is_shown).map(|row| &row.cells).collect())
 }
 
-pub fn not_collected(key: &str) -> String {
+pub(crate) fn not_collected(key: &str) -> String {
     format!(
         "No {} was collected. Add the output of `oc get {} -A -o yaml`.",
         crate::text::words::prose(key),

@@ -2,7 +2,7 @@
 
 use super::header::Header;
 use crate::{
-    model::{Crash, Level, Place, Said},
+    model::{Crash, Level, Place, SourcedText},
     text::{regex, split_quoted},
 };
 
@@ -14,18 +14,18 @@ const DEEPEST_LINE: u32 = 200;
 
 /// Follows a log line by line, and keeps its last crash.
 #[derive(Default)]
-pub struct CrashReader {
+pub(crate) struct CrashReader {
     crash: Option<Crash>,
     /// The function on the line before, whose file comes next.
-    function: Option<Said>,
+    function: Option<SourcedText>,
     /// Stands in if no frame is the component's own.
-    library_frame: Option<(Said, String)>,
+    library_frame: Option<(SourcedText, String)>,
     trace_lines: u32,
     lines_since: u32,
 }
 
 impl CrashReader {
-    pub fn take(&mut self, header: &Header, place: impl Fn() -> Place) {
+    pub(crate) fn take(&mut self, header: &Header, place: impl Fn() -> Place) {
         if header.level == Level::Info {
             return self.take_ordinary();
         }
@@ -39,7 +39,7 @@ impl CrashReader {
             if !(self.lines_since < 3 && self.is_tracing_panic()) {
                 let text = if is_panic { panic_message(&header.message()) } else { header.message() };
                 *self = Self {
-                    crash: Some(Crash { is_panic, message: Said { text, place: place() }, ..Crash::default() }),
+                    crash: Some(Crash { is_panic, message: SourcedText { text, place: place() }, ..Crash::default() }),
                     ..Self::default()
                 };
             }
@@ -51,7 +51,7 @@ impl CrashReader {
         }
     }
 
-    pub fn take_ordinary(&mut self) {
+    pub(crate) fn take_ordinary(&mut self) {
         self.lines_since = self.lines_since.saturating_add(1);
     }
 
@@ -75,12 +75,12 @@ impl CrashReader {
             }
         }
         if let Some(call) = regex!(r"^([A-Za-z0-9_./%-]+\.(?:\(\*?[^ ()]+\)\.)?[^ ()]+)\(.*\)$").captures(line) {
-            self.function = Some(Said { text: call[1].to_owned(), place: place() });
+            self.function = Some(SourcedText { text: call[1].to_owned(), place: place() });
         }
     }
 
     /// `even_if_recovered` is for a paste, whose author chose to show the panic.
-    pub fn finish(mut self, even_if_recovered: bool) -> Option<Crash> {
+    pub(crate) fn finish(mut self, even_if_recovered: bool) -> Option<Crash> {
         self.trace("", Place::default);
         let mut crash = self.crash.filter(|_| even_if_recovered || self.lines_since < RECOVERED_AFTER)?;
         if let Some((function, location)) = self.library_frame.filter(|_| crash.frame.is_none()) {
@@ -90,13 +90,13 @@ impl CrashReader {
     }
 }
 
-fn set_frame(crash: &mut Crash, function: Said, location: Option<String>) {
+fn set_frame(crash: &mut Crash, function: SourcedText, location: Option<String>) {
     let path = function.text.as_str();
     crash.component =
         path.strip_prefix("github.com/").and_then(|rest| rest.split(['/', '.']).nth(1)).map(str::to_owned);
     let in_package = path.rsplit('/').next().unwrap_or(path);
     let name = in_package.split_once('.').map_or(in_package, |(_, name)| name).replace(['(', ')', '*'], "");
-    (crash.frame, crash.location) = (Some(Said { text: name, place: function.place }), location);
+    (crash.frame, crash.location) = (Some(SourcedText { text: name, place: function.place }), location);
 }
 
 /// The standard library, and the code that catches and reports a panic.
@@ -124,7 +124,7 @@ fn panic_message(line: &str) -> String {
 }
 
 /// The crash in a container's termination message, which is the end of its log.
-pub fn crash_in(message: &Said) -> Option<Crash> {
+pub(crate) fn crash_in(message: &SourcedText) -> Option<Crash> {
     let mut reader = CrashReader::default();
     for line in message.text.lines() {
         reader.take(&Header::parse(line.as_bytes()), || message.place.clone());
@@ -137,7 +137,7 @@ mod tests {
     use super::*;
 
     fn crash(text: &str) -> Option<Crash> {
-        crash_in(&Said { text: text.into(), ..Said::default() })
+        crash_in(&SourcedText { text: text.into(), ..SourcedText::default() })
     }
 
     #[test]

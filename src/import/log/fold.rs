@@ -1,13 +1,12 @@
 //! Keeps the last of each run of like lines, in bounded memory.
 
-use crate::text::order::Order;
 use std::hash::Hasher;
 
 use rustc_hash::{FxHashMap, FxHasher};
 
-pub const LONGEST_LINE: usize = 4000;
+pub(crate) const LONGEST_LINE: usize = 4000;
 
-pub struct Fold {
+pub(crate) struct Fold {
     pub count: u32,
     pub number: u32,
     pub line: Vec<u8>,
@@ -17,7 +16,7 @@ pub struct Fold {
     pinned: bool,
 }
 
-pub struct Folds {
+pub(crate) struct Folds {
     by_key: FxHashMap<u64, Fold>,
     most: usize,
     pub has_dropped: bool,
@@ -25,11 +24,18 @@ pub struct Folds {
 
 impl Folds {
     /// Keeps the `most` newest kinds of line, and as many pinned ones.
-    pub fn new(most: usize) -> Self {
+    pub(crate) fn new(most: usize) -> Self {
         Self { by_key: FxHashMap::default(), most, has_dropped: false }
     }
 
-    pub fn add(&mut self, key: u64, number: u32, line: &[u8], raw: Option<&str>, is_pinned: impl FnOnce() -> bool) {
+    pub(crate) fn add(
+        &mut self,
+        key: u64,
+        number: u32,
+        line: &[u8],
+        raw: Option<&str>,
+        is_pinned: impl FnOnce() -> bool,
+    ) {
         let fold = self.by_key.entry(key).or_insert_with(|| Fold {
             count: 0,
             number,
@@ -45,7 +51,7 @@ impl Folds {
         }
     }
 
-    pub fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         self.by_key.clear();
     }
 
@@ -53,7 +59,7 @@ impl Folds {
         let oldest_kept = |pinned: bool| {
             let mut numbers: Vec<u32> =
                 self.by_key.values().filter(|fold| fold.pinned == pinned).map(|fold| fold.number).collect();
-            numbers.order();
+            numbers.sort();
             numbers.len().checked_sub(self.most).map_or(0, |index| numbers[index])
         };
         let oldest = [oldest_kept(false), oldest_kept(true)];
@@ -61,16 +67,16 @@ impl Folds {
         self.by_key.retain(|_, fold| fold.number >= oldest[usize::from(fold.pinned)]);
     }
 
-    pub fn finish(mut self) -> Vec<Fold> {
+    pub(crate) fn finish(mut self) -> Vec<Fold> {
         self.trim();
         let mut folds: Vec<Fold> = self.by_key.into_values().collect();
-        folds.order_by_key(|fold| fold.number);
+        folds.sort_by_key(|fold| fold.number);
         folds
     }
 }
 
 /// Equal for lines whose two ends differ only in digits.
-pub fn rough_key(body: &[u8]) -> u64 {
+pub(crate) fn rough_key(body: &[u8]) -> u64 {
     let (start, rest) = body.split_at(body.len().min(72));
     let mut letters = [0; 128];
     let mut length = 0;
@@ -84,7 +90,7 @@ pub fn rough_key(body: &[u8]) -> u64 {
 }
 
 /// Equal for lines that differ only in numbers, times and ids. Names and addresses tell lines apart.
-pub fn exact_key(body: &[u8]) -> u64 {
+pub(crate) fn exact_key(body: &[u8]) -> u64 {
     let mut hasher = FxHasher::default();
     for word in body.split(|byte| !(byte.is_ascii_alphanumeric() || b".-".contains(byte))) {
         let is_number = word.iter().any(u8::is_ascii_digit)
@@ -97,7 +103,7 @@ pub fn exact_key(body: &[u8]) -> u64 {
 }
 
 /// Equal for lines that differ only in numbers and in names with a hyphen, which Kubernetes generates.
-pub fn pattern_key(body: &[u8]) -> u64 {
+pub(crate) fn pattern_key(body: &[u8]) -> u64 {
     let mut hasher = FxHasher::default();
     let words = body[..body.len().min(400)].split(|byte| !(byte.is_ascii_alphanumeric() || *byte == b'-'));
     words

@@ -19,7 +19,7 @@ enum Style {
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct Header<'a> {
+pub(crate) struct Header<'a> {
     pub level: Level,
     /// What follows the header.
     pub body: &'a [u8],
@@ -43,7 +43,7 @@ enum Written<'a> {
 }
 
 impl<'a> Header<'a> {
-    pub fn parse(line: &'a [u8]) -> Self {
+    pub(crate) fn parse(line: &'a [u8]) -> Self {
         let mut header = Self { body: line, ..Self::default() };
         header.skip_timestamp();
         if !header.klog() {
@@ -54,11 +54,11 @@ impl<'a> Header<'a> {
     }
 
     /// Whether anything marks this as the start of a log line.
-    pub fn is_present(&self) -> bool {
+    pub(crate) fn is_present(&self) -> bool {
         self.level != Level::Unknown || !matches!(self.time, Written::None)
     }
 
-    pub fn is_logfmt(&self) -> bool {
+    pub(crate) fn is_logfmt(&self) -> bool {
         self.style == Style::Logfmt
     }
 
@@ -187,7 +187,7 @@ impl<'a> Header<'a> {
         rest.is_some()
     }
 
-    pub fn time(&self) -> Option<Stamp> {
+    pub(crate) fn time(&self) -> Option<Stamp> {
         let number = |digits: &[u8]| std::str::from_utf8(digits).ok()?.trim().parse::<i8>().ok();
         let without_year = |month: i8, day: &[u8], clock: &[u8]| {
             let [hour, minute, second] = [0, 3, 6].map(|at| number(&clock[at..at + 2]).map(i64::from));
@@ -208,7 +208,7 @@ impl<'a> Header<'a> {
     }
 
     /// The message as its program meant it, with the escapes of its style undone.
-    pub fn message(&self) -> String {
+    pub(crate) fn message(&self) -> String {
         let body = crate::text::lossy(self.body.trim_ascii());
         if self.style == Style::Plain {
             return body.into_owned();
@@ -260,7 +260,7 @@ fn level_of_word(word: &[u8]) -> Level {
 
 /// Whether `line` has the kubelet's time and then klog's header at level Info.
 #[inline(always)]
-pub fn is_gathered_info(line: &[u8]) -> bool {
+pub(crate) fn is_gathered_info(line: &[u8]) -> bool {
     matches!(
         line.first_chunk::<46>(),
         Some([

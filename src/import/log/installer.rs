@@ -8,7 +8,7 @@ use crate::{
 };
 
 #[derive(Default)]
-pub struct InstallerReader {
+pub(crate) struct InstallerReader {
     operators: BTreeMap<String, Operator>,
     /// The operator and level of the condition that the next line may continue.
     open: Option<(String, Level)>,
@@ -16,14 +16,14 @@ pub struct InstallerReader {
 
 impl InstallerReader {
     /// Whether the line says that all before it ended well. The log accumulates runs.
-    pub fn is_success(message: &str) -> bool {
+    pub(crate) fn is_success(message: &str) -> bool {
         ["Install complete!", "It is now safe to remove the bootstrap resources"]
             .iter()
             .any(|start| message.starts_with(start))
     }
 
     /// Returns whether the line was part of a condition.
-    pub fn take(&mut self, level: Level, message: &str, place: &Place) -> bool {
+    pub(crate) fn take(&mut self, level: Level, message: &str, place: &Place) -> bool {
         let open = self.open.take();
         if let Some(found) = message
             .contains("luster operator ")
@@ -93,7 +93,7 @@ impl InstallerReader {
         self.operators.entry(name.to_owned()).or_insert_with(|| Operator { meta: meta(), ..Operator::default() })
     }
 
-    pub fn finish(self) -> impl Iterator<Item = Operator> {
+    pub(crate) fn finish(self) -> impl Iterator<Item = Operator> {
         self.operators.into_values()
     }
 }

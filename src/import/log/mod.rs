@@ -1,11 +1,11 @@
 //! A log to its signals: folded errors, a crash, and operator transitions.
 
 mod crash;
-pub mod fold;
-pub mod header;
+pub(crate) mod fold;
+pub(crate) mod header;
 mod installer;
 mod pieces;
-pub mod status;
+pub(crate) mod status;
 mod watchlist;
 
 use std::{
@@ -14,7 +14,7 @@ use std::{
 };
 
 use crash::CrashReader;
-pub use crash::crash_in;
+pub(crate) use crash::crash_in;
 use fold::Folds;
 use header::Header;
 use installer::InstallerReader;
@@ -23,8 +23,10 @@ use pieces::Pieces;
 use status::StatusReader;
 pub use watchlist::Watchlist;
 
-use super::lines;
-use crate::model::{Cluster, Level, Log, LogLine, LogSource, Place, Run, Said};
+use crate::{
+    archive::lines,
+    model::{Cluster, Level, Log, LogLine, LogSource, Place, Run, SourcedText},
+};
 
 /// Kinds of line kept from an ordinary log, and from one that speaks of single hosts.
 const KEPT: usize = 8;
@@ -47,7 +49,7 @@ const HOST_FRAGMENTS: &[&str] = &[
     " approved",
 ];
 
-pub struct Scanner<'a> {
+pub(crate) struct Scanner<'a> {
     log: Log,
     watchlist: &'a Watchlist,
     in_detail: bool,
@@ -60,7 +62,7 @@ pub struct Scanner<'a> {
 }
 
 impl<'a> Scanner<'a> {
-    pub fn new(path: &Arc<str>, source: LogSource, watchlist: &'a Watchlist) -> Self {
+    pub(crate) fn new(path: &Arc<str>, source: LogSource, watchlist: &'a Watchlist) -> Self {
         let container = source.container.as_deref().unwrap_or_default();
         let speaks_of_hosts = [
             "machine-controller",
@@ -85,7 +87,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Scans a whole log. Returns how many lines were cut for their length.
-    pub fn read(&mut self, content: &mut dyn BufRead) -> io::Result<usize> {
+    pub(crate) fn read(&mut self, content: &mut dyn BufRead) -> io::Result<usize> {
         let (mut number, mut pieces) = (0_u32, Pieces::default());
         let may_be_broken = self.log.source.run == Run::Rotated;
         lines::blocks(content, |block| {
@@ -111,7 +113,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Takes one line of a paste, which stands as `raw` in the input.
-    pub fn take_pasted(&mut self, number: u32, line: &str, raw: &str) {
+    pub(crate) fn take_pasted(&mut self, number: u32, line: &str, raw: &str) {
         self.take(number, line.as_bytes(), Some(raw));
         self.note_last(number, line.as_bytes(), Some(raw));
     }
@@ -119,7 +121,8 @@ impl<'a> Scanner<'a> {
     fn note_last(&mut self, number: u32, line: &[u8], raw: Option<&str>) {
         let header = Header::parse(&line[..line.len().min(2000)]);
         self.log.last_time = header.time().or(self.log.last_time);
-        self.log.last_line = Some(Said { text: header.message(), place: place(&self.log.path, number, line, raw) });
+        self.log.last_line =
+            Some(SourcedText { text: header.message(), place: place(&self.log.path, number, line, raw) });
     }
 
     fn take(&mut self, number: u32, line: &[u8], raw: Option<&str>) {
@@ -164,14 +167,14 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    pub fn finish(self, cluster: &mut Cluster) {
+    pub(crate) fn finish(self, cluster: &mut Cluster) {
         let mut log = self.log;
         log.is_capped = (self.in_detail && self.folds.has_dropped)
             || self.status.as_ref().is_some_and(|status| status.transitions.len() >= StatusReader::MOST);
         for fold in self.folds.finish() {
             let header = Header::parse(&fold.line);
             log.lines.push(LogLine {
-                said: Said {
+                said: SourcedText {
                     text: header.message(),
                     place: place(&log.path, fold.number, &fold.line, fold.raw.as_deref()),
                 },

@@ -3,7 +3,7 @@
 use crate::archive::limits;
 
 #[derive(Default)]
-pub struct Pieces {
+pub(crate) struct Pieces {
     joined: Vec<u8>,
     /// The number and text of the first piece, which is the one to quote.
     first: Option<(u32, String)>,
@@ -12,7 +12,7 @@ pub struct Pieces {
 
 impl Pieces {
     /// Returns whether `line` is a piece of a longer line.
-    pub fn add(&mut self, number: u32, line: &[u8]) -> bool {
+    pub(crate) fn add(&mut self, number: u32, line: &[u8]) -> bool {
         let stamp = memchr::memchr(b' ', line).unwrap_or(0);
         let [b' ', b's', b't', b'd', _, _, _, b' ', mark, b' ', ref text @ ..] = line[stamp..] else { return false };
         if self.first.is_none() && mark != b'P' {
@@ -28,7 +28,7 @@ impl Pieces {
     }
 
     /// Gives the whole line once its last piece has come.
-    pub fn finish(&mut self, give: impl FnOnce(u32, &[u8], &str)) {
+    pub(crate) fn finish(&mut self, give: impl FnOnce(u32, &[u8], &str)) {
         if let Some((number, raw)) = self.first.take_if(|_| self.is_complete) {
             give(number, &self.joined, &raw);
             self.joined.clear();

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::{
-    import::document::{Source, json},
+    document::{Source, json},
     model::{Place, Stamp, Status, Transition, TransitionSource},
     text::{excerpt::head, split_quoted, time::Time, unescape},
 };
@@ -12,7 +12,7 @@ const TRACKED: [&str; 3] = ["Available", "Degraded", "Progressing"];
 const LONGEST_MESSAGE: usize = 1000;
 
 /// The flips in `Status for clusteroperator/<name> changed: <parts>`.
-pub fn changes(text: &str, time: Stamp, source: TransitionSource, place: &Place) -> Vec<Transition> {
+pub(crate) fn changes(text: &str, time: Stamp, source: TransitionSource, place: &Place) -> Vec<Transition> {
     // Searching with SIMD first spares most of a gather's events and long lines.
     let Some(text) = memchr::memmem::find(text.as_bytes(), b"Status for ").map(|at| &text[at..]) else {
         return Vec::new();
@@ -61,7 +61,7 @@ fn next_part(parts: &str) -> (&str, &str, &str) {
 
 /// Reads the transitions in one operator's log.
 #[derive(Default)]
-pub struct StatusReader {
+pub(crate) struct StatusReader {
     pub transitions: Vec<Transition>,
     /// Each diff repeats all conditions.
     seen: BTreeSet<(String, String, Time)>,
@@ -69,9 +69,9 @@ pub struct StatusReader {
 
 impl StatusReader {
     /// Far more than a real operator writes. Bounds memory when one flaps for weeks.
-    pub const MOST: usize = 20_000;
+    pub(crate) const MOST: usize = 20_000;
 
-    pub fn take(&mut self, line: &str, time: Option<Stamp>, place: &Place) {
+    pub(crate) fn take(&mut self, line: &str, time: Option<Stamp>, place: &Place) {
         if self.transitions.len() >= Self::MOST {
             return;
         }

@@ -1,13 +1,11 @@
 use crate::{
-    import::{
-        document::{Field, Source, json, yaml},
-        x509,
-    },
+    document::{Field, Source, json, yaml},
+    import::x509,
     model::{Bundle, Cluster, ConfigMap, Infrastructure, InstallConfig, Lease, Meta, Platform},
 };
 
 /// Whether rules read this ConfigMap's data.
-pub fn is_read_config_map(namespace: &str, name: &str) -> bool {
+pub(crate) fn is_read_config_map(namespace: &str, name: &str) -> bool {
     match namespace {
         "openshift-config" => name.starts_with("openshift-install") || name.contains("cloud"),
         "openshift-config-managed" => name == "kube-cloud-config",
@@ -17,7 +15,7 @@ pub fn is_read_config_map(namespace: &str, name: &str) -> bool {
     }
 }
 
-pub fn infrastructure(meta: Meta, object: Field) -> Infrastructure {
+pub(crate) fn infrastructure(meta: Meta, object: Field) -> Infrastructure {
     let (status, cloud_config) = (object.get("status"), object.at("spec.cloudConfig"));
     let platform = status.at("platformStatus.type").or(status.get("platform")).string();
     Infrastructure {
@@ -29,7 +27,7 @@ pub fn infrastructure(meta: Meta, object: Field) -> Infrastructure {
     }
 }
 
-pub fn add_config_map(cluster: &mut Cluster, meta: Meta, object: Field) {
+pub(crate) fn add_config_map(cluster: &mut Cluster, meta: Meta, object: Field) {
     let leader = object.at("metadata.annotations").get("control-plane.alpha.kubernetes.io/leader");
     if let Ok(record) = json::parse(leader.text()) {
         let source = Source::new(&meta.place.path, "", 0);
@@ -54,7 +52,7 @@ pub fn add_config_map(cluster: &mut Cluster, meta: Meta, object: Field) {
     cluster.config_maps.insert(config_map);
 }
 
-pub fn add_lease(cluster: &mut Cluster, meta: Meta, object: Field) {
+pub(crate) fn add_lease(cluster: &mut Cluster, meta: Meta, object: Field) {
     add_holder(cluster, meta, object.get("spec"));
 }
 
@@ -65,12 +63,12 @@ fn add_holder(cluster: &mut Cluster, meta: Meta, record: Field) {
 }
 
 /// Only the fields that describe the cluster's shape: the rest holds credentials.
-pub fn install_config(text: &str) -> Option<InstallConfig> {
+pub(crate) fn install_config(text: &str) -> Option<InstallConfig> {
     let (path, (value, _)) = ("".into(), yaml::parse(text));
     install_config_of(Source::new(&path, text, 1).field(&value))
 }
 
-pub fn install_config_of(config: Field) -> Option<InstallConfig> {
+pub(crate) fn install_config_of(config: Field) -> Option<InstallConfig> {
     let workers: Vec<u32> = config.get("compute").items().filter_map(|pool| pool.get("replicas").number()).collect();
     config.get("platform").exists().then(|| InstallConfig {
         name: config.at("metadata.name").string(),

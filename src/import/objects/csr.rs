@@ -1,9 +1,10 @@
 use crate::{
-    import::{document::Field, x509},
+    document::Field,
+    import::x509,
     model::{Csr, CsrRequest, CsrState, Meta},
 };
 
-pub fn csr(meta: Meta, object: Field) -> Csr {
+pub(crate) fn csr(meta: Meta, object: Field) -> Csr {
     let (spec, status) = (either(object, "spec", "Spec"), either(object, "status", "Status"));
     let condition =
         |kind: &str| either(status, "conditions", "Conditions").items().find(|one| one.get("type").text() == kind);

@@ -1,11 +1,12 @@
 use super::Context;
 use crate::{
-    import::{document::Field, log::status},
+    document::Field,
+    import::log::status,
     model::{Cluster, Event, Stamp, TransitionSource},
 };
 
 /// What an event is about, when it was last seen, and its message. The two event APIs name them differently.
-pub fn event_fields(event: Field) -> [Field; 3] {
+pub(crate) fn event_fields(event: Field) -> [Field; 3] {
     [
         event.get("involvedObject").or(event.get("regarding")),
         event.at("series.lastObservedTime").or(event.get("lastTimestamp")).or(event.get("eventTime")),
@@ -13,7 +14,7 @@ pub fn event_fields(event: Field) -> [Field; 3] {
     ]
 }
 
-pub fn add(cluster: &mut Cluster, object: Field, context: Context) {
+pub(crate) fn add(cluster: &mut Cluster, object: Field, context: Context) {
     let [involved, last, message] = event_fields(object);
     let (first, last) = (object.get("firstTimestamp").time(), last.time());
     cluster.tick(last);

@@ -1,10 +1,10 @@
 use super::{conditions, explained, node::addresses};
 use crate::{
-    import::document::Field,
+    document::Field,
     model::{Machine, MachineSet, Meta, Phase},
 };
 
-pub fn machine(meta: Meta, object: Field) -> Machine {
+pub(crate) fn machine(meta: Meta, object: Field) -> Machine {
     let (metadata, status) = (object.get("metadata"), object.get("status"));
     let label = |name: &str| metadata.get("labels").get(&format!("machine.openshift.io/cluster-api-{name}")).string();
     let provider = status.get("providerStatus");
@@ -36,7 +36,7 @@ pub fn machine(meta: Meta, object: Field) -> Machine {
     }
 }
 
-pub fn machine_set(meta: Meta, object: Field) -> MachineSet {
+pub(crate) fn machine_set(meta: Meta, object: Field) -> MachineSet {
     let (desired, status) = (object.at("spec.replicas"), object.get("status"));
     MachineSet {
         desired: desired.number(),

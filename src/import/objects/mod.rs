@@ -2,27 +2,29 @@
 
 mod config;
 mod csr;
-pub mod event;
+pub(crate) mod event;
 mod machine;
 mod node;
 mod operator;
 mod pod;
 
-pub use config::{install_config, install_config_of, is_read_config_map};
+pub(crate) use config::{install_config, install_config_of, is_read_config_map};
 
-use super::{document::Field, kind::Kind};
-use crate::model::{Cluster, Condition, Conditions, ConfigMap, Fidelity, Meta, Resource, Said, Status};
+use crate::{
+    document::Field,
+    model::{Cluster, Condition, Conditions, ConfigMap, Fidelity, Kind, Meta, Resource, SourcedText, Status},
+};
 
 /// What is known of an object from outside it.
 #[derive(Clone, Copy)]
-pub struct Context<'a> {
+pub(crate) struct Context<'a> {
     pub name: Option<&'a str>,
     pub namespace: Option<&'a str>,
     pub fidelity: Fidelity,
 }
 
 /// Adds `object` to `cluster`. Returns false if it has no name.
-pub fn add(cluster: &mut Cluster, kind: Kind, object: Field, context: Context) -> bool {
+pub(crate) fn add(cluster: &mut Cluster, kind: Kind, object: Field, context: Context) -> bool {
     if kind == Kind::Event {
         event::add(cluster, object, context);
         return true;
@@ -82,9 +84,11 @@ fn conditions(list: Field) -> Conditions {
 }
 
 /// `Reason: message`, at the message's place.
-fn explained(reason: Field, message: Field) -> Option<Said> {
+fn explained(reason: Field, message: Field) -> Option<SourcedText> {
     match (reason.said(), message.said()) {
-        (Some(reason), Some(message)) => Some(Said { text: format!("{}: {}", reason.text, message.text), ..message }),
+        (Some(reason), Some(message)) => {
+            Some(SourcedText { text: format!("{}: {}", reason.text, message.text), ..message })
+        }
         (reason, message) => message.or(reason),
     }
 }

@@ -1,10 +1,10 @@
 use super::conditions;
 use crate::{
-    import::document::Field,
+    document::Field,
     model::{Address, Cluster, ConfigState, Meta, Node, Pool},
 };
 
-pub fn add(cluster: &mut Cluster, meta: Meta, object: Field) {
+pub(crate) fn add(cluster: &mut Cluster, meta: Meta, object: Field) {
     let (metadata, spec, status) = (object.get("metadata"), object.get("spec"), object.get("status"));
     let annotations = metadata.get("annotations");
     let config = |name: &str| annotations.get(&format!("machineconfiguration.openshift.io/{name}"));
@@ -45,7 +45,7 @@ pub fn add(cluster: &mut Cluster, meta: Meta, object: Field) {
     cluster.nodes.insert(node);
 }
 
-pub fn addresses(list: Field) -> Vec<Address> {
+pub(crate) fn addresses(list: Field) -> Vec<Address> {
     let address = |item: Field| {
         let address = item.get("address").said()?;
         Some(Address { kind: item.get("type").string()?, address: address.text, place: address.place })
@@ -53,7 +53,7 @@ pub fn addresses(list: Field) -> Vec<Address> {
     list.items().filter_map(address).collect()
 }
 
-pub fn pool(meta: Meta, object: Field) -> Pool {
+pub(crate) fn pool(meta: Meta, object: Field) -> Pool {
     let (paused, status) = (object.at("spec.paused"), object.get("status"));
     Pool {
         meta,

@@ -1,10 +1,10 @@
 use super::conditions;
 use crate::{
-    import::document::Field,
+    document::Field,
     model::{Cluster, ClusterVersion, Meta, Operator, Update},
 };
 
-pub fn operator(meta: Meta, object: Field) -> Operator {
+pub(crate) fn operator(meta: Meta, object: Field) -> Operator {
     let status = object.get("status");
     let own_version = status.get("versions").items().find(|one| one.get("name").text() == "operator");
     let namespaces = status.get("relatedObjects").items().filter(|one| one.get("resource").text() == "namespaces");
@@ -16,7 +16,7 @@ pub fn operator(meta: Meta, object: Field) -> Operator {
     }
 }
 
-pub fn add_version(cluster: &mut Cluster, meta: Meta, object: Field) {
+pub(crate) fn add_version(cluster: &mut Cluster, meta: Meta, object: Field) {
     let status = object.get("status");
     let update = |entry: Field| Update {
         version: entry.get("version").text().to_owned(),

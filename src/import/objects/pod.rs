@@ -1,17 +1,21 @@
 use super::{conditions, explained};
 use crate::{
-    import::{document::Field, log::crash_in},
-    model::{Container, Exit, Meta, Pod, Said, Waiting},
+    document::Field,
+    import::log::crash_in,
+    model::{Container, Exit, Meta, Pod, SourcedText, Waiting},
 };
 
-pub fn pod(meta: Meta, object: Field) -> Pod {
+pub(crate) fn pod(meta: Meta, object: Field) -> Pod {
     let (metadata, status) = (object.get("metadata"), object.get("status"));
     let owner = metadata.get("ownerReferences").items().next();
     let statuses = status.get("initContainerStatuses").items().chain(status.get("containerStatuses").items());
     Pod {
         node: object.at("spec.nodeName").string(),
         owner: owner.and_then(|owner| Some((owner.get("kind").string()?, owner.get("name").string()?))),
-        phase: status.get("phase").said().unwrap_or_else(|| Said { text: String::new(), place: meta.place.clone() }),
+        phase: status
+            .get("phase")
+            .said()
+            .unwrap_or_else(|| SourcedText { text: String::new(), place: meta.place.clone() }),
         message: explained(status.get("reason"), status.get("message")),
         scc: metadata.get("annotations").get("openshift.io/scc").said(),
         conditions: conditions(status.get("conditions")),

@@ -3,14 +3,15 @@
 use std::collections::BTreeMap;
 
 use crate::{
-    import::{encoding::strip_colours, lines::indent, log::header::Header},
+    archive::lines::indent,
+    import::{encoding::strip_colours, log::header::Header},
     model::Level,
     text::regex,
 };
 
 /// One line as its program wrote it.
 #[derive(Clone, Debug)]
-pub struct Line {
+pub(crate) struct Line {
     /// Of its first line in the input.
     pub number: u32,
     pub text: String,
@@ -19,15 +20,15 @@ pub struct Line {
 }
 
 impl Line {
-    pub fn content(&self) -> &str {
+    pub(crate) fn content(&self) -> &str {
         self.text.trim()
     }
 
-    pub fn indent(&self) -> usize {
+    pub(crate) fn indent(&self) -> usize {
         indent(self.text.as_bytes())
     }
 
-    pub fn is_log(&self) -> bool {
+    pub(crate) fn is_log(&self) -> bool {
         Header::parse(self.content().as_bytes()).is_present()
     }
 
@@ -37,7 +38,7 @@ impl Line {
     }
 }
 
-pub fn lines(text: &str) -> Vec<Line> {
+pub(crate) fn lines(text: &str) -> Vec<Line> {
     let line = |(number, raw): (u32, &str)| Line { number, text: cleaned(raw), raw: strip_colours(raw).into_owned() };
     unwrapped((1..).zip(text.lines()).map(line).collect())
 }
@@ -108,7 +109,7 @@ fn wrap_width(lines: &[Line]) -> Option<usize> {
 }
 
 /// Takes the first of `lines`, with those that continue its error message. Returns how many it took.
-pub fn log_record(lines: &[Line]) -> (Line, usize) {
+pub(crate) fn log_record(lines: &[Line]) -> (Line, usize) {
     let mut record = lines[0].clone();
     let header = Header::parse(lines[0].content().as_bytes());
     if header.level < Level::Warning || record.text.contains("panic") {

@@ -1,13 +1,12 @@
 //! The command at a prompt, which says what the output below it is.
 
 use crate::{
-    import::kind::Kind,
-    model::{LogSource, Run},
+    model::{Kind, LogSource, Run},
     text::regex,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Command {
+pub(crate) struct Command {
     pub kind: Option<Kind>,
     pub name: Option<String>,
     pub namespace: Option<String>,
@@ -16,7 +15,7 @@ pub struct Command {
 }
 
 impl Command {
-    pub fn parse(line: &str) -> Option<Self> {
+    pub(crate) fn parse(line: &str) -> Option<Self> {
         if !["oc ", "ctl ", "omc ", "omg ", "openshift-", "cat ", "tail ", "grep ", "$ k "]
             .iter()
             .any(|program| line.contains(program))

@@ -1,8 +1,8 @@
 //! `oc describe` output in the shape that the API gives, so that the same importers read it.
 
-use super::outline::Entry;
+use super::outline::OutlineItem;
 use crate::{
-    import::document::{Data, Value},
+    document::{Data, Value},
     model::Event,
     text::{
         regex,
@@ -12,12 +12,12 @@ use crate::{
 
 /// A map under construction.
 struct Shape<'e> {
-    entry: &'e Entry,
+    entry: &'e OutlineItem,
     fields: Vec<(std::borrow::Cow<'static, str>, Value<'static>)>,
 }
 
 impl<'e> Shape<'e> {
-    fn of(entry: &'e Entry) -> Self {
+    fn of(entry: &'e OutlineItem) -> Self {
         Self { entry, fields: Vec::new() }
     }
 
@@ -42,11 +42,11 @@ impl<'e> Shape<'e> {
     }
 }
 
-fn list(parent: &Entry, items: impl Iterator<Item = Value<'static>>) -> Value<'static> {
+fn list(parent: &OutlineItem, items: impl Iterator<Item = Value<'static>>) -> Value<'static> {
     Value { data: Data::List(items.collect()), span: parent.span() }
 }
 
-pub fn object(root: &Entry) -> Value<'static> {
+pub(crate) fn object(root: &OutlineItem) -> Value<'static> {
     let has = |key: &str| root.child(key).is_some();
     if has("Requesting User") {
         csr(root)
@@ -59,10 +59,10 @@ pub fn object(root: &Entry) -> Value<'static> {
     }
 }
 
-fn metadata(root: &Entry) -> Shape<'_> {
+fn metadata(root: &OutlineItem) -> Shape<'_> {
     let pairs = |key: &str, separator: &str| {
         let entry = root.child(key)?;
-        let add = |shape: Shape<'static>, (pair, at): (String, &Entry)| {
+        let add = |shape: Shape<'static>, (pair, at): (String, &OutlineItem)| {
             let (name, value) = pair.split_once(separator).unwrap_or((pair.trim_end_matches(':'), ""));
             // A long value stands on the lines below its key.
             let below: Vec<String> = at
@@ -74,8 +74,8 @@ fn metadata(root: &Entry) -> Shape<'_> {
             let span = at.children.last().filter(|_| value.is_empty()).unwrap_or(at);
             shape.with(name, span.text(&format!("{value}{}", below.join("\n"))))
         };
-        static NOWHERE: Entry =
-            Entry { key: String::new(), value: String::new(), children: Vec::new(), first: 0, last: 0 };
+        static NOWHERE: OutlineItem =
+            OutlineItem { key: String::new(), value: String::new(), children: Vec::new(), first: 0, last: 0 };
         Some(entry.list().fold(Shape::of(&NOWHERE), add).done())
     };
     Shape::of(root)
@@ -85,12 +85,12 @@ fn metadata(root: &Entry) -> Shape<'_> {
         .with("annotations", pairs("Annotations", ": "))
 }
 
-fn custom_resource(root: &Entry) -> Value<'static> {
+fn custom_resource(root: &OutlineItem) -> Value<'static> {
     let mut meta = metadata(root);
     if let Some(Data::Map(more)) = root.child("Metadata").map(|entry| entry.to_value().data) {
         meta.fields.extend(more);
     }
-    let section = |key: &str| root.child(key).filter(|entry| !entry.children.is_empty()).map(Entry::to_value);
+    let section = |key: &str| root.child(key).filter(|entry| !entry.children.is_empty()).map(OutlineItem::to_value);
     // A fragment may start inside the status, or inside its conditions.
     let conditions = || section("Conditions").or_else(|| root.child("Type").map(|_| root.to_value()));
     let phase = || {
@@ -109,15 +109,15 @@ fn custom_resource(root: &Entry) -> Value<'static> {
         .done()
 }
 
-fn condition_rows(root: &Entry) -> impl Iterator<Item = &Entry> {
+fn condition_rows(root: &OutlineItem) -> impl Iterator<Item = &OutlineItem> {
     root.child("Conditions").into_iter().flat_map(|table| &table.children)
 }
 
-fn node(root: &Entry) -> Value<'static> {
+fn node(root: &OutlineItem) -> Value<'static> {
     let date = r"([A-Z][a-z]{2}, [0-9]{2} [A-Z][a-z]{2} [0-9]{4} [0-9:]{8} [+-][0-9]{4})";
     let row_pattern =
         regex::Regex::new(&format!(r"^([A-Za-z]+) +(True|False|Unknown) +{date} +{date} +([^ ]+) *(.*)$")).ok();
-    let condition = |row: &Entry| {
+    let condition = |row: &OutlineItem| {
         let text = if row.key.is_empty() { row.value.clone() } else { format!("{}: {}", row.key, row.value) };
         let cells = row_pattern.as_ref()?.captures(&text)?;
         let names = ["type", "status", "lastHeartbeatTime", "lastTransitionTime", "reason", "message"];
@@ -153,8 +153,8 @@ fn node(root: &Entry) -> Value<'static> {
         .done()
 }
 
-fn pod(root: &Entry) -> Value<'static> {
-    let state = |entry: Option<&Entry>| {
+fn pod(root: &OutlineItem) -> Value<'static> {
+    let state = |entry: Option<&OutlineItem>| {
         let details = Shape::of(entry?)
             .copy("reason", "Reason")
             .copy("message", "Message")
@@ -162,7 +162,7 @@ fn pod(root: &Entry) -> Value<'static> {
             .copy("finishedAt", "Finished");
         Some(Shape::of(entry?).with(&entry?.value.to_ascii_lowercase(), details.done()).done())
     };
-    let container = |one: &Entry| {
+    let container = |one: &OutlineItem| {
         let shape = Shape::of(one).text("name", &one.key).copy("ready", "Ready").copy("restartCount", "Restart Count");
         shape.with("state", state(one.child("State"))).with("lastState", state(one.child("Last State"))).done()
     };
@@ -170,7 +170,7 @@ fn pod(root: &Entry) -> Value<'static> {
         ["Init Containers", "Containers"].into_iter().filter_map(|key| root.child(key)).flat_map(|all| &all.children);
     // A fragment may start inside its container.
     let containers = containers.chain(root.child("State").or(root.child("Last State")).map(|_| root));
-    let condition = |row: &Entry| {
+    let condition = |row: &OutlineItem| {
         let (kind, status) = row.value.split_once(' ')?;
         Some(Shape::of(row).text("type", kind).text("status", status.trim()).done())
     };
@@ -188,7 +188,7 @@ fn pod(root: &Entry) -> Value<'static> {
         .done()
 }
 
-fn csr(root: &Entry) -> Value<'static> {
+fn csr(root: &OutlineItem) -> Value<'static> {
     let values = |section: &str, key: &str| {
         let entry = root.child(section)?.child(key)?;
         Some(list(entry, entry.list().map(|(value, at)| at.text(&value))))
@@ -218,7 +218,7 @@ fn csr(root: &Entry) -> Value<'static> {
 }
 
 /// A row of the `Events:` table that complains.
-pub struct Warning<'a> {
+pub(crate) struct Warning<'a> {
     pub reason: &'a str,
     pub age: Option<Seconds>,
     pub count: u32,
@@ -226,7 +226,7 @@ pub struct Warning<'a> {
 }
 
 impl<'a> Warning<'a> {
-    pub fn parse(row: &'a str) -> Option<Self> {
+    pub(crate) fn parse(row: &'a str) -> Option<Self> {
         let pattern = regex!(
             r"^(Warning|Normal) +([A-Z][A-Za-z]+) +(?:([0-9][0-9a-z]*|<[a-z]+>)(?: \(x([0-9]+) over [^)]*\))? +[^ ]+(?:, [^ ]+)? +)?(.+)$"
         );

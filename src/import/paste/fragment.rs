@@ -2,17 +2,14 @@
 
 use super::command::Command;
 use crate::{
-    import::{
-        document::{Data, Field, Span, Value},
-        kind::Kind,
-        objects::{self, Context},
-    },
-    model::{Cluster, Fidelity, Meta},
+    document::{Data, Field, Span, Value},
+    import::objects::{self, Context},
+    model::{Cluster, Fidelity, Kind, Meta},
     text,
 };
 
 /// Puts a piece cut from inside an object back at its place in one.
-pub fn completed(value: Value<'_>) -> Value<'_> {
+pub(crate) fn completed(value: Value<'_>) -> Value<'_> {
     let has = |value: &Value, key: &str| matches!(&value.data, Data::Map(entries) if entries.iter().any(|(name, _)| name == key));
     let under =
         |key: &'static str, value| Value { data: Data::Map(vec![(key.into(), value)]), span: Span::Lines(0, 0) };
@@ -30,7 +27,7 @@ pub fn completed(value: Value<'_>) -> Value<'_> {
 }
 
 /// Adds `object` to `cluster`, and returns the kind and name that it was given.
-pub fn add(cluster: &mut Cluster, object: Field, command: &Command, whole_text: &str) -> Option<(Kind, String)> {
+pub(crate) fn add(cluster: &mut Cluster, object: Field, command: &Command, whole_text: &str) -> Option<(Kind, String)> {
     if let Some(config) = objects::install_config_of(object).filter(|_| object.get("baseDomain").exists()) {
         cluster.install_config = Some(config);
         return None;

@@ -14,18 +14,21 @@ use clean::Line;
 use command::Command;
 use rows::Table;
 
-use super::{
-    document::{Source, Value, yaml},
-    kind::Kind,
-    log::{Scanner, Watchlist},
-};
+use super::log::{Scanner, Watchlist};
 use crate::{
-    model::{Cluster, Event, LogSource, Place, Said, When},
+    document::{Source, Value, yaml},
+    model::{Cluster, Event, Kind, LogSource, Place, SourcedText, When},
     text::regex,
 };
 
 /// Adds what `text` shows to `cluster`. Returns whether any of it was recognised.
-pub fn read(cluster: &mut Cluster, path: &Arc<str>, text: &str, source: LogSource, watchlist: &Watchlist) -> bool {
+pub(crate) fn read(
+    cluster: &mut Cluster,
+    path: &Arc<str>,
+    text: &str,
+    source: LogSource,
+    watchlist: &Watchlist,
+) -> bool {
     let lines = clean::lines(text);
     let command = Command { log: Some(source), ..Command::default() };
     let mut reader = Reader {
@@ -56,8 +59,8 @@ pub fn read(cluster: &mut Cluster, path: &Arc<str>, text: &str, source: LogSourc
 }
 
 /// Whether a text that starts as YAML or JSON goes on as something else.
-pub fn is_mixed(text: &str) -> bool {
-    let mut outer = text.lines().skip_while(|line| super::document::yaml_list::is_warning(line.as_bytes()));
+pub(crate) fn is_mixed(text: &str) -> bool {
+    let mut outer = text.lines().skip_while(|line| crate::document::yaml_list::is_warning(line.as_bytes()));
     outer.any(|line| {
         let is_key = || {
             line.split_once(':').is_some_and(|(key, _)| {
@@ -225,7 +228,7 @@ impl Reader<'_> {
             namespace,
             name,
             reason: warning.reason.to_owned(),
-            message: Said { text: warning.message.to_owned(), place: self.place(line) },
+            message: SourcedText { text: warning.message.to_owned(), place: self.place(line) },
             count: warning.count,
             last: When { at: None, ago: warning.age },
         });

@@ -3,16 +3,16 @@
 use super::clean::Line;
 use crate::{
     archive::limits,
-    import::document::{Data, Span, Value},
+    document::{Data, Span, Value},
     text::regex,
 };
 
 /// A key with its value, or a line of a table or a list, which has no key.
 #[derive(Debug, Default)]
-pub struct Entry {
+pub(crate) struct OutlineItem {
     pub key: String,
     pub value: String,
-    pub children: Vec<Entry>,
+    pub children: Vec<OutlineItem>,
     /// Counted from the start of the block.
     pub first: u32,
     pub last: u32,
@@ -39,13 +39,13 @@ const AFTER_MESSAGE: &[&str] = &[
     "Last Updated",
 ];
 
-pub fn key_and_value(text: &str) -> Option<(&str, &str)> {
+pub(crate) fn key_and_value(text: &str) -> Option<(&str, &str)> {
     let found = regex!(r"^([A-Za-z][A-Za-z0-9 ./_-]{0,80}):(?:[ \t]+(.*))?$").captures(text)?;
     Some((found.get(1)?.as_str(), found.get(2).map_or("", |value| value.as_str())))
 }
 
-pub fn parse(lines: &[Line]) -> Entry {
-    let mut open: Vec<(usize, Entry)> = vec![(0, Entry::default())];
+pub(crate) fn parse(lines: &[Line]) -> OutlineItem {
+    let mut open: Vec<(usize, OutlineItem)> = vec![(0, OutlineItem::default())];
     for line in lines.iter().filter(|line| !line.content().is_empty()) {
         let (text, at) = (line.content(), line.number - lines[0].number);
         let last = at + line.raw.lines().count().max(1) as u32 - 1;
@@ -66,7 +66,7 @@ pub fn parse(lines: &[Line]) -> Entry {
         let (key, value) = pair.unwrap_or(("", text));
         open.push((
             depth,
-            Entry { key: key.to_owned(), value: value.to_owned(), children: Vec::new(), first: at, last },
+            OutlineItem { key: key.to_owned(), value: value.to_owned(), children: Vec::new(), first: at, last },
         ));
     }
     while open.len() > 1 {
@@ -75,28 +75,28 @@ pub fn parse(lines: &[Line]) -> Entry {
     open.pop().map(|(_, root)| root).unwrap_or_default()
 }
 
-fn close(open: &mut Vec<(usize, Entry)>) {
+fn close(open: &mut Vec<(usize, OutlineItem)>) {
     if let (Some((_, entry)), Some((_, parent))) = (open.pop(), open.last_mut()) {
         parent.children.push(entry);
     }
 }
 
-impl Entry {
-    pub fn child(&self, key: &str) -> Option<&Self> {
+impl OutlineItem {
+    pub(crate) fn child(&self, key: &str) -> Option<&Self> {
         self.children.iter().find(|child| child.key == key)
     }
 
-    pub fn span(&self) -> Span {
+    pub(crate) fn span(&self) -> Span {
         Span::Lines(self.first, self.last)
     }
 
-    pub fn text(&self, text: &str) -> Value<'static> {
+    pub(crate) fn text(&self, text: &str) -> Value<'static> {
         let data = if matches!(text, "<none>" | "<nil>") { Data::Null } else { Data::Text(text.to_owned().into()) };
         Value { data, span: self.span() }
     }
 
     /// The values of a list that starts on the key's line and goes on below it.
-    pub fn list(&self) -> impl Iterator<Item = (String, &Self)> {
+    pub(crate) fn list(&self) -> impl Iterator<Item = (String, &Self)> {
         let whole = |entry: &Self| {
             if entry.key.is_empty() { entry.value.clone() } else { format!("{}: {}", entry.key, entry.value) }
         };
@@ -105,7 +105,7 @@ impl Entry {
     }
 
     /// As the API has it, for a custom resource: `Last Transition Time` becomes `lastTransitionTime`.
-    pub fn to_value(&self) -> Value<'static> {
+    pub(crate) fn to_value(&self) -> Value<'static> {
         if self.children.is_empty() {
             return self.text(&self.value);
         }

@@ -2,7 +2,7 @@
 
 use super::clean::Line;
 use crate::{
-    model::{Cluster, Said},
+    model::{Cluster, SourcedText},
     text::{holds, holds_any},
 };
 
@@ -25,12 +25,12 @@ const RECOVERIES: &[(&str, &[&str])] = &[
     ("failing open", &["failed calling webhook"]),
 ];
 
-pub fn forget_what_passed(cluster: &mut Cluster, path: &str, lines: &[Line]) {
+pub(crate) fn forget_what_passed(cluster: &mut Cluster, path: &str, lines: &[Line]) {
     for (recovery, ended) in RECOVERIES {
         let Some(last) = lines.iter().rfind(|line| line.text.contains(recovery)) else { continue };
         // The same complaint may be logged once more, right after it was let through.
         let until = last.number + u32::from(*recovery == "failing open");
-        let has_passed = |said: &Said, reason: &str| {
+        let has_passed = |said: &SourcedText, reason: &str| {
             &*said.place.path == path
                 && said.place.line <= until
                 && (holds_any(&said.text, ended) || ended.iter().any(|word| holds(reason, word)))

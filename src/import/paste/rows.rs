@@ -3,10 +3,10 @@
 //! Cells are told by their shape, not their column: headers get cut off, spaces get collapsed and cells may be blank.
 
 use crate::{
-    import::kind::Kind,
     model::{
-        Cluster, ClusterVersion, Condition, Conditions, Container, Csr, CsrState, Event, Exit, Fidelity, Machine,
-        MachineSet, Meta, Node, Operator, Phase, Place, Pod, Pool, Resource, Said, Status, Update, Waiting, When,
+        Cluster, ClusterVersion, Condition, Conditions, Container, Csr, CsrState, Event, Exit, Fidelity, Kind, Machine,
+        MachineSet, Meta, Node, Operator, Phase, Place, Pod, Pool, Resource, SourcedText, Status, Update, Waiting,
+        When,
     },
     text::{
         regex,
@@ -16,13 +16,13 @@ use crate::{
 
 /// What a header says of the rows below it.
 #[derive(Clone, Copy, Default)]
-pub struct Table {
+pub(crate) struct Table {
     pub kind: Option<Kind>,
     has_namespace: bool,
 }
 
 impl Table {
-    pub fn of_header(line: &str) -> Option<Self> {
+    pub(crate) fn of_header(line: &str) -> Option<Self> {
         let columns: Vec<&str> = line.split_whitespace().collect();
         if !matches!(columns[..], ["NAME" | "NAMESPACE" | "LAST", _, ..])
             || line.contains(|c: char| c.is_ascii_lowercase())
@@ -50,18 +50,18 @@ struct Row<'a> {
 }
 
 /// Whether `line` is a row that needs no header.
-pub fn is_row(line: &str) -> bool {
+pub(crate) fn is_row(line: &str) -> bool {
     add(&mut Cluster::default(), line, &Place::default(), Table::default(), None)
 }
 
 /// Whether `line` is a row whose last cell is free text, which a terminal may have wrapped.
-pub fn ends_in_message(line: &str) -> bool {
+pub(crate) fn ends_in_message(line: &str) -> bool {
     regex!(r"^[a-z-]+ +([0-9][^ ]* +)?((True|False|Unknown) +){2,3}[0-9][^ ]* +[^ ]+ |(^| )Warning +[A-Z]")
         .is_match(line)
 }
 
 /// Adds the object in `line`. Returns false if it is no row.
-pub fn add(cluster: &mut Cluster, line: &str, place: &Place, table: Table, namespace: Option<&str>) -> bool {
+pub(crate) fn add(cluster: &mut Cluster, line: &str, place: &Place, table: Table, namespace: Option<&str>) -> bool {
     let cells: Vec<&str> = line.split_whitespace().collect();
     if let Some(event) = event(line, place, namespace) {
         cluster.events.push(event);
@@ -95,8 +95,8 @@ impl Row<'_> {
         Meta { created: ago(age), ..self.meta.clone() }
     }
 
-    fn said(&self, text: &str) -> Said {
-        Said { text: text.to_owned(), place: self.meta.place.clone() }
+    fn said(&self, text: &str) -> SourcedText {
+        SourcedText { text: text.to_owned(), place: self.meta.place.clone() }
     }
 
     fn condition(&self, kind: &str, status: Status) -> Condition {
@@ -339,7 +339,7 @@ fn event(line: &str, place: &Place, namespace: Option<&str>) -> Option<Event> {
         namespace: found.get(1).map(|cell| cell.as_str()).or(namespace).unwrap_or_default().to_owned(),
         name: found[5].to_owned(),
         reason: found[3].to_owned(),
-        message: Said { text: found[6].to_owned(), place: place.clone() },
+        message: SourcedText { text: found[6].to_owned(), place: place.clone() },
         count: 1,
         last: ago(parse_age(&found[2])),
     })

@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// How long the past still explains the present.
-pub const RECENT: Seconds = 30 * MINUTE;
+pub(crate) const RECENT: Seconds = 30 * MINUTE;
 
 pub struct Case<'c> {
     pub cluster: &'c Cluster,

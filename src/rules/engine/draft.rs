@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::finding::{Evidence, Finding, Severity};
 use crate::{
-    model::{Condition, Event, Log, LogLine, Place, Said},
+    model::{Condition, Event, Log, LogLine, Place, SourcedText},
     rules::Rule,
     signatures::{Certainty, Part, Source},
     text::{go_error, regex, time::Seconds},
@@ -14,7 +14,7 @@ const MOST_EVIDENCE: usize = 6;
 
 /// What one finding can break and another can depend on.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Thing {
+pub(crate) enum Target {
     Machine(String),
     Node(String),
     Pool(String),
@@ -38,7 +38,7 @@ pub enum Thing {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Standing {
+pub(crate) enum AlarmPolicy {
     #[default]
     Alarm,
     /// Within its grace time: a note, unless a real cause explains it.
@@ -50,16 +50,16 @@ pub enum Standing {
 
 /// Things of which any one would explain a draft.
 #[derive(Clone, Debug)]
-pub struct Need {
-    pub things: Vec<Thing>,
+pub(crate) struct Need {
+    pub things: Vec<Target>,
     /// A usual dependency, rather than something that the objects share.
     pub is_usual: bool,
 }
 
 /// A text that may say why, for the signatures to read.
 #[derive(Clone, Debug)]
-pub struct Clue {
-    pub said: Said,
+pub(crate) struct Clue {
+    pub said: SourcedText,
     pub source: Option<Source>,
     pub container: Option<String>,
     /// A status counts as repeated without end.
@@ -69,13 +69,13 @@ pub struct Clue {
 }
 
 impl Clue {
-    pub fn status(said: Said, source: Source) -> Self {
+    pub(crate) fn status(said: SourcedText, source: Source) -> Self {
         Self { said, source: Some(source), container: None, count: u32::MAX, is_indirect: false }
     }
 
     /// One clue for each sub-condition: a merged message is several unrelated sentences.
-    pub fn condition(condition: &Condition, source: Source) -> Vec<Self> {
-        let Said { text, place } = condition.said();
+    pub(crate) fn condition(condition: &Condition, source: Source) -> Vec<Self> {
+        let SourcedText { text, place } = condition.said();
         let starts = regex!(r"\n[A-Za-z_]*(Degraded|Available|Progressing|Upgradeable): ")
             .find_iter(&text)
             .map(|found| found.start() + 1);
@@ -83,18 +83,23 @@ impl Clue {
         bounds
             .windows(2)
             .map(|pair| {
-                Self::status(Said { text: text[pair[0]..pair[1]].trim().to_owned(), place: place.clone() }, source)
+                Self::status(
+                    SourcedText { text: text[pair[0]..pair[1]].trim().to_owned(), place: place.clone() },
+                    source,
+                )
             })
             .collect()
     }
 
-    pub fn event(event: &Event, source: Option<Source>) -> Self {
-        let said =
-            Said { text: format!("{}: {}", event.reason, event.message.text), place: event.message.place.clone() };
+    pub(crate) fn event(event: &Event, source: Option<Source>) -> Self {
+        let said = SourcedText {
+            text: format!("{}: {}", event.reason, event.message.text),
+            place: event.message.place.clone(),
+        };
         Self { said, source, container: None, count: event.count, is_indirect: false }
     }
 
-    pub fn line(log: &Log, line: &LogLine, source: Option<Source>) -> Self {
+    pub(crate) fn line(log: &Log, line: &LogLine, source: Option<Source>) -> Self {
         Self {
             said: line.said.clone(),
             source,
@@ -104,17 +109,17 @@ impl Clue {
         }
     }
 
-    pub fn indirect(self) -> Self {
+    pub(crate) fn indirect(self) -> Self {
         Self { is_indirect: true, ..self }
     }
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Draft {
+pub(crate) struct Draft {
     pub finding: Finding,
-    pub standing: Standing,
+    pub alarm_policy: AlarmPolicy,
     pub age: Option<Seconds>,
-    pub affects: BTreeSet<Thing>,
+    pub affects: BTreeSet<Target>,
     /// Tried in order. The first that some other draft affects gives the causes.
     pub needs: Vec<Need>,
     pub clues: Vec<Clue>,
@@ -128,59 +133,59 @@ pub struct Draft {
 
 impl Draft {
     /// An error whose cause is established, until told otherwise.
-    pub fn new(rule: &Rule, title: impl Into<String>, summary: impl Into<String>) -> Self {
+    pub(crate) fn new(rule: &Rule, title: impl Into<String>, summary: impl Into<String>) -> Self {
         let finding =
             Finding { rule: rule.name.to_owned(), title: title.into(), summary: summary.into(), ..Finding::default() };
         Self { finding, ..Self::default() }
     }
 
-    pub fn certainty(mut self, certainty: Certainty) -> Self {
+    pub(crate) fn certainty(mut self, certainty: Certainty) -> Self {
         self.finding.certainty = certainty;
         self
     }
 
     /// It says what is wrong and not why, so its clues go to the signatures.
-    pub fn symptom(self) -> Self {
+    pub(crate) fn symptom(self) -> Self {
         self.certainty(Certainty::Symptom)
     }
 
-    pub fn suspect_if(self, quotes_an_error: bool) -> Self {
+    pub(crate) fn suspect_if(self, quotes_an_error: bool) -> Self {
         Self { quotes_an_error, ..self }
     }
 
-    pub fn warning_if(mut self, is_mild: bool) -> Self {
+    pub(crate) fn warning_if(mut self, is_mild: bool) -> Self {
         self.finding.severity = if is_mild { Severity::Warning } else { Severity::Error };
         self
     }
 
-    pub fn standing(self, standing: Standing) -> Self {
-        Self { standing, ..self }
+    pub(crate) fn alarm_policy(self, alarm_policy: AlarmPolicy) -> Self {
+        Self { alarm_policy, ..self }
     }
 
-    pub fn or_noted(self, title: String, summary: String) -> Self {
+    pub(crate) fn or_noted(self, title: String, summary: String) -> Self {
         Self { note: Some((title, summary)), ..self }
     }
 
-    pub fn supporting_if(self, is_supporting: bool) -> Self {
-        if is_supporting { self.standing(Standing::Supporting) } else { self }
+    pub(crate) fn supporting_if(self, is_supporting: bool) -> Self {
+        if is_supporting { self.alarm_policy(AlarmPolicy::Supporting) } else { self }
     }
 
     /// An age that the input does not give is no reason for silence.
-    pub fn aged(mut self, age: Option<Seconds>, grace: Seconds) -> Self {
-        if self.standing == Standing::Alarm && age.is_some_and(|age| age < grace) {
-            self.standing = Standing::Young;
+    pub(crate) fn aged(mut self, age: Option<Seconds>, grace: Seconds) -> Self {
+        if self.alarm_policy == AlarmPolicy::Alarm && age.is_some_and(|age| age < grace) {
+            self.alarm_policy = AlarmPolicy::Young;
         }
         Self { age, ..self }
     }
 
-    pub fn subjects(mut self, kind: &str, names: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+    pub(crate) fn subjects(mut self, kind: &str, names: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         self.finding
             .subjects
             .extend(names.into_iter().map(|name| format!("{kind}/{}", name.as_ref().trim_start_matches('/'))));
         self
     }
 
-    pub fn quote(mut self, place: &Place, focus: &str) -> Self {
+    pub(crate) fn quote(mut self, place: &Place, focus: &str) -> Self {
         let evidence = &mut self.finding.evidence;
         if evidence.len() < MOST_EVIDENCE {
             let is_new = |new: &Evidence| evidence.iter().all(|old| (&old.path, old.line) != (&new.path, new.line));
@@ -191,58 +196,58 @@ impl Draft {
     }
 
     /// Quotes the lines where each message comes to its point.
-    pub fn quotes<'a>(self, all: impl IntoIterator<Item = &'a Said>) -> Self {
+    pub(crate) fn quotes<'a>(self, all: impl IntoIterator<Item = &'a SourcedText>) -> Self {
         all.into_iter()
             .take(MOST_EVIDENCE)
             .fold(self, |draft, said| draft.quote(&said.place, &go_error::innermost(&said.text, 120)))
     }
 
-    pub fn places<'a>(self, places: impl IntoIterator<Item = &'a Place>) -> Self {
+    pub(crate) fn places<'a>(self, places: impl IntoIterator<Item = &'a Place>) -> Self {
         places.into_iter().take(3).fold(self, |draft, place| draft.quote(place, ""))
     }
 
-    pub fn step(mut self, step: impl Into<Option<String>>) -> Self {
+    pub(crate) fn step(mut self, step: impl Into<Option<String>>) -> Self {
         self.finding.next_steps.extend(step.into());
         self
     }
 
-    pub fn caution(mut self, caution: impl Into<Option<&'static str>>) -> Self {
+    pub(crate) fn caution(mut self, caution: impl Into<Option<&'static str>>) -> Self {
         self.finding.cautions.extend(caution.into().map(str::to_owned));
         self
     }
 
     /// Adds a sentence to the summary.
-    pub fn and(mut self, sentence: impl Into<Option<String>>) -> Self {
+    pub(crate) fn and(mut self, sentence: impl Into<Option<String>>) -> Self {
         if let Some(sentence) = sentence.into() {
             self.finding.summary = format!("{} {sentence}", self.finding.summary);
         }
         self
     }
 
-    pub fn affects(mut self, things: impl IntoIterator<Item = Thing>) -> Self {
+    pub(crate) fn affects(mut self, things: impl IntoIterator<Item = Target>) -> Self {
         self.affects.extend(things);
         self
     }
 
-    pub fn needs(self, things: impl IntoIterator<Item = Thing>) -> Self {
+    pub(crate) fn needs(self, things: impl IntoIterator<Item = Target>) -> Self {
         self.needs_in_turn([Need { things: things.into_iter().collect(), is_usual: false }])
     }
 
-    pub fn usually_needs(self, things: impl IntoIterator<Item = Thing>) -> Self {
+    pub(crate) fn usually_needs(self, things: impl IntoIterator<Item = Target>) -> Self {
         self.needs_in_turn([Need { things: things.into_iter().collect(), is_usual: true }])
     }
 
-    pub fn needs_in_turn(mut self, needs: impl IntoIterator<Item = Need>) -> Self {
+    pub(crate) fn needs_in_turn(mut self, needs: impl IntoIterator<Item = Need>) -> Self {
         self.needs.extend(needs);
         self
     }
 
-    pub fn clues(mut self, clues: impl IntoIterator<Item = Clue>) -> Self {
+    pub(crate) fn clues(mut self, clues: impl IntoIterator<Item = Clue>) -> Self {
         self.clues.extend(clues.into_iter().take(400));
         self
     }
 
-    pub fn names_a_cause(&self) -> bool {
+    pub(crate) fn names_a_cause(&self) -> bool {
         self.finding.certainty != Certainty::Symptom
     }
 }

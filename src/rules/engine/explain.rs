@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{
     case::Case,
-    draft::{Clue, Draft, Standing, Thing},
+    draft::{AlarmPolicy, Clue, Draft, Target},
     finding::Finding,
     link::{ancestors, link},
 };
@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// A signature's wording as a draft. `values` describes what it affects.
-pub fn named_by(signature: &Signature, clues: &[&Clue], mut values: Values) -> Draft {
+pub(crate) fn named_by(signature: &Signature, clues: &[&Clue], mut values: Values) -> Draft {
     let entry = &signature.entry;
     // What a message says wins over what the objects say, and the first message over the rest.
     clues.iter().take(8).rev().for_each(|clue| values.extend(signature.values(&clue.said.text)));
@@ -41,7 +41,7 @@ pub fn named_by(signature: &Signature, clues: &[&Clue], mut values: Values) -> D
     let title = if entry.title.starts_with('{') { finding.title.clone() } else { fill(&entry.title, &values) };
     let draft = Draft { finding: Finding { title, ..finding }, ..Draft::default() };
     let follows =
-        entry.follows.iter().map(|&part| if part == Part::Workers { Thing::NoWorkers } else { Thing::Part(part) });
+        entry.follows.iter().map(|&part| if part == Part::Workers { Target::NoWorkers } else { Target::Part(part) });
     clues
         .iter()
         .take(3)
@@ -50,7 +50,7 @@ pub fn named_by(signature: &Signature, clues: &[&Clue], mut values: Values) -> D
 }
 
 /// `{subjects}`, `{subject}`, `{node}` and the like, for subjects such as `Node/a`.
-pub fn describing(case: &Case, subjects: &[String]) -> Values {
+pub(crate) fn describing(case: &Case, subjects: &[String]) -> Values {
     let kind_of = |subject: &String| subject.split('/').next().unwrap_or_default().to_owned();
     let kind = subjects.first().map(kind_of).unwrap_or_default();
     let names: Vec<&str> = subjects
@@ -114,17 +114,17 @@ impl<'c> Groups<'c> {
         group.victims.extend(victim);
     }
 
-    fn become_drafts(self, case: &Case, drafts: &mut Vec<Draft>, standing_alone: Standing) {
+    fn become_drafts(self, case: &Case, drafts: &mut Vec<Draft>, policy_alone: AlarmPolicy) {
         for Group { signature, clues, victims } in self.0.into_values() {
             let mut subjects: Vec<String> =
                 victims.iter().flat_map(|&victim| drafts[victim].finding.subjects.clone()).collect();
             subjects.dedup();
             let mut cause = named_by(signature, &clues.iter().collect::<Vec<_>>(), describing(case, &subjects));
             cause = cause
-                .affects(signature.entry.breaks.iter().flat_map(|&part| [Thing::Part(part), Thing::WholePart(part)]));
+                .affects(signature.entry.breaks.iter().flat_map(|&part| [Target::Part(part), Target::WholePart(part)]));
             cause.finding.subjects = subjects;
             cause.age = victims.iter().filter_map(|&victim| drafts[victim].age).max();
-            cause.standing = if victims.is_empty() { standing_alone } else { Standing::Supporting };
+            cause.alarm_policy = if victims.is_empty() { policy_alone } else { AlarmPolicy::Supporting };
             cause.finding.severity =
                 victims.iter().map(|&victim| drafts[victim].finding.severity).min().unwrap_or_default();
             let index = drafts.len();
@@ -136,14 +136,14 @@ impl<'c> Groups<'c> {
 }
 
 /// Asks the signatures about each symptom that no cause explains, and about log lines that stand alone.
-pub fn explain(case: &Case, drafts: &mut Vec<Draft>) {
+pub(crate) fn explain(case: &Case, drafts: &mut Vec<Draft>) {
     let lone_clues = logs::lone_clues(case);
     let (weak_alone, strong_alone): (Vec<_>, Vec<_>) =
         case.explain_all(&lone_clues).into_iter().partition(|(signature, _)| signature.entry.weak);
     let is_open = |drafts: &[Draft], index: usize| {
         let draft = &drafts[index];
         !draft.names_a_cause()
-            && !matches!(draft.standing, Standing::Young | Standing::Note)
+            && !matches!(draft.alarm_policy, AlarmPolicy::Young | AlarmPolicy::Note)
             && ancestors(drafts, index).iter().all(|&cause| !drafts[cause].names_a_cause())
     };
     // A team may know more about a cause that a rule has named, such as a panic.
@@ -154,7 +154,7 @@ pub fn explain(case: &Case, drafts: &mut Vec<Draft>) {
         let of_pack = case.explain_all(&draft.clues).into_iter().find(|(signature, _)| signature.pack.is_some());
         of_pack.iter().for_each(|(signature, clues)| groups.add(signature, clues, Some(index)));
     }
-    groups.become_drafts(case, drafts, Standing::Note);
+    groups.become_drafts(case, drafts, AlarmPolicy::Note);
     // Roots go first: once one is explained, what its victims say no longer matters.
     for only_roots in [true, false] {
         let mut groups = Groups::default();
@@ -171,7 +171,11 @@ pub fn explain(case: &Case, drafts: &mut Vec<Draft>) {
         for (signature, clues) in strong_alone.iter().filter(|(signature, _)| only_roots && is_new(signature)) {
             groups.add(signature, clues, None);
         }
-        groups.become_drafts(case, drafts, if logs::shows_health(case) { Standing::Note } else { Standing::Alarm });
+        groups.become_drafts(
+            case,
+            drafts,
+            if logs::shows_health(case) { AlarmPolicy::Note } else { AlarmPolicy::Alarm },
+        );
     }
     let mut groups = Groups::default();
     for index in (0..drafts.len()).filter(|&index| is_open(drafts, index) && drafts[index].causes.is_empty()) {
@@ -179,15 +183,15 @@ pub fn explain(case: &Case, drafts: &mut Vec<Draft>) {
             groups.add(signature, &clues, Some(index));
         }
     }
-    let has_alarm = drafts.iter().any(|draft| draft.standing == Standing::Alarm);
-    let has_cause = drafts
-        .iter()
-        .any(|draft| draft.names_a_cause() && matches!(draft.standing, Standing::Alarm | Standing::Supporting));
+    let has_alarm = drafts.iter().any(|draft| draft.alarm_policy == AlarmPolicy::Alarm);
+    let has_cause = drafts.iter().any(|draft| {
+        draft.names_a_cause() && matches!(draft.alarm_policy, AlarmPolicy::Alarm | AlarmPolicy::Supporting)
+    });
     let likeliest = weak_alone.iter().min_by_key(|(signature, _)| signature.entry.certainty);
     if let Some((signature, clues)) =
         likeliest.filter(|_| !has_cause && groups.0.is_empty() && !logs::shows_health(case))
     {
         groups.add(signature, clues, None);
     }
-    groups.become_drafts(case, drafts, if has_alarm { Standing::Supporting } else { Standing::Alarm });
+    groups.become_drafts(case, drafts, if has_alarm { AlarmPolicy::Supporting } else { AlarmPolicy::Alarm });
 }

@@ -1,9 +1,9 @@
 //! Runs the rules, links their drafts and decides which are alarms.
 
-pub mod case;
-pub mod draft;
-pub mod explain;
-pub mod finding;
+pub(crate) mod case;
+pub(crate) mod draft;
+pub(crate) mod explain;
+pub(crate) mod finding;
 mod link;
 
 use std::{
@@ -12,7 +12,7 @@ use std::{
 };
 
 use case::Case;
-use draft::{Draft, Standing};
+use draft::{AlarmPolicy, Draft};
 use finding::{Finding, Severity};
 use link::ancestors;
 
@@ -20,7 +20,6 @@ use super::{RULES, logs, operators::shared_suspect};
 use crate::{
     model::Meta,
     signatures::{Certainty, for_platform},
-    text::order::Order,
     text::{excerpt::clip, redact::redact, regex},
 };
 
@@ -39,7 +38,7 @@ pub fn diagnose(case: &Case) -> Vec<Finding> {
         (0..drafts.len()).any(|index| is_alarm[index] && drafts[index].finding.rule != logs::log_error::RULE.name);
     for (index, draft) in drafts.iter_mut().enumerate() {
         if has_better && draft.finding.rule == logs::log_error::RULE.name {
-            (draft.standing, is_alarm[index]) = (Standing::Supporting, false);
+            (draft.alarm_policy, is_alarm[index]) = (AlarmPolicy::Supporting, false);
         }
     }
     for (index, draft) in drafts.iter_mut().enumerate() {
@@ -51,32 +50,36 @@ pub fn diagnose(case: &Case) -> Vec<Finding> {
         }
     }
     link::shorten(&mut drafts);
-    let notes = (0..drafts.len()).filter(|&index| !is_alarm[index] && drafts[index].standing != Standing::Supporting);
+    let notes =
+        (0..drafts.len()).filter(|&index| !is_alarm[index] && drafts[index].alarm_policy != AlarmPolicy::Supporting);
     let order: Vec<usize> = in_chains(&drafts, &is_alarm).into_iter().chain(notes).collect();
     finish(case, &drafts, &order)
 }
 
 fn alarms(drafts: &[Draft]) -> Vec<bool> {
     let above: Vec<BTreeSet<usize>> = (0..drafts.len()).map(|index| ancestors(drafts, index)).collect();
-    let has = |index: usize, standing: Standing| above[index].iter().any(|&cause| drafts[cause].standing == standing);
+    let has = |index: usize, alarm_policy: AlarmPolicy| {
+        above[index].iter().any(|&cause| drafts[cause].alarm_policy == alarm_policy)
+    };
     // What follows only from something young passes with it, as operators do while a master reboots.
     let is_excused = |index: usize| {
-        has(index, Standing::Young)
+        has(index, AlarmPolicy::Young)
             && above[index]
                 .iter()
-                .all(|&cause| !drafts[cause].causes.is_empty() || drafts[cause].standing == Standing::Young)
+                .all(|&cause| !drafts[cause].causes.is_empty() || drafts[cause].alarm_policy == AlarmPolicy::Young)
     };
     let mut is_alarm: Vec<bool> =
-        (0..drafts.len()).map(|index| drafts[index].standing == Standing::Alarm && !is_excused(index)).collect();
+        (0..drafts.len()).map(|index| drafts[index].alarm_policy == AlarmPolicy::Alarm && !is_excused(index)).collect();
     let firm: Vec<usize> = (0..drafts.len()).filter(|&index| is_alarm[index]).collect();
     for &cause in firm.iter().flat_map(|&index| &above[index]) {
-        is_alarm[cause] |= drafts[cause].standing == Standing::Supporting || has(cause, Standing::Alarm);
+        is_alarm[cause] |= drafts[cause].alarm_policy == AlarmPolicy::Supporting || has(cause, AlarmPolicy::Alarm);
     }
     let explained: Vec<bool> = above
         .iter()
         .map(|causes| causes.iter().any(|&cause| is_alarm[cause] && drafts[cause].names_a_cause()))
         .collect();
-    for index in (0..drafts.len()).filter(|&index| explained[index] && drafts[index].standing == Standing::Young) {
+    for index in (0..drafts.len()).filter(|&index| explained[index] && drafts[index].alarm_policy == AlarmPolicy::Young)
+    {
         is_alarm[index] = true;
         above[index].iter().filter(|&&cause| explained[cause]).for_each(|&cause| is_alarm[cause] = true);
     }
@@ -100,7 +103,7 @@ fn in_chains(drafts: &[Draft], is_alarm: &[bool]) -> Vec<usize> {
     };
     let mut chains: Vec<Vec<usize>> =
         (0..drafts.len()).filter(|&index| is_alarm[index] && drafts[index].causes.is_empty()).map(chain).collect();
-    chains.order_by_key(|chain| {
+    chains.sort_by_key(|chain| {
         let root = &drafts[chain[0]];
         (
             chain.iter().map(|&index| drafts[index].finding.severity).min(),
@@ -146,7 +149,7 @@ fn finish(case: &Case, drafts: &[Draft], order: &[usize]) -> Vec<Finding> {
         };
         let mut seen = BTreeSet::new();
         finding.subjects.retain(|subject| seen.insert(subject.clone()));
-        let is_passing = finding.severity == Severity::Info && draft.standing != Standing::Note;
+        let is_passing = finding.severity == Severity::Info && draft.alarm_policy != AlarmPolicy::Note;
         if let Some(note) = draft.note.clone().filter(|_| is_passing) {
             (finding.title, finding.summary) = note;
         }

@@ -4,7 +4,7 @@ use crate::{
     rules::{Case, Draft, Rule},
 };
 
-pub const RULE: Rule = Rule {
+pub(crate) const RULE: Rule = Rule {
     name: "csr-denied",
     explanation: "A Machine has no Node, and its host's newest CSR was denied. The approver never denies, so a person or a script did.",
     check,

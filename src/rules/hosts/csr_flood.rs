@@ -3,13 +3,13 @@ use crate::{
     hosts::{Blocker, approver::Test},
     rules::{
         Case, Draft, Rule,
-        engine::draft::{Standing, Thing},
+        engine::draft::{AlarmPolicy, Target},
     },
     signatures::Part,
     text::words::shell_all,
 };
 
-pub const RULE: Rule = Rule {
+pub(crate) const RULE: Rule = Rule {
     name: "csr-flood",
     explanation: "More CSRs of the last hour are unapproved than the approver's limit allows, so it approves none. Each waiting host \
         files four more an hour, so the backlog never clears by itself.",
@@ -19,9 +19,9 @@ pub const RULE: Rule = Rule {
 fn check(case: &Case) -> Vec<Draft> {
     let mut drafts = while_waiting(case.blocked(Blocker::Flood), |hosts| draft(case, hosts));
     if drafts.is_empty() && case.approver.is_flooded() && !case.cluster.csrs.is_collected() {
-        drafts.push(draft(case, &[]).affects([Thing::Part(Part::Workers)]));
+        drafts.push(draft(case, &[]).affects([Target::Part(Part::Workers)]));
     }
-    drafts.into_iter().map(|draft| draft.standing(Standing::Alarm)).collect()
+    drafts.into_iter().map(|draft| draft.alarm_policy(AlarmPolicy::Alarm)).collect()
 }
 
 fn draft(case: &Case, hosts: Hosts) -> Draft {
@@ -75,7 +75,7 @@ fn draft(case: &Case, hosts: Hosts) -> Draft {
             )
         }))
         .step(approve_newer(hosts))
-        .affects([Thing::Part(Part::Approver)])
+        .affects([Target::Part(Part::Approver)])
 }
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ use crate::{
     text::words::list,
 };
 
-pub const RULE: Rule = Rule {
+pub(crate) const RULE: Rule = Rule {
     name: "csr-name-mismatch",
     explanation: "A host asks for a certificate under a name or address that its Machine does not have, so the approver refuses. The \
         host's name comes from DHCP or reverse DNS, and the Machine's from the provider.",

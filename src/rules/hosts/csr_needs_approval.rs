@@ -2,12 +2,12 @@ use super::{Hosts, quoting_csrs, waits, while_waiting, wording::*};
 use crate::{
     hosts::Blocker,
     model::{CsrKind, Fidelity, Install},
-    rules::{Case, Draft, Rule, engine::draft::Thing},
+    rules::{Case, Draft, Rule, engine::draft::Target},
     signatures::{Certainty, Part},
     text::words::count,
 };
 
-pub const RULE: Rule = Rule {
+pub(crate) const RULE: Rule = Rule {
     name: "csr-needs-approval",
     explanation: "A host without a Machine has waited 5 minutes for a certificate. The approver vouches only for hosts that have a \
         Machine, so on user-provisioned (UPI) hosts a person or a script must approve both CSRs.",
@@ -62,7 +62,7 @@ fn draft(case: &Case, hosts: Hosts) -> Draft {
         .step(format!("Approve the newest CSR of each host: `{}`", approve(hosts)))
         .step(approve_newer(hosts))
         .step(format!("If a script should have done this, check that its oc matches the cluster's release{release}. An older one may not know the CSR API: `oc version`"))
-        .usually_needs((!is_proven).then_some(Thing::WholePart(Part::Workers)))
+        .usually_needs((!is_proven).then_some(Target::WholePart(Part::Workers)))
 }
 
 #[cfg(test)]

@@ -4,12 +4,12 @@ use crate::{
         Blocker,
         approver::{Health, Test},
     },
-    rules::{Case, Draft, Rule, engine::draft::Thing},
+    rules::{Case, Draft, Rule, engine::draft::Target},
     signatures::{Certainty, Part, Source},
     text::go_error,
 };
 
-pub const RULE: Rule = Rule {
+pub(crate) const RULE: Rule = Rule {
     name: "csr-not-approved",
     explanation: "A kubelet's CSR has been Pending for 5 minutes for none of the usual reasons. If it passes every check that can be \
         replayed, the approver itself is the suspect.",
@@ -93,8 +93,8 @@ fn draft(case: &Case, hosts: Hosts) -> Draft {
         .caution(if is_from_kubelets { APPROVE_ONLY_KNOWN } else { "Do not approve a CSR that no kubelet filed: it gives its author a Node's rights." })
         .step(format!("See whether the approver runs, and what it says: `oc -n openshift-cluster-machine-approver get pods` `{APPROVER_LOG} --since=1h`"))
         .step(is_from_kubelets.then(|| format!("To let the hosts in meanwhile: `{}`", approve(hosts))))
-        .needs([Thing::Part(Part::Approver)])
-        .usually_needs((!passes).then_some(Thing::Part(Part::Workers)))
+        .needs([Target::Part(Part::Approver)])
+        .usually_needs((!passes).then_some(Target::Part(Part::Workers)))
 }
 
 #[cfg(test)]

@@ -1,11 +1,11 @@
 use super::{CSR_GRACE, Hosts, by_age, wording::*};
 use crate::{
     hosts::{Blocker, Host},
-    rules::{Case, Draft, Rule, engine::draft::Thing},
+    rules::{Case, Draft, Rule, engine::draft::Target},
     signatures::Part,
 };
 
-pub const RULE: Rule = Rule {
+pub(crate) const RULE: Rule = Rule {
     name: "csr-not-signed",
     explanation: "A kubelet's CSR has been approved without getting a certificate, or its renewal has been Pending, for 5 minutes. Both \
                   are kube-controller-manager's work, not the machine approver's.",
@@ -32,8 +32,8 @@ fn draft(hosts: Hosts) -> Draft {
         .symptom()
         .places(hosts.iter().filter_map(|host| Some(&host.csrs.last()?.meta.place)))
         .step("See whether it runs, and whether its signer is valid: `oc -n openshift-kube-controller-manager get pods` `oc describe clusteroperator kube-controller-manager`".to_owned())
-        .needs([Thing::Namespace("openshift-kube-controller-manager".to_owned()), Thing::Operator("kube-controller-manager".to_owned())])
-        .usually_needs([Thing::Part(Part::Api)])
+        .needs([Target::Namespace("openshift-kube-controller-manager".to_owned()), Target::Operator("kube-controller-manager".to_owned())])
+        .usually_needs([Target::Part(Part::Api)])
 }
 
 #[cfg(test)]

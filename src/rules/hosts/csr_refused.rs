@@ -2,10 +2,10 @@ use super::{Hosts, machines, quoting_csrs, waits, while_waiting, wording::*};
 use crate::{
     hosts::Blocker,
     model::CsrKind,
-    rules::{Case, Draft, Rule, engine::draft::Thing},
+    rules::{Case, Draft, Rule, engine::draft::Target},
 };
 
-pub const RULE: Rule = Rule {
+pub(crate) const RULE: Rule = Rule {
     name: "csr-refused",
     explanation: "The approver refuses a host's CSRs because of a fault in its Machine. This is the link between that fault and the \
         missing Node, and says what will still block once the Machine is repaired.",
@@ -59,7 +59,7 @@ fn draft(case: &Case, hosts: Hosts, kind: CsrKind) -> Draft {
         }))
         .caution(APPROVE_ONLY_KNOWN)
         .step(format!("{step}: `{}`", approve(hosts)))
-        .needs(machines(hosts).map(|machine| Thing::Machine(machine.meta.name.clone())))
+        .needs(machines(hosts).map(|machine| Target::Machine(machine.meta.name.clone())))
 }
 
 #[cfg(test)]

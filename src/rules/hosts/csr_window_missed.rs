@@ -1,11 +1,11 @@
 use super::{Hosts, quoting_csrs, quoting_phases, waits, while_waiting, wording::*};
 use crate::{
     hosts::{Blocker, approver::Test},
-    rules::{Case, Draft, Rule, engine::draft::Standing},
+    rules::{Case, Draft, Rule, engine::draft::AlarmPolicy},
     text::time::duration,
 };
 
-pub const RULE: Rule = Rule {
+pub(crate) const RULE: Rule = Rule {
     name: "csr-window-missed",
     explanation: "A host's client CSR came more than 2 hours after its Machine was made (10 minutes in 4.1), or before it. The \
         approver will never approve it, nor any later one.",
@@ -15,7 +15,7 @@ pub const RULE: Rule = Rule {
 fn check(case: &Case) -> Vec<Draft> {
     let drafts = while_waiting(case.blocked(Blocker::WindowMissed), |hosts| draft(case, hosts));
     // A closed window never opens again, so there is nothing to wait for.
-    drafts.into_iter().map(|draft| draft.standing(Standing::Alarm)).collect()
+    drafts.into_iter().map(|draft| draft.alarm_policy(AlarmPolicy::Alarm)).collect()
 }
 
 fn draft(case: &Case, hosts: Hosts) -> Draft {

@@ -1,12 +1,12 @@
 use super::{Hosts, about, behind_strange_names, waits, while_waiting, wording::*};
 use crate::{
     hosts::Blocker,
-    rules::{Case, Draft, Rule, engine::draft::Thing},
+    rules::{Case, Draft, Rule, engine::draft::Target},
     signatures::{Certainty, Part},
     text::words::{list, shell},
 };
 
-pub const RULE: Rule = Rule {
+pub(crate) const RULE: Rule = Rule {
     name: "host-identity",
     explanation: "A kubelet asks for a certificate as `localhost`, or under the name of a Node that is alive. The host has not got its \
         own name from DHCP or reverse DNS. Its real Node, if it had one, stops reporting.",
@@ -39,7 +39,7 @@ fn nameless(case: &Case, hosts: Hosts) -> Draft {
         .caution("Do not approve these CSRs: that admits a Node under the wrong name.")
         .step("On the host, check the name: `hostnamectl`".to_owned())
         .step("Fix DHCP or reverse DNS so that the host gets its own name, then restart the kubelet: `systemctl restart kubelet`".to_owned())
-        .affects(lost.iter().map(|name| Thing::Node((*name).to_owned())).chain([Thing::WholePart(Part::Workers), Thing::WholePart(Part::Masters)]))
+        .affects(lost.iter().map(|name| Target::Node((*name).to_owned())).chain([Target::WholePart(Part::Workers), Target::WholePart(Part::Masters)]))
 }
 
 fn name_taken(hosts: Hosts) -> Draft {
@@ -55,7 +55,7 @@ fn name_taken(hosts: Hosts) -> Draft {
             "Find the second host through the DHCP leases and reverse DNS records for {}, and give it its own name.",
             shell(name)
         ))
-        .affects([Thing::Part(Part::Workers)])
+        .affects([Target::Part(Part::Workers)])
 }
 
 #[cfg(test)]

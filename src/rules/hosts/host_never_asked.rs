@@ -4,12 +4,12 @@ use super::{
 use crate::{
     hosts::Blocker,
     model::Release,
-    rules::{Case, Draft, Rule, engine::draft::Thing},
+    rules::{Case, Draft, Rule, engine::draft::Target},
     signatures::Part,
     text::words::shell,
 };
 
-pub const RULE: Rule = Rule {
+pub(crate) const RULE: Rule = Rule {
     name: "host-never-asked",
     explanation: "A Machine has an instance, but after 20 minutes (60 on bare metal) no kubelet has asked for a certificate. A host \
         that never joined leaves no logs in a gather, so only its console can tell why.",
@@ -71,7 +71,7 @@ fn draft(case: &Case, hosts: Hosts) -> Draft {
         .step(has_ignition.then(|| "On the host, read why the kubelet has not started: `journalctl -b -u machine-config-daemon-firstboot -u kubelet`".to_owned()))
         .step(is_far_behind.then(|| "If the console says `unsupported config version`, update the MachineSet's boot image and its user-data Secret together.".replace('`', "\"")))
         .caution(is_far_behind.then_some("Do not scale working Nodes down to retry: their replacements would fail in the same way."))
-        .usually_needs([Thing::WholePart(Part::Workers), Thing::Part(Part::Images)])
+        .usually_needs([Target::WholePart(Part::Workers), Target::Part(Part::Images)])
 }
 
 #[cfg(test)]

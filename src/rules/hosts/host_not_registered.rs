@@ -1,11 +1,11 @@
 use super::{CSR_GRACE, Hosts, by_age, quoting_phases, wording::*};
 use crate::{
     hosts::{Blocker, Host},
-    rules::{Case, Draft, Rule, engine::draft::Thing},
+    rules::{Case, Draft, Rule, engine::draft::Target},
     signatures::Part,
 };
 
-pub const RULE: Rule = Rule {
+pub(crate) const RULE: Rule = Rule {
     name: "host-not-registered",
     explanation: "A host's client CSR was approved, but 10 minutes later it has no Node. Its kubelet has stopped, or the API refuses it.",
     check,
@@ -27,7 +27,7 @@ fn draft(hosts: Hosts) -> Draft {
         .symptom()
         .places(hosts.iter().filter_map(|host| Some(&host.csrs.last()?.meta.place)))
         .step("On the host, read the kubelet's journal: `journalctl -b -u kubelet`".to_owned())
-        .usually_needs([Thing::WholePart(Part::Workers)])
+        .usually_needs([Target::WholePart(Part::Workers)])
 }
 
 #[cfg(test)]

@@ -2,10 +2,9 @@ use super::{Hosts, by_machine_age, machine_error::silently_blocked, machines, wo
 use crate::{
     hosts::Blocker,
     rules::{Case, Draft, Rule},
-    text::order::Order,
 };
 
-pub const RULE: Rule = Rule {
+pub(crate) const RULE: Rule = Rule {
     name: "instance-powered-off",
     explanation: "The provider reports a Machine's instance as stopped, and the input holds no error that says why.",
     check,
@@ -24,7 +23,7 @@ fn draft(hosts: Hosts) -> Draft {
         verb(hosts, "is", "are")
     );
     let mut all: Vec<&str> = states().map(|state| &*state.text).collect();
-    all.order();
+    all.sort();
     all.dedup();
     let state = all.join(" or ");
     let summary = format!(

@@ -7,7 +7,7 @@ use crate::{
     text::{go_error, words::shell_all},
 };
 
-pub const RULE: Rule = Rule {
+pub(crate) const RULE: Rule = Rule {
     name: "leftover-machines",
     explanation: "On a user-provisioned (UPI) cluster, the installer's Machine and MachineSet manifests were not removed. They describe \
         VMs that the controller cannot make, so they never run. The cluster works, but deleting them can destroy the real VMs.",
@@ -19,7 +19,7 @@ fn check(case: &Case) -> Vec<Draft> {
 }
 
 /// The MachineSets that came with leftover Machines.
-pub fn machine_sets(cluster: &Cluster) -> impl Iterator<Item = &MachineSet> {
+pub(crate) fn machine_sets(cluster: &Cluster) -> impl Iterator<Item = &MachineSet> {
     let works = |set: &MachineSet| {
         cluster
             .machines

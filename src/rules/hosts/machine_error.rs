@@ -3,11 +3,11 @@ use std::collections::BTreeMap;
 use super::{Hosts, about, error_clues, machine_age, machine_grace, machines, oldest, quoting_phases, wording::*};
 use crate::{
     hosts::{Blocker, Host},
-    model::{Fidelity, Phase, Said},
+    model::{Fidelity, Phase, SourcedText},
     rules::{
         Case, Draft, Rule,
         engine::{
-            draft::{Clue, Thing},
+            draft::{Clue, Target},
             explain,
         },
     },
@@ -15,7 +15,7 @@ use crate::{
     text::{go_error, time::MINUTE},
 };
 
-pub const RULE: Rule = Rule {
+pub(crate) const RULE: Rule = Rule {
     name: "machine-error",
     explanation: "A Machine is stuck or Failed, and its controller says why in its status, its events or its log. Machines with the \
         same error are one finding. If a signature knows the error, the finding takes that signature's name.",
@@ -45,7 +45,7 @@ fn covers(case: &Case, host: &Host) -> bool {
 }
 
 /// The hosts with this blocker that no error explains.
-pub fn silently_blocked<'a>(case: &'a Case, blocker: Blocker) -> Vec<&'a Host<'a>> {
+pub(crate) fn silently_blocked<'a>(case: &'a Case, blocker: Blocker) -> Vec<&'a Host<'a>> {
     case.blocked(blocker).into_iter().filter(|host| !covers(case, host)).collect()
 }
 
@@ -98,7 +98,7 @@ fn reason<'c>(case: &Case<'c>, host: &Host) -> Option<(String, Reason<'c>)> {
 }
 
 /// Controllers repeat the Machine's name at each level of an error.
-fn without_name(said: &Said, name: &str) -> String {
+fn without_name(said: &SourcedText, name: &str) -> String {
     said.text.replace(&format!("{name} error: "), "").replace(&format!("{name}: "), "")
 }
 
@@ -160,7 +160,7 @@ fn failed_without_reason(hosts: Hosts) -> Draft {
     quoting_phases(Draft::new(&RULE, title, summary), hosts)
         .symptom()
         .step(format!("Read the error: `{}`", describe_machine(hosts)))
-        .usually_needs([Thing::WholePart(Part::Workers)])
+        .usually_needs([Target::WholePart(Part::Workers)])
 }
 
 #[cfg(test)]

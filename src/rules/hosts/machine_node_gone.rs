@@ -4,7 +4,7 @@ use crate::{
     rules::{Case, Draft, Rule},
 };
 
-pub const RULE: Rule = Rule {
+pub(crate) const RULE: Rule = Rule {
     name: "machine-node-gone",
     explanation: "A Machine is linked to a Node that no longer exists. If its host asks to join again, the approver refuses, because \
         the Machine already has a Node.",

@@ -1,13 +1,12 @@
-use super::controller;
-use super::{Hosts, by_machine_age, machine_error::silently_blocked, machines, quoting_phases, wording::*};
+use super::{Hosts, by_machine_age, controller, machine_error::silently_blocked, machines, quoting_phases, wording::*};
 use crate::{
     hosts::Blocker,
     model::Phase,
-    rules::{Case, Draft, Rule, engine::draft::Thing},
+    rules::{Case, Draft, Rule, engine::draft::Target},
     signatures::Part,
 };
 
-pub const RULE: Rule = Rule {
+pub(crate) const RULE: Rule = Rule {
     name: "machine-not-created",
     explanation: "A Machine has no instance after 20 minutes (60 on bare metal), and the input holds no error for it. Its controller \
         is not running, or the controller's log was not collected.",
@@ -43,7 +42,7 @@ fn draft(case: &Case, hosts: Hosts) -> Draft {
         .step(format!("Read the Machine's conditions and events: `{}`", describe_machine(hosts)))
         .caution(hosts.iter().any(|host| host.is_master()).then_some(NEVER_DELETE_MASTERS))
         .needs(controller("machine-controller"))
-        .usually_needs([Thing::WholePart(Part::Workers)])
+        .usually_needs([Target::WholePart(Part::Workers)])
 }
 
 #[cfg(test)]

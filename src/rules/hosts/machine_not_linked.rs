@@ -1,5 +1,4 @@
-use super::controller;
-use super::{CSR_GRACE, Hosts, by_age, quoting_phases, wording::*};
+use super::{CSR_GRACE, Hosts, by_age, controller, quoting_phases, wording::*};
 use crate::{
     hosts::{
         Blocker, Host,
@@ -10,7 +9,7 @@ use crate::{
     text::words::{list, shell},
 };
 
-pub const RULE: Rule = Rule {
+pub(crate) const RULE: Rule = Rule {
     name: "machine-not-linked",
     explanation: "A Node has joined, but nodelink has not linked it to its Machine. Nodelink is replayed to say why. Without the link, \
         no serving CSR is approved, and the Machine can neither be drained nor checked for health.",

@@ -1,11 +1,10 @@
-use super::controller;
-use super::{leftover_machines, machine_grace};
+use super::{controller, leftover_machines, machine_grace};
 use crate::{
     hosts::Blocker,
     model::MachineSet,
     rules::{
         Case, Draft, Rule,
-        engine::draft::{Clue, Thing},
+        engine::draft::{Clue, Target},
     },
     signatures::{Part, Source},
     text::{
@@ -14,7 +13,7 @@ use crate::{
     },
 };
 
-pub const RULE: Rule = Rule {
+pub(crate) const RULE: Rule = Rule {
     name: "machine-set-short",
     explanation: "A MachineSet wants Machines and has made none of them. A webhook refuses them, or its controller is not running.",
     check,
@@ -59,7 +58,7 @@ fn draft(case: &Case, set: &MachineSet) -> Draft {
         .clues(logs.flat_map(|log| case.log_clues(log, Source::Machine)))
         .step(format!("Read its events: `oc -n openshift-machine-api describe machinesets.machine.openshift.io {}`", shell(name)))
         .step("Read its controller's log: `oc -n openshift-machine-api logs deploy/machine-api-controllers -c machineset-controller`".to_owned())
-        .affects([Thing::Part(Part::Workers)])
+        .affects([Target::Part(Part::Workers)])
         .needs(controller("machineset-controller"))
         .aged(case.cluster.age(set.meta.created), machine_grace(case))
 }

@@ -1,11 +1,10 @@
-use super::controller;
-use super::{Hosts, by_machine_age, machine_error::silently_blocked, quoting_phases, wording::*};
+use super::{Hosts, by_machine_age, controller, machine_error::silently_blocked, quoting_phases, wording::*};
 use crate::{
     hosts::Blocker,
     rules::{Case, Draft, Rule},
 };
 
-pub const RULE: Rule = Rule {
+pub(crate) const RULE: Rule = Rule {
     name: "machine-status-missing",
     explanation: "A host is up, as its Node or its CSRs show, but the provider has written no addresses to its Machine and reports \
         no error. Nodelink and the approver know a host only by those addresses.",

@@ -1,13 +1,12 @@
-use super::controller;
-use super::{Hosts, by_age, error_clues, quoting_phases, wording::*};
+use super::{Hosts, by_age, controller, error_clues, quoting_phases, wording::*};
 use crate::{
     hosts::{Blocker, Host},
-    rules::{Case, Draft, Rule, engine::draft::Thing},
+    rules::{Case, Draft, Rule, engine::draft::Target},
     signatures::Part,
     text::{go_error, time::MINUTE},
 };
 
-pub const RULE: Rule = Rule {
+pub(crate) const RULE: Rule = Rule {
     name: "machine-stuck-deleting",
     explanation: "A Machine has been Deleting for 30 minutes. A lifecycle hook, a drain that cannot finish or the provider holds it.",
     check,
@@ -18,7 +17,7 @@ fn check(case: &Case) -> Vec<Draft> {
     let mut drafts = by_age(case.blocked(Blocker::Deleting), since_deletion, 30 * MINUTE, draft);
     // A host on its way out is not a worker that failed to join.
     for draft in &mut drafts {
-        draft.affects.remove(&Thing::Part(Part::Workers));
+        draft.affects.remove(&Target::Part(Part::Workers));
     }
     drafts
 }

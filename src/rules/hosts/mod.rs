@@ -1,37 +1,36 @@
 //! Rules about hosts that do not become working Nodes. Each host has one blocker, and each blocker one rule.
 
-pub mod csr_denied;
-pub mod csr_flood;
-pub mod csr_name_mismatch;
-pub mod csr_needs_approval;
-pub mod csr_not_approved;
-pub mod csr_not_signed;
-pub mod csr_refused;
-pub mod csr_window_missed;
-pub mod host_identity;
-pub mod host_never_asked;
-pub mod host_not_registered;
-pub mod instance_powered_off;
-pub mod leftover_machines;
-pub mod machine_error;
-pub mod machine_node_gone;
-pub mod machine_not_created;
-pub mod machine_not_linked;
-pub mod machine_set_short;
-pub mod machine_status_missing;
-pub mod machine_stuck_deleting;
-pub mod node_certificate_expired;
-pub mod wording;
+pub(crate) mod csr_denied;
+pub(crate) mod csr_flood;
+pub(crate) mod csr_name_mismatch;
+pub(crate) mod csr_needs_approval;
+pub(crate) mod csr_not_approved;
+pub(crate) mod csr_not_signed;
+pub(crate) mod csr_refused;
+pub(crate) mod csr_window_missed;
+pub(crate) mod host_identity;
+pub(crate) mod host_never_asked;
+pub(crate) mod host_not_registered;
+pub(crate) mod instance_powered_off;
+pub(crate) mod leftover_machines;
+pub(crate) mod machine_error;
+pub(crate) mod machine_node_gone;
+pub(crate) mod machine_not_created;
+pub(crate) mod machine_not_linked;
+pub(crate) mod machine_set_short;
+pub(crate) mod machine_status_missing;
+pub(crate) mod machine_stuck_deleting;
+pub(crate) mod node_certificate_expired;
+pub(crate) mod wording;
 
 use super::{
     Case,
-    engine::draft::{Clue, Draft, Standing, Thing},
+    engine::draft::{AlarmPolicy, Clue, Draft, Target},
 };
 use crate::{
     hosts::{Blocker, Host, Waiting},
     model::Machine,
     signatures::{Part, Source},
-    text::order::Order,
     text::time::{MINUTE, Seconds},
 };
 
@@ -41,8 +40,8 @@ const CSR_GRACE: Seconds = 5 * MINUTE;
 type Hosts<'a> = &'a [&'a Host<'a>];
 
 /// That container of the Machine API's pod, or the whole pod.
-fn controller(container: &str) -> [Thing; 2] {
-    [Thing::Controller(container.to_owned()), Thing::Part(Part::MachineController)]
+fn controller(container: &str) -> [Target; 2] {
+    [Target::Controller(container.to_owned()), Target::Part(Part::MachineController)]
 }
 
 fn machine_grace(case: &Case) -> Seconds {
@@ -97,7 +96,7 @@ fn by_age<'a>(
     let of_group = |group: Vec<&Host>| {
         let mut draft = about(draft(&group), &group).aged(oldest(group.iter().map(|host| age(host))), grace);
         let is_joining = group.iter().all(|host| host.node.is_none() && host.blocker != Some(Blocker::Deleting));
-        if draft.standing == Standing::Young && is_joining {
+        if draft.alarm_policy == AlarmPolicy::Young && is_joining {
             let (who, are) = (wording::some(&group, "host"), wording::verb(&group, "is", "are"));
             let phase = group[0].machine.map(|machine| format!(" ({})", machine.phase.label())).unwrap_or_default();
             draft = draft.or_noted(
@@ -113,14 +112,14 @@ fn by_age<'a>(
 /// Names the hosts as subjects, and says what their absence breaks.
 fn about(draft: Draft, hosts: Hosts) -> Draft {
     let missing = hosts.iter().filter(|host| !host.is_ready());
-    let parts = missing.clone().map(|host| Thing::Part(if host.is_master() { Part::Masters } else { Part::Workers }));
+    let parts = missing.clone().map(|host| Target::Part(if host.is_master() { Part::Masters } else { Part::Workers }));
     let csrs = waits(hosts).map(|waiting| &waiting.csr.meta.name);
     draft
         .subjects("Machine", machines(hosts).map(|machine| &machine.meta.name))
         .subjects("Node", hosts.iter().filter_map(|host| Some(&host.node?.meta.name)))
         .subjects("CertificateSigningRequest", csrs)
-        .affects(machines(hosts).map(|machine| Thing::Machine(machine.meta.name.clone())))
-        .affects(missing.filter_map(|host| Some(Thing::Node(host.node?.meta.name.clone()))))
+        .affects(machines(hosts).map(|machine| Target::Machine(machine.meta.name.clone())))
+        .affects(missing.filter_map(|host| Some(Target::Node(host.node?.meta.name.clone()))))
         .affects(parts.filter(|_| hosts.iter().any(|host| host.blocker != Some(Blocker::Leftover))))
 }
 
@@ -156,7 +155,7 @@ fn behind_strange_names<'a>(case: &'a Case) -> Vec<&'a Host<'a>> {
     let mut silent = case.blocked(Blocker::NeverAsked);
     if case.blocked(Blocker::Nameless).is_empty() {
         // Those with an address are the likelier to have booted.
-        silent.order_by_key(|host| {
+        silent.sort_by_key(|host| {
             (
                 host.machine.is_none_or(|machine| machine.internal_ips().next().is_none()),
                 std::cmp::Reverse(machine_age(case, host)),

@@ -1,11 +1,11 @@
 use super::{Hosts, quoting_csrs, while_waiting, wording::*};
 use crate::{
     hosts::Blocker,
-    rules::{Case, Draft, Rule, engine::draft::Thing},
+    rules::{Case, Draft, Rule, engine::draft::Target},
     signatures::{Certainty, Part},
 };
 
-pub const RULE: Rule = Rule {
+pub(crate) const RULE: Rule = Rule {
     name: "node-certificate-expired",
     explanation: "A Node has stopped reporting, and its kubelet asks for a new client certificate as if it were a new host. Its old \
         one expired, usually while the host was off. The approver never approves a CSR for a Node that exists.",
@@ -39,8 +39,8 @@ fn draft(case: &Case, hosts: Hosts) -> Draft {
         .step("Check that the hosts' clocks are right: `chronyc tracking`".to_owned())
         .step(format!("Approve the client CSRs: `{}`", approve(hosts)))
         .step(approve_newer(hosts))
-        .affects(unready.map(|node| Thing::Node(node.meta.name.clone())))
-        .affects([Thing::WholePart(Part::Workers), Thing::WholePart(Part::Masters)])
+        .affects(unready.map(|node| Target::Node(node.meta.name.clone())))
+        .affects([Target::WholePart(Part::Workers), Target::WholePart(Part::Masters)])
 }
 
 #[cfg(test)]

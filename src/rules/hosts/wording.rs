@@ -11,17 +11,17 @@ use crate::{
     },
 };
 
-pub const DELETING_DESTROYS: &str = "Deleting a Machine destroys its VM and the disks on it.";
-pub const NEVER_DELETE_MASTERS: &str = "Do not delete the master Machines: the controller finds a VM by name and destroys it, even a running one, and you risk the control plane.";
-pub const APPROVE_ONLY_KNOWN: &str =
+pub(crate) const DELETING_DESTROYS: &str = "Deleting a Machine destroys its VM and the disks on it.";
+pub(crate) const NEVER_DELETE_MASTERS: &str = "Do not delete the master Machines: the controller finds a VM by name and destroys it, even a running one, and you risk the control plane.";
+pub(crate) const APPROVE_ONLY_KNOWN: &str =
     "Approving a CSR admits its host to the cluster. Approve only hosts that you know.";
-pub const CONTROLLER_LOG: &str =
+pub(crate) const CONTROLLER_LOG: &str =
     "oc -n openshift-machine-api logs deploy/machine-api-controllers -c machine-controller";
-pub const APPROVER_LOG: &str =
+pub(crate) const APPROVER_LOG: &str =
     "oc -n openshift-cluster-machine-approver logs deploy/machine-approver -c machine-approver-controller";
 
 /// `3 worker Machines`, `1 master Machine`, `2 hosts`.
-pub fn some(hosts: Hosts, noun: &str) -> String {
+pub(crate) fn some(hosts: Hosts, noun: &str) -> String {
     let is_known = hosts.iter().all(|host| host.machine.is_some() || host.node.is_some());
     let role = match hosts.iter().filter(|host| host.is_master()).count() {
         0 if is_known => "worker ",
@@ -36,21 +36,21 @@ pub fn some(hosts: Hosts, noun: &str) -> String {
 }
 
 /// `one` or `many`, to agree with [`some`].
-pub fn verb<'a>(hosts: Hosts, one: &'a str, many: &'a str) -> &'a str {
+pub(crate) fn verb<'a>(hosts: Hosts, one: &'a str, many: &'a str) -> &'a str {
     if hosts.iter().any(|host| host.name.is_empty()) { many } else { agree(hosts.len(), one, many) }
 }
 
-pub fn named(hosts: Hosts) -> String {
+pub(crate) fn named(hosts: Hosts) -> String {
     let names: Vec<&str> = hosts.iter().map(|host| host.name).filter(|name| !name.is_empty()).collect();
     if names.is_empty() { "Hosts".to_owned() } else { list(&names, if names[0].len() > 30 { 2 } else { 3 }) }
 }
 
 /// ` for 3 h`, or nothing if the input does not say.
-pub fn for_how_long(case: &Case, hosts: Hosts) -> String {
+pub(crate) fn for_how_long(case: &Case, hosts: Hosts) -> String {
     lasting(hosts.iter().map(|host| machine_age(case, host)))
 }
 
-pub fn waited(hosts: Hosts) -> String {
+pub(crate) fn waited(hosts: Hosts) -> String {
     lasting(waits(hosts).map(|waiting| waiting.age))
 }
 
@@ -61,16 +61,16 @@ fn lasting(ages: impl Iterator<Item = Option<Seconds>> + Clone) -> String {
         .unwrap_or_default()
 }
 
-pub fn first_machine(hosts: Hosts) -> String {
+pub(crate) fn first_machine(hosts: Hosts) -> String {
     machines(hosts).next().map_or("NAME".to_owned(), |machine| shell(&machine.meta.name))
 }
 
-pub fn describe_machine(hosts: Hosts) -> String {
+pub(crate) fn describe_machine(hosts: Hosts) -> String {
     format!("oc -n openshift-machine-api describe machines.machine.openshift.io {}", first_machine(hosts))
 }
 
 /// The command that approves the newest CSR of each host: its kubelet has dropped the keys of the older ones.
-pub fn approve(hosts: Hosts) -> String {
+pub(crate) fn approve(hosts: Hosts) -> String {
     let of_host = |host: &&crate::hosts::Host| -> Vec<String> {
         // CSRs that name no host cannot be told apart.
         let csrs: Vec<_> = if host.name.is_empty() {
@@ -83,7 +83,7 @@ pub fn approve(hosts: Hosts) -> String {
     format!("oc adm certificate approve {}", shell_all(&hosts.iter().flat_map(of_host).collect::<Vec<_>>()))
 }
 
-pub fn approve_newer(hosts: Hosts) -> String {
+pub(crate) fn approve_newer(hosts: Hosts) -> String {
     let serving = if waits(hosts).any(|waiting| waiting.kind == CsrKind::Client) {
         ", and each new Node then files a serving CSR"
     } else {
@@ -146,7 +146,7 @@ pub fn describe_check(check: &Check) -> (&'static str, String) {
 }
 
 /// A sentence on the hosts whose approval window has closed while they waited.
-pub fn window_closed(case: &Case, hosts: Hosts) -> Option<String> {
+pub(crate) fn window_closed(case: &Case, hosts: Hosts) -> Option<String> {
     let is_late = |host: &&&crate::hosts::Host| {
         host.node.is_none() && machine_age(case, host).is_some_and(|age| age > case.approver.window())
     };

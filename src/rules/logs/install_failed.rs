@@ -3,13 +3,13 @@ use crate::{
     model::{Level, LogLine},
     rules::{
         Case, Draft, Rule,
-        engine::draft::{Standing, Thing},
+        engine::draft::{AlarmPolicy, Target},
     },
     signatures::Part,
     text::{self, go_error},
 };
 
-pub const RULE: Rule = Rule {
+pub(crate) const RULE: Rule = Rule {
     name: "install-failed",
     explanation: "The installer gave up. Its last line is usually only its timer, so this follows from whatever else the input shows. \
         If there is nothing else, it says what to collect.",
@@ -31,7 +31,7 @@ const LATER: &[&str] = &[
 ];
 
 /// Whether the installer ends with this message.
-pub fn is_last_word(message: &str) -> bool {
+pub(crate) fn is_last_word(message: &str) -> bool {
     text::holds_any(message, BOOTSTRAP) || text::holds_any(message, LATER)
 }
 
@@ -58,7 +58,7 @@ fn draft(case: &Case, line: &LogLine) -> Draft {
             "If the API answers, collect the cluster's state and open it here: `oc adm must-gather`",
         )
     };
-    let operators = case.cluster.operators.iter().map(|operator| Thing::Operator(operator.meta.name.clone()));
+    let operators = case.cluster.operators.iter().map(|operator| Target::Operator(operator.meta.name.clone()));
     let draft = Draft::new(
         &RULE,
         format!("{title}{}", go_error::gist(&line.said.text, 80)),
@@ -83,9 +83,9 @@ fn draft(case: &Case, line: &LogLine) -> Draft {
             Part::Ingress,
             Part::Pools,
         ]
-        .map(Thing::Part),
+        .map(Target::Part),
     );
-    if shows_health(case) { draft.standing(Standing::Note) } else { draft }
+    if shows_health(case) { draft.alarm_policy(AlarmPolicy::Note) } else { draft }
 }
 
 #[cfg(test)]

@@ -3,11 +3,11 @@ use std::collections::BTreeMap;
 use super::{lone_logs, shows_health};
 use crate::{
     model::{Level, LogLine},
-    rules::{Case, Draft, Rule, engine::draft::Standing},
+    rules::{Case, Draft, Rule, engine::draft::AlarmPolicy},
     text::{self, go_error, words::count},
 };
 
-pub const RULE: Rule = Rule {
+pub(crate) const RULE: Rule = Rule {
     name: "log-error",
     explanation: "A pasted log holds errors that no signature knows, and there is nothing else to go by. The most repeated one is \
         reported as a suspicion. One that occurs once or twice is a note, since healthy clusters log errors too.",
@@ -65,7 +65,7 @@ fn draft(case: &Case, times: u32, line: &LogLine) -> Draft {
     Draft::new(&RULE, format!("The log's main error is: {}", go_error::innermost(&line.said.text, 90)), summary)
         .symptom().suspect_if(true)
         .warning_if(true)
-        .standing(if times < 3 || shows_health(case) { Standing::Note } else { Standing::Alarm })
+        .alarm_policy(if times < 3 || shows_health(case) { AlarmPolicy::Note } else { AlarmPolicy::Alarm })
         .quotes([&line.said])
         .step("Add the cluster's state: `oc get clusteroperators,nodes,csr` `oc -n openshift-machine-api get machines.machine.openshift.io`".to_owned())
 }

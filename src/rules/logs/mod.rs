@@ -1,7 +1,7 @@
 //! Rules for log lines that stand alone, because the input has no objects to judge them by.
 
-pub mod install_failed;
-pub mod log_error;
+pub(crate) mod install_failed;
+pub(crate) mod log_error;
 
 use std::collections::BTreeSet;
 
@@ -9,12 +9,11 @@ use super::{Case, engine::draft::Clue};
 use crate::{
     model::{Layout, Log, Place},
     signatures::Source,
-    text::order::Inserted,
     text::{self, time::MINUTE},
 };
 
 /// Whether the objects beside the logs show a cluster that works, so that the logs are of the past.
-pub fn shows_health(case: &Case) -> bool {
+pub(crate) fn shows_health(case: &Case) -> bool {
     let cluster = case.cluster;
     let has_failure = cluster.operators.iter().any(|one| one.failures().next().is_some())
         || case
@@ -40,10 +39,10 @@ fn lone_logs<'c>(case: &Case<'c>) -> impl Iterator<Item = &'c Log> {
 }
 
 /// The lines and events that no rule has claimed, the newest first.
-pub fn lone_clues(case: &Case) -> Vec<Clue> {
+pub(crate) fn lone_clues(case: &Case) -> Vec<Clue> {
     let cluster = case.cluster;
     let claimed: BTreeSet<&Place> =
-        case.hosts.iter().flat_map(|host| &host.errors).map(|error| &error.said.place).inserted();
+        case.hosts.iter().flat_map(|host| &host.errors).map(|error| &error.said.place).collect();
     let is_of_working_machine = |clue: &Clue| {
         text::names(&clue.said.text).any(|word| {
             cluster.machines.get(word).is_some_and(|machine| machine.is_linked())

@@ -1,10 +1,10 @@
 //! Rules about Nodes and their pools.
 
-pub mod no_workers;
-pub mod node_config_degraded;
-pub mod node_not_ready;
-pub mod node_pressure;
-pub mod pool_degraded;
+pub(crate) mod no_workers;
+pub(crate) mod node_config_degraded;
+pub(crate) mod node_not_ready;
+pub(crate) mod node_pressure;
+pub(crate) mod pool_degraded;
 
 use super::{Case, engine::draft::Clue};
 use crate::{

@@ -2,13 +2,13 @@ use crate::{
     model::{Condition, Node, Place},
     rules::{
         Case, Draft, Rule,
-        engine::draft::{Standing, Thing},
+        engine::draft::{AlarmPolicy, Target},
     },
     signatures::Part,
     text::{self, time::MINUTE, words::count},
 };
 
-pub const RULE: Rule = Rule {
+pub(crate) const RULE: Rule = Rule {
     name: "no-workers",
     explanation: "No Node takes ordinary pods, so the routers cannot run, and ingress, authentication, console, monitoring and the \
         registry fail with them. Every install passes through this state. Without Nodes in the input, it is read from operators' messages.",
@@ -27,13 +27,13 @@ fn check(case: &Case) -> Vec<Draft> {
         from_messages(case)
     };
     let finish = |draft: Draft| {
-        let unready = nodes.iter().filter(|node| !node.is_master()).map(|node| Thing::Node(node.meta.name.clone()));
+        let unready = nodes.iter().filter(|node| !node.is_master()).map(|node| Target::Node(node.meta.name.clone()));
         draft
             .symptom()
             .step("See how far the workers got: `oc -n openshift-machine-api get machines.machine.openshift.io` `oc get csr`".to_owned())
             .step("If there are no Machines and no CSRs, the workers have not booted: look at their consoles.".to_owned())
-            .affects([Thing::NoWorkers])
-            .needs(unready.chain([Thing::Part(Part::Workers)]))
+            .affects([Target::NoWorkers])
+            .needs(unready.chain([Target::Part(Part::Workers)]))
     };
     draft.map(finish).into_iter().collect()
 }
@@ -57,7 +57,7 @@ fn from_nodes(case: &Case, nodes: &[&Node]) -> Option<Draft> {
     let age = nodes.iter().filter_map(|node| case.cluster.age(node.meta.created)).max().filter(|_| workers == 0);
     let draft =
         Draft::new(&RULE, title, summary).places(nodes.iter().map(|node| &node.meta.place)).aged(age, 40 * MINUTE);
-    Some(if draft.standing == Standing::Young { draft } else { draft.standing(Standing::Supporting) })
+    Some(if draft.alarm_policy == AlarmPolicy::Young { draft } else { draft.alarm_policy(AlarmPolicy::Supporting) })
 }
 
 fn from_messages(case: &Case) -> Option<Draft> {
@@ -74,7 +74,8 @@ fn from_messages(case: &Case) -> Option<Draft> {
         signs.extend([(&ingress.place, ""), (&migrator.place, "")]);
     }
     let summary = "Operators report pods that no Node takes, as when no worker is Ready. No Nodes are in the input to confirm it.";
-    let draft = Draft::new(&RULE, "No worker seems to have joined the cluster", summary).standing(Standing::Supporting);
+    let draft =
+        Draft::new(&RULE, "No worker seems to have joined the cluster", summary).alarm_policy(AlarmPolicy::Supporting);
     (!signs.is_empty()).then(|| signs.iter().take(3).fold(draft, |draft, (place, focus)| draft.quote(place, focus)))
 }
 

@@ -2,13 +2,12 @@ use std::collections::BTreeMap;
 
 use super::{named, some};
 use crate::{
-    model::{Node, Said},
+    model::{Node, SourcedText},
     rules::{
         Case, Draft, Rule,
-        engine::draft::{Clue, Thing},
+        engine::draft::{Clue, Target},
     },
     signatures::{Part, Source},
-    text::order::Inserted,
     text::{
         self, go_error, regex,
         time::{HOUR, MINUTE, Seconds},
@@ -16,7 +15,7 @@ use crate::{
     },
 };
 
-pub const RULE: Rule = Rule {
+pub(crate) const RULE: Rule = Rule {
     name: "node-config-degraded",
     explanation: "The machine-config daemon cannot bring a Node to its config, or has kept it cordoned for over an hour. Its pool, and \
         any upgrade, stops there. Nodes with the same reason are one finding.",
@@ -27,18 +26,21 @@ struct Stuck<'c> {
     name: &'c str,
     node: Option<&'c Node>,
     pool: Option<&'c str>,
-    reason: Said,
+    reason: SourcedText,
     age: Option<Seconds>,
 }
 
 fn check(case: &Case) -> Vec<Draft> {
-    let mut by_name: BTreeMap<&str, Stuck> = told_by_pools(case).map(|stuck| (stuck.name, stuck)).inserted();
+    let mut by_name: BTreeMap<&str, Stuck> = told_by_pools(case).map(|stuck| (stuck.name, stuck)).collect();
     for node in case.cluster.nodes.iter() {
         let cordoned_for = case.cluster.age(node.cordoned_since.into());
         let is_slow =
             node.config.current != node.config.desired && node.is_ready() && cordoned_for.is_some_and(|age| age > HOUR);
-        let reason =
-            node.config.reason.clone().or(node.config.state.clone().map(|state| Said { text: String::new(), ..state }));
+        let reason = node.config.reason.clone().or(node
+            .config
+            .state
+            .clone()
+            .map(|state| SourcedText { text: String::new(), ..state }));
         if let Some(reason) = reason.filter(|_| node.config.is_degraded() || is_slow) {
             let age = by_name.get(&*node.meta.name).and_then(|told| told.age).max(cordoned_for);
             by_name.insert(
@@ -72,7 +74,7 @@ fn told_by_pools<'c>(case: &Case<'c>) -> impl Iterator<Item = Stuck<'c>> {
                 let (name, rest) = (found.get(1)?.as_str(), &failure.message[found.get(0)?.end()..]);
                 let node = cluster.nodes.get(name);
                 let reason = text::split_quoted(rest).map_or(rest, |(reason, _)| reason);
-                let reason = Said { text: text::unescape(reason), place: failure.place.clone() };
+                let reason = SourcedText { text: text::unescape(reason), place: failure.place.clone() };
                 node.is_none_or(|node| node.config.state.is_none() || node.config.is_degraded()).then(|| Stuck {
                     name,
                     node,
@@ -119,10 +121,10 @@ fn draft(case: &Case, nodes: &[Stuck]) -> Draft {
         .step(format!("Find that Node's daemon, and read its log: `oc -n openshift-machine-config-operator get pods -l k8s-app=machine-config-daemon --field-selector spec.nodeName={}`", shell(names[0])))
         .step(is_drain.then(|| "Look for a PodDisruptionBudget that allows no disruption: `oc get pdb -A`".to_owned()))
         .caution("Never delete a rendered MachineConfig. The daemon's log can hold the pull secret, so check it before you share it.")
-        .affects(names.iter().map(|name| Thing::Node((*name).to_owned())).chain([Thing::Part(Part::Pools)]))
-        .affects(nodes.iter().filter_map(|stuck| Some(Thing::Pool(stuck.pool?.to_owned()))))
-        .affects(nodes.iter().filter(is_out).map(|stuck| if is_master(stuck) { Thing::Part(Part::Masters) } else { Thing::AnyNode }))
-        .usually_needs([Thing::WholePart(Part::Pools)])
+        .affects(names.iter().map(|name| Target::Node((*name).to_owned())).chain([Target::Part(Part::Pools)]))
+        .affects(nodes.iter().filter_map(|stuck| Some(Target::Pool(stuck.pool?.to_owned()))))
+        .affects(nodes.iter().filter(is_out).map(|stuck| if is_master(stuck) { Target::Part(Part::Masters) } else { Target::AnyNode }))
+        .usually_needs([Target::WholePart(Part::Pools)])
         .aged(nodes.iter().filter_map(|stuck| stuck.age).max(), 5 * MINUTE)
 }
 

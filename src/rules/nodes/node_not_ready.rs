@@ -5,10 +5,9 @@ use crate::{
     model::{Condition, Fidelity, Status},
     rules::{
         Case, Draft, Rule,
-        engine::draft::{Clue, Thing},
+        engine::draft::{Clue, Target},
     },
     signatures::{Part, Source},
-    text::order::Inserted,
     text::{
         self, go_error, regex,
         time::{MINUTE, Seconds, Time, duration},
@@ -16,7 +15,7 @@ use crate::{
     },
 };
 
-pub const RULE: Rule = Rule {
+pub(crate) const RULE: Rule = Rule {
     name: "node-not-ready",
     explanation: "A Node has not been Ready for 5 minutes, or 20 while its config is being updated. If Nodes are not in the input, a \
         master counts as down when operators' messages name it.",
@@ -107,7 +106,7 @@ fn is_rolling_out(case: &Case) -> bool {
 
 fn of_messages<'c>(case: &Case<'c>) -> Vec<Down<'c>> {
     let by_name: BTreeMap<&str, Condition> =
-        named_in_messages(case).filter(|(name, _)| case.cluster.nodes.get(name).is_none()).inserted();
+        named_in_messages(case).filter(|(name, _)| case.cluster.nodes.get(name).is_none()).collect();
     let down = |(name, condition): (&'c str, Condition)| Down {
         name,
         is_master: true,
@@ -166,7 +165,7 @@ fn draft(case: &Case, nodes: &[Down]) -> Draft {
     let draft = nodes.iter().take(3).fold(Draft::new(&RULE, title, summary), |draft, node| {
         draft.quote(&node.condition.place, &node.condition.message)
     });
-    let things = || names.iter().map(|name| Thing::Node((*name).to_owned()));
+    let things = || names.iter().map(|name| Target::Node((*name).to_owned()));
     let step = match first.how() {
         How::Silent => "See whether the host is up. If it is, read its kubelet's journal over SSH: `journalctl -b -u kubelet -u crio`".to_owned(),
         How::NoNetwork => format!("Read the last lines of the network pod on that Node: `oc get pods -A -o wide --field-selector spec.nodeName={}`", shell(first.name)),
@@ -188,13 +187,13 @@ fn draft(case: &Case, nodes: &[Down]) -> Draft {
         .clues(nodes.iter().flat_map(|node| Clue::condition(&node.condition, Source::Node)))
         .clues(events.map(|event| Clue::event(event, Some(Source::Node)).indirect()))
         .clues(names.iter().take(5).flat_map(|name| journal_clues(case, name)))
-        .affects(things().chain([if has_masters { Thing::Part(Part::Masters) } else { Thing::AnyNode }]))
+        .affects(things().chain([if has_masters { Target::Part(Part::Masters) } else { Target::AnyNode }]))
         .needs(things())
         .usually_needs(match first.how() {
-            How::NoNetwork => vec![Thing::Part(Part::Network)],
+            How::NoNetwork => vec![Target::Part(Part::Network)],
             _ => vec![
-                Thing::WholePart(if has_masters { Part::Masters } else { Part::Workers }),
-                Thing::WholePart(Part::Network),
+                Target::WholePart(if has_masters { Part::Masters } else { Part::Workers }),
+                Target::WholePart(Part::Network),
             ],
         })
         .aged(age, nodes.iter().map(|node| node.grace).min().unwrap_or_default())

@@ -3,7 +3,7 @@ use crate::{
     model::{Node, Status},
     rules::{
         Case, Draft, Rule,
-        engine::draft::{Clue, Thing},
+        engine::draft::{Clue, Target},
     },
     signatures::Source,
     text::{
@@ -12,7 +12,7 @@ use crate::{
     },
 };
 
-pub const RULE: Rule = Rule {
+pub(crate) const RULE: Rule = Rule {
     name: "node-pressure",
     explanation: "A Node has been short of disk, memory or process ids for 10 minutes. Its kubelet evicts pods and takes no new ones.",
     check,
@@ -38,7 +38,7 @@ fn draft(case: &Case, kind: &str, resource: &str) -> Option<Draft> {
         .places(pressed.iter().map(|(_, condition)| &condition.place))
         .clues(pressed.iter().flat_map(|(_, condition)| Clue::condition(condition, Source::Node)))
         .step(format!("See what uses it: `oc describe node {first}`"))
-        .affects(names.iter().map(|name| Thing::Node((*name).to_owned())).chain([Thing::AnyNode]))
+        .affects(names.iter().map(|name| Target::Node((*name).to_owned())).chain([Target::AnyNode]))
         .aged(pressed.iter().filter_map(|(_, condition)| case.cluster.age(condition.since)).max(), 10 * MINUTE);
     Some(draft)
 }

@@ -2,13 +2,13 @@ use crate::{
     model::Pool,
     rules::{
         Case, Draft, Rule,
-        engine::draft::{Clue, Thing},
+        engine::draft::{Clue, Target},
     },
     signatures::{Part, Source},
     text::{go_error, time::MINUTE, words::shell},
 };
 
-pub const RULE: Rule = Rule {
+pub(crate) const RULE: Rule = Rule {
     name: "pool-degraded",
     explanation: "A MachineConfigPool has been degraded for 5 minutes: it cannot render its config, or one of its Nodes cannot apply it.",
     check,
@@ -43,9 +43,9 @@ fn draft(case: &Case, pool: &Pool) -> Draft {
             "Read its NodeDegraded and RenderDegraded conditions: `oc describe machineconfigpool {}`",
             shell(name)
         ))
-        .affects([Thing::Pool(name.clone()), Thing::Part(Part::Pools)])
-        .needs([Thing::Pool(name.clone())])
-        .usually_needs([Thing::WholePart(Part::Pools), Thing::WholePart(Part::Images)])
+        .affects([Target::Pool(name.clone()), Target::Part(Part::Pools)])
+        .needs([Target::Pool(name.clone())])
+        .usually_needs([Target::WholePart(Part::Pools), Target::WholePart(Part::Images)])
         .aged(telling.and_then(|failure| case.cluster.age(failure.since)), 5 * MINUTE)
 }
 

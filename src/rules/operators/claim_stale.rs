@@ -5,12 +5,12 @@ use super::{
 use crate::{
     rules::{
         Case, Draft, Rule,
-        engine::draft::{Standing, Thing},
+        engine::draft::{AlarmPolicy, Target},
     },
     text::words::shell,
 };
 
-pub const RULE: Rule = Rule {
+pub(crate) const RULE: Rule = Rule {
     name: "claim-stale",
     explanation: "An operator says that a ConfigMap or Secret is missing, and the input shows that it exists. A condition is only the \
         last thing that its operator wrote, so the operator has probably stopped working.",
@@ -28,12 +28,12 @@ fn check(case: &Case) -> Vec<Draft> {
         let draft = Draft::new(&RULE, format!("{operator} says that {name} is not found, but it exists: the condition is stale"), summary)
             .symptom()
             .warning_if(true)
-            .standing(Standing::Supporting)
+            .alarm_policy(AlarmPolicy::Supporting)
             .subjects(claim.kind, [claim.key()])
             .quote(&claim.condition.place, name)
             .quote(&object.meta.place, name)
             .step(format!("See whether the operator's pod restarts, and read its log with --previous if so: `oc get pods -A | grep {}`", shell(operator)))
-            .affects([Thing::StaleClaim(operator.clone())])
+            .affects([Target::StaleClaim(operator.clone())])
             .needs_in_turn(operator_failing::needs(case, claim.operator));
         Some(draft)
     };

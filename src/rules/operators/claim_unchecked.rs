@@ -1,10 +1,10 @@
 use super::claims::{Claim, Truth, claims};
 use crate::{
-    rules::{Case, Draft, Rule, engine::draft::Standing},
+    rules::{Case, Draft, Rule, engine::draft::AlarmPolicy},
     text::words::shell,
 };
 
-pub const RULE: Rule = Rule {
+pub(crate) const RULE: Rule = Rule {
     name: "claim-unchecked",
     explanation: "A note: an operator says that a ConfigMap or Secret is missing, and the input cannot show whether that is still true.",
     check,
@@ -19,7 +19,7 @@ fn draft(claim: &Claim) -> Draft {
         format!("{} says that {} is not found; the input cannot confirm it", claim.operator.meta.name, claim.name);
     let scope = claim.namespace.map_or("-A".to_owned(), |namespace| format!("-n {}", shell(namespace)));
     Draft::new(&RULE, title, format!("The input does not list the {}s of every namespace where it could be. A crashed operator's condition may be out of date, so look before you act.", claim.kind))
-        .standing(Standing::Note)
+        .alarm_policy(AlarmPolicy::Note)
         .subjects(claim.kind, [claim.key()])
         .quote(&claim.condition.place, claim.name)
         .step(format!("Look for it: `oc get {} {scope} --field-selector metadata.name={}`", claim.kind.to_ascii_lowercase(), shell(claim.name)))

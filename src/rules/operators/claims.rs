@@ -6,7 +6,7 @@ use crate::{
     text::regex,
 };
 
-pub struct Claim<'c> {
+pub(crate) struct Claim<'c> {
     pub operator: &'c Operator,
     pub condition: &'c Condition,
     pub kind: &'static str,
@@ -16,7 +16,7 @@ pub struct Claim<'c> {
 }
 
 #[derive(Clone, Copy)]
-pub enum Truth<'c> {
+pub(crate) enum Truth<'c> {
     Present(&'c ConfigMap),
     Absent,
     NotCollected,
@@ -24,18 +24,18 @@ pub enum Truth<'c> {
 
 impl Claim<'_> {
     /// `ConfigMap namespace/name`
-    pub fn object(&self) -> String {
+    pub(crate) fn object(&self) -> String {
         format!("{} {}", self.kind, self.key())
     }
 
-    pub fn key(&self) -> String {
+    pub(crate) fn key(&self) -> String {
         let found_in = if let Truth::Present(object) = self.truth { object.meta.namespace.as_deref() } else { None };
         self.namespace.or(found_in).map_or(self.name.to_owned(), |namespace| format!("{namespace}/{}", self.name))
     }
 }
 
 /// The first claim of each failing operator.
-pub fn claims(cluster: &Cluster) -> impl Iterator<Item = Claim<'_>> {
+pub(crate) fn claims(cluster: &Cluster) -> impl Iterator<Item = Claim<'_>> {
     cluster
         .operators
         .iter()

@@ -2,13 +2,13 @@ use crate::{
     model::{ClusterVersion, Condition, Status},
     rules::{
         Case, Draft, Rule,
-        engine::draft::{Clue, Standing, Thing},
+        engine::draft::{AlarmPolicy, Clue, Target},
     },
     signatures::{Part, Source},
     text::{self, excerpt::clip, go_error, time::MINUTE},
 };
 
-pub const RULE: Rule = Rule {
+pub(crate) const RULE: Rule = Rule {
     name: "cluster-version-failing",
     explanation: "ClusterVersion has refused a release, or has been unable to apply one, for 5 minutes. When it only waits for failing \
         operators, it follows from them.",
@@ -38,7 +38,7 @@ fn draft(case: &Case, version: &ClusterVersion, failure: &Condition) -> Draft {
     let failing = cluster.operators.iter().filter(|operator| operator.failures().next().is_some());
     let (named, others): (Vec<&str>, Vec<&str>) =
         failing.map(|operator| &*operator.meta.name).partition(|name| text::mentions(&said, name));
-    let operators = |names: &[&str]| names.iter().map(|name| Thing::Operator((*name).to_owned())).collect::<Vec<_>>();
+    let operators = |names: &[&str]| names.iter().map(|name| Target::Operator((*name).to_owned())).collect::<Vec<_>>();
     // It repeats what operators said a while ago. With all of them in view and none failing, that has passed.
     let is_echo = waits_for_operators
         && cluster.operators.count() > Some(10)
@@ -57,13 +57,13 @@ fn draft(case: &Case, version: &ClusterVersion, failure: &Condition) -> Draft {
     .step("See what it waits for: `oc adm upgrade` `oc get clusteroperators`".to_owned())
     .needs(operators(&named))
     .usually_needs(
-        [Thing::WholePart(Part::Upgrade), Thing::Part(Part::Pools), Thing::WholePart(Part::Install)]
+        [Target::WholePart(Part::Upgrade), Target::Part(Part::Pools), Target::WholePart(Part::Install)]
             .into_iter()
             .filter(|_| failure.kind != "ReleaseAccepted" || !cluster.is_gathered()),
     )
     .usually_needs(operators(&others).into_iter().filter(|_| failure.kind != "ReleaseAccepted"))
     .aged(cluster.age(failure.since), 5 * MINUTE);
-    if is_echo { draft.standing(Standing::Supporting) } else { draft }
+    if is_echo { draft.alarm_policy(AlarmPolicy::Supporting) } else { draft }
 }
 
 #[cfg(test)]

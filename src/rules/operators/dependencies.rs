@@ -4,10 +4,9 @@
 
 use crate::{
     model::Cluster,
-    rules::engine::draft::{Need, Thing},
+    rules::engine::draft::{Need, Target},
     signatures::Part,
     text,
-    text::order::Order,
 };
 
 /// Namespaces that do not follow from the operator's name.
@@ -34,7 +33,7 @@ const NAMESPACES: &[(&str, &[&str])] = &[
     ("storage", &["openshift-cluster-storage-operator", "openshift-cluster-csi-drivers"]),
 ];
 
-pub fn namespaces(cluster: &Cluster, operator: &str) -> Vec<String> {
+pub(crate) fn namespaces(cluster: &Cluster, operator: &str) -> Vec<String> {
     let stem = operator.trim_start_matches("openshift-");
     let listed = NAMESPACES
         .iter()
@@ -54,12 +53,12 @@ pub fn namespaces(cluster: &Cluster, operator: &str) -> Vec<String> {
         .chain(listed)
         .chain(related.cloned())
         .collect();
-    all.order();
+    all.sort();
     all.dedup();
     all
 }
 
-pub fn owner_of<'c>(cluster: &'c Cluster, namespace: &str) -> Option<&'c str> {
+pub(crate) fn owner_of<'c>(cluster: &'c Cluster, namespace: &str) -> Option<&'c str> {
     cluster
         .operators
         .iter()
@@ -68,7 +67,7 @@ pub fn owner_of<'c>(cluster: &'c Cluster, namespace: &str) -> Option<&'c str> {
 }
 
 /// The operator built from a repository such as `cluster-dns-operator`.
-pub fn operator_named_like<'c>(cluster: &'c Cluster, component: &str) -> Option<&'c str> {
+pub(crate) fn operator_named_like<'c>(cluster: &'c Cluster, component: &str) -> Option<&'c str> {
     let stem = component.trim_start_matches("cluster-").trim_end_matches("-operator");
     cluster.operators.get(stem).or(cluster.operators.get(component)).map(|one| &*one.meta.name)
 }
@@ -76,7 +75,7 @@ pub fn operator_named_like<'c>(cluster: &'c Cluster, component: &str) -> Option<
 struct Dependency {
     /// Empty for every operator.
     operators: &'static [&'static str],
-    on: fn() -> Vec<Thing>,
+    on: fn() -> Vec<Target>,
     /// Words of which the message must hold one. Empty for any message.
     hints: &'static [&'static str],
 }
@@ -135,48 +134,48 @@ const ON_WORKERS: &[&str] = &[
     "csi-snapshot-controller",
 ];
 
-fn operator(name: &str) -> Thing {
-    Thing::Operator(name.to_owned())
+fn operator(name: &str) -> Target {
+    Target::Operator(name.to_owned())
 }
 
 /// In the order in which they are tried.
 const DEPENDENCIES: &[Dependency] = &[
     Dependency {
         operators: &["authentication", "console", "monitoring"],
-        on: || vec![operator("ingress"), Thing::WholePart(Part::Ingress)],
+        on: || vec![operator("ingress"), Target::WholePart(Part::Ingress)],
         hints: ROUTES,
     },
-    Dependency { operators: &["ingress"], on: || vec![Thing::WholePart(Part::Ingress)], hints: &[] },
-    Dependency { operators: ON_WORKERS, on: || vec![Thing::NoWorkers], hints: &[] },
+    Dependency { operators: &["ingress"], on: || vec![Target::WholePart(Part::Ingress)], hints: &[] },
+    Dependency { operators: ON_WORKERS, on: || vec![Target::NoWorkers], hints: &[] },
     Dependency {
         operators: &["machine-api", "network", "storage", "insights", "dns"],
-        on: || vec![Thing::NoWorkers],
+        on: || vec![Target::NoWorkers],
         hints: &["worker", "schedul", "other operators", "initializing", "starting up", "deploy"],
     },
     Dependency {
         operators: &["machine-api"],
-        on: || vec![Thing::Part(Part::Workers)],
+        on: || vec![Target::Part(Part::Workers)],
         hints: &["worker", "replica", "initializing"],
     },
-    Dependency { operators: &["control-plane-machine-set"], on: || vec![Thing::Part(Part::Masters)], hints: &[] },
+    Dependency { operators: &["control-plane-machine-set"], on: || vec![Target::Part(Part::Masters)], hints: &[] },
     Dependency {
         operators: &["machine-config"],
-        on: || vec![Thing::Part(Part::Pools)],
+        on: || vec![Target::Part(Part::Pools)],
         hints: &["pool", "MCP", "node"],
     },
     Dependency {
         operators: &["image-registry"],
-        on: || vec![Thing::WholePart(Part::Registry), Thing::WholePart(Part::Storage)],
+        on: || vec![Target::WholePart(Part::Registry), Target::WholePart(Part::Storage)],
         hints: &[],
     },
-    Dependency { operators: &["storage", "monitoring"], on: || vec![Thing::WholePart(Part::Storage)], hints: &[] },
-    Dependency { operators: &["etcd"], on: || vec![Thing::WholePart(Part::Etcd)], hints: &[] },
+    Dependency { operators: &["storage", "monitoring"], on: || vec![Target::WholePart(Part::Storage)], hints: &[] },
+    Dependency { operators: &["etcd"], on: || vec![Target::WholePart(Part::Etcd)], hints: &[] },
     Dependency {
         operators: &["network", "dns"],
-        on: || vec![Thing::Part(Part::Network), Thing::WholePart(Part::Dns)],
+        on: || vec![Target::Part(Part::Network), Target::WholePart(Part::Dns)],
         hints: &[],
     },
-    Dependency { operators: &[], on: || vec![Thing::Part(Part::Masters)], hints: ROLLOUT },
+    Dependency { operators: &[], on: || vec![Target::Part(Part::Masters)], hints: ROLLOUT },
     Dependency {
         operators: &[
             "dns",
@@ -188,18 +187,18 @@ const DEPENDENCIES: &[Dependency] = &[
             "ingress",
             "node-tuning",
         ],
-        on: || vec![Thing::AnyNode],
+        on: || vec![Target::AnyNode],
         hints: ROLLOUT,
     },
     Dependency {
         operators: &["ingress", "monitoring", "image-registry"],
-        on: || vec![Thing::Part(Part::Workers)],
+        on: || vec![Target::Part(Part::Workers)],
         hints: &["schedul", "replicas", "pending"],
     },
     Dependency { operators: &["console"], on: || vec![operator("authentication")], hints: ROUTES },
-    Dependency { operators: &[], on: || vec![Thing::Part(Part::Etcd)], hints: API },
-    Dependency { operators: &[], on: || vec![Thing::Part(Part::Api)], hints: API },
-    Dependency { operators: &[], on: || vec![Thing::Part(Part::Network), Thing::Part(Part::Dns)], hints: API },
+    Dependency { operators: &[], on: || vec![Target::Part(Part::Etcd)], hints: API },
+    Dependency { operators: &[], on: || vec![Target::Part(Part::Api)], hints: API },
+    Dependency { operators: &[], on: || vec![Target::Part(Part::Network), Target::Part(Part::Dns)], hints: API },
     Dependency {
         operators: &[
             "authentication",
@@ -215,13 +214,13 @@ const DEPENDENCIES: &[Dependency] = &[
     },
     Dependency {
         operators: &[],
-        on: || vec![Thing::WholePart(Part::Admission), Thing::WholePart(Part::Images)],
+        on: || vec![Target::WholePart(Part::Admission), Target::WholePart(Part::Images)],
         hints: ROLLOUT,
     },
 ];
 
 /// What `operator` usually fails with, given all that it says.
-pub fn of_operator(operator: &str, said: &str) -> Vec<Need> {
+pub(crate) fn of_operator(operator: &str, said: &str) -> Vec<Need> {
     let fits = |one: &Dependency| {
         (one.operators.is_empty() || one.operators.contains(&operator))
             && (one.hints.is_empty() || said.trim().is_empty() || text::holds_any(said, one.hints))
@@ -234,10 +233,10 @@ pub fn of_operator(operator: &str, said: &str) -> Vec<Need> {
 }
 
 /// The same for one of its pods, which its operator's own state does not explain.
-pub fn of_pod(owner: &str, said: &str) -> Vec<Need> {
+pub(crate) fn of_pod(owner: &str, said: &str) -> Vec<Need> {
     let mut needs = of_operator(owner, said);
-    let is_about_placement = |thing: &Thing| {
-        matches!(thing, Thing::AnyNode | Thing::Part(Part::Workers | Part::Pools)) || *thing == operator(owner)
+    let is_about_placement = |thing: &Target| {
+        matches!(thing, Target::AnyNode | Target::Part(Part::Workers | Part::Pools)) || *thing == operator(owner)
     };
     needs.iter_mut().for_each(|need| need.things.retain(|thing| !is_about_placement(thing)));
     needs

@@ -4,12 +4,12 @@ use super::claims::{Claim, Truth, claims};
 use crate::{
     rules::{
         Case, Draft, Rule,
-        engine::draft::{Standing, Thing},
+        engine::draft::{AlarmPolicy, Target},
     },
     text::words::shell,
 };
 
-pub const RULE: Rule = Rule {
+pub(crate) const RULE: Rule = Rule {
     name: "object-missing",
     explanation: "An operator says that a ConfigMap or Secret is missing, and it is: the namespace was collected, and the object is not in it.",
     check,
@@ -21,7 +21,7 @@ fn check(case: &Case) -> Vec<Draft> {
         .filter(|claim| matches!(claim.truth, Truth::Absent))
         .for_each(|claim| by_object.entry(claim.object()).or_default().push(claim));
     let for_all = |claims: &Vec<Claim>| {
-        draft(case, &claims[0]).affects(claims.iter().map(|claim| Thing::TrueClaim(claim.operator.meta.name.clone())))
+        draft(case, &claims[0]).affects(claims.iter().map(|claim| Target::TrueClaim(claim.operator.meta.name.clone())))
     };
     by_object.values().map(for_all).collect()
 }
@@ -33,10 +33,10 @@ fn draft(case: &Case, claim: &Claim) -> Draft {
         claim.kind
     );
     let draft = Draft::new(&RULE, format!("{} is missing, and {operator} needs it", claim.object()), summary)
-        .standing(Standing::Supporting)
+        .alarm_policy(AlarmPolicy::Supporting)
         .subjects(claim.kind, [claim.key()])
         .quote(&claim.condition.place, claim.name)
-        .affects([Thing::Object(claim.name.to_owned())]);
+        .affects([Target::Object(claim.name.to_owned())]);
     if claim.name == "kube-cloud-config" {
         return cloud_config(case, draft);
     }
@@ -72,7 +72,7 @@ fn cloud_config(case: &Case, draft: Draft) -> Draft {
         .caution("Fix the source, never the copy: the config-operator overwrites or deletes it.")
         .step(format!("Check that Infrastructure names the source and its key: `oc get infrastructure cluster -o jsonpath='{{.spec.cloudConfig}}'` `oc -n openshift-config describe configmap {}`", shell(name)))
         .step("Read the log of the operator that builds the copy: `oc -n openshift-config-operator logs deploy/openshift-config-operator`".to_owned())
-        .needs([Thing::Object(name.to_owned()), Thing::Namespace("openshift-config-operator".to_owned())])
+        .needs([Target::Object(name.to_owned()), Target::Namespace("openshift-config-operator".to_owned())])
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@ use crate::{
     model::{Condition, Operator, Status},
     rules::{
         Case, Draft, Rule,
-        engine::draft::{Clue, Need, Thing},
+        engine::draft::{Clue, Need, Target},
     },
     signatures::{Part, Source},
     text::{
@@ -15,7 +15,7 @@ use crate::{
     },
 };
 
-pub const RULE: Rule = Rule {
+pub(crate) const RULE: Rule = Rule {
     name: "operator-failing",
     explanation: "A ClusterOperator has been unavailable or degraded for 5 minutes. It is usually a victim. If nothing in the input \
         explains it, it stands as a root cause, marked as a symptom, with the command that would tell more.",
@@ -39,21 +39,21 @@ fn said(operator: &Operator) -> String {
 }
 
 /// What its message names, its own pods, and then what it usually depends on.
-pub fn needs(case: &Case, operator: &Operator) -> Vec<Need> {
+pub(crate) fn needs(case: &Case, operator: &Operator) -> Vec<Need> {
     let (name, said) = (&operator.meta.name, said(operator));
     let cluster = case.cluster;
     let named = |word: &str| {
         let node =
-            (cluster.nodes.get(word).is_some() || said.contains("not ready")).then(|| Thing::Node(word.to_owned()));
+            (cluster.nodes.get(word).is_some() || said.contains("not ready")).then(|| Target::Node(word.to_owned()));
         let pool =
-            (name == "machine-config" && cluster.pools.get(word).is_some()).then(|| Thing::Pool(word.to_owned()));
+            (name == "machine-config" && cluster.pools.get(word).is_some()).then(|| Target::Pool(word.to_owned()));
         let machine = cluster
             .machines
             .get(word)
             .filter(|_| !cluster.nodes.get(word).is_some_and(|node| node.is_ready()) && name != "machine-api");
-        [node, pool, machine.map(|_| Thing::Machine(word.to_owned()))]
+        [node, pool, machine.map(|_| Target::Machine(word.to_owned()))]
     };
-    let own_pods = dependencies::namespaces(cluster, name).into_iter().map(Thing::Namespace);
+    let own_pods = dependencies::namespaces(cluster, name).into_iter().map(Target::Namespace);
     let shared =
         Need { things: text::names(&said).flat_map(named).flatten().chain(own_pods).collect(), is_usual: false };
     std::iter::once(shared).chain(dependencies::of_operator(name, &said)).collect()
@@ -123,12 +123,12 @@ fn draft(case: &Case, operator: &Operator) -> Draft {
             (!case.cluster.is_gathered())
                 .then(|| "Or collect everything, and open that here: `oc adm must-gather`".to_owned()),
         )
-        .affects([Thing::Operator(name.clone())])
-        .affects(part.filter(|_| operator.unavailable().is_some()).map(Thing::Part))
-        .needs([Thing::StaleClaim(name.clone())])
+        .affects([Target::Operator(name.clone())])
+        .affects(part.filter(|_| operator.unavailable().is_some()).map(Target::Part))
+        .needs([Target::StaleClaim(name.clone())])
         .needs_in_turn(needs(case, operator))
-        .needs([Thing::TrueClaim(name.clone())])
-        .usually_needs((!case.cluster.is_gathered()).then_some(Thing::WholePart(Part::Install)))
+        .needs([Target::TrueClaim(name.clone())])
+        .usually_needs((!case.cluster.is_gathered()).then_some(Target::WholePart(Part::Install)))
         .aged(age, 5 * MINUTE)
 }
 

@@ -1,10 +1,10 @@
 use std::collections::BTreeMap;
 
 use crate::{
-    model::{Condition, Object, Resource, Said, Status},
+    model::{Condition, Object, Resource, SourcedText, Status},
     rules::{
         Case, Draft, Rule,
-        engine::draft::{Clue, Thing},
+        engine::draft::{Clue, Target},
     },
     signatures::{Part, Source},
     text::{
@@ -14,7 +14,7 @@ use crate::{
     },
 };
 
-pub const RULE: Rule = Rule {
+pub(crate) const RULE: Rule = Rule {
     name: "resource-failing",
     explanation: "An OLM Subscription, InstallPlan or ClusterServiceVersion, a BareMetalHost or a volume claim has been failing or \
         waiting for 15 minutes. In pasted text, so has any other object with a bad condition.",
@@ -25,7 +25,7 @@ pub const RULE: Rule = Rule {
 const SPOKEN_FOR: [&str; 2] = ["IngressController", "CredentialsRequest"];
 
 /// The conditions that say something is wrong, going by their names.
-pub fn failures(resource: &Resource) -> impl Iterator<Item = &Condition> {
+pub(crate) fn failures(resource: &Resource) -> impl Iterator<Item = &Condition> {
     resource.conditions.iter().filter(|one| {
         let ends_in = |endings: &[&str]| endings.iter().any(|ending| one.kind.ends_with(ending));
         match one.status {
@@ -36,7 +36,7 @@ pub fn failures(resource: &Resource) -> impl Iterator<Item = &Condition> {
     })
 }
 
-fn complaints(resource: &Resource) -> Vec<Said> {
+fn complaints(resource: &Resource) -> Vec<SourcedText> {
     let bad_phase = resource
         .phase
         .as_ref()
@@ -79,8 +79,8 @@ fn draft(case: &Case, resources: &[&Resource]) -> Draft {
     let waits_for_pods =
         crate::text::holds_any(complaint, &["deployment", "deadline", "timeout", "connection", "unpack"]);
     let broken = match kind.as_str() {
-        "BareMetalHost" => vec![Thing::WholePart(Part::Workers)],
-        "PersistentVolumeClaim" => vec![Thing::Part(Part::Storage)],
+        "BareMetalHost" => vec![Target::WholePart(Part::Workers)],
+        "PersistentVolumeClaim" => vec![Target::Part(Part::Storage)],
         _ => Vec::new(),
     };
     Draft::new(
@@ -105,10 +105,10 @@ fn draft(case: &Case, resources: &[&Resource]) -> Draft {
     ))
     .supporting_if(is_often_harmless)
     .affects(broken)
-    .needs(first.meta.namespace.clone().filter(|_| kind == "ClusterServiceVersion").map(Thing::Namespace))
+    .needs(first.meta.namespace.clone().filter(|_| kind == "ClusterServiceVersion").map(Target::Namespace))
     .usually_needs(
         waits_for_pods
-            .then_some([Thing::NoWorkers, Thing::Part(Part::Api), Thing::Part(Part::Network)])
+            .then_some([Target::NoWorkers, Target::Part(Part::Api), Target::Part(Part::Network)])
             .into_iter()
             .flatten(),
     )

@@ -1,20 +1,19 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::{
-    model::Said,
+    model::SourcedText,
     rules::{
         Case, Draft, Rule,
-        engine::draft::{Standing, Thing},
+        engine::draft::{AlarmPolicy, Target},
     },
     signatures::{Certainty, Part},
-    text::order::{Inserted, Order},
     text::{
         self, go_error, regex,
         words::{count, list, prose, shell},
     },
 };
 
-pub const RULE: Rule = Rule {
+pub(crate) const RULE: Rule = Rule {
     name: "shared-suspect",
     explanation: "Several failures that nothing explains have one webhook, image, host name, Node or error in common. That is reported \
                   as a suspicion. A failure that shares several things goes with the group that lies deepest and began first.",
@@ -46,19 +45,17 @@ const EVERYDAY: &[&str] = &[
     "exit",
 ];
 
-pub fn add(case: &Case, drafts: &mut Vec<Draft>) {
-    let mut groups: BTreeMap<(Class, String), BTreeMap<usize, Said>> = BTreeMap::new();
-    for (index, draft) in drafts
-        .iter()
-        .enumerate()
-        .filter(|(_, draft)| draft.standing == Standing::Alarm && draft.causes.is_empty() && !draft.names_a_cause())
-    {
+pub(crate) fn add(case: &Case, drafts: &mut Vec<Draft>) {
+    let mut groups: BTreeMap<(Class, String), BTreeMap<usize, SourcedText>> = BTreeMap::new();
+    for (index, draft) in drafts.iter().enumerate().filter(|(_, draft)| {
+        draft.alarm_policy == AlarmPolicy::Alarm && draft.causes.is_empty() && !draft.names_a_cause()
+    }) {
         for (key, said) in shared_by(case, draft) {
             groups.entry(key).or_default().entry(index).or_insert(said);
         }
     }
     let mut ranked: Vec<_> = groups.into_iter().collect();
-    ranked.order_by_key(|((class, _), members)| {
+    ranked.sort_by_key(|((class, _), members)| {
         let all = || members.keys().map(|&index| &drafts[index]);
         (all().map(depth).min(), std::cmp::Reverse(all().filter_map(|draft| draft.age).max()), *class)
     });
@@ -77,10 +74,10 @@ pub fn add(case: &Case, drafts: &mut Vec<Draft>) {
 fn depth(draft: &Draft) -> usize {
     let parts =
         [Part::Masters, Part::Network, Part::Etcd, Part::Api, Part::Dns, Part::Workers, Part::Pools, Part::Ingress];
-    parts.iter().position(|&part| draft.affects.contains(&Thing::Part(part))).unwrap_or(parts.len())
+    parts.iter().position(|&part| draft.affects.contains(&Target::Part(part))).unwrap_or(parts.len())
 }
 
-fn shared_by(case: &Case, draft: &Draft) -> Vec<((Class, String), Said)> {
+fn shared_by(case: &Case, draft: &Draft) -> Vec<((Class, String), SourcedText)> {
     let named = regex!(
         r#"webhook \\?"([a-z0-9.-]+)|(?:image \\?"|docker://)([a-z0-9.:-]+)/|(?:://|lookup |dial tcp )([a-z0-9-]+(?:\.[a-z0-9-]+)+)"#
     );
@@ -105,7 +102,7 @@ fn shared_by(case: &Case, draft: &Draft) -> Vec<((Class, String), Said)> {
         }
     }
     let pods = draft.finding.subjects.iter().filter_map(|subject| case.cluster.pods.get(subject.strip_prefix("Pod/")?));
-    let nodes: BTreeSet<&String> = pods.filter_map(|pod| pod.node.as_ref()).inserted();
+    let nodes: BTreeSet<&String> = pods.filter_map(|pod| pod.node.as_ref()).collect();
     if let (Some(node), 1, Some(clue)) = (nodes.first(), nodes.len(), draft.clues.first())
         && case.cluster.nodes.iter().count() > 3
     {
@@ -114,9 +111,10 @@ fn shared_by(case: &Case, draft: &Draft) -> Vec<((Class, String), Said)> {
     keys
 }
 
-fn draft(class: Class, name: &str, members: &BTreeMap<usize, Said>, drafts: &[Draft]) -> Draft {
-    let mut members: Vec<(&Draft, &Said)> = members.iter().map(|(&index, said)| (&drafts[index], said)).collect();
-    members.order_by_key(|(draft, _)| (depth(draft), std::cmp::Reverse(draft.age)));
+fn draft(class: Class, name: &str, members: &BTreeMap<usize, SourcedText>, drafts: &[Draft]) -> Draft {
+    let mut members: Vec<(&Draft, &SourcedText)> =
+        members.iter().map(|(&index, said)| (&drafts[index], said)).collect();
+    members.sort_by_key(|(draft, _)| (depth(draft), std::cmp::Reverse(draft.age)));
     let (failures, error) = (count(members.len(), "failure"), &members[0].1.text);
     let (title, step) = match class {
         Class::Webhook => (format!("{failures} name the webhook {name}"), "Find the webhook, and see whether its pods run: `oc get validatingwebhookconfigurations,mutatingwebhookconfigurations`".to_owned()),

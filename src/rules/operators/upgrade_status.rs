@@ -2,7 +2,7 @@ use crate::{
     model::{Cluster, ClusterVersion, Status, Update},
     rules::{
         Case, Draft, Rule,
-        engine::draft::{Standing, Thing},
+        engine::draft::{AlarmPolicy, Target},
     },
     signatures::Part,
     text::{
@@ -12,7 +12,7 @@ use crate::{
     },
 };
 
-pub const RULE: Rule = Rule {
+pub(crate) const RULE: Rule = Rule {
     name: "upgrade-status",
     explanation: "Notes on upgrades: how far a running one is and what it waits for, which pools are paused, and what blocks the next \
         minor upgrade. A slow rollout with nothing failing is no alarm.",
@@ -25,7 +25,7 @@ fn check(case: &Case) -> Vec<Draft> {
     running
         .into_iter()
         .chain(blockers(cluster))
-        .map(|note| note.standing(Standing::Note))
+        .map(|note| note.alarm_policy(AlarmPolicy::Note))
         .chain(paused(cluster))
         .collect()
 }
@@ -107,12 +107,12 @@ fn paused(cluster: &Cluster) -> Vec<Draft> {
     let draft = |pool: &crate::model::Pool| {
         let (name, paused) = (&pool.meta.name, pool.paused.as_ref()?);
         let draft = Draft::new(&RULE, format!("MachineConfigPool {name} is paused"), "Its Nodes take no new config, updates or certificates until it is resumed.")
-            .standing(if is_waited_for(name) { Standing::Supporting } else { Standing::Note })
+            .alarm_policy(if is_waited_for(name) { AlarmPolicy::Supporting } else { AlarmPolicy::Note })
             .subjects("MachineConfigPool", [name])
             .quotes([paused])
             .caution("Resuming a pool drains and reboots its Nodes, one after another.")
             .step(format!(r#"When the pause has served its purpose: `oc patch machineconfigpool {} --type merge -p '{{"spec":{{"paused":false}}}}'`"#, shell(name)))
-            .affects([Thing::Pool(name.clone()), Thing::Part(Part::Pools)]);
+            .affects([Target::Pool(name.clone()), Target::Part(Part::Pools)]);
         Some(draft)
     };
     cluster.pools.iter().filter_map(draft).collect()

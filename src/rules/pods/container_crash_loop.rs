@@ -1,15 +1,15 @@
 use super::{Restarting, crashes_without_pods, event_clues, is_often_harmless, with_dependencies};
 use crate::{
-    model::{Crash, Level, Log, Said},
+    model::{Crash, Level, Log, SourcedText},
     rules::{
         Case, Draft, Rule,
-        engine::draft::{Clue, Thing},
+        engine::draft::{Clue, Target},
     },
     signatures::{Part, Source},
     text::{go_error, words::count},
 };
 
-pub const RULE: Rule = Rule {
+pub(crate) const RULE: Rule = Rule {
     name: "container-crash-loop",
     explanation: "A platform container has restarted three times, the last within 15 minutes. The finding quotes its last words. One that \
         is running and ready again counts only if its operator is failing.",
@@ -56,7 +56,7 @@ fn of_pods(case: &Case, restarting: &Restarting) -> Draft {
     let of_logs = restarting.logs.iter().take(2).flat_map(|log| {
         log.lines.iter().rev().take(12).map(move |line| Clue::line(log, line, Some(Source::Pod)).indirect())
     });
-    let in_container = |said: &Said| Clue {
+    let in_container = |said: &SourcedText| Clue {
         container: Some(container.name.clone()).filter(|name| !name.is_empty()),
         ..Clue::status(said.clone(), Source::Pod)
     };
@@ -80,7 +80,7 @@ fn of_pods(case: &Case, restarting: &Restarting) -> Draft {
     .supporting_if(!restarting.is_looping || (is_up_again && !is_killed) || is_often_harmless(restarting.pods[0]));
     let mut draft = with_dependencies(case, restarting.about(draft), &restarting.pods);
     // A container that has come back is too weak a reason for anything but its own operator.
-    draft.affects.retain(|thing| !is_up_again || (restarting.is_looping && matches!(thing, Thing::Namespace(_))));
+    draft.affects.retain(|thing| !is_up_again || (restarting.is_looping && matches!(thing, Target::Namespace(_))));
     draft
 }
 
@@ -101,8 +101,8 @@ fn of_log(case: &Case, log: &Log, crash: &Crash) -> Draft {
         .symptom().suspect_if(true).quotes([&crash.message])
         .clues([fatal])
         .step("Read the lines before it, and see whether it keeps happening: `oc get pods -A | grep -v -e Running -e Completed`".to_owned())
-        .affects(log.source.namespace.clone().map(Thing::Namespace).into_iter().chain(is_network.then_some(Thing::Part(Part::Network))))
-        .usually_needs([Part::Etcd, Part::Api, Part::Network, Part::Masters].map(Thing::WholePart))
+        .affects(log.source.namespace.clone().map(Target::Namespace).into_iter().chain(is_network.then_some(Target::Part(Part::Network))))
+        .usually_needs([Part::Etcd, Part::Api, Part::Network, Part::Masters].map(Target::WholePart))
         .supporting_if(!log.source.pasted || crate::rules::logs::shows_health(case))
 }
 

@@ -3,14 +3,14 @@ use crate::{
     model::{Crash, Log},
     rules::{
         Case, Draft, Rule,
-        engine::draft::{Clue, Thing},
+        engine::draft::{Clue, Target},
         operators::dependencies,
     },
     signatures::Source,
     text::{self, excerpt::clip, words::count},
 };
 
-pub const RULE: Rule = Rule {
+pub(crate) const RULE: Rule = Rule {
     name: "container-panic",
     explanation: "A platform container keeps ending in a Go panic. The finding gives the message and the first function of the \
         component's own code. A crashed operator writes nothing more, so its conditions go stale.",
@@ -72,12 +72,12 @@ fn of_log(case: &Case, log: &Log, crash: &Crash) -> Draft {
     let component = crash.component.as_deref().or(log.source.container.as_deref());
     let operator = component.and_then(|component| dependencies::operator_named_like(case.cluster, component));
     draft(component.unwrap_or("A program"), crash)
-        .affects(log.source.namespace.clone().map(Thing::Namespace))
+        .affects(log.source.namespace.clone().map(Target::Namespace))
         .affects(
             operator
                 .into_iter()
                 .flat_map(|operator| dependencies::namespaces(case.cluster, operator))
-                .map(Thing::Namespace),
+                .map(Target::Namespace),
         )
         .supporting_if(!log.source.pasted && case.cluster.operators.is_collected())
 }

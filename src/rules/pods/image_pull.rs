@@ -2,16 +2,16 @@ use std::collections::BTreeMap;
 
 use super::{POD_GRACE, about, described, event_clues, is_often_harmless, judged, oc, pod_age};
 use crate::{
-    model::{Pod, Said},
+    model::{Pod, SourcedText},
     rules::{
         Case, Draft, Rule,
-        engine::draft::{Clue, Thing},
+        engine::draft::{Clue, Target},
     },
     signatures::{Part, Source},
     text::{go_error, words::shell},
 };
 
-pub const RULE: Rule = Rule {
+pub(crate) const RULE: Rule = Rule {
     name: "image-pull",
     explanation: "Platform pods have been unable to pull their images for 10 minutes. Pods are grouped by registry. Catalog pods count \
         only if an operator fails with them, since they fail on healthy disconnected clusters too.",
@@ -19,7 +19,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(case: &Case) -> Vec<Draft> {
-    let mut groups: BTreeMap<(&str, bool), (Vec<&Pod>, &Said)> = BTreeMap::new();
+    let mut groups: BTreeMap<(&str, bool), (Vec<&Pod>, &SourcedText)> = BTreeMap::new();
     for pod in judged(case) {
         let mut waits = pod.containers.iter().filter_map(|container| container.waiting.as_ref());
         if let Some(waiting) =
@@ -43,7 +43,7 @@ fn check(case: &Case) -> Vec<Draft> {
         .collect()
 }
 
-fn draft(case: &Case, registry: &str, pods: &[&Pod], message: &Said) -> Draft {
+fn draft(case: &Case, registry: &str, pods: &[&Pod], message: &SourcedText) -> Draft {
     let events = event_clues(case, pods);
     let error = events
         .iter()
@@ -77,7 +77,7 @@ fn draft(case: &Case, registry: &str, pods: &[&Pod], message: &Said) -> Draft {
         oc(pods[0].meta.namespace.as_deref()),
         shell(&pods[0].meta.name)
     ))
-    .usually_needs([Thing::WholePart(Part::Images)])
+    .usually_needs([Target::WholePart(Part::Images)])
     .aged(pod_age(case, pods), POD_GRACE);
     about(draft, pods)
 }

@@ -1,23 +1,22 @@
 //! Rules about the platform's own pods.
 
-pub mod container_crash_loop;
-pub mod container_panic;
-pub mod image_pull;
-pub mod pod_not_starting;
-pub mod pods_refused;
-pub mod pods_unschedulable;
+pub(crate) mod container_crash_loop;
+pub(crate) mod container_panic;
+pub(crate) mod image_pull;
+pub(crate) mod pod_not_starting;
+pub(crate) mod pods_refused;
+pub(crate) mod pods_unschedulable;
 
 use std::collections::BTreeMap;
 
 use super::{
     Case,
-    engine::draft::{Clue, Draft, Thing},
+    engine::draft::{Clue, Draft, Target},
     operators::dependencies,
 };
 use crate::{
     model::{Container, Crash, Log, Object, Pod, Run, is_platform_namespace},
     signatures::{Part, Source},
-    text::order::Order,
     text::{
         time::{MINUTE, Seconds},
         words::{count, list, shell},
@@ -59,7 +58,10 @@ fn about(draft: Draft, pods: &[&Pod]) -> Draft {
             ) => Some(Part::Network),
             _ => None,
         };
-        part.map(Thing::Part).into_iter().chain([Thing::Namespace(pod.meta.namespace().to_owned())]).collect::<Vec<_>>()
+        part.map(Target::Part)
+            .into_iter()
+            .chain([Target::Namespace(pod.meta.namespace().to_owned())])
+            .collect::<Vec<_>>()
     };
     draft.subjects("Pod", pods.iter().map(|pod| pod.key())).affects(pods.iter().flat_map(broken))
 }
@@ -67,7 +69,7 @@ fn about(draft: Draft, pods: &[&Pod]) -> Draft {
 /// A pod may fail for what its operator depends on, as the console does without ingress.
 fn with_dependencies(case: &Case, draft: Draft, pods: &[&Pod]) -> Draft {
     let said: String = draft.clues.iter().take(20).map(|clue| format!("{}\n", clue.said.text)).collect();
-    let nodes: Vec<Thing> = pods.iter().filter_map(|pod| Some(Thing::Node(pod.node.clone()?))).collect();
+    let nodes: Vec<Target> = pods.iter().filter_map(|pod| Some(Target::Node(pod.node.clone()?))).collect();
     let is_network = pods.iter().any(|pod| NETWORK_NAMESPACES.contains(&pod.meta.namespace()));
     let owner = pods.first().and_then(|pod| dependencies::owner_of(case.cluster, pod.meta.namespace()));
     draft
@@ -90,7 +92,7 @@ fn pod_age(case: &Case, pods: &[&Pod]) -> Option<Seconds> {
 /// `4 pods of router-default and image-registry`
 fn described(pods: &[&Pod]) -> String {
     let mut workloads: Vec<&str> = pods.iter().map(|pod| pod.workload()).collect();
-    workloads.order();
+    workloads.sort();
     workloads.dedup();
     format!("{} of {}", count(pods.len(), "pod"), list(&workloads, 4))
 }
@@ -133,7 +135,7 @@ impl<'c> Restarting<'c> {
                         || log.source.container.as_ref().is_none_or(|name| *name == container.name)
                 })
                 .collect();
-            logs.order_by_key(|log| (log.source.run != Run::Previous, log.source.run == Run::Rotated));
+            logs.sort_by_key(|log| (log.source.run != Run::Previous, log.source.run == Run::Rotated));
             // Someone who pastes a pod that was just killed, or that backs off, has seen it do so before.
             let is_shown = !case.cluster.is_gathered()
                 && !container.ready
@@ -175,9 +177,9 @@ impl<'c> Restarting<'c> {
     fn about(&self, draft: Draft) -> Draft {
         let (mut draft, name) = (about(draft, &self.pods), &self.container.name);
         if name.starts_with("kube-rbac-proxy") {
-            draft.affects.retain(|thing| !matches!(thing, Thing::Part(_)));
-        } else if name.ends_with("-controller") && draft.affects.remove(&Thing::Part(Part::MachineController)) {
-            draft.affects.insert(Thing::Controller(name.clone()));
+            draft.affects.retain(|thing| !matches!(thing, Target::Part(_)));
+        } else if name.ends_with("-controller") && draft.affects.remove(&Target::Part(Part::MachineController)) {
+            draft.affects.insert(Target::Controller(name.clone()));
         }
         draft
     }

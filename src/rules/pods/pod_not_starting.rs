@@ -8,7 +8,7 @@ use crate::{
     text::{go_error, words::shell},
 };
 
-pub const RULE: Rule = Rule {
+pub(crate) const RULE: Rule = Rule {
     name: "pod-not-starting",
     explanation: "A platform pod has had a Node for 10 minutes, and its containers have not started or are not ready. One that runs \
         without being ready counts only if its operator is failing.",

@@ -6,7 +6,7 @@ use crate::{
         Case, Draft, Rule,
         engine::{
             case::RECENT,
-            draft::{Clue, Standing, Thing},
+            draft::{AlarmPolicy, Clue, Target},
         },
     },
     signatures::{Part, Source},
@@ -16,7 +16,7 @@ use crate::{
     },
 };
 
-pub const RULE: Rule = Rule {
+pub(crate) const RULE: Rule = Rule {
     name: "pods-refused",
     explanation: "A failing operator's pods cannot even be created: a webhook, a quota or a security context constraint refuses them.",
     check,
@@ -54,7 +54,7 @@ fn draft(events: &[&Event]) -> Draft {
     )
     .symptom()
     .suspect_if(true)
-    .standing(Standing::Supporting)
+    .alarm_policy(AlarmPolicy::Supporting)
     .subjects(
         &first.kind,
         events
@@ -68,8 +68,8 @@ fn draft(events: &[&Event]) -> Draft {
         "Read the refusals: `oc -n {} get events --field-selector reason=FailedCreate`",
         shell(&first.namespace)
     ))
-    .affects(events.iter().map(|event| Thing::Namespace(event.namespace.clone())))
-    .usually_needs([Thing::Part(Part::Admission)])
+    .affects(events.iter().map(|event| Target::Namespace(event.namespace.clone())))
+    .usually_needs([Target::Part(Part::Admission)])
 }
 
 #[cfg(test)]

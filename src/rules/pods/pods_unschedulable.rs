@@ -3,7 +3,7 @@ use crate::{
     model::{Condition, Pod, Status},
     rules::{
         Case, Draft, Rule,
-        engine::draft::{Clue, Standing, Thing},
+        engine::draft::{AlarmPolicy, Clue, Target},
     },
     signatures::{Part, Source},
     text::{
@@ -13,7 +13,7 @@ use crate::{
     },
 };
 
-pub const RULE: Rule = Rule {
+pub(crate) const RULE: Rule = Rule {
     name: "pods-unschedulable",
     explanation: "Platform pods have found no Node for 10 minutes. They usually follow from missing or cordoned Nodes; otherwise the \
         scheduler's message says what they lack.",
@@ -59,16 +59,16 @@ fn draft(case: &Case, group: &[(&Pod, &Condition)], wants_nodes: bool) -> Draft 
     .supporting_if(pods.iter().all(|pod| is_often_harmless(pod)))
     .aged(pod_age(case, &pods), POD_GRACE);
     let draft = about(draft, &pods);
-    if wants_nodes && draft.standing == Standing::Young {
-        draft.needs([Thing::NoWorkers])
+    if wants_nodes && draft.alarm_policy == AlarmPolicy::Young {
+        draft.needs([Target::NoWorkers])
     } else if wants_nodes {
-        draft.needs([Thing::NoWorkers]).usually_needs([
-            Thing::Part(Part::Workers),
-            Thing::Part(Part::Masters),
-            Thing::AnyNode,
+        draft.needs([Target::NoWorkers]).usually_needs([
+            Target::Part(Part::Workers),
+            Target::Part(Part::Masters),
+            Target::AnyNode,
         ])
     } else {
-        draft.usually_needs([Thing::Part(Part::Storage)])
+        draft.usually_needs([Target::Part(Part::Storage)])
     }
 }
 

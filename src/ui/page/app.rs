@@ -14,14 +14,14 @@ use super::{
 use crate::{
     Failure, Report, Selection,
     archive::parts,
-    explore::Route,
+    text::route::Route,
     ui::{
         messages::{Origin, Pack, Request, Response},
         views::{Action, Progress, Shell, Shown},
     },
 };
 
-pub enum Message {
+pub(crate) enum Message {
     Loaded(Option<Program>),
     Act(Action),
     Answer(Option<Response>),
@@ -37,7 +37,7 @@ enum Read {
 }
 
 #[derive(Default)]
-pub struct App {
+pub(crate) struct App {
     program: Option<Program>,
     client: Option<Client>,
     /// What the worker is to read, and how many of those it has been given.

@@ -25,13 +25,13 @@ extern "C" {
 }
 
 /// The worker's code, loaded once and started as often as needed.
-pub struct Program {
+pub(crate) struct Program {
     script_url: String,
     module: JsValue,
 }
 
 impl Program {
-    pub async fn load() -> Result<Self, JsValue> {
+    pub(crate) async fn load() -> Result<Self, JsValue> {
         let (script, wasm) = (site_file("worker.js"), site_file("worker.wasm"));
         let module = JsFuture::from(WebAssembly::compile(&JsFuture::from(wasm).await?)).await?;
         let options = BlobPropertyBag::new();
@@ -44,7 +44,7 @@ impl Program {
     }
 
     /// `on_response` gets nothing if the worker dies.
-    pub fn start(&self, on_response: Callback<Option<Response>>) -> Result<Client, JsValue> {
+    pub(crate) fn start(&self, on_response: Callback<Option<Response>>) -> Result<Client, JsValue> {
         let worker = Worker::new(&self.script_url)?;
         worker.post_message(&self.module)?;
         let on_death = on_response.clone();
@@ -65,7 +65,7 @@ impl Program {
 
 /// A running worker.
 #[derive(Clone)]
-pub struct Client(Rc<Connection>);
+pub(crate) struct Client(Rc<Connection>);
 
 struct Connection {
     worker: Worker,
@@ -81,18 +81,18 @@ impl PartialEq for Client {
 }
 
 impl Client {
-    pub fn send(&self, request: &Request, files: &[File]) {
+    pub(crate) fn send(&self, request: &Request, files: &[File]) {
         let json = serde_json::to_string(request).unwrap_or_default();
         // Strings and files can always be cloned.
         let _ = self.0.worker.post_message(&Array::of2(&json.into(), &files.iter().collect::<Array>()));
     }
 
-    pub fn ask(&self, question: Question, on_reply: Callback<Reply>) {
+    pub(crate) fn ask(&self, question: Question, on_reply: Callback<Reply>) {
         self.0.askers.borrow_mut().push_back(on_reply);
         self.send(&Request::Ask(question), &[]);
     }
 
-    pub fn deliver(&self, reply: Reply) {
+    pub(crate) fn deliver(&self, reply: Reply) {
         let asker = self.0.askers.borrow_mut().pop_front();
         if let Some(asker) = asker {
             asker.emit(reply);
@@ -100,7 +100,7 @@ impl Client {
     }
 
     /// Stops the worker at once, and frees its memory.
-    pub fn stop(&self) {
+    pub(crate) fn stop(&self) {
         self.0.worker.terminate();
         self.0.listeners.take();
         self.0.askers.take();

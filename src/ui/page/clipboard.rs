@@ -6,7 +6,7 @@ use wasm_bindgen_futures::JsFuture;
 use web_sys::{HtmlDocument, HtmlTextAreaElement};
 
 /// Returns whether it worked.
-pub async fn copy(text: &str) -> bool {
+pub(crate) async fn copy(text: &str) -> bool {
     let clipboard = window().navigator().clipboard();
     (!clipboard.is_undefined() && JsFuture::from(clipboard.write_text(text)).await.is_ok())
         || by_selection(text).unwrap_or(false)

@@ -11,7 +11,7 @@ use yew::Callback;
 
 /// Files with their names. A name within a folder starts with the folder's.
 #[derive(Clone, Default)]
-pub struct Batch {
+pub(crate) struct Batch {
     pub names: Vec<String>,
     pub files: Vec<File>,
 }
@@ -23,17 +23,17 @@ impl Batch {
     }
 
     /// The files whose names pass the test.
-    pub fn those(&self, test: impl Fn(&str) -> bool) -> Self {
+    pub(crate) fn those(&self, test: impl Fn(&str) -> bool) -> Self {
         let (names, files) =
             self.names.iter().cloned().zip(self.files.iter().cloned()).filter(|(name, _)| test(name)).unzip();
         Self { names, files }
     }
 
-    pub fn size(&self) -> u64 {
+    pub(crate) fn size(&self) -> u64 {
         self.files.iter().map(|file| file.size() as u64).sum()
     }
 
-    pub fn of_list(list: Option<FileList>) -> Self {
+    pub(crate) fn of_list(list: Option<FileList>) -> Self {
         let mut batch = Self::default();
         for file in list.iter().flat_map(|list| (0..list.length()).filter_map(|index| list.get(index))) {
             let in_folder =
@@ -44,7 +44,7 @@ impl Batch {
     }
 
     /// The files in a paste or a drop, or else its text.
-    pub fn of_transfer(transfer: &DataTransfer) -> Self {
+    pub(crate) fn of_transfer(transfer: &DataTransfer) -> Self {
         let mut batch = Self::of_list(transfer.files());
         let text =
             transfer.get_data("text/plain").ok().filter(|text| batch.files.is_empty() && !text.trim().is_empty());
@@ -58,7 +58,7 @@ impl Batch {
 }
 
 /// What was dropped. Folders are listed later, but must be taken now: a transfer is void once its event has ended.
-pub fn dropped(transfer: &DataTransfer) -> impl Future<Output = Batch> + use<> {
+pub(crate) fn dropped(transfer: &DataTransfer) -> impl Future<Output = Batch> + use<> {
     let items = transfer.items();
     let mut open: Vec<FileSystemEntry> =
         (0..items.length()).filter_map(|index| items.get(index)?.webkit_get_as_entry().ok()?).collect();
@@ -108,7 +108,7 @@ fn called_back(mut call: impl FnMut(&Function, &Function)) -> JsFuture {
 }
 
 /// Opens the folder picker. The listener must be kept until it has fired.
-pub fn pick_folder(on_picked: Callback<Batch>) -> Option<EventListener> {
+pub(crate) fn pick_folder(on_picked: Callback<Batch>) -> Option<EventListener> {
     let input: HtmlInputElement = document().create_element("input").ok()?.unchecked_into();
     input.set_type("file");
     input.set_webkitdirectory(true);
@@ -119,7 +119,7 @@ pub fn pick_folder(on_picked: Callback<Batch>) -> Option<EventListener> {
 }
 
 /// Offers `text` as a download.
-pub fn save(name: &str, text: &str) -> Option<()> {
+pub(crate) fn save(name: &str, text: &str) -> Option<()> {
     let url = web_sys::Url::create_object_url_with_blob(
         &web_sys::Blob::new_with_str_sequence(&Array::of1(&text.into())).ok()?,
     )

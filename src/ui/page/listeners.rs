@@ -14,11 +14,11 @@ use super::{
     location,
 };
 use crate::{
-    explore::Route,
+    text::route::Route,
     ui::views::{Action, is_typing},
 };
 
-pub fn listeners(link: &Scope<App>) -> Vec<EventListener> {
+pub(crate) fn listeners(link: &Scope<App>) -> Vec<EventListener> {
     let on = |name: &'static str, handle: fn(&Scope<App>, &Event)| {
         let link = link.clone();
         EventListener::new_with_options(&window(), name, EventListenerOptions::enable_prevent_default(), move |event| {

@@ -2,23 +2,23 @@
 
 use gloo::utils::window;
 
-use crate::{explore::Route, report::export::SITE};
+use crate::{report::export::SITE, text::route::Route};
 
-pub fn current() -> Route {
+pub(crate) fn current() -> Route {
     window().location().hash().unwrap_or_default().into()
 }
 
-pub fn go(route: &Route) {
+pub(crate) fn go(route: &Route) {
     let _ = window().location().set_hash(&route.href());
 }
 
 /// Goes there without a step in the history, as for each letter of a filter.
-pub fn replace(route: &Route) {
+pub(crate) fn replace(route: &Route) {
     let _ = window().location().replace(&route.href());
 }
 
 /// Where links open. The path of a local copy is of no use to anyone else.
-pub fn site() -> String {
+pub(crate) fn site() -> String {
     let here = window().location().href().unwrap_or_default();
     if here.starts_with("http") { here.split('#').next().unwrap_or_default().to_owned() } else { SITE.to_owned() }
 }

@@ -7,13 +7,13 @@ use crate::ui::messages::Pack;
 /// The number is the version of what is stored: a JSON list of packs.
 const KEY: &str = "mustsee.packs.1";
 
-pub fn load() -> Vec<Pack> {
+pub(crate) fn load() -> Vec<Pack> {
     let json = window().local_storage().ok().flatten().and_then(|storage| storage.get_item(KEY).ok()?);
     json.and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default()
 }
 
 /// Returns whether the browser allowed it.
-pub fn store(packs: &[Pack]) -> bool {
+pub(crate) fn store(packs: &[Pack]) -> bool {
     let kept: Vec<&Pack> = packs.iter().filter(|pack| pack.is_remembered).collect();
     match (window().local_storage().ok().flatten(), serde_json::to_string(&kept)) {
         (Some(storage), Ok(json)) => {

@@ -3,42 +3,42 @@
 use crate::text::time::{DAY, HOUR, MINUTE, Seconds, Time};
 
 #[derive(Clone, Copy, PartialEq)]
-pub struct Axis {
+pub(crate) struct Axis {
     pub from: Time,
     pub to: Time,
 }
 
 impl Axis {
-    pub fn percent(self, time: Time) -> f64 {
+    pub(crate) fn percent(self, time: Time) -> f64 {
         (time.since(self.from) as f64 / self.length().max(1) as f64 * 100.0).clamp(0.0, 100.0)
     }
 
-    pub fn length(self) -> Seconds {
+    pub(crate) fn length(self) -> Seconds {
         self.to.since(self.from)
     }
 
     /// The time at this share of its length.
-    pub fn at(self, share: f64) -> Time {
+    pub(crate) fn at(self, share: f64) -> Time {
         self.from.plus((self.length() as f64 * share).round() as Seconds)
     }
 
     /// Keeps the time at `share` in its place, and stays within `whole`.
-    pub fn zoomed(self, factor: f64, share: f64, whole: Self) -> Self {
+    pub(crate) fn zoomed(self, factor: f64, share: f64, whole: Self) -> Self {
         let length = ((self.length() as f64 * factor) as Seconds).max(10).min(whole.length());
         let from = self.at(share).plus(-(length as f64 * share) as Seconds);
         Self { from, to: from.plus(length) }.panned(0.0, whole)
     }
 
-    pub fn panned(self, share: f64, whole: Self) -> Self {
+    pub(crate) fn panned(self, share: f64, whole: Self) -> Self {
         let from = self.at(share).min(whole.to.plus(-self.length())).max(whole.from);
         Self { from, to: from.plus(self.length()) }
     }
 
-    pub fn style(self, from: Time, to: Time) -> String {
+    pub(crate) fn style(self, from: Time, to: Time) -> String {
         format!("left:{:.3}%;width:{:.3}%", self.percent(from), self.percent(to) - self.percent(from))
     }
 
-    pub fn ticks(self) -> impl Iterator<Item = (Time, String)> {
+    pub(crate) fn ticks(self) -> impl Iterator<Item = (Time, String)> {
         const STEPS: [Seconds; 14] = [
             10,
             MINUTE,

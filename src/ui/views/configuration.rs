@@ -12,7 +12,7 @@ use crate::{
 };
 
 #[component]
-pub fn Configuration(props: &ViewProps) -> Html {
+pub(crate) fn Configuration(props: &ViewProps) -> Html {
     let (configuration, now) = (&props.shown.report.configuration, props.shown.report.cluster.gathered);
     html! {
         <section id="configuration" class="panel">

@@ -5,12 +5,12 @@ use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlInputElement, HtmlSelectElement};
 use yew::prelude::*;
 
-use crate::{explore::Route, ui::page::location};
+use crate::{text::route::Route, ui::page::location};
 
 /// The pause in typing after which a filter applies.
 const SETTLE_MS: u32 = 250;
 
-pub fn is_typing(event: &Event) -> bool {
+pub(crate) fn is_typing(event: &Event) -> bool {
     let target = event.target().and_then(|target| target.dyn_into::<Element>().ok());
     target
         .is_some_and(|target| target.matches("input[type=text], input[type=search], select, textarea").unwrap_or(false))
@@ -24,7 +24,7 @@ fn set(key: &str, value: &str) {
 }
 
 #[derive(PartialEq, Properties)]
-pub struct FieldProps {
+pub(crate) struct FieldProps {
     pub route: Route,
     pub name: AttrValue,
     pub label: AttrValue,
@@ -38,7 +38,7 @@ pub struct FieldProps {
 }
 
 #[component]
-pub fn Field(props: &FieldProps) -> Html {
+pub(crate) fn Field(props: &FieldProps) -> Html {
     let (input, timer) = (use_node_ref(), use_mut_ref(|| None::<Timeout>));
     let last_set = use_mut_ref(String::new);
     use_effect_with((props.route.get(&props.name).to_owned(), props.takes_focus), {
@@ -75,13 +75,13 @@ pub fn Field(props: &FieldProps) -> Html {
     }
 }
 
-pub fn switch(route: &Route, key: &str, label: &str) -> Html {
+pub(crate) fn switch(route: &Route, key: &str, label: &str) -> Html {
     let (key, is_on) = (key.to_owned(), route.has(key));
     html!(<label class="switch"><input type="checkbox" checked={is_on} onchange={move |_| set(&key, if is_on { "" } else { "1" })} />{label}</label>)
 }
 
 /// `none` names the choice of none of the options.
-pub fn choice<'a>(
+pub(crate) fn choice<'a>(
     route: &Route,
     key: &str,
     [label, none]: [&str; 2],
@@ -97,7 +97,7 @@ pub fn choice<'a>(
 }
 
 /// Links of which one is current.
-pub fn segments(label: &'static str, links: impl IntoIterator<Item = (&'static str, Route, bool)>) -> Html {
+pub(crate) fn segments(label: &'static str, links: impl IntoIterator<Item = (&'static str, Route, bool)>) -> Html {
     let link = |(text, route, is_current): (&str, Route, bool)| html!(<a href={route.href()} aria-current={is_current.then_some("true")}>{text}</a>);
     html!(<span class="segments" role="group" aria-label={label}>{for links.into_iter().map(link)}</span>)
 }

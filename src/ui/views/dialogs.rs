@@ -10,8 +10,8 @@ use yew::prelude::*;
 
 use super::{Shown, controls::is_typing, reply::use_reply, tabs::tabs};
 use crate::{
-    explore::{Answer, Query, Route, sheet::Block},
-    text::holds,
+    explore::{Answer, Query, sheet::Block},
+    text::{holds, route::Route},
     ui::{
         messages::{Question, Reply},
         page::location,
@@ -32,12 +32,12 @@ const KEYS: [(&str, &str); 10] = [
 ];
 
 #[derive(PartialEq, Properties)]
-pub struct DialogProps {
+pub(crate) struct DialogProps {
     pub shown: Shown,
 }
 
 #[component]
-pub fn Dialogs(props: &DialogProps) -> Html {
+pub(crate) fn Dialogs(props: &DialogProps) -> Html {
     let (go_to, keys) = (use_node_ref(), use_node_ref());
     let opener = |dialog: &NodeRef| {
         let dialog = dialog.clone();

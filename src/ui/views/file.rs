@@ -10,8 +10,9 @@ use super::{
     widgets::{CopyButton, empty, loading, marked},
 };
 use crate::{
-    explore::{Answer, LineRow, Lines, Query, Route},
+    explore::{Answer, LineRow, Lines, Query},
     report::text::short_path,
+    text::route::Route,
     ui::messages::{Question, Reply},
 };
 
@@ -32,7 +33,7 @@ struct Position {
 }
 
 #[component]
-pub fn File(props: &ViewProps) -> Html {
+pub(crate) fn File(props: &ViewProps) -> Html {
     let route = &props.route;
     let (list, moved) = (use_node_ref(), use_state_eq(|| None::<(Route, Position)>));
     let scrolled_to = use_mut_ref(|| 0);

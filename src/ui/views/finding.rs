@@ -7,12 +7,12 @@ use super::{
     widgets::{Mark, step},
 };
 use crate::{
-    explore::Route,
     report::{
         chain::Link,
         text::{label, short_path},
     },
     rules::{Evidence, Finding, Severity},
+    text::route::Route,
 };
 
 const SUBJECTS_SHOWN: usize = 8;
@@ -26,7 +26,7 @@ fn mark(finding: &Finding) -> Mark {
     }
 }
 
-pub fn root_cause(chain: &Link, props: &ViewProps) -> Html {
+pub(crate) fn root_cause(chain: &Link, props: &ViewProps) -> Html {
     let root = chain.finding;
     let later = chain.later_advice();
     html! {
@@ -57,7 +57,7 @@ pub fn root_cause(chain: &Link, props: &ViewProps) -> Html {
 }
 
 /// One link of a chain, which opens to show its own evidence.
-pub fn follower(link: &Link, props: &ViewProps) -> Html {
+pub(crate) fn follower(link: &Link, props: &ViewProps) -> Html {
     let finding = link.finding;
     let is_pointed = props.route.get("finding") == finding.id;
     html! {

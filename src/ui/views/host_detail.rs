@@ -7,15 +7,14 @@ use super::{
     widgets::{Mark, moment, table},
 };
 use crate::{
-    explore::Route,
     hosts::{STEPS, Step, approver::Outcome},
     report::{CheckRow, CsrRow, Health, HostRow, Moment},
-    text::time::duration,
+    text::{route::Route, time::duration},
 };
 
 const CSRS_SHOWN: usize = 12;
 
-pub fn detail(host: &HostRow, props: &ViewProps) -> Html {
+pub(crate) fn detail(host: &HostRow, props: &ViewProps) -> Html {
     let (report, has_files) = (&props.shown.report, props.shown.origin.has_files());
     let object = |kind: &str, name: &Option<String>| {
         name.as_ref().filter(|_| has_files).map(|name| html!(<a href={Route::object(kind, "", name).href()}>{kind}</a>))

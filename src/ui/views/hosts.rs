@@ -11,12 +11,10 @@ use super::{
     widgets::{Mark, bring_into_sight, empty},
 };
 use crate::{
-    explore::Route,
     hosts::Step,
     model::{CsrKind, CsrState},
     report::{Health, HostRow},
-    text::order::{Inserted, Order},
-    text::{time::duration, words::count},
+    text::{route::Route, time::duration, words::count},
 };
 
 /// Of hosts in the same state and group, this many are drawn and the rest folded.
@@ -31,7 +29,7 @@ const LINK: usize = 4;
 const SERVING_CSR: usize = 5;
 
 #[component]
-pub fn Hosts(props: &ViewProps) -> Html {
+pub(crate) fn Hosts(props: &ViewProps) -> Html {
     let unfolded = use_state(BTreeSet::<String>::new);
     let hosts = &props.shown.report.hosts;
     let mut groups: BTreeMap<_, Vec<&HostRow>> = BTreeMap::new();
@@ -46,10 +44,10 @@ pub fn Hosts(props: &ViewProps) -> Html {
         .iter()
         .all(|(key, value)| !route.has(key) || *value == Some(route.get(key)))
     };
-    let sets: BTreeSet<&str> = hosts.iter().filter_map(|host| host.machine_set.as_deref()).inserted();
+    let sets: BTreeSet<&str> = hosts.iter().filter_map(|host| host.machine_set.as_deref()).collect();
     hosts.iter().filter(passes).for_each(|host| groups.entry(group_of(host)).or_default().push(host));
     let mut groups: Vec<_> = groups.into_iter().collect();
-    groups.order_by_key(|(_, hosts)| (hosts[0].health, hosts[0].role.as_deref() != Some("master")));
+    groups.sort_by_key(|(_, hosts)| (hosts[0].health, hosts[0].role.as_deref() != Some("master")));
     let lanes = Lanes { props, prefix: shared_prefix(hosts), unfolded: &unfolded };
     let stuck = hosts.iter().filter(|host| host.health == Health::Stuck).count();
     html! {

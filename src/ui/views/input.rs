@@ -9,7 +9,7 @@ use super::{
 use crate::{model::GapKind, report::Opened, text::words::bytes};
 
 #[component]
-pub fn Input(props: &ViewProps) -> Html {
+pub(crate) fn Input(props: &ViewProps) -> Html {
     let report = &props.shown.report;
     let opened =
         |one: &Opened| [one.name.clone(), one.kind.clone(), one.files.to_string(), bytes(one.bytes)].map(Html::from);

@@ -9,11 +9,12 @@ use super::{
     widgets::{Mark, moment},
 };
 use crate::{
-    explore::Route,
     model::TransitionSource,
     report::{Lane, Moment, Span, SpanState, Track, text::short_path},
-    text::order::Order,
-    text::time::{MINUTE, Time, duration},
+    text::{
+        route::Route,
+        time::{MINUTE, Time, duration},
+    },
 };
 
 /// An operator that flaps for weeks has more spans than the lane has pixels.
@@ -22,17 +23,17 @@ const MOST_SPANS: usize = 300;
 const MARK_WIDTH: f64 = 0.8;
 
 #[derive(PartialEq, Properties)]
-pub struct LanesProps {
+pub(crate) struct LanesProps {
     pub view: ViewProps,
     pub axis: Axis,
 }
 
 #[component]
-pub fn Lanes(props: &LanesProps) -> Html {
+pub(crate) fn Lanes(props: &LanesProps) -> Html {
     let report = &props.view.shown.report;
     let mut lanes: Vec<&Lane> = report.timeline.lanes.iter().collect();
     if props.view.route.has("order") {
-        lanes.order_by_key(|lane| (first_failure(lane).is_none(), first_failure(lane)));
+        lanes.sort_by_key(|lane| (first_failure(lane).is_none(), first_failure(lane)));
     }
     html! {
         <>
@@ -43,7 +44,7 @@ pub fn Lanes(props: &LanesProps) -> Html {
     }
 }
 
-pub fn class(state: SpanState) -> &'static str {
+pub(crate) fn class(state: SpanState) -> &'static str {
     match state {
         SpanState::Unavailable => "unavailable",
         SpanState::Degraded => "degraded",

@@ -27,19 +27,19 @@ mod widgets;
 
 use std::rc::Rc;
 
-pub use shell::Shell;
+pub(crate) use shell::Shell;
 
-pub use controls::is_typing;
+pub(crate) use controls::is_typing;
 
 use super::{
     messages::{Origin, Pack},
     page::{client::Client, files::Batch},
 };
-use crate::{Report, explore::Route};
+use crate::{Report, text::route::Route};
 
 /// What the user can ask for.
 #[derive(Clone)]
-pub enum Action {
+pub(crate) enum Action {
     Read(Batch),
     ReadExample,
     PickFolder,
@@ -53,7 +53,7 @@ pub enum Action {
 }
 
 #[derive(Clone)]
-pub struct Shown {
+pub(crate) struct Shown {
     pub report: Rc<Report>,
     pub origin: Origin,
     pub client: Client,
@@ -67,7 +67,7 @@ impl PartialEq for Shown {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub struct Progress {
+pub(crate) struct Progress {
     pub done: u64,
     pub total: u64,
     /// Milliseconds since the epoch.
@@ -76,7 +76,7 @@ pub struct Progress {
 
 /// What every view of a report is given.
 #[derive(Clone, PartialEq, yew::Properties)]
-pub struct ViewProps {
+pub(crate) struct ViewProps {
     pub shown: Shown,
     pub route: Route,
 }

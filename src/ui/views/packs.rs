@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{text::words::count, ui::messages::Pack};
 
-pub fn packs(all: &[Pack], act: &Callback<Action>) -> Html {
+pub(crate) fn packs(all: &[Pack], act: &Callback<Action>) -> Html {
     let row = |(index, pack): (usize, &Pack)| {
         let (mut toggled, mut without) = (all.to_vec(), all.to_vec());
         toggled[index].is_remembered ^= true;

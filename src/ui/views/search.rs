@@ -11,9 +11,9 @@ use super::{
     widgets::{empty, marked},
 };
 use crate::{
-    explore::{Answer, FileHits, Query, Route},
+    explore::{Answer, FileHits, Query},
     report::text::short_path,
-    text::words::count,
+    text::{route::Route, words::count},
     ui::messages::{Question, Reply},
 };
 
@@ -33,7 +33,7 @@ struct Found {
 }
 
 #[component]
-pub fn Search(props: &ViewProps) -> Html {
+pub(crate) fn Search(props: &ViewProps) -> Html {
     let (route, state, redraw) = (&props.route, use_mut_ref(Found::default), use_force_update());
     let mut found = state.borrow_mut();
     let of = Some((props.shown.clone(), route.clone()));

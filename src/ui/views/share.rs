@@ -32,14 +32,14 @@ const FORMATS: [(&str, &str, Format, &str); 6] = [
 const LONGEST_PREVIEW: usize = 300_000;
 
 #[derive(PartialEq, Properties)]
-pub struct LinkProps {
+pub(crate) struct LinkProps {
     pub shown: Shown,
     pub is_anonymous: bool,
 }
 
 /// The link is made ahead, since Safari lets a page copy only during the click.
 #[component]
-pub fn CopyLink(props: &LinkProps) -> Html {
+pub(crate) fn CopyLink(props: &LinkProps) -> Html {
     let options =
         Options { format: Format::Link, is_anonymous: props.is_anonymous, site: location::site(), finding: None };
     let (reply, is_fresh) = use_reply(&props.shown, Some(Question::Export(options)));
@@ -49,14 +49,14 @@ pub fn CopyLink(props: &LinkProps) -> Html {
 }
 
 #[derive(PartialEq, Properties)]
-pub struct ShareProps {
+pub(crate) struct ShareProps {
     pub view: ViewProps,
     pub is_anonymous: bool,
     pub act: Callback<Action>,
 }
 
 #[component]
-pub fn Share(ShareProps { view: props, is_anonymous, act }: &ShareProps) -> Html {
+pub(crate) fn Share(ShareProps { view: props, is_anonymous, act }: &ShareProps) -> Html {
     let route = &props.route;
     let (name, _, format, ending) =
         FORMATS.into_iter().find(|(name, ..)| *name == route.get("format")).unwrap_or(FORMATS[0]);

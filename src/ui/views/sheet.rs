@@ -10,14 +10,15 @@ use super::{
 };
 use crate::{
     explore::{
-        Answer, Query, Route,
+        Answer, Query,
         sheet::{Block, Cell, Code, Control, ControlKind, ROWS_A_PAGE, Table},
     },
+    text::route::Route,
     ui::messages::{Question, Reply},
 };
 
 #[derive(PartialEq, Properties)]
-pub struct SheetProps {
+pub(crate) struct SheetProps {
     pub shown: Shown,
     pub route: Route,
     /// What to ask for, if this is part of another view.
@@ -26,7 +27,7 @@ pub struct SheetProps {
 }
 
 #[component]
-pub fn Sheet(props: &SheetProps) -> Html {
+pub(crate) fn Sheet(props: &SheetProps) -> Html {
     let (route, asked) = (&props.route, props.asked.as_ref().unwrap_or(&props.route));
     let revealing = use_state(|| None::<(Route, usize)>);
     let revealed = revealing.as_ref().filter(|(of, _)| of == asked).map(|(_, block)| *block);

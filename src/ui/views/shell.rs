@@ -24,13 +24,15 @@ use super::{
 };
 use crate::{
     Failure,
-    explore::Route,
-    text::words::{bytes, list},
+    text::{
+        route::Route,
+        words::{bytes, list},
+    },
     ui::page::files::Batch,
 };
 
 #[derive(PartialEq, Properties)]
-pub struct ShellProps {
+pub(crate) struct ShellProps {
     pub shown: Option<Shown>,
     pub is_anonymous: bool,
     pub packs: Rc<Vec<Pack>>,
@@ -43,7 +45,7 @@ pub struct ShellProps {
 }
 
 #[component]
-pub fn Shell(props: &ShellProps) -> Html {
+pub(crate) fn Shell(props: &ShellProps) -> Html {
     let picker = use_node_ref();
     let pick_files = Callback::from({
         let picker = picker.clone();
@@ -131,7 +133,7 @@ fn view(shown: &Shown, props: &ShellProps) -> Html {
 }
 
 /// The verdict, with whatever else the input can draw.
-pub fn overview(props: &ViewProps) -> Html {
+pub(crate) fn overview(props: &ViewProps) -> Html {
     let report = &props.shown.report;
     let (has_hosts, has_lanes) =
         (!report.hosts.is_empty(), !report.timeline.lanes.is_empty() && report.timeline.from.is_some());

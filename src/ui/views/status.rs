@@ -12,7 +12,7 @@ use crate::{
     text::{time::duration, words::bytes},
 };
 
-pub fn cluster_picker(shown: &Shown, act: &Callback<Action>) -> Option<Html> {
+pub(crate) fn cluster_picker(shown: &Shown, act: &Callback<Action>) -> Option<Html> {
     let clusters =
         Some(&shown.report.input.clusters).filter(|clusters| clusters.len() > 1 && shown.origin.has_files())?;
     let onchange = act.reform(|event: Event| {
@@ -26,7 +26,7 @@ pub fn cluster_picker(shown: &Shown, act: &Callback<Action>) -> Option<Html> {
     })
 }
 
-pub fn reading(progress: Progress, act: &Callback<Action>) -> Html {
+pub(crate) fn reading(progress: Progress, act: &Callback<Action>) -> Html {
     let Progress { done, total, started } = progress;
     let seconds = (js_sys::Date::now() - started) / 1000.0;
     let pace = (seconds > 0.5 && done > 0).then(|| {
@@ -47,7 +47,7 @@ pub fn reading(progress: Progress, act: &Callback<Action>) -> Html {
     }
 }
 
-pub fn problem(failure: &Failure, act: &Callback<Action>) -> Html {
+pub(crate) fn problem(failure: &Failure, act: &Callback<Action>) -> Html {
     html! {
         <div class="problem" role="alert">
             {Mark::Bad.icon()}

@@ -2,7 +2,7 @@
 
 use super::Origin;
 
-pub struct Tab {
+pub(crate) struct Tab {
     pub view: &'static str,
     pub label: &'static str,
     needs_files: bool,
@@ -31,12 +31,12 @@ const TABS: [Tab; 15] = [
 ];
 
 /// A link has only its one view.
-pub fn tabs(origin: Origin) -> impl Iterator<Item = &'static Tab> {
+pub(crate) fn tabs(origin: Origin) -> impl Iterator<Item = &'static Tab> {
     TABS.iter().filter(move |tab| origin.has_files() || (origin == Origin::SavedReport && !tab.needs_files))
 }
 
 /// The tab under which a view lies.
-pub fn of_view(view: &str) -> &str {
+pub(crate) fn of_view(view: &str) -> &str {
     match view {
         "object" => "resources",
         "file" => "files",

@@ -14,9 +14,11 @@ use super::{
     widgets::{bring_into_sight, empty, moment},
 };
 use crate::{
-    explore::Route,
     report::SpanState,
-    text::time::{DAY, HOUR, MINUTE, Time},
+    text::{
+        route::Route,
+        time::{DAY, HOUR, MINUTE, Time},
+    },
     ui::page::location,
 };
 
@@ -24,7 +26,7 @@ use crate::{
 const LEAST_DRAG: f64 = 0.004;
 
 #[component]
-pub fn Timeline(props: &ViewProps) -> Html {
+pub(crate) fn Timeline(props: &ViewProps) -> Html {
     let timeline = &props.shown.report.timeline;
     match timeline.from.zip(timeline.to).filter(|(first, last)| first <= last) {
         Some((first, last)) => {
@@ -54,7 +56,7 @@ fn showing(route: &Route, axis: Axis, whole: Axis) -> Route {
     route.with("from", text(axis.from)).with("to", text(axis.to))
 }
 
-pub fn selecting(route: &Route, range: Axis) -> Route {
+pub(crate) fn selecting(route: &Route, range: Axis) -> Route {
     route.with("page", "").with("start", range.from.tabular()).with("end", range.to.tabular())
 }
 

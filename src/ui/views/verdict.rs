@@ -8,19 +8,19 @@ use super::{
     widgets::{Mark, bring_into_sight, sentence},
 };
 use crate::{
-    explore::Route,
     model::GapKind,
     report::{
         State,
         chain::{Link, chains},
     },
+    text::route::Route,
 };
 
 /// The rest are in the Input view.
 const GAPS_SHOWN: usize = 8;
 
 #[component]
-pub fn Verdict(props: &ViewProps) -> Html {
+pub(crate) fn Verdict(props: &ViewProps) -> Html {
     let (report, has_views) = (&props.shown.report, props.shown.origin != Origin::Link);
     // In the preview of a link, the page must stay where it is.
     let pointed = props.route.get("finding").to_owned();

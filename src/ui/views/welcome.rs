@@ -4,7 +4,7 @@ use yew::prelude::*;
 
 use super::{Action, widgets::command};
 
-pub fn welcome(pick_files: &Callback<MouseEvent>, act: &Callback<Action>, packs: usize) -> Html {
+pub(crate) fn welcome(pick_files: &Callback<MouseEvent>, act: &Callback<Action>, packs: usize) -> Html {
     html! {
         <section class="welcome">
             <h1>{"Find the root cause in an OpenShift must-gather"}</h1>

@@ -11,7 +11,7 @@ use crate::{
 
 /// A state, shown by shape as well as colour.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Mark {
+pub(crate) enum Mark {
     Good,
     Waiting,
     Bad,
@@ -19,7 +19,7 @@ pub enum Mark {
 }
 
 impl Mark {
-    pub fn class(self) -> &'static str {
+    pub(crate) fn class(self) -> &'static str {
         match self {
             Self::Good => "good",
             Self::Waiting => "waiting",
@@ -28,7 +28,7 @@ impl Mark {
         }
     }
 
-    pub fn icon(self) -> Html {
+    pub(crate) fn icon(self) -> Html {
         let (shape, sign, label) = match self {
             Self::Good => ("M8 1a7 7 0 100 14A7 7 0 008 1z", "M4.8 8.2l2.2 2.2 4.2-4.6", "fine"),
             Self::Waiting => ("M8 1.2L15.4 14.4H.6z", "M8 6v4M8 12v.4", "warning"),
@@ -44,7 +44,7 @@ impl Mark {
 }
 
 #[derive(PartialEq, Properties)]
-pub struct CopyProps {
+pub(crate) struct CopyProps {
     pub label: AttrValue,
 
     pub text: Callback<(), String>,
@@ -55,7 +55,7 @@ pub struct CopyProps {
 }
 
 #[component]
-pub fn CopyButton(props: &CopyProps) -> Html {
+pub(crate) fn CopyButton(props: &CopyProps) -> Html {
     let outcome = use_state(|| None);
     let onclick = {
         let (outcome, text) = (outcome.clone(), props.text.clone());
@@ -75,7 +75,7 @@ pub fn CopyButton(props: &CopyProps) -> Html {
     }
 }
 
-pub fn command(text: &str) -> Html {
+pub(crate) fn command(text: &str) -> Html {
     let copied = text.to_owned();
     html! {
         <div class="command"><code tabindex="0">{text}</code><CopyButton label="Copy" class="small" text={move |()| copied.clone()} /></div>
@@ -83,7 +83,7 @@ pub fn command(text: &str) -> Html {
 }
 
 /// A next step, with each command on a line of its own.
-pub fn step(text: &str) -> Html {
+pub(crate) fn step(text: &str) -> Html {
     let piece = |piece: Piece| match piece {
         Piece::Prose(prose) => html!(<p>{prose.trim_start_matches(['.', ',', ' '])}</p>),
         Piece::Command(text) => command(text),
@@ -92,7 +92,7 @@ pub fn step(text: &str) -> Html {
 }
 
 /// A sentence with its commands left inside it.
-pub fn sentence(text: &str) -> Html {
+pub(crate) fn sentence(text: &str) -> Html {
     text.split('`')
         .enumerate()
         .map(|(index, part)| if index % 2 == 1 { html!(<code>{part}</code>) } else { html!({ part }) })
@@ -100,21 +100,21 @@ pub fn sentence(text: &str) -> Html {
 }
 
 /// `2025-03-10 09:41:07`, in UTC like every time on the page.
-pub fn moment(time: Option<Time>) -> String {
+pub(crate) fn moment(time: Option<Time>) -> String {
     time.map_or("unknown".to_owned(), Time::tabular)
 }
 
-pub fn loading() -> Html {
+pub(crate) fn loading() -> Html {
     html!(<p class="empty loading" role="status">{"Reading…"}</p>)
 }
 
 /// A line with its match in the middle. Each part is cut at `most` bytes.
-pub fn marked(parts: &[String; 3], most: usize) -> Html {
+pub(crate) fn marked(parts: &[String; 3], most: usize) -> Html {
     let [before, hit, after] = parts.each_ref().map(|part| crate::text::excerpt::head(part, most));
     html!(<>{before}if !hit.is_empty() { <mark>{hit}</mark> }{after}</>)
 }
 
-pub fn bring_into_sight(id: &str) {
+pub(crate) fn bring_into_sight(id: &str) {
     let options = web_sys::ScrollIntoViewOptions::new();
     options.set_block(web_sys::ScrollLogicalPosition::Nearest);
     gloo::utils::document()
@@ -123,11 +123,11 @@ pub fn bring_into_sight(id: &str) {
         .for_each(|element| element.scroll_into_view_with_scroll_into_view_options(&options));
 }
 
-pub fn empty(text: &str) -> Html {
+pub(crate) fn empty(text: &str) -> Html {
     html!(<p class="empty">{sentence(text)}</p>)
 }
 
-pub fn table<const N: usize>(columns: [&str; N], rows: impl Iterator<Item = [Html; N]>) -> Html {
+pub(crate) fn table<const N: usize>(columns: [&str; N], rows: impl Iterator<Item = [Html; N]>) -> Html {
     html! {
         <div class="scroller" tabindex="0">
             <table>

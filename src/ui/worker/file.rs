@@ -13,7 +13,7 @@ const SLICE: u64 = 16 << 20;
 /// Opening one line of a file needs little.
 const FIRST_SLICE: u64 = 1 << 20;
 
-pub fn input(name: String, file: File) -> Input<'static> {
+pub(crate) fn input(name: String, file: File) -> Input<'static> {
     let size = file.size() as u64;
     let open = move |next: u64| {
         Ok(Box::new(Slices { file: file.clone(), size, next, slice: Uint8Array::new_with_length(0), given: 0 })

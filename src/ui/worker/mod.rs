@@ -15,11 +15,11 @@ use web_sys::{DedicatedWorkerGlobalScope, File, MessageEvent};
 use super::messages::{Origin, Pack, Question, Reply, Request, Response};
 use crate::{
     Engine, Failure, Input, Report, Selection,
-    explore::{Explorer, Library, Route, Scope},
+    explore::{Explorer, Library, Scope},
     report::{permalink, saved},
     signatures::Signatures,
     synthetic,
-    text::time::Time,
+    text::{route::Route, time::Time},
 };
 
 const PROGRESS_EVERY_MS: f64 = 80.0;

@@ -1,20 +1,20 @@
 //! One tree for YAML, JSON and `oc describe`, in which every value knows its line.
 
-pub mod block_yaml;
-pub mod json;
-pub mod json_list;
-pub mod yaml;
-pub mod yaml_list;
+pub(crate) mod block_yaml;
+pub(crate) mod json;
+pub(crate) mod json_list;
+pub(crate) mod yaml;
+pub(crate) mod yaml_list;
 
 use std::{borrow::Cow, cell::OnceCell, sync::Arc};
 
 use crate::{
-    model::{Place, Said},
+    model::{Place, SourcedText},
     text::{excerpt, time::Time},
 };
 
 /// Bulky fields that no importer reads. Skipping them unparsed is most of the speed on pods and Nodes.
-pub const UNREAD_FIELDS: &[&str] = &[
+pub(crate) const UNREAD_FIELDS: &[&str] = &[
     "affinity",
     "containers",
     "images",
@@ -29,20 +29,20 @@ pub const UNREAD_FIELDS: &[&str] = &[
 ];
 
 /// A document cut from a file, not yet parsed.
-pub struct Item<'a> {
+pub(crate) struct Item<'a> {
     pub text: &'a [u8],
     pub first_line: u32,
     pub role: Role,
 }
 
 impl<'a> Item<'a> {
-    pub fn as_str(&self) -> Cow<'a, str> {
+    pub(crate) fn as_str(&self) -> Cow<'a, str> {
         crate::text::lossy(self.text)
     }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Role {
+pub(crate) enum Role {
     Alone,
     InList,
     /// What is left of a List without its items.
@@ -50,14 +50,14 @@ pub enum Role {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum Span {
+pub(crate) enum Span {
     /// First and last, counted from 0.
     Lines(u32, u32),
     Offset(u32),
 }
 
 #[derive(Clone, Debug)]
-pub enum Data<'a> {
+pub(crate) enum Data<'a> {
     Null,
     Text(Cow<'a, str>),
     List(Vec<Value<'a>>),
@@ -65,13 +65,13 @@ pub enum Data<'a> {
 }
 
 #[derive(Clone, Debug)]
-pub struct Value<'a> {
+pub(crate) struct Value<'a> {
     pub data: Data<'a>,
     pub span: Span,
 }
 
 /// The text that a tree was parsed from.
-pub struct Source<'a> {
+pub(crate) struct Source<'a> {
     path: &'a Arc<str>,
     text: &'a str,
     first_line: u32,
@@ -79,11 +79,11 @@ pub struct Source<'a> {
 }
 
 impl<'a> Source<'a> {
-    pub fn new(path: &'a Arc<str>, text: &'a str, first_line: u32) -> Self {
+    pub(crate) fn new(path: &'a Arc<str>, text: &'a str, first_line: u32) -> Self {
         Self { path, text, first_line, line_starts: OnceCell::new() }
     }
 
-    pub fn field(&'a self, value: &'a Value<'a>) -> Field<'a> {
+    pub(crate) fn field(&'a self, value: &'a Value<'a>) -> Field<'a> {
         Field { value: Some(value), span: value.span, source: self }
     }
 
@@ -110,7 +110,7 @@ impl<'a> Source<'a> {
 
 /// A value that may be absent. An absent one has the place of its parent.
 #[derive(Clone, Copy)]
-pub struct Field<'a> {
+pub(crate) struct Field<'a> {
     value: Option<&'a Value<'a>>,
     span: Span,
     source: &'a Source<'a>,
@@ -125,30 +125,30 @@ impl<'a> Field<'a> {
         self.value.map_or(&Data::Null, |value| &value.data)
     }
 
-    pub fn get(self, key: &str) -> Self {
+    pub(crate) fn get(self, key: &str) -> Self {
         self.entries().find(|(name, _)| *name == key).map_or(self.child(None), |(_, field)| field)
     }
 
     /// Follows keys joined by dots.
-    pub fn at(self, path: &str) -> Self {
+    pub(crate) fn at(self, path: &str) -> Self {
         path.split('.').fold(self, Self::get)
     }
 
-    pub fn or(self, other: Self) -> Self {
+    pub(crate) fn or(self, other: Self) -> Self {
         if self.exists() { self } else { other }
     }
 
-    pub fn exists(self) -> bool {
+    pub(crate) fn exists(self) -> bool {
         !matches!(self.data(), Data::Null)
     }
 
-    pub fn entries(self) -> impl Iterator<Item = (&'a str, Self)> {
+    pub(crate) fn entries(self) -> impl Iterator<Item = (&'a str, Self)> {
         let entries = if let Data::Map(entries) = self.data() { &entries[..] } else { &[] };
         entries.iter().map(move |(key, value)| (&**key, self.child(Some(value))))
     }
 
     /// `oc describe` prints a list of one like the item itself, so any other value counts as one item.
-    pub fn items(self) -> impl Iterator<Item = Self> {
+    pub(crate) fn items(self) -> impl Iterator<Item = Self> {
         let items = match self.data() {
             Data::List(items) => &items[..],
             Data::Null => &[],
@@ -157,35 +157,35 @@ impl<'a> Field<'a> {
         items.iter().map(move |item| self.child(Some(item)))
     }
 
-    pub fn text(self) -> &'a str {
+    pub(crate) fn text(self) -> &'a str {
         if let Data::Text(text) = self.data() { text } else { "" }
     }
 
-    pub fn string(self) -> Option<String> {
+    pub(crate) fn string(self) -> Option<String> {
         Some(self.text()).filter(|text| !text.is_empty()).map(str::to_owned)
     }
 
-    pub fn strings(self) -> Option<Vec<String>> {
+    pub(crate) fn strings(self) -> Option<Vec<String>> {
         self.exists().then(|| self.items().filter_map(Self::string).collect())
     }
 
-    pub fn number<T: std::str::FromStr>(self) -> Option<T> {
+    pub(crate) fn number<T: std::str::FromStr>(self) -> Option<T> {
         self.text().parse().ok()
     }
 
-    pub fn is_true(self) -> bool {
+    pub(crate) fn is_true(self) -> bool {
         self.text().eq_ignore_ascii_case("true")
     }
 
-    pub fn time(self) -> Option<Time> {
+    pub(crate) fn time(self) -> Option<Time> {
         Time::parse(self.text()).or_else(|| Time::parse_described(self.string()?.as_str()))
     }
 
-    pub fn place(self) -> Place {
+    pub(crate) fn place(self) -> Place {
         self.source.place(self.span)
     }
 
-    pub fn said(self) -> Option<Said> {
-        self.string().map(|text| Said { text, place: self.place() })
+    pub(crate) fn said(self) -> Option<SourcedText> {
+        self.string().map(|text| SourcedText { text, place: self.place() })
     }
 }

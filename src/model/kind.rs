@@ -1,7 +1,7 @@
 //! The kinds of object that rules read, under all their names.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub(crate) enum Kind {
     Node,
     Machine,
     MachineSet,
@@ -59,14 +59,14 @@ const KINDS: &[Names] = &[
 
 impl Kind {
     /// From an object's own `kind` and `apiVersion`. Other groups have a `Node` and a `Machine` too.
-    pub fn of_object(name: &str, api_version: &str) -> Option<Self> {
+    pub(crate) fn of_object(name: &str, api_version: &str) -> Option<Self> {
         let group = api_version.rsplit_once('/').map_or("core", |(group, _)| group);
         let names = KINDS.iter().find(|names| names.name == name)?;
         (api_version.is_empty() || names.group == group).then_some(names.kind)
     }
 
     /// From a word of a path or a command: `machines`, `co`, `machine.machine.openshift.io`.
-    pub fn of_word(word: &str, group: Option<&str>) -> Option<Self> {
+    pub(crate) fn of_word(word: &str, group: Option<&str>) -> Option<Self> {
         let (word, group) = word.split_once('.').map_or((word, group), |(word, group)| (word, Some(group)));
         let singular = word.strip_suffix('s').unwrap_or(word);
         let fits = |names: &&Names| {
@@ -80,11 +80,11 @@ impl Kind {
             .map(|names| names.kind)
     }
 
-    pub fn group(self) -> &'static str {
+    pub(crate) fn group(self) -> &'static str {
         KINDS.iter().find(|names| names.kind == self).map_or("core", |names| names.group)
     }
 
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         KINDS.iter().find(|names| names.kind == self).map_or("Object", |names| names.name)
     }
 }

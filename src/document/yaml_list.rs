@@ -5,13 +5,13 @@
 use std::io::{self, BufRead};
 
 use super::{Item, Role};
-use crate::{
-    archive::limits,
-    import::lines::{self, indent},
+use crate::archive::{
+    limits,
+    lines::{self, indent},
 };
 
 /// Calls `each` with every document. Returns how many were over a size limit.
-pub fn split(content: &mut dyn BufRead, each: &mut dyn FnMut(Item)) -> io::Result<usize> {
+pub(crate) fn split(content: &mut dyn BufRead, each: &mut dyn FnMut(Item)) -> io::Result<usize> {
     let mut splitter =
         Splitter { each, line: 0, document: Piece::default(), item: Piece::default(), list: None, oversized: 0 };
     let outcome = lines::blocks(content, |block| lines::of(block).for_each(|line| splitter.take(line)));
@@ -117,13 +117,13 @@ impl Splitter<'_> {
 }
 
 /// What `oc` prints on standard error before its output.
-pub fn is_warning(line: &[u8]) -> bool {
+pub(crate) fn is_warning(line: &[u8]) -> bool {
     matches!(line, [b'W' | b'I' | b'E', b'0'..=b'1', b'0'..=b'9', b'0'..=b'3', ..])
         || line.get(..8).is_some_and(|start| start.eq_ignore_ascii_case(b"warning:"))
 }
 
 /// The value of one of an item's own keys, or of a key one level down, if it fits on its line. Saves a parse.
-pub fn peek<'a>(item: &Item<'a>, parent: Option<&str>, key: &str) -> Option<(&'a [u8], usize)> {
+pub(crate) fn peek<'a>(item: &Item<'a>, parent: Option<&str>, key: &str) -> Option<(&'a [u8], usize)> {
     let column = if item.role == Role::InList { indent(item.text) + 2 } else { 0 };
     let find = |from: usize, column: usize, key: &str| {
         let is_own = |at: &usize| {

@@ -9,7 +9,7 @@ use crate::archive::limits;
 /// Calls `each` with runs of whole lines. A line longer than [`limits::LINE`] is cut; returns how many were.
 ///
 /// What came before an error is still given out.
-pub fn blocks(content: &mut dyn BufRead, mut each: impl FnMut(&[u8])) -> io::Result<usize> {
+pub(crate) fn blocks(content: &mut dyn BufRead, mut each: impl FnMut(&[u8])) -> io::Result<usize> {
     blocks_while(content, |block| {
         each(block);
         true
@@ -17,7 +17,7 @@ pub fn blocks(content: &mut dyn BufRead, mut each: impl FnMut(&[u8])) -> io::Res
 }
 
 /// The same, until `wants_more` says no.
-pub fn blocks_while(content: &mut dyn BufRead, mut wants_more: impl FnMut(&[u8]) -> bool) -> io::Result<usize> {
+pub(crate) fn blocks_while(content: &mut dyn BufRead, mut wants_more: impl FnMut(&[u8]) -> bool) -> io::Result<usize> {
     let (mut unfinished, goes_on) = (Unfinished::default(), std::cell::Cell::new(true));
     let mut each = |block: &[u8]| goes_on.set(goes_on.get() && wants_more(block));
     let outcome = loop {
@@ -69,7 +69,7 @@ impl Unfinished {
 }
 
 /// The lines of a block, each with its line end.
-pub fn of(block: &[u8]) -> impl Iterator<Item = &[u8]> {
+pub(crate) fn of(block: &[u8]) -> impl Iterator<Item = &[u8]> {
     Lines { block, start: 0, scanned: 0, ends: 0 }
 }
 
@@ -108,11 +108,11 @@ fn line_ends(stride: &[u8; STRIDE]) -> u64 {
     u8x64::from_array(*stride).simd_eq(u8x64::splat(b'\n')).to_bitmask()
 }
 
-pub fn count(bytes: &[u8]) -> u32 {
+pub(crate) fn count(bytes: &[u8]) -> u32 {
     memchr::memchr_iter(b'\n', bytes).count() as u32
 }
 
-pub fn indent(line: &[u8]) -> usize {
+pub(crate) fn indent(line: &[u8]) -> usize {
     let mut rest = line;
     while let [b' ', after @ ..] = rest {
         rest = after;

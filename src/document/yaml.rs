@@ -5,24 +5,24 @@ use std::{borrow::Cow, collections::BTreeMap};
 use saphyr_parser::{Event, Parser, ScalarStyle};
 
 use super::{Data, Span, UNREAD_FIELDS, Value};
-use crate::{archive::limits, import::lines::indent};
+use crate::archive::{limits, lines::indent};
 
 /// Why a document is not whole. The line counts from 0.
 #[derive(Debug)]
-pub struct Flaw {
+pub(crate) struct Flaw {
     pub line: u32,
     pub reason: String,
 }
 
 impl Flaw {
     /// Whether the document is sound, but past one of the limits.
-    pub fn is_limit(&self) -> bool {
+    pub(crate) fn is_limit(&self) -> bool {
         self.reason.contains(" more than ") || self.reason.contains("recursion limit")
     }
 }
 
 /// The first document in `text`, as far as it is sound.
-pub fn parse(text: &str) -> (Value<'_>, Option<Flaw>) {
+pub(crate) fn parse(text: &str) -> (Value<'_>, Option<Flaw>) {
     let mut builder = Builder::default();
     let mut flaw = None;
     for event in Parser::new_from_str(text) {
@@ -146,7 +146,7 @@ fn weight_of_text(value: &Value) -> usize {
 }
 
 /// `text` with empty lines in place of [`UNREAD_FIELDS`], so that the other lines keep their numbers.
-pub fn pruned(text: &str) -> String {
+pub(crate) fn pruned(text: &str) -> String {
     let mut kept = String::with_capacity(text.len());
     let mut skipping_under = None;
     for line in text.split_inclusive('\n') {
@@ -167,7 +167,7 @@ pub fn pruned(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::import::document::Source;
+    use crate::document::Source;
 
     #[test]
     fn pruning_keeps_line_numbers() {

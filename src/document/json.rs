@@ -8,11 +8,11 @@ use super::{Data, Span, UNREAD_FIELDS, Value, yaml::Flaw};
 use crate::archive::limits;
 
 /// Parses `text`, leaving out the fields that no importer reads.
-pub fn parse(text: &str) -> Result<Value<'_>, Flaw> {
+pub(crate) fn parse(text: &str) -> Result<Value<'_>, Flaw> {
     parse_without(text, UNREAD_FIELDS)
 }
 
-pub fn parse_without<'a>(text: &'a str, skipped: &'static [&'static str]) -> Result<Value<'a>, Flaw> {
+pub(crate) fn parse_without<'a>(text: &'a str, skipped: &'static [&'static str]) -> Result<Value<'a>, Flaw> {
     let seed = Seed { text, values: &Cell::new(0), span: Span::Offset(0), skipped };
     seed.deserialize(&mut serde_json::Deserializer::from_str(text)).map_err(|error| {
         let reason = error.to_string();

@@ -3,10 +3,10 @@
 use std::io::{self, BufRead, ErrorKind};
 
 use super::{Item, Role, yaml_list::is_warning};
-use crate::{archive::limits, import::lines};
+use crate::archive::{limits, lines};
 
 /// Calls `each` with every document. Returns how many were over the size limit.
-pub fn split(content: &mut dyn BufRead, each: &mut dyn FnMut(Item)) -> io::Result<usize> {
+pub(crate) fn split(content: &mut dyn BufRead, each: &mut dyn FnMut(Item)) -> io::Result<usize> {
     let mut splitter = Splitter { line: 1, ..Splitter::default() };
     loop {
         let bytes = content.fill_buf()?;

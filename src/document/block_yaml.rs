@@ -5,10 +5,10 @@
 use std::borrow::Cow;
 
 use super::{Data, Span, Value, yaml};
-use crate::{archive::limits, import::lines::indent};
+use crate::archive::{limits, lines::indent};
 
 /// Parses `text`, leaving out the fields `skipped`.
-pub fn parse<'a>(text: &'a str, skipped: &[&str]) -> Option<Value<'a>> {
+pub(crate) fn parse<'a>(text: &'a str, skipped: &[&str]) -> Option<Value<'a>> {
     let mut parser = Parser { text, skipped, next: 0, number: 0, line: None, last: 0, values: 0 };
     parser.advance();
     let root = parser.collection(0)?;

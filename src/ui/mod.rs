@@ -1,5 +1,6 @@
 //! The page, and the worker that runs the engine for it.
 
+mod browser;
 mod messages;
 pub mod page;
 mod views;

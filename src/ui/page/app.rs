@@ -5,29 +5,21 @@ use std::rc::Rc;
 use gloo::{events::EventListener, utils::window};
 use yew::{html::Scope, prelude::*};
 
-use super::{
-    client::{Client, Program},
-    files::{self, Batch},
-    listeners::listeners,
-    location, packs,
-};
+use super::{listeners::listeners, message::Message, packs};
 use crate::{
     Failure, Report, Selection,
     archive::parts,
     text::route::Route,
     ui::{
+        browser::{
+            client::{Client, Program},
+            files::{self, Batch},
+            location,
+        },
         messages::{Origin, Pack, Request, Response},
         views::{Action, Progress, Shell, Shown},
     },
 };
-
-pub(crate) enum Message {
-    Loaded(Option<Program>),
-    Act(Action),
-    Answer(Option<Response>),
-    Dragging(bool),
-    Navigated,
-}
 
 #[derive(Clone)]
 enum Read {
@@ -70,7 +62,8 @@ impl Component for App {
 
     fn create(context: &Context<Self>) -> Self {
         context.link().send_future(async { Message::Loaded(Program::load().await.ok()) });
-        let mut app = Self { _listeners: listeners(context.link()), packs: packs::load().into(), ..Self::default() };
+        let _listeners = listeners(&context.link().callback(std::convert::identity));
+        let mut app = Self { _listeners, packs: packs::load().into(), ..Self::default() };
         app.navigated();
         app
     }

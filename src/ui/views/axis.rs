@@ -1,6 +1,9 @@
 //! A stretch of time, as the timeline shows it.
 
-use crate::text::time::{DAY, HOUR, MINUTE, Seconds, Time};
+use crate::text::{
+    route::Route,
+    time::{DAY, HOUR, MINUTE, Seconds, Time},
+};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Axis {
@@ -67,4 +70,9 @@ impl Axis {
             .map(move |count| Time(count * step))
             .map(move |time| (time, time.tabular().get(shown.clone()).unwrap_or_default().to_owned()))
     }
+}
+
+/// The route that lists what happened in the range.
+pub(crate) fn selecting(route: &Route, range: Axis) -> Route {
+    route.with("page", "").with("start", range.from.tabular()).with("end", range.to.tabular())
 }

@@ -5,7 +5,7 @@ use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlInputElement, HtmlSelectElement};
 use yew::prelude::*;
 
-use crate::{text::route::Route, ui::page::location};
+use crate::{text::route::Route, ui::browser::location};
 
 /// The pause in typing after which a filter applies.
 const SETTLE_MS: u32 = 250;

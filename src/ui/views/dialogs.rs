@@ -13,8 +13,8 @@ use crate::{
     explore::{Answer, Query, sheet::Block},
     text::{holds, route::Route},
     ui::{
+        browser::location,
         messages::{Question, Reply},
-        page::location,
     },
 };
 

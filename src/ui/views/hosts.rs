@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     hosts::Step,
-    model::{CsrKind, CsrState},
+    model::{CsrKind, CsrState, Phase},
     report::{Health, HostRow},
     text::{route::Route, time::duration, words::count},
 };
@@ -198,7 +198,8 @@ impl Lanes<'_> {
             self.props.shown.report.cluster.gathered.zip(machine.created).map(|(now, created)| now.since(created));
         let how_long =
             age.filter(|_| !machine.linked).map(|seconds| format!(" · {}", duration(seconds))).unwrap_or_default();
-        let mark = if machine.linked && machine.phase == "Running" { Mark::Good } else { trouble(host) };
+        let mark =
+            if machine.linked && Phase::parse(&machine.phase) == Phase::Running { Mark::Good } else { trouble(host) };
         named(mark, &self.short(&host.name), &host.name, &format!("{}{how_long}", machine.phase))
     }
 

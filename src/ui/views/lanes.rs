@@ -4,8 +4,7 @@ use yew::prelude::*;
 
 use super::{
     ViewProps,
-    axis::Axis,
-    timeline::selecting,
+    axis::{Axis, selecting},
     widgets::{Mark, moment},
 };
 use crate::{

@@ -12,6 +12,7 @@ mod host_detail;
 mod hosts;
 mod input;
 mod lanes;
+mod overview;
 mod packs;
 mod reply;
 mod search;
@@ -32,8 +33,8 @@ pub(crate) use shell::Shell;
 pub(crate) use controls::is_typing;
 
 use super::{
+    browser::{client::Client, files::Batch},
     messages::{Origin, Pack},
-    page::{client::Client, files::Batch},
 };
 use crate::{Report, text::route::Route};
 

@@ -7,16 +7,16 @@ use yew::prelude::*;
 use super::{
     Action, Origin, Shown, ViewProps,
     controls::{choice, segments},
+    overview::overview,
     reply::use_reply,
-    shell::overview,
     widgets::{CopyButton, loading},
 };
 use crate::{
     report::export::{Format, Options},
     text::excerpt::head,
     ui::{
+        browser::{files, location},
         messages::{Question, Reply},
-        page::{files, location},
     },
 };
 

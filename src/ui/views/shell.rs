@@ -12,6 +12,7 @@ use super::{
     file::File,
     hosts::Hosts,
     input::Input,
+    overview::overview,
     packs::packs,
     search::Search,
     share::{CopyLink, Share},
@@ -19,16 +20,12 @@ use super::{
     status::{cluster_picker, problem, reading},
     tabs::{self, Tab, tabs},
     timeline::Timeline,
-    verdict::Verdict,
     welcome::welcome,
 };
 use crate::{
     Failure,
-    text::{
-        route::Route,
-        words::{bytes, list},
-    },
-    ui::page::files::Batch,
+    text::{route::Route, words::bytes},
+    ui::browser::files::Batch,
 };
 
 #[derive(PartialEq, Properties)]
@@ -130,26 +127,4 @@ fn view(shown: &Shown, props: &ShellProps) -> Html {
     let banner = (name == "verdict" && shown.origin == Origin::Example)
         .then_some("This is a made-up cluster, read like any other gather. Drop your own anywhere on the page.");
     html!(<>{banner.map(|text| html!(<p class="banner">{text}</p>))}{cluster_picker(shown, &props.act)}{view}</>)
-}
-
-/// The verdict, with whatever else the input can draw.
-pub(crate) fn overview(props: &ViewProps) -> Html {
-    let report = &props.shown.report;
-    let (has_hosts, has_lanes) =
-        (!report.hosts.is_empty(), !report.timeline.lanes.is_empty() && report.timeline.from.is_some());
-    let what = if props.shown.origin == Origin::Link { "shared summary" } else { "saved report" };
-    html! {
-        <>
-            if !props.shown.origin.has_files() {
-                <p class="banner">
-                    {format!("This is a {what}. It was not checked against a gather here, so read its commands before you run them. Drop the gather to open the evidence.")}
-                    if !report.left_out.is_empty() { <small>{format!("Left out to fit in a link: {}.", list(&report.left_out, 30))}</small> }
-                </p>
-            }
-            <Verdict ..props.clone() />
-            if has_hosts { <Hosts ..props.clone() /> }
-            if has_lanes { <Timeline ..props.clone() /> }
-            if !has_hosts && !has_lanes && !report.configuration.facts.is_empty() { <Configuration ..props.clone() /> }
-        </>
-    }
 }

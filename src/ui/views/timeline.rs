@@ -7,7 +7,7 @@ use yew::prelude::*;
 
 use super::{
     ViewProps,
-    axis::Axis,
+    axis::{Axis, selecting},
     controls::{Field, segments},
     lanes::{Lanes, class},
     sheet::Sheet,
@@ -19,7 +19,7 @@ use crate::{
         route::Route,
         time::{DAY, HOUR, MINUTE, Time},
     },
-    ui::page::location,
+    ui::browser::location,
 };
 
 /// A drag shorter than this share of the width is a click.
@@ -54,10 +54,6 @@ fn range(route: &Route, [start, end]: [&str; 2]) -> Option<Axis> {
 fn showing(route: &Route, axis: Axis, whole: Axis) -> Route {
     let text = |time: Time| if axis == whole { String::new() } else { time.to_string() };
     route.with("from", text(axis.from)).with("to", text(axis.to))
-}
-
-pub(crate) fn selecting(route: &Route, range: Axis) -> Route {
-    route.with("page", "").with("start", range.from.tabular()).with("end", range.to.tabular())
 }
 
 /// How far along the axis the pointer is.

@@ -6,7 +6,7 @@ use yew::prelude::*;
 use crate::{
     report::text::{Piece, pieces},
     text::time::Time,
-    ui::page::clipboard,
+    ui::browser::clipboard,
 };
 
 /// A state, shown by shape as well as colour.

@@ -11,4 +11,5 @@ mod packs;
 mod pastes;
 mod permalinks;
 mod properties;
+mod source;
 mod support;

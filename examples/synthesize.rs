@@ -120,6 +120,7 @@ fn pack(out: &mut impl Write, signatures: usize) -> io::Result<()> {
     writeln!(out, "version = 1\nname = \"many\"")?;
     (0..signatures).try_for_each(|number| {
         let fragment = [1, 10, 100].map(|place| WORDS[number / place % 10]).join(" ");
-        writeln!(out, "[[signature]]\nname = \"many-{number}\"\ntitle = \"Fault {number}\"\ncontains = [\"{fragment} x{number}\"]\npattern = 'x{number} [a-z]+'")
+        writeln!(out, "[[signature]]\nname = \"many-{number}\"\ntitle = \"Fault {number}\"")?;
+        writeln!(out, "contains = [\"{fragment} x{number}\"]\npattern = 'x{number} [a-z]+'")
     })
 }

@@ -33,10 +33,9 @@ pub(crate) fn add(lab: &mut Lab) {
     machine_configs(lab);
     etcd(lab);
     let alert = |name: &str, severity: &str, message: &str| {
-        format!(
-            r#"{{"alerts":[{{"labels":{{"alertname":"{name}","severity":"{severity}"}},"annotations":{{"description":"{message}"}},"state":"firing","activeAt":"{}"}}]}}"#,
-            lab.ago(520)
-        )
+        let labels = format!(r#""labels":{{"alertname":"{name}","severity":"{severity}"}}"#);
+        let annotations = format!(r#""annotations":{{"description":"{message}"}}"#);
+        format!(r#"{{"alerts":[{{{labels},{annotations},"state":"firing","activeAt":"{}"}}]}}"#, lab.ago(520))
     };
     let alerts = [
         alert("Watchdog", "none", "This always fires, to show that alerting works."),

@@ -10,7 +10,8 @@ const LOG = "must-gather/namespaces/openshift-machine-api/pods/machine-api-contr
 const VIEWS = [
   "verdict", "hosts&host=demo-worker-7xk2p", "timeline&start=2025-03-10 00:00&end=2025-03-10 10:00", "logs", `file&path=${LOG}&line=5&text=lookup`,
   "search&text=host", "resources", "resources&kind=Pod", "object&kind=Node&name=demo-master-0", "events", "alerts", "etcd", "machineconfigs",
-  "machineconfigs&name=rendered-worker-1a2b&with=rendered-worker-3c4d", "certificates", "configuration", "files", "input", "packs", "share", "share&format=markdown",
+  "machineconfigs&name=rendered-worker-1a2b&with=rendered-worker-3c4d", "certificates", "configuration",
+  "files", "input", "packs", "share", "share&format=markdown",
 ];
 
 for (const options of [{ colorScheme: "light" }, { colorScheme: "dark" }, { viewport: { width: 390, height: 800 } }]) {
@@ -20,7 +21,8 @@ for (const options of [{ colorScheme: "light" }, { colorScheme: "dark" }, { view
     const found = [];
     const check = async (name) => {
       const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ["violations"] }));
-      found.push(...violations.filter(({ impact }) => ["serious", "critical"].includes(impact)).map(({ id, nodes }) => `${name}: ${id}: ${nodes[0].html.slice(0, 150)}`));
+      const serious = violations.filter(({ impact }) => ["serious", "critical"].includes(impact));
+      found.push(...serious.map(({ id, nodes }) => `${name}: ${id}: ${nodes[0].html.slice(0, 150)}`));
       if (await page.evaluate(() => document.documentElement.scrollWidth > innerWidth)) found.push(`${name}: too wide`);
     };
     for (const view of VIEWS) {

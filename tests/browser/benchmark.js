@@ -20,7 +20,8 @@ const ratio = (time, base, name = "gzip") => `${(time / base).toFixed(2)} × ${n
 function run(...command) {
   const isMac = process.platform === "darwin";
   const start = performance.now();
-  const { stderr, status } = spawnSync("time", [...(isMac ? ["-l"] : ["-f", "%M maximum resident"]), ...command], { stdio: ["ignore", "ignore", "pipe"], encoding: "utf8" });
+  const memoryFlags = isMac ? ["-l"] : ["-f", "%M maximum resident"];
+  const { stderr, status } = spawnSync("time", [...memoryFlags, ...command], { stdio: ["ignore", "ignore", "pipe"], encoding: "utf8" });
   if (status === null || status > 1) throw new Error(`${command.join(" ")}: ${stderr}`);
   return { time: performance.now() - start, memory: Number(/(\d+) +maximum resident/.exec(stderr)[1]) / (isMac ? MIB : 1024) };
 }
@@ -32,7 +33,10 @@ async function medians(rounds, works) {
   return results.map((all) => Object.fromEntries(Object.keys(all[0]).map((key) => [key, median(all.map((one) => one[key]))])));
 }
 
-const watchStalls = () => new PerformanceObserver((list) => (window.stall = Math.max(window.stall ?? 0, ...list.getEntries().map((task) => task.duration)))).observe({ type: "longtask" });
+function watchStalls() {
+  const keepLongest = (list) => (window.stall = Math.max(window.stall ?? 0, ...list.getEntries().map((task) => task.duration)));
+  new PerformanceObserver(keepLongest).observe({ type: "longtask" });
+}
 
 /** From the drop to the verdict on screen, on a page that has been open for a moment. */
 async function onPage(path, { pack, then } = {}) {
@@ -42,7 +46,9 @@ async function onPage(path, { pack, then } = {}) {
   await page.evaluate(watchStalls);
   await page.evaluate(() => {
     window.timed = new Promise((done) => addEventListener("drop", (event) => {
-      new MutationObserver(() => document.querySelector("#verdict") && requestAnimationFrame(() => done(performance.now() - event.timeStamp))).observe(document.body, { childList: true, subtree: true });
+      const stop = () => done(performance.now() - event.timeStamp);
+      const observer = new MutationObserver(() => document.querySelector("#verdict") && requestAnimationFrame(stop));
+      observer.observe(document.body, { childList: true, subtree: true });
     }));
   });
   await drop(page, [path]);
@@ -66,7 +72,8 @@ async function investigate(page) {
   const logs = await page.locator("#logs td:nth-child(3) a").evaluateAll((links) => links.map((link) => link.hash.replace("&runs=all", "")));
   const opens = [];
   for (const hash of logs.filter((hash, index) => index % 13 === 0 && !hash.endsWith(".gz"))) opens.push(await timed(() => visit(page, `${hash}&line=1000`)));
-  const search = (query) => timed(() => visit(page, `view=search&${query}`).then(() => page.locator("#search", { hasText: "Done" }).waitFor({ timeout: 600_000 })));
+  const searchEnds = () => page.locator("#search", { hasText: "Done" }).waitFor({ timeout: 600_000 });
+  const search = (query) => timed(() => visit(page, `view=search&${query}`).then(searchEnds));
   const text = await search("text=no such host");
   await visit(page, "view=input");
   return { open: median(opens), slowestOpen: Math.max(...opens), text, regex: await search("text=no (such|route to) host&regex=1") };
@@ -85,7 +92,13 @@ async function gather(path, pack) {
     () => onPage(path, { pack }),
   ]);
   row("gzip -dc", ms(gzip.time));
-  for (const [name, one] of [["Command line", line], ["  with 1,000 more signatures", linePacked], ["Page, drop to verdict", page], ["  with 1,000 more signatures", pagePacked]]) {
+  const measured = [
+    ["Command line", line],
+    ["  with 1,000 more signatures", linePacked],
+    ["Page, drop to verdict", page],
+    ["  with 1,000 more signatures", pagePacked],
+  ];
+  for (const [name, one] of measured) {
     row(name, ms(one.time), ratio(one.time, gzip.time), `${one.memory.toFixed(0)} MiB`);
   }
   if (size < LARGE / 10 && process.env.CAMGI) {
@@ -106,7 +119,8 @@ async function crowd() {
   const then = async (page) => { for (const view of views) await visit(page, `view=${view}`); };
   for (const [name, work] of [["Command line", (path) => run(MUSTSEE, path)], ["Page", (path) => onPage(path, { then })]]) {
     const [tenth, whole] = await medians(3, paths.map((path) => () => work(path)));
-    row(name, ms(whole.time), ratio(whole.time, tenth.time, "a tenth"), `${whole.memory.toFixed(0)} MiB`, ...(name === "Page" ? [`longest stall ${ms(whole.stall)}`] : []));
+    const stall = name === "Page" ? [`longest stall ${ms(whole.stall)}`] : [];
+    row(name, ms(whole.time), ratio(whole.time, tenth.time, "a tenth"), `${whole.memory.toFixed(0)} MiB`, ...stall);
   }
 }
 
@@ -119,7 +133,8 @@ async function configMaps() {
 async function firstLoad() {
   console.log("\nFirst load");
   const files = readdirSync(join(ROOT, "dist")).filter((name) => name !== "mustsee.html");
-  row("All files, gzipped", `${(files.reduce((sum, name) => sum + gzipSync(readFileSync(join(ROOT, "dist", name)), { level: 9 }).length, 0) / 1e6).toFixed(3)} MB`);
+  const gzipped = (name) => gzipSync(readFileSync(join(ROOT, "dist", name)), { level: 9 }).length;
+  row("All files, gzipped", `${(files.reduce((sum, name) => sum + gzipped(name), 0) / 1e6).toFixed(3)} MB`);
   const read = site.read;
   site.read = (name) => (name.endsWith("worker.wasm") ? new Promise(() => {}) : read(name));
   await sees(await site.open(), ".target", "Drop a must-gather");

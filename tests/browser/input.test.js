@@ -32,7 +32,13 @@ test("a drop, the picker, a folder and the example each give a verdict, a graph 
 
 test("bad input is named, and the next drop works", async () => {
   const page = await site.open();
-  for (const [content, words] of [["", "is empty"], [Buffer.from([0xff, 0xd8, 0xff, 0xe0]), "JPEG image"], [readFileSync(gather).subarray(0, 40), "is truncated"], ['{"items": [{"a" 1}]}', "not valid JSON"]]) {
+  const badInputs = [
+    ["", "is empty"],
+    [Buffer.from([0xff, 0xd8, 0xff, 0xe0]), "JPEG image"],
+    [readFileSync(gather).subarray(0, 40), "is truncated"],
+    ['{"items": [{"a" 1}]}', "not valid JSON"],
+  ];
+  for (const [content, words] of badInputs) {
     await drop(page, [site.write("bad.bin", content)]);
     await sees(page, "[role=alert]", words);
   }

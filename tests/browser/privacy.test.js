@@ -25,7 +25,8 @@ test("only the site's own files are asked for or stored, and no request has a bo
   assert.deepEqual(sent.filter((request) => !isOwn(request.url()) || request.method() !== "GET" || request.postData()).map((request) => request.url()), []);
   assert.deepEqual(site.server.requests.filter((request) => !isOwn(site.server.origin + request.url) || JSON.stringify(request.headers).includes("demo")), []);
   assert.ok((await cached(page)).length === 5 && (await cached(page)).every(isOwn));
-  assert.deepEqual(await page.evaluate(async () => [localStorage.length, sessionStorage.length, (await indexedDB.databases()).length, document.cookie]), [0, 0, 0, ""]);
+  const stored = async () => [localStorage.length, sessionStorage.length, (await indexedDB.databases()).length, document.cookie];
+  assert.deepEqual(await page.evaluate(stored), [0, 0, 0, ""]);
 });
 
 test("a second origin is blocked from the page and from the engine's worker", async () => {
@@ -74,5 +75,6 @@ test("a new release replaces page and worker together, and works without a netwo
   await page.locator("input[type=file]").waitFor({ state: "attached" });
   await drop(page, [gather]);
   await sees(page, "#verdict", "DNS cannot resolve");
-  assert.ok(page.seenRequests.some((request) => request.url().endsWith("next-worker.wasm")) && !page.seenRequests.some((request) => request.url().includes(release)));
+  const urls = page.seenRequests.map((request) => request.url());
+  assert.ok(urls.some((url) => url.endsWith("next-worker.wasm")) && !urls.some((url) => url.includes(release)));
 });

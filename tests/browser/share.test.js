@@ -49,5 +49,6 @@ test("a saved report and a frozen link open", async () => {
   const reader = await site.openWith([await download.path()]);
   await sees(reader, ".banner", "saved report");
   assert.deepEqual(await titles(reader), expected);
-  await sees(await site.open({ at: `${site.url}#share=${readFileSync(join(ROOT, "tests/frozen/permalink-1.txt"), "utf8")}` }), "#verdict", "DNS cannot resolve");
+  const frozenLink = readFileSync(join(ROOT, "tests/frozen/permalink-1.txt"), "utf8");
+  await sees(await site.open({ at: `${site.url}#share=${frozenLink}` }), "#verdict", "DNS cannot resolve");
 });

@@ -41,7 +41,9 @@ fn no_form_holds_a_credential() {
 #[test]
 fn stand_ins_replace_every_name_and_stay_consistent() {
     let report = saying(
-        "etcd-acme-7kq2x-master-1 at 172.20.3.4:2379, 172.20.3.4 and fd00::7 (0a:58:0a:80:00:02) cannot reach api-int.shop.acmecorp.de or vault.intra, api.a.acme.wan, login.acme.wan, node=\"acmebox\"; see sync.go:4 in 4.14.9",
+        "etcd-acme-7kq2x-master-1 at 172.20.3.4:2379, 172.20.3.4 and fd00::7 (0a:58:0a:80:00:02) cannot reach \
+         api-int.shop.acmecorp.de or vault.intra, api.a.acme.wan, login.acme.wan, \
+         node=\"acmebox\"; see sync.go:4 in 4.14.9",
     );
     let id = report.cluster.id.clone().unwrap();
     for text in FORMATS.map(|format| readable(&report, format, true)) {

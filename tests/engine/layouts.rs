@@ -138,7 +138,9 @@ fn insights_objects_take_their_kind_from_the_path_and_never_override_a_gather() 
 
 #[test]
 fn an_installer_bundle_is_judged_by_its_journals() {
-    let line = "Mar 10 09:50:00 boot release-image-download.sh[9]: Error: initializing source docker://mirror.example.com/release: pinging container registry mirror.example.com: x509: certificate signed by unknown authority\n";
+    let line = "Mar 10 09:50:00 boot release-image-download.sh[9]: Error: initializing source \
+        docker://mirror.example.com/release: pinging container registry mirror.example.com: \
+        x509: certificate signed by unknown authority\n";
     let report = read(
         "log-bundle.tar",
         tar_of(&[

@@ -145,7 +145,9 @@ fn installer_output_in_each_style_gives_operators() {
 
 #[test]
 fn what_a_paste_shows_to_have_passed_is_no_fault() {
-    let blocked = "E0310 09:58:00.1 1 drain_controller.go:1] error when evicting pods/\"a\" -n \"b\" (will retry after 5s): Cannot evict pod as it would violate the pod's disruption budget.\n".repeat(20);
+    let refusal = "E0310 09:58:00.1 1 drain_controller.go:1] error when evicting pods/\"a\" -n \"b\" \
+        (will retry after 5s): Cannot evict pod as it would violate the pod's disruption budget.\n";
+    let blocked = refusal.repeat(20);
     assert_eq!(roots(&read("paste", &blocked)).len(), 1);
     assert!(!read("paste", blocked + "I0310 09:59:00.1 1 drain_controller.go:1] node w: operation successful; applying completion annotation\n").has_alarm());
 }

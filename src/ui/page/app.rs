@@ -70,7 +70,10 @@ impl Component for App {
 
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
         match message {
-            Message::Loaded(None) => self.fail(Failure::new("The engine could not be loaded.", "Check the connection and reload. mustsee needs a browser with WebAssembly and SIMD: any of 2023 or later.")),
+            Message::Loaded(None) => self.fail(Failure::new(
+                "The engine could not be loaded.",
+                "Check the connection and reload. mustsee needs a browser with WebAssembly and SIMD: any of 2023 or later.",
+            )),
             Message::Loaded(program) => self.program = program,
             Message::Act(action) => self.act(context.link(), action),
             Message::Answer(answer) => self.answered(answer),

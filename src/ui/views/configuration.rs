@@ -11,6 +11,9 @@ use crate::{
     text::time::{Time, duration},
 };
 
+const BUNDLE_COLUMNS: [&str; 6] =
+    ["ConfigMap and key", "Copies", "Certificates", "First expires (UTC)", "Last expires (UTC)", "At gather time"];
+
 #[component]
 pub(crate) fn Configuration(props: &ViewProps) -> Html {
     let (configuration, now) = (&props.shown.report.configuration, props.shown.report.cluster.gathered);
@@ -31,7 +34,7 @@ pub(crate) fn Configuration(props: &ViewProps) -> Html {
             }
             if !configuration.bundles.is_empty() {
                 <h3>{"Certificate bundles"}</h3>
-                {table(["ConfigMap and key", "Copies", "Certificates", "First expires (UTC)", "Last expires (UTC)", "At gather time"], configuration.bundles.iter().map(|one| bundle(one, now)))}
+                {table(BUNDLE_COLUMNS, configuration.bundles.iter().map(|one| bundle(one, now)))}
             }
         </section>
     }

@@ -90,7 +90,10 @@ pub(crate) fn choice<'a>(
     let (chosen, key) = (route.get(key), key.to_owned());
     let onchange = move |event: Event| set(&key, &event.target_unchecked_into::<HtmlSelectElement>().value());
     // A select that the user has touched ignores `selected`, so each choice makes its options anew.
-    let option = |value: &str, text: &str| html!(<option key={format!("{value} {}", value == chosen)} value={value.to_owned()} selected={value == chosen}>{text}</option>);
+    let option = |value: &str, text: &str| {
+        let selected = value == chosen;
+        html!(<option key={format!("{value} {selected}")} value={value.to_owned()} {selected}>{text}</option>)
+    };
     let options: Html =
         std::iter::once(option("", none)).chain(options.into_iter().map(|value| option(value, value))).collect();
     html!(<label class="choice">{label}<select {onchange}>{options}</select></label>)

@@ -167,12 +167,20 @@ fn GoTo(props: &GoToProps) -> Html {
     };
     let option = |(index, (name, what, route)): (usize, &(&str, &str, Route))| {
         let route = route.clone();
-        html!(<li id={format!("found-{index}")} role="option" aria-selected={(index == at).to_string()} onclick={go.reform(move |_| route.clone())}><span>{*name}</span><small>{*what}</small></li>)
+        let onclick = go.reform(move |_| route.clone());
+        html! {
+            <li id={format!("found-{index}")} role="option" aria-selected={(index == at).to_string()} {onclick}>
+                <span>{*name}</span><small>{*what}</small>
+            </li>
+        }
     };
+    let prompt = "Name of an object, file or view";
+    let active = (!found.is_empty()).then(|| format!("found-{at}"));
     html! {
         <div class="finder">
-            <input type="text" role="combobox" aria-label="Name of an object, file or view" placeholder="Name of an object, file or view" aria-expanded="true" aria-controls="found"
-                aria-activedescendant={(!found.is_empty()).then(|| format!("found-{at}"))} spellcheck="false" autocomplete="off" value={(*typed).clone()} {oninput} {onkeydown}
+            <input type="text" role="combobox" aria-label={prompt} placeholder={prompt}
+                aria-expanded="true" aria-controls="found" aria-activedescendant={active}
+                spellcheck="false" autocomplete="off" value={(*typed).clone()} {oninput} {onkeydown}
                 onfocus={|event: FocusEvent| event.target_unchecked_into::<HtmlInputElement>().select()} />
             <ul id="found" role="listbox" aria-label="Matches">{for found.iter().enumerate().map(option)}</ul>
             if found.is_empty() { <p class="empty">{if is_settled { "Nothing has that name." } else { "Looking…" }}</p> }

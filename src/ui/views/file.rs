@@ -7,7 +7,7 @@ use super::{
     ViewProps,
     controls::{Field, choice, switch},
     reply::use_reply,
-    widgets::{CopyButton, empty, loading, marked},
+    widgets::{CopyButton, empty, loading, marked, reveal_label},
 };
 use crate::{
     explore::{Answer, LineRow, Lines, Query},
@@ -122,6 +122,9 @@ pub(crate) fn File(props: &ViewProps) -> Html {
     });
     let selected = position.selected.and_then(|at| Some((at, row_at(at)?, lines?)));
     let is_in_sight = |at: &usize| (position.top..position.top + MOST_IN_SIGHT).contains(at);
+    let is_filtered = route.has("text") || route.has("level") || route.has("from");
+    let reveal =
+        |at: usize| place.reform(move |reveals: bool| Position { revealed: reveals.then_some(at), ..position });
     html! {
         <section class="panel file" id="file" aria-busy={(!is_fresh && own.is_none()).to_string()}>
             {heading(route, lines)}
@@ -129,16 +132,18 @@ pub(crate) fn File(props: &ViewProps) -> Html {
             {match lines {
                 None => Html::default(),
                 Some(lines) if lines.paths.is_empty() => empty("This file is not in the input."),
-                Some(lines) if total == 0 => empty(if route.has("text") || route.has("level") || route.has("from") || lines.has_other_runs { "No line to show." } else { "This file is empty." }),
+                Some(lines) if total == 0 && (is_filtered || lines.has_other_runs) => empty("No line to show."),
+                Some(_) if total == 0 => empty("This file is empty."),
                 Some(lines) => lines.note.as_deref().map(empty).unwrap_or_default(),
             }}
-            <div ref={list} class="lines" tabindex="0" role={(total > 0).then_some("listbox")} aria-label={(total > 0).then_some("Lines")} {onscroll} {onkeydown}
+            <div ref={list} class="lines" tabindex="0" {onscroll} {onkeydown}
+                role={(total > 0).then_some("listbox")} aria-label={(total > 0).then_some("Lines")}
                 aria-activedescendant={position.selected.filter(is_in_sight).map(|at| format!("row-{at}"))}>
                 <div style={format!("height:{}px", total.saturating_mul(ROW_PX).min(TALLEST_PX))}><div class="sight"><div>{for rows}</div></div></div>
             </div>
             <div class="selected-line">
                 {match selected {
-                    Some((at, row, lines)) => whole_line(row, lines, route, position.revealed.is_some(), place.reform(move |reveals: bool| Position { revealed: reveals.then_some(at), ..position })),
+                    Some((at, row, lines)) => whole_line(row, lines, route, position.revealed.is_some(), reveal(at)),
                     None if lines.is_none() => loading(),
                     None => empty("Select a line to read it whole."),
                 }}
@@ -184,11 +189,18 @@ fn row(row: &LineRow, sources: &[String], is_raw: bool) -> Html {
         text[0].drain(..row.header);
         time.tabular()
     });
+    let level = if row.is_error {
+        " E"
+    } else if row.is_warning {
+        " W"
+    } else {
+        ""
+    };
     html! {
         <>
             <span class="number">{row.count.map_or(row.number.to_string(), |count| format!("{count} ×"))}</span>
             {sources.get(row.source).map(|name| html!(<span class="source">{name}</span>))}
-            {time.map(|time| html!(<span class="time">{time.get(5..).unwrap_or_default()}{if row.is_error { " E" } else if row.is_warning { " W" } else { "" }}</span>))}
+            {time.map(|time| html!(<span class="time">{time.get(5..).unwrap_or_default()}{level}</span>))}
             <span>{marked(&text, 2000)}</span>
         </>
     }
@@ -240,7 +252,9 @@ fn whole_line(row: &LineRow, lines: &Lines, route: &Route, is_revealed: bool, re
             <div class="actions">
                 <small>{format!("{}:{}", path.rsplit('/').next().unwrap_or_default(), row.number)}</small>
                 if in_context != *route { <a href={in_context.href()}>{"Open at this line"}</a> }
-                if row.is_masked || is_revealed { <button class="small" onclick={reveal.reform(move |_| !is_revealed)}>{if is_revealed { "Mask credentials" } else { "Reveal credentials" }}</button> }
+                if row.is_masked || is_revealed {
+                    <button class="small" onclick={reveal.reform(move |_| !is_revealed)}>{reveal_label(is_revealed)}</button>
+                }
                 <CopyButton label="Copy line" class="small" text={move |()| text.clone()} />
             </div>
         </>

@@ -21,6 +21,7 @@ use crate::{
 const ALIKE_SHOWN: usize = 4;
 /// In the order of [`Health`].
 const STATES: [&str; 3] = ["stuck", "waiting", "fine"];
+const COLUMNS: [&str; 5] = ["MachineSet", "Machine", "Client CSRs", "Node", "Serving CSRs"];
 
 /// Where a host's next step would be, in the order of [`crate::hosts::STEPS`].
 const CLIENT_CSR: usize = 2;
@@ -50,9 +51,10 @@ pub(crate) fn Hosts(props: &ViewProps) -> Html {
     groups.sort_by_key(|(_, hosts)| (hosts[0].health, hosts[0].role.as_deref() != Some("master")));
     let lanes = Lanes { props, prefix: shared_prefix(hosts), unfolded: &unfolded };
     let stuck = hosts.iter().filter(|host| host.health == Health::Stuck).count();
+    let in_trouble = (stuck > 0).then(|| format!(", {stuck} in trouble"));
     html! {
         <section id="hosts" class="panel">
-            <h2>{"Hosts"}<span>{count(hosts.len(), "host")}{(stuck > 0).then(|| format!(", {stuck} in trouble"))}{". Select one to see how far it got."}</span></h2>
+            <h2>{"Hosts"}<span>{count(hosts.len(), "host")}{in_trouble}{". Select one to see how far it got."}</span></h2>
             if hosts.is_empty() {
                 {empty("No Machines, Nodes or CSRs are in the input. Add the output of `oc get nodes,csr -o json`.")}
             } else {
@@ -65,7 +67,7 @@ pub(crate) fn Hosts(props: &ViewProps) -> Html {
                 }
                 if groups.is_empty() { {empty("No host matches.")} }
                 <div class="scroller"><div class="graph">
-                    <div class="heads"><span>{"MachineSet"}</span><span>{"Machine"}</span><span>{"Client CSRs"}</span><span>{"Node"}</span><span>{"Serving CSRs"}</span></div>
+                    <div class="heads">{for COLUMNS.map(|name| html!(<span>{name}</span>))}</div>
                     {for groups.iter().map(|((is_set, name), hosts)| lanes.group(*is_set, name, hosts))}
                 </div></div>
             }
@@ -164,6 +166,8 @@ impl Lanes<'_> {
             html!(<span class={classes!("edge", class)}>{(class == "broken").then(|| trouble(host).icon())}</span>)
         };
         let link = host.machine_state.as_ref().zip(host.node_state.as_ref()).map(|_| step(LINK) == Step::Done);
+        let awaits_serving =
+            host.requests.iter().any(|csr| csr.kind == CsrKind::Serving && csr.state == CsrState::Pending);
         html! {
             <div class={classes!("host", is_selected.then_some("selected"))} id={is_selected.then_some("selected-host")}>
                 <a class="lane" href={route.href()} aria-expanded={is_selected.to_string()}>
@@ -172,9 +176,9 @@ impl Lanes<'_> {
                     {csrs(host, CsrKind::Client, step(CLIENT_CSR))}
                     {edge(&[NODE])}
                     {self.node(host)}
-                    {edge(if host.requests.iter().any(|csr| csr.kind == CsrKind::Serving && csr.state == CsrState::Pending) { &[NODE] } else { &[SERVING_CSR] })}
+                    {edge(if awaits_serving { &[NODE] } else { &[SERVING_CSR] })}
                     {csrs(host, CsrKind::Serving, step(SERVING_CSR))}
-                    {link.map(|is_linked| html!(<span class={classes!("node-ref", (!is_linked).then_some("broken"))}><small>{if is_linked { "nodeRef" } else { "not linked" }}</small></span>))}
+                    {link.map(node_ref)}
                 </a>
                 {is_selected.then(|| detail(host, self.props))}
             </div>
@@ -221,6 +225,11 @@ impl Lanes<'_> {
         let is_own_trouble = !node.ready || (host.health != Health::Fine && !host.steps.contains(&Step::Stopped));
         named(if is_own_trouble { trouble(host) } else { Mark::Good }, &self.short(name), name, &state)
     }
+}
+
+fn node_ref(is_linked: bool) -> Html {
+    let label = if is_linked { "nodeRef" } else { "not linked" };
+    html!(<span class={classes!("node-ref", (!is_linked).then_some("broken"))}><small>{label}</small></span>)
 }
 
 fn trouble(host: &HostRow) -> Mark {

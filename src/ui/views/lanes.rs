@@ -63,6 +63,16 @@ fn first_failure(lane: &Lane) -> Option<Time> {
     lane.spans.iter().filter(|span| span.state.is_failure() && !is_coming_up(span)).map(|span| span.from).min()
 }
 
+/// A lane that is no operator's.
+fn row_of_marks(name: &str, marks: impl IntoIterator<Item = Html>) -> Html {
+    html! {
+        <div class="row other">
+            <span class="name"><span>{name}</span></span>
+            <div class="track">{for marks}</div>
+        </div>
+    }
+}
+
 impl LanesProps {
     fn has_files(&self) -> bool {
         self.view.shown.origin.has_files()
@@ -77,8 +87,10 @@ impl LanesProps {
         [name, when, text, source]: [String; 4],
     ) -> Html {
         let side = if self.axis.percent(from) > 45.0 { "leftward" } else { "rightward" };
+        let (href, role) = (link.as_ref().map(Route::href), link.is_none().then_some("img"));
         html! {
-            <a class={classes!("span", classes)} style={self.axis.style(from, to)} href={link.as_ref().map(Route::href)} role={link.is_none().then_some("img")} tabindex="0" draggable="false" aria-label={format!("{name}, {when}")}>
+            <a class={classes!("span", classes)} style={self.axis.style(from, to)} {href} {role}
+                tabindex="0" draggable="false" aria-label={format!("{name}, {when}")}>
                 <span class={classes!("tip", side)} role="tooltip"><b>{name}</b><small>{when}</small><span>{text}</span><small>{source}</small></span>
             </a>
         }
@@ -104,7 +116,7 @@ impl LanesProps {
                 ))
             })
             .collect();
-        (!marks.is_empty()).then(|| html!(<div class="row other"><span class="name"><span>{"Root causes began"}</span></span><div class="track">{marks}</div></div>))
+        (!marks.is_empty()).then(|| row_of_marks("Root causes began", marks))
     }
 
     fn track(&self, track: &Track) -> Html {
@@ -141,7 +153,7 @@ impl LanesProps {
             track.name,
             if track.left_out > 0 { format!(" ({} older left out)", track.left_out) } else { String::new() }
         );
-        html!(<div class="row other"><span class="name"><span>{name}</span></span><div class="track">{for visible.chunk_by(|a, b| slot(a) == slot(b)).map(mark)}</div></div>)
+        row_of_marks(&name, visible.chunk_by(|a, b| slot(a) == slot(b)).map(mark))
     }
 
     fn lane(&self, lane: &Lane) -> Html {
@@ -167,7 +179,8 @@ impl LanesProps {
                 <span class="name">
                     {mark.icon()}
                     if self.has_files() {
-                        <a href={Route::object("ClusterOperator", "", &lane.operator).href()} title={lane.operator.clone()}>{&lane.operator}</a>{first_failure(lane).map(that_minute)}
+                        <a href={Route::object("ClusterOperator", "", &lane.operator).href()} title={lane.operator.clone()}>{&lane.operator}</a>
+                        {first_failure(lane).map(that_minute)}
                     } else { <span title={lane.operator.clone()}>{&lane.operator}</span> }
                 </span>
                 <div class="track">

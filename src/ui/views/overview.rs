@@ -14,7 +14,10 @@ pub(crate) fn overview(props: &ViewProps) -> Html {
         <>
             if !props.shown.origin.has_files() {
                 <p class="banner">
-                    {format!("This is a {what}. It was not checked against a gather here, so read its commands before you run them. Drop the gather to open the evidence.")}
+                    {format!(
+                        "This is a {what}. It was not checked against a gather here, so read its commands before you \
+                         run them. Drop the gather to open the evidence."
+                    )}
                     if !report.left_out.is_empty() { <small>{format!("Left out to fit in a link: {}.", list(&report.left_out, 30))}</small> }
                 </p>
             }

@@ -13,10 +13,15 @@ pub(crate) fn packs(all: &[Pack], act: &Callback<Action>) -> Html {
         let (mut toggled, mut without) = (all.to_vec(), all.to_vec());
         toggled[index].is_remembered ^= true;
         without.remove(index);
+        let onchange = act.reform(move |_| Action::SetPacks(toggled.clone()));
         [
             html!({ &pack.name }),
             html!({ count(pack.text.matches("[[signature]]").count(), "signature") }),
-            html!(<label class="switch"><input type="checkbox" checked={pack.is_remembered} onchange={act.reform(move |_| Action::SetPacks(toggled.clone()))} />{"Remember in this browser"}</label>),
+            html! {
+                <label class="switch">
+                    <input type="checkbox" checked={pack.is_remembered} {onchange} />{"Remember in this browser"}
+                </label>
+            },
             html!(<button class="small" onclick={act.reform(move |_| Action::SetPacks(without.clone()))}>{"Remove"}</button>),
         ]
     };

@@ -73,7 +73,8 @@ pub(crate) fn Search(props: &ViewProps) -> Html {
             </div>
             <p class="tally" role="status">
                 if is_running(&found) {
-                    <progress aria-label="Files searched" max={found.total.unwrap_or(1).to_string()} value={found.done.to_string()} />{format!("{tally} so far")}
+                    <progress aria-label="Files searched" max={found.total.unwrap_or(1).to_string()} value={found.done.to_string()} />
+                    {format!("{tally} so far")}
                     <button class="small" onclick={cancel}>{"Cancel"}</button>
                 } else if found.is_cancelled { {format!("Cancelled, with {tally} found.")} }
                 else if route.has("text") && found.mistake.is_none() { {format!("Done: {tally}.")} }
@@ -94,7 +95,10 @@ struct InFileProps {
 #[component]
 fn InFile(InFileProps { hits, route }: &InFileProps) -> Html {
     let all = Route::file(&hits.path, 0).with("text", route.get("text")).with("regex", route.get("regex"));
-    let line = |(number, text): &(u32, [String; 3])| html!(<a class="hit" href={Route::file(&hits.path, *number).href()}><span class="number">{number}</span><span>{marked(text, 600)}</span></a>);
+    let line = |(number, text): &(u32, [String; 3])| {
+        let href = Route::file(&hits.path, *number).href();
+        html!(<a class="hit" {href}><span class="number">{number}</span><span>{marked(text, 600)}</span></a>)
+    };
     html! {
         <div class="hits">
             <p><a href={all.href()} title={hits.path.clone()}>{short_path(&hits.path)}</a>{" "}<small>{count(hits.count as usize, "line")}</small></p>

@@ -69,13 +69,14 @@ pub(crate) fn Share(ShareProps { view: props, is_anonymous, act }: &ShareProps) 
     };
     let preview = exported.map(|(text, opened)| {
         let (copied, saved) = (text.clone(), text.clone());
+        let cut = (text.len() > LONGEST_PREVIEW).then_some(". The preview shows the start; the download has all.");
         let shown = opened.as_ref().map(|report| Shown { report: Rc::new((**report).clone()), origin: Origin::Link, client: props.shown.client.clone() });
         html! {
             <>
                 <div class="filters">
                     <CopyButton label="Copy" class="primary" text={move |()| copied.to_string()} />
                     if !format.is_link() { <button onclick={move |_| { files::save(&format!("mustsee-report.{ending}"), &saved); }}>{"Download"}</button> }
-                    <small>{format!("{} characters", text.chars().count())}{(text.len() > LONGEST_PREVIEW).then_some(". The preview shows the start; the download has all.")}</small>
+                    <small>{format!("{} characters", text.chars().count())}{cut}</small>
                 </div>
                 <pre id="exported" class={classes!("exported", format.is_link().then_some("link"))} tabindex="0">{head(&text, LONGEST_PREVIEW)}</pre>
                 if let Some(shown) = shown {
@@ -86,6 +87,7 @@ pub(crate) fn Share(ShareProps { view: props, is_anonymous, act }: &ShareProps) 
         }
     });
     let formats = FORMATS.map(|(other, label, ..)| (label, route.with("format", other), other == name));
+    let findings = props.shown.report.findings.iter().map(|finding| &*finding.id);
     html! {
         <section class="panel" id="share" aria-busy={(!is_fresh).to_string()}>
             <h2>{"Share"}<span>{"Credentials are always removed. Read the preview before you pass it on."}</span></h2>
@@ -95,7 +97,7 @@ pub(crate) fn Share(ShareProps { view: props, is_anonymous, act }: &ShareProps) 
                     <input type="checkbox" checked={*is_anonymous} onchange={act.reform(|_| Action::ToggleStandIns)} />
                     {"Replace host names, domains, IPs, MACs and cluster ids"}
                 </label>
-                if format.is_link() { {choice(route, "finding", ["Point at", "the whole verdict"], props.shown.report.findings.iter().map(|finding| &*finding.id))} }
+                if format.is_link() { {choice(route, "finding", ["Point at", "the whole verdict"], findings)} }
             </div>
             {preview.unwrap_or_else(loading)}
         </section>

@@ -6,7 +6,7 @@ use super::{
     Shown,
     controls::{Field, choice, switch},
     reply::use_reply,
-    widgets::{Mark, empty, loading},
+    widgets::{Mark, empty, loading, reveal_label},
 };
 use crate::{
     explore::{
@@ -40,14 +40,15 @@ pub(crate) fn Sheet(props: &SheetProps) -> Html {
         Block::Heading(text) => html!(<h3>{text}</h3>),
         Block::Note(text) => empty(text),
         Block::Facts(facts) => {
-            html!(<dl class="related">{for facts.iter().map(|(name, cells)| html!(<><dt>{name}</dt><dd>{for cells.iter().map(|one| html!(<span>{cell(one)}</span>))}</dd></>))}</dl>)
+            html!(<dl class="related">{for facts.iter().map(|(name, cells)| fact(name, cells))}</dl>)
         }
         Block::Table(one) => table(one, route),
         Block::Code(one) => {
             let (revealing, asked) = (revealing.clone(), asked.clone());
             let is_revealed = revealed == Some(index);
             let onclick = move |_| revealing.set((!is_revealed).then(|| (asked.clone(), index)));
-            code(one, (one.is_masked || is_revealed).then(|| html!(<button class="small reveal" {onclick}>{if is_revealed { "Mask credentials" } else { "Reveal credentials" }}</button>)))
+            let button = || html!(<button class="small reveal" {onclick}>{reveal_label(is_revealed)}</button>);
+            code(one, (one.is_masked || is_revealed).then(button))
         }
     };
     html! {
@@ -80,6 +81,15 @@ fn cell(cell: &Cell) -> Html {
     }
 }
 
+fn fact(name: &str, cells: &[Cell]) -> Html {
+    html!(<><dt>{name}</dt><dd>{for cells.iter().map(|one| html!(<span>{cell(one)}</span>))}</dd></>)
+}
+
+fn width_class(text: &str) -> Option<&'static str> {
+    let is_prose = text.len() > 44 && text.matches(' ').count() > 2;
+    (text.len() > 20).then_some(if is_prose { "prose" } else { "long" })
+}
+
 fn table(table: &Table, route: &Route) -> Html {
     let sort = route.get("sort");
     let head = |column: &String| {
@@ -92,14 +102,17 @@ fn table(table: &Table, route: &Route) -> Html {
             route.with("page", "").with("sort", if sort == column { format!("-{column}") } else { column.clone() });
         html!(<th aria-sort={order}>if table.is_main { <a href={next.href()}>{column}</a> } else { {column} }</th>)
     };
-    let data = |one: &Cell| html!(<td class={(one.text.len() > 20).then_some(if one.text.len() > 44 && one.text.matches(' ').count() > 2 { "prose" } else { "long" })}>{cell(one)}</td>);
+    let data = |one: &Cell| html!(<td class={width_class(&one.text)}>{cell(one)}</td>);
     let pages = table.total.div_ceil(ROWS_A_PAGE).max(1);
     let page = if table.is_main { route.get("page").parse().unwrap_or(1).clamp(1, pages) } else { 1 };
     let first = (page - 1) * ROWS_A_PAGE;
     let turn = |label: &str, to: usize| {
         (table.is_main && (1..=pages).contains(&to)).then(|| html!(<a href={route.with("page", to).href()}>{label}</a>))
     };
-    let pager = || html!(<p class="pager">{format!("{} to {} of {}", first + 1, first + table.rows.len(), table.total)}{turn("Previous", page - 1)}{turn("Next", page + 1)}</p>);
+    let pager = || {
+        let range = format!("{} to {} of {}", first + 1, first + table.rows.len(), table.total);
+        html!(<p class="pager">{range}{turn("Previous", page - 1)}{turn("Next", page + 1)}</p>)
+    };
     html! {
         <>
             {(pages > 1).then(pager)}

@@ -59,6 +59,8 @@ pub(crate) fn Shell(props: &ShellProps) -> Html {
     // While more is read, the old verdict would be taken for the new one.
     let shown = props.shown.as_ref().filter(|_| props.progress.is_none());
     let is_home = props.route == Route::default();
+    let first_screen = || welcome(&pick_files, &props.act, props.packs.len());
+    let would_add = shown.is_some_and(|shown| shown.origin == Origin::Files);
     html! {
         <>
             <header>
@@ -70,21 +72,32 @@ pub(crate) fn Shell(props: &ShellProps) -> Html {
                 if let Some(failure) = &props.problem { {problem(failure, &props.act)} }
                 {match (shown, props.progress) {
                     (_, Some(progress)) => reading(progress, &props.act),
-                    _ if props.route.get("view") == "packs" => html!(<>{packs(&props.packs, &props.act)}{shown.is_none().then(|| welcome(&pick_files, &props.act, props.packs.len()))}</>),
+                    _ if props.route.get("view") == "packs" => html! {
+                        <>{packs(&props.packs, &props.act)}{shown.is_none().then(first_screen)}</>
+                    },
                     (Some(shown), _) if !is_home => view(shown, props),
                     (shown, _) => html! {
                         <>
-                            if shown.is_some() { <p class="banner">{"A cluster is still open, and files that you add will join it. "}<a href={Route::view("verdict").href()}>{"Back to its verdict"}</a></p> }
-                            {welcome(&pick_files, &props.act, props.packs.len())}
+                            if shown.is_some() { {still_open()} }
+                            {first_screen()}
                         </>
                     },
                 }}
             </main>
             if let Some(done) = props.reread { <p class="rereading" role="status">{format!("Reading again: {}", bytes(done))}</p> }
             if props.is_dragging {
-                <div class="drop-veil">{if shown.is_some_and(|shown| shown.origin == Origin::Files) { "Drop to add to this cluster" } else { "Drop to read" }}</div>
+                <div class="drop-veil">{if would_add { "Drop to add to this cluster" } else { "Drop to read" }}</div>
             }
         </>
+    }
+}
+
+fn still_open() -> Html {
+    html! {
+        <p class="banner">
+            {"A cluster is still open, and files that you add will join it. "}
+            <a href={Route::view("verdict").href()}>{"Back to its verdict"}</a>
+        </p>
     }
 }
 
@@ -121,7 +134,9 @@ fn view(shown: &Shown, props: &ShellProps) -> Html {
         "file" => html!(<File key={route.get("path")} ..view_props />),
         // A key of its own keeps one object from showing under the address of another.
         _ => {
-            html!(<Sheet key={format!("{name} {} {}", route.get("kind"), if name == "object" { route.get("name") } else { "" })} shown={shown.clone()} route={route.clone()} />)
+            let object = if name == "object" { route.get("name") } else { "" };
+            let key = format!("{name} {} {object}", route.get("kind"));
+            html!(<Sheet {key} shown={shown.clone()} route={route.clone()} />)
         }
     };
     let banner = (name == "verdict" && shown.origin == Origin::Example)

@@ -9,6 +9,7 @@ use super::{
 };
 use crate::{
     Failure,
+    report::Choice,
     text::{time::duration, words::bytes},
 };
 
@@ -18,7 +19,10 @@ pub(crate) fn cluster_picker(shown: &Shown, act: &Callback<Action>) -> Option<Ht
     let onchange = act.reform(|event: Event| {
         Action::Select(event.target_unchecked_into::<HtmlSelectElement>().value().parse().unwrap_or(1))
     });
-    let option = |one: &crate::report::Choice| html!(<option value={one.number.to_string()} selected={one.reported}>{format!("{}: {} ({})", one.headline, one.cluster.phrases().join(", "), one.source)}</option>);
+    let option = |one: &Choice| {
+        let label = format!("{}: {} ({})", one.headline, one.cluster.phrases().join(", "), one.source);
+        html!(<option value={one.number.to_string()} selected={one.reported}>{label}</option>)
+    };
     Some(html! {
         <label class="banner picker">{format!("The input holds {} gathers, which are never merged. Showing", clusters.len())}
             <select {onchange}>{for clusters.iter().map(option)}</select>

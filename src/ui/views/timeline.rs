@@ -153,18 +153,21 @@ fn Chart(ChartProps { view, whole }: &ChartProps) -> Html {
         .map(|(start, end)| Axis { from: axis.at(start.min(end)), to: axis.at(start.max(end)) })
         .filter(|band| band.length() > 0)
         .or(selection);
-    let key = |state: SpanState| html!(<li><span class={classes!("swatch", class(state))} />{class(state)}</li>);
+    let period = format!("{} to {} UTC", moment(Some(axis.from)), moment(Some(axis.to)));
+    let hint = lists_events.then_some(". Drag over a range to see what happened in it.");
+    let events_in = |range: Axis| route.with("view", "moment").with("from", range.from).with("to", range.to);
     html! {
         <>
             <section id="timeline" class="panel">
-                <h2>{"Timeline"}<span>{format!("{} to {} UTC", moment(Some(axis.from)), moment(Some(axis.to)))}{lists_events.then_some(". Drag over a range to see what happened in it.")}</span></h2>
+                <h2>{"Timeline"}<span>{period}{hint}</span></h2>
                 <div class="controls">
-                    <ul class="legend">{for [SpanState::Unavailable, SpanState::Degraded, SpanState::Progressing, SpanState::Unknown].map(key)}<li><span class="swatch fine" />{"fine"}</li></ul>
+                    {legend()}
                     {controls(route, axis, whole)}
                 </div>
                 if route.has("order") { <small>{"Being unavailable while it first came up does not count as a failure."}</small> }
-                <div ref={chart} class="timeline" tabindex="0" role="group" aria-label="Timeline. Plus and minus zoom, and the arrows pan" {onkeydown} {onmousedown} {onmousemove}
-                    onmouseleave={&onmouseup} {onmouseup} onclick={move |event: MouseEvent| if has_dragged.take() { event.prevent_default() }}>
+                <div ref={chart} class="timeline" tabindex="0" role="group" aria-label="Timeline. Plus and minus zoom, and the arrows pan"
+                    {onkeydown} {onmousedown} {onmousemove} onmouseleave={&onmouseup} {onmouseup}
+                    onclick={move |event: MouseEvent| if has_dragged.take() { event.prevent_default() }}>
                     <div class="row axis"><span /><div class="track" ref={track}>
                         {for axis.ticks().map(|(time, label)| html!(<span style={format!("left:{:.3}%", axis.percent(time))}>{label}</span>))}
                     </div></div>
@@ -183,10 +186,16 @@ fn Chart(ChartProps { view, whole }: &ChartProps) -> Html {
                 }
             </section>
             if let Some(selection) = selection.filter(|_| lists_events) {
-                <Sheet shown={view.shown.clone()} route={route.clone()} asked={route.with("view", "moment").with("from", selection.from).with("to", selection.to)} />
+                <Sheet shown={view.shown.clone()} route={route.clone()} asked={events_in(selection)} />
             }
         </>
     }
+}
+
+fn legend() -> Html {
+    let states = [SpanState::Unavailable, SpanState::Degraded, SpanState::Progressing, SpanState::Unknown];
+    let key = |name: &'static str| html!(<li><span class={classes!("swatch", name)} />{name}</li>);
+    html!(<ul class="legend">{for states.map(class).map(key)}{key("fine")}</ul>)
 }
 
 fn controls(route: &Route, axis: Axis, whole: Axis) -> Html {
@@ -204,5 +213,6 @@ fn controls(route: &Route, axis: Axis, whole: Axis) -> Html {
     let links = ranges.map(|(label, to)| (label, to, to == axis)).chain(moves.map(|(label, to)| (label, to, false)));
     let orders = [("Failing now", ""), ("First failure", "first")]
         .map(|(label, order)| (label, route.with("order", order), route.get("order") == order));
-    html!(<div class="actions">{segments("Order", orders)}{segments("Time range", links.map(|(label, to, is_current)| (label, showing(route, to, whole), is_current)))}</div>)
+    let links = links.map(|(label, to, is_current)| (label, showing(route, to, whole), is_current));
+    html!(<div class="actions">{segments("Order", orders)}{segments("Time range", links)}</div>)
 }

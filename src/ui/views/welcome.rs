@@ -3,8 +3,10 @@
 use yew::prelude::*;
 
 use super::{Action, widgets::command};
+use crate::text::words::count;
 
 pub(crate) fn welcome(pick_files: &Callback<MouseEvent>, act: &Callback<Action>, packs: usize) -> Html {
+    let packs = if packs == 0 { "Signature packs".to_owned() } else { count(packs, "signature pack") + " in use" };
     html! {
         <section class="welcome">
             <h1>{"Find the root cause in an OpenShift must-gather"}</h1>
@@ -32,7 +34,7 @@ pub(crate) fn welcome(pick_files: &Callback<MouseEvent>, act: &Callback<Action>,
                 <div>
                     <h2>{"Also reads"}</h2>
                     <p>{"CI artifacts such as configmaps.json, Insights archives and installer log bundles, packed in any common way. "}
-                        <a href="#view=packs">{if packs == 0 { "Signature packs".to_owned() } else { crate::text::words::count(packs, "signature pack") + " in use" }}</a></p>
+                        <a href="#view=packs">{packs}</a></p>
                 </div>
             </div>
         </section>

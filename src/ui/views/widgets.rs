@@ -137,3 +137,7 @@ pub(crate) fn table<const N: usize>(columns: [&str; N], rows: impl Iterator<Item
         </div>
     }
 }
+
+pub(crate) fn reveal_label(is_revealed: bool) -> &'static str {
+    if is_revealed { "Mask credentials" } else { "Reveal credentials" }
+}

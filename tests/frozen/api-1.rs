@@ -670,8 +670,9 @@ fn report_chain<'any>() {
 
 fn report_export() {
     numbered!(report::export::Format: Text, Json, Markdown, Html, Link, ShortLink);
-    implements!(report::export::Format: Send + Sync + clap::ValueEnum + Clone + Copy + Debug + Default + PartialEq + Eq + Serialize +
-        DeserializeOwned);
+    implements!(report::export::Format: Send + Sync + Clone + Copy + Debug + Default + PartialEq + Eq + Serialize + DeserializeOwned);
+    #[cfg(feature = "cli")]
+    implements!(report::export::Format: clap::ValueEnum);
     let _: fn(report::export::Format) -> bool = report::export::Format::is_link;
     all_fields!(Options { format: report::export::Format, is_anonymous: bool, site: String, finding: Option<String> });
     implements!(Options: Send + Sync + Clone + Debug + Default + PartialEq + Eq + Serialize + DeserializeOwned);

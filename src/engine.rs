@@ -4,6 +4,7 @@ use std::{
     cell::RefCell,
     collections::{BTreeMap, BTreeSet},
     io::Read,
+    sync::Arc,
 };
 
 use serde::{Deserialize, Serialize};
@@ -18,8 +19,10 @@ use crate::{
     },
     explore::{Library, Scope},
     import::{Gather, Importer, Watchlist},
-    report::{self, Failure, Report},
+    report::{Analysis, Failure, Report, build},
+    rules::{self, Case},
     signatures::Signatures,
+    store::Intake,
     text::excerpt::clip,
 };
 
@@ -30,7 +33,7 @@ pub enum Selection {
     Newest,
     /// The one that the last call of [`Engine::read`] added to.
     LastRead,
-    /// Counted from 1, as in [`report::Input::clusters`].
+    /// Counted from 1, as in [`crate::report::Input::clusters`].
     Number(usize),
 }
 
@@ -50,7 +53,7 @@ impl Default for Engine {
 
 impl Engine {
     pub fn new(signatures: Signatures) -> Self {
-        let importer = Importer::new(Watchlist::new(signatures.fragments()));
+        let importer = Importer::with_intake(Watchlist::new(signatures.fragments()), Intake::declaring(rules::reads()));
         Self { signatures, importer, origins: BTreeSet::new(), last_origins: BTreeSet::new(), scope: Scope::default() }
     }
 
@@ -74,6 +77,7 @@ impl Engine {
         };
         let mut folders: BTreeMap<String, String> = BTreeMap::new();
         self.last_origins.clear();
+        self.importer.index_all(library.is_some());
         for whole in parts::assemble(&names, head) {
             let folder = whole.name.split_once('/').map(|(folder, _)| folder);
             let origin = match folder {
@@ -109,6 +113,7 @@ impl Engine {
     /// Forgets all that was read, and keeps the signatures.
     pub fn clear(&mut self) {
         self.importer.clear();
+        self.scope = Scope::default();
         self.origins.clear();
     }
 
@@ -123,30 +128,23 @@ impl Engine {
 
     /// The report on one cluster, which files that are read later and name no cluster will join.
     pub fn report(&mut self, selection: &Selection) -> Result<Report, Failure> {
-        let gathers = self.importer.gathers();
-        if gathers.is_empty() {
-            return Err(self.nothing_read());
-        }
-        let is_last_read =
-            |gather: &Gather| gather.opened.iter().any(|opened| self.last_origins.contains(&opened.origin));
-        let index = match *selection {
-            Selection::Newest => 0,
-            Selection::LastRead => gathers.iter().position(is_last_read).unwrap_or(0),
-            Selection::Number(number) if (1..=gathers.len()).contains(&number) => number - 1,
-            Selection::Number(number) => {
-                return Err(Failure::new(
-                    format!("There is no cluster {number}."),
-                    &format!("Pick a number from 1 to {}.", gathers.len()),
-                ));
-            }
-        };
-        self.importer.open(&gathers[index]);
-        let roots = |(at, gather): (usize, &Gather)| {
-            gather.opened.iter().map(|one| (one.origin.clone(), one.root.clone(), at == index)).collect::<Vec<_>>()
-        };
-        self.scope =
-            Scope { roots: gathers.iter().enumerate().flat_map(roots).collect(), now: gathers[index].cluster.now() };
-        Ok(report::build(&gathers, index, &self.signatures))
+        self.analyse(selection).map(Analysis::into_report)
+    }
+
+    /// The same, with each finding's fingerprint and the reason for each link.
+    pub fn analyse(&mut self, selection: &Selection) -> Result<Analysis, Failure> {
+        let Self { importer, signatures, last_origins, scope, .. } = self;
+        // Its store is about to grow, and would have to be copied while it is shared.
+        scope.store = Arc::default();
+        let analysed = importer.with_gathers(|importer, gathers| {
+            let index = selected(selection, gathers, last_origins)?;
+            Some(index.map(|index| {
+                importer.open(&gathers[index]);
+                *scope = scope_of(gathers, index);
+                analysis(gathers, index, signatures)
+            }))
+        });
+        analysed.unwrap_or_else(|| Err(self.nothing_read()))
     }
 
     /// Which files belong to the cluster that was last reported.
@@ -164,4 +162,47 @@ impl Engine {
         }
         Failure { problems, advice: Failure::WHAT_WORKS.to_owned() }
     }
+}
+
+/// The index of the gather that `selection` means. None if there is no gather at all.
+fn selected(
+    selection: &Selection,
+    gathers: &[Gather],
+    last_origins: &BTreeSet<String>,
+) -> Option<Result<usize, Failure>> {
+    let is_last_read = |gather: &Gather| gather.opened.iter().any(|opened| last_origins.contains(&opened.origin));
+    (!gathers.is_empty()).then(|| match *selection {
+        Selection::Newest => Ok(0),
+        Selection::LastRead => Ok(gathers.iter().position(is_last_read).unwrap_or(0)),
+        Selection::Number(number) if (1..=gathers.len()).contains(&number) => Ok(number - 1),
+        Selection::Number(number) => Err(Failure::new(
+            format!("There is no cluster {number}."),
+            &format!("Pick a number from 1 to {}.", gathers.len()),
+        )),
+    })
+}
+
+fn scope_of(gathers: &[Gather], open: usize) -> Scope {
+    let mut roots = Vec::new();
+    for (index, gather) in gathers.iter().enumerate() {
+        roots.extend(gather.opened.iter().map(|one| (one.origin.clone(), one.root.clone(), index == open)));
+    }
+    Scope { roots, now: gathers[open].cluster.now(), store: gathers[open].store.clone() }
+}
+
+/// Diagnoses every gather, since the report on one gives the headlines of the others.
+fn analysis(gathers: &[Gather], reported: usize, signatures: &Signatures) -> Analysis {
+    let case_of = |index: usize| Case::with_store(&gathers[index].cluster, &gathers[index].store, signatures);
+    let case = case_of(reported);
+    let detailed = rules::diagnose_in_detail(&case);
+    let choice = |index: usize| {
+        let findings = if index == reported {
+            detailed.iter().map(|(finding, _)| finding.clone()).collect()
+        } else {
+            rules::diagnose(&case_of(index))
+        };
+        build::choice(index + 1, &gathers[index], &findings, index == reported)
+    };
+    let clusters = (0..gathers.len()).map(choice).collect();
+    build::analysis(&gathers[reported], &case, detailed, clusters)
 }

@@ -15,7 +15,7 @@ use clap::{CommandFactory, Parser};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::{
-    Engine, Failure, Report, Selection,
+    Analysis, Engine, Failure, Selection,
     report::{
         export::{Format, Options},
         saved,
@@ -58,16 +58,16 @@ fn run(arguments: &Arguments) -> Result<bool, Failure> {
     print(&text).map(|()| has_alarm)
 }
 
-fn diagnose(arguments: &Arguments, signatures: Signatures) -> Result<Report, Failure> {
+fn diagnose(arguments: &Arguments, signatures: Signatures) -> Result<Analysis, Failure> {
     let inputs = inputs::collect(&arguments.paths)?;
-    if let Some(saved) = saved::open(&inputs) {
+    if let Some(saved) = saved::open_analysis(&inputs) {
         return saved;
     }
     let bar = progress_bar(inputs.iter().map(|input| input.size).sum());
     let mut engine = Engine::new(signatures);
     engine.read(&inputs, &|bytes| bar.inc(bytes));
     bar.finish_and_clear();
-    engine.report(&arguments.cluster.map_or(Selection::Newest, Selection::Number))
+    engine.analyse(&arguments.cluster.map_or(Selection::Newest, Selection::Number))
 }
 
 fn progress_bar(total: u64) -> ProgressBar {
@@ -81,7 +81,7 @@ fn progress_bar(total: u64) -> ProgressBar {
     }
 }
 
-fn written(report: &Report, arguments: &Arguments) -> Result<String, Failure> {
+fn written(report: &Analysis, arguments: &Arguments) -> Result<String, Failure> {
     if let Some(id) = arguments.finding.as_ref().filter(|id| report.findings.iter().all(|finding| finding.id != **id)) {
         return Err(Failure::new(format!("The report has no finding {id}."), "Their ids are in --json."));
     }
@@ -95,7 +95,7 @@ fn written(report: &Report, arguments: &Arguments) -> Result<String, Failure> {
         arguments.site.as_ref().map(|_| format!("\n{before}{}{after}\n", export(Format::Link))).unwrap_or_default()
     };
     Ok(match if arguments.json { Format::Json } else { arguments.format } {
-        Format::Text => text::render(report, &painted) + &link("Link: ", ""),
+        Format::Text => text::render_analysis(report, &painted) + &link("Link: ", ""),
         Format::Markdown => export(Format::Markdown) + &link("[Open in mustsee](", ")"),
         format if format.is_link() => export(format) + "\n",
         format => export(format),

@@ -44,22 +44,17 @@ pub(crate) fn explain(signatures: &Signatures, name: &str) -> Result<String, Fai
         .filter(|rule| rule.name == name)
         .map(|rule| format!("{}\n", textwrap::fill(rule.explanation, 100)));
     let of_signature = |Signature { entry, .. }: &Signature| {
+        let quoted = |texts: &[String]| texts.iter().map(|text| clip(text, 300)).collect::<Vec<_>>();
+        let advice =
+            |texts: &[String]| texts.iter().filter_map(|text| Some(worded(&for_platform(text, None)?))).collect();
         let labelled = [
-            ("Looks for", &entry.contains),
-            ("Example", &entry.examples),
-            ("Caution", &entry.cautions),
-            ("Next step", &entry.next_steps),
+            ("Looks for", quoted(&entry.contains)),
+            ("Example", quoted(&entry.examples)),
+            ("Caution", advice(&entry.cautions)),
+            ("Next step", advice(&entry.next_steps)),
         ];
-        let lines = labelled.iter().flat_map(|(label, texts)| {
-            texts.iter().filter_map(move |text| {
-                let text = if ["Caution", "Next step"].contains(label) {
-                    worded(&for_platform(text, None)?)
-                } else {
-                    clip(text, 300)
-                };
-                Some(format!("  {label}: {text}\n"))
-            })
-        });
+        let lines =
+            labelled.iter().flat_map(|(label, texts)| texts.iter().map(move |text| format!("  {label}: {text}\n")));
         format!(
             "{}\n{}\n{}",
             worded(&entry.title),

@@ -168,7 +168,9 @@ fn on_one_line(text: &str) -> Option<Data<'_>> {
 mod tests {
     use super::*;
 
-    const OBJECT: &str = "- a: 1\n  b:\n  - x\n  - c: \"q\"\n    d: {}\n  - - 'it''s'\n  e:\n    f: one\n      two\n\n    g: |-\n      k: v\n\n      end\n    h: null\n    i:\n  j: \"a \\\"b\\\"\n    c\"\n  url: https://a:1/b\n";
+    const OBJECT: &str = "- a: 1\n  b:\n  - x\n  - c: \"q\"\n    d: {}\n  - - 'it''s'\n  e:\n    f: \
+        one\n      two\n\n    g: |-\n      k: v\n\n      end\n    h: null\n    \
+        i:\n  j: \"a \\\"b\\\"\n    c\"\n  url: https://a:1/b\n";
 
     fn plain(value: &Value) -> String {
         match &value.data {

@@ -12,7 +12,7 @@ pub(crate) fn parse(text: &str) -> Result<Value<'_>, Flaw> {
     parse_without(text, UNREAD_FIELDS)
 }
 
-pub(crate) fn parse_without<'a>(text: &'a str, skipped: &'static [&'static str]) -> Result<Value<'a>, Flaw> {
+pub(crate) fn parse_without<'a>(text: &'a str, skipped: &[&str]) -> Result<Value<'a>, Flaw> {
     let seed = Seed { text, values: &Cell::new(0), span: Span::Offset(0), skipped };
     seed.deserialize(&mut serde_json::Deserializer::from_str(text)).map_err(|error| {
         let reason = error.to_string();
@@ -26,7 +26,7 @@ struct Seed<'a, 'c> {
     text: &'a str,
     values: &'c Cell<usize>,
     span: Span,
-    skipped: &'static [&'static str],
+    skipped: &'c [&'c str],
 }
 
 impl<'a> Seed<'a, '_> {

@@ -159,7 +159,8 @@ mod tests {
 
     #[test]
     fn items_come_out_whole_at_any_chunk_size() {
-        let text = "Warning: [x] is old\n{\"items\": [\n{\"a\": \"}\\\"\\\\\", \"items\": [{}]},\n{\"b\": [1]}\n], \"kind\": \"List\"}\n{\"c\": 1}";
+        let text = "Warning: [x] is old\n{\"items\": [\n{\"a\": \"}\\\"\\\\\", \"items\": \
+            [{}]},\n{\"b\": [1]}\n], \"kind\": \"List\"}\n{\"c\": 1}";
         for chunk in 1..text.len() {
             let mut found = Vec::new();
             let mut each = |item: Item| found.push((item.first_line, String::from_utf8_lossy(item.text).into_owned()));

@@ -3,10 +3,19 @@
 pub(crate) mod block_yaml;
 pub(crate) mod json;
 pub(crate) mod json_list;
+pub(crate) mod jsonpath;
+mod kept;
+mod syntax;
 pub(crate) mod yaml;
 pub(crate) mod yaml_list;
 
-use std::{borrow::Cow, cell::OnceCell, sync::Arc};
+use std::{
+    borrow::Cow,
+    sync::{Arc, OnceLock},
+};
+
+pub(crate) use kept::Kept;
+pub(crate) use syntax::{BULKY_FIELDS, Syntax};
 
 use crate::{
     model::{Place, SourcedText},
@@ -54,6 +63,12 @@ pub(crate) enum Span {
     /// First and last, counted from 0.
     Lines(u32, u32),
     Offset(u32),
+    /// A line of the input, and the bytes of a [`Kept`] text that stand for it.
+    Kept {
+        line: u32,
+        start: u32,
+        end: u32,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -72,15 +87,15 @@ pub(crate) struct Value<'a> {
 
 /// The text that a tree was parsed from.
 pub(crate) struct Source<'a> {
-    path: &'a Arc<str>,
-    text: &'a str,
+    path: Cow<'a, Arc<str>>,
+    text: Cow<'a, str>,
     first_line: u32,
-    line_starts: OnceCell<Vec<usize>>,
+    line_starts: OnceLock<Vec<usize>>,
 }
 
 impl<'a> Source<'a> {
     pub(crate) fn new(path: &'a Arc<str>, text: &'a str, first_line: u32) -> Self {
-        Self { path, text, first_line, line_starts: OnceCell::new() }
+        Self { path: Cow::Borrowed(path), text: text.into(), first_line, line_starts: OnceLock::new() }
     }
 
     pub(crate) fn field(&'a self, value: &'a Value<'a>) -> Field<'a> {
@@ -88,11 +103,18 @@ impl<'a> Source<'a> {
     }
 
     fn place(&self, span: Span) -> Place {
+        let (line, raw) = self.lines_at(span);
+        Place::new(&self.path, line, raw)
+    }
+
+    /// The number of the first line of `span`, and its text.
+    fn lines_at(&self, span: Span) -> (u32, &str) {
         let starts = self.line_starts.get_or_init(|| {
             std::iter::once(0).chain(memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|end| end + 1)).collect()
         });
         let start_of = |line: usize| starts.get(line).copied().unwrap_or(self.text.len());
         let (line, raw) = match span {
+            Span::Kept { line, start, end } => (line, &self.text[start as usize..end as usize]),
             Span::Lines(first, last) => {
                 (first, &self.text[start_of(first as usize)..start_of(last.max(first) as usize + 1)])
             }
@@ -104,7 +126,7 @@ impl<'a> Source<'a> {
                 (line as u32, excerpt::head(whole.get(skip..).unwrap_or(whole), 2000))
             }
         };
-        Place::new(self.path, self.first_line.saturating_add(line), raw.trim_end())
+        (self.first_line.saturating_add(line), raw.trim_end())
     }
 }
 
@@ -183,6 +205,10 @@ impl<'a> Field<'a> {
 
     pub(crate) fn place(self) -> Place {
         self.source.place(self.span)
+    }
+
+    pub(crate) fn line(self) -> u32 {
+        self.source.lines_at(self.span).0
     }
 
     pub(crate) fn said(self) -> Option<SourcedText> {

@@ -1,34 +1,29 @@
-//! Answers questions about the input after the verdict, by reading it again. Nothing here diagnoses.
+//! The answers of queries, as the page's sheets. Nothing here parses or diagnoses.
 //!
 //! Credentials are masked in every answer, unless the query names the one piece to reveal.
 
-mod catalog;
-mod chunks;
-mod columns;
-mod jsonpath;
-mod library;
-mod log_view;
-mod matcher;
-
-mod search;
+mod rows;
 pub mod sheet;
 mod sheets;
 
 use std::cell::{OnceCell, RefCell};
 
-use catalog::Catalog;
-use chunks::Chunks;
-pub use library::{Library, Scope};
-use log_view::LogView;
-pub use log_view::{LineRow, Lines};
-
-pub use search::{FileHits, Hits};
 use serde::{Deserialize, Serialize};
 use sheet::Sheet;
 
-use crate::{report::Report, text::time::Time};
-
-pub use crate::text::route::Route;
+use crate::{
+    query::{Listings, Objects, chunks::Chunks, log_view::LogView, search},
+    report::{Analysis, Report},
+    text::time::Time,
+};
+pub use crate::{
+    query::{
+        library::{Library, Scope},
+        log_view::{LineRow, Lines},
+        search::{FileHits, Hits},
+    },
+    text::route::Route,
+};
 
 type Rows = Vec<Vec<sheet::Cell>>;
 
@@ -53,8 +48,8 @@ pub enum Answer {
 #[derive(Default)]
 pub struct Explorer<'a> {
     pub library: Library<'a>,
-    report: Report,
-    catalog: OnceCell<Catalog>,
+    analysis: Analysis,
+    listings: Listings,
     certificates: OnceCell<Rows>,
     /// The last range that was asked about.
     moment: RefCell<Option<((Time, Time), Rows)>>,
@@ -62,15 +57,23 @@ pub struct Explorer<'a> {
     log_view: Option<LogView>,
 }
 
-impl Explorer<'_> {
+impl<'a> Explorer<'a> {
     /// Turns to the cluster that `report` is about.
     pub fn open(&mut self, report: Report, scope: &Scope) {
+        self.open_analysis(report.into(), scope);
+    }
+
+    pub(crate) fn open_analysis(&mut self, analysis: Analysis, scope: &Scope) {
         self.library.narrow(scope);
-        *self = Self { library: std::mem::take(&mut self.library), report, ..Self::default() };
+        *self = Self { library: std::mem::take(&mut self.library), analysis, ..Self::default() };
     }
 
     pub fn report(&self) -> &Report {
-        &self.report
+        self.analysis()
+    }
+
+    pub(crate) fn analysis(&self) -> &Analysis {
+        &self.analysis
     }
 
     pub fn answer(&mut self, query: &Query) -> Answer {
@@ -95,7 +98,7 @@ impl Explorer<'_> {
         }
     }
 
-    fn catalog(&self) -> &Catalog {
-        self.catalog.get_or_init(|| Catalog::new(&self.library))
+    fn objects(&self) -> Objects<'_, 'a> {
+        Objects { library: &self.library, listings: &self.listings }
     }
 }

@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::text::{excerpt::clip, redact::redact, route::Route, time::Time};
+use crate::{
+    query::Datum,
+    text::{excerpt::clip, redact::redact, route::Route, time::Time},
+};
 
 pub const ROWS_A_PAGE: usize = 200;
 
@@ -93,12 +96,33 @@ impl Cell {
         Self { order: Some(order), ..self }
     }
 
+    pub(super) fn of(datum: &Datum) -> Self {
+        Self { text: datum.text.clone(), order: datum.order, ..Self::default() }
+    }
+
     pub(super) fn time(time: Option<Time>) -> Self {
-        time.map_or_else(Self::default, |time| Self::from(time.tabular()).ordered(time.0))
+        Self::of(&Datum::time(time))
     }
 
     pub(super) fn bytes(size: u64) -> Self {
         Self::from(crate::text::words::bytes(size)).ordered(size as i64)
+    }
+}
+
+/// A value that a table can be filtered and sorted by.
+pub(super) trait Sortable {
+    fn key(&self) -> (Option<i64>, &str);
+}
+
+impl Sortable for Cell {
+    fn key(&self) -> (Option<i64>, &str) {
+        (self.order, &self.text)
+    }
+}
+
+impl Sortable for Datum {
+    fn key(&self) -> (Option<i64>, &str) {
+        (self.order, &self.text)
     }
 }
 
@@ -131,7 +155,7 @@ impl Sheet {
     }
 
     /// A table that is left out if it is empty.
-    pub(super) fn section(self, heading: &str, columns: &[&str], mut rows: Vec<Vec<Cell>>) -> Self {
+    pub(super) fn section(self, heading: &str, columns: &[impl AsRef<str>], mut rows: Vec<Vec<Cell>>) -> Self {
         let total = rows.len();
         rows.truncate(ROWS_A_PAGE);
         if total == 0 {
@@ -141,27 +165,34 @@ impl Sheet {
     }
 
     /// The table that the route filters by `text`, sorts by `sort` and pages by `page`.
-    pub(super) fn table<R: AsRef<[Cell]>>(self, route: &Route, columns: &[impl AsRef<str>], mut rows: Vec<R>) -> Self {
-        let words: Vec<&str> = route.get("text").split_whitespace().collect();
-        rows.retain(|row| {
-            words.iter().all(|word| row.as_ref().iter().any(|cell| crate::text::holds(&cell.text, word)))
-        });
+    pub(super) fn table<R: AsRef<[Cell]>>(self, route: &Route, columns: &[impl AsRef<str>], rows: Vec<R>) -> Self {
+        self.table_of(route, columns, rows, R::as_ref, |row| row.as_ref().to_vec())
+    }
+
+    /// The same for rows that become cells only if they are shown.
+    pub(super) fn table_of<R, V: Sortable>(
+        self,
+        route: &Route,
+        columns: &[impl AsRef<str>],
+        mut rows: Vec<R>,
+        values: impl Fn(&R) -> &[V],
+        cells: impl Fn(&R) -> Vec<Cell>,
+    ) -> Self {
+        for word in route.get("text").split_whitespace() {
+            rows.retain(|row| values(row).iter().any(|value| crate::text::holds(value.key().1, word)));
+        }
         if rows.is_empty() {
             return self.note("Nothing matches.");
         }
         let sort = route.get("sort");
         if let Some(column) = columns.iter().position(|name| name.as_ref() == sort.trim_start_matches('-')) {
-            rows.sort_by(|a, b| {
-                let [a, b] = [a, b].map(|row| row.as_ref().get(column).map(|cell| (cell.order, &cell.text)));
-                a.cmp(&b)
-            });
+            rows.sort_by(|a, b| values(a).get(column).map(V::key).cmp(&values(b).get(column).map(V::key)));
             if sort.starts_with('-') {
                 rows.reverse();
             }
         }
         let page = route.get("page").parse::<usize>().unwrap_or(1).clamp(1, rows.len().div_ceil(ROWS_A_PAGE));
-        let shown =
-            rows.iter().skip((page - 1) * ROWS_A_PAGE).take(ROWS_A_PAGE).map(|row| row.as_ref().to_vec()).collect();
+        let shown = rows.iter().skip((page - 1) * ROWS_A_PAGE).take(ROWS_A_PAGE).map(cells).collect();
         self.block(Block::Table(Table { columns: names(columns), rows: shown, total: rows.len(), is_main: true }))
     }
 

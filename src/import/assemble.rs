@@ -1,10 +1,11 @@
 //! Decides which collections show one cluster at one time, and merges those.
 
-use std::{cmp::Reverse, collections::BTreeMap};
+use std::{cmp::Reverse, collections::BTreeMap, sync::Arc};
 
-use super::{Collection, Facts, gaps, mentions};
+use super::{Collected, Collection, Facts, coverage, mentions};
 use crate::{
     model::{Cluster, Gap, GapKind, Layout, Stamp, Transition, TransitionSource},
+    store::Store,
     text::time::{HOUR, Seconds},
 };
 
@@ -18,7 +19,10 @@ pub struct Gather {
     pub cluster: Cluster,
     pub gaps: Vec<Gap>,
     pub opened: Vec<Opened>,
+    pub(crate) store: Arc<Store>,
     pub(super) founder: Option<Collection>,
+    /// Whether its time is only that of the user's clock.
+    has_outer_time: bool,
 }
 
 /// One collection that went into a gather.
@@ -50,18 +54,40 @@ pub(super) fn hides(known: &Collection, all: &BTreeMap<Collection, Facts>, origi
         && has_content()
 }
 
-pub(super) fn gathers(
-    collections: &BTreeMap<Collection, Facts>,
-    container_gaps: &[Gap],
-    added_to: &BTreeMap<String, Collection>,
-) -> Vec<Gather> {
+/// Moves the objects out of their collections and into gathers, the newest first.
+pub(super) fn take(collected: &mut Collected) -> Vec<Gather> {
+    let groups = groups(collected);
+    let mut stores: Vec<Vec<Arc<Store>>> = vec![Vec::new(); groups.len()];
+    for (collection, store) in std::mem::take(&mut collected.stores) {
+        let holding = groups.iter().position(|group| group.contains(&collection));
+        let founders = groups.iter().map(|group| &group[0]);
+        if let Some(index) = holding.or_else(|| nearest(founders, &collection, &collected.added_to)) {
+            stores[index].extend((!is_inner_insights(&collection.root)).then_some(store));
+        }
+    }
+    groups.iter().zip(stores).map(|(group, stores)| merged(collected, group, stores)).collect()
+}
+
+/// Leaves each gather's objects with its first collection, so that later input can join them.
+pub(super) fn give_back(collected: &mut Collected, gathers: Vec<Gather>) {
+    for Gather { mut cluster, store, founder, has_outer_time, .. } in gathers {
+        let Some(founder) = founder else { continue };
+        cluster.stamped = cluster.stamped.filter(|_| !has_outer_time);
+        collected.stores.insert(founder.clone(), store);
+        collected.collections.entry(founder).or_default().cluster = cluster;
+    }
+}
+
+/// The collections of each gather, its founder first.
+fn groups(Collected { collections, added_to, .. }: &Collected) -> Vec<Vec<Collection>> {
     let roots: Vec<&Collection> = collections.keys().filter(|one| one.layout != Layout::Loose).collect();
     let is_hidden = |one: &Collection| {
         one.layout == Layout::Loose && roots.iter().any(|root| hides(root, collections, &one.origin, &one.root))
     };
     let mut parts: Vec<Part> = collections.iter().filter(|(one, _)| !is_hidden(one)).collect();
     parts.sort_by_key(|(one, facts)| (one.layout, Reverse(facts.cluster.now())));
-    let (founders, followers): (Vec<Part>, Vec<Part>) = parts.into_iter().partition(|part| can_found(*part));
+    let (held, free): (Vec<Part>, Vec<Part>) = parts.into_iter().partition(|(_, facts)| facts.holder.is_some());
+    let (founders, followers): (Vec<Part>, Vec<Part>) = free.into_iter().partition(|part| can_found(*part));
     let mut groups: Vec<Vec<Part>> = Vec::new();
     for part in founders {
         match groups.iter_mut().find(|group| is_same_gather(group[0], part)) {
@@ -70,20 +96,30 @@ pub(super) fn gathers(
         }
     }
     groups.sort_by_key(|group| (is_hosted(group[0].0), Reverse(group[0].1.cluster.now())));
-    if groups.is_empty() {
-        groups.push(Vec::new());
-    }
     for part in followers {
-        let nearest = groups.iter_mut().rev().max_by_key(|group| {
-            group.first().map(|founder| (closeness(founder.0, part.0), added_to.get(&part.0.origin) == Some(founder.0)))
-        });
-        nearest.into_iter().for_each(|group| group.push(part));
+        match nearest(groups.iter().map(|group| group[0].0), part.0, added_to) {
+            Some(index) => groups[index].push(part),
+            None => groups.push(vec![part]),
+        }
     }
-    groups
-        .iter()
-        .filter(|group| group.iter().any(|(_, facts)| facts.files > 0))
-        .map(|group| merged(group, container_gaps))
-        .collect()
+    for (collection, facts) in held {
+        let holds = |group: &&mut Vec<Part>| group.iter().any(|(other, _)| facts.holder.as_ref() == Some(other));
+        groups.iter_mut().find(holds).into_iter().for_each(|group| group.push((collection, facts)));
+    }
+    groups.retain(|group| group.iter().any(|(_, facts)| facts.files > 0));
+    groups.iter().map(|group| group.iter().map(|(collection, _)| (*collection).clone()).collect()).collect()
+}
+
+/// Which of these founders a collection that stands for no cluster joins. Of equals, the first.
+fn nearest<'c>(
+    founders: impl Iterator<Item = &'c Collection>,
+    other: &Collection,
+    added_to: &BTreeMap<String, Collection>,
+) -> Option<usize> {
+    let was_open = |founder: &Collection| added_to.get(&other.origin) == Some(founder);
+    let nearest =
+        founders.enumerate().min_by_key(|(_, founder)| Reverse((closeness(founder, other), was_open(founder))));
+    nearest.map(|(index, _)| index)
 }
 
 /// Whether it stands for a cluster by itself. The rest joins whatever lies nearest.
@@ -121,57 +157,78 @@ fn closeness(founder: &Collection, other: &Collection) -> (bool, usize) {
     (same_origin, if same_origin { shared } else { 0 })
 }
 
-fn merged(parts: &[Part], container_gaps: &[Gap]) -> Gather {
-    let mut cluster = Cluster::default();
-    let has_own_operators =
-        parts.iter().any(|(one, facts)| !is_inner_insights(&one.root) && facts.cluster.operators.is_collected());
-    for (collection, facts) in parts.iter().filter(|(_, facts)| facts.files > 0) {
-        if is_inner_insights(&collection.root) {
-            cluster.transitions.extend(history(&facts.cluster).filter(|_| has_own_operators));
-        } else {
-            cluster.absorb(&facts.cluster);
-        }
-    }
+fn merged(collected: &mut Collected, group: &[Collection], stores: Vec<Arc<Store>>) -> Gather {
+    let mut cluster = merged_cluster(&mut collected.collections, group);
+    let parts: Vec<Part> = group.iter().filter_map(|one| collected.collections.get_key_value(one)).collect();
     // The outer timestamp is from the user's clock, so it is the last resort.
-    if cluster.now().is_none() {
+    let has_outer_time = cluster.now().is_none();
+    if has_outer_time {
         cluster.stamped = parts.iter().filter_map(|(_, facts)| facts.cluster.stamped).max();
     }
     settle(&mut cluster);
-    let mut all_gaps: Vec<Gap> =
-        parts.iter().flat_map(|(_, facts)| &facts.gaps).chain(container_gaps).cloned().collect();
-    all_gaps.sort();
-    all_gaps.dedup();
-    all_gaps.extend(strangers(parts));
-    all_gaps.extend(gaps::not_collected(&cluster));
-    let opened = parts.iter().filter(|(_, facts)| facts.files > 0);
-    let opened: Vec<Opened> = opened
-        .map(|(one, facts)| Opened {
-            name: display_name(one),
-            origin: one.origin.clone(),
-            root: one.root.clone(),
-            layout: one.layout,
-            files: facts.files,
-            bytes: facts.bytes,
-        })
-        .collect();
-    Gather {
-        name: opened.first().map(|first| first.name.clone()).unwrap_or_default(),
-        cluster,
-        gaps: all_gaps,
-        opened,
-        founder: parts.first().map(|(one, _)| (*one).clone()),
+
+    let mut gaps: Vec<Gap> = parts.iter().flat_map(|(_, facts)| &facts.gaps).chain(&collected.gaps).cloned().collect();
+    gaps.sort();
+    gaps.dedup();
+    gaps.extend(parts.iter().filter_map(|(_, facts)| facts.misfit.clone()));
+    gaps.extend(coverage::not_collected(&cluster));
+
+    let opened: Vec<Opened> = parts.iter().filter(|(_, facts)| facts.files > 0).map(|part| opened(*part)).collect();
+    let name = opened.first().map(|first| first.name.clone()).unwrap_or_default();
+    let founder = holder_among(&collected.collections, group).cloned();
+    Gather { name, cluster, gaps, opened, store: merged_store(stores), founder, has_outer_time }
+}
+
+fn holder_among<'g>(all: &BTreeMap<Collection, Facts>, group: &'g [Collection]) -> Option<&'g Collection> {
+    let with_files = || group.iter().filter(|one| all[*one].files > 0);
+    with_files().find(|one| !is_inner_insights(&one.root)).or_else(|| with_files().next())
+}
+
+fn merged_cluster(all: &mut BTreeMap<Collection, Facts>, group: &[Collection]) -> Cluster {
+    let holder = holder_among(all, group).cloned();
+    let (older, own): (Vec<&Collection>, Vec<&Collection>) = group.iter().partition(|one| is_inner_insights(&one.root));
+    let mut cluster = Cluster::default();
+    let mut first_with_nodes = None;
+    for collection in own.into_iter().chain(older) {
+        let Some(facts) = all.get_mut(collection).filter(|facts| facts.files > 0) else { continue };
+        let part = std::mem::take(&mut facts.cluster);
+        facts.holder = holder.clone().filter(|holder| holder != collection);
+        if is_inner_insights(&collection.root) {
+            let has_own_operators = cluster.operators.is_collected();
+            cluster.transitions.extend(history(&part).filter(|_| has_own_operators));
+            continue;
+        }
+        if !part.nodes.is_empty() {
+            facts.misfit = first_with_nodes.and_then(|first| misfit((collection, &part), (first, &cluster)));
+            first_with_nodes.get_or_insert(collection);
+        }
+        cluster.merge(part);
     }
+    cluster
+}
+
+fn merged_store(stores: Vec<Arc<Store>>) -> Arc<Store> {
+    let mut all = Store::new();
+    stores.into_iter().for_each(|store| all.merge(Arc::unwrap_or_clone(store)));
+    all.settle();
+    Arc::new(all)
 }
 
 /// Files without a cluster id join in any case, so those that do not seem to belong are named.
-fn strangers<'a>(parts: &'a [Part]) -> impl Iterator<Item = Gap> + 'a {
-    let mut with_nodes =
-        parts.iter().filter(|(one, facts)| !facts.cluster.nodes.is_empty() && !is_inner_insights(&one.root));
-    let first = with_nodes.next();
-    with_nodes.filter_map(move |(one, facts)| {
-let (known, known_facts) = first?;
-facts.cluster.nodes.iter().all(|node| known_facts.cluster.nodes.get(&node.meta.name).is_none()).then(|| Gap { kind: GapKind::NotCollected,
-text: format!("{} has no cluster id and shares no Node with {}, but was read as part of it. If it is from another cluster, open it alone.", display_name(one), display_name(known)) }) })
+fn misfit((collection, part): (&Collection, &Cluster), (known, cluster): (&Collection, &Cluster)) -> Option<Gap> {
+    let shares_a_node = part.nodes.iter().any(|node| cluster.nodes.get(&node.meta.name).is_some());
+    let text = format!(
+        "{} has no cluster id and shares no Node with {}, but was read as part of it. \
+         If it is from another cluster, open it alone.",
+        display_name(collection),
+        display_name(known)
+    );
+    (!shares_a_node).then_some(Gap { kind: GapKind::NotCollected, text })
+}
+
+fn opened((collection, facts): Part) -> Opened {
+    let Collection { origin, root, layout } = collection.clone();
+    Opened { name: display_name(collection), origin, root, layout, files: facts.files, bytes: facts.bytes }
 }
 
 fn display_name(collection: &Collection) -> String {

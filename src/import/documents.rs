@@ -6,53 +6,20 @@ use std::{
 };
 
 use super::{
+    index::{Destination, Indexer},
     intervals,
     objects::{self, Context},
 };
 use crate::{
     archive::{limits, lines},
     document::{
-        Field, Item, Role, Source, UNREAD_FIELDS, block_yaml, json, json_list,
+        Field, Item, Role, Source, Syntax, UNREAD_FIELDS, block_yaml, json,
         yaml::{self, Flaw},
         yaml_list,
     },
     model::{Cluster, ConfigMap, Fidelity, Kind, Meta, Place},
     text::time::Time,
 };
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Syntax {
-    Yaml,
-    Json,
-}
-
-impl Syntax {
-    /// Calls `each` with every document. Returns how many were over a size limit.
-    pub(crate) fn split(self, content: &mut dyn BufRead, each: &mut dyn FnMut(Item)) -> io::Result<usize> {
-        match self {
-            Self::Yaml => yaml_list::split(content, each),
-            Self::Json => json_list::split(content, each),
-        }
-    }
-
-    /// The syntax of a file that starts like whole objects, perhaps after warnings.
-    pub(crate) fn of(head: &[u8]) -> Option<Self> {
-        let is_preamble = |line: &[u8]| line.is_empty() || line == b"---" || yaml_list::is_warning(line);
-        let mut lines = head.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii).skip_while(|line| is_preamble(line));
-        let first = lines.next()?;
-        let holds = |key: &[u8]| memchr::memmem::find(first, key).is_some();
-        let is_log_line = holds(b"\"level\":") && holds(b"\"msg\":");
-        match first {
-            [b'{'] | [b'{', b'"' | b' ' | b'\t' | b'}', ..] | [b'['] | [b'[', b'{', ..] if !is_log_line => {
-                Some(Self::Json)
-            }
-            _ if [&b"apiVersion:"[..], b"kind:", b"items:"].iter().any(|key| first.starts_with(key)) => {
-                Some(Self::Yaml)
-            }
-            _ => None,
-        }
-    }
-}
 
 /// What the path says a file holds.
 #[derive(Clone, Copy, Default)]
@@ -80,9 +47,20 @@ impl<'a> Reader<'a> {
         Self { cluster, path, expected, problem: None, understood: 0, listed: Vec::new() }
     }
 
-    pub(crate) fn read(&mut self, syntax: Syntax, content: &mut dyn BufRead) -> io::Result<()> {
-        let oversized = syntax.split(content, &mut |item| {
-            if syntax == Syntax::Yaml { self.yaml_item(&item) } else { self.json_item(&item) }
+    /// Every object goes to the store too.
+    pub(super) fn read(
+        &mut self,
+        syntax: Syntax,
+        content: &mut dyn BufRead,
+        destination: &mut Destination,
+    ) -> io::Result<()> {
+        let mut indexer = destination.indexer(syntax, self.expected);
+        let oversized = syntax.split(content, &mut |item| match syntax {
+            Syntax::Yaml => {
+                indexer.take(&item, None);
+                self.yaml_item(&item);
+            }
+            Syntax::Json => self.json_item(&item, &mut indexer),
         })?;
         if oversized > 0 {
             let (document, line) = (limits::DOCUMENT >> 20, limits::LINE >> 20);
@@ -162,11 +140,18 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn json_item(&mut self, item: &Item) {
+    fn json_item(&mut self, item: &Item, indexer: &mut Indexer) {
         let text = item.as_str();
         match json::parse(&text) {
-            Ok(value) => self.object(Source::new(self.path, &text, item.first_line).field(&value), item.role),
-            Err(flaw) => self.flawed("JSON", item, &flaw),
+            Ok(value) => {
+                let source = Source::new(self.path, &text, item.first_line);
+                indexer.take(item, Some(source.field(&value)));
+                self.object(source.field(&value), item.role);
+            }
+            Err(flaw) => {
+                indexer.take(item, None);
+                self.flawed("JSON", item, &flaw);
+            }
         }
     }
 

@@ -7,8 +7,9 @@ use std::{
 
 use super::{
     Facts,
-    documents::{Expected, Reader, Syntax},
+    documents::{Expected, Reader},
     encoding,
+    index::Destination,
     log::{Scanner, Watchlist},
     objects, paste,
     route::{Content, Route},
@@ -16,6 +17,7 @@ use super::{
 };
 use crate::{
     archive::{limits, peek::Peeked, read_buffered, sniff},
+    document::Syntax,
     model::{Cluster, ConfigMap, Fidelity, Kind, Layout, LogSource, Meta, Place, SourcedText},
     text::time::Time,
 };
@@ -34,20 +36,20 @@ enum Outcome {
 
 pub(super) fn read(
     facts: &mut Facts,
-    path: &Arc<str>,
+    destination: Destination,
     route: Route,
     content: &mut dyn BufRead,
     watchlist: &Watchlist,
     is_picked: bool,
 ) -> io::Result<()> {
+    let path = destination.path;
     let mut counted = Counted { content, bytes: 0 };
-    let mut member = Member { cluster: &mut facts.cluster, path, watchlist, layout: route.layout, gave_facts: false };
+    let mut member =
+        Member { cluster: &mut facts.cluster, destination, path, watchlist, layout: route.layout, gave_facts: false };
     let is_clock = route.content == Content::Timestamp;
     let outcome = encoding::as_utf8(&mut counted, |text| member.read(route.content, text));
     if (member.gave_facts || matches!(outcome, Ok(Outcome::Read | Outcome::Partly(_)))) && !is_clock {
-        facts.files += 1;
-        facts.bytes += counted.bytes;
-        facts.cluster.layouts.insert(route.layout);
+        facts.count_file(route.layout, counted.bytes);
     }
     match outcome? {
         Outcome::Read => {}
@@ -59,8 +61,19 @@ pub(super) fn read(
     Ok(())
 }
 
+/// Reads a member of which only the store takes anything. Returns its size, if it held facts for some rule.
+pub(super) fn index(mut destination: Destination, content: &mut dyn BufRead) -> io::Result<Option<u64>> {
+    let mut counted = Counted { content, bytes: 0 };
+    match encoding::as_utf8(&mut counted, |text| destination.index(text)) {
+        // Its own syntax may end early. A failure of the archive around it comes up again with the next member.
+        Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => Ok(None),
+        outcome => Ok(outcome?.then_some(counted.bytes)),
+    }
+}
+
 struct Member<'a> {
     cluster: &'a mut Cluster,
+    destination: Destination<'a>,
     path: &'a Arc<str>,
     watchlist: &'a Watchlist,
     layout: Layout,
@@ -137,7 +150,7 @@ impl Member<'_> {
 
     fn documents(&mut self, syntax: Syntax, expected: Expected, text: &mut dyn BufRead) -> io::Result<Outcome> {
         let mut reader = Reader::new(self.cluster, self.path, expected);
-        let outcome = reader.read(syntax, text);
+        let outcome = reader.read(syntax, text, &mut self.destination);
         self.gave_facts = reader.understood > 0;
         outcome?;
         Ok(match (reader.problem, self.gave_facts) {

@@ -6,6 +6,9 @@ use crate::{
 };
 
 pub(crate) fn add(cluster: &mut Cluster) {
+    // What was added for earlier input may be refuted by what came since.
+    cluster.csrs.forget_mentioned();
+    cluster.machines.forget_mentioned();
     let is_approver = |log: &&crate::model::Log| log.source.pasted || log.source.is("machine-approver-controller");
     let lines: Vec<LogLine> =
         cluster.logs.iter().filter(is_approver).flat_map(|log| log.lines.iter().cloned()).collect();

@@ -2,9 +2,10 @@
 
 mod assemble;
 
-pub(crate) mod documents;
+mod coverage;
+mod documents;
 pub(crate) mod encoding;
-mod gaps;
+mod index;
 mod intervals;
 
 pub(crate) mod log;
@@ -17,16 +18,20 @@ pub(crate) mod x509;
 
 use std::{
     collections::BTreeMap,
-    io::{self, BufRead},
+    io::{self, BufRead, Read},
+    sync::Arc,
 };
 
 pub use assemble::{Gather, Opened};
+pub(crate) use coverage::is_whole;
+use index::{Destination, ToolReport};
 pub use log::Watchlist;
 use route::{Content, route};
 
 use crate::{
-    archive::Visitor,
+    archive::{Visitor, limits},
     model::{Cluster, Gap, GapKind, Layout},
+    store::{Intake, Store},
 };
 
 /// Files that were collected together: a must-gather's image directory, an Insights archive, one loose file.
@@ -38,7 +43,7 @@ struct Collection {
     layout: Layout,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Facts {
     cluster: Cluster,
     /// How many files gave something, and their size.
@@ -47,39 +52,68 @@ struct Facts {
     gaps: Vec<Gap>,
     /// Files that hold no cluster data. Worth a word only if the user picked them, or if there is nothing else.
     strays: Vec<Gap>,
+    /// Why it may be of another cluster than the one that it joined.
+    misfit: Option<Gap>,
+    /// The collection that has held its objects since they were first assembled.
+    holder: Option<Collection>,
+}
+
+impl Facts {
+    fn count_file(&mut self, layout: Layout, bytes: u64) {
+        self.files += 1;
+        self.bytes += bytes;
+        self.cluster.layouts.insert(layout);
+    }
+}
+
+/// All that has been read.
+#[derive(Clone, Default)]
+struct Collected {
+    collections: BTreeMap<Collection, Facts>,
+    /// Apart from the facts, since queries want files that tell nothing about which cluster they are of.
+    stores: BTreeMap<Collection, Arc<Store>>,
+    /// Of the containers, which may hold more than one cluster.
+    gaps: Vec<Gap>,
+    /// The gather that was open when each origin was added.
+    added_to: BTreeMap<String, Collection>,
 }
 
 /// Takes the members of any number of inputs, in any order.
 pub struct Importer {
     watchlist: Watchlist,
+    intake: Intake,
     origin: String,
     picked: String,
-    collections: BTreeMap<Collection, Facts>,
-    /// Of the containers, which may hold more than one cluster.
-    gaps: Vec<Gap>,
-    /// The gather that is open, and the one that was when each origin was added.
+    collected: Collected,
     open: Option<Collection>,
-    added_to: BTreeMap<String, Collection>,
 }
 
 impl Importer {
     pub fn new(watchlist: Watchlist) -> Self {
+        Self::with_intake(watchlist, Intake::default())
+    }
+
+    pub(crate) fn with_intake(watchlist: Watchlist, intake: Intake) -> Self {
         Self {
             watchlist,
+            intake,
             origin: String::new(),
             picked: String::new(),
-            collections: BTreeMap::new(),
-            gaps: Vec::new(),
+            collected: Collected::default(),
             open: None,
-            added_to: BTreeMap::new(),
         }
+    }
+
+    /// Whether the store is to take every object from now on, for queries.
+    pub(crate) fn index_all(&mut self, takes_all: bool) {
+        self.intake.takes_all = takes_all;
     }
 
     /// The next members come from the file or folder `name`. `origin` tells it from others of that name.
     pub fn start(&mut self, origin: &str, name: &str) {
         origin.clone_into(&mut self.origin);
         name.clone_into(&mut self.picked);
-        self.added_to.extend(self.open.clone().map(|open| (origin.to_owned(), open)));
+        self.collected.added_to.extend(self.open.clone().map(|open| (origin.to_owned(), open)));
     }
 
     /// Later files that name no cluster will join this one.
@@ -88,53 +122,78 @@ impl Importer {
     }
 
     pub fn clear(&mut self) {
-        self.collections.clear();
-        self.gaps.clear();
-        self.added_to.clear();
+        self.collected = Collected::default();
+        self.intake.empty_cache();
         self.open = None;
     }
 
-    /// The clusters read so far, the newest first.
+    /// A copy of the clusters read so far, the newest first.
     pub fn gathers(&self) -> Vec<Gather> {
-        assemble::gathers(&self.collections, &self.gaps, &self.added_to)
+        assemble::take(&mut self.collected.clone())
+    }
+
+    /// Lends the clusters to `work` without copying them. What they merge stays merged.
+    pub(crate) fn with_gathers<T>(&mut self, work: impl FnOnce(&mut Self, &[Gather]) -> T) -> T {
+        let gathers = assemble::take(&mut self.collected);
+        let result = work(self, &gathers);
+        assemble::give_back(&mut self.collected, gathers);
+        result
     }
 
     /// Why there are no gathers.
     pub fn problems(&self) -> Vec<String> {
-        let of_files = self.collections.values().flat_map(|facts| facts.gaps.iter().chain(&facts.strays));
-        self.gaps.iter().chain(of_files).map(|gap| gap.text.clone()).collect()
+        let of_files = self.collected.collections.values().flat_map(|facts| facts.gaps.iter().chain(&facts.strays));
+        self.collected.gaps.iter().chain(of_files).map(|gap| gap.text.clone()).collect()
+    }
+
+    fn is_hidden(&self, path: &str) -> bool {
+        let all = &self.collected.collections;
+        all.keys().any(|known| assemble::hides(known, all, &self.origin, path))
     }
 }
 
 impl Visitor for Importer {
     fn wants(&mut self, path: &str, _size: Option<u64>) -> bool {
-        match route(path).content {
-            Content::Skip => false,
+        let route = route(path);
+        match route.content {
             // Insights archives inside a gather are older than its objects. Only their history is of use.
+            Content::Skip if assemble::is_inner_insights(path) => false,
             _ if assemble::is_inner_insights(path) => path.contains("/clusteroperator/") || path.ends_with(".gz"),
+            Content::Skip => {
+                index::is_worth_indexing(path, &route, &self.intake) || ToolReport::at(path, &self.intake).is_some()
+            }
             _ => true,
         }
     }
 
     fn file(&mut self, path: &str, content: &mut dyn BufRead) -> io::Result<()> {
         let route = route(path);
-        let is_single = route.layout == Layout::Loose;
-        if route.content == Content::Unknown
-            && self.collections.keys().any(|known| assemble::hides(known, &self.collections, &self.origin, path))
-        {
-            return Ok(());
+        let root = if route.layout == Layout::Loose { path } else { route.root };
+        let collection = Collection { origin: self.origin.clone(), root: root.to_owned(), layout: route.layout };
+        let is_typed = route.content != Content::Skip && !(route.content == Content::Unknown && self.is_hidden(path));
+        let is_indexed = index::is_worth_indexing(path, &route, &self.intake);
+        let report = ToolReport::at(path, &self.intake);
+
+        let store = Arc::make_mut(self.collected.stores.entry(collection.clone()).or_default());
+        let mut destination = Destination { store, intake: &mut self.intake, origin: &self.origin, path: &path.into() };
+        let mut report_text = Vec::new();
+        if let Some(report) = report {
+            content.take(limits::DOCUMENT as u64).read_to_end(&mut report_text)?;
+            report.index(&crate::text::lossy(&report_text), &mut destination);
         }
-        let collection = Collection {
-            origin: self.origin.clone(),
-            root: if is_single { path } else { route.root }.to_owned(),
-            layout: route.layout,
-        };
-        let facts = self.collections.entry(collection).or_default();
-        member::read(facts, &path.into(), route, content, &self.watchlist, path == self.picked)
+        let mut replayed = report_text.as_slice();
+        let content: &mut dyn BufRead = if report.is_some() { &mut replayed } else { content };
+        if is_typed {
+            let facts = self.collected.collections.entry(collection).or_default();
+            member::read(facts, destination, route, content, &self.watchlist, path == self.picked)?;
+        } else if is_indexed && let Some(bytes) = member::index(destination, content)? {
+            self.collected.collections.entry(collection).or_default().count_file(route.layout, bytes);
+        }
+        Ok(())
     }
 
     fn unreadable(&mut self, path: &str, problem: &str) {
-        self.gaps.push(unreadable(path, problem));
+        self.collected.gaps.push(unreadable(path, problem));
     }
 }
 

@@ -58,6 +58,14 @@ pub(crate) fn route(path: &str) -> Route<'_> {
     found.unwrap_or_else(|| at(Layout::Loose, last, loose(&parts)))
 }
 
+/// Whether a member may hold Kubernetes objects of some kind.
+pub(super) fn may_hold_objects(path: &str) -> bool {
+    const OTHER_DATA: [&str; 3] = ["monitoring/", "etcd_info/", "e2e-"];
+    let name = path.trim_end_matches(".gz");
+    let is_data = [".yaml", ".yml", ".json"].iter().any(|ending| name.ends_with(ending)) && !path.contains("/._");
+    is_data && (path.contains("namespaces/") || !OTHER_DATA.iter().any(|part| path.contains(part)))
+}
+
 fn objects<'a>(word: &str, group: Option<&str>, namespace: Option<&'a str>, is_list: bool) -> Content<'a> {
     Kind::of_word(word, group).map_or(Content::Skip, |kind| Content::Objects { kind, namespace, is_list })
 }

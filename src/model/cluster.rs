@@ -21,7 +21,7 @@ impl<T> Default for Objects<T> {
 }
 
 impl<T: Object> Objects<T> {
-    /// Of two copies, the fuller and then the newer one stays, whichever came first.
+    /// Of two copies, the same one stays whichever came first.
     pub fn insert(&mut self, mut object: T) {
         self.collected |= object.meta().fidelity > Fidelity::Mentioned;
         match self.by_key.entry(object.key()) {
@@ -29,7 +29,7 @@ impl<T: Object> Objects<T> {
             Entry::Occupied(mut slot) => {
                 let (old, new) = (slot.get().meta(), object.meta());
                 let ago = new.created.ago.or(old.created.ago);
-                if (new.fidelity, new.revision, &new.place) > (old.fidelity, old.revision, &old.place) {
+                if new.rank() > old.rank() {
                     std::mem::swap(slot.get_mut(), &mut object);
                 }
                 slot.get_mut().meta_mut().created.ago = ago;
@@ -37,12 +37,16 @@ impl<T: Object> Objects<T> {
         }
     }
 
-    fn absorb(&mut self, other: &Self)
-    where
-        T: Clone,
-    {
+    fn merge(&mut self, mut other: Self) {
+        if other.by_key.len() > self.by_key.len() {
+            std::mem::swap(self, &mut other);
+        }
         self.collected |= other.collected;
-        other.iter().cloned().for_each(|object| self.insert(object));
+        other.by_key.into_values().for_each(|object| self.insert(object));
+    }
+
+    pub(crate) fn forget_mentioned(&mut self) {
+        self.by_key.retain(|_, object| object.meta().fidelity > Fidelity::Mentioned);
     }
 
     pub fn mark_collected(&mut self) {
@@ -135,18 +139,26 @@ pub struct Cluster {
 impl Cluster {
     /// Adds the facts of another part of the same gather.
     pub fn absorb(&mut self, other: &Self) {
-        macro_rules! absorb {
-            ($($kind:ident),*) => { $(self.$kind.absorb(&other.$kind);)* };
+        self.merge(other.clone());
+    }
+
+    /// The same, without a copy.
+    pub(crate) fn merge(&mut self, other: Self) {
+        fn append<T>(all: &mut Vec<T>, more: Vec<T>) {
+            if all.is_empty() { *all = more } else { all.extend(more) }
         }
-        absorb!(nodes, machines, machine_sets, csrs, operators, versions, infrastructures, pools, pods);
-        absorb!(resources, config_maps, secrets, leases, bundles);
-        self.complete_lists.extend(other.complete_lists.iter().cloned());
-        self.install_config = self.install_config.take().or_else(|| other.install_config.clone());
-        self.events.extend_from_slice(&other.events);
-        self.logs.extend_from_slice(&other.logs);
-        self.transitions.extend_from_slice(&other.transitions);
-        self.layouts.extend(&other.layouts);
-        self.id = self.id.take().or_else(|| other.id.clone());
+        macro_rules! merge {
+            ($($kind:ident),*) => { $(self.$kind.merge(other.$kind);)* };
+        }
+        merge!(nodes, machines, machine_sets, csrs, operators, versions, infrastructures, pools, pods);
+        merge!(resources, config_maps, secrets, leases, bundles);
+        self.complete_lists.extend(other.complete_lists);
+        self.install_config = self.install_config.take().or(other.install_config);
+        append(&mut self.events, other.events);
+        append(&mut self.logs, other.logs);
+        append(&mut self.transitions, other.transitions);
+        self.layouts.extend(other.layouts);
+        self.id = self.id.take().or(other.id);
         self.stamped = self.stamped.max(other.stamped);
         self.last_tick = self.last_tick.max(other.last_tick);
     }
@@ -177,6 +189,13 @@ impl Cluster {
         self.layouts.iter().any(|layout| *layout != Layout::Loose)
     }
 
+    /// Whether the operators are a whole list, rather than those that someone picked out. Every cluster has these.
+    pub(crate) fn shows_all_operators(&self) -> bool {
+        let is_listed =
+            |name: &&str| self.operators.get(name).is_some_and(|one| one.meta.fidelity > Fidelity::Mentioned);
+        ["dns", "kube-apiserver", "monitoring", "network"].iter().all(is_listed)
+    }
+
     /// How many running platform pods have no log, and how many there are, if that is most of them.
     pub fn pods_lacking_logs(&self) -> Option<(usize, usize)> {
         let logged: BTreeSet<&str> = self.logs.iter().filter_map(|log| log.source.pod.as_deref()).collect();
@@ -184,6 +203,10 @@ impl Cluster {
             self.pods.iter().filter(|pod| pod.phase.text == "Running" && is_platform_namespace(pod.meta.namespace()));
         let (lacking, all) = (running.clone().filter(|pod| !logged.contains(&*pod.meta.name)).count(), running.count());
         (lacking * 2 > all).then_some((lacking, all))
+    }
+
+    pub(crate) fn pod(&self, id: &ObjectRef) -> Option<&Pod> {
+        self.pods.get(&format!("{}/{}", id.namespace(), id.name)).filter(|_| id.kind.is(Kind::Pod))
     }
 
     pub fn version(&self) -> Option<&ClusterVersion> {

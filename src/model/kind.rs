@@ -1,5 +1,7 @@
 //! The kinds of object that rules read, under all their names.
 
+use super::KindRef;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
     Node,
@@ -60,7 +62,7 @@ const KINDS: &[Names] = &[
 impl Kind {
     /// From an object's own `kind` and `apiVersion`. Other groups have a `Node` and a `Machine` too.
     pub(crate) fn of_object(name: &str, api_version: &str) -> Option<Self> {
-        let group = api_version.rsplit_once('/').map_or("core", |(group, _)| group);
+        let group = KindRef::group_of(api_version);
         let names = KINDS.iter().find(|names| names.name == name)?;
         (api_version.is_empty() || names.group == group).then_some(names.kind)
     }
@@ -78,6 +80,16 @@ impl Kind {
             .find(fits)
             .filter(|names| group.is_none_or(|group| names.group.starts_with(group)))
             .map(|names| names.kind)
+    }
+
+    /// The group that a kind's name means when it stands alone.
+    pub(crate) fn usual_group(name: &str) -> Option<&'static str> {
+        let typed = KINDS.iter().find(|names| names.name == name).map(|names| names.group);
+        typed.or(match name {
+            "Deployment" | "DaemonSet" | "ReplicaSet" | "StatefulSet" => Some("apps"),
+            "Service" | "Namespace" | "Endpoints" | "PersistentVolume" | "ReplicationController" => Some(KindRef::CORE),
+            _ => None,
+        })
     }
 
     pub(crate) fn group(self) -> &'static str {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Place, SourcedText};
+use super::{Kind, ObjectRef, Place, SourcedText};
 use crate::text::time::{DAY, Time};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -68,6 +68,10 @@ impl LogSource {
 
     pub fn is(&self, container: &str) -> bool {
         self.container.as_deref() == Some(container)
+    }
+
+    pub(crate) fn pod_id(&self) -> Option<ObjectRef> {
+        Some(ObjectRef::new(Kind::Pod, self.namespace.as_deref().unwrap_or_default(), self.pod.as_ref()?))
     }
 
     /// The installer's own output, or a journal of the bootstrap host.

@@ -11,6 +11,7 @@ mod object;
 mod operator;
 mod place;
 mod pod;
+mod reference;
 
 pub use cluster::{Cluster, Gap, GapKind, Layout, Objects};
 pub use config::{Bundle, ConfigMap, Infrastructure, Install, InstallConfig, Lease, Platform, Release};
@@ -19,7 +20,9 @@ pub(crate) use kind::Kind;
 pub use log::{Crash, Level, Log, LogLine, LogSource, Run, Stamp};
 pub use machine::{Address, Machine, MachineSet, Phase};
 pub use node::{ConfigState, Node, Pool};
+pub(crate) use object::CopyRank;
 pub use object::{Condition, Conditions, Event, Fidelity, Meta, Object, Resource, Status, When};
 pub use operator::{ClusterVersion, Operator, Transition, TransitionSource, Update};
 pub use place::{Place, SourcedText, SourcedText as Said};
 pub use pod::{Container, Exit, Pod, Waiting, is_platform_namespace};
+pub(crate) use reference::{KindRef, Name, ObjectRef};

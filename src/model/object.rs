@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Place, SourcedText};
+use super::{KindRef, ObjectRef, Place, SourcedText};
 use crate::text::time::{Seconds, Time};
 
 /// A moment as the input gives it: absolute in an object, relative in a table.
@@ -43,7 +43,20 @@ pub struct Meta {
     pub place: Place,
 }
 
+/// Of two copies of one object, the greater stays: the fuller, then the newer, then the one that sorts last.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct CopyRank<'a> {
+    pub fidelity: Fidelity,
+    pub revision: u64,
+    pub path: &'a str,
+    pub line: u32,
+}
+
 impl Meta {
+    pub(crate) fn rank(&self) -> CopyRank<'_> {
+        CopyRank { fidelity: self.fidelity, revision: self.revision, path: &self.place.path, line: self.place.line }
+    }
+
     /// Stands for the name of an object that a paste shows only a part of.
     pub const UNNAMED: &str = "NAME";
 
@@ -97,6 +110,26 @@ pub enum Status {
 }
 
 impl Status {
+    /// Whether a condition of this kind says that something is wrong, going by its name.
+    pub(crate) fn is_bad_for(self, kind: &str) -> bool {
+        const BAD_IF_TRUE: &[&str] = &[
+            "Degraded",
+            "Denied",
+            "Error",
+            "Failed",
+            "Failing",
+            "Failure",
+            "NotReady",
+            "Pressure",
+            "Unavailable",
+            "Unhealthy",
+        ];
+        const BAD_UNLESS_TRUE: &[&str] =
+            &["Accepted", "Admitted", "Available", "Established", "Ready", "Scheduled", "Succeeding"];
+        let ends_in = |endings: &[&str]| endings.iter().any(|ending| kind.ends_with(ending));
+        if ends_in(BAD_IF_TRUE) { self == Self::True } else { ends_in(BAD_UNLESS_TRUE) && self != Self::True }
+    }
+
     pub fn parse(text: &str) -> Option<Self> {
         match text {
             "True" | "true" => Some(Self::True),
@@ -162,6 +195,10 @@ pub struct Event {
 }
 
 impl Event {
+    pub(crate) fn about(&self) -> ObjectRef {
+        ObjectRef::new(KindRef::parse(&self.kind), &self.namespace, &self.name)
+    }
+
     /// A claim that waits for its volume gets only Normal events, four a minute.
     pub fn is_complaint(event_type: &str, reason: &str, count: u32) -> bool {
         event_type == "Warning" || (["ExternalProvisioning", "FailedBinding"].contains(&reason) && count >= 40)
@@ -177,6 +214,12 @@ pub struct Resource {
     pub phase: Option<SourcedText>,
     /// The status's own reason and message.
     pub message: Option<SourcedText>,
+}
+
+impl Resource {
+    pub(crate) fn id(&self) -> ObjectRef {
+        ObjectRef::of(KindRef::parse(&self.kind), &self.meta)
+    }
 }
 
 object!(Resource, |it| format!("{}/{}/{}", it.kind, it.meta.namespace(), it.meta.name));

@@ -1,6 +1,6 @@
 //! Pods and their containers.
 
-use super::{Conditions, Meta, Place, SourcedText, object::object};
+use super::{Conditions, Kind, Meta, ObjectRef, Place, SourcedText, object::object};
 use crate::text::time::Time;
 
 #[derive(Clone, Debug, Default)]
@@ -53,6 +53,10 @@ pub fn is_platform_namespace(namespace: &str) -> bool {
 }
 
 impl Pod {
+    pub(crate) fn id(&self) -> ObjectRef {
+        ObjectRef::of(Kind::Pod, &self.meta)
+    }
+
     /// Its Deployment or DaemonSet, or for a static pod its name without the Node's.
     pub fn workload(&self) -> &str {
         let name = self.meta.name.as_str();

@@ -7,7 +7,7 @@ use std::{
 
 use aho_corasick::AhoCorasick;
 
-use super::{Report, name};
+use super::{Analysis, Report, name};
 use crate::{
     model::{Address, Cluster},
     text::regex,
@@ -114,13 +114,16 @@ pub(crate) fn names_in(cluster: &Cluster) -> Vec<String> {
     all.into_iter().take(20_000).map(name).collect()
 }
 
-pub(crate) fn anonymous(report: &Report) -> Report {
+pub(crate) fn anonymous(report: &Analysis) -> Analysis {
     let mut names: BTreeSet<String> = known_names(report).map(str::to_owned).collect();
     // A paste may name a host only in passing.
-    let told = regex!(
-        r#"(?:(?:[Nn]odes?|[Mm]achines?|[Hh]ost(?:name)?|lookup|[Vv][Mm])[ /:=]+\\?["']?|[0-9]{2}:[0-9]{2}:[0-9.]{2,9} |@)([A-Za-z][A-Za-z0-9]*(?:-[A-Za-z0-9]+)*-?[0-9][A-Za-z0-9-]*)|([a-z0-9][a-z0-9-]*)-(?:master|worker)-[a-z0-9-]*[0-9][a-z0-9-]*|[Nn]odes?[ =]\\*"([A-Za-z][A-Za-z0-9.-]*)\\*""#
-    );
-    report.map_texts(&mut |_, text| {
+    let told = regex!(concat!(
+        r#"(?:(?:[Nn]odes?|[Mm]achines?|[Hh]ost(?:name)?|lookup|[Vv][Mm])[ /:=]+\\?["']?|[0-9]{2}:[0-9]{2}:[0-9.]{2,9} |@)"#,
+        r"([A-Za-z][A-Za-z0-9]*(?:-[A-Za-z0-9]+)*-?[0-9][A-Za-z0-9-]*)|",
+        r"([a-z0-9][a-z0-9-]*)-(?:master|worker)-[a-z0-9-]*[0-9][a-z0-9-]*|",
+        r#"[Nn]odes?[ =]\\*"([A-Za-z][A-Za-z0-9.-]*)\\*""#
+    ));
+    report.visit_texts(&mut |_, text| {
         for found in
             told.captures_iter(text).filter(|found| !found[0].contains("rendered-") && !found[0].contains("sha256"))
         {
@@ -131,7 +134,6 @@ pub(crate) fn anonymous(report: &Report) -> Report {
                 names.insert(whole.to_owned());
             }
         }
-        String::new()
     });
     let mut stand_ins = StandIns::new(names, report);
     let is_fixed = |field: &str| {
@@ -139,6 +141,8 @@ pub(crate) fn anonymous(report: &Report) -> Report {
             "rule",
             "findings",
             "caused_by",
+            "cause",
+            "fingerprint",
             "link",
             "severity",
             "certainty",
@@ -157,12 +161,14 @@ pub(crate) fn anonymous(report: &Report) -> Report {
     };
     let mut change = |field: &str, text: &str| if is_fixed(field) { text.to_owned() } else { stand_ins.apply(text) };
     // The first round learns the domains, so that the second knows them out of context too.
-    report.map_texts(&mut change);
+    report.visit_texts(&mut |field, text| drop(change(field, text)));
     // Failing that, nothing is better than a report that still has the names.
-    Report { private_names: Vec::new(), ..report.map_texts(&mut change).unwrap_or_default() }
+    let mut anonymous = report.map_texts(&mut change).unwrap_or_default();
+    anonymous.report.private_names.clear();
+    anonymous
 }
 
-fn known_names(report: &Report) -> impl Iterator<Item = &str> {
+fn known_names(report: &Analysis) -> impl Iterator<Item = &str> {
     let of_hosts = report.hosts.iter().flat_map(|host| {
         let asked = host.requests.iter().flat_map(|csr| {
             csr.names
@@ -176,11 +182,10 @@ fn known_names(report: &Report) -> impl Iterator<Item = &str> {
             .map(String::as_str)
             .chain(asked)
     });
-    let subjects =
-        report.findings.iter().flat_map(|finding| &finding.subjects).filter_map(|subject| subject.split_once('/'));
+    let subjects = report.findings.iter().flat_map(|finding| report.subjects(finding));
     let of_subjects = subjects
-        .filter(|(kind, _)| ["Node", "Machine", "MachineSet", "BareMetalHost"].contains(kind))
-        .filter_map(|(_, name)| name.rsplit('/').next());
+        .filter(|subject| ["Node", "Machine", "MachineSet", "BareMetalHost"].contains(&&*subject.kind.name))
+        .map(|subject| &*subject.name);
     of_hosts.chain(of_subjects).chain(report.private_names.iter().map(String::as_str))
 }
 

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::{rules::Finding, signatures::Certainty};
+use super::Analysis;
+use crate::rules::{Detail, Finding};
 
 pub struct Link<'a> {
     pub finding: &'a Finding,
@@ -34,12 +35,18 @@ impl<'a> Link<'a> {
     ///
     /// Advice on a symptom only asks why, which is now known.
     pub fn later_advice(&self) -> Vec<Finding> {
+        self.advice_of(|finding| Detail::default().completed_from(finding).advice_outlasts_cause)
+    }
+
+    /// The same, for a chain of `analysis`, which knows what the rules said of their advice.
+    pub(crate) fn later_advice_in(&self, analysis: &Analysis) -> Vec<Finding> {
+        self.advice_of(|finding| analysis.has_lasting_advice(finding))
+    }
+
+    fn advice_of(&self, is_lasting: impl Fn(&Finding) -> bool) -> Vec<Finding> {
         let mut said: BTreeSet<&String> = self.finding.cautions.iter().chain(&self.finding.next_steps).collect();
         let mut unsaid = |texts: &'a [String]| texts.iter().filter(|text| said.insert(text)).cloned().collect();
-        let followers = self
-            .followers()
-            .into_iter()
-            .filter(|one| one.rule == "csr-refused" || one.certainty == Certainty::Established);
+        let followers = self.followers().into_iter().filter(|one| is_lasting(one));
         let trimmed = followers.map(|one| Finding {
             cautions: unsaid(&one.cautions),
             next_steps: unsaid(&one.next_steps),

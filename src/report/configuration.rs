@@ -133,7 +133,8 @@ fn managed_copy(cluster: &Cluster, source: Option<&str>) -> Option<&'static str>
             "The managed copy, kube-cloud-config, agrees with its source"
         }
         (Some(_), Some(_)) => {
-            "The managed copy, kube-cloud-config, differs from its source. On AWS and Azure the config-operator adds to it"
+            "The managed copy, kube-cloud-config, differs from its source. \
+                On AWS and Azure the config-operator adds to it"
         }
         (Some(_), None) if is_listed => "It has a source, but the managed copy, kube-cloud-config, is missing",
         (Some(_), None) => "It has a source. The managed copy was not collected",

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Report, anonymous::anonymous, html, markdown, permalink, text};
+use super::{Analysis, Report, anonymous::anonymous, html, markdown, permalink, text};
 use crate::text::route::Route;
 
 /// Where links open when they are not made on a site: the one named at build time, or a copy of the single file.
@@ -52,6 +52,17 @@ impl Format {
 
 impl Report {
     pub fn anonymous(&self) -> Self {
+        Analysis::from(self.clone()).anonymous().into_report()
+    }
+
+    pub fn export(&self, options: &Options) -> String {
+        Analysis::from(self.clone()).export(options)
+    }
+}
+
+impl Analysis {
+    /// With stand-ins for host names, domains, addresses and cluster ids.
+    pub fn anonymous(&self) -> Self {
         anonymous(self)
     }
 
@@ -59,8 +70,8 @@ impl Report {
         let anonymous = options.is_anonymous.then(|| self.anonymous());
         let report = anonymous.as_ref().unwrap_or(self);
         match options.format {
-            Format::Text => text::plain(report),
-            Format::Json => serde_json::to_string_pretty(report).unwrap_or_default() + "\n",
+            Format::Text => text::render_analysis(report, &|_, text| text.to_owned()),
+            Format::Json => serde_json::to_string_pretty(&report.clone().with_every_link()).unwrap_or_default() + "\n",
             Format::Markdown => markdown::render(report),
             Format::Html => html::render(report),
             Format::Link => link(report, options, LONGEST_LINK),
@@ -69,7 +80,7 @@ impl Report {
     }
 }
 
-fn link(report: &Report, options: &Options, most: usize) -> String {
+fn link(report: &Analysis, options: &Options, most: usize) -> String {
     let site = options.site.split('#').next().unwrap_or_default();
     let address = |summary: &str| {
         format!(
@@ -80,5 +91,5 @@ fn link(report: &Report, options: &Options, most: usize) -> String {
                 .href()
         )
     };
-    address(&permalink::encode(report, most.saturating_sub(address("-").len()), options.finding.as_deref()))
+    address(&permalink::encode_analysis(report, most.saturating_sub(address("-").len()), options.finding.as_deref()))
 }

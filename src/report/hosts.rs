@@ -10,8 +10,8 @@ use super::{
 };
 use crate::{
     hosts::{Host, Step, approver::Outcome},
-    model::{Address, Csr, CsrKind, CsrState, Fidelity, Machine, Node, Phase},
-    rules::{Case, Finding, Severity, describe_check},
+    model::{Address, Csr, CsrKind, CsrState, Fidelity, Kind, Machine, Node, ObjectRef, Phase},
+    rules::{Case, Detail, Finding, Severity, describe_check},
     text::{
         excerpt::clip,
         time::{Seconds, Time},
@@ -105,27 +105,27 @@ pub struct CheckRow {
     pub detail: String,
 }
 
-pub(crate) fn build(case: &Case, findings: &[Finding]) -> Vec<HostRow> {
-    let mut by_subject: BTreeMap<&str, Vec<&Finding>> = BTreeMap::new();
-    for finding in findings {
-        finding.subjects.iter().for_each(|subject| by_subject.entry(subject).or_default().push(finding));
+pub(crate) fn build(case: &Case, findings: &[(Finding, Detail)]) -> Vec<HostRow> {
+    let mut by_subject: BTreeMap<&ObjectRef, Vec<&Finding>> = BTreeMap::new();
+    for (finding, detail) in findings {
+        detail.objects.iter().for_each(|subject| by_subject.entry(subject).or_default().push(finding));
     }
     let mut rows: Vec<HostRow> = case.hosts.iter().map(|host| row(case, host, &by_subject)).collect();
     rows.sort_by_key(|row| (row.health, row.role.as_deref() != Some("master")));
     rows
 }
 
-fn row(case: &Case, host: &Host, by_subject: &BTreeMap<&str, Vec<&Finding>>) -> HostRow {
+fn row(case: &Case, host: &Host, by_subject: &BTreeMap<&ObjectRef, Vec<&Finding>>) -> HostRow {
     let machine = host.machine.map(|machine| &*machine.meta.name);
     let node = host.node.map(|node| &*node.meta.name);
     let subjects = [
-        ("Machine", machine),
-        ("Node", node),
-        ("CertificateSigningRequest", host.waiting.as_ref().map(|waiting| &*waiting.csr.meta.name)),
+        (Kind::Machine, machine),
+        (Kind::Node, node),
+        (Kind::Csr, host.waiting.as_ref().map(|waiting| &*waiting.csr.meta.name)),
     ];
     let mut about: Vec<&Finding> = subjects
         .iter()
-        .filter_map(|(kind, name)| by_subject.get(&*format!("{kind}/{}", (*name)?)))
+        .filter_map(|(kind, name)| by_subject.get(&ObjectRef::named(*kind, (*name)?)))
         .flatten()
         .copied()
         .collect();

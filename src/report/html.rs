@@ -1,7 +1,7 @@
 //! The report as one HTML file, with no script and nothing to fetch.
 
 use super::{
-    HostRow, Lane, Report,
+    Analysis, HostRow, Lane,
     outline::{self, Markup},
     text::{Piece, pieces},
 };
@@ -14,7 +14,7 @@ const STYLE: &str = include_str!("export.css");
 const MOST_HOSTS: usize = 500;
 const MOST_SPANS: usize = 200;
 
-pub(crate) fn render(report: &Report) -> String {
+pub(crate) fn render(report: &Analysis) -> String {
     let mut html = Html(format!(
         "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n<meta name=\"viewport\" content=\"width=device-width\">\n\
          <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n\

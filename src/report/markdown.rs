@@ -1,13 +1,13 @@
 //! The report as CommonMark, which GitHub and Jira's editor both take.
 
 use super::{
-    Report,
+    Analysis,
     outline::{self, Markup},
     text::{Piece, pieces},
 };
 use crate::text::excerpt::is_unprintable;
 
-pub(crate) fn render(report: &Report) -> String {
+pub(crate) fn render(report: &Analysis) -> String {
     let mut markdown = Markdown(String::new());
     outline::write(report, &mut markdown);
     markdown.0.trim_end().to_owned() + "\n"

@@ -2,7 +2,9 @@
 //!
 //! Fields are only ever added, and every one has a default, so that stored reports keep opening.
 
+mod analysis;
 mod anonymous;
+pub(crate) mod build;
 pub mod chain;
 mod configuration;
 pub mod export;
@@ -21,27 +23,23 @@ pub mod text;
 mod timeline;
 mod verdict;
 
+pub use analysis::Analysis;
 pub use configuration::{BundleRow, Configuration, Fact, LeaseRow};
 pub use failure::Failure;
 pub use hosts::{CheckRow, CsrRow, Health, HostRow, MachineCell, NodeCell};
 pub use moments::{Moment, Track};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+
 pub use timeline::{Lane, Span, SpanState, Timeline, TransitionRow};
 pub use verdict::{State, Verdict};
 
 use crate::{
-    import::Gather,
-    model::{Cluster, Gap, Install, Layout},
-    rules::{self, Case, Finding, Severity},
-    signatures::Signatures,
+    model::{Cluster, Gap, Install},
+    rules::{Finding, Severity},
     text::{excerpt::clip, time::Time},
 };
 
 pub const VERSION: u32 = 1;
-
-/// More than this say nothing new.
-const MOST_GAPS: usize = 200;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -118,75 +116,9 @@ pub struct Choice {
     pub headline: String,
 }
 
-pub(crate) fn build(gathers: &[Gather], index: usize, signatures: &Signatures) -> Report {
-    let Gather { cluster, gaps, opened, .. } = &gathers[index];
-    let case = Case::new(cluster, signatures);
-    let findings = rules::diagnose(&case);
-    let (transitions, timeline) = timeline::build(cluster);
-    let headline = |gather: &Gather, is_reported: bool| {
-        let others = (!is_reported).then(|| rules::diagnose(&Case::new(&gather.cluster, signatures)));
-        verdict::build(&gather.cluster, others.as_ref().unwrap_or(&findings), &gather.gaps).headline
-    };
-    let choice = |(at, gather): (usize, &Gather)| Choice {
-        number: at + 1,
-        source: name(&gather.name),
-        cluster: Facts::of(&gather.cluster),
-        reported: at == index,
-        headline: headline(gather, at == index),
-    };
-    let opened = opened.iter().map(|one| Opened {
-        name: name(&one.name),
-        kind: kind(one.layout).to_owned(),
-        files: one.files,
-        bytes: one.bytes,
-    });
-    Report {
-        version: VERSION,
-        verdict: verdict::build(cluster, &findings, gaps),
-        cluster: Facts::of(cluster),
-        counts: Counts {
-            nodes: cluster.nodes.count(),
-            machines: cluster.machines.count(),
-            csrs: cluster.csrs.count(),
-            operators: cluster.operators.count(),
-            pods: cluster.pods.count(),
-        },
-        gaps: bounded(gaps),
-        input: Input { opened: opened.collect(), clusters: gathers.iter().enumerate().map(choice).collect() },
-        hosts: hosts::build(&case, &findings),
-        transitions,
-        timeline,
-        configuration: configuration::build(cluster),
-        private_names: anonymous::names_in(cluster),
-        left_out: Vec::new(),
-        findings,
-    }
-}
-
 /// A name from the input, safe to show.
 fn name(text: &str) -> String {
     clip(text, 300)
-}
-
-fn kind(layout: Layout) -> &'static str {
-    match layout {
-        Layout::MustGather => "must-gather",
-        Layout::Insights => "Insights archive",
-        Layout::InstallerBundle => "installer log bundle",
-        Layout::CiArtifacts => "CI logs",
-        Layout::Loose => "file",
-    }
-}
-
-fn bounded(gaps: &[Gap]) -> Vec<Gap> {
-    let (unreadable, not_collected): (Vec<&Gap>, Vec<&Gap>) =
-        gaps.iter().partition(|gap| gap.kind == crate::model::GapKind::Unreadable);
-    let more = unreadable.get(MOST_GAPS).map(|gap| Gap {
-        kind: gap.kind,
-        text: format!("{} more files could not be read.", unreadable.len() - MOST_GAPS),
-    });
-    let shown = unreadable.iter().take(MOST_GAPS).copied().chain(&more).chain(not_collected);
-    shown.map(|gap| Gap { kind: gap.kind, text: clip(&gap.text, 1000) }).collect()
 }
 
 impl Facts {
@@ -225,26 +157,6 @@ impl Facts {
 }
 
 impl Report {
-    /// By way of text, since `serde_json::to_value` would put a second serialiser in the page's download.
-    fn to_value(&self) -> Option<Value> {
-        serde_json::from_slice(&serde_json::to_vec(self).ok()?).ok()
-    }
-
-    /// With `change` applied to every text in it, given the name of its field.
-    fn map_texts(&self, change: &mut dyn FnMut(&str, &str) -> String) -> Option<Self> {
-        fn visit(value: &mut Value, field: &str, change: &mut dyn FnMut(&str, &str) -> String) {
-            match value {
-                Value::String(text) => *text = change(field, text),
-                Value::Array(items) => items.iter_mut().for_each(|item| visit(item, field, change)),
-                Value::Object(fields) => fields.iter_mut().for_each(|(field, value)| visit(value, field, change)),
-                _ => {}
-            }
-        }
-        let mut value = self.to_value()?;
-        visit(&mut value, "", change);
-        serde_json::from_slice(&serde_json::to_vec(&value).ok()?).ok()
-    }
-
     pub fn has_alarm(&self) -> bool {
         self.findings.iter().any(|finding| finding.severity != Severity::Info)
     }

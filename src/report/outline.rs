@@ -1,7 +1,7 @@
 //! A report as headings, paragraphs and lists, for the forms that have markup.
 
 use super::{
-    Report,
+    Analysis,
     chain::{Link, chains},
     text::{label, short_path},
 };
@@ -20,7 +20,7 @@ pub(crate) trait Markup {
     fn link(&mut self, address: &str);
 }
 
-pub(crate) fn write(report: &Report, out: &mut dyn Markup) {
+pub(crate) fn write(report: &Analysis, out: &mut dyn Markup) {
     out.heading(2, &report.verdict.headline);
     out.paragraph(&report.cluster.phrases().join(" · "));
     for chain in chains(&report.findings) {
@@ -30,9 +30,13 @@ pub(crate) fn write(report: &Report, out: &mut dyn Markup) {
         root.pack.iter().for_each(|pack| out.paragraph(&format!("Named by the signature pack \"{pack}\".")));
         out.heading(4, "Evidence");
         root.evidence.iter().for_each(|one| out.quote(&format!("{}:{}", short_path(&one.path), one.line), &one.quote));
-        section(out, 4, "What follows from it", victims(&chain, 0));
+        let victims = victims(report, &chain, 0);
+        section(out, 4, "What follows from it", victims.iter().map(|(depth, text)| (*depth, &**text)).collect());
         advice(out, "Next steps", root);
-        chain.later_advice().iter().for_each(|follower| advice(out, &format!("Then: {}", follower.title), follower));
+        chain
+            .later_advice_in(report)
+            .iter()
+            .for_each(|follower| advice(out, &format!("Then: {}", follower.title), follower));
     }
     let gaps = |kind: GapKind| report.gaps.iter().filter(|gap| gap.kind == kind).map(|gap| (0, &*gap.text)).collect();
     section(out, 3, "Notes", report.notes().flat_map(|note| [(0, &*note.title), (1, &*note.summary)]).collect());
@@ -41,11 +45,16 @@ pub(crate) fn write(report: &Report, out: &mut dyn Markup) {
     section(out, 3, "Not in the input", gaps(GapKind::NotCollected));
 }
 
-fn victims<'a>(link: &Link<'a>, depth: usize) -> Vec<(usize, &'a str)> {
-    link.victims
-        .iter()
-        .flat_map(|victim| std::iter::once((depth, &*victim.finding.title)).chain(victims(victim, depth + 1)))
-        .collect()
+/// Each with its depth, and with why it stands there.
+fn victims(analysis: &Analysis, link: &Link, depth: usize) -> Vec<(usize, String)> {
+    let mut items = Vec::new();
+    for victim in &link.victims {
+        let title = &victim.finding.title;
+        let reason = analysis.reason(victim.finding, link.finding);
+        items.push((depth, reason.map_or_else(|| title.clone(), |reason| format!("{title} ({reason})"))));
+        items.extend(victims(analysis, victim, depth + 1));
+    }
+    items
 }
 
 fn section(out: &mut dyn Markup, level: usize, heading: &str, items: Vec<(usize, &str)>) {

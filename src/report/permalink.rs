@@ -4,8 +4,10 @@ use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use flate2::{Compress, Compression, Decompress, FlushCompress, FlushDecompress, Status};
 use serde_json::Value;
 
-pub use super::summary::summary;
-use super::{Report, saved, summary::CUTS};
+use super::{
+    Analysis, Report, saved,
+    summary::{self, CUTS},
+};
 
 const VERSION: u32 = 1;
 /// zlib's preset dictionary. It is part of version 1 and must never change.
@@ -14,32 +16,31 @@ const DICTIONARY: &[u8] = include_bytes!("permalink-1.dictionary");
 const LONGEST_LINK: usize = 100_000;
 const LARGEST_SUMMARY: usize = 1 << 20;
 
+/// The part of `report` that a link carries, before anything gives way.
+pub fn summary(report: &Report) -> Report {
+    summary::of(&report.clone().into()).into_report()
+}
+
 /// At most `most` characters, if leaving things out can achieve that. The finding `focus` is the last to go.
 pub fn encode(report: &Report, most: usize, focus: Option<&str>) -> String {
-    let mut summary = summary(report);
-    let focused = summary.findings.iter().find(|finding| Some(&*finding.id) == focus).cloned();
+    encode_analysis(&report.clone().into(), most, focus)
+}
+
+pub(crate) fn encode_analysis(analysis: &Analysis, most: usize, focus: Option<&str>) -> String {
+    let mut summary = summary::of(analysis);
     let mut cuts = CUTS.iter();
     loop {
         let link = pack(&summary);
-        let cut = cuts.by_ref().take_while(|_| link.is_empty() || link.len() > most).find(|(_, cut)| {
-            let before = summary.clone();
-            cut(&mut summary);
-            summary != before
-        });
-        let Some((what, _)) = cut else { return link };
-        if !summary.left_out.iter().any(|said| said == what) {
-            summary.left_out.push((*what).to_owned());
-        }
-        let kept = summary.findings.iter_mut().find(|finding| Some(&*finding.id) == focus);
-        if let Some((kept, whole)) = kept.zip(focused.as_ref()).filter(|_| cuts.len() > 5) {
-            kept.clone_from(whole);
+        let fits = !link.is_empty() && link.len() <= most;
+        if fits || !cuts.any(|cut| cut.apply(&mut summary, focus)) {
+            return link;
         }
     }
 }
 
 /// Empty if the summary is more than a link may hold.
-fn pack(summary: &Report) -> String {
-    let mut value = summary.to_value().unwrap_or_default();
+fn pack(summary: &Analysis) -> String {
+    let mut value = serde_json::to_value(summary).unwrap_or_default();
     prune(&mut value);
     let json = value.to_string();
     let (mut packer, mut packed) = (Compress::new(Compression::best(), true), Vec::with_capacity(json.len() + 1000));
@@ -63,6 +64,10 @@ fn prune(value: &mut Value) {
 
 /// The summary in a link, or a sentence on what is wrong with the link.
 pub fn decode(link: &str) -> Result<Report, &'static str> {
+    decode_analysis(link).map(Analysis::into_report)
+}
+
+pub(crate) fn decode_analysis(link: &str) -> Result<Analysis, &'static str> {
     const DAMAGED: &str =
         "This link is damaged. It was probably cut short on its way, as chat and mail programs do with long links.";
     const OVERSIZED: &str = "This link holds far more than any summary that mustsee makes.";
@@ -85,5 +90,5 @@ pub fn decode(link: &str) -> Result<Report, &'static str> {
         _ => return Err(if json.len() >= LARGEST_SUMMARY { OVERSIZED } else { DAMAGED }),
     }
     let report = serde_json::from_slice(&json).map_err(|_| DAMAGED)?;
-    saved::harmless(&summary(&report)).ok_or(OVERSIZED)
+    saved::harmless(&summary::of(&report)).ok_or(OVERSIZED)
 }

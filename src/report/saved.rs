@@ -1,6 +1,6 @@
 //! Opens a report that was saved as JSON. Like a link, it is untrusted input.
 
-use super::{Failure, Report, VERSION};
+use super::{Analysis, Failure, Report, VERSION};
 use crate::{
     archive::input::Input,
     import::encoding::start_of,
@@ -12,6 +12,10 @@ const MOST_FINDINGS: usize = 1000;
 
 /// None if `inputs` are anything else than one saved report.
 pub fn open(inputs: &[Input]) -> Option<Result<Report, Failure>> {
+    open_analysis(inputs).map(|opened| opened.map(Analysis::into_report))
+}
+
+pub(crate) fn open_analysis(inputs: &[Input]) -> Option<Result<Analysis, Failure>> {
     // A pipe has no size, and cannot be read twice.
     let [input @ Input { size: 1.., .. }] = inputs else { return None };
     let start = start_of(input, 200);
@@ -32,13 +36,17 @@ pub fn open(inputs: &[Input]) -> Option<Result<Report, Failure>> {
 }
 
 /// Without control characters, and with no link that is not to a web page.
-pub(super) fn harmless(report: &Report) -> Option<Report> {
+pub(super) fn harmless(report: &Analysis) -> Option<Analysis> {
     let mut printable = |field: &str, text: &str| {
         text.replace(|c| is_unprintable(c) && c != '\t' && (c != '\n' || field != "cloud_config"), " ")
     };
     let mut report = report
         .map_texts(&mut printable)
         .filter(|report| report.findings.len() <= MOST_FINDINGS && report.timeline.lanes.len() <= MOST_FINDINGS)?;
-    report.findings.iter_mut().for_each(|finding| drop(finding.link.take_if(|link| !link.starts_with("https://"))));
+    report
+        .report
+        .findings
+        .iter_mut()
+        .for_each(|finding| drop(finding.link.take_if(|link| !link.starts_with("https://"))));
     Some(report)
 }

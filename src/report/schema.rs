@@ -3,7 +3,7 @@
 #[test]
 fn the_schema_in_the_docs_is_current() {
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/report.schema.json");
-    let schema = format!("{:#}\n", schemars::schema_for!(super::Report).as_value());
+    let schema = format!("{:#}\n", schemars::schema_for!(super::analysis::Written).as_value());
     if std::env::var_os("UPDATE_DOCS").is_some() {
         std::fs::write(path, &schema).unwrap();
     }

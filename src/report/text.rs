@@ -1,7 +1,7 @@
 //! The report as text, for a terminal or a ticket.
 
 use super::{
-    Report,
+    Analysis, Report,
     chain::{Link, chains},
 };
 use crate::{
@@ -60,7 +60,11 @@ pub fn plain(report: &Report) -> String {
 }
 
 pub fn render(report: &Report, paint: &dyn Fn(Tone, &str) -> String) -> String {
-    let mut page = Page { text: String::new(), paint };
+    render_analysis(&report.clone().into(), paint)
+}
+
+pub(crate) fn render_analysis(report: &Analysis, paint: &dyn Fn(Tone, &str) -> String) -> String {
+    let mut page = Page { text: String::new(), analysis: report, paint };
     page.line(0, if report.has_alarm() { Tone::Error } else { Tone::Good }, &report.verdict.headline);
     page.wrapped(0, "", Tone::Faint, &report.cluster.phrases().join(" · "));
     let others = report.input.clusters.iter().filter(|choice| !choice.reported);
@@ -84,6 +88,7 @@ pub fn render(report: &Report, paint: &dyn Fn(Tone, &str) -> String) -> String {
 
 struct Page<'a> {
     text: String,
+    analysis: &'a Analysis,
     paint: &'a dyn Fn(Tone, &str) -> String,
 }
 
@@ -94,11 +99,12 @@ impl Page<'_> {
     }
 
     fn wrapped(&mut self, indent: usize, marker: &str, tone: Tone, text: &str) {
-        let hanging = " ".repeat(marker.chars().count());
-        let options = textwrap::Options::new(WIDTH - indent)
-            .initial_indent(marker)
-            .subsequent_indent(&hanging)
-            .break_words(false);
+        self.wrapped_in(indent, [marker, &" ".repeat(marker.chars().count())], tone, text);
+    }
+
+    fn wrapped_in(&mut self, indent: usize, [marker, hanging]: [&str; 2], tone: Tone, text: &str) {
+        let options =
+            textwrap::Options::new(WIDTH - indent).initial_indent(marker).subsequent_indent(hanging).break_words(false);
         let options = options.word_splitter(textwrap::WordSplitter::NoHyphenation);
         textwrap::wrap(text, options)
             .iter()
@@ -143,7 +149,7 @@ impl Page<'_> {
         }
         self.heading(2, "Next steps");
         self.advice(root);
-        for follower in chain.later_advice() {
+        for follower in chain.later_advice_in(self.analysis) {
             self.heading(2, &format!("Then: {}", follower.title));
             self.wrapped(4, "", Tone::Plain, &follower.summary);
             self.advice(&follower);
@@ -158,7 +164,11 @@ impl Page<'_> {
                 Tone::Plain,
                 &format!("{trunk}{} {}", if is_last { "└─" } else { "├─" }, victim.finding.title),
             );
-            self.victims(victim, &format!("{trunk}{}", if is_last { "   " } else { "│  " }));
+            let trunk = format!("{trunk}{}", if is_last { "   " } else { "│  " });
+            let stem = format!("{trunk}{}", if victim.victims.is_empty() { "  " } else { "│ " });
+            let reason = self.analysis.reason(victim.finding, link.finding).unwrap_or_default();
+            self.wrapped_in(4, [&stem, &stem], Tone::Faint, reason);
+            self.victims(victim, &trunk);
         }
     }
 

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    model::{Cluster, Gap, GapKind, Layout, is_platform_namespace},
+    import::is_whole,
+    model::{Cluster, Gap, is_platform_namespace},
     rules::Finding,
     signatures::Certainty,
     text::words::{agree, count},
@@ -32,15 +33,9 @@ pub struct Verdict {
 pub(crate) fn build(cluster: &Cluster, findings: &[Finding], gaps: &[Gap]) -> Verdict {
     let (symptoms, causes): (Vec<&Finding>, Vec<&Finding>) =
         findings.iter().filter(|one| one.is_root_cause()).partition(|one| one.certainty == Certainty::Symptom);
-    let is_whole = cluster.operators.count() > Some(0)
-        && cluster.nodes.count() > Some(0)
-        && cluster.pods.count() > Some(0)
-        && cluster.pods_lacking_logs().is_none()
-        && cluster.layouts.iter().any(|layout| matches!(layout, Layout::MustGather | Layout::CiArtifacts))
-        && gaps.iter().all(|gap| gap.kind != GapKind::Unreadable);
     let unexplained = || format!("{} whose cause is not in the input", count(symptoms.len(), "failure"));
     let (state, headline) = match (causes.len(), symptoms.len()) {
-        (0, 0) if is_whole => (State::Healthy, "No fault found".to_owned()),
+        (0, 0) if is_whole(cluster, gaps) => (State::Healthy, "No fault found".to_owned()),
         (0, 0) => (State::Partial, "No fault in what was read, but the input is partial".to_owned()),
         (0, _) => (State::Faulty, unexplained()),
         (found, 0) => (State::Faulty, format!("{} found", count(found, "root cause"))),

@@ -1,5 +1,7 @@
 //! The TOML form of a signature pack. `docs/signatures.md` is its manual.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 pub(crate) const VERSION: u32 = 1;
@@ -11,6 +13,9 @@ pub(crate) struct Pack {
     pub name: String,
     #[serde(default, rename = "signature")]
     pub signatures: Vec<toml::Spanned<Definition>>,
+    /// The names of the signatures that have each mark.
+    #[serde(default)]
+    pub marks: BTreeMap<Mark, Vec<String>>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -39,6 +44,29 @@ pub struct Definition {
     pub group: Option<String>,
     pub breaks: Vec<Part>,
     pub follows: Vec<Part>,
+}
+
+/// What a rule must know of a signature. A table of the pack, since [`Definition`] is released and can gain no field.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Mark {
+    /// The Machine controller cannot use its provider.
+    ProviderAccess,
+    /// A new Machine logs this for a while, so it gets its full grace time.
+    MayPass,
+    /// It names no cause of its own, and adds its next steps to a panic in the function that it matches.
+    AdvisesOnPanic,
+}
+
+impl Pack {
+    /// Each signature with its marks.
+    pub(crate) fn into_marked(self) -> impl Iterator<Item = (Definition, Vec<Mark>)> {
+        self.signatures.into_iter().map(toml::Spanned::into_inner).map(move |definition| {
+            let marks = self.marks.iter().filter(|(_, names)| names.contains(&definition.name));
+            let marks = marks.map(|(mark, _)| *mark).collect();
+            (definition, marks)
+        })
+    }
 }
 
 /// The kind of failing thing that a text comes from.

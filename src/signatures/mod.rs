@@ -6,6 +6,7 @@ mod template;
 use std::sync::OnceLock;
 
 use aho_corasick::AhoCorasick;
+pub(crate) use format::Mark;
 pub use format::{Certainty, Definition, Definition as Entry, Part, Source};
 use regex::{Regex, RegexBuilder};
 pub use template::{Values, fill, for_platform};
@@ -18,7 +19,7 @@ use crate::{
 };
 
 /// In the order in which they are tried.
-const BUILT_IN: [&str; 10] = [
+const BUILT_IN: &[&str] = &[
     include_str!(concat!(env!("OUT_DIR"), "/machines.toml")),
     include_str!(concat!(env!("OUT_DIR"), "/images.toml")),
     include_str!(concat!(env!("OUT_DIR"), "/certificates.toml")),
@@ -29,6 +30,7 @@ const BUILT_IN: [&str; 10] = [
     include_str!(concat!(env!("OUT_DIR"), "/nodes.toml")),
     include_str!(concat!(env!("OUT_DIR"), "/operators.toml")),
     include_str!(concat!(env!("OUT_DIR"), "/install.toml")),
+    include_str!(concat!(env!("OUT_DIR"), "/panics.toml")),
 ];
 
 pub const LARGEST_PACK: u64 = 8 << 20;
@@ -37,6 +39,7 @@ pub struct Signature {
     pub entry: Definition,
     /// The name of the user's pack. Built-in signatures have none.
     pub pack: Option<String>,
+    marks: Vec<Mark>,
     /// Compiled on the first hit of a fragment: most never are.
     pattern: OnceLock<Option<Regex>>,
     captures: OnceLock<Vec<Regex>>,
@@ -62,8 +65,8 @@ pub struct Signatures {
 impl Signatures {
     pub fn built_in() -> Self {
         let packs = BUILT_IN.iter().filter_map(|text| toml::from_str::<format::Pack>(text).ok());
-        let entries = packs.flat_map(|pack| pack.signatures).map(toml::Spanned::into_inner);
-        Self { all: entries.map(|entry| Signature::new(entry, None)).collect(), ..Self::default() }
+        let all = packs.flat_map(format::Pack::into_marked).map(|(entry, marks)| Signature::new(entry, marks, None));
+        Self { all: all.collect(), ..Self::default() }
     }
 
     /// Adds a user's pack, ahead of the built-in signatures. Returns its name, or its first mistake with the line.
@@ -91,12 +94,16 @@ impl Signatures {
         {
             return Err(at(entry.span().start, &mistake));
         }
-        let added =
-            pack.signatures.into_iter().map(|entry| Signature::new(entry.into_inner(), Some(pack.name.clone())));
-        self.all.retain(|old| old.pack.as_ref() != Some(&pack.name));
+        let is_unknown = |name: &&String| pack.signatures.iter().all(|entry| entry.get_ref().name != **name);
+        if let Some(name) = pack.marks.values().flatten().find(is_unknown) {
+            return Err(at(text.find("[marks]").unwrap_or(0), &format!("no signature of this pack is called {name}")));
+        }
+        let name = pack.name.clone();
+        let added = pack.into_marked().map(|(entry, marks)| Signature::new(entry, marks, Some(name.clone())));
+        self.all.retain(|old| old.pack.as_ref() != Some(&name));
         self.all.splice(0..0, added);
         self.prefilter = OnceLock::new();
-        Ok(pack.name)
+        Ok(name)
     }
 
     /// The text of `input` if it is meant as a pack, however wrong.
@@ -164,7 +171,8 @@ fn mistake_in(entry: &Definition) -> Option<String> {
 
 /// A placeholder that nothing fills, or an example that does not hold.
 fn mistake_in_use(entry: &Definition) -> Option<String> {
-    const GIVEN: [&str; 12] = [
+    const GIVEN: [&str; 13] = [
+        "VM",
         "error",
         "subjects",
         "subject",
@@ -194,7 +202,7 @@ fn mistake_in_use(entry: &Definition) -> Option<String> {
             .find(|name| !name.contains('|') && !is_filled(name))
             .map(str::to_owned)
     });
-    let signature = Signature::new(entry.clone(), None);
+    let signature = Signature::new(entry.clone(), Vec::new(), None);
     let knows = |text: &&String| {
         text::holds_any(text, &entry.contains) && signature.accepts(Query { text, ..Query::default() })
     };
@@ -212,8 +220,17 @@ fn mistake_in_use(entry: &Definition) -> Option<String> {
 }
 
 impl Signature {
-    fn new(entry: Definition, pack: Option<String>) -> Self {
-        Self { entry, pack, pattern: OnceLock::new(), captures: OnceLock::new() }
+    fn new(entry: Definition, marks: Vec<Mark>, pack: Option<String>) -> Self {
+        Self { entry, pack, marks, pattern: OnceLock::new(), captures: OnceLock::new() }
+    }
+
+    pub(crate) fn has(&self, mark: Mark) -> bool {
+        self.marks.contains(&mark)
+    }
+
+    /// What tells this match from others of the same signature that are separate findings.
+    pub(crate) fn group_of(&self, text: &str) -> Option<String> {
+        Some(fill(self.entry.group.as_ref()?, &self.values(text)))
     }
 
     fn pattern(&self) -> Option<&Regex> {

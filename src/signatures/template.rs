@@ -30,6 +30,8 @@ pub fn fill(template: &str, values: &Values) -> String {
             }
             Some(value) if in_command => words::shell(&value),
             Some(value) => words::prose(&value),
+            // Most hosts are VMs.
+            None if placeholder == "VM" => placeholder.to_owned(),
             None => fallback.to_owned(),
         });
         rest = after;

@@ -69,13 +69,15 @@ fn history(lab: &mut Lab) {
         (
             "etcd",
             598,
-            "Available set to False (\"No member is up yet\"),Degraded set to False (\"\"),Progressing set to True (\"Rolling out revision 2\")",
+            "Available set to False (\"No member is up yet\"),Degraded set to False \
+                (\"\"),Progressing set to True (\"Rolling out revision 2\")",
         ),
         ("etcd", 310, "Degraded changed from False to True (\"2 of 3 members are available\")"),
         (
             "kube-apiserver",
             597,
-            "Available set to False (\"0 nodes are active\"),Degraded set to False (\"\"),Progressing set to True (\"Rolling out revision 3\")",
+            "Available set to False (\"0 nodes are active\"),Degraded set to False \
+                (\"\"),Progressing set to True (\"Rolling out revision 3\")",
         ),
         ("kube-apiserver", 240, "Progressing changed from False to True (\"Rolling out revision 7\")"),
     ];

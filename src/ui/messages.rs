@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Failure, Report, Selection,
+    Analysis, Failure, Selection,
     explore::{Answer, Query},
     report::export::Options,
 };
@@ -33,7 +33,7 @@ pub(crate) enum Question {
 pub(crate) enum Response {
     /// Packed bytes that the current request has read.
     Progress(u64),
-    Report(Box<Report>, Origin),
+    Report(Box<Analysis>, Origin),
 
     /// These of the last files are signature packs. Nothing was read.
     Packs(Vec<(String, Pack)>),
@@ -45,7 +45,7 @@ pub(crate) enum Response {
 pub(crate) enum Reply {
     Explored(Answer),
     /// For a link, with the report that it opens as.
-    Exported(String, Option<Box<Report>>),
+    Exported(String, Option<Box<Analysis>>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -20,25 +20,26 @@ pub(crate) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
     }
     sheet
         .control("text", "Filter", ControlKind::Text)
-        .note("The soonest to expire first. A bundle keeps an expired signer beside its successor, so one of those alone is no fault.")
-        .table(route, &["Subject", "At gather time", "Expires (UTC)", "Valid from (UTC)", "Issuer", "Found in", "Copies"], found.iter().collect())
+        .note(
+            "The soonest to expire first. A bundle keeps an expired signer \
+            beside its successor, so one of those alone is no fault.",
+        )
+        .table(
+            route,
+            &["Subject", "At gather time", "Expires (UTC)", "Valid from (UTC)", "Issuer", "Found in", "Copies"],
+            found.iter().collect(),
+        )
 }
 
 fn rows(explorer: &Explorer) -> Vec<Vec<Cell>> {
     let mut found: BTreeMap<_, (Cell, usize)> = BTreeMap::new();
     for kind in ["Secret", "ConfigMap"] {
-        explorer.catalog().each(&explorer.library, kind, &mut |entry, object| {
+        explorer.objects().each(kind, |stored, object| {
             for (_, value) in object.get("data").entries() {
                 let decoded = (kind == "Secret").then(|| String::from_utf8(x509::base64(value.text())?).ok()).flatten();
                 let pem = Some(decoded.as_deref().unwrap_or(value.text())).filter(|pem| x509::is_own_bundle(pem));
                 for one in x509::certificates(pem.unwrap_or_default()) {
-                    let place = || {
-                        Cell::from(format!("{kind} {}/{}", entry.namespace, entry.name)).to(Route::object(
-                            kind,
-                            &entry.namespace,
-                            &entry.name,
-                        ))
-                    };
+                    let place = || Cell::from(format!("{kind} {}", stored.id().key())).to(stored.id().route());
                     found.entry((one.until, one.from, one.subject, one.issuer)).or_insert_with(|| (place(), 0)).1 += 1;
                 }
             }

@@ -36,14 +36,12 @@ pub(crate) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
             found.truncate(MOST);
         }
     };
-    let catalog = explorer.catalog();
-    for kind in &catalog.kinds {
-        let key = catalog.key(kind);
-        offer(&format!("{}s", kind.name), ["all of", &kind.group], 0, &|| Route::view("resources").with("kind", &key));
-        for entry in kind.objects.iter().filter(|_| kind.name != "Event") {
-            offer(&entry.name, [&kind.name, &entry.namespace], 1, &|| {
-                Route::object(&key, &entry.namespace, &entry.name)
-            });
+    for (kind, _) in explorer.objects().kinds() {
+        offer(&format!("{}s", kind.name), ["all of", &kind.group], 0, &|| Route::view("resources").with("kind", kind));
+        if *kind.name != *Kind::Event.name() {
+            for object in explorer.objects().all(kind) {
+                offer(object.name(), [&kind.name, object.namespace()], 1, &|| object.id().route());
+            }
         }
     }
     for (_, path) in explorer.library.paths() {

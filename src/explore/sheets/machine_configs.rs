@@ -8,14 +8,14 @@ use std::{
 use super::resources::not_collected;
 use crate::{
     archive::limits,
-    document::Field,
+    document::{Field, jsonpath},
     explore::{
-        Explorer,
-        catalog::{self, Kind},
-        jsonpath,
+        Explorer, rows,
         sheet::{Block, Cell, Code, ControlKind, Sheet},
     },
     import::x509,
+    model::{KindRef, ObjectRef},
+    query::Row,
     text::{redact::percent_decoded, route::Route},
 };
 
@@ -24,10 +24,11 @@ type Contents = BTreeMap<String, String>;
 
 pub(crate) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
     let sheet = Sheet::new("MachineConfigs");
-    let Some(kind) = explorer.catalog().find("MachineConfig") else {
+    let Some(kind) = explorer.objects().kind("MachineConfig") else {
         return pools(explorer, sheet).note(not_collected("MachineConfig"));
     };
-    let names = || ControlKind::Choice(kind.objects.iter().map(|entry| entry.name.clone()).collect());
+    let names =
+        || ControlKind::Choice(explorer.objects().all(kind).iter().map(|config| config.name().to_owned()).collect());
     let sheet = sheet.control("name", "Show", names()).control("with", "Compare with", names());
     let up = |sheet: Sheet| sheet.after("Pools and MachineConfigs", Route::view("machineconfigs"));
     match ["name", "with"].map(|key| contents(explorer, kind, route.get(key))) {
@@ -36,9 +37,9 @@ pub(crate) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
             sheet.block(Block::Code(Code { title: Some(title), text, ..Code::default() }))
         }),
         _ => {
-            let listing = explorer.catalog().listing(&explorer.library, kind);
-            let row = |row: &catalog::Row| {
-                let mut cells = row.cells.clone();
+            let listing = explorer.objects().get(kind);
+            let row = |row: &Row| {
+                let mut cells = rows::cells(&listing, row);
                 cells[0].link = Some(Route::view("machineconfigs").with("name", &cells[0].text));
                 cells
             };
@@ -53,7 +54,7 @@ pub(crate) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
 
 fn pools(explorer: &Explorer, sheet: Sheet) -> Sheet {
     let mut rows = Vec::new();
-    explorer.catalog().each(&explorer.library, "MachineConfigPool", &mut |entry, pool| {
+    explorer.objects().each("MachineConfigPool", |stored, pool| {
         let [current, desired] =
             ["status.configuration.name", "spec.configuration.name"].map(|path| pool.at(path).text());
         let shown = Route::view("machineconfigs").with("name", current);
@@ -64,7 +65,7 @@ fn pools(explorer: &Explorer, sheet: Sheet) -> Sheet {
             .map(|one| one.get("type").text());
         let state = states.chain(pool.at("spec.paused").is_true().then_some("paused")).collect::<Vec<_>>().join(", ");
         rows.push(vec![
-            Cell::from(&entry.name).to(Route::object("MachineConfigPool", "", &entry.name)),
+            Cell::from(stored.name()).to(stored.id().route()),
             Cell::from(&state).fine_if(!state.contains("Degraded")),
             format!("{} of {}", pool.at("status.updatedMachineCount").text(), pool.at("status.machineCount").text())
                 .into(),
@@ -79,9 +80,10 @@ fn pools(explorer: &Explorer, sheet: Sheet) -> Sheet {
     sheet.section("Pools", &["Pool", "State", "Nodes updated", "Current config", "Desired config"], rows)
 }
 
-fn contents(explorer: &Explorer, kind: &Kind, name: &str) -> Option<Contents> {
+fn contents(explorer: &Explorer, kind: &KindRef, name: &str) -> Option<Contents> {
     let mut all = Contents::new();
-    catalog::parse(&explorer.library, std::slice::from_ref(kind.get("", name)?), |_, object, _| {
+    let config = explorer.objects().find(&ObjectRef::new(kind.clone(), "", name))?;
+    explorer.objects().read(&[config], &mut |_, object, _| {
         let (spec, config) = (object.get("spec"), object.at("spec.config"));
         let settings = spec
             .entries()

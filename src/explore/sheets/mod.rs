@@ -11,12 +11,7 @@ mod moment;
 mod object;
 mod resources;
 
-use std::io::Read;
-
-use serde_json::Value;
-
-use super::{Explorer, Library, sheet::Sheet};
-use crate::{archive::limits, text::route::Route};
+use super::{Explorer, Route, sheet::Sheet};
 
 pub(crate) fn build(explorer: &Explorer, route: &Route) -> Sheet {
     let sheet = match route.get("view") {
@@ -33,28 +28,4 @@ pub(crate) fn build(explorer: &Explorer, route: &Route) -> Sheet {
         _ => resources::sheet,
     };
     sheet(explorer, route)
-}
-
-/// The first JSON file whose path has one of these endings, with its path.
-fn json_file<'l>(library: &'l Library, endings: &[&str]) -> Option<(&'l str, Value)> {
-    let mut files = library
-        .paths()
-        .filter(|(_, path)| endings.iter().any(|ending| path.ends_with(ending)) && !path.contains("insights-data/"));
-    files.find_map(|(file, path)| {
-        let mut bytes = Vec::new();
-        library.read(&[file], &mut |_, content| drop(content.take(limits::DOCUMENT as u64).read_to_end(&mut bytes)));
-        Some((path, serde_json::from_slice(&bytes).ok()?))
-    })
-}
-
-fn items(list: &Value) -> impl Iterator<Item = &Value> {
-    list.as_array().into_iter().flatten()
-}
-
-fn text(value: &Value) -> String {
-    match value {
-        Value::Null => String::new(),
-        Value::String(text) => text.clone(),
-        other => other.to_string(),
-    }
 }

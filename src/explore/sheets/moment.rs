@@ -6,10 +6,12 @@ use crate::{
     archive::lines,
     explore::{
         Explorer, Library,
+        rows::cells,
         sheet::{Cell, ControlKind, Sheet},
     },
     import::log::{fold::pattern_key, header::Header},
     model::Level,
+    query::Row,
     text::{excerpt::head, route::Route, time::Time},
 };
 
@@ -35,7 +37,7 @@ pub(crate) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
 fn rows(explorer: &Explorer, (from, to): (Time, Time)) -> Vec<Vec<Cell>> {
     let (library, is_within) = (&explorer.library, |time: &Time| (from..=to).contains(time));
     let mut rows: Vec<(Time, Vec<Cell>)> = Vec::new();
-    for lane in &explorer.report.timeline.lanes {
+    for lane in &explorer.analysis.timeline.lanes {
         let begun =
             lane.spans.iter().filter(|span| is_within(&span.from) && span.state != crate::report::SpanState::Unknown);
         rows.extend(begun.map(|span| {
@@ -52,27 +54,25 @@ fn rows(explorer: &Explorer, (from, to): (Time, Time)) -> Vec<Vec<Cell>> {
             )
         }));
     }
-    for event in explorer.catalog().rows(library, "Event") {
-        let (Some(time), [when, _, _, object, reason, count, message]) =
-            (event.seen.and_then(|(first, last)| [first, last].into_iter().find(is_within)), &event.cells[..])
-        else {
-            continue;
-        };
-        let what = if event.is_unhealthy { Cell::from("Warning event").fine_if(false) } else { "Event".into() };
-        rows.push((
-            time,
-            vec![
-                Cell::time(Some(time)).to(when.link.clone().unwrap_or_default()),
-                what,
-                object.clone(),
-                count.clone(),
-                format!("{}: {}", reason.text, message.text).into(),
-            ],
-        ));
-    }
+    rows.extend(events(explorer, &is_within));
     rows.extend(error_lines(library, &is_within));
     rows.sort_by_key(|(time, _)| *time);
     rows.into_iter().map(|(_, row)| row).collect()
+}
+
+fn events(explorer: &Explorer, is_within: &dyn Fn(&Time) -> bool) -> Vec<(Time, Vec<Cell>)> {
+    let Some(listing) = explorer.objects().kind("Event").map(|kind| explorer.objects().get(kind)) else {
+        return Vec::new();
+    };
+    let row = |event: &Row| {
+        let (first, last) = event.event.as_ref()?.first_and_last?;
+        let time = [first, last].into_iter().find(is_within)?;
+        let [when, _, _, object, reason, count, message] = cells(&listing, event).try_into().ok()?;
+        let what = if event.is_unhealthy { Cell::from("Warning event").fine_if(false) } else { "Event".into() };
+        let text = format!("{}: {}", reason.text, message.text);
+        Some((time, vec![Cell::time(Some(time)).to(when.link?), what, object, count, text.into()]))
+    };
+    listing.rows.iter().filter_map(row).collect()
 }
 
 /// Like lines of one log are one row, at the first.

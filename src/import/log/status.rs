@@ -132,7 +132,11 @@ mod tests {
 
     #[test]
     fn a_flip_quoted_inside_a_message_is_no_flip() {
-        let text = r#"Status for clusteroperator/dns changed: Degraded message changed from "a" to "b,Available changed from True to False (\"x\")",Progressing changed from False to True ("one, two"),Available set to True ("")"#;
+        let text = concat!(
+            r#"Status for clusteroperator/dns changed: Degraded message changed from "a" to "b,Available changed"#,
+            r#" from True to False (\"x\")",Progressing changed from False to True"#,
+            r#" ("one, two"),Available set to True ("")"#
+        );
         let found = changes(text, Stamp::Exact(Time(1)), TransitionSource::Event, &Place::default());
         let found: Vec<_> =
             found.iter().map(|one| (one.condition.as_str(), one.status, one.message.as_str())).collect();

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::draft::Clue;
+use super::clue::Clue;
 use crate::{
     hosts::{self, Blocker, Host, approver::Approver},
-    model::{Cluster, Event, Level, Log, LogLine, Platform, Release},
-    signatures::{Query, Signature, Signatures, Source},
+    model::{Cluster, Event, KindRef, Level, Log, LogLine, ObjectRef, Platform, Release},
+    signatures::{Mark, Query, Signature, Signatures, Source},
+    store::{Store, Stored},
     text::time::{MINUTE, Seconds},
 };
 
@@ -20,34 +21,40 @@ pub struct Case<'c> {
     pub platform: Option<Platform>,
     pub release: Option<Release>,
     signatures: &'c Signatures,
-    events: BTreeMap<(&'c str, &'c str), Vec<&'c Event>>,
+    store: &'c Store,
+    /// By the name of their object or pod, which is all that a paste may give. Namesakes are told apart on lookup.
+    events: BTreeMap<&'c str, Vec<&'c Event>>,
     logs: BTreeMap<&'c str, Vec<&'c Log>>,
 }
 
 impl<'c> Case<'c> {
+    /// Without a store, so rules that declare the fields of other kinds are silent.
     pub fn new(cluster: &'c Cluster, signatures: &'c Signatures) -> Self {
+        static EMPTY: Store = Store::new();
+        Self::with_store(cluster, &EMPTY, signatures)
+    }
+
+    pub(crate) fn with_store(cluster: &'c Cluster, store: &'c Store, signatures: &'c Signatures) -> Self {
         let approver = Approver::new(cluster);
         let (mut events, mut logs): (BTreeMap<_, Vec<_>>, BTreeMap<_, Vec<_>>) = Default::default();
-        cluster
-            .events
-            .iter()
-            .rev()
-            .for_each(|event| events.entry((&*event.kind, &*event.name)).or_default().push(event));
-        cluster
-            .logs
-            .iter()
-            .for_each(|log| logs.entry(log.source.pod.as_deref().unwrap_or_default()).or_default().push(log));
-        let hosts = hosts::hosts(cluster, &approver);
-        Self {
-            cluster,
-            hosts,
-            approver,
-            platform: cluster.platform(),
-            release: cluster.release(),
-            signatures,
-            events,
-            logs,
+        for event in cluster.events.iter().rev() {
+            events.entry(&*event.name).or_default().push(event);
         }
+        for log in &cluster.logs {
+            logs.entry(log.source.pod.as_deref().unwrap_or_default()).or_default().push(log);
+        }
+        let hosts = hosts::hosts(cluster, &approver);
+        let (platform, release) = (cluster.platform(), cluster.release());
+        Self { cluster, hosts, approver, platform, release, signatures, store, events, logs }
+    }
+
+    /// The objects of a kind that a rule declares in its `reads`.
+    pub(in crate::rules) fn all(&self, kind: &str) -> impl Iterator<Item = Stored<'c>> + use<'c> {
+        self.store.all(&KindRef::parse(kind)).into_iter().flatten()
+    }
+
+    pub(in crate::rules) fn host_noun(&self) -> &'static str {
+        if self.is_on("BareMetal") { "server" } else { "VM" }
     }
 
     pub(in crate::rules) fn blocked(&self, blocker: Blocker) -> Vec<&Host<'c>> {
@@ -59,13 +66,20 @@ impl<'c> Case<'c> {
     }
 
     /// The recent Warning events of one object, the newest first.
-    pub(in crate::rules) fn events_of(&self, kind: &str, name: &str) -> Vec<&'c Event> {
-        let all = self.events.get(&(kind, name)).into_iter().flatten().copied();
-        all.filter(|event| self.cluster.age(event.last).is_none_or(|age| age < RECENT)).take(20).collect()
+    pub(in crate::rules) fn events_of(&self, object: &ObjectRef) -> Vec<&'c Event> {
+        let namesakes = self.events.get(&*object.name).into_iter().flatten().copied();
+        let recent = namesakes.filter(|event| self.cluster.age(event.last).is_none_or(|age| age < RECENT));
+        recent.filter(|event| event.about().may_be(object)).take(20).collect()
     }
 
-    pub(in crate::rules) fn logs_of(&self, pod: &str) -> &[&'c Log] {
-        self.logs.get(pod).map_or(&[], Vec::as_slice)
+    pub(in crate::rules) fn logs_of(&self, pod: &ObjectRef) -> Vec<&'c Log> {
+        let namesakes = self.logs.get(&*pod.name).into_iter().flatten().copied();
+        namesakes.filter(|log| log.source.pod_id().is_some_and(|its_pod| its_pod.may_be(pod))).collect()
+    }
+
+    /// The logs that belong to no pod.
+    pub(in crate::rules) fn journals(&self) -> &[&'c Log] {
+        self.logs.get("").map_or(&[], Vec::as_slice)
     }
 
     /// A log's recent errors, the newest first.
@@ -100,10 +114,9 @@ impl<'c> Case<'c> {
     pub(in crate::rules) fn explain_all<'a>(&self, clues: &'a [Clue]) -> Vec<(&'c Signature, Vec<&'a Clue>)> {
         let mut found: Vec<(&Signature, Vec<&Clue>)> = Vec::new();
         for clue in clues {
-            let Some(best) = self.signatures_of(clue).into_iter().find(|one| !(clue.is_indirect && one.entry.weak))
-            else {
-                continue;
-            };
+            let can_explain =
+                |one: &&Signature| !(one.has(Mark::AdvisesOnPanic) || (clue.is_indirect && one.entry.weak));
+            let Some(best) = self.signatures_of(clue).into_iter().find(can_explain) else { continue };
             match found.iter_mut().find(|(known, _)| std::ptr::eq(*known, best)) {
                 Some((_, its_clues)) => its_clues.push(clue),
                 None => found.push((best, vec![clue])),

@@ -2,45 +2,27 @@
 
 use std::collections::BTreeSet;
 
-use super::finding::{Evidence, Finding, Severity};
+use super::{
+    clue::Clue,
+    dependency::{Basis, CauseLink, Dependency, Layer, Target},
+    finding::{Evidence, Finding, Severity},
+    fingerprint::KeyPart,
+};
 use crate::{
-    model::{Condition, Event, Log, LogLine, Place, SourcedText},
+    model::{Kind, ObjectRef, Place, SourcedText},
     rules::Rule,
-    signatures::{Certainty, Part, Source},
-    text::{go_error, regex, time::Seconds},
+    signatures::Certainty,
+    text::{go_error, time::Seconds},
 };
 
 const MOST_EVIDENCE: usize = 6;
 
-/// What one finding can break and another can depend on.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Target {
-    Machine(String),
-    Node(String),
-    Pool(String),
-    /// The pods of a namespace.
-    Namespace(String),
-    Operator(String),
-    /// One container of the Machine API's pod, which does several jobs.
-    Controller(String),
-    /// A ConfigMap or Secret, by name.
-    Object(String),
-    /// What an operator claims is missing, if it is there and if it is not.
-    StaleClaim(String),
-    TrueClaim(String),
-    /// Some Node that is not a master.
-    AnyNode,
-    /// Not one Node takes ordinary pods.
-    NoWorkers,
-    Part(Part),
-    /// A part, broken by a named cause that reaches all of it, rather than by one failing object.
-    WholePart(Part),
-}
-
+/// When a draft becomes an alarm.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum AlarmPolicy {
     #[default]
     Alarm,
+
     /// Within its grace time: a note, unless a real cause explains it.
     Young,
     /// Seen on healthy clusters too. Kept only as a link in the chain of an alarm.
@@ -48,87 +30,28 @@ pub(crate) enum AlarmPolicy {
     Note,
 }
 
-/// Things of which any one would explain a draft.
-#[derive(Clone, Debug)]
-pub(crate) struct Need {
-    pub things: Vec<Target>,
-    /// A usual dependency, rather than something that the objects share.
-    pub is_usual: bool,
-}
-
-/// A text that may say why, for the signatures to read.
-#[derive(Clone, Debug)]
-pub(crate) struct Clue {
-    pub said: SourcedText,
-    pub source: Option<Source>,
-    pub container: Option<String>,
-    /// A status counts as repeated without end.
-    pub count: u32,
-    /// From a log near the failing thing, which also holds errors that do not matter.
-    pub is_indirect: bool,
-}
-
-impl Clue {
-    pub(crate) fn status(said: SourcedText, source: Source) -> Self {
-        Self { said, source: Some(source), container: None, count: u32::MAX, is_indirect: false }
-    }
-
-    /// One clue for each sub-condition: a merged message is several unrelated sentences.
-    pub(crate) fn condition(condition: &Condition, source: Source) -> Vec<Self> {
-        let SourcedText { text, place } = condition.said();
-        let starts = regex!(r"\n[A-Za-z_]*(Degraded|Available|Progressing|Upgradeable): ")
-            .find_iter(&text)
-            .map(|found| found.start() + 1);
-        let bounds: Vec<usize> = std::iter::once(0).chain(starts.take(50)).chain([text.len()]).collect();
-        bounds
-            .windows(2)
-            .map(|pair| {
-                Self::status(
-                    SourcedText { text: text[pair[0]..pair[1]].trim().to_owned(), place: place.clone() },
-                    source,
-                )
-            })
-            .collect()
-    }
-
-    pub(crate) fn event(event: &Event, source: Option<Source>) -> Self {
-        let said = SourcedText {
-            text: format!("{}: {}", event.reason, event.message.text),
-            place: event.message.place.clone(),
-        };
-        Self { said, source, container: None, count: event.count, is_indirect: false }
-    }
-
-    pub(crate) fn line(log: &Log, line: &LogLine, source: Option<Source>) -> Self {
-        Self {
-            said: line.said.clone(),
-            source,
-            container: log.source.container.clone(),
-            count: line.count,
-            is_indirect: false,
-        }
-    }
-
-    pub(crate) fn indirect(self) -> Self {
-        Self { is_indirect: true, ..self }
-    }
-}
-
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Draft {
+    /// Its id, subjects and causes are filled in last.
     pub finding: Finding,
+    pub subjects: Vec<ObjectRef>,
+    pub key: Vec<KeyPart>,
     pub alarm_policy: AlarmPolicy,
+    /// Worth a word only if nothing else is an alarm.
+    pub is_last_resort: bool,
     pub age: Option<Seconds>,
     pub affects: BTreeSet<Target>,
-    /// Tried in order. The first that some other draft affects gives the causes.
-    pub needs: Vec<Need>,
+    pub dependencies: Vec<Dependency>,
     pub clues: Vec<Clue>,
     /// A symptom that ends at an error of its own. If nothing explains it, that error is the suspect.
     pub quotes_an_error: bool,
+    /// Advice on a symptom usually only asks why, which its cause answers.
+    pub advice_outlasts_cause: bool,
     /// The title and summary to use if it turns out to be too young for an alarm.
     pub note: Option<(String, String)>,
-    /// Indices of other drafts.
-    pub causes: Vec<usize>,
+    /// How the reason for a link starts, where its subjects do not say enough.
+    pub effect: Option<String>,
+    pub links: Vec<CauseLink>,
 }
 
 impl Draft {
@@ -178,11 +101,39 @@ impl Draft {
         Self { age, ..self }
     }
 
-    pub(crate) fn subjects(mut self, kind: &str, names: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        self.finding
-            .subjects
-            .extend(names.into_iter().map(|name| format!("{kind}/{}", name.as_ref().trim_start_matches('/'))));
+    pub(crate) fn about(mut self, subjects: impl IntoIterator<Item = ObjectRef>) -> Self {
+        self.subjects.extend(subjects);
         self
+    }
+
+    /// For kinds whose names are unique in the cluster.
+    pub(crate) fn about_named(self, kind: Kind, names: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        self.about(names.into_iter().map(|name| ObjectRef::named(kind, name.as_ref())))
+    }
+
+    /// Adds names of workloads, operators or functions to its fingerprint.
+    pub(crate) fn keyed(mut self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        self.key.extend(names.into_iter().map(|name| KeyPart::Name(name.as_ref().to_owned())));
+        self
+    }
+
+    /// Adds an error to its fingerprint.
+    pub(crate) fn keyed_by_error<'a>(mut self, error: impl Into<Option<&'a str>>) -> Self {
+        self.key.extend(error.into().map(|error| KeyPart::Message(error.to_owned())));
+        self
+    }
+
+    /// Words that go before "because", such as `These pods cannot be scheduled`.
+    pub(crate) fn effect(self, effect: impl Into<String>) -> Self {
+        Self { effect: Some(effect.into()), ..self }
+    }
+
+    pub(crate) fn last_resort(self) -> Self {
+        Self { is_last_resort: true, ..self }
+    }
+
+    pub(crate) fn with_lasting_advice(self) -> Self {
+        Self { advice_outlasts_cause: true, ..self }
     }
 
     pub(crate) fn quote(mut self, place: &Place, focus: &str) -> Self {
@@ -224,27 +175,36 @@ impl Draft {
         self
     }
 
-    pub(crate) fn affects(mut self, things: impl IntoIterator<Item = Target>) -> Self {
-        self.affects.extend(things);
+    pub(crate) fn affects(mut self, targets: impl IntoIterator<Item = Target>) -> Self {
+        self.affects.extend(targets);
         self
     }
 
-    pub(crate) fn needs(self, things: impl IntoIterator<Item = Target>) -> Self {
-        self.needs_in_turn([Need { things: things.into_iter().collect(), is_usual: false }])
+    pub(crate) fn depends_on(self, basis: Basis, targets: impl IntoIterator<Item = Target>) -> Self {
+        self.dependencies([Dependency { on: targets.into_iter().collect(), basis }])
     }
 
-    pub(crate) fn usually_needs(self, things: impl IntoIterator<Item = Target>) -> Self {
-        self.needs_in_turn([Need { things: things.into_iter().collect(), is_usual: true }])
+    pub(crate) fn usually_depends_on(self, targets: impl IntoIterator<Item = Target>) -> Self {
+        self.depends_on(Basis::Usual(Layer::Direct), targets)
     }
 
-    pub(crate) fn needs_in_turn(mut self, needs: impl IntoIterator<Item = Need>) -> Self {
-        self.needs.extend(needs);
+    pub(crate) fn dependencies(mut self, dependencies: impl IntoIterator<Item = Dependency>) -> Self {
+        self.dependencies.extend(dependencies.into_iter().filter(|dependency| !dependency.on.is_empty()));
         self
     }
 
     pub(crate) fn clues(mut self, clues: impl IntoIterator<Item = Clue>) -> Self {
         self.clues.extend(clues.into_iter().take(400));
         self
+    }
+
+    /// The indices of the drafts that it follows from.
+    pub(crate) fn causes(&self) -> impl Iterator<Item = usize> {
+        self.links.iter().map(|link| link.cause)
+    }
+
+    pub(crate) fn is_young(&self) -> bool {
+        self.alarm_policy == AlarmPolicy::Young
     }
 
     pub(crate) fn names_a_cause(&self) -> bool {

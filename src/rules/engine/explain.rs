@@ -1,18 +1,21 @@
 //! Turns what signatures know of unexplained symptoms into findings of their own.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
     case::Case,
-    draft::{AlarmPolicy, Clue, Draft, Target},
+    clue::Clue,
+    dependency::{CauseLink, Target, Via},
+    draft::{AlarmPolicy, Draft},
     finding::Finding,
     link::{ancestors, link},
+    naming,
 };
 use crate::{
-    model::Meta,
+    model::{Kind, Meta, ObjectRef},
     rules::logs,
     signatures::{Certainty, Part, Signature, Values, fill},
-    text::words,
+    text::{excerpt::clip, words},
 };
 
 /// A signature's wording as a draft. `values` describes what it affects.
@@ -46,46 +49,37 @@ pub(crate) fn named_by(signature: &Signature, clues: &[&Clue], mut values: Value
         .iter()
         .take(3)
         .fold(draft, |draft, clue| draft.quote(&clue.said.place, signature.focus(&clue.said.text)))
-        .usually_needs(follows)
+        .usually_depends_on(follows)
+        .effect("This error occurs")
+        .keyed_by_error(clues.first().and_then(|clue| signature.group_of(&clue.said.text)).as_deref())
 }
 
-/// `{subjects}`, `{subject}`, `{node}` and the like, for subjects such as `Node/a`.
-pub(crate) fn describing(case: &Case, subjects: &[String]) -> Values {
-    let kind_of = |subject: &String| subject.split('/').next().unwrap_or_default().to_owned();
-    let kind = subjects.first().map(kind_of).unwrap_or_default();
-    let names: Vec<&str> = subjects
-        .iter()
-        .filter(|subject| kind_of(subject) == kind)
-        .filter_map(|subject| subject.rsplit('/').next())
-        .collect();
-    let noun = match kind.as_str() {
-        "ClusterOperator" => "operator",
-        "MachineConfigPool" => "pool",
-        "Pod" => "pod",
-        kind => kind,
+/// `{subjects}`, `{subject}`, `{node}` and the like.
+pub(crate) fn describing(case: &Case, subjects: &[ObjectRef]) -> Values {
+    let alike: Vec<&ObjectRef> = subjects.iter().filter(|subject| subject.kind == subjects[0].kind).collect();
+    let phrase = match alike[..] {
+        [only] if only.name.len() <= 32 && !only.kind.is(Kind::Version) => naming::in_sentence(only),
+        [first, ..] if !first.kind.is(Kind::Version) => words::count(alike.len(), naming::noun(first)),
+        _ => "the cluster".to_owned(),
     };
-    let phrase = match names[..] {
-        _ if names.is_empty() || kind == "ClusterVersion" => "the cluster".to_owned(),
-        [name] if name.len() <= 32 && name != Meta::UNNAMED => format!("{noun} {name}"),
-        _ => words::count(names.len(), noun),
-    };
-    let first = |kind: &str| subjects.iter().find_map(|subject| subject.strip_prefix(kind)?.strip_prefix('/'));
-    let namespaced = subjects.iter().find_map(|subject| subject.split_once('/')?.1.split_once('/'));
-    let pod = first("Pod").and_then(|key| case.cluster.pods.get(key));
-    let machine = first("Machine").and_then(|name| case.cluster.machines.get(name));
-    let node = first("Node").or(pod.and_then(|pod| pod.node.as_deref()));
+    let first = |kind: Kind| subjects.iter().find(|subject| subject.kind.is(kind));
+    let name_of = |kind: Kind| first(kind).map(|subject| &*subject.name);
+    let pod = first(Kind::Pod).and_then(|pod| case.cluster.pod(pod));
+    let machine = name_of(Kind::Machine).and_then(|name| case.cluster.machines.get(name));
+    let node = name_of(Kind::Node).or(pod.and_then(|pod| pod.node.as_deref()));
     let values = [
         ("subjects", Some(&*phrase)),
-        ("subject", Some(*names.first().unwrap_or(&Meta::UNNAMED))),
-        ("machine", first("Machine")),
+        ("subject", Some(subjects.first().map_or(Meta::UNNAMED, |subject| &subject.name))),
+        ("machine", name_of(Kind::Machine)),
         ("worker", machine.filter(|machine| !machine.is_master()).map(|machine| &*machine.meta.name)),
-        ("machineset", first("MachineSet").or(machine.and_then(|machine| machine.machine_set.as_deref()))),
-        ("namespace", namespaced.map(|(namespace, _)| namespace)),
+        ("machineset", name_of(Kind::MachineSet).or(machine.and_then(|machine| machine.machine_set.as_deref()))),
+        ("namespace", subjects.iter().find_map(|subject| subject.namespace.as_deref())),
         ("pod", pod.map(|pod| &*pod.meta.name)),
         ("node", node),
-        ("pool", first("MachineConfigPool").or_else(|| case.cluster.nodes.get(node?)?.config.pool())),
-        ("csr", first("CertificateSigningRequest")),
-        ("operator", first("ClusterOperator")),
+        ("pool", name_of(Kind::Pool).or_else(|| case.cluster.nodes.get(node?)?.config.pool())),
+        ("csr", name_of(Kind::Csr)),
+        ("operator", name_of(Kind::Operator)),
+        ("VM", Some(case.host_noun())),
     ];
     values.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?.to_owned()))).collect()
 }
@@ -94,45 +88,57 @@ pub(crate) fn describing(case: &Case, subjects: &[String]) -> Values {
 struct Group<'c> {
     signature: &'c Signature,
     clues: Vec<Clue>,
-    victims: Vec<usize>,
+    /// Each with its words that the signature knows.
+    victims: Vec<(usize, String)>,
 }
 
 #[derive(Default)]
-struct Groups<'c>(BTreeMap<(String, String), Group<'c>>);
+struct Groups<'c>(BTreeMap<(String, Option<String>), Group<'c>>);
 
 impl<'c> Groups<'c> {
     fn add(&mut self, signature: &'c Signature, clues: &[&Clue], victim: Option<usize>) {
-        let split = signature
-            .entry
-            .group
-            .as_ref()
-            .zip(clues.first())
-            .map(|(group, clue)| fill(group, &signature.values(&clue.said.text)));
-        let key = (signature.entry.name.clone(), split.unwrap_or_default());
+        let text = clues.first().map_or("", |clue| &clue.said.text);
+        let key = (signature.entry.name.clone(), signature.group_of(text));
         let group = self.0.entry(key).or_insert(Group { signature, clues: Vec::new(), victims: Vec::new() });
         group.clues.extend(clues.iter().take(3).map(|&clue| clue.clone()));
-        group.victims.extend(victim);
+        // The whole text is redacted first, since the cut could hide the marker of a credential.
+        group.victims.extend(victim.map(|victim| (victim, clip(signature.focus(&clip(text, 4000)), 80))));
     }
 
     fn become_drafts(self, case: &Case, drafts: &mut Vec<Draft>, policy_alone: AlarmPolicy) {
-        for Group { signature, clues, victims } in self.0.into_values() {
-            let mut subjects: Vec<String> =
-                victims.iter().flat_map(|&victim| drafts[victim].finding.subjects.clone()).collect();
-            subjects.dedup();
-            let mut cause = named_by(signature, &clues.iter().collect::<Vec<_>>(), describing(case, &subjects));
-            cause = cause
-                .affects(signature.entry.breaks.iter().flat_map(|&part| [Target::Part(part), Target::WholePart(part)]));
-            cause.finding.subjects = subjects;
-            cause.age = victims.iter().filter_map(|&victim| drafts[victim].age).max();
-            cause.alarm_policy = if victims.is_empty() { policy_alone } else { AlarmPolicy::Supporting };
-            cause.finding.severity =
-                victims.iter().map(|&victim| drafts[victim].finding.severity).min().unwrap_or_default();
-            let index = drafts.len();
-            victims.iter().for_each(|&victim| drafts[victim].causes = vec![index]);
-            drafts.push(cause);
+        for group in self.0.into_values() {
+            let policy = if group.victims.is_empty() { policy_alone } else { AlarmPolicy::Supporting };
+            drafts.push(group.draft(case, drafts).alarm_policy(policy));
+            for (victim, words) in group.victims {
+                drafts[victim].links = vec![CauseLink { cause: drafts.len() - 1, via: Via::Message(words) }];
+            }
         }
         link(drafts);
     }
+}
+
+impl Group<'_> {
+    fn draft(&self, case: &Case, drafts: &[Draft]) -> Draft {
+        let victims = || self.victims.iter().map(|(victim, _)| &drafts[*victim]);
+        let mut subjects: Vec<ObjectRef> = victims().flat_map(|victim| victim.subjects.clone()).collect();
+        subjects.dedup();
+        let breaks = &self.signature.entry.breaks;
+        // A cause that breaks a whole part hits other workloads on each cluster. A local one is its workload's own.
+        let workloads = workloads_among(case, &subjects).into_iter().filter(|_| breaks.is_empty());
+        let mut cause = named_by(self.signature, &self.clues.iter().collect::<Vec<_>>(), describing(case, &subjects))
+            .affects(breaks.iter().flat_map(|&part| [Target::Part(part), Target::WholePart(part)]))
+            .keyed(workloads)
+            .about(subjects);
+        cause.age = victims().filter_map(|victim| victim.age).max();
+        cause.finding.severity = victims().map(|victim| victim.finding.severity).min().unwrap_or_default();
+        cause
+    }
+}
+
+fn workloads_among(case: &Case, subjects: &[ObjectRef]) -> BTreeSet<String> {
+    let operators = subjects.iter().filter(|subject| subject.kind.is(Kind::Operator)).map(|subject| &*subject.name);
+    let pods = subjects.iter().filter_map(|subject| case.cluster.pod(subject));
+    pods.map(|pod| pod.workload()).chain(operators).map(str::to_owned).collect()
 }
 
 /// Asks the signatures about each symptom that no cause explains, and about log lines that stand alone.
@@ -148,8 +154,7 @@ pub(crate) fn explain(case: &Case, drafts: &mut Vec<Draft>) {
     };
     // A team may know more about a cause that a rule has named, such as a panic.
     let mut groups = Groups::default();
-    for (index, draft) in
-        drafts.iter().enumerate().filter(|(_, draft)| draft.names_a_cause() && draft.causes.is_empty())
+    for (index, draft) in drafts.iter().enumerate().filter(|(_, draft)| draft.names_a_cause() && draft.links.is_empty())
     {
         let of_pack = case.explain_all(&draft.clues).into_iter().find(|(signature, _)| signature.pack.is_some());
         of_pack.iter().for_each(|(signature, clues)| groups.add(signature, clues, Some(index)));
@@ -159,7 +164,7 @@ pub(crate) fn explain(case: &Case, drafts: &mut Vec<Draft>) {
     for only_roots in [true, false] {
         let mut groups = Groups::default();
         for index in
-            (0..drafts.len()).filter(|&index| is_open(drafts, index) && drafts[index].causes.is_empty() == only_roots)
+            (0..drafts.len()).filter(|&index| is_open(drafts, index) && drafts[index].links.is_empty() == only_roots)
         {
             if let Some((signature, clues)) =
                 case.explain(&drafts[index].clues).filter(|(signature, _)| !signature.entry.weak)
@@ -178,7 +183,7 @@ pub(crate) fn explain(case: &Case, drafts: &mut Vec<Draft>) {
         );
     }
     let mut groups = Groups::default();
-    for index in (0..drafts.len()).filter(|&index| is_open(drafts, index) && drafts[index].causes.is_empty()) {
+    for index in (0..drafts.len()).filter(|&index| is_open(drafts, index) && drafts[index].links.is_empty()) {
         if let Some((signature, clues)) = case.explain(&drafts[index].clues) {
             groups.add(signature, &clues, Some(index));
         }

@@ -6,8 +6,10 @@ use crate::{
 
 pub(crate) const RULE: Rule = Rule {
     name: "csr-denied",
-    explanation: "A Machine has no Node, and its host's newest CSR was denied. The approver never denies, so a person or a script did.",
+    explanation: "A Machine has no Node, and its host's newest CSR was denied. The approver never denies, so a \
+        person or a script did.",
     check,
+    ..Rule::BASE
 };
 
 fn check(case: &Case) -> Vec<Draft> {

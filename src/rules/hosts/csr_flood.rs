@@ -3,7 +3,7 @@ use crate::{
     hosts::{Blocker, approver::Test},
     rules::{
         Case, Draft, Rule,
-        engine::draft::{AlarmPolicy, Target},
+        engine::{dependency::Target, draft::AlarmPolicy},
     },
     signatures::Part,
     text::words::shell_all,
@@ -11,9 +11,10 @@ use crate::{
 
 pub(crate) const RULE: Rule = Rule {
     name: "csr-flood",
-    explanation: "More CSRs of the last hour are unapproved than the approver's limit allows, so it approves none. Each waiting host \
-        files four more an hour, so the backlog never clears by itself.",
+    explanation: "More CSRs of the last hour are unapproved than the approver's limit allows, so it approves none. \
+        Each waiting host files four more an hour, so the backlog never clears by itself.",
     check,
+    ..Rule::BASE
 };
 
 fn check(case: &Case) -> Vec<Draft> {
@@ -29,7 +30,8 @@ fn draft(case: &Case, hosts: Hosts) -> Draft {
     let (pending, limit) = (approver.recent_pending, approver.pending_limit);
     let title = if pending > limit {
         format!(
-            "Too many Pending CSRs: {pending} of the last hour are over the approver's limit of {limit}, so it approves none"
+            "Too many Pending CSRs: {pending} of the last hour are over the \
+                approver's limit of {limit}, so it approves none"
         )
     } else {
         "Too many Pending CSRs: the approver is over its limit and approves none".to_owned()

@@ -9,9 +9,10 @@ use crate::{
 
 pub(crate) const RULE: Rule = Rule {
     name: "csr-name-mismatch",
-    explanation: "A host asks for a certificate under a name or address that its Machine does not have, so the approver refuses. The \
-        host's name comes from DHCP or reverse DNS, and the Machine's from the provider.",
+    explanation: "A host asks for a certificate under a name or address that its Machine does not have, so the \
+        approver refuses. The host's name comes from DHCP or reverse DNS, and the Machine's from the provider.",
     check,
+    ..Rule::BASE
 };
 
 fn check(case: &Case) -> Vec<Draft> {
@@ -36,7 +37,8 @@ fn client(case: &Case, hosts: Hosts) -> Draft {
     );
     let known = if known.is_empty() { "something else".to_owned() } else { list(&known, 2) };
     let summary = format!(
-        "The CSR asks for {}; the waiting Machine's InternalDNS is {known}. The approver compares only these two, so it refuses.",
+        "The CSR asks for {}; the waiting Machine's InternalDNS is {known}. \
+            The approver compares only these two, so it refuses.",
         list(&asked, 2)
     );
     let addresses =
@@ -47,10 +49,18 @@ fn client(case: &Case, hosts: Hosts) -> Draft {
         Certainty::Likely
     });
     about(quoting_csrs(draft, hosts).places(addresses.map(|address| &address.place)), &silent)
-        .step("Make the host's name, which comes from DHCP or reverse DNS, equal the Machine's InternalDNS address. Then restart the host.".to_owned())
+        .step(
+            "Make the host's name, which comes from DHCP or reverse DNS, equal \
+            the Machine's InternalDNS address. Then restart the host."
+                .to_owned(),
+        )
         .step(case.is_on("AWS").then(|| "On AWS, check the domain name in the VPC's DHCP options.".to_owned()))
         .step(format!("To admit it under the name that it asks for instead: `{}`", approve(hosts)))
-        .caution(APPROVE_ONLY_KNOWN).caution("A host approved by hand joins under the mismatched name, and each of its serving CSRs will need approval by hand too.")
+        .caution(APPROVE_ONLY_KNOWN)
+        .caution(
+            "A host approved by hand joins under the mismatched name, and each \
+            of its serving CSRs will need approval by hand too.",
+        )
 }
 
 fn serving_draft(hosts: Hosts) -> Draft {
@@ -60,10 +70,12 @@ fn serving_draft(hosts: Hosts) -> Draft {
     let title = format!("The serving CSRs of {} ask for {what} that the Machine lacks", some(hosts, "Node"));
     let detail = failure.map(|check| describe_check(check).1).unwrap_or_default();
     let summary = format!(
-        "For {}, {detail}. The approver refuses, so the Node is Ready but its logs, exec and metrics fail without a valid certificate.",
+        "For {}, {detail}. The approver refuses, so the Node is Ready but its \
+            logs, exec and metrics fail without a valid certificate.",
         hosts[0].node_name()
     );
     quoting_csrs(Draft::new(&RULE, title, summary), hosts)
+        .keyed(["serving"])
         .places(machines(hosts).filter_map(|machine| Some(&machine.addresses.first()?.place)).take(1))
         .caution(APPROVE_ONLY_KNOWN)
         .step(format!(

@@ -2,16 +2,17 @@ use super::{Hosts, quoting_csrs, waits, while_waiting, wording::*};
 use crate::{
     hosts::Blocker,
     model::{CsrKind, Fidelity, Install},
-    rules::{Case, Draft, Rule, engine::draft::Target},
+    rules::{Case, Draft, Rule, engine::dependency::Target},
     signatures::{Certainty, Part},
     text::words::count,
 };
 
 pub(crate) const RULE: Rule = Rule {
     name: "csr-needs-approval",
-    explanation: "A host without a Machine has waited 5 minutes for a certificate. The approver vouches only for hosts that have a \
-        Machine, so on user-provisioned (UPI) hosts a person or a script must approve both CSRs.",
+    explanation: "A host without a Machine has waited 5 minutes for a certificate. The approver vouches only for \
+        hosts that have a Machine, so on user-provisioned (UPI) hosts a person or a script must approve both CSRs.",
     check,
+    ..Rule::BASE
 };
 
 fn check(case: &Case) -> Vec<Draft> {
@@ -46,7 +47,8 @@ fn draft(case: &Case, hosts: Hosts) -> Draft {
         "Until then they cannot become Nodes."
     };
     let summary = format!(
-        "{} {} been asking{}{in_csrs}. The approver vouches only for hosts that have a Machine, so nothing approves these automatically. {effect}",
+        "{} {} been asking{}{in_csrs}. The approver vouches only for hosts that have \
+            a Machine, so nothing approves these automatically. {effect}",
         named(hosts),
         verb(hosts, "has", "have"),
         waited(hosts)
@@ -58,11 +60,19 @@ fn draft(case: &Case, hosts: Hosts) -> Draft {
         .certainty(if is_proven { Certainty::Established } else { Certainty::Likely })
         .places(cluster.install_marker().filter(|_| is_upi).map(|(_, marker)| &marker.meta.place))
         .caution(APPROVE_ONLY_KNOWN)
-        .step((!is_proven).then(|| "See whether the hosts have Machines: `oc -n openshift-machine-api get machines.machine.openshift.io -o wide`".to_owned()))
+        .step((!is_proven).then(|| {
+            "See whether the hosts have Machines: `oc -n \
+            openshift-machine-api get machines.machine.openshift.io -o \
+            wide`"
+                .to_owned()
+        }))
         .step(format!("Approve the newest CSR of each host: `{}`", approve(hosts)))
         .step(approve_newer(hosts))
-        .step(format!("If a script should have done this, check that its oc matches the cluster's release{release}. An older one may not know the CSR API: `oc version`"))
-        .usually_needs((!is_proven).then_some(Target::WholePart(Part::Workers)))
+        .step(format!(
+            "If a script should have done this, check that its oc matches the cluster's \
+            release{release}. An older one may not know the CSR API: `oc version`"
+        ))
+        .usually_depends_on((!is_proven).then_some(Target::WholePart(Part::Workers)))
 }
 
 #[cfg(test)]

@@ -4,16 +4,20 @@ use crate::{
         Blocker,
         approver::{Health, Test},
     },
-    rules::{Case, Draft, Rule, engine::draft::Target},
+    rules::{
+        Case, Draft, Rule,
+        engine::dependency::{Basis, Target},
+    },
     signatures::{Certainty, Part, Source},
     text::go_error,
 };
 
 pub(crate) const RULE: Rule = Rule {
     name: "csr-not-approved",
-    explanation: "A kubelet's CSR has been Pending for 5 minutes for none of the usual reasons. If it passes every check that can be \
-        replayed, the approver itself is the suspect.",
+    explanation: "A kubelet's CSR has been Pending for 5 minutes for none of the usual reasons. If it passes every \
+        check that can be replayed, the approver itself is the suspect.",
     check,
+    ..Rule::BASE
 };
 
 fn check(case: &Case) -> Vec<Draft> {
@@ -79,6 +83,8 @@ fn draft(case: &Case, hosts: Hosts) -> Draft {
         title,
         format!("{} {} waited{}. {reason}", named(whom), verb(whom, "has", "have"), waited(hosts)),
     )
+    .effect("These CSRs stay Pending")
+    .keyed(failure.map(|check| describe_check(check).0))
     .and(window_closed(case, hosts))
     .quotes(if let Health::SwitchedOff(line) = health { Some(&line.said) } else { None })
     .certainty(if failure.is_some() || matches!(health, Health::NoPod | Health::SwitchedOff(_)) {
@@ -90,11 +96,18 @@ fn draft(case: &Case, hosts: Hosts) -> Draft {
     .quotes(last_error);
     quoting_phases(quoting_csrs(draft, hosts), hosts)
         .clues(logs().flat_map(|log| case.log_clues(log, Source::Pod)).map(|clue| clue.indirect()))
-        .caution(if is_from_kubelets { APPROVE_ONLY_KNOWN } else { "Do not approve a CSR that no kubelet filed: it gives its author a Node's rights." })
-        .step(format!("See whether the approver runs, and what it says: `oc -n openshift-cluster-machine-approver get pods` `{APPROVER_LOG} --since=1h`"))
+        .caution(if is_from_kubelets {
+            APPROVE_ONLY_KNOWN
+        } else {
+            "Do not approve a CSR that no kubelet filed: it gives its author a Node's rights."
+        })
+        .step(format!(
+            "See whether the approver runs, and what it says: `oc -n \
+            openshift-cluster-machine-approver get pods` `{APPROVER_LOG} --since=1h`"
+        ))
         .step(is_from_kubelets.then(|| format!("To let the hosts in meanwhile: `{}`", approve(hosts))))
-        .needs([Target::Part(Part::Approver)])
-        .usually_needs((!passes).then_some(Target::Part(Part::Workers)))
+        .depends_on(Basis::Shared, [Target::Part(Part::Approver)])
+        .usually_depends_on((!passes).then_some(Target::Part(Part::Workers)))
 }
 
 #[cfg(test)]

@@ -1,15 +1,19 @@
 use super::{CSR_GRACE, Hosts, by_age, wording::*};
 use crate::{
     hosts::{Blocker, Host},
-    rules::{Case, Draft, Rule, engine::draft::Target},
+    rules::{
+        Case, Draft, Rule,
+        engine::dependency::{Basis, Target},
+    },
     signatures::Part,
 };
 
 pub(crate) const RULE: Rule = Rule {
     name: "csr-not-signed",
-    explanation: "A kubelet's CSR has been approved without getting a certificate, or its renewal has been Pending, for 5 minutes. Both \
-                  are kube-controller-manager's work, not the machine approver's.",
+    explanation: "A kubelet's CSR has been approved without getting a certificate, or its renewal has been Pending, \
+        for 5 minutes. Both are kube-controller-manager's work, not the machine approver's.",
     check,
+    ..Rule::BASE
 };
 
 fn check(case: &Case) -> Vec<Draft> {
@@ -30,10 +34,23 @@ fn draft(hosts: Hosts) -> Draft {
         format!("This affects {}. It is kube-controller-manager that {work}, not the machine approver.", named(hosts));
     Draft::new(&RULE, format!("The CSRs of {} {state}", some(hosts, "host")), summary)
         .symptom()
+        .effect("These CSRs get no certificate")
+        .keyed([work])
         .places(hosts.iter().filter_map(|host| Some(&host.csrs.last()?.meta.place)))
-        .step("See whether it runs, and whether its signer is valid: `oc -n openshift-kube-controller-manager get pods` `oc describe clusteroperator kube-controller-manager`".to_owned())
-        .needs([Target::Namespace("openshift-kube-controller-manager".to_owned()), Target::Operator("kube-controller-manager".to_owned())])
-        .usually_needs([Target::Part(Part::Api)])
+        .step(
+            "See whether it runs, and whether its signer is valid: `oc -n \
+            openshift-kube-controller-manager get pods` `oc describe clusteroperator \
+            kube-controller-manager`"
+                .to_owned(),
+        )
+        .depends_on(
+            Basis::Shared,
+            [
+                Target::PodsIn("openshift-kube-controller-manager".to_owned()),
+                Target::operator("kube-controller-manager"),
+            ],
+        )
+        .usually_depends_on([Target::Part(Part::Api)])
 }
 
 #[cfg(test)]

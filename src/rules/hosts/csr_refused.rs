@@ -2,14 +2,18 @@ use super::{Hosts, machines, quoting_csrs, waits, while_waiting, wording::*};
 use crate::{
     hosts::Blocker,
     model::CsrKind,
-    rules::{Case, Draft, Rule, engine::draft::Target},
+    rules::{
+        Case, Draft, Rule,
+        engine::dependency::{Basis, Target},
+    },
 };
 
 pub(crate) const RULE: Rule = Rule {
     name: "csr-refused",
-    explanation: "The approver refuses a host's CSRs because of a fault in its Machine. This is the link between that fault and the \
-        missing Node, and says what will still block once the Machine is repaired.",
+    explanation: "The approver refuses a host's CSRs because of a fault in its Machine. This is the link between \
+        that fault and the missing Node, and says what will still block once the Machine is repaired.",
     check,
+    ..Rule::BASE
 };
 
 fn check(case: &Case) -> Vec<Draft> {
@@ -53,13 +57,15 @@ fn draft(case: &Case, hosts: Hosts, kind: CsrKind) -> Draft {
     };
     quoting_csrs(Draft::new(&RULE, title, summary), hosts)
         .symptom()
+        .with_lasting_advice()
+        .effect("The approver refuses these CSRs")
         .and(closed)
         .and(case.approver.is_flooded().then(|| {
             "The approver's Pending limit is passed too, and will block until the old CSRs are deleted.".to_owned()
         }))
         .caution(APPROVE_ONLY_KNOWN)
         .step(format!("{step}: `{}`", approve(hosts)))
-        .needs(machines(hosts).map(|machine| Target::Machine(machine.meta.name.clone())))
+        .depends_on(Basis::Shared, machines(hosts).map(|machine| Target::machine(&machine.meta.name)))
 }
 
 #[cfg(test)]

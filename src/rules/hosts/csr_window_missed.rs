@@ -1,15 +1,19 @@
 use super::{Hosts, quoting_csrs, quoting_phases, waits, while_waiting, wording::*};
 use crate::{
     hosts::{Blocker, approver::Test},
-    rules::{Case, Draft, Rule, engine::draft::AlarmPolicy},
+    rules::{
+        Case, Draft, Rule,
+        engine::{draft::AlarmPolicy, naming::VM},
+    },
     text::time::duration,
 };
 
 pub(crate) const RULE: Rule = Rule {
     name: "csr-window-missed",
-    explanation: "A host's client CSR came more than 2 hours after its Machine was made (10 minutes in 4.1), or before it. The \
-        approver will never approve it, nor any later one.",
+    explanation: "A host's client CSR came more than 2 hours after its Machine was made (10 minutes in 4.1), or \
+        before it. The approver will never approve it, nor any later one.",
     check,
+    ..Rule::BASE
 };
 
 fn check(case: &Case) -> Vec<Draft> {
@@ -29,7 +33,8 @@ fn draft(case: &Case, hosts: Hosts) -> Draft {
         .map(|check| describe_check(check).1)
         .unwrap_or_default();
     let summary = format!(
-        "For {}, {detail}. Later CSRs will be refused too. The usual reason is a VM that started late, after a quota or capacity problem.",
+        "For {}, {detail}. Later CSRs will be refused too. The usual reason is a \
+            {VM} that started late, after a quota or capacity problem.",
         hosts[0].name
     );
     quoting_phases(quoting_csrs(Draft::new(&RULE, title, summary), hosts), hosts)

@@ -1,16 +1,17 @@
 use super::{Hosts, about, behind_strange_names, waits, while_waiting, wording::*};
 use crate::{
     hosts::Blocker,
-    rules::{Case, Draft, Rule, engine::draft::Target},
+    rules::{Case, Draft, Rule, engine::dependency::Target},
     signatures::{Certainty, Part},
     text::words::{list, shell},
 };
 
 pub(crate) const RULE: Rule = Rule {
     name: "host-identity",
-    explanation: "A kubelet asks for a certificate as `localhost`, or under the name of a Node that is alive. The host has not got its \
-        own name from DHCP or reverse DNS. Its real Node, if it had one, stops reporting.",
+    explanation: "A kubelet asks for a certificate as `localhost`, or under the name of a Node that is alive. The \
+        host has not got its own name from DHCP or reverse DNS. Its real Node, if it had one, stops reporting.",
     check,
+    ..Rule::BASE
 };
 
 fn check(case: &Case) -> Vec<Draft> {
@@ -38,17 +39,27 @@ fn nameless(case: &Case, hosts: Hosts) -> Draft {
         .places(waits(hosts).map(|waiting| &waiting.csr.user_place))
         .caution("Do not approve these CSRs: that admits a Node under the wrong name.")
         .step("On the host, check the name: `hostnamectl`".to_owned())
-        .step("Fix DHCP or reverse DNS so that the host gets its own name, then restart the kubelet: `systemctl restart kubelet`".to_owned())
-        .affects(lost.iter().map(|name| Target::Node((*name).to_owned())).chain([Target::WholePart(Part::Workers), Target::WholePart(Part::Masters)]))
+        .step(
+            "Fix DHCP or reverse DNS so that the host gets its own name, \
+            then restart the kubelet: `systemctl restart kubelet`"
+                .to_owned(),
+        )
+        .affects(
+            lost.iter()
+                .map(|name| Target::node(name))
+                .chain([Target::WholePart(Part::Workers), Target::WholePart(Part::Masters)]),
+        )
 }
 
 fn name_taken(hosts: Hosts) -> Draft {
     let name = hosts[0].node_name();
     let summary = format!(
-        "Node {name} is Ready, yet new client CSRs keep asking for its name. Two hosts probably share one host name, and the approver refuses the second."
+        "Node {name} is Ready, yet new client CSRs keep asking for its name. Two hosts \
+            probably share one host name, and the approver refuses the second."
     );
     Draft::new(&RULE, format!("Another host asks to join as {name}, which is a working Node"), summary)
         .certainty(Certainty::Likely)
+        .keyed(["taken"])
         .places(waits(hosts).map(|waiting| &waiting.csr.meta.place))
         .caution("Do not approve these CSRs: two kubelets would then fight over one Node.")
         .step(format!(

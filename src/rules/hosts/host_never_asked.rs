@@ -4,16 +4,20 @@ use super::{
 use crate::{
     hosts::Blocker,
     model::Release,
-    rules::{Case, Draft, Rule, engine::draft::Target},
+    rules::{
+        Case, Draft, Rule,
+        engine::{dependency::Target, naming::VM},
+    },
     signatures::Part,
     text::words::shell,
 };
 
 pub(crate) const RULE: Rule = Rule {
     name: "host-never-asked",
-    explanation: "A Machine has an instance, but after 20 minutes (60 on bare metal) no kubelet has asked for a certificate. A host \
-        that never joined leaves no logs in a gather, so only its console can tell why.",
+    explanation: "A Machine has an instance, but after 20 minutes (60 on bare metal) no kubelet has asked for a \
+        certificate. A host that never joined leaves no logs in a gather, so only its console can tell why.",
     check,
+    ..Rule::BASE
 };
 
 fn check(case: &Case) -> Vec<Draft> {
@@ -41,15 +45,15 @@ fn draft(case: &Case, hosts: Hosts) -> Draft {
         ),
         () if lacks_address => (
             format!("{machines_phrase} never booted into the cluster: no IP address and no CSR"),
-            "The VM exists, reports no IP address, and has filed no CSR.",
+            "The {VM} exists, reports no IP address, and has filed no CSR.",
         ),
         () => (
-            format!("{machines_phrase} never asked to join: the VM exists, but there is no CSR"),
+            format!("{machines_phrase} never asked to join: the {VM} exists, but there is no CSR"),
             "It may not have booted, or not have got its Ignition config.",
         ),
     };
     let summary = format!(
-        "{} {} had no Node{}. {progress} The input cannot tell why: look at the VM's console.",
+        "{} {} had no Node{}. {progress} The input cannot tell why: look at the {VM}'s console.",
         named(hosts),
         verb(hosts, "has", "have"),
         for_how_long(case, hosts)
@@ -58,7 +62,12 @@ fn draft(case: &Case, hosts: Hosts) -> Draft {
     let is_far_behind = born
         .zip(case.release)
         .is_some_and(|(born, now)| now.1 >= born.1 + 4 || (born < Release(4, 6) && now >= Release(4, 6)));
-    let stale_image = born.filter(|_| is_far_behind).map(|born| format!("One suspect is a stale boot image: the cluster was installed as {born}, and new hosts still boot that image."));
+    let stale_image = born.filter(|_| is_far_behind).map(|born| {
+        format!(
+            "One suspect is a stale boot image: the cluster was installed \
+        as {born}, and new hosts still boot that image."
+        )
+    });
     let draft = Draft::new(&RULE, title, summary)
         .symptom()
         .and(stale_image)
@@ -66,12 +75,31 @@ fn draft(case: &Case, hosts: Hosts) -> Draft {
     quoting_phases(draft, hosts)
         .quotes(machines(hosts).filter_map(|machine| machine.instance_state.as_ref()).take(1))
         .step((!knows_csrs).then(|| "See whether it has asked to join: `oc get csr`".to_owned()))
-        .step(format!("Open the console or serial log of VM {} at the provider. Ignition and network errors show only there.", shell(hosts[0].name)))
-        .step((!has_ignition).then(|| "Check that the VM gets an address by DHCP, and that it can resolve api-int and reach it on port 22623, where Ignition is served.".to_owned()))
-        .step(has_ignition.then(|| "On the host, read why the kubelet has not started: `journalctl -b -u machine-config-daemon-firstboot -u kubelet`".to_owned()))
-        .step(is_far_behind.then(|| "If the console says `unsupported config version`, update the MachineSet's boot image and its user-data Secret together.".replace('`', "\"")))
-        .caution(is_far_behind.then_some("Do not scale working Nodes down to retry: their replacements would fail in the same way."))
-        .usually_needs([Target::WholePart(Part::Workers), Target::Part(Part::Images)])
+        .step(format!(
+            "Open the console or serial log of {VM} {} at the provider. \
+            Ignition and network errors show only there.",
+            shell(hosts[0].name)
+        ))
+        .step((!has_ignition).then(|| {
+            "Check that the {VM} gets an address by DHCP, and that it can resolve \
+            api-int and reach it on port 22623, where Ignition is served."
+                .to_owned()
+        }))
+        .step(has_ignition.then(|| {
+            "On the host, read why the kubelet has not started: `journalctl \
+            -b -u machine-config-daemon-firstboot -u kubelet`"
+                .to_owned()
+        }))
+        .step(is_far_behind.then(|| {
+            "If the console says `unsupported config version`, update the \
+            MachineSet's boot image and its user-data Secret together."
+                .replace('`', "\"")
+        }))
+        .caution(
+            is_far_behind
+                .then_some("Do not scale working Nodes down to retry: their replacements would fail in the same way."),
+        )
+        .usually_depends_on([Target::WholePart(Part::Workers), Target::Part(Part::Images)])
 }
 
 #[cfg(test)]

@@ -1,14 +1,16 @@
 use super::{CSR_GRACE, Hosts, by_age, quoting_phases, wording::*};
 use crate::{
     hosts::{Blocker, Host},
-    rules::{Case, Draft, Rule, engine::draft::Target},
+    rules::{Case, Draft, Rule, engine::dependency::Target},
     signatures::Part,
 };
 
 pub(crate) const RULE: Rule = Rule {
     name: "host-not-registered",
-    explanation: "A host's client CSR was approved, but 10 minutes later it has no Node. Its kubelet has stopped, or the API refuses it.",
+    explanation: "A host's client CSR was approved, but 10 minutes later it has no Node. Its kubelet has stopped, or \
+        the API refuses it.",
     check,
+    ..Rule::BASE
 };
 
 fn check(case: &Case) -> Vec<Draft> {
@@ -27,7 +29,7 @@ fn draft(hosts: Hosts) -> Draft {
         .symptom()
         .places(hosts.iter().filter_map(|host| Some(&host.csrs.last()?.meta.place)))
         .step("On the host, read the kubelet's journal: `journalctl -b -u kubelet`".to_owned())
-        .usually_needs([Target::WholePart(Part::Workers)])
+        .usually_depends_on([Target::WholePart(Part::Workers)])
 }
 
 #[cfg(test)]

@@ -1,13 +1,14 @@
 use super::{Hosts, by_machine_age, machine_error::silently_blocked, machines, wording::*};
 use crate::{
     hosts::Blocker,
-    rules::{Case, Draft, Rule},
+    rules::{Case, Draft, Rule, engine::naming::VM},
 };
 
 pub(crate) const RULE: Rule = Rule {
     name: "instance-powered-off",
     explanation: "The provider reports a Machine's instance as stopped, and the input holds no error that says why.",
     check,
+    ..Rule::BASE
 };
 
 fn check(case: &Case) -> Vec<Draft> {
@@ -18,7 +19,7 @@ fn draft(hosts: Hosts) -> Draft {
     let states = || machines(hosts).filter_map(|machine| machine.instance_state.as_ref());
     let title = format!(
         "The {} of {} {} powered off",
-        verb(hosts, "VM", "VMs"),
+        verb(hosts, "{VM}", "{VM}s"),
         some(hosts, "Machine"),
         verb(hosts, "is", "are")
     );
@@ -27,13 +28,22 @@ fn draft(hosts: Hosts) -> Draft {
     all.dedup();
     let state = all.join(" or ");
     let summary = format!(
-        "The provider reports {} as {state}. Someone stopped the VM, or it could not start: the provider's own events say which.",
+        "The provider reports {} as {state}. Someone stopped the {VM}, or it \
+            could not start: the provider's own events say which.",
         named(hosts)
     );
     Draft::new(&RULE, title, summary)
         .quotes(states().take(3))
-        .step("Read the VM's events in the provider's console, then start it there. The Machine controller does not start a stopped VM.".to_owned())
-        .step(format!("An error from when it was created may be in the controller's log: `{CONTROLLER_LOG} | grep {}`", first_machine(hosts)))
+        .step(
+            "Read the {VM}'s events in the provider's console, then start it \
+            there. The Machine controller does not start a stopped {VM}."
+                .to_owned(),
+        )
+        .step(format!(
+            "An error from when it was created may be in the \
+            controller's log: `{CONTROLLER_LOG} | grep {}`",
+            first_machine(hosts)
+        ))
 }
 
 #[cfg(test)]

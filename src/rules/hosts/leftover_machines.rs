@@ -1,17 +1,19 @@
 use super::{Hosts, by_machine_age, error_clues, machines, quoting_phases, wording::*};
 use crate::{
     hosts::Blocker,
-    model::{Cluster, Install, MachineSet},
-    rules::{Case, Draft, Rule, engine::explain},
-    signatures::Certainty,
+    model::{Cluster, Install, Kind, MachineSet},
+    rules::{Case, Draft, Rule},
+    signatures::{Certainty, Mark},
     text::{go_error, words::shell_all},
 };
 
 pub(crate) const RULE: Rule = Rule {
     name: "leftover-machines",
-    explanation: "On a user-provisioned (UPI) cluster, the installer's Machine and MachineSet manifests were not removed. They describe \
-        VMs that the controller cannot make, so they never run. The cluster works, but deleting them can destroy the real VMs.",
+    explanation: "On a user-provisioned (UPI) cluster, the installer's Machine and MachineSet manifests were not \
+        removed. They describe VMs that the controller cannot make, so they never run. The cluster works, but \
+        deleting them can destroy the real VMs.",
     check,
+    ..Rule::BASE
 };
 
 fn check(case: &Case) -> Vec<Draft> {
@@ -37,23 +39,36 @@ fn draft(case: &Case, hosts: Hosts) -> Draft {
     let draft = match marker {
         Some(_) => Draft::new(
             &RULE,
-            format!("{machines_phrase} {are} left over from the installer's manifests on a user-provisioned (UPI) cluster"),
-            format!("{state} The hosts were made by hand, so these Machines stand for nothing. They raise alerts and do no other harm."),
+            format!(
+                "{machines_phrase} {are} left over from the installer's \
+                manifests on a user-provisioned (UPI) cluster"
+            ),
+            format!(
+                "{state} The hosts were made by hand, so these Machines stand \
+                for nothing. They raise alerts and do no other harm."
+            ),
         ),
         None => Draft::new(
             &RULE,
-            format!("{machines_phrase} {are} probably left over from the manifests of a user-provisioned (UPI) install"),
-            format!("{state} There are no worker Machines, as when UPI users leave the installer's manifests in. The input does not prove the install method."),
+            format!(
+                "{machines_phrase} {are} probably left over from the \
+                manifests of a user-provisioned (UPI) install"
+            ),
+            format!(
+                "{state} There are no worker Machines, as when UPI users leave the \
+                installer's manifests in. The input does not prove the install method."
+            ),
         )
         .certainty(Certainty::Likely)
-        .step("Check the install method. ConfigMap openshift-install exists only if the installer made the hosts: `oc -n openshift-config get configmap openshift-install`".to_owned()),
+        .step(
+            "Check the install method. ConfigMap openshift-install exists only if the installer \
+            made the hosts: `oc -n openshift-config get configmap openshift-install`"
+                .to_owned(),
+        ),
     };
     let clues: Vec<_> = hosts.iter().flat_map(|host| error_clues(host)).collect();
     let error = hosts.iter().flat_map(|host| &host.errors).find(|error| !error.is_faint).map(|error| &error.said);
-    let known = case.explain(&clues).map(|(signature, clues)| {
-        explain::named_by(signature, &clues, [("subjects".to_owned(), "them".to_owned())].into())
-    });
-    let is_unreachable = known.is_some_and(|known| known.finding.rule.starts_with("provider-"));
+    let is_unreachable = case.explain(&clues).is_some_and(|(signature, _)| signature.has(Mark::ProviderAccess));
     let api = if case.is_on("VSphere") || error.is_some_and(|error| error.text.contains("vSphere")) {
         "vCenter"
     } else {
@@ -66,22 +81,37 @@ fn draft(case: &Case, hosts: Hosts) -> Draft {
     let sets: Vec<&str> = machine_sets(case.cluster).map(|set| &*set.meta.name).collect();
     let draft = quoting_phases(draft.warning_if(true).and(complaint).quotes(error), hosts)
         .places(marker.map(|(_, marker)| &marker.meta.place))
-        .caution("Do not simply delete these Machines: a running controller looks each VM up by name and destroys it, so you risk the running masters.")
-        .caution(is_unreachable.then_some("Do not repair the controller's access first: it would then act on these Machines."))
-        .step("Leaving them is safe. If the alerts must go, involve Red Hat support: the way out stops the Machine controller.".to_owned());
+        .caution(
+            "Do not simply delete these Machines: a running controller looks each {VM} \
+            up by name and destroys it, so you risk the running masters.",
+        )
+        .caution(
+            is_unreachable
+                .then_some("Do not repair the controller's access first: it would then act on these Machines."),
+        )
+        .step(
+            "Leaving them is safe. If the alerts must go, involve Red Hat \
+            support: the way out stops the Machine controller."
+                .to_owned(),
+        );
     let draft = if marker.is_some() {
         way_out(draft, hosts, &sets, case.cluster.version().map_or(0, |version| version.overrides))
     } else {
         draft
     };
-    super::about(draft, hosts).subjects("MachineSet", sets)
+    super::about(draft, hosts).about_named(Kind::MachineSet, sets)
 }
 
 /// Offered only where the input proves UPI: on any other cluster it is catastrophic.
 fn way_out(draft: Draft, hosts: Hosts, sets: &[&str], overrides: usize) -> Draft {
     let oc = "oc -n openshift-machine-api";
     let names = shell_all(&machines(hosts).map(|machine| &machine.meta.name).collect::<Vec<_>>());
-    let unmanaged = r#"{"kind":"Deployment","group":"apps","namespace":"openshift-machine-api","name":"machine-api-operator","unmanaged":true}"#;
+    let machines = format!("machines.machine.openshift.io {names}");
+    let unfinalize = r#"--type merge -p '{"metadata":{"finalizers":null}}'"#;
+    let unmanaged = concat!(
+        r#"{"kind":"Deployment","group":"apps","namespace":"openshift-machine-api","#,
+        r#""name":"machine-api-operator","unmanaged":true}"#
+    );
     // The overrides that the cluster already has must stay.
     let (path, value) = if overrides == 0 {
         (String::new(), format!("[{unmanaged}]"))
@@ -94,11 +124,24 @@ fn way_out(draft: Draft, hosts: Hosts, sets: &[&str], overrides: usize) -> Draft
         )
     };
     draft
-        .step(format!("With support's consent, mark machine-api-operator unmanaged: `{}`", patch(&format!(r#""add","value":{value}"#))))
-        .step(format!("Stop both controllers, and wait until their pods are gone: `{oc} scale deploy/machine-api-operator deploy/machine-api-controllers --replicas=0`"))
-        .step((!sets.is_empty()).then(|| format!("Delete the MachineSets: `{oc} delete machinesets.machine.openshift.io {}`", shell_all(sets))))
-        .step(format!(r#"Remove the finalizers, then the Machines: `{oc} patch machines.machine.openshift.io {names} --type merge -p '{{"metadata":{{"finalizers":null}}}}'` `{oc} delete machines.machine.openshift.io {names}`"#))
-        .step(format!("When no Machine is left, remove that override, which starts the controllers again: `{}`", patch(r#""remove""#)))
+        .step(format!(
+            "With support's consent, mark machine-api-operator unmanaged: `{}`",
+            patch(&format!(r#""add","value":{value}"#))
+        ))
+        .step(format!(
+            "Stop both controllers, and wait until their pods are gone: `{oc} scale \
+            deploy/machine-api-operator deploy/machine-api-controllers --replicas=0`"
+        ))
+        .step((!sets.is_empty()).then(|| {
+            format!("Delete the MachineSets: `{oc} delete machinesets.machine.openshift.io {}`", shell_all(sets))
+        }))
+        .step(format!(
+            "Remove the finalizers, then the Machines: `{oc} patch {machines} {unfinalize}` `{oc} delete {machines}`"
+        ))
+        .step(format!(
+            "When no Machine is left, remove that override, which starts the controllers again: `{}`",
+            patch(r#""remove""#)
+        ))
 }
 
 #[cfg(test)]

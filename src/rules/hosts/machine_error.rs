@@ -3,23 +3,22 @@ use std::collections::BTreeMap;
 use super::{Hosts, about, error_clues, machine_age, machine_grace, machines, oldest, quoting_phases, wording::*};
 use crate::{
     hosts::{Blocker, Host},
-    model::{Fidelity, Phase, SourcedText},
+    model::{Fidelity, Kind, ObjectRef, Phase, SourcedText},
     rules::{
         Case, Draft, Rule,
-        engine::{
-            draft::{Clue, Target},
-            explain,
-        },
+        engine::{clue::Clue, dependency::Target, explain},
     },
-    signatures::{Certainty, Part, Signature},
+    signatures::{Certainty, Mark, Part, Signature},
     text::{go_error, time::MINUTE},
 };
 
 pub(crate) const RULE: Rule = Rule {
     name: "machine-error",
-    explanation: "A Machine is stuck or Failed, and its controller says why in its status, its events or its log. Machines with the \
-        same error are one finding. If a signature knows the error, the finding takes that signature's name.",
+    explanation: "A Machine is stuck or Failed, and its controller says why in its status, its events or its log. \
+        Machines with the same error are one finding. If a signature knows the error, the finding takes that \
+        signature's name.",
     check,
+    ..Rule::BASE
 };
 
 /// Why one host is stuck.
@@ -82,11 +81,7 @@ fn is_row_like(host: &Host, known: &Host) -> bool {
 fn reason<'c>(case: &Case<'c>, host: &Host) -> Option<(String, Reason<'c>)> {
     let clues = error_clues(host);
     if let Some((signature, known)) = case.explain(&clues) {
-        let key = signature
-            .entry
-            .group
-            .as_ref()
-            .map(|group| crate::signatures::fill(group, &signature.values(&known[0].said.text)));
+        let key = signature.group_of(&known[0].said.text);
         let clues = known.into_iter().cloned().collect();
         return Some((
             format!("{} {}", signature.entry.name, key.unwrap_or_default()),
@@ -108,8 +103,8 @@ fn draft(case: &Case, hosts: Hosts, reason: &Reason) -> Draft {
     let has_masters = hosts.iter().any(|host| host.is_master());
     let draft = match reason.signature {
         Some(signature) => {
-            let subjects: Vec<String> =
-                machines(hosts).map(|machine| format!("Machine/{}", machine.meta.name)).collect();
+            let subjects: Vec<_> =
+                machines(hosts).map(|machine| ObjectRef::named(Kind::Machine, &machine.meta.name)).collect();
             let mut values = explain::describing(case, &subjects);
             values.insert("subjects".to_owned(), some(hosts, "Machine"));
             explain::named_by(signature, &clues.iter().collect::<Vec<_>>(), values)
@@ -117,8 +112,7 @@ fn draft(case: &Case, hosts: Hosts, reason: &Reason) -> Draft {
         None => unknown_error(case, hosts, &clues),
     };
     let is_failed = machines(hosts).any(|machine| machine.phase == Phase::Failed);
-    let is_lasting =
-        reason.signature.is_some_and(|signature| !signature.entry.weak && signature.entry.name != "vm-name-unresolved");
+    let is_lasting = reason.signature.is_some_and(|signature| !signature.entry.weak && !signature.has(Mark::MayPass));
     let grace = if is_failed {
         0
     } else if is_lasting {
@@ -145,9 +139,17 @@ fn unknown_error(case: &Case, hosts: Hosts, clues: &[Clue]) -> Draft {
     let is_failed = machines(hosts).any(|machine| machine.phase == Phase::Failed);
     Draft::new(&RULE, title, summary)
         .certainty(Certainty::Likely)
+        .keyed_by_error(error)
         .quotes(clues.iter().map(|clue| &clue.said).take(3))
-        .step(format!("Fix what the error names, in the provider or in the MachineSet's providerSpec, and watch the controller: `{CONTROLLER_LOG} --since=20m`"))
-        .step(is_failed.then(|| "A Failed Machine is never retried. After the fix, delete each Failed worker so that its MachineSet makes a new one.".to_owned()))
+        .step(format!(
+            "Fix what the error names, in the provider or in the MachineSet's \
+            providerSpec, and watch the controller: `{CONTROLLER_LOG} --since=20m`"
+        ))
+        .step(is_failed.then(|| {
+            "A Failed Machine is never retried. After the fix, delete each \
+            Failed worker so that its MachineSet makes a new one."
+                .to_owned()
+        }))
         .caution(is_failed.then_some(DELETING_DESTROYS))
 }
 
@@ -160,7 +162,7 @@ fn failed_without_reason(hosts: Hosts) -> Draft {
     quoting_phases(Draft::new(&RULE, title, summary), hosts)
         .symptom()
         .step(format!("Read the error: `{}`", describe_machine(hosts)))
-        .usually_needs([Target::WholePart(Part::Workers)])
+        .usually_depends_on([Target::WholePart(Part::Workers)])
 }
 
 #[cfg(test)]

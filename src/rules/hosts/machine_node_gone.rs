@@ -6,9 +6,10 @@ use crate::{
 
 pub(crate) const RULE: Rule = Rule {
     name: "machine-node-gone",
-    explanation: "A Machine is linked to a Node that no longer exists. If its host asks to join again, the approver refuses, because \
-        the Machine already has a Node.",
+    explanation: "A Machine is linked to a Node that no longer exists. If its host asks to join again, the approver \
+        refuses, because the Machine already has a Node.",
     check,
+    ..Rule::BASE
 };
 
 fn check(case: &Case) -> Vec<Draft> {
@@ -26,7 +27,11 @@ fn draft(hosts: Hosts) -> Draft {
     }));
     quoting_phases(quoting_csrs(draft, hosts), hosts)
         .step(is_asking.then(|| format!("Let the host back in: `{}`", approve(hosts))))
-        .step((!is_asking).then(|| "If the VM still runs, restart its kubelet, which registers the Node again. Otherwise delete the Machine to have it replaced.".to_owned()))
+        .step((!is_asking).then(|| {
+            "If the {VM} still runs, restart its kubelet, which registers the Node \
+            again. Otherwise delete the Machine to have it replaced."
+                .to_owned()
+        }))
         .caution(if is_asking { APPROVE_ONLY_KNOWN } else { DELETING_DESTROYS })
 }
 

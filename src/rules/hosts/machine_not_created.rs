@@ -2,15 +2,19 @@ use super::{Hosts, by_machine_age, controller, machine_error::silently_blocked, 
 use crate::{
     hosts::Blocker,
     model::Phase,
-    rules::{Case, Draft, Rule, engine::draft::Target},
+    rules::{
+        Case, Draft, Rule,
+        engine::dependency::{Basis, Target},
+    },
     signatures::Part,
 };
 
 pub(crate) const RULE: Rule = Rule {
     name: "machine-not-created",
-    explanation: "A Machine has no instance after 20 minutes (60 on bare metal), and the input holds no error for it. Its controller \
-        is not running, or the controller's log was not collected.",
+    explanation: "A Machine has no instance after 20 minutes (60 on bare metal), and the input holds no error for \
+        it. Its controller is not running, or the controller's log was not collected.",
     check,
+    ..Rule::BASE
 };
 
 fn check(case: &Case) -> Vec<Draft> {
@@ -41,8 +45,8 @@ fn draft(case: &Case, hosts: Hosts) -> Draft {
         .step(format!("Read the controller's log: `{CONTROLLER_LOG} --since=1h`"))
         .step(format!("Read the Machine's conditions and events: `{}`", describe_machine(hosts)))
         .caution(hosts.iter().any(|host| host.is_master()).then_some(NEVER_DELETE_MASTERS))
-        .needs(controller("machine-controller"))
-        .usually_needs([Target::WholePart(Part::Workers)])
+        .depends_on(Basis::Shared, controller("machine-controller"))
+        .usually_depends_on([Target::WholePart(Part::Workers)])
 }
 
 #[cfg(test)]

@@ -4,16 +4,17 @@ use crate::{
         Blocker, Host,
         nodelink::{self, Match, Nodelink},
     },
-    rules::{Case, Draft, Rule},
+    rules::{Case, Draft, Rule, engine::dependency::Basis},
     signatures::Certainty,
     text::words::{list, shell},
 };
 
 pub(crate) const RULE: Rule = Rule {
     name: "machine-not-linked",
-    explanation: "A Node has joined, but nodelink has not linked it to its Machine. Nodelink is replayed to say why. Without the link, \
-        no serving CSR is approved, and the Machine can neither be drained nor checked for health.",
+    explanation: "A Node has joined, but nodelink has not linked it to its Machine. Nodelink is replayed to say why. \
+        Without the link, no serving CSR is approved, and the Machine can neither be drained nor checked for health.",
     check,
+    ..Rule::BASE
 };
 
 fn check(case: &Case) -> Vec<Draft> {
@@ -30,17 +31,30 @@ fn draft(case: &Case, hosts: Hosts) -> Draft {
     );
     let (why, certainty) = replayed(case, hosts[0]);
     let summary = format!(
-        "{} joined, but {} no nodeRef. {why} Serving CSRs stay Pending without the link, so logs and exec fail once the kubelets' certificates run out.",
+        "{} joined, but {} no nodeRef. {why} Serving CSRs stay Pending without the \
+            link, so logs and exec fail once the kubelets' certificates run out.",
         named(hosts),
         verb(hosts, "its Machine has", "their Machines have")
     );
     quoting_phases(Draft::new(&RULE, title, summary), hosts)
         .certainty(certainty)
-        .places(hosts[0].node.and_then(|node| node.addresses.first().map(|address| &address.place).or(Some(&node.meta.place))))
-        .step(format!("Compare the two sides' providerID and InternalIP: `{}` `oc describe node {}`", describe_machine(hosts), shell(hosts[0].node_name())))
-        .step("Read nodelink's log: `oc -n openshift-machine-api logs deploy/machine-api-controllers -c nodelink-controller`".to_owned())
-        .caution("Do not delete these Machines to retry: that destroys the running VMs, without draining them.")
-        .needs(controller("nodelink-controller"))
+        .places(
+            hosts[0]
+                .node
+                .and_then(|node| node.addresses.first().map(|address| &address.place).or(Some(&node.meta.place))),
+        )
+        .step(format!(
+            "Compare the two sides' providerID and InternalIP: `{}` `oc describe node {}`",
+            describe_machine(hosts),
+            shell(hosts[0].node_name())
+        ))
+        .step(
+            "Read nodelink's log: `oc -n openshift-machine-api logs \
+            deploy/machine-api-controllers -c nodelink-controller`"
+                .to_owned(),
+        )
+        .caution("Do not delete these Machines to retry: that destroys the running {VM}s, without draining them.")
+        .depends_on(Basis::Shared, controller("nodelink-controller"))
 }
 
 fn replayed(case: &Case, host: &Host) -> (String, Certainty) {
@@ -71,7 +85,8 @@ fn replayed(case: &Case, host: &Host) -> (String, Certainty) {
             let known = if known.is_empty() { "none".to_owned() } else { list(&known, 3) };
             (
                 format!(
-                    "Nodelink has nothing to match: no providerID is shared, and the Node's first InternalIP is {address} while the Machine has {known}."
+                    "Nodelink has nothing to match: no providerID is shared, and the Node's \
+                        first InternalIP is {address} while the Machine has {known}."
                 ),
                 Certainty::Established,
             )

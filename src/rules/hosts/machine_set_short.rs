@@ -1,10 +1,13 @@
 use super::{controller, leftover_machines, machine_grace};
 use crate::{
     hosts::Blocker,
-    model::MachineSet,
+    model::{Kind, MachineSet, ObjectRef},
     rules::{
         Case, Draft, Rule,
-        engine::draft::{Clue, Target},
+        engine::{
+            clue::Clue,
+            dependency::{Basis, Target},
+        },
     },
     signatures::{Part, Source},
     text::{
@@ -15,8 +18,10 @@ use crate::{
 
 pub(crate) const RULE: Rule = Rule {
     name: "machine-set-short",
-    explanation: "A MachineSet wants Machines and has made none of them. A webhook refuses them, or its controller is not running.",
+    explanation: "A MachineSet wants Machines and has made none of them. A webhook refuses them, or its controller \
+        is not running.",
     check,
+    ..Rule::BASE
 };
 
 fn check(case: &Case) -> Vec<Draft> {
@@ -43,7 +48,7 @@ fn check(case: &Case) -> Vec<Draft> {
 
 fn draft(case: &Case, set: &MachineSet) -> Draft {
     let name = &set.meta.name;
-    let events = case.events_of("MachineSet", name);
+    let events = case.events_of(&ObjectRef::named(Kind::MachineSet, name));
     let error = set.error.as_ref().or(events.first().map(|event| &event.message));
     let logs = case.cluster.logs.iter().filter(|log| log.source.is("machineset-controller"));
     let wanted = count(set.desired.unwrap_or(0) as usize, "Machine");
@@ -51,15 +56,23 @@ fn draft(case: &Case, set: &MachineSet) -> Draft {
         .symptom()
         .warning_if(true)
         .and(error.map(|error| format!("It says: {}.", go_error::innermost(&error.text, 300))))
-        .subjects("MachineSet", [name])
+        .about_named(Kind::MachineSet, [name])
+        .keyed_by_error(error.map(|error| &*error.text))
         .quotes(error)
         .places([&set.desired_place])
         .clues(error.map(|error| Clue::status(error.clone(), Source::Machine)))
         .clues(logs.flat_map(|log| case.log_clues(log, Source::Machine)))
-        .step(format!("Read its events: `oc -n openshift-machine-api describe machinesets.machine.openshift.io {}`", shell(name)))
-        .step("Read its controller's log: `oc -n openshift-machine-api logs deploy/machine-api-controllers -c machineset-controller`".to_owned())
+        .step(format!(
+            "Read its events: `oc -n openshift-machine-api describe machinesets.machine.openshift.io {}`",
+            shell(name)
+        ))
+        .step(
+            "Read its controller's log: `oc -n openshift-machine-api logs \
+            deploy/machine-api-controllers -c machineset-controller`"
+                .to_owned(),
+        )
         .affects([Target::Part(Part::Workers)])
-        .needs(controller("machineset-controller"))
+        .depends_on(Basis::Shared, controller("machineset-controller"))
         .aged(case.cluster.age(set.meta.created), machine_grace(case))
 }
 

@@ -1,14 +1,15 @@
 use super::{Hosts, by_machine_age, controller, machine_error::silently_blocked, quoting_phases, wording::*};
 use crate::{
     hosts::Blocker,
-    rules::{Case, Draft, Rule},
+    rules::{Case, Draft, Rule, engine::dependency::Basis},
 };
 
 pub(crate) const RULE: Rule = Rule {
     name: "machine-status-missing",
-    explanation: "A host is up, as its Node or its CSRs show, but the provider has written no addresses to its Machine and reports \
-        no error. Nodelink and the approver know a host only by those addresses.",
+    explanation: "A host is up, as its Node or its CSRs show, but the provider has written no addresses to its \
+        Machine and reports no error. Nodelink and the approver know a host only by those addresses.",
     check,
+    ..Rule::BASE
 };
 
 fn check(case: &Case) -> Vec<Draft> {
@@ -19,7 +20,8 @@ fn draft(case: &Case, hosts: Hosts) -> Draft {
     let title = format!("The provider writes no addresses to the status of {}", some(hosts, "Machine"));
     let has_nodes = hosts.iter().any(|host| host.node.is_some());
     let effect = if has_nodes {
-        "Nodelink has nothing to match their Nodes with, so no nodeRef is set and no serving CSR is approved. Logs and exec fail once the kubelets' certificates run out."
+        "Nodelink has nothing to match their Nodes with, so no nodeRef is set and no serving CSR \
+            is approved. Logs and exec fail once the kubelets' certificates run out."
     } else {
         "The approver finds a Machine only by its InternalDNS address, so it refuses their CSRs."
     };
@@ -48,9 +50,10 @@ fn draft(case: &Case, hosts: Hosts) -> Draft {
             }),
         )
         .caution(has_nodes.then_some(
-            "Do not delete these Machines to retry: the controller may find the running VMs by name and destroy them.",
+            "Do not delete these Machines to retry: the controller may \
+                find the running {VM}s by name and destroy them.",
         ))
-        .needs(controller("machine-controller"))
+        .depends_on(Basis::Shared, controller("machine-controller"))
 }
 
 #[cfg(test)]

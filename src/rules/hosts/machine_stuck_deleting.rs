@@ -1,15 +1,23 @@
 use super::{Hosts, by_age, controller, error_clues, quoting_phases, wording::*};
 use crate::{
     hosts::{Blocker, Host},
-    rules::{Case, Draft, Rule, engine::draft::Target},
+    rules::{
+        Case, Draft, Rule,
+        engine::{
+            dependency::{Basis, Target},
+            naming::VM,
+        },
+    },
     signatures::Part,
     text::{go_error, time::MINUTE},
 };
 
 pub(crate) const RULE: Rule = Rule {
     name: "machine-stuck-deleting",
-    explanation: "A Machine has been Deleting for 30 minutes. A lifecycle hook, a drain that cannot finish or the provider holds it.",
+    explanation: "A Machine has been Deleting for 30 minutes. A lifecycle hook, a drain that cannot finish or the \
+        provider holds it.",
     check,
+    ..Rule::BASE
 };
 
 fn check(case: &Case) -> Vec<Draft> {
@@ -25,16 +33,18 @@ fn check(case: &Case) -> Vec<Draft> {
 fn draft(hosts: Hosts) -> Draft {
     let error = hosts.iter().flat_map(|host| &host.errors).find(|error| !error.is_faint).map(|error| &error.said);
     let title = format!("{} {} still Deleting", some(hosts, "Machine"), verb(hosts, "is", "are"));
-    let summary = format!("{} must pass its lifecycle hooks, be drained and lose its VM, in that order.", named(hosts));
+    let summary =
+        format!("{} must pass its lifecycle hooks, be drained and lose its {VM}, in that order.", named(hosts));
     let draft = Draft::new(&RULE, title, summary)
         .symptom()
+        .keyed_by_error(error.map(|error| &*error.text))
         .warning_if(true)
         .and(error.map(|error| format!("The controller says: {}.", go_error::innermost(&error.text, 250))));
     quoting_phases(draft.quotes(error), hosts)
         .clues(hosts.iter().flat_map(|host| error_clues(host)))
         .step(format!("Read its Drainable, Drained and Terminable conditions: `{}`", describe_machine(hosts)))
-        .caution("Removing the finalizer leaves the VM running, unknown to the cluster.")
-        .needs(controller("machine-controller"))
+        .caution("Removing the finalizer leaves the {VM} running, unknown to the cluster.")
+        .depends_on(Basis::Shared, controller("machine-controller"))
 }
 
 #[cfg(test)]

@@ -1,35 +1,36 @@
 //! Rules about hosts that do not become working Nodes. Each host has one blocker, and each blocker one rule.
 
-pub(crate) mod csr_denied;
-pub(crate) mod csr_flood;
-pub(crate) mod csr_name_mismatch;
-pub(crate) mod csr_needs_approval;
-pub(crate) mod csr_not_approved;
-pub(crate) mod csr_not_signed;
-pub(crate) mod csr_refused;
-pub(crate) mod csr_window_missed;
-pub(crate) mod host_identity;
-pub(crate) mod host_never_asked;
-pub(crate) mod host_not_registered;
-pub(crate) mod instance_powered_off;
-pub(crate) mod leftover_machines;
-pub(crate) mod machine_error;
-pub(crate) mod machine_node_gone;
-pub(crate) mod machine_not_created;
-pub(crate) mod machine_not_linked;
-pub(crate) mod machine_set_short;
-pub(crate) mod machine_status_missing;
-pub(crate) mod machine_stuck_deleting;
-pub(crate) mod node_certificate_expired;
+registry! {
+    leftover_machines,
+    machine_error,
+    machine_not_created,
+    machine_status_missing,
+    instance_powered_off,
+    host_never_asked,
+    host_not_registered,
+    machine_not_linked,
+    machine_node_gone,
+    machine_stuck_deleting,
+    machine_set_short,
+    csr_flood,
+    csr_window_missed,
+    csr_name_mismatch,
+    csr_needs_approval,
+    csr_not_approved,
+    csr_refused,
+    csr_denied,
+    csr_not_signed,
+    host_identity,
+    node_certificate_expired,
+}
+
 pub(crate) mod wording;
 
-use super::{
-    Case,
-    engine::draft::{AlarmPolicy, Clue, Draft, Target},
-};
+use super::{Case, engine::draft::Draft};
 use crate::{
     hosts::{Blocker, Host, Waiting},
-    model::Machine,
+    model::{Kind, Machine},
+    rules::engine::{clue::Clue, dependency::Target},
     signatures::{Part, Source},
     text::time::{MINUTE, Seconds},
 };
@@ -96,7 +97,7 @@ fn by_age<'a>(
     let of_group = |group: Vec<&Host>| {
         let mut draft = about(draft(&group), &group).aged(oldest(group.iter().map(|host| age(host))), grace);
         let is_joining = group.iter().all(|host| host.node.is_none() && host.blocker != Some(Blocker::Deleting));
-        if draft.alarm_policy == AlarmPolicy::Young && is_joining {
+        if draft.is_young() && is_joining {
             let (who, are) = (wording::some(&group, "host"), wording::verb(&group, "is", "are"));
             let phase = group[0].machine.map(|machine| format!(" ({})", machine.phase.label())).unwrap_or_default();
             draft = draft.or_noted(
@@ -115,11 +116,11 @@ fn about(draft: Draft, hosts: Hosts) -> Draft {
     let parts = missing.clone().map(|host| Target::Part(if host.is_master() { Part::Masters } else { Part::Workers }));
     let csrs = waits(hosts).map(|waiting| &waiting.csr.meta.name);
     draft
-        .subjects("Machine", machines(hosts).map(|machine| &machine.meta.name))
-        .subjects("Node", hosts.iter().filter_map(|host| Some(&host.node?.meta.name)))
-        .subjects("CertificateSigningRequest", csrs)
-        .affects(machines(hosts).map(|machine| Target::Machine(machine.meta.name.clone())))
-        .affects(missing.filter_map(|host| Some(Target::Node(host.node?.meta.name.clone()))))
+        .about_named(Kind::Machine, machines(hosts).map(|machine| &machine.meta.name))
+        .about_named(Kind::Node, hosts.iter().filter_map(|host| Some(&host.node?.meta.name)))
+        .about_named(Kind::Csr, csrs)
+        .affects(machines(hosts).map(|machine| Target::machine(&machine.meta.name)))
+        .affects(missing.filter_map(|host| Some(Target::node(&host.node?.meta.name))))
         .affects(parts.filter(|_| hosts.iter().any(|host| host.blocker != Some(Blocker::Leftover))))
 }
 

@@ -1,15 +1,17 @@
 use super::{Hosts, quoting_csrs, while_waiting, wording::*};
 use crate::{
     hosts::Blocker,
-    rules::{Case, Draft, Rule, engine::draft::Target},
+    rules::{Case, Draft, Rule, engine::dependency::Target},
     signatures::{Certainty, Part},
 };
 
 pub(crate) const RULE: Rule = Rule {
     name: "node-certificate-expired",
-    explanation: "A Node has stopped reporting, and its kubelet asks for a new client certificate as if it were a new host. Its old \
-        one expired, usually while the host was off. The approver never approves a CSR for a Node that exists.",
+    explanation: "A Node has stopped reporting, and its kubelet asks for a new client certificate as if it were a \
+        new host. Its old one expired, usually while the host was off. The approver never approves a CSR for a Node \
+        that exists.",
     check,
+    ..Rule::BASE
 };
 
 fn check(case: &Case) -> Vec<Draft> {
@@ -25,12 +27,15 @@ fn draft(case: &Case, hosts: Hosts) -> Draft {
         if is_guess { "probably " } else { "" }
     );
     let who = if is_guess {
-        "Nodes are NotReady while hosts ask to join as new. The table does not say which hosts, but they are probably the same".to_owned()
+        "Nodes are NotReady while hosts ask to join as new. The table does \
+            not say which hosts, but they are probably the same"
+            .to_owned()
     } else {
         format!("{} {} as a new host would", named(hosts), verb(hosts, "asks to join", "ask to join"))
     };
     let summary = format!(
-        "{who}. A kubelet does that when its certificate ran out, as after a long shutdown or with a wrong clock. The approver refuses, because the Node exists."
+        "{who}. A kubelet does that when its certificate ran out, as after a long shutdown \
+            or with a wrong clock. The approver refuses, because the Node exists."
     );
     quoting_csrs(Draft::new(&RULE, title, summary), hosts)
         .certainty(if is_guess { Certainty::Likely } else { Certainty::Established })
@@ -39,7 +44,7 @@ fn draft(case: &Case, hosts: Hosts) -> Draft {
         .step("Check that the hosts' clocks are right: `chronyc tracking`".to_owned())
         .step(format!("Approve the client CSRs: `{}`", approve(hosts)))
         .step(approve_newer(hosts))
-        .affects(unready.map(|node| Target::Node(node.meta.name.clone())))
+        .affects(unready.map(|node| Target::node(&node.meta.name)))
         .affects([Target::WholePart(Part::Workers), Target::WholePart(Part::Masters)])
 }
 

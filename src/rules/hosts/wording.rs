@@ -3,16 +3,17 @@
 use super::{Hosts, machine_age, machines, oldest, waits};
 use crate::{
     hosts::approver::{Check, Outcome, Test},
-    model::CsrKind,
-    rules::Case,
+    model::{CsrKind, Meta},
+    rules::{Case, engine::naming},
     text::{
         time::{Seconds, duration},
         words::{agree, count, list, shell, shell_all},
     },
 };
 
-pub(crate) const DELETING_DESTROYS: &str = "Deleting a Machine destroys its VM and the disks on it.";
-pub(crate) const NEVER_DELETE_MASTERS: &str = "Do not delete the master Machines: the controller finds a VM by name and destroys it, even a running one, and you risk the control plane.";
+pub(crate) const DELETING_DESTROYS: &str = "Deleting a Machine destroys its {VM} and the disks on it.";
+pub(crate) const NEVER_DELETE_MASTERS: &str = "Do not delete the master Machines: the controller finds a {VM} by name and \
+    destroys it, even a running one, and you risk the control plane.";
 pub(crate) const APPROVE_ONLY_KNOWN: &str =
     "Approving a CSR admits its host to the cluster. Approve only hosts that you know.";
 pub(crate) const CONTROLLER_LOG: &str =
@@ -42,7 +43,11 @@ pub(crate) fn verb<'a>(hosts: Hosts, one: &'a str, many: &'a str) -> &'a str {
 
 pub(crate) fn named(hosts: Hosts) -> String {
     let names: Vec<&str> = hosts.iter().map(|host| host.name).filter(|name| !name.is_empty()).collect();
-    if names.is_empty() { "Hosts".to_owned() } else { list(&names, if names[0].len() > 30 { 2 } else { 3 }) }
+    match names[..] {
+        [] => "Hosts".to_owned(),
+        [only] => naming::name_or(only, "The host").to_owned(),
+        [first, ..] => list(&names, if first.len() > 30 { 2 } else { 3 }),
+    }
 }
 
 /// ` for 3 h`, or nothing if the input does not say.
@@ -62,7 +67,7 @@ fn lasting(ages: impl Iterator<Item = Option<Seconds>> + Clone) -> String {
 }
 
 pub(crate) fn first_machine(hosts: Hosts) -> String {
-    machines(hosts).next().map_or("NAME".to_owned(), |machine| shell(&machine.meta.name))
+    machines(hosts).next().map_or(Meta::UNNAMED.to_owned(), |machine| shell(&machine.meta.name))
 }
 
 pub(crate) fn describe_machine(hosts: Hosts) -> String {
@@ -90,7 +95,8 @@ pub(crate) fn approve_newer(hosts: Hosts) -> String {
         ""
     };
     format!(
-        "A waiting kubelet files a new CSR every 15 minutes{serving}. List what is Pending now: `oc get csr --sort-by=.metadata.creationTimestamp`"
+        "A waiting kubelet files a new CSR every 15 minutes{serving}. List what is \
+            Pending now: `oc get csr --sort-by=.metadata.creationTimestamp`"
     )
 }
 
@@ -152,5 +158,11 @@ pub(crate) fn window_closed(case: &Case, hosts: Hosts) -> Option<String> {
     };
     let late = hosts.iter().filter(is_late).filter(|host| host.waiting.is_some()).count();
     let whom = if late == hosts.len() { String::new() } else { format!(" for {late} of them") };
-    (late > 0).then(|| format!("The approval window of {} has closed meanwhile{whom}, so after the fix the CSRs still need approval by hand.", duration(case.approver.window())))
+    (late > 0).then(|| {
+        format!(
+            "The approval window of {} has closed meanwhile{whom}, so \
+        after the fix the CSRs still need approval by hand.",
+            duration(case.approver.window())
+        )
+    })
 }

@@ -3,7 +3,10 @@ use crate::{
     model::{Level, LogLine},
     rules::{
         Case, Draft, Rule,
-        engine::draft::{AlarmPolicy, Target},
+        engine::{
+            dependency::{Basis, Target},
+            draft::AlarmPolicy,
+        },
     },
     signatures::Part,
     text::{self, go_error},
@@ -11,9 +14,10 @@ use crate::{
 
 pub(crate) const RULE: Rule = Rule {
     name: "install-failed",
-    explanation: "The installer gave up. Its last line is usually only its timer, so this follows from whatever else the input shows. \
-        If there is nothing else, it says what to collect.",
+    explanation: "The installer gave up. Its last line is usually only its timer, so this follows from whatever else \
+        the input shows. If there is nothing else, it says what to collect.",
     check,
+    ..Rule::BASE
 };
 
 const BOOTSTRAP: &[&str] = &[
@@ -50,7 +54,8 @@ fn draft(case: &Case, line: &LogLine) -> Draft {
     let (title, step) = if is_bootstrap {
         (
             "The install failed during bootstrap",
-            "Collect the bootstrap host's and the masters' logs, and open the bundle here: `openshift-install gather bootstrap --dir .`",
+            "Collect the bootstrap host's and the masters' logs, and open the \
+                bundle here: `openshift-install gather bootstrap --dir .`",
         )
     } else {
         (
@@ -58,7 +63,7 @@ fn draft(case: &Case, line: &LogLine) -> Draft {
             "If the API answers, collect the cluster's state and open it here: `oc adm must-gather`",
         )
     };
-    let operators = case.cluster.operators.iter().map(|operator| Target::Operator(operator.meta.name.clone()));
+    let operators = case.cluster.operators.iter().map(|operator| Target::operator(&operator.meta.name));
     let draft = Draft::new(
         &RULE,
         format!("{title}{}", go_error::gist(&line.said.text, 80)),
@@ -68,10 +73,12 @@ fn draft(case: &Case, line: &LogLine) -> Draft {
         ),
     )
     .symptom()
+    .effect("The installer gave up")
+    .keyed_by_error(&*line.said.text)
     .quotes([&line.said])
     .step(step.to_owned())
-    .needs(operators)
-    .usually_needs(
+    .depends_on(Basis::Shared, operators)
+    .usually_depends_on(
         [
             Part::Install,
             Part::Masters,

@@ -9,9 +9,11 @@ use crate::{
 
 pub(crate) const RULE: Rule = Rule {
     name: "log-error",
-    explanation: "A pasted log holds errors that no signature knows, and there is nothing else to go by. The most repeated one is \
-        reported as a suspicion. One that occurs once or twice is a note, since healthy clusters log errors too.",
+    explanation: "A pasted log holds errors that no signature knows, and there is nothing else to go by. The most \
+        repeated one is reported as a suspicion. One that occurs once or twice is a note, since healthy clusters log \
+        errors too.",
     check,
+    ..Rule::BASE
 };
 
 /// What every component logs now and then, or only as a victim.
@@ -63,11 +65,18 @@ fn draft(case: &Case, times: u32, line: &LogLine) -> Draft {
         go_error::innermost(&line.said.text, 400)
     );
     Draft::new(&RULE, format!("The log's main error is: {}", go_error::innermost(&line.said.text, 90)), summary)
-        .symptom().suspect_if(true)
+        .symptom()
+        .last_resort()
+        .keyed_by_error(&*line.said.text)
+        .suspect_if(true)
         .warning_if(true)
         .alarm_policy(if times < 3 || shows_health(case) { AlarmPolicy::Note } else { AlarmPolicy::Alarm })
         .quotes([&line.said])
-        .step("Add the cluster's state: `oc get clusteroperators,nodes,csr` `oc -n openshift-machine-api get machines.machine.openshift.io`".to_owned())
+        .step(
+            "Add the cluster's state: `oc get clusteroperators,nodes,csr` `oc -n \
+            openshift-machine-api get machines.machine.openshift.io`"
+                .to_owned(),
+        )
 }
 
 #[cfg(test)]

@@ -1,13 +1,16 @@
 //! Rules for log lines that stand alone, because the input has no objects to judge them by.
 
-pub(crate) mod install_failed;
-pub(crate) mod log_error;
+registry! {
+    install_failed,
+    log_error,
+}
 
 use std::collections::BTreeSet;
 
-use super::{Case, engine::draft::Clue};
+use super::Case;
 use crate::{
     model::{Layout, Log, Place},
+    rules::engine::clue::Clue,
     signatures::Source,
     text::{self, time::MINUTE},
 };
@@ -23,7 +26,7 @@ pub(crate) fn shows_health(case: &Case) -> bool {
         || cluster
             .version()
             .is_some_and(|version| version.conditions.when("Progressing", crate::model::Status::True).is_some());
-    cluster.operators.count() > Some(20) && !has_failure
+    cluster.shows_all_operators() && !has_failure
 }
 
 /// Pasted logs, and those of an installer's bundle, which exists only because something failed.

@@ -1,29 +1,35 @@
 //! Rules about Nodes and their pools.
 
-pub(crate) mod no_workers;
-pub(crate) mod node_config_degraded;
-pub(crate) mod node_not_ready;
-pub(crate) mod node_pressure;
-pub(crate) mod pool_degraded;
+registry! {
+    node_not_ready,
+    node_pressure,
+    no_workers,
+    node_config_degraded,
+    pool_degraded,
+}
 
-use super::{Case, engine::draft::Clue};
+use super::Case;
 use crate::{
     model::Log,
+    rules::engine::{clue::Clue, naming},
     signatures::Source,
-    text::words::{count, list},
+    text::words::{capitalised, count, list},
 };
 
 /// `Node a`, `Master a`, `3 Nodes`.
 fn some(names: &[&str], are_masters: bool) -> String {
-    match (names, are_masters) {
-        ([name], true) if name.len() <= 48 => format!("Master {name}"),
-        ([name], false) if name.len() <= 48 => format!("Node {name}"),
-        _ => count(names.len(), if are_masters { "master" } else { "Node" }),
+    let noun = if are_masters { "master" } else { "Node" };
+    match names {
+        [name] if name.len() <= 48 => capitalised(&naming::with_noun(noun, name)),
+        _ => count(names.len(), noun),
     }
 }
 
 fn named(names: &[&str]) -> String {
-    list(names, if names.first().is_some_and(|name| name.len() > 30) { 2 } else { 3 })
+    match names {
+        [only] => naming::name_or(only, "the Node").to_owned(),
+        _ => list(names, if names.first().is_some_and(|name| name.len() > 30) { 2 } else { 3 }),
+    }
 }
 
 /// The recent errors in a Node's journals.
@@ -38,5 +44,5 @@ fn journal_clues(case: &Case, node: &str) -> Vec<Clue> {
             .map(|line| Clue::line(log, line, Some(Source::Node)).indirect())
             .collect::<Vec<_>>()
     };
-    case.logs_of("").iter().flat_map(of_log).collect()
+    case.journals().iter().flat_map(of_log).collect()
 }

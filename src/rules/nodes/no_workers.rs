@@ -2,22 +2,27 @@ use crate::{
     model::{Condition, Node, Place},
     rules::{
         Case, Draft, Rule,
-        engine::draft::{AlarmPolicy, Target},
+        engine::{
+            dependency::{Basis, Target},
+            draft::AlarmPolicy,
+        },
+        operators::dependencies,
     },
     signatures::Part,
-    text::{self, time::MINUTE, words::count},
+    text::{self, regex, time::MINUTE, words::count},
 };
 
 pub(crate) const RULE: Rule = Rule {
     name: "no-workers",
-    explanation: "No Node takes ordinary pods, so the routers cannot run, and ingress, authentication, console, monitoring and the \
-        registry fail with them. Every install passes through this state. Without Nodes in the input, it is read from operators' messages.",
+    explanation: "No Node takes ordinary pods, so the routers cannot run, and ingress, authentication, console, \
+        monitoring and the registry fail with them. Every install passes through this state. Without Nodes in the \
+        input, it is read from operators' messages.",
     check,
+    ..Rule::BASE
 };
 
 /// What operators say only when there is no worker.
-const TELLING: &[&str] =
-    &["Got 0 worker nodes", "current running replicas 0", "not yet scheduled on any nodes", "0/3 nodes are available"];
+const TELLING: &[&str] = &["Got 0 worker nodes", "current running replicas 0", "not yet scheduled on any nodes"];
 
 fn check(case: &Case) -> Vec<Draft> {
     let nodes: Vec<&Node> = case.cluster.nodes.iter().collect();
@@ -27,13 +32,20 @@ fn check(case: &Case) -> Vec<Draft> {
         from_messages(case)
     };
     let finish = |draft: Draft| {
-        let unready = nodes.iter().filter(|node| !node.is_master()).map(|node| Target::Node(node.meta.name.clone()));
+        let unready = nodes.iter().filter(|node| !node.is_master()).map(|node| Target::node(&node.meta.name));
         draft
             .symptom()
-            .step("See how far the workers got: `oc -n openshift-machine-api get machines.machine.openshift.io` `oc get csr`".to_owned())
-            .step("If there are no Machines and no CSRs, the workers have not booted: look at their consoles.".to_owned())
+            .effect("No Node takes ordinary pods")
+            .step(
+                "See how far the workers got: `oc -n openshift-machine-api \
+                get machines.machine.openshift.io` `oc get csr`"
+                    .to_owned(),
+            )
+            .step(
+                "If there are no Machines and no CSRs, the workers have not booted: look at their consoles.".to_owned(),
+            )
             .affects([Target::NoWorkers])
-            .needs(unready.chain([Target::Part(Part::Workers)]))
+            .depends_on(Basis::Shared, unready.chain([Target::Part(Part::Workers)]))
     };
     draft.map(finish).into_iter().collect()
 }
@@ -57,26 +69,39 @@ fn from_nodes(case: &Case, nodes: &[&Node]) -> Option<Draft> {
     let age = nodes.iter().filter_map(|node| case.cluster.age(node.meta.created)).max().filter(|_| workers == 0);
     let draft =
         Draft::new(&RULE, title, summary).places(nodes.iter().map(|node| &node.meta.place)).aged(age, 40 * MINUTE);
-    Some(if draft.alarm_policy == AlarmPolicy::Young { draft } else { draft.alarm_policy(AlarmPolicy::Supporting) })
+    Some(if draft.is_young() { draft } else { draft.alarm_policy(AlarmPolicy::Supporting) })
 }
 
 fn from_messages(case: &Case) -> Option<Draft> {
     let operators = &case.cluster.operators;
     let conditions =
         operators.iter().filter(|one| one.failures().next().is_some()).flat_map(|one| one.conditions.iter());
-    let telling =
-        |condition: &'_ Condition| TELLING.iter().find(|fragment| text::holds(&condition.message, fragment)).copied();
     let mut signs: Vec<(&Place, &str)> =
-        conditions.filter_map(|condition| Some((&condition.place, telling(condition)?))).collect();
-    // These two fail together only if their pods have nowhere to run.
-    let down = |name: &str| operators.get(name)?.unavailable();
-    if let (Some(ingress), Some(migrator)) = (down("ingress"), down("kube-storage-version-migrator")) {
-        signs.extend([(&ingress.place, ""), (&migrator.place, "")]);
+        conditions.filter_map(|condition| Some((&condition.place, telling_words(&condition.message)?))).collect();
+    // Operators that need nothing but a worker fail together only if their pods have nowhere to run.
+    let stranded: Vec<&Condition> =
+        dependencies::needing_only_workers().filter_map(|name| operators.get(name)?.unavailable()).collect();
+    if stranded.len() > 1 {
+        signs.extend(stranded.iter().map(|condition| (&condition.place, "")));
     }
-    let summary = "Operators report pods that no Node takes, as when no worker is Ready. No Nodes are in the input to confirm it.";
+    let summary = "Operators report pods that no Node takes, as when no worker is \
+        Ready. No Nodes are in the input to confirm it.";
     let draft =
         Draft::new(&RULE, "No worker seems to have joined the cluster", summary).alarm_policy(AlarmPolicy::Supporting);
     (!signs.is_empty()).then(|| signs.iter().take(3).fold(draft, |draft, (place, focus)| draft.quote(place, focus)))
+}
+
+fn telling_words(message: &str) -> Option<&str> {
+    let stated = TELLING.iter().copied().find(|fragment| text::holds(message, fragment));
+    stated.or_else(|| all_nodes_tainted(message))
+}
+
+/// The scheduler's words, if it has ruled out every Node for a taint, as it does where there are only masters.
+fn all_nodes_tainted(message: &str) -> Option<&str> {
+    let refusal = regex!(r"(0/([0-9]+) nodes are available): ([^\n]*)").captures(message)?;
+    let counts = regex!(r"([0-9]+) node\(s\) had (?:untolerated )?taint").captures_iter(&refusal[3]);
+    let tainted = counts.filter_map(|found| found[1].parse::<u32>().ok()).fold(0, u32::saturating_add);
+    (refusal[2].parse().is_ok_and(|all: u32| tainted >= all)).then_some(refusal.get(1)?.as_str())
 }
 
 #[cfg(test)]
@@ -95,6 +120,19 @@ mod tests {
                 lab.add(lab.node("master-0").set("spec/taints", json!([])));
                 lab.has_root("operator-failing", "ingress");
             }
+        });
+    }
+
+    #[test]
+    fn the_scheduler_tells_of_it_for_any_number_of_masters() {
+        let row = |refusal: &str| format!("ingress 4.14.9 False True True 2h Some pods are not scheduled: {refusal}\n");
+        with_snapshot(|| {
+            pasted(&row("0/5 nodes are available: 5 node(s) had untolerated taint(s)."), &["no-workers"]);
+            let crowded = pasted(
+                &row("0/3 nodes are available: 1 node(s) had taint {a: }, 2 are asleep."),
+                &["operator-failing"],
+            );
+            assert_eq!(crowded.len(), 1);
         });
     }
 }

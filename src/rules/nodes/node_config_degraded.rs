@@ -2,10 +2,10 @@ use std::collections::BTreeMap;
 
 use super::{named, some};
 use crate::{
-    model::{Node, SourcedText},
+    model::{Kind, Node, SourcedText},
     rules::{
         Case, Draft, Rule,
-        engine::draft::{Clue, Target},
+        engine::{clue::Clue, dependency::Target},
     },
     signatures::{Part, Source},
     text::{
@@ -17,9 +17,10 @@ use crate::{
 
 pub(crate) const RULE: Rule = Rule {
     name: "node-config-degraded",
-    explanation: "The machine-config daemon cannot bring a Node to its config, or has kept it cordoned for over an hour. Its pool, and \
-        any upgrade, stops there. Nodes with the same reason are one finding.",
+    explanation: "The machine-config daemon cannot bring a Node to its config, or has kept it cordoned for over an \
+        hour. Its pool, and any upgrade, stops there. Nodes with the same reason are one finding.",
     check,
+    ..Rule::BASE
 };
 
 struct Stuck<'c> {
@@ -106,25 +107,39 @@ fn draft(case: &Case, nodes: &[Stuck]) -> Draft {
     let daemons = case.cluster.pods.iter().filter(|pod| {
         pod.workload() == "machine-config-daemon" && pod.node.as_deref().is_some_and(|node| names.contains(&node))
     });
-    let daemon_logs = daemons.take(5).flat_map(|pod| case.logs_of(&pod.meta.name)).copied();
+    let daemon_logs = daemons.take(5).flat_map(|pod| case.logs_of(&pod.id()));
     let is_drain = reason.is_empty() || text::holds(reason, "drain");
     let controller_logs = case.cluster.logs.iter().filter(|log| is_drain && log.source.is("machine-config-controller"));
     let from_logs =
         daemon_logs.chain(controller_logs).flat_map(|log| case.log_clues(log, Source::Pool)).map(Clue::indirect);
     let is_out = |stuck: &&Stuck| stuck.node.is_none_or(|node| node.cordoned || !node.is_ready());
     Draft::new(&RULE, title, summary)
-        .symptom().suspect_if(!reason.is_empty())
-        .subjects("Node", &names)
+        .symptom()
+        .keyed_by_error(reason.as_str())
+        .suspect_if(!reason.is_empty())
+        .about_named(Kind::Node, &names)
         .quotes(nodes.iter().map(|stuck| &stuck.reason).take(3))
         .clues(nodes.iter().take(10).map(|stuck| Clue::status(stuck.reason.clone(), Source::Pool)))
         .clues(from_logs)
-        .step(format!("Find that Node's daemon, and read its log: `oc -n openshift-machine-config-operator get pods -l k8s-app=machine-config-daemon --field-selector spec.nodeName={}`", shell(names[0])))
+        .step(format!(
+            "Find that Node's daemon, and read its log: `oc -n openshift-machine-config-operator get \
+            pods -l k8s-app=machine-config-daemon --field-selector spec.nodeName={}`",
+            shell(names[0])
+        ))
         .step(is_drain.then(|| "Look for a PodDisruptionBudget that allows no disruption: `oc get pdb -A`".to_owned()))
-        .caution("Never delete a rendered MachineConfig. The daemon's log can hold the pull secret, so check it before you share it.")
-        .affects(names.iter().map(|name| Target::Node((*name).to_owned())).chain([Target::Part(Part::Pools)]))
-        .affects(nodes.iter().filter_map(|stuck| Some(Target::Pool(stuck.pool?.to_owned()))))
-        .affects(nodes.iter().filter(is_out).map(|stuck| if is_master(stuck) { Target::Part(Part::Masters) } else { Target::AnyNode }))
-        .usually_needs([Target::WholePart(Part::Pools)])
+        .caution(
+            "Never delete a rendered MachineConfig. The daemon's log can hold \
+            the pull secret, so check it before you share it.",
+        )
+        .affects(names.iter().map(|name| Target::node(name)).chain([Target::Part(Part::Pools)]))
+        .affects(nodes.iter().filter_map(|stuck| Some(Target::pool(stuck.pool?))))
+        .affects(
+            nodes
+                .iter()
+                .filter(is_out)
+                .map(|stuck| if is_master(stuck) { Target::Part(Part::Masters) } else { Target::AnyNode }),
+        )
+        .usually_depends_on([Target::WholePart(Part::Pools)])
         .aged(nodes.iter().filter_map(|stuck| stuck.age).max(), 5 * MINUTE)
 }
 

@@ -2,10 +2,13 @@ use std::collections::BTreeMap;
 
 use super::{journal_clues, named, some};
 use crate::{
-    model::{Condition, Fidelity, Status},
+    model::{Condition, Fidelity, Kind, ObjectRef, Status},
     rules::{
         Case, Draft, Rule,
-        engine::draft::{Clue, Target},
+        engine::{
+            clue::Clue,
+            dependency::{Basis, Target},
+        },
     },
     signatures::{Part, Source},
     text::{
@@ -17,9 +20,10 @@ use crate::{
 
 pub(crate) const RULE: Rule = Rule {
     name: "node-not-ready",
-    explanation: "A Node has not been Ready for 5 minutes, or 20 while its config is being updated. If Nodes are not in the input, a \
-        master counts as down when operators' messages name it.",
+    explanation: "A Node has not been Ready for 5 minutes, or 20 while its config is being updated. If Nodes are not \
+        in the input, a master counts as down when operators' messages name it.",
     check,
+    ..Rule::BASE
 };
 
 struct Down<'c> {
@@ -30,7 +34,7 @@ struct Down<'c> {
     grace: Seconds,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum How {
     Silent,
     NoNetwork,
@@ -126,11 +130,21 @@ fn named_in_messages<'c>(case: &Case<'c>) -> impl Iterator<Item = (&'c str, Cond
         .flat_map(|operator| operator.failures())
         .filter(|one| one.message.contains("not ready"));
     failures.flat_map(|failure| {
-        let pattern = regex!(r#"node \\?"([^" \\]+)\\?" not ready(?: since ([0-9-]+ [0-9:]+ [+0-9-]+)[ A-Z]* because ([A-Za-z]+)(?: \(([^\n]*))?)?|master node\(s\) \\?"([^", \\]+)[^"]*" not ready"#);
+        let pattern = regex!(concat!(
+            r#"node \\?"([^" \\]+)\\?" not ready"#,
+            r"(?: since ([0-9-]+ [0-9:]+ [+0-9-]+)[ A-Z]* because ([A-Za-z]+)(?: \(([^\n]*))?)?|",
+            r#"master node\(s\) \\?"([^", \\]+)[^"]*" not ready"#
+        ));
         pattern.captures_iter(&failure.message).filter_map(|found| {
             let text = |group: usize| found.get(group).map_or("", |group| group.as_str());
-            let (since, message) = (Time::parse(text(2)).into(), text(4).split("), node").next()?.trim_end_matches(')').to_owned());
-            let condition = Condition { kind: "Ready".into(), status: Status::Unknown, reason: text(3).to_owned(), message, since, place: failure.place.clone() };
+            let condition = Condition {
+                kind: "Ready".into(),
+                status: Status::Unknown,
+                reason: text(3).to_owned(),
+                message: text(4).split("), node").next()?.trim_end_matches(')').to_owned(),
+                since: Time::parse(text(2)).into(),
+                place: failure.place.clone(),
+            };
             Some((found.get(1).or(found.get(5))?.as_str(), condition))
         })
     })
@@ -165,16 +179,25 @@ fn draft(case: &Case, nodes: &[Down]) -> Draft {
     let draft = nodes.iter().take(3).fold(Draft::new(&RULE, title, summary), |draft, node| {
         draft.quote(&node.condition.place, &node.condition.message)
     });
-    let things = || names.iter().map(|name| Target::Node((*name).to_owned()));
+    let targets = || names.iter().map(|name| Target::node(name));
     let step = match first.how() {
-        How::Silent => "See whether the host is up. If it is, read its kubelet's journal over SSH: `journalctl -b -u kubelet -u crio`".to_owned(),
-        How::NoNetwork => format!("Read the last lines of the network pod on that Node: `oc get pods -A -o wide --field-selector spec.nodeName={}`", shell(first.name)),
+        How::Silent => "See whether the host is up. If it is, read its kubelet's \
+            journal over SSH: `journalctl -b -u kubelet -u crio`"
+            .to_owned(),
+        How::NoNetwork => format!(
+            "Read the last lines of the network pod on that Node: `oc get \
+            pods -A -o wide --field-selector spec.nodeName={}`",
+            shell(first.name)
+        ),
         How::Other => format!("Read the Node's conditions and events: `oc describe node {}`", shell(first.name)),
     };
-    let events = names.iter().take(10).flat_map(|name| case.events_of("Node", name));
+    let events = names.iter().take(10).flat_map(|name| case.events_of(&ObjectRef::named(Kind::Node, name)));
     draft
         .symptom()
-        .subjects("Node", &names)
+        .about_named(Kind::Node, &names)
+        .effect(agree(nodes.len(), "This Node is not Ready", "These Nodes are not Ready"))
+        .keyed([format!("{:?}", first.how())])
+        .keyed_by_error((first.how() == How::Other).then_some(&*first.condition.message))
         .step(step)
         .step((first.how() == How::Silent && !case.cluster.csrs.is_collected()).then(|| {
             "Pending CSRs would point at an expired certificate or a changed host name: `oc get csr`".to_owned()
@@ -187,9 +210,9 @@ fn draft(case: &Case, nodes: &[Down]) -> Draft {
         .clues(nodes.iter().flat_map(|node| Clue::condition(&node.condition, Source::Node)))
         .clues(events.map(|event| Clue::event(event, Some(Source::Node)).indirect()))
         .clues(names.iter().take(5).flat_map(|name| journal_clues(case, name)))
-        .affects(things().chain([if has_masters { Target::Part(Part::Masters) } else { Target::AnyNode }]))
-        .needs(things())
-        .usually_needs(match first.how() {
+        .affects(targets().chain([if has_masters { Target::Part(Part::Masters) } else { Target::AnyNode }]))
+        .depends_on(Basis::Shared, targets())
+        .usually_depends_on(match first.how() {
             How::NoNetwork => vec![Target::Part(Part::Network)],
             _ => vec![
                 Target::WholePart(if has_masters { Part::Masters } else { Part::Workers }),
@@ -222,7 +245,8 @@ mod tests {
         with_snapshot(|| {
             let row = |name: &str| {
                 format!(
-                    "{name} 4.14.9 True False True 9d NodeControllerDegraded: The master nodes not ready: node \"m-1\" not ready since 2025-01-01 10:00:00 +0000 UTC because NodeStatusUnknown\n"
+                    "{name} 4.14.9 True False True 9d NodeControllerDegraded: The master nodes not ready: node \
+                        \"m-1\" not ready since 2025-01-01 10:00:00 +0000 UTC because NodeStatusUnknown\n"
                 )
             };
             assert_eq!(pasted(&(row("kube-apiserver") + &row("kube-scheduler")), &["node-not-ready"]).len(), 3);

@@ -1,9 +1,9 @@
 use super::{named, some};
 use crate::{
-    model::{Node, Status},
+    model::{Kind, Node, Status},
     rules::{
         Case, Draft, Rule,
-        engine::draft::{Clue, Target},
+        engine::{clue::Clue, dependency::Target},
     },
     signatures::Source,
     text::{
@@ -14,8 +14,10 @@ use crate::{
 
 pub(crate) const RULE: Rule = Rule {
     name: "node-pressure",
-    explanation: "A Node has been short of disk, memory or process ids for 10 minutes. Its kubelet evicts pods and takes no new ones.",
+    explanation: "A Node has been short of disk, memory or process ids for 10 minutes. Its kubelet evicts pods and \
+        takes no new ones.",
     check,
+    ..Rule::BASE
 };
 
 fn check(case: &Case) -> Vec<Draft> {
@@ -33,12 +35,13 @@ fn draft(case: &Case, kind: &str, resource: &str) -> Option<Draft> {
         format!("The kubelet on {} evicts pods and takes no new ones until there is room again.", named(&names));
     let draft = Draft::new(&RULE, title, summary)
         .symptom()
+        .keyed([kind])
         .warning_if(true)
-        .subjects("Node", &names)
+        .about_named(Kind::Node, &names)
         .places(pressed.iter().map(|(_, condition)| &condition.place))
         .clues(pressed.iter().flat_map(|(_, condition)| Clue::condition(condition, Source::Node)))
         .step(format!("See what uses it: `oc describe node {first}`"))
-        .affects(names.iter().map(|name| Target::Node((*name).to_owned())).chain([Target::AnyNode]))
+        .affects(names.iter().map(|name| Target::node(name)).chain([Target::AnyNode]))
         .aged(pressed.iter().filter_map(|(_, condition)| case.cluster.age(condition.since)).max(), 10 * MINUTE);
     Some(draft)
 }

@@ -1,17 +1,27 @@
 use crate::{
-    model::Pool,
+    model::{Kind, Pool},
     rules::{
         Case, Draft, Rule,
-        engine::draft::{Clue, Target},
+        engine::{
+            clue::Clue,
+            dependency::{Basis, Target},
+            naming,
+        },
     },
     signatures::{Part, Source},
-    text::{go_error, time::MINUTE, words::shell},
+    text::{
+        go_error,
+        time::MINUTE,
+        words::{capitalised, shell},
+    },
 };
 
 pub(crate) const RULE: Rule = Rule {
     name: "pool-degraded",
-    explanation: "A MachineConfigPool has been degraded for 5 minutes: it cannot render its config, or one of its Nodes cannot apply it.",
+    explanation: "A MachineConfigPool has been degraded for 5 minutes: it cannot render its config, or one of its \
+        Nodes cannot apply it.",
     check,
+    ..Rule::BASE
 };
 
 fn check(case: &Case) -> Vec<Draft> {
@@ -33,19 +43,20 @@ fn draft(case: &Case, pool: &Pool) -> Draft {
         message
             .map_or("The input does not say why it is degraded.".to_owned(), |message| format!("It says: {message}."))
     );
-    Draft::new(&RULE, format!("MachineConfigPool {name} is degraded"), summary)
+    Draft::new(&RULE, capitalised(&format!("{} is degraded", naming::with_noun("MachineConfigPool", name))), summary)
         .symptom()
+        .keyed_by_error(telling.map(|failure| &*failure.message))
         .suspect_if(telling.is_some_and(|failure| failure.kind == "RenderDegraded" && !failure.message.is_empty()))
-        .subjects("MachineConfigPool", [name])
+        .about_named(Kind::Pool, [name])
         .quotes(&telling.map(|failure| failure.said()))
         .clues(pool.failures().flat_map(|failure| Clue::condition(failure, Source::Pool)))
         .step(format!(
             "Read its NodeDegraded and RenderDegraded conditions: `oc describe machineconfigpool {}`",
             shell(name)
         ))
-        .affects([Target::Pool(name.clone()), Target::Part(Part::Pools)])
-        .needs([Target::Pool(name.clone())])
-        .usually_needs([Target::WholePart(Part::Pools), Target::WholePart(Part::Images)])
+        .affects([Target::pool(name), Target::Part(Part::Pools)])
+        .depends_on(Basis::Shared, [Target::pool(name)])
+        .usually_depends_on([Target::WholePart(Part::Pools), Target::WholePart(Part::Images)])
         .aged(telling.and_then(|failure| case.cluster.age(failure.since)), 5 * MINUTE)
 }
 

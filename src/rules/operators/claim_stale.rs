@@ -5,16 +5,17 @@ use super::{
 use crate::{
     rules::{
         Case, Draft, Rule,
-        engine::draft::{AlarmPolicy, Target},
+        engine::{dependency::Target, draft::AlarmPolicy},
     },
     text::words::shell,
 };
 
 pub(crate) const RULE: Rule = Rule {
     name: "claim-stale",
-    explanation: "An operator says that a ConfigMap or Secret is missing, and the input shows that it exists. A condition is only the \
-        last thing that its operator wrote, so the operator has probably stopped working.",
+    explanation: "An operator says that a ConfigMap or Secret is missing, and the input shows that it exists. A \
+        condition is only the last thing that its operator wrote, so the operator has probably stopped working.",
     check,
+    ..Rule::BASE
 };
 
 fn check(case: &Case) -> Vec<Draft> {
@@ -22,19 +23,30 @@ fn check(case: &Case) -> Vec<Draft> {
         let Truth::Present(object) = claim.truth else { return None };
         let (operator, name) = (&claim.operator.meta.name, claim.name);
         let summary = format!(
-            "{} is present in the input, so creating it will not help. A condition is the last thing that its operator wrote: this one has crashed or stopped syncing since.",
+            "{} is present in the input, so creating it will not help. A condition is the last \
+                thing that its operator wrote: this one has crashed or stopped syncing since.",
             claim.object()
         );
-        let draft = Draft::new(&RULE, format!("{operator} says that {name} is not found, but it exists: the condition is stale"), summary)
-            .symptom()
-            .warning_if(true)
-            .alarm_policy(AlarmPolicy::Supporting)
-            .subjects(claim.kind, [claim.key()])
-            .quote(&claim.condition.place, name)
-            .quote(&object.meta.place, name)
-            .step(format!("See whether the operator's pod restarts, and read its log with --previous if so: `oc get pods -A | grep {}`", shell(operator)))
-            .affects([Target::StaleClaim(operator.clone())])
-            .needs_in_turn(operator_failing::needs(case, claim.operator));
+        let draft = Draft::new(
+            &RULE,
+            format!("{operator} says that {name} is not found, but it exists: the condition is stale"),
+            summary,
+        )
+        .symptom()
+        .effect(format!("The status of {operator} is out of date"))
+        .warning_if(true)
+        .alarm_policy(AlarmPolicy::Supporting)
+        .about([claim.id()])
+        .keyed([claim.name])
+        .quote(&claim.condition.place, name)
+        .quote(&object.meta.place, name)
+        .step(format!(
+            "See whether the operator's pod restarts, and read its log \
+                with --previous if so: `oc get pods -A | grep {}`",
+            shell(operator)
+        ))
+        .affects([Target::StaleClaim(operator.clone())])
+        .dependencies(operator_failing::dependencies_of(case, claim.operator));
         Some(draft)
     };
     claims(case.cluster).filter_map(draft).collect()

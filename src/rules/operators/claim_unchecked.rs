@@ -6,8 +6,10 @@ use crate::{
 
 pub(crate) const RULE: Rule = Rule {
     name: "claim-unchecked",
-    explanation: "A note: an operator says that a ConfigMap or Secret is missing, and the input cannot show whether that is still true.",
+    explanation: "A note: an operator says that a ConfigMap or Secret is missing, and the input cannot show whether \
+        that is still true.",
     check,
+    ..Rule::BASE
 };
 
 fn check(case: &Case) -> Vec<Draft> {
@@ -18,11 +20,24 @@ fn draft(claim: &Claim) -> Draft {
     let title =
         format!("{} says that {} is not found; the input cannot confirm it", claim.operator.meta.name, claim.name);
     let scope = claim.namespace.map_or("-A".to_owned(), |namespace| format!("-n {}", shell(namespace)));
-    Draft::new(&RULE, title, format!("The input does not list the {}s of every namespace where it could be. A crashed operator's condition may be out of date, so look before you act.", claim.kind))
-        .alarm_policy(AlarmPolicy::Note)
-        .subjects(claim.kind, [claim.key()])
-        .quote(&claim.condition.place, claim.name)
-        .step(format!("Look for it: `oc get {} {scope} --field-selector metadata.name={}`", claim.kind.to_ascii_lowercase(), shell(claim.name)))
+    Draft::new(
+        &RULE,
+        title,
+        format!(
+            "The input does not list the {}s of every namespace where it could be. A crashed \
+        operator's condition may be out of date, so look before you act.",
+            claim.kind
+        ),
+    )
+    .alarm_policy(AlarmPolicy::Note)
+    .about([claim.id()])
+    .keyed([claim.name])
+    .quote(&claim.condition.place, claim.name)
+    .step(format!(
+        "Look for it: `oc get {} {scope} --field-selector metadata.name={}`",
+        claim.kind.to_ascii_lowercase(),
+        shell(claim.name)
+    ))
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 use super::dependencies;
 use crate::{
-    model::{Cluster, Condition, ConfigMap, Operator},
+    model::{Cluster, Condition, ConfigMap, KindRef, ObjectRef, Operator},
     text::regex,
 };
 
@@ -25,12 +25,12 @@ pub(crate) enum Truth<'c> {
 impl Claim<'_> {
     /// `ConfigMap namespace/name`
     pub(crate) fn object(&self) -> String {
-        format!("{} {}", self.kind, self.key())
+        format!("{} {}", self.kind, self.id().key())
     }
 
-    pub(crate) fn key(&self) -> String {
-        let found_in = if let Truth::Present(object) = self.truth { object.meta.namespace.as_deref() } else { None };
-        self.namespace.or(found_in).map_or(self.name.to_owned(), |namespace| format!("{namespace}/{}", self.name))
+    pub(crate) fn id(&self) -> ObjectRef {
+        let found_in = if let Truth::Present(object) = self.truth { object.meta.namespace() } else { "" };
+        ObjectRef::new(KindRef::parse(self.kind), self.namespace.unwrap_or(found_in), self.name)
     }
 }
 

@@ -1,8 +1,12 @@
 use crate::{
-    model::{ClusterVersion, Condition, Status},
+    model::{ClusterVersion, Condition, Kind, Status},
     rules::{
         Case, Draft, Rule,
-        engine::draft::{AlarmPolicy, Clue, Target},
+        engine::{
+            clue::Clue,
+            dependency::{Basis, Target},
+            draft::AlarmPolicy,
+        },
     },
     signatures::{Part, Source},
     text::{self, excerpt::clip, go_error, time::MINUTE},
@@ -10,9 +14,10 @@ use crate::{
 
 pub(crate) const RULE: Rule = Rule {
     name: "cluster-version-failing",
-    explanation: "ClusterVersion has refused a release, or has been unable to apply one, for 5 minutes. When it only waits for failing \
-        operators, it follows from them.",
+    explanation: "ClusterVersion has refused a release, or has been unable to apply one, for 5 minutes. When it only \
+        waits for failing operators, it follows from them.",
     check,
+    ..Rule::BASE
 };
 
 fn check(case: &Case) -> Vec<Draft> {
@@ -38,30 +43,30 @@ fn draft(case: &Case, version: &ClusterVersion, failure: &Condition) -> Draft {
     let failing = cluster.operators.iter().filter(|operator| operator.failures().next().is_some());
     let (named, others): (Vec<&str>, Vec<&str>) =
         failing.map(|operator| &*operator.meta.name).partition(|name| text::mentions(&said, name));
-    let operators = |names: &[&str]| names.iter().map(|name| Target::Operator((*name).to_owned())).collect::<Vec<_>>();
+    let operators = |names: &[&str]| names.iter().map(|name| Target::operator(name)).collect::<Vec<_>>();
     // It repeats what operators said a while ago. With all of them in view and none failing, that has passed.
-    let is_echo = waits_for_operators
-        && cluster.operators.count() > Some(10)
-        && named.is_empty()
-        && !text::holds(&said, "updating");
+    let is_echo =
+        waits_for_operators && cluster.shows_all_operators() && named.is_empty() && !text::holds(&said, "updating");
     let draft = Draft::new(
         &RULE,
         format!("{what}{}", if waits_for_operators { String::new() } else { go_error::gist(&failure.message, 75) }),
         format!("ClusterVersion says: {}", clip(&failure.message, 520)),
     )
     .symptom()
+    .keyed([&failure.kind])
+    .keyed_by_error(&*failure.message)
     .warning_if(version.upgrade().is_none() && !version.is_installing() && failure.kind != "ReleaseAccepted")
-    .subjects("ClusterVersion", [&version.meta.name])
+    .about_named(Kind::Version, [&version.meta.name])
     .quotes([&failure.said()])
     .clues(Clue::condition(failure, Source::Version))
     .step("See what it waits for: `oc adm upgrade` `oc get clusteroperators`".to_owned())
-    .needs(operators(&named))
-    .usually_needs(
+    .depends_on(Basis::Named, operators(&named))
+    .usually_depends_on(
         [Target::WholePart(Part::Upgrade), Target::Part(Part::Pools), Target::WholePart(Part::Install)]
             .into_iter()
             .filter(|_| failure.kind != "ReleaseAccepted" || !cluster.is_gathered()),
     )
-    .usually_needs(operators(&others).into_iter().filter(|_| failure.kind != "ReleaseAccepted"))
+    .depends_on(Basis::LastResort, operators(&others).into_iter().filter(|_| failure.kind != "ReleaseAccepted"))
     .aged(cluster.age(failure.since), 5 * MINUTE);
     if is_echo { draft.alarm_policy(AlarmPolicy::Supporting) } else { draft }
 }

@@ -4,7 +4,7 @@
 
 use crate::{
     model::Cluster,
-    rules::engine::draft::{Need, Target},
+    rules::engine::dependency::{Basis, Dependency, Layer, Target},
     signatures::Part,
     text,
 };
@@ -72,7 +72,8 @@ pub(crate) fn operator_named_like<'c>(cluster: &'c Cluster, component: &str) -> 
     cluster.operators.get(stem).or(cluster.operators.get(component)).map(|one| &*one.meta.name)
 }
 
-struct Dependency {
+struct UsualDependency {
+    layer: Layer,
     /// Empty for every operator.
     operators: &'static [&'static str],
     on: fn() -> Vec<Target>,
@@ -134,49 +135,71 @@ const ON_WORKERS: &[&str] = &[
     "csi-snapshot-controller",
 ];
 
-fn operator(name: &str) -> Target {
-    Target::Operator(name.to_owned())
-}
-
-/// In the order in which they are tried.
-const DEPENDENCIES: &[Dependency] = &[
-    Dependency {
+const DEPENDENCIES: &[UsualDependency] = &[
+    UsualDependency {
+        layer: Layer::Routes,
         operators: &["authentication", "console", "monitoring"],
-        on: || vec![operator("ingress"), Target::WholePart(Part::Ingress)],
+        on: || vec![Target::operator("ingress"), Target::WholePart(Part::Ingress)],
         hints: ROUTES,
     },
-    Dependency { operators: &["ingress"], on: || vec![Target::WholePart(Part::Ingress)], hints: &[] },
-    Dependency { operators: ON_WORKERS, on: || vec![Target::NoWorkers], hints: &[] },
-    Dependency {
+    UsualDependency {
+        layer: Layer::Routes,
+        operators: &["ingress"],
+        on: || vec![Target::WholePart(Part::Ingress)],
+        hints: &[],
+    },
+    UsualDependency { layer: Layer::AnyWorker, operators: ON_WORKERS, on: || vec![Target::NoWorkers], hints: &[] },
+    UsualDependency {
+        layer: Layer::AnyWorker,
         operators: &["machine-api", "network", "storage", "insights", "dns"],
         on: || vec![Target::NoWorkers],
         hints: &["worker", "schedul", "other operators", "initializing", "starting up", "deploy"],
     },
-    Dependency {
+    UsualDependency {
+        layer: Layer::OwnPart,
         operators: &["machine-api"],
         on: || vec![Target::Part(Part::Workers)],
         hints: &["worker", "replica", "initializing"],
     },
-    Dependency { operators: &["control-plane-machine-set"], on: || vec![Target::Part(Part::Masters)], hints: &[] },
-    Dependency {
+    UsualDependency {
+        layer: Layer::OwnPart,
+        operators: &["control-plane-machine-set"],
+        on: || vec![Target::Part(Part::Masters)],
+        hints: &[],
+    },
+    UsualDependency {
+        layer: Layer::OwnPart,
         operators: &["machine-config"],
         on: || vec![Target::Part(Part::Pools)],
         hints: &["pool", "MCP", "node"],
     },
-    Dependency {
+    UsualDependency {
+        layer: Layer::OwnPart,
         operators: &["image-registry"],
         on: || vec![Target::WholePart(Part::Registry), Target::WholePart(Part::Storage)],
         hints: &[],
     },
-    Dependency { operators: &["storage", "monitoring"], on: || vec![Target::WholePart(Part::Storage)], hints: &[] },
-    Dependency { operators: &["etcd"], on: || vec![Target::WholePart(Part::Etcd)], hints: &[] },
-    Dependency {
+    UsualDependency {
+        layer: Layer::OwnPart,
+        operators: &["storage", "monitoring"],
+        on: || vec![Target::WholePart(Part::Storage)],
+        hints: &[],
+    },
+    UsualDependency {
+        layer: Layer::OwnPart,
+        operators: &["etcd"],
+        on: || vec![Target::WholePart(Part::Etcd)],
+        hints: &[],
+    },
+    UsualDependency {
+        layer: Layer::OwnPart,
         operators: &["network", "dns"],
         on: || vec![Target::Part(Part::Network), Target::WholePart(Part::Dns)],
         hints: &[],
     },
-    Dependency { operators: &[], on: || vec![Target::Part(Part::Masters)], hints: ROLLOUT },
-    Dependency {
+    UsualDependency { layer: Layer::Masters, operators: &[], on: || vec![Target::Part(Part::Masters)], hints: ROLLOUT },
+    UsualDependency {
+        layer: Layer::Nodes,
         operators: &[
             "dns",
             "network",
@@ -190,16 +213,28 @@ const DEPENDENCIES: &[Dependency] = &[
         on: || vec![Target::AnyNode],
         hints: ROLLOUT,
     },
-    Dependency {
+    UsualDependency {
+        layer: Layer::MoreWorkers,
         operators: &["ingress", "monitoring", "image-registry"],
         on: || vec![Target::Part(Part::Workers)],
         hints: &["schedul", "replicas", "pending"],
     },
-    Dependency { operators: &["console"], on: || vec![operator("authentication")], hints: ROUTES },
-    Dependency { operators: &[], on: || vec![Target::Part(Part::Etcd)], hints: API },
-    Dependency { operators: &[], on: || vec![Target::Part(Part::Api)], hints: API },
-    Dependency { operators: &[], on: || vec![Target::Part(Part::Network), Target::Part(Part::Dns)], hints: API },
-    Dependency {
+    UsualDependency {
+        layer: Layer::Login,
+        operators: &["console"],
+        on: || vec![Target::operator("authentication")],
+        hints: ROUTES,
+    },
+    UsualDependency { layer: Layer::Etcd, operators: &[], on: || vec![Target::Part(Part::Etcd)], hints: API },
+    UsualDependency { layer: Layer::Api, operators: &[], on: || vec![Target::Part(Part::Api)], hints: API },
+    UsualDependency {
+        layer: Layer::Network,
+        operators: &[],
+        on: || vec![Target::Part(Part::Network), Target::Part(Part::Dns)],
+        hints: API,
+    },
+    UsualDependency {
+        layer: Layer::OpenShiftApi,
         operators: &[
             "authentication",
             "console",
@@ -209,10 +244,11 @@ const DEPENDENCIES: &[Dependency] = &[
             "ingress",
             "openshift-controller-manager",
         ],
-        on: || vec![operator("openshift-apiserver")],
+        on: || vec![Target::operator("openshift-apiserver")],
         hints: API,
     },
-    Dependency {
+    UsualDependency {
+        layer: Layer::PodCreation,
         operators: &[],
         on: || vec![Target::WholePart(Part::Admission), Target::WholePart(Part::Images)],
         hints: ROLLOUT,
@@ -220,24 +256,37 @@ const DEPENDENCIES: &[Dependency] = &[
 ];
 
 /// What `operator` usually fails with, given all that it says.
-pub(crate) fn of_operator(operator: &str, said: &str) -> Vec<Need> {
-    let fits = |one: &Dependency| {
+pub(crate) fn of_operator(operator: &str, said: &str) -> Vec<Dependency> {
+    let fits = |one: &UsualDependency| {
         (one.operators.is_empty() || one.operators.contains(&operator))
             && (one.hints.is_empty() || said.trim().is_empty() || text::holds_any(said, one.hints))
     };
-    // Every operator gets a need for each dependency, so that all try the same one in the same turn.
     DEPENDENCIES
         .iter()
-        .map(|one| Need { things: if fits(one) { (one.on)() } else { Vec::new() }, is_usual: true })
+        .filter(|one| fits(one))
+        .map(|one| Dependency { on: (one.on)(), basis: Basis::Usual(one.layer) })
         .collect()
 }
 
 /// The same for one of its pods, which its operator's own state does not explain.
-pub(crate) fn of_pod(owner: &str, said: &str) -> Vec<Need> {
-    let mut needs = of_operator(owner, said);
-    let is_about_placement = |thing: &Target| {
-        matches!(thing, Target::AnyNode | Target::Part(Part::Workers | Part::Pools)) || *thing == operator(owner)
+pub(crate) fn of_pod(owner: &str, said: &str) -> Vec<Dependency> {
+    let mut dependencies = of_operator(owner, said);
+    let is_about_placement = |target: &Target| {
+        matches!(target, Target::AnyNode | Target::Part(Part::Workers | Part::Pools))
+            || *target == Target::operator(owner)
     };
-    needs.iter_mut().for_each(|need| need.things.retain(|thing| !is_about_placement(thing)));
-    needs
+    dependencies.iter_mut().for_each(|dependency| dependency.on.retain(|target| !is_about_placement(target)));
+    dependencies
+}
+
+/// The operators that run on workers and need no other operator, nor storage.
+pub(crate) fn needing_only_workers() -> impl Iterator<Item = &'static str> {
+    let needs_more = |name: &&str| {
+        let mut targets = DEPENDENCIES
+            .iter()
+            .filter(|one| one.layer <= Layer::OwnPart && one.operators.contains(name))
+            .flat_map(|one| (one.on)());
+        targets.any(|target| matches!(target, Target::Object(_) | Target::WholePart(Part::Storage)))
+    };
+    ON_WORKERS.iter().copied().filter(move |name| !needs_more(name))
 }

@@ -4,15 +4,20 @@ use super::claims::{Claim, Truth, claims};
 use crate::{
     rules::{
         Case, Draft, Rule,
-        engine::draft::{AlarmPolicy, Target},
+        engine::{
+            dependency::{Basis, Target},
+            draft::AlarmPolicy,
+        },
     },
     text::words::shell,
 };
 
 pub(crate) const RULE: Rule = Rule {
     name: "object-missing",
-    explanation: "An operator says that a ConfigMap or Secret is missing, and it is: the namespace was collected, and the object is not in it.",
+    explanation: "An operator says that a ConfigMap or Secret is missing, and it is: the namespace was collected, \
+        and the object is not in it.",
     check,
+    ..Rule::BASE
 };
 
 fn check(case: &Case) -> Vec<Draft> {
@@ -29,19 +34,22 @@ fn check(case: &Case) -> Vec<Draft> {
 fn draft(case: &Case, claim: &Claim) -> Draft {
     let operator = &claim.operator.meta.name;
     let summary = format!(
-        "{operator} says that it is not found, and the input agrees: the namespace's {}s were collected, and it is not among them.",
+        "{operator} says that it is not found, and the input agrees: the \
+            namespace's {}s were collected, and it is not among them.",
         claim.kind
     );
     let draft = Draft::new(&RULE, format!("{} is missing, and {operator} needs it", claim.object()), summary)
         .alarm_policy(AlarmPolicy::Supporting)
-        .subjects(claim.kind, [claim.key()])
+        .about([claim.id()])
+        .keyed([claim.name])
         .quote(&claim.condition.place, claim.name)
-        .affects([Target::Object(claim.name.to_owned())]);
+        .affects([Target::Config(claim.name.to_owned())]);
     if claim.name == "kube-cloud-config" {
         return cloud_config(case, draft);
     }
     draft.step(format!(
-        "Restore {} from a backup or from whatever manages it. If it never existed, correct the name in the configuration that refers to it.",
+        "Restore {} from a backup or from whatever manages it. If it never \
+            existed, correct the name in the configuration that refers to it.",
         shell(claim.name)
     ))
 }
@@ -67,12 +75,24 @@ fn cloud_config(case: &Case, draft: Draft) -> Draft {
         )),
     };
     draft
+        .effect("The copy is missing")
         .and(state)
         .places(source.map(|source| &source.meta.place))
         .caution("Fix the source, never the copy: the config-operator overwrites or deletes it.")
-        .step(format!("Check that Infrastructure names the source and its key: `oc get infrastructure cluster -o jsonpath='{{.spec.cloudConfig}}'` `oc -n openshift-config describe configmap {}`", shell(name)))
-        .step("Read the log of the operator that builds the copy: `oc -n openshift-config-operator logs deploy/openshift-config-operator`".to_owned())
-        .needs([Target::Object(name.to_owned()), Target::Namespace("openshift-config-operator".to_owned())])
+        .step(format!(
+            "Check that Infrastructure names the source and its key: `oc get infrastructure cluster -o \
+            jsonpath='{{.spec.cloudConfig}}'` `oc -n openshift-config describe configmap {}`",
+            shell(name)
+        ))
+        .step(
+            "Read the log of the operator that builds the copy: `oc -n \
+            openshift-config-operator logs deploy/openshift-config-operator`"
+                .to_owned(),
+        )
+        .depends_on(
+            Basis::Shared,
+            [Target::Config(name.to_owned()), Target::PodsIn("openshift-config-operator".to_owned())],
+        )
 }
 
 #[cfg(test)]

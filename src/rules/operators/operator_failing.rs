@@ -1,9 +1,13 @@
 use super::dependencies;
 use crate::{
-    model::{Condition, Operator, Status},
+    model::{Condition, Kind, Operator, Status},
     rules::{
         Case, Draft, Rule,
-        engine::draft::{Clue, Need, Target},
+        engine::{
+            clue::Clue,
+            dependency::{Basis, Dependency, Target},
+            naming,
+        },
     },
     signatures::{Part, Source},
     text::{
@@ -17,9 +21,11 @@ use crate::{
 
 pub(crate) const RULE: Rule = Rule {
     name: "operator-failing",
-    explanation: "A ClusterOperator has been unavailable or degraded for 5 minutes. It is usually a victim. If nothing in the input \
-        explains it, it stands as a root cause, marked as a symptom, with the command that would tell more.",
+    explanation: "A ClusterOperator has been unavailable or degraded for 5 minutes. It is usually a victim. If \
+        nothing in the input explains it, it stands as a root cause, marked as a symptom, with the command that \
+        would tell more.",
     check,
+    ..Rule::BASE
 };
 
 fn check(case: &Case) -> Vec<Draft> {
@@ -39,24 +45,25 @@ fn said(operator: &Operator) -> String {
 }
 
 /// What its message names, its own pods, and then what it usually depends on.
-pub(crate) fn needs(case: &Case, operator: &Operator) -> Vec<Need> {
+pub(crate) fn dependencies_of(case: &Case, operator: &Operator) -> Vec<Dependency> {
     let (name, said) = (&operator.meta.name, said(operator));
     let cluster = case.cluster;
     let named = |word: &str| {
-        let node =
-            (cluster.nodes.get(word).is_some() || said.contains("not ready")).then(|| Target::Node(word.to_owned()));
-        let pool =
-            (name == "machine-config" && cluster.pools.get(word).is_some()).then(|| Target::Pool(word.to_owned()));
+        let node = (cluster.nodes.get(word).is_some() || said.contains("not ready")).then(|| Target::node(word));
+        let pool = (name == "machine-config" && cluster.pools.get(word).is_some()).then(|| Target::pool(word));
         let machine = cluster
             .machines
             .get(word)
             .filter(|_| !cluster.nodes.get(word).is_some_and(|node| node.is_ready()) && name != "machine-api");
-        [node, pool, machine.map(|_| Target::Machine(word.to_owned()))]
+        [node, pool, machine.map(|_| Target::machine(word))]
     };
-    let own_pods = dependencies::namespaces(cluster, name).into_iter().map(Target::Namespace);
-    let shared =
-        Need { things: text::names(&said).flat_map(named).flatten().chain(own_pods).collect(), is_usual: false };
-    std::iter::once(shared).chain(dependencies::of_operator(name, &said)).collect()
+    let contents = |namespace: String| [Target::PodsIn(namespace.clone()), Target::ObjectsIn(namespace)];
+    let own = dependencies::namespaces(cluster, name).into_iter().flat_map(contents);
+    let facts = [
+        Dependency { on: own.collect(), basis: Basis::Shared },
+        Dependency { on: text::names(&said).flat_map(named).flatten().collect(), basis: Basis::Named },
+    ];
+    facts.into_iter().chain(dependencies::of_operator(name, &said)).collect()
 }
 
 fn draft(case: &Case, operator: &Operator) -> Draft {
@@ -97,14 +104,17 @@ fn draft(case: &Case, operator: &Operator) -> Draft {
         "image-registry" => Some(Part::Registry),
         _ => None,
     };
-    let title = format!("{name} is {state}{}", telling.map(gist).unwrap_or_default());
+    let title =
+        format!("{} is {state}{}", naming::name_or(name, "The operator"), telling.map(gist).unwrap_or_default());
     let draft = operator.failures().fold(Draft::new(&RULE, title, format!("{how_long}{says}")), |draft, one| {
         draft.quote(&one.place, text::excerpt::head(&one.message, 80))
     });
     draft
         .symptom()
+        .keyed([name])
+        .keyed_by_error(telling.and_then(|one| one.message.lines().next()))
         .warning_if(operator.unavailable().is_none())
-        .subjects("ClusterOperator", [name])
+        .about_named(Kind::Operator, [name])
         .clues(
             operator
                 .degraded()
@@ -123,12 +133,12 @@ fn draft(case: &Case, operator: &Operator) -> Draft {
             (!case.cluster.is_gathered())
                 .then(|| "Or collect everything, and open that here: `oc adm must-gather`".to_owned()),
         )
-        .affects([Target::Operator(name.clone())])
+        .affects([Target::operator(name)])
         .affects(part.filter(|_| operator.unavailable().is_some()).map(Target::Part))
-        .needs([Target::StaleClaim(name.clone())])
-        .needs_in_turn(needs(case, operator))
-        .needs([Target::TrueClaim(name.clone())])
-        .usually_needs((!case.cluster.is_gathered()).then_some(Target::WholePart(Part::Install)))
+        .depends_on(Basis::StaleClaim, [Target::StaleClaim(name.clone())])
+        .dependencies(dependencies_of(case, operator))
+        .depends_on(Basis::TrueClaim, [Target::TrueClaim(name.clone())])
+        .depends_on(Basis::LastResort, (!case.cluster.is_gathered()).then_some(Target::WholePart(Part::Install)))
         .aged(age, 5 * MINUTE)
 }
 

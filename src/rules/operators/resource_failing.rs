@@ -1,10 +1,14 @@
 use std::collections::BTreeMap;
 
 use crate::{
-    model::{Condition, Object, Resource, SourcedText, Status},
+    model::{Condition, Resource, SourcedText, Status},
     rules::{
         Case, Draft, Rule,
-        engine::draft::{Clue, Target},
+        engine::{
+            clue::Clue,
+            dependency::{Basis, Target},
+            naming,
+        },
     },
     signatures::{Part, Source},
     text::{
@@ -16,24 +20,22 @@ use crate::{
 
 pub(crate) const RULE: Rule = Rule {
     name: "resource-failing",
-    explanation: "An OLM Subscription, InstallPlan or ClusterServiceVersion, a BareMetalHost or a volume claim has been failing or \
-        waiting for 15 minutes. In pasted text, so has any other object with a bad condition.",
+    explanation: "An OLM Subscription, InstallPlan or ClusterServiceVersion, a BareMetalHost or a volume claim has \
+        been failing or waiting for 15 minutes. In pasted text, so has any other object with a bad condition.",
     check,
+    ..Rule::BASE
 };
 
 /// Their operator's own condition speaks for them.
 const SPOKEN_FOR: [&str; 2] = ["IngressController", "CredentialsRequest"];
 
-/// The conditions that say something is wrong, going by their names.
+/// The bad conditions. A mere lack of something good counts only with a message that says why.
 pub(crate) fn failures(resource: &Resource) -> impl Iterator<Item = &Condition> {
-    resource.conditions.iter().filter(|one| {
-        let ends_in = |endings: &[&str]| endings.iter().any(|ending| one.kind.ends_with(ending));
-        match one.status {
-            Status::True => ends_in(&["Failed", "Failure", "Failing", "Degraded", "Unhealthy", "Error"]),
-            Status::False => ends_in(&["Available", "Ready", "Succeeding"]) && !one.message.is_empty(),
-            Status::Unknown => false,
-        }
-    })
+    let says_why = |condition: &Condition| condition.status == Status::True || !condition.message.is_empty();
+    resource
+        .conditions
+        .iter()
+        .filter(move |condition| condition.status.is_bad_for(&condition.kind) && says_why(condition))
 }
 
 fn complaints(resource: &Resource) -> Vec<SourcedText> {
@@ -64,13 +66,13 @@ fn draft(case: &Case, resources: &[&Resource]) -> Draft {
     let (first, said) = (resources[0], complaints(resources[0]));
     let (kind, name) = (&first.kind, &first.meta.name);
     let who = if resources.len() == 1 {
-        format!("{kind} {name} is")
+        format!("{} is", naming::at_start(&first.id()))
     } else {
         format!("{} are", count(resources.len(), kind))
     };
     let complaint = said.first().map_or("", |said| &said.text);
     let since = failures(first).next().map_or(first.meta.created, |failure| failure.since);
-    let events = case.events_of(kind, name);
+    let events = case.events_of(&first.id());
     // Old InstallPlans stay Failed, and a claim may rightly wait for its first pod.
     let is_often_harmless =
         case.cluster.is_gathered() && (kind == "InstallPlan" || (kind == "PersistentVolumeClaim" && events.is_empty()));
@@ -86,15 +88,14 @@ fn draft(case: &Case, resources: &[&Resource]) -> Draft {
     Draft::new(
         &RULE,
         format!("{who} failing{}", go_error::gist(complaint, 60)),
-        format!("{name} says: {}.", go_error::innermost(complaint, 420)),
+        format!("{} says: {}.", naming::name_or(name, "It"), go_error::innermost(complaint, 420)),
     )
     .symptom()
     .suspect_if(complaint.contains(' ') && !waits_for_pods)
     .warning_if(true)
-    .subjects(
-        kind,
-        resources.iter().map(|one| one.key().trim_start_matches(kind.as_str()).trim_start_matches('/').to_owned()),
-    )
+    .about(resources.iter().map(|one| one.id()))
+    .keyed([kind])
+    .keyed_by_error(complaint)
     .quotes(said.iter().take(2))
     .clues(said.iter().map(|said| Clue::status(said.clone(), Source::Resource)))
     .clues(events.iter().map(|event| Clue::event(event, Some(Source::Resource))))
@@ -105,8 +106,11 @@ fn draft(case: &Case, resources: &[&Resource]) -> Draft {
     ))
     .supporting_if(is_often_harmless)
     .affects(broken)
-    .needs(first.meta.namespace.clone().filter(|_| kind == "ClusterServiceVersion").map(Target::Namespace))
-    .usually_needs(
+    .depends_on(
+        Basis::Shared,
+        first.meta.namespace.clone().filter(|_| kind == "ClusterServiceVersion").map(Target::PodsIn),
+    )
+    .usually_depends_on(
         waits_for_pods
             .then_some([Target::NoWorkers, Target::Part(Part::Api), Target::Part(Part::Network)])
             .into_iter()

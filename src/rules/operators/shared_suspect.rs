@@ -1,10 +1,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::{
-    model::SourcedText,
+    model::{ObjectRef, SourcedText},
     rules::{
         Case, Draft, Rule,
-        engine::draft::{AlarmPolicy, Target},
+        engine::{
+            dependency::{CauseLink, Target, Via},
+            draft::AlarmPolicy,
+        },
     },
     signatures::{Certainty, Part},
     text::{
@@ -15,10 +18,11 @@ use crate::{
 
 pub(crate) const RULE: Rule = Rule {
     name: "shared-suspect",
-    explanation: "Several failures that nothing explains have one webhook, image, host name, Node or error in common. That is reported \
-                  as a suspicion. A failure that shares several things goes with the group that lies deepest and began first.",
+    explanation: "Several failures that nothing explains have one webhook, image, host name, Node or error in \
+        common. That is reported as a suspicion. A failure that shares several things goes with the group that lies \
+        deepest and began first.",
     // It works on what the other rules leave unexplained.
-    check: |_| Vec::new(),
+    ..Rule::BASE
 };
 
 /// The most telling first.
@@ -48,7 +52,7 @@ const EVERYDAY: &[&str] = &[
 pub(crate) fn add(case: &Case, drafts: &mut Vec<Draft>) {
     let mut groups: BTreeMap<(Class, String), BTreeMap<usize, SourcedText>> = BTreeMap::new();
     for (index, draft) in drafts.iter().enumerate().filter(|(_, draft)| {
-        draft.alarm_policy == AlarmPolicy::Alarm && draft.causes.is_empty() && !draft.names_a_cause()
+        draft.alarm_policy == AlarmPolicy::Alarm && draft.links.is_empty() && !draft.names_a_cause()
     }) {
         for (key, said) in shared_by(case, draft) {
             groups.entry(key).or_default().entry(index).or_insert(said);
@@ -60,13 +64,23 @@ pub(crate) fn add(case: &Case, drafts: &mut Vec<Draft>) {
         (all().map(depth).min(), std::cmp::Reverse(all().filter_map(|draft| draft.age).max()), *class)
     });
     for ((class, name), mut members) in ranked {
-        members.retain(|&index, _| drafts[index].causes.is_empty());
+        members.retain(|&index, _| drafts[index].links.is_empty());
         if members.len() > 1 {
             let suspect = draft(class, &name, &members, drafts);
-            let index = drafts.len();
-            members.keys().for_each(|&member| drafts[member].causes = vec![index]);
+            let link = CauseLink { cause: drafts.len(), via: Via::Common(in_common(class, &name)) };
+            members.keys().for_each(|&member| drafts[member].links = vec![link.clone()]);
             drafts.push(suspect);
         }
+    }
+}
+
+fn in_common(class: Class, name: &str) -> String {
+    match class {
+        Class::Webhook => format!("the webhook {name}"),
+        Class::Image => format!("the registry {name}"),
+        Class::Host => format!("the host {name}"),
+        Class::Node => format!("Node {name}"),
+        Class::Error => format!("the error \"{}\"", name.replace('#', "…")),
     }
 }
 
@@ -101,7 +115,7 @@ fn shared_by(case: &Case, draft: &Draft) -> Vec<((Class, String), SourcedText)> 
             keys.push(((Class::Error, go_error::normalised(cause)), said.clone()));
         }
     }
-    let pods = draft.finding.subjects.iter().filter_map(|subject| case.cluster.pods.get(subject.strip_prefix("Pod/")?));
+    let pods = draft.subjects.iter().filter_map(|subject| case.cluster.pod(subject));
     let nodes: BTreeSet<&String> = pods.filter_map(|pod| pod.node.as_ref()).collect();
     if let (Some(node), 1, Some(clue)) = (nodes.first(), nodes.len(), draft.clues.first())
         && case.cluster.nodes.iter().count() > 3
@@ -117,14 +131,31 @@ fn draft(class: Class, name: &str, members: &BTreeMap<usize, SourcedText>, draft
     members.sort_by_key(|(draft, _)| (depth(draft), std::cmp::Reverse(draft.age)));
     let (failures, error) = (count(members.len(), "failure"), &members[0].1.text);
     let (title, step) = match class {
-        Class::Webhook => (format!("{failures} name the webhook {name}"), "Find the webhook, and see whether its pods run: `oc get validatingwebhookconfigurations,mutatingwebhookconfigurations`".to_owned()),
-        Class::Image => (format!("{failures} name images from {name}"), format!("See whether a Node can reach and log in to {}.", prose(name))),
-        Class::Host => (format!("{failures} name the host {name}"), format!("See whether it resolves and answers from inside the cluster: `getent hosts {}`", shell(name))),
-        Class::Node => (format!("{failures} are all on Node {name}"), format!("Read the Node's conditions and events: `oc describe node {}`", shell(name))),
-        Class::Error => (format!("{failures} share one error: {}", go_error::innermost(error, 80)), "Start from the quoted line of the failure that began first.".to_owned()),
+        Class::Webhook => (
+            format!("{failures} name the webhook {name}"),
+            "Find the webhook, and see whether its pods run: \
+             `oc get validatingwebhookconfigurations,mutatingwebhookconfigurations`"
+                .to_owned(),
+        ),
+        Class::Image => (
+            format!("{failures} name images from {name}"),
+            format!("See whether a Node can reach and log in to {}.", prose(name)),
+        ),
+        Class::Host => (
+            format!("{failures} name the host {name}"),
+            format!("See whether it resolves and answers from inside the cluster: `getent hosts {}`", shell(name)),
+        ),
+        Class::Node => (
+            format!("{failures} are all on Node {name}"),
+            format!("Read the Node's conditions and events: `oc describe node {}`", shell(name)),
+        ),
+        Class::Error => (
+            format!("{failures} share one error: {}", go_error::innermost(error, 80)),
+            "Start from the quoted line of the failure that began first.".to_owned(),
+        ),
     };
-    let subjects: Vec<String> = members.iter().flat_map(|(draft, _)| draft.finding.subjects.clone()).collect();
-    let names: Vec<&str> = subjects.iter().filter_map(|subject| subject.rsplit('/').next()).collect();
+    let subjects: Vec<ObjectRef> = members.iter().flat_map(|(draft, _)| draft.subjects.clone()).collect();
+    let names: Vec<&str> = subjects.iter().map(|subject| &*subject.name).collect();
     let summary = format!(
         "No rule knows this fault. It is what {} have in common. The first says: {}.",
         list(&names, 3),
@@ -133,8 +164,10 @@ fn draft(class: Class, name: &str, members: &BTreeMap<usize, SourcedText>, draft
     let mut suspect = Draft::new(&RULE, title, summary)
         .certainty(Certainty::Suspected)
         .quotes(members.iter().map(|(_, said)| *said).take(3))
-        .step(step);
-    suspect.finding.subjects = subjects;
+        .step(step)
+        .keyed(matches!(class, Class::Webhook).then_some(name))
+        .keyed_by_error(error.as_str())
+        .about(subjects);
     suspect.finding.severity = members.iter().map(|(draft, _)| draft.finding.severity).min().unwrap_or_default();
     Draft { age: members.iter().filter_map(|(draft, _)| draft.age).max(), ..suspect }
 }

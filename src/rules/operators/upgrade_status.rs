@@ -1,8 +1,8 @@
 use crate::{
-    model::{Cluster, ClusterVersion, Status, Update},
+    model::{Cluster, ClusterVersion, Kind, Status, Update},
     rules::{
         Case, Draft, Rule,
-        engine::draft::{AlarmPolicy, Target},
+        engine::{dependency::Target, draft::AlarmPolicy},
     },
     signatures::Part,
     text::{
@@ -14,9 +14,10 @@ use crate::{
 
 pub(crate) const RULE: Rule = Rule {
     name: "upgrade-status",
-    explanation: "Notes on upgrades: how far a running one is and what it waits for, which pools are paused, and what blocks the next \
-        minor upgrade. A slow rollout with nothing failing is no alarm.",
+    explanation: "Notes on upgrades: how far a running one is and what it waits for, which pools are paused, and \
+        what blocks the next minor upgrade. A slow rollout with nothing failing is no alarm.",
     check,
+    ..Rule::BASE
 };
 
 fn check(case: &Case) -> Vec<Draft> {
@@ -66,7 +67,7 @@ fn progress(cluster: &Cluster, version: &ClusterVersion, update: &Update) -> Dra
                 .then(|| format!("{} {} being updated.", list(&nodes, 2), agree(nodes.len(), "is", "are"))),
         )
         .and(evicting(cluster).map(|pod| format!("The drain waits for pod {pod}.")))
-        .subjects("ClusterVersion", [&version.meta.name])
+        .about_named(Kind::Version, [&version.meta.name])
         .places(version.conditions.get("Progressing").map(|one| &one.place))
 }
 
@@ -94,6 +95,8 @@ fn blockers(cluster: &Cluster) -> Option<Draft> {
         format!("Upgradeable=False does not stop patch updates. The reason given is: {}", clip(&first.message, 400));
     Some(
         Draft::new(&RULE, format!("The next minor upgrade is blocked{by}"), summary)
+            .keyed(["blocked"])
+            .keyed(&names)
             .places([&first.place])
             .step("See all reasons: `oc adm upgrade`".to_owned()),
     )
@@ -106,13 +109,17 @@ fn paused(cluster: &Cluster) -> Vec<Draft> {
     };
     let draft = |pool: &crate::model::Pool| {
         let (name, paused) = (&pool.meta.name, pool.paused.as_ref()?);
-        let draft = Draft::new(&RULE, format!("MachineConfigPool {name} is paused"), "Its Nodes take no new config, updates or certificates until it is resumed.")
+        let summary = "Its Nodes take no new config, updates or certificates until it is resumed.";
+        let resume =
+            format!(r#"oc patch machineconfigpool {} --type merge -p '{{"spec":{{"paused":false}}}}'"#, shell(name));
+        let draft = Draft::new(&RULE, format!("MachineConfigPool {name} is paused"), summary)
             .alarm_policy(if is_waited_for(name) { AlarmPolicy::Supporting } else { AlarmPolicy::Note })
-            .subjects("MachineConfigPool", [name])
+            .about_named(Kind::Pool, [name])
+            .keyed(["paused"])
             .quotes([paused])
             .caution("Resuming a pool drains and reboots its Nodes, one after another.")
-            .step(format!(r#"When the pause has served its purpose: `oc patch machineconfigpool {} --type merge -p '{{"spec":{{"paused":false}}}}'`"#, shell(name)))
-            .affects([Target::Pool(name.clone()), Target::Part(Part::Pools)]);
+            .step(format!("When the pause has served its purpose: `{resume}`"))
+            .affects([Target::pool(name), Target::Part(Part::Pools)]);
         Some(draft)
     };
     cluster.pools.iter().filter_map(draft).collect()

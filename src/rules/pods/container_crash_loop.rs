@@ -3,7 +3,7 @@ use crate::{
     model::{Crash, Level, Log, SourcedText},
     rules::{
         Case, Draft, Rule,
-        engine::draft::{Clue, Target},
+        engine::{clue::Clue, dependency::Target},
     },
     signatures::{Part, Source},
     text::{go_error, words::count},
@@ -11,9 +11,10 @@ use crate::{
 
 pub(crate) const RULE: Rule = Rule {
     name: "container-crash-loop",
-    explanation: "A platform container has restarted three times, the last within 15 minutes. The finding quotes its last words. One that \
-        is running and ready again counts only if its operator is failing.",
+    explanation: "A platform container has restarted three times, the last within 15 minutes. The finding quotes its \
+        last words. One that is running and ready again counts only if its operator is failing.",
     check,
+    ..Rule::BASE
 };
 
 fn check(case: &Case) -> Vec<Draft> {
@@ -70,6 +71,8 @@ fn of_pods(case: &Case, restarting: &Restarting) -> Draft {
     .symptom()
     .suspect_if(restarting.crash().is_some() || last_error.is_some())
     .and(last_words.map(|said| format!("Its last words are: {}.", go_error::innermost(&said.text, 350))))
+    .keyed([&container.name])
+    .keyed_by_error(last_words.map(|said| &*said.text))
     .quotes(last_words)
     .quotes(exit.map(|exit| &exit.reason).filter(|_| is_killed))
     .places([&container.restarts_place])
@@ -80,7 +83,7 @@ fn of_pods(case: &Case, restarting: &Restarting) -> Draft {
     .supporting_if(!restarting.is_looping || (is_up_again && !is_killed) || is_often_harmless(restarting.pods[0]));
     let mut draft = with_dependencies(case, restarting.about(draft), &restarting.pods);
     // A container that has come back is too weak a reason for anything but its own operator.
-    draft.affects.retain(|thing| !is_up_again || (restarting.is_looping && matches!(thing, Target::Namespace(_))));
+    draft.affects.retain(|target| !is_up_again || (restarting.is_looping && matches!(target, Target::PodsIn(_))));
     draft
 }
 
@@ -97,13 +100,32 @@ fn of_log(case: &Case, log: &Log, crash: &Crash) -> Draft {
         .pod
         .as_ref()
         .is_some_and(|pod| ["ovnkube", "sdn", "multus"].iter().any(|start| pod.starts_with(start)));
-    Draft::new(&RULE, title, format!("Its log ends with a fatal error: {}.", go_error::innermost(&crash.message.text, 400)))
-        .symptom().suspect_if(true).quotes([&crash.message])
-        .clues([fatal])
-        .step("Read the lines before it, and see whether it keeps happening: `oc get pods -A | grep -v -e Running -e Completed`".to_owned())
-        .affects(log.source.namespace.clone().map(Target::Namespace).into_iter().chain(is_network.then_some(Target::Part(Part::Network))))
-        .usually_needs([Part::Etcd, Part::Api, Part::Network, Part::Masters].map(Target::WholePart))
-        .supporting_if(!log.source.pasted || crate::rules::logs::shows_health(case))
+    Draft::new(
+        &RULE,
+        title,
+        format!("Its log ends with a fatal error: {}.", go_error::innermost(&crash.message.text, 400)),
+    )
+    .symptom()
+    .suspect_if(true)
+    .quotes([&crash.message])
+    .keyed([who])
+    .keyed_by_error(&*crash.message.text)
+    .clues([fatal])
+    .step(
+        "Read the lines before it, and see whether it keeps happening: \
+            `oc get pods -A | grep -v -e Running -e Completed`"
+            .to_owned(),
+    )
+    .affects(
+        log.source
+            .namespace
+            .clone()
+            .map(Target::PodsIn)
+            .into_iter()
+            .chain(is_network.then_some(Target::Part(Part::Network))),
+    )
+    .usually_depends_on([Part::Etcd, Part::Api, Part::Network, Part::Masters].map(Target::WholePart))
+    .supporting_if(!log.source.pasted || crate::rules::logs::shows_health(case))
 }
 
 #[cfg(test)]

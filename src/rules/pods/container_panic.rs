@@ -3,24 +3,25 @@ use crate::{
     model::{Crash, Log},
     rules::{
         Case, Draft, Rule,
-        engine::draft::{Clue, Target},
+        engine::{clue::Clue, dependency::Target},
         operators::dependencies,
     },
-    signatures::Source,
+    signatures::{Mark, Source, Values, fill},
     text::{self, excerpt::clip, words::count},
 };
 
 pub(crate) const RULE: Rule = Rule {
     name: "container-panic",
-    explanation: "A platform container keeps ending in a Go panic. The finding gives the message and the first function of the \
-        component's own code. A crashed operator writes nothing more, so its conditions go stale.",
+    explanation: "A platform container keeps ending in a Go panic. The finding gives the message and the first \
+        function of the component's own code. A crashed operator writes nothing more, so its conditions go stale.",
     check,
+    ..Rule::BASE
 };
 
 fn check(case: &Case) -> Vec<Draft> {
     let with_pods = Restarting::all(case)
         .into_iter()
-        .filter_map(|restarting| Some(of_pods(&restarting, restarting.crash().filter(|crash| crash.is_panic)?)));
+        .filter_map(|restarting| Some(of_pods(case, &restarting, restarting.crash().filter(|crash| crash.is_panic)?)));
     with_pods
         .chain(
             crashes_without_pods(case).filter(|(_, crash)| crash.is_panic).map(|(log, crash)| of_log(case, log, crash)),
@@ -28,7 +29,7 @@ fn check(case: &Case) -> Vec<Draft> {
         .collect()
 }
 
-fn draft(who: &str, crash: &Crash) -> Draft {
+fn draft(case: &Case, who: &str, crash: &Crash) -> Draft {
     let function = crash.frame.as_ref().map(|frame| format!(" in {}", frame.text)).unwrap_or_default();
     let location = crash.location.as_ref().map(|location| format!(" ({location})")).unwrap_or_default();
     let summary = format!(
@@ -42,21 +43,38 @@ fn draft(who: &str, crash: &Crash) -> Draft {
         .frame
         .iter()
         .fold(draft, |draft, frame| draft.quote(&frame.place, frame.text.rsplit('.').next().unwrap_or_default()));
-    let is_ignition_host = crash.frame.as_ref().is_some_and(|frame| frame.text == "getIgnitionHost");
-    draft
-        .clues([&crash.message].into_iter().chain(&crash.frame).map(|said| Clue::status(said.clone(), Source::Pod)))
-        .step(is_ignition_host.then(|| "This function reads the API's internal address from Infrastructure. Look for a missing platformStatus, or an empty apiServerInternalIP or apiServerInternalIPs in it: `oc get infrastructure cluster -o jsonpath='{.status.platformStatus}'`".to_owned()))
-        .step(format!("Search the OpenShift bug tracker for {search}. If no fixed release is known, file a bug with the whole trace."))
+    let clues: Vec<Clue> =
+        [&crash.message].into_iter().chain(&crash.frame).map(|said| Clue::status(said.clone(), Source::Pod)).collect();
+    let known = clues.iter().flat_map(|clue| case.signatures_of(clue)).find(|one| one.has(Mark::AdvisesOnPanic));
+    let advice = known.iter().flat_map(|known| &known.entry.next_steps).map(|step| fill(step, &Values::new()));
+    advice
+        .fold(draft, Draft::step)
+        .step(format!(
+            "Search the OpenShift bug tracker for {search}. If no fixed \
+            release is known, file a bug with the whole trace."
+        ))
+        .clues(clues)
 }
 
-fn of_pods(restarting: &Restarting, crash: &Crash) -> Draft {
+/// The trace says where a panic is, whether or not the input shows the pod that it happens in.
+fn keyed_by_trace(mut draft: Draft, crash: &Crash) -> Draft {
+    if crash.component.is_some() {
+        draft.key.clear();
+    }
+    draft
+        .keyed(&crash.component)
+        .keyed(crash.frame.iter().map(|frame| &frame.text))
+        .keyed_by_error(&*crash.message.text)
+}
+
+fn of_pods(case: &Case, restarting: &Restarting, crash: &Crash) -> Draft {
     let last_line = restarting
         .logs
         .iter()
         .find(|log| log.source.run == crate::model::Run::Current)
         .and_then(|log| log.last_line.as_ref());
     let waits_for_lease = last_line.filter(|line| text::holds(&line.text, "to acquire leader lease"));
-    let draft = draft(&restarting.name(), crash)
+    let draft = draft(case, &restarting.name(), crash)
         .and(format!("It has restarted {}.", count(restarting.container.restarts as usize, "time")))
         .and(waits_for_lease.map(|_| {
             "Its current log ends waiting for the leader lease, which is normal after a crash and is not the fault."
@@ -65,19 +83,19 @@ fn of_pods(restarting: &Restarting, crash: &Crash) -> Draft {
         .places([&restarting.container.restarts_place])
         .step(format!("Save the trace: `{}`", restarting.read_log()))
         .supporting_if(!restarting.is_looping);
-    restarting.about(draft)
+    keyed_by_trace(restarting.about(draft), crash)
 }
 
 fn of_log(case: &Case, log: &Log, crash: &Crash) -> Draft {
     let component = crash.component.as_deref().or(log.source.container.as_deref());
     let operator = component.and_then(|component| dependencies::operator_named_like(case.cluster, component));
-    draft(component.unwrap_or("A program"), crash)
-        .affects(log.source.namespace.clone().map(Target::Namespace))
+    keyed_by_trace(draft(case, component.unwrap_or("A program"), crash).keyed(component), crash)
+        .affects(log.source.namespace.clone().map(Target::PodsIn))
         .affects(
             operator
                 .into_iter()
                 .flat_map(|operator| dependencies::namespaces(case.cluster, operator))
-                .map(Target::Namespace),
+                .map(Target::PodsIn),
         )
         .supporting_if(!log.source.pasted && case.cluster.operators.is_collected())
 }
@@ -89,7 +107,9 @@ mod tests {
     #[test]
     fn names_the_frame_only_while_the_container_restarts() {
         on_platforms(Ipi, |mut lab| {
-            let trace = "panic: assignment to entry in nil map\n\ngoroutine 1 [running]:\ngithub.com/openshift/cluster-dns-operator/pkg/zone.merge(0x1)\n\t/src/pkg/zone/merge.go:12 +0x1\n";
+            let trace = "panic: assignment to entry in nil map\n\ngoroutine 1 \
+                [running]:\ngithub.com/openshift/cluster-dns-operator/pkg/zone.merge(0x1)\n\t/src/pkg/zone/merge.go:12 \
+                +0x1\n";
             lab.raw_log(["openshift-dns-operator", "dns-operator", "dns-operator"], "previous", trace);
             lab.is_quiet();
             lab.add(lab.crashing_pod("openshift-dns-operator", "dns-operator", 5));

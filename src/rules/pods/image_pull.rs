@@ -5,7 +5,7 @@ use crate::{
     model::{Pod, SourcedText},
     rules::{
         Case, Draft, Rule,
-        engine::draft::{Clue, Target},
+        engine::{clue::Clue, dependency::Target},
     },
     signatures::{Part, Source},
     text::{go_error, words::shell},
@@ -13,9 +13,11 @@ use crate::{
 
 pub(crate) const RULE: Rule = Rule {
     name: "image-pull",
-    explanation: "Platform pods have been unable to pull their images for 10 minutes. Pods are grouped by registry. Catalog pods count \
-        only if an operator fails with them, since they fail on healthy disconnected clusters too.",
+    explanation: "Platform pods have been unable to pull their images for 10 minutes. Pods are grouped by registry. \
+        Catalog pods count only if an operator fails with them, since they fail on healthy disconnected clusters \
+        too.",
     check,
+    ..Rule::BASE
 };
 
 fn check(case: &Case) -> Vec<Draft> {
@@ -77,7 +79,7 @@ fn draft(case: &Case, registry: &str, pods: &[&Pod], message: &SourcedText) -> D
         oc(pods[0].meta.namespace.as_deref()),
         shell(&pods[0].meta.name)
     ))
-    .usually_needs([Target::WholePart(Part::Images)])
+    .usually_depends_on([Target::WholePart(Part::Images)])
     .aged(pod_age(case, pods), POD_GRACE);
     about(draft, pods)
 }

@@ -1,21 +1,25 @@
 //! Rules about the platform's own pods.
 
-pub(crate) mod container_crash_loop;
-pub(crate) mod container_panic;
-pub(crate) mod image_pull;
-pub(crate) mod pod_not_starting;
-pub(crate) mod pods_refused;
-pub(crate) mod pods_unschedulable;
+registry! {
+    container_panic,
+    container_crash_loop,
+    image_pull,
+    pods_unschedulable,
+    pod_not_starting,
+    pods_refused,
+}
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::{
-    Case,
-    engine::draft::{Clue, Draft, Target},
-    operators::dependencies,
-};
+use super::{Case, engine::draft::Draft, operators::dependencies};
 use crate::{
-    model::{Container, Crash, Log, Object, Pod, Run, is_platform_namespace},
+    model::{Container, Crash, Log, Pod, Run, is_platform_namespace},
+    relations::Relation,
+    rules::engine::{
+        clue::Clue,
+        dependency::{Basis, Target},
+        naming,
+    },
     signatures::{Part, Source},
     text::{
         time::{MINUTE, Seconds},
@@ -58,29 +62,26 @@ fn about(draft: Draft, pods: &[&Pod]) -> Draft {
             ) => Some(Part::Network),
             _ => None,
         };
-        part.map(Target::Part)
-            .into_iter()
-            .chain([Target::Namespace(pod.meta.namespace().to_owned())])
-            .collect::<Vec<_>>()
+        part.map(Target::Part).into_iter().chain([Target::PodsIn(pod.meta.namespace().to_owned())]).collect::<Vec<_>>()
     };
-    draft.subjects("Pod", pods.iter().map(|pod| pod.key())).affects(pods.iter().flat_map(broken))
+    draft.about(pods.iter().map(|pod| pod.id())).keyed(workloads(pods)).affects(pods.iter().flat_map(broken))
 }
 
 /// A pod may fail for what its operator depends on, as the console does without ingress.
 fn with_dependencies(case: &Case, draft: Draft, pods: &[&Pod]) -> Draft {
     let said: String = draft.clues.iter().take(20).map(|clue| format!("{}\n", clue.said.text)).collect();
-    let nodes: Vec<Target> = pods.iter().filter_map(|pod| Some(Target::Node(pod.node.clone()?))).collect();
+    let nodes: Vec<Target> = pods.iter().filter_map(|pod| Some(Target::node(pod.node.as_ref()?))).collect();
     let is_network = pods.iter().any(|pod| NETWORK_NAMESPACES.contains(&pod.meta.namespace()));
     let owner = pods.first().and_then(|pod| dependencies::owner_of(case.cluster, pod.meta.namespace()));
     draft
-        .needs(nodes.into_iter().filter(|_| !is_network))
-        .needs_in_turn(dependencies::of_pod(owner.unwrap_or_default(), &said))
+        .depends_on(Basis::Related(Relation::RunsOn), nodes.into_iter().filter(|_| !is_network))
+        .dependencies(dependencies::of_pod(owner.unwrap_or_default(), &said))
 }
 
 fn event_clues(case: &Case, pods: &[&Pod]) -> Vec<Clue> {
     pods.iter()
         .take(10)
-        .flat_map(|pod| case.events_of("Pod", &pod.meta.name))
+        .flat_map(|pod| case.events_of(&pod.id()))
         .map(|event| Clue::event(event, Some(Source::Pod)))
         .collect()
 }
@@ -89,12 +90,14 @@ fn pod_age(case: &Case, pods: &[&Pod]) -> Option<Seconds> {
     pods.iter().map(|pod| case.cluster.age(pod.meta.created)).collect::<Option<Vec<_>>>()?.into_iter().max()
 }
 
+fn workloads<'p>(pods: &[&'p Pod]) -> BTreeSet<&'p str> {
+    pods.iter().map(|pod| pod.workload()).collect()
+}
+
 /// `4 pods of router-default and image-registry`
 fn described(pods: &[&Pod]) -> String {
-    let mut workloads: Vec<&str> = pods.iter().map(|pod| pod.workload()).collect();
-    workloads.sort();
-    workloads.dedup();
-    format!("{} of {}", count(pods.len(), "pod"), list(&workloads, 4))
+    let named: Vec<&str> = workloads(pods).into_iter().map(|name| naming::name_or(name, "some workload")).collect();
+    format!("{} of {}", count(pods.len(), "pod"), list(&named, 4))
 }
 
 /// `oc -n <namespace>`
@@ -127,9 +130,8 @@ impl<'c> Restarting<'c> {
                 continue;
             }
             let mut logs: Vec<&Log> = case
-                .logs_of(&pod.meta.name)
-                .iter()
-                .copied()
+                .logs_of(&pod.id())
+                .into_iter()
                 .filter(|log| {
                     container.name.is_empty()
                         || log.source.container.as_ref().is_none_or(|name| *name == container.name)
@@ -165,7 +167,7 @@ impl<'c> Restarting<'c> {
 
     /// The workload, and the container if it has a name of its own.
     fn name(&self) -> String {
-        let (workload, container) = (self.pods[0].workload(), &self.container.name);
+        let (workload, container) = (naming::name_or(self.pods[0].workload(), "The pod"), &self.container.name);
         if container.is_empty() || container == workload {
             workload.to_owned()
         } else {
@@ -177,7 +179,7 @@ impl<'c> Restarting<'c> {
     fn about(&self, draft: Draft) -> Draft {
         let (mut draft, name) = (about(draft, &self.pods), &self.container.name);
         if name.starts_with("kube-rbac-proxy") {
-            draft.affects.retain(|thing| !matches!(thing, Target::Part(_)));
+            draft.affects.retain(|target| !matches!(target, Target::Part(_)));
         } else if name.ends_with("-controller") && draft.affects.remove(&Target::Part(Part::MachineController)) {
             draft.affects.insert(Target::Controller(name.clone()));
         }
@@ -197,7 +199,9 @@ impl<'c> Restarting<'c> {
 fn crashes_without_pods<'c>(case: &Case<'c>) -> impl Iterator<Item = (&'c Log, &'c Crash)> {
     let cluster = case.cluster;
     let has_pod = move |log: &Log| {
-        log.source.pod.as_ref().is_some_and(|name| cluster.pods.iter().any(|pod| pod.meta.name == *name))
+        log.source.pod_id().is_some_and(|its_pod| {
+            cluster.pods.iter().any(|pod| *pod.meta.name == *its_pod.name && pod.id().may_be(&its_pod))
+        })
     };
     let is_candidate = move |log: &Log| {
         log.source.pasted

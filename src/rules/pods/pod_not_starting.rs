@@ -3,16 +3,20 @@ use std::collections::BTreeMap;
 use super::{POD_GRACE, about, described, event_clues, is_often_harmless, judged, oc, pod_age, with_dependencies};
 use crate::{
     model::{Container, Pod, Status},
-    rules::{Case, Draft, Rule, engine::draft::Clue},
+    rules::{
+        Case, Draft, Rule,
+        engine::{clue::Clue, naming},
+    },
     signatures::Source,
     text::{go_error, words::shell},
 };
 
 pub(crate) const RULE: Rule = Rule {
     name: "pod-not-starting",
-    explanation: "A platform pod has had a Node for 10 minutes, and its containers have not started or are not ready. One that runs \
-        without being ready counts only if its operator is failing.",
+    explanation: "A platform pod has had a Node for 10 minutes, and its containers have not started or are not \
+        ready. One that runs without being ready counts only if its operator is failing.",
     check,
+    ..Rule::BASE
 };
 
 const COVERED_ELSEWHERE: [&str; 4] = ["CrashLoopBackOff", "ImagePullBackOff", "ErrImagePull", "InvalidImageName"];
@@ -46,26 +50,30 @@ fn draft(case: &Case, pods: &[&Pod], is_waiting: bool) -> Draft {
     let mut clues: Vec<Clue> = statuses.filter(|clue| clue.said.text.contains(' ')).collect();
     clues.extend(event_clues(case, pods));
     let error = clues.first().map(|clue| clue.said.clone());
-    let logs = case.logs_of(&pod.meta.name).iter().flat_map(|log| case.log_clues(log, Source::Pod)).map(Clue::indirect);
+    let logs = case.logs_of(&pod.id()).into_iter().flat_map(|log| case.log_clues(log, Source::Pod)).map(Clue::indirect);
     let state = if is_waiting { "cannot start" } else { "does not become ready" };
     let detail = error.as_ref().map(|error| format!(": {}", go_error::innermost(&error.text, 70))).unwrap_or_default();
-    let draft =
-        Draft::new(&RULE, format!("{} {state}{detail}", pod.workload()), format!("This affects {}.", described(pods)))
-            .symptom()
-            .suspect_if(is_waiting && error.is_some())
-            .warning_if(true)
-            .and(error.as_ref().map(|error| format!("The kubelet says: {}.", go_error::innermost(&error.text, 350))))
-            .quotes(&error)
-            .places([&pod.phase.place])
-            .clues(clues)
-            .clues(logs)
-            .step(format!(
-                "Read the pod's events: `{} describe pod {}`",
-                oc(pod.meta.namespace.as_deref()),
-                shell(&pod.meta.name)
-            ))
-            .supporting_if(!is_waiting || is_often_harmless(pod))
-            .aged(pod_age(case, pods), POD_GRACE);
+    let draft = Draft::new(
+        &RULE,
+        format!("{} {state}{detail}", naming::name_or(pod.workload(), "The pod")),
+        format!("This affects {}.", described(pods)),
+    )
+    .symptom()
+    .suspect_if(is_waiting && error.is_some())
+    .warning_if(true)
+    .and(error.as_ref().map(|error| format!("The kubelet says: {}.", go_error::innermost(&error.text, 350))))
+    .keyed_by_error(error.as_ref().map(|error| &*error.text))
+    .quotes(&error)
+    .places([&pod.phase.place])
+    .clues(clues)
+    .clues(logs)
+    .step(format!(
+        "Read the pod's events: `{} describe pod {}`",
+        oc(pod.meta.namespace.as_deref()),
+        shell(&pod.meta.name)
+    ))
+    .supporting_if(!is_waiting || is_often_harmless(pod))
+    .aged(pod_age(case, pods), POD_GRACE);
     with_dependencies(case, about(draft, pods), pods)
 }
 

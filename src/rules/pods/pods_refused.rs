@@ -4,10 +4,7 @@ use crate::{
     model::{Event, is_platform_namespace},
     rules::{
         Case, Draft, Rule,
-        engine::{
-            case::RECENT,
-            draft::{AlarmPolicy, Clue, Target},
-        },
+        engine::{case::RECENT, clue::Clue, dependency::Target, draft::AlarmPolicy},
     },
     signatures::{Part, Source},
     text::{
@@ -18,8 +15,10 @@ use crate::{
 
 pub(crate) const RULE: Rule = Rule {
     name: "pods-refused",
-    explanation: "A failing operator's pods cannot even be created: a webhook, a quota or a security context constraint refuses them.",
+    explanation: "A failing operator's pods cannot even be created: a webhook, a quota or a security context \
+        constraint refuses them.",
     check,
+    ..Rule::BASE
 };
 
 fn check(case: &Case) -> Vec<Draft> {
@@ -55,21 +54,17 @@ fn draft(events: &[&Event]) -> Draft {
     .symptom()
     .suspect_if(true)
     .alarm_policy(AlarmPolicy::Supporting)
-    .subjects(
-        &first.kind,
-        events
-            .iter()
-            .filter(|event| event.kind == first.kind)
-            .map(|event| format!("{}/{}", event.namespace, event.name)),
-    )
+    .about(events.iter().filter(|event| event.kind == first.kind).map(|event| event.about()))
+    .keyed_by_error(&*first.message.text)
+    .effect("These pods cannot be created")
     .quotes(events.iter().map(|event| &event.message).take(3))
     .clues(events.iter().map(|event| Clue::event(event, Some(Source::Pod))))
     .step(format!(
         "Read the refusals: `oc -n {} get events --field-selector reason=FailedCreate`",
         shell(&first.namespace)
     ))
-    .affects(events.iter().map(|event| Target::Namespace(event.namespace.clone())))
-    .usually_needs([Target::Part(Part::Admission)])
+    .affects(events.iter().map(|event| Target::PodsIn(event.namespace.clone())))
+    .usually_depends_on([Target::Part(Part::Admission)])
 }
 
 #[cfg(test)]

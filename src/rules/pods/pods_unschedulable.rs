@@ -3,21 +3,25 @@ use crate::{
     model::{Condition, Pod, Status},
     rules::{
         Case, Draft, Rule,
-        engine::draft::{AlarmPolicy, Clue, Target},
+        engine::{
+            clue::Clue,
+            dependency::{Basis, Target},
+        },
     },
     signatures::{Part, Source},
     text::{
         self,
         excerpt::clip,
-        words::{count, shell},
+        words::{agree, count, shell},
     },
 };
 
 pub(crate) const RULE: Rule = Rule {
     name: "pods-unschedulable",
-    explanation: "Platform pods have found no Node for 10 minutes. They usually follow from missing or cordoned Nodes; otherwise the \
-        scheduler's message says what they lack.",
+    explanation: "Platform pods have found no Node for 10 minutes. They usually follow from missing or cordoned \
+        Nodes; otherwise the scheduler's message says what they lack.",
     check,
+    ..Rule::BASE
 };
 
 fn check(case: &Case) -> Vec<Draft> {
@@ -45,6 +49,8 @@ fn draft(case: &Case, group: &[(&Pod, &Condition)], wants_nodes: bool) -> Draft 
         format!("No Node takes {}.", described(&pods)),
     )
     .symptom()
+    .effect(agree(pods.len(), "This pod cannot be scheduled", "These pods cannot be scheduled"))
+    .keyed_by_error(&*condition.message)
     .suspect_if(says.is_some())
     .warning_if(true)
     .and(says)
@@ -59,16 +65,16 @@ fn draft(case: &Case, group: &[(&Pod, &Condition)], wants_nodes: bool) -> Draft 
     .supporting_if(pods.iter().all(|pod| is_often_harmless(pod)))
     .aged(pod_age(case, &pods), POD_GRACE);
     let draft = about(draft, &pods);
-    if wants_nodes && draft.alarm_policy == AlarmPolicy::Young {
-        draft.needs([Target::NoWorkers])
+    if wants_nodes && draft.is_young() {
+        draft.depends_on(Basis::Shared, [Target::NoWorkers])
     } else if wants_nodes {
-        draft.needs([Target::NoWorkers]).usually_needs([
+        draft.depends_on(Basis::Shared, [Target::NoWorkers]).usually_depends_on([
             Target::Part(Part::Workers),
             Target::Part(Part::Masters),
             Target::AnyNode,
         ])
     } else {
-        draft.usually_needs([Target::Part(Part::Storage)])
+        draft.usually_depends_on([Target::Part(Part::Storage)])
     }
 }
 

@@ -7,7 +7,7 @@ use yew::{html::Scope, prelude::*};
 
 use super::{listeners::listeners, message::Message, packs};
 use crate::{
-    Failure, Report, Selection,
+    Analysis, Failure, Selection,
     archive::parts,
     text::route::Route,
     ui::{
@@ -217,7 +217,7 @@ impl App {
         }
     }
 
-    fn show(&mut self, report: Report, origin: Origin) {
+    fn show(&mut self, report: Analysis, origin: Origin) {
         let is_new = self.progress.take().is_some();
         if !origin.has_files() {
             self.reads.drain(..self.reads.len().saturating_sub(1));

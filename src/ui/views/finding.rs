@@ -4,9 +4,10 @@ use yew::prelude::*;
 
 use super::{
     Origin, ViewProps,
-    widgets::{Mark, step},
+    widgets::{Mark, sentence, step},
 };
 use crate::{
+    model::{Kind, ObjectRef},
     report::{
         chain::Link,
         text::{label, short_path},
@@ -28,7 +29,7 @@ fn mark(finding: &Finding) -> Mark {
 
 pub(crate) fn root_cause(chain: &Link, props: &ViewProps) -> Html {
     let root = chain.finding;
-    let later = chain.later_advice();
+    let later = chain.later_advice_in(&props.shown.report);
     html! {
         <article class={classes!("cause", mark(root).class(), (props.route.get("finding") == root.id).then_some("pointed"))} id={root.id.clone()}>
             <p class="label">{label(root)}{root.since.map(|since| html!(<span>{format!("since {}", since.spoken())}</span>))}
@@ -41,7 +42,7 @@ pub(crate) fn root_cause(chain: &Link, props: &ViewProps) -> Html {
                 <div>
                     if !chain.victims.is_empty() {
                         <h3>{"What follows from it"}</h3>
-                        <ul class="chain">{for chain.victims.iter().map(|victim| follower(victim, props))}</ul>
+                        <ul class="chain">{for chain.victims.iter().map(|victim| follower(victim, Some(root), props))}</ul>
                     }
                     if !root.evidence.is_empty() { <h3>{"Evidence"}</h3> }
                     {quotes(&root.evidence, props)}
@@ -57,13 +58,17 @@ pub(crate) fn root_cause(chain: &Link, props: &ViewProps) -> Html {
 }
 
 /// One link of a chain, which opens to show its own evidence.
-pub(crate) fn follower(link: &Link, props: &ViewProps) -> Html {
+pub(crate) fn follower(link: &Link, cause: Option<&Finding>, props: &ViewProps) -> Html {
     let finding = link.finding;
     let is_pointed = props.route.get("finding") == finding.id;
+    let reason = cause.and_then(|cause| props.shown.report.reason(finding, cause));
     html! {
         <li>
             <details id={finding.id.clone()} class={is_pointed.then_some("pointed")} open={is_pointed}>
-                <summary>{mark(finding).icon()}<span>{&finding.title}</span></summary>
+                <summary>
+                    {mark(finding).icon()}
+                    <span>{&finding.title}{reason.map(|reason| html!(<small class="reason">{reason}</small>))}</span>
+                </summary>
                 <div class="opened">
                     <p>{&finding.summary}</p>
                     {subjects(finding, props)}
@@ -72,37 +77,37 @@ pub(crate) fn follower(link: &Link, props: &ViewProps) -> Html {
                 </div>
             </details>
             if !link.victims.is_empty() {
-                <ul>{for link.victims.iter().map(|victim| follower(victim, props))}</ul>
+                <ul>{for link.victims.iter().map(|victim| follower(victim, Some(finding), props))}</ul>
             }
         </li>
     }
 }
 
 fn subjects(finding: &Finding, props: &ViewProps) -> Html {
-    let subject = |subject: &String| {
-        let (kind, name) = subject.split_once('/').unwrap_or(("", subject));
-        let route = match kind {
-            "Machine" | "Node" | "CertificateSigningRequest" => Some(Route::view("hosts").with("host", name)),
-            "ClusterOperator" => Some(Route::view("timeline").with("operator", name)),
-            _ if props.shown.origin.has_files() => {
-                let (namespace, name) = name.split_once('/').unwrap_or(("", name));
-                Some(Route::object(kind, namespace, name))
-            }
-            _ => None,
+    let subject = |subject: &ObjectRef| {
+        let route = match () {
+            () if subject.kind.is_of_a_host() => Some(Route::view("hosts").with("host", &subject.name)),
+            () if subject.kind.is(Kind::Operator) => Some(Route::view("timeline").with("operator", &subject.name)),
+            () => props.shown.origin.has_files().then(|| subject.route()),
         };
-        let kind = if kind == "CertificateSigningRequest" { "CSR" } else { kind };
+        let kind = if subject.kind.is(Kind::Csr) { "CSR" } else { &subject.kind.name };
+        let name = if subject.kind.is_of_a_host() { subject.name.to_string() } else { subject.key() };
         let text = html!(<><small>{kind}</small>{" "}{name}</>);
         match route.filter(|_| props.shown.origin != Origin::Link) {
             Some(route) => html!(<li><a href={route.href()}>{text}</a></li>),
             None => html!(<li><span>{text}</span></li>),
         }
     };
-    let (shown, more) = finding.subjects.split_at(finding.subjects.len().min(SUBJECTS_SHOWN));
+    let all = props.shown.report.subjects(finding);
+    let (shown, more) = all.split_at(all.len().min(SUBJECTS_SHOWN));
     html! {
         <>
             if !shown.is_empty() { <ul class="subjects">{for shown.iter().map(subject)}</ul> }
             if !more.is_empty() {
-                <details class="more"><summary>{format!("{} more", more.len())}</summary><ul class="subjects">{for more.iter().take(1000).map(subject)}</ul></details>
+                <details class="more">
+                    <summary>{format!("{} more", more.len())}</summary>
+                    <ul class="subjects">{for more.iter().take(1000).map(subject)}</ul>
+                </details>
             }
         </>
     }
@@ -133,10 +138,11 @@ fn quotes(all: &[Evidence], props: &ViewProps) -> Html {
 
 /// Cautions stand before the commands that they concern.
 fn advice(finding: &Finding) -> Html {
+    let caution = |text: &String| html!(<p class="caution">{Mark::Waiting.icon()}<span>{sentence(text)}</span></p>);
     let link = finding.link.as_ref().filter(|link| link.starts_with("https://"));
     html! {
         <>
-            {for finding.cautions.iter().map(|caution| html!(<p class="caution">{Mark::Waiting.icon()}<span>{super::widgets::sentence(caution)}</span></p>))}
+            {for finding.cautions.iter().map(caution)}
             <ol class="steps">{for finding.next_steps.iter().map(|text| html!(<li>{step(text)}</li>))}</ol>
             {link.map(|link| html!(<p><a href={link.clone()} target="_blank" rel="noopener noreferrer">{link}</a></p>))}
         </>

@@ -36,7 +36,7 @@ use super::{
     browser::{client::Client, files::Batch},
     messages::{Origin, Pack},
 };
-use crate::{Report, text::route::Route};
+use crate::{Analysis, text::route::Route};
 
 /// What the user can ask for.
 #[derive(Clone)]
@@ -55,7 +55,7 @@ pub(crate) enum Action {
 
 #[derive(Clone)]
 pub(crate) struct Shown {
-    pub report: Rc<Report>,
+    pub report: Rc<Analysis>,
     pub origin: Origin,
     pub client: Client,
 }

@@ -33,7 +33,7 @@ pub(crate) fn Verdict(props: &ViewProps) -> Html {
         State::Faulty => Mark::Bad,
     };
     let notes: Vec<Html> =
-        report.notes().map(|finding| follower(&Link { finding, victims: Vec::new() }, props)).collect();
+        report.notes().map(|finding| follower(&Link { finding, victims: Vec::new() }, None, props)).collect();
     let gaps = |kind: GapKind| report.gaps.iter().filter(move |gap| gap.kind == kind).map(|gap| &gap.text);
     html! {
         <section id="verdict">

@@ -14,7 +14,7 @@ use web_sys::{DedicatedWorkerGlobalScope, File, MessageEvent};
 
 use super::messages::{Origin, Pack, Question, Reply, Request, Response};
 use crate::{
-    Engine, Failure, Input, Report, Selection,
+    Analysis, Engine, Failure, Input, Selection,
     explore::{Explorer, Library, Scope},
     report::{permalink, saved},
     signatures::Signatures,
@@ -69,7 +69,7 @@ impl Worker {
     /// Builds the automata and gets the hot code compiled while the user is still looking for the file.
     fn warm_up(&mut self) {
         self.engine.read_into(&mut Library::default(), &[example(WARM_UP_COPIES)], &|_| {});
-        drop(self.engine.report(&Selection::Newest));
+        drop(self.engine.analyse(&Selection::Newest));
         self.engine.clear();
         keep_headroom();
     }
@@ -95,7 +95,8 @@ impl Worker {
             Request::Read { names } => {
                 let inputs: Vec<Input> =
                     names.into_iter().zip(files).map(|(name, file)| file::input(name, file)).collect();
-                self.instead = packs(&inputs).or_else(|| Some(opened(saved::open(&inputs)?, Origin::SavedReport)));
+                self.instead =
+                    packs(&inputs).or_else(|| Some(opened(saved::open_analysis(&inputs)?, Origin::SavedReport)));
                 if self.instead.is_none() {
                     self.engine.read_into(&mut self.explorer.library, &inputs, &*progress);
                 }
@@ -105,7 +106,7 @@ impl Worker {
                 self.is_example = true;
             }
             Request::ReadLink(link) => {
-                let report = permalink::decode(&link)
+                let report = permalink::decode_analysis(&link)
                     .map_err(|problem| Failure::new(problem, "Ask for the link again, or drop the gather here."));
                 self.instead = Some(opened(report, Origin::Link));
             }
@@ -116,11 +117,13 @@ impl Worker {
 
     fn report(&mut self, selection: &Selection) {
         let origin = if self.is_example { Origin::Example } else { Origin::Files };
-        let response = self.instead.take().unwrap_or_else(|| opened(self.engine.report(selection), origin));
+        let response = self.instead.take().unwrap_or_else(|| opened(self.engine.analyse(selection), origin));
         send(&response);
         if let Response::Report(report, origin) = response {
-            self.explorer
-                .open(*report, &if origin.has_files() { self.engine.scope().clone() } else { Scope::default() });
+            self.explorer.open_analysis(
+                *report,
+                &if origin.has_files() { self.engine.scope().clone() } else { Scope::default() },
+            );
         }
     }
 
@@ -128,11 +131,11 @@ impl Worker {
         match question {
             Question::Explore(query) => Reply::Explored(self.explorer.answer(query)),
             Question::Export(options) => {
-                let text = self.explorer.report().export(options);
+                let text = self.explorer.analysis().export(options);
                 let link = options.format.is_link().then(|| Route::of_link(&text)).flatten();
                 Reply::Exported(
                     text,
-                    link.and_then(|route| permalink::decode(route.get(Route::SHARE)).ok()).map(Box::new),
+                    link.and_then(|route| permalink::decode_analysis(route.get(Route::SHARE)).ok()).map(Box::new),
                 )
             }
         }
@@ -150,7 +153,7 @@ fn example(copies: usize) -> Input<'static> {
     Input::from_bytes("example.tar.gz", archive)
 }
 
-fn opened(report: Result<Report, Failure>, origin: Origin) -> Response {
+fn opened(report: Result<Analysis, Failure>, origin: Origin) -> Response {
     report.map_or_else(Response::Failure, |report| Response::Report(report.into(), origin))
 }
 

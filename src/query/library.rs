@@ -1,6 +1,6 @@
 //! Every file of the open cluster, readable again by its number.
 
-use std::{io::BufRead, rc::Rc};
+use std::{io::BufRead, rc::Rc, sync::Arc};
 
 use memchr::memmem::Finder;
 
@@ -14,6 +14,7 @@ use crate::{
         route::{Content, route},
     },
     model::LogSource,
+    store::Store,
     text::time::Time,
 };
 
@@ -23,6 +24,7 @@ pub struct Scope {
     /// The origin and root of every collection, and whether it is of the open cluster.
     pub(crate) roots: Vec<(String, String, bool)>,
     pub(crate) now: Option<Time>,
+    pub(crate) store: Arc<Store>,
 }
 
 pub struct Library<'a> {
@@ -31,12 +33,13 @@ pub struct Library<'a> {
     volumes: Vec<(String, Volume<'a>)>,
     /// Each one's volume and member, in the order of the input.
     files: Vec<(usize, usize)>,
-    pub(super) now: Option<Time>,
+    pub(crate) now: Option<Time>,
+    pub(crate) store: Arc<Store>,
 }
 
 impl Default for Library<'_> {
     fn default() -> Self {
-        Self { progress: Rc::new(|_| {}), volumes: Vec::new(), files: Vec::new(), now: None }
+        Self { progress: Rc::new(|_| {}), volumes: Vec::new(), files: Vec::new(), now: None, store: Arc::default() }
     }
 }
 
@@ -45,9 +48,9 @@ impl<'a> Library<'a> {
         self.volumes.push((origin, volume));
     }
 
-    pub(super) fn narrow(&mut self, scope: &Scope) {
+    pub(crate) fn narrow(&mut self, scope: &Scope) {
         let has_others = scope.roots.iter().any(|(.., is_open)| !is_open);
-        self.now = scope.now;
+        (self.now, self.store) = (scope.now, scope.store.clone());
         self.files.clear();
         for (number, (origin, volume)) in self.volumes.iter().enumerate() {
             let roots = || scope.roots.iter().filter(|(known, ..)| known == origin);
@@ -67,46 +70,50 @@ impl<'a> Library<'a> {
         (&self.volumes[self.files[file].0].1, self.files[file].1)
     }
 
-    pub(super) fn count(&self) -> usize {
+    pub(crate) fn count(&self) -> usize {
         self.files.len()
     }
 
-    pub(super) fn path(&self, file: usize) -> &str {
+    pub(crate) fn origin(&self, file: usize) -> &str {
+        &self.volumes[self.files[file].0].0
+    }
+
+    pub(crate) fn path(&self, file: usize) -> &str {
         let (volume, member) = self.locate(file);
         &volume.index.members[member].path
     }
 
-    pub(super) fn size(&self, file: usize) -> Option<u64> {
+    pub(crate) fn size(&self, file: usize) -> Option<u64> {
         let (volume, member) = self.locate(file);
         volume.index.members[member].size
     }
 
-    pub(super) fn line_ends(&self, file: usize) -> Option<u64> {
+    pub(crate) fn line_ends(&self, file: usize) -> Option<u64> {
         let (volume, member) = self.locate(file);
         volume.line_ends(member)
     }
 
-    pub(super) fn share_an_entry(&self, a: usize, b: usize) -> bool {
+    pub(crate) fn share_an_entry(&self, a: usize, b: usize) -> bool {
         self.files[a].0 == self.files[b].0 && self.locate(a).0.share_an_entry(self.files[a].1, self.files[b].1)
     }
 
-    pub(super) fn paths(&self) -> impl DoubleEndedIterator<Item = (usize, &str)> {
+    pub(crate) fn paths(&self) -> impl DoubleEndedIterator<Item = (usize, &str)> {
         (0..self.count()).map(|file| (file, self.path(file)))
     }
 
     /// Far quicker than routing every path.
-    pub(super) fn paths_with<'s>(&'s self, name: &str) -> impl Iterator<Item = (usize, &'s str)> + use<'s, 'a> {
+    pub(crate) fn paths_with<'s>(&'s self, name: &str) -> impl Iterator<Item = (usize, &'s str)> + use<'s, 'a> {
         let finder = Finder::new(name).into_owned();
         self.paths().filter(move |(_, path)| finder.find(path.as_bytes()).is_some())
     }
 
     /// Of two files with one path, the one that was added last.
-    pub(super) fn find(&self, path: &str) -> Option<usize> {
+    pub(crate) fn find(&self, path: &str) -> Option<usize> {
         self.paths().rfind(|(_, known)| *known == path).map(|(file, _)| file)
     }
 
     /// The logs of containers and journals that are not empty, and have `name` in their path.
-    pub(super) fn logs(&self, name: &str) -> impl Iterator<Item = (usize, LogSource)> {
+    pub(crate) fn logs(&self, name: &str) -> impl Iterator<Item = (usize, LogSource)> {
         self.paths_with(name)
             .filter(|&(file, path)| self.size(file) != Some(0) && !path.contains("insights-data/"))
             .filter_map(|(file, path)| match route(path).content {
@@ -125,7 +132,7 @@ impl<'a> Library<'a> {
     }
 
     /// Gives `each` these files as UTF-8. They must be in order. One that can no longer be read is left out.
-    pub(super) fn read(&self, files: &[usize], each: Each) {
+    pub(crate) fn read(&self, files: &[usize], each: Each) {
         for group in files.chunk_by(|&a, &b| self.files[a].0 == self.files[b].0) {
             let members: Vec<usize> = group.iter().map(|&file| self.files[file].1).collect();
             let mut as_text = |member: usize, content: &mut dyn BufRead| {
@@ -137,7 +144,7 @@ impl<'a> Library<'a> {
     }
 
     /// Reads from a line at or a little before `line`, and tells `read` which. Both count from 0.
-    pub(super) fn read_near(&self, file: usize, line: u64, read: &mut dyn FnMut(u64, &mut dyn BufRead)) {
+    pub(crate) fn read_near(&self, file: usize, line: u64, read: &mut dyn FnMut(u64, &mut dyn BufRead)) {
         // Only its start says how a text is encoded, and a text saved by hand is small.
         if self.size(file).is_none_or(|size| size < 2 << 20) {
             return self.read(&[file], &mut |_, text| read(0, text));

@@ -1,10 +1,31 @@
 //! The columns that `oc get` shows for each kind, and whether an object looks unhealthy.
 
-use super::{jsonpath, sheet::Cell};
 use crate::{
-    document::Field,
-    text::time::{Time, age},
+    document::{Field, jsonpath},
+    model::Status,
+    text::{
+        redact::redact,
+        time::{Time, age},
+    },
 };
+
+/// One value of a table, without credentials.
+#[derive(Clone, Default)]
+pub(crate) struct Datum {
+    pub text: String,
+    /// What it sorts by before its text.
+    pub order: Option<i64>,
+}
+
+impl Datum {
+    pub(super) fn text(text: &str) -> Self {
+        Self { text: redact(text).into_owned(), order: text.parse().ok() }
+    }
+
+    pub(crate) fn time(time: Option<Time>) -> Self {
+        time.map_or_else(Self::default, |time| Self { text: time.tabular(), order: Some(time.0) })
+    }
+}
 
 #[derive(Clone)]
 pub(crate) enum Source {
@@ -16,13 +37,13 @@ pub(crate) enum Source {
 pub(crate) type Column = (String, Source);
 
 impl Source {
-    pub(crate) fn cell(&self, object: Field, now: Option<Time>) -> Cell {
+    pub(crate) fn datum(&self, object: Field, now: Option<Time>) -> Datum {
         match self {
-            Self::Path(path) => jsonpath::text(object, path).into(),
-            Self::Computed(compute) => compute(object).into(),
+            Self::Path(path) => Datum::text(&jsonpath::text(object, path)),
+            Self::Computed(compute) => Datum::text(&compute(object)),
             Self::Age(path) => match (Time::parse(&jsonpath::text(object, path)), now) {
-                (Some(time), Some(now)) => Cell::from(age(now.since(time))).ordered(now.since(time)),
-                (time, _) => Cell::time(time),
+                (Some(time), Some(now)) => Datum { text: age(now.since(time)), order: Some(now.since(time)) },
+                (time, _) => Datum::time(time),
             },
         }
     }
@@ -205,8 +226,8 @@ pub(crate) fn of_kind(kind: &str, group: &str) -> Option<Vec<Column>> {
     })
 }
 
-/// The kind and group that a CRD defines, with the columns of its stored version.
-pub(crate) fn of_definition(definition: Field) -> (String, String, Vec<Column>) {
+/// The columns of a CRD's stored version.
+pub(crate) fn of_definition(definition: Field) -> Vec<Column> {
     let spec = definition.get("spec");
     let stored = spec.get("versions").items().find(|version| version.get("storage").is_true()).unwrap_or(spec);
     let column = |column: Field| {
@@ -217,11 +238,7 @@ pub(crate) fn of_definition(definition: Field) -> (String, String, Vec<Column>) 
         ))
     };
     let columns = stored.get("additionalPrinterColumns").or(spec.get("additionalPrinterColumns")).items();
-    (
-        spec.at("names.kind").text().to_owned(),
-        spec.get("group").text().to_owned(),
-        columns.filter(|column| number(*column, "priority") == 0).filter_map(column).collect(),
-    )
+    columns.filter(|column| number(*column, "priority") == 0).filter_map(column).collect()
 }
 
 fn number(object: Field, path: &str) -> u64 {
@@ -255,23 +272,8 @@ fn csr_condition(csr: Field) -> String {
         + if csr.at("status.certificate").exists() { ",Issued" } else { "" }
 }
 
-/// Going by its name, whether a condition says that something is wrong.
 pub(crate) fn is_bad(condition: Field) -> bool {
-    let ends_in = |endings: &[&str]| endings.iter().any(|ending| condition.get("type").text().ends_with(ending));
-    match condition.get("status").text() {
-        "True" => ends_in(&[
-            "Degraded",
-            "Failed",
-            "Failing",
-            "Failure",
-            "Pressure",
-            "Unavailable",
-            "Unhealthy",
-            "Error",
-            "Denied",
-        ]),
-        _ => ends_in(&["Available", "Ready", "Scheduled", "Established", "Accepted"]),
-    }
+    Status::parse(condition.get("status").text()).unwrap_or_default().is_bad_for(condition.get("type").text())
 }
 
 pub(crate) fn is_unhealthy(kind: &str, object: Field) -> bool {

@@ -1,6 +1,6 @@
 //! The JSONPath of printer columns: `.a.b`, `.a\.b`, `['a.b']`, `[0]`, `[*]` and `[?(@.type=="Ready")]`.
 
-use crate::document::Field;
+use super::Field;
 
 pub(crate) fn select<'a>(object: Field<'a>, path: &str) -> Vec<Field<'a>> {
     let (mut found, mut rest) = (vec![object], path.trim_matches(['{', '}', '$']));

@@ -1,0 +1,125 @@
+//! What the input never held, how to get it, and whether a verdict can stand without it.
+
+use crate::{
+    model::{Cluster, Gap, GapKind, Layout},
+    text::words::list,
+};
+
+/// A kind of object that the input has none of.
+struct MissingKind {
+    plural: &'static str,
+    /// Its name among CI's artifacts.
+    file: &'static str,
+    command: &'static str,
+    /// Every cluster has some, and none can be called healthy without them.
+    is_essential: bool,
+}
+
+const fn kind(plural: &'static str, file: &'static str, command: &'static str, is_essential: bool) -> MissingKind {
+    MissingKind { plural, file, command, is_essential }
+}
+
+const OPERATORS: MissingKind =
+    kind("ClusterOperators", "clusteroperators.json", "oc get clusteroperators -o json", true);
+const NODES: MissingKind = kind("Nodes", "nodes.json", "oc get nodes -o json", true);
+const MACHINES: MissingKind =
+    kind("Machines", "machines.json", "oc -n openshift-machine-api get machines.machine.openshift.io -o json", false);
+const CSRS: MissingKind = kind("CSRs", "csr.json", "oc get csr -o json", false);
+const PODS: MissingKind = kind("pods", "pods.json", "oc get pods -A -o json", true);
+
+enum Lack {
+    Kind(MissingKind),
+    /// An essential kind was listed, and the list is empty.
+    Objects,
+    RecentCsrs,
+    PodLogs,
+    SomePodLogs {
+        lacking: usize,
+        all: usize,
+    },
+    /// Insights collects little, by design.
+    Insights,
+    /// Nothing shows that all was collected, since a person picked it out.
+    Collector,
+    KindsOfLine {
+        path: String,
+    },
+}
+
+/// Whether the absence of findings means that the cluster is healthy.
+pub(crate) fn is_whole(cluster: &Cluster, gaps: &[Gap]) -> bool {
+    let is_tolerable = |lack: &Lack| match lack {
+        Lack::Kind(kind) => !kind.is_essential,
+        Lack::RecentCsrs | Lack::Insights | Lack::KindsOfLine { .. } => true,
+        Lack::Objects | Lack::PodLogs | Lack::SomePodLogs { .. } | Lack::Collector => false,
+    };
+    lacks(cluster).iter().all(is_tolerable) && gaps.iter().all(|gap| gap.kind != GapKind::Unreadable)
+}
+
+fn lacks(cluster: &Cluster) -> Vec<Lack> {
+    let has_layout = |layout: Layout| cluster.layouts.contains(&layout);
+    // The installer's bundle never has Machines, and platform None has no Machine controller.
+    let expects_machines = !cluster.is_on("None") && !cluster.is_on("External");
+    let essential_counts = [cluster.operators.count(), cluster.nodes.count(), cluster.pods.count()];
+    let has_pod_logs = cluster.logs.iter().any(|log| log.source.pod.is_some());
+    let unlogged = cluster.pods_lacking_logs().filter(|_| has_pod_logs && !has_layout(Layout::Insights));
+    let lacks = [
+        (!cluster.operators.is_collected()).then_some(Lack::Kind(OPERATORS)),
+        (!cluster.nodes.is_collected()).then_some(Lack::Kind(NODES)),
+        (!cluster.machines.is_collected() && expects_machines).then_some(Lack::Kind(MACHINES)),
+        (!cluster.csrs.is_collected() && !has_layout(Layout::MustGather)).then_some(Lack::Kind(CSRS)),
+        (!cluster.pods.is_collected()).then_some(Lack::Kind(PODS)),
+        essential_counts.contains(&Some(0)).then_some(Lack::Objects),
+        (!cluster.csrs.is_collected() && has_layout(Layout::MustGather)).then_some(Lack::RecentCsrs),
+        (!has_pod_logs).then_some(Lack::PodLogs),
+        unlogged.map(|(lacking, all)| Lack::SomePodLogs { lacking, all }),
+        has_layout(Layout::Insights).then_some(Lack::Insights),
+        (!has_layout(Layout::MustGather) && !has_layout(Layout::CiArtifacts)).then_some(Lack::Collector),
+    ];
+    let capped = cluster.logs.iter().filter(|log| log.is_capped).take(20);
+    lacks.into_iter().flatten().chain(capped.map(|log| Lack::KindsOfLine { path: log.path.to_string() })).collect()
+}
+
+pub(super) fn not_collected(cluster: &Cluster) -> Vec<Gap> {
+    let lacks = lacks(cluster);
+    let mut missing: Vec<&str> = lacks.iter().filter_map(Lack::plural).collect();
+    // Whoever pastes a few lines knows that they are not everything.
+    let texts = if !cluster.is_gathered() && cluster.config_maps.is_empty() && missing.len() > 2 {
+        missing.extend(lacks.iter().any(|lack| matches!(lack, Lack::PodLogs)).then_some("pod logs"));
+        vec![format!("The input lacks {}. `oc adm must-gather` collects them all.", list(&missing, 9))]
+    } else {
+        lacks.iter().filter_map(Lack::sentence).collect()
+    };
+    texts.into_iter().map(|text| Gap { kind: GapKind::NotCollected, text }).collect()
+}
+
+impl Lack {
+    fn plural(&self) -> Option<&'static str> {
+        if let Self::Kind(kind) = self { Some(kind.plural) } else { None }
+    }
+
+    /// None where the report says as much elsewhere, in its counts or its list of inputs.
+    fn sentence(&self) -> Option<String> {
+        Some(match self {
+            Self::Objects | Self::Collector => return None,
+            Self::Kind(MissingKind { plural, file, command, .. }) => {
+                format!("No {plural} are in the input. Add CI's {file}, or the output of `{command}`.")
+            }
+            Self::RecentCsrs => "No CSRs are in the gather: they were left out, or none is \
+                    recent. Issued ones are removed after an hour."
+                .into(),
+            Self::PodLogs => {
+                "No pod logs are in the input. `oc adm must-gather` collects them with everything else.".into()
+            }
+            Self::SomePodLogs { lacking, all } => {
+                format!("The logs of {lacking} of {all} running platform pods are not in the input.")
+            }
+            Self::Insights => "An Insights archive holds only failing pods and excerpts \
+                    of their logs, and masks the names in CSRs."
+                .into(),
+            Self::KindsOfLine { path } => {
+                format!("{path} was scanned whole, but has more kinds of error or more transitions than are kept.")
+            }
+        })
+    }
+}

@@ -1,0 +1,161 @@
+//! Enters objects of any kind in the store.
+
+mod identity;
+mod reports;
+
+use std::{
+    io::{self, BufRead},
+    sync::Arc,
+};
+
+use identity::Identity;
+pub(super) use reports::ToolReport;
+
+use super::{
+    documents::Expected,
+    route::{self, Route},
+};
+use crate::{
+    document::{BULKY_FIELDS, Field, Item, Kept, Role, Syntax},
+    model::{Kind, KindRef, Layout},
+    store::{Document, File, Found, Intake, Store, Writer},
+};
+
+/// Where the objects of one member go.
+pub(super) struct Destination<'d> {
+    pub store: &'d mut Store,
+    pub intake: &'d mut Intake,
+    pub origin: &'d str,
+    pub path: &'d Arc<str>,
+}
+
+impl Destination<'_> {
+    fn writer(&mut self, syntax: Syntax) -> Writer<'_> {
+        Writer::new(self.store, self.intake, File { origin: self.origin.to_owned(), path: self.path.clone(), syntax })
+    }
+
+    pub(super) fn indexer<'i>(&'i mut self, syntax: Syntax, expected: Expected<'i>) -> Indexer<'i> {
+        let is_wanted = expected.kind.is_none_or(|kind| self.intake.takes(&kind.into()));
+        Indexer {
+            writer: self.writer(syntax),
+            expected,
+            is_wanted,
+            ordinal: 0,
+            untyped: Vec::new(),
+            last_kind: None,
+            has_facts: false,
+        }
+    }
+
+    /// Reads a member of which the typed cluster takes nothing. Returns whether it held facts for some rule.
+    pub(super) fn index(&mut self, content: &mut dyn BufRead) -> io::Result<bool> {
+        let by_name = self.path.ends_with(".yaml").then_some(Syntax::Yaml);
+        let Some(syntax) = Syntax::of(content.fill_buf()?).or(by_name) else { return Ok(false) };
+        let mut indexer = self.indexer(syntax, Expected::default());
+        syntax.split(content, &mut |item| indexer.take(&item, None))?;
+        Ok(indexer.has_facts)
+    }
+}
+
+/// Whether a member of which the typed cluster takes nothing may hold objects that `intake` wants.
+pub(super) fn is_worth_indexing(path: &str, route: &Route, intake: &Intake) -> bool {
+    // A must-gather files each object under its API group.
+    let may_hold =
+        |kind: &KindRef| route.layout != Layout::MustGather || path.split('/').any(|part| part == &*kind.group);
+    route::may_hold_objects(path) && (intake.takes_all || intake.declared_kinds().any(may_hold))
+}
+
+/// Takes each document of one file in turn.
+pub(super) struct Indexer<'i> {
+    writer: Writer<'i>,
+    expected: Expected<'i>,
+    is_wanted: bool,
+    ordinal: u32,
+    /// Items that state no kind, as in the API's own lists. The end of their list gives it.
+    untyped: Vec<(Document, u32, Vec<u8>)>,
+    /// With the API version that gave it. It spares each item of a list two allocations.
+    last_kind: Option<(KindRef, String)>,
+    has_facts: bool,
+}
+
+impl Indexer<'_> {
+    /// `parsed` is the item's tree, if there is one anyway.
+    pub(super) fn take(&mut self, item: &Item, parsed: Option<Field>) {
+        let document = Document { ordinal: self.ordinal, role: item.role };
+        self.ordinal = self.ordinal.saturating_add(1);
+        if self.is_wanted {
+            self.identify(item, document, parsed, None);
+        }
+    }
+
+    fn identify(&mut self, item: &Item, document: Document, parsed: Option<Field>, listed: Option<&KindRef>) {
+        let File { path, syntax, .. } = self.writer.file();
+        let (path, syntax) = (path.clone(), *syntax);
+        let peeked = || (syntax == Syntax::Yaml).then(|| Identity::peek(item))?;
+        match parsed.map(Identity::of).or_else(peeked) {
+            Some(identity) => self.add(item, document, &identity, listed),
+            None => drop(syntax.with_object(&path, item, BULKY_FIELDS, |object| {
+                self.add(item, document, &Identity::of(object), listed)
+            })),
+        }
+    }
+
+    fn add(&mut self, item: &Item, document: Document, identity: &Identity, listed: Option<&KindRef>) {
+        if item.role == Role::List {
+            return self.end_list(identity);
+        }
+        let Some(kind) =
+            self.stated_kind(identity).or_else(|| listed.cloned()).or(self.expected.kind.map(KindRef::from))
+        else {
+            if item.role == Role::InList && !identity.name.is_empty() {
+                self.untyped.push((document, item.first_line, item.text.to_vec()));
+            }
+            return;
+        };
+        // Insights keeps events without their names.
+        let numbered = (identity.name.is_empty() && kind.is(Kind::Event))
+            .then(|| format!("{}#{}", self.writer.file().path, document.ordinal));
+        let name = numbered.as_deref().unwrap_or(identity.name);
+        if name.is_empty() || !self.writer.intake().takes(&kind) {
+            return;
+        }
+        let facts = self.facts(&kind, item);
+        self.has_facts |= facts.is_some();
+        let namespace =
+            Some(identity.namespace).filter(|own| !own.is_empty()).or(self.expected.namespace).unwrap_or_default();
+        let revision = identity.revision.parse().unwrap_or(0);
+        self.writer.add(
+            &kind,
+            Found { namespace, name, revision, line: item.first_line, document: Some((document, item.text)), facts },
+        );
+    }
+
+    fn stated_kind(&mut self, identity: &Identity) -> Option<KindRef> {
+        let is_same =
+            |(kind, version): &(KindRef, String)| &*kind.name == identity.kind && version == identity.api_version;
+        if !self.last_kind.as_ref().is_some_and(is_same) {
+            self.last_kind =
+                Some((KindRef::of_object(identity.kind, identity.api_version), identity.api_version.to_owned()));
+        }
+        self.last_kind.as_ref().map(|(kind, _)| kind.clone()).filter(|kind| !kind.name.is_empty())
+    }
+
+    fn facts(&self, kind: &KindRef, item: &Item) -> Option<Kept> {
+        let (paths, file) = (self.writer.intake().fields_of(kind)?, self.writer.file());
+        let is_undeclared = |field: &&str| paths.iter().all(|path| !path.contains(field));
+        let skipped: Vec<&str> = BULKY_FIELDS.iter().copied().filter(is_undeclared).collect();
+        file.syntax.with_object(&file.path, item, &skipped, |object| Kept::of(object, paths))
+    }
+
+    fn end_list(&mut self, list: &Identity) {
+        let untyped = std::mem::take(&mut self.untyped);
+        let Some(name) = list.kind.strip_suffix("List").filter(|name| !name.is_empty()) else { return };
+        let kind = KindRef::of_object(name, list.api_version);
+        if self.writer.intake().takes(&kind) {
+            self.writer.mark_collected(&kind);
+            for (document, first_line, text) in untyped {
+                self.identify(&Item { text: &text, first_line, role: document.role }, document, None, Some(&kind));
+            }
+        }
+    }
+}

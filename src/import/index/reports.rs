@@ -1,0 +1,74 @@
+//! What `etcdctl` and Prometheus reported, as objects of made-up kinds.
+
+use super::Destination;
+use crate::{
+    document::{Field, Kept, Source, Syntax, json},
+    model::KindRef,
+    store::{Found, Intake, made_up},
+};
+
+/// An object in a report, and the rule that it belongs to if it is an alert.
+type Objects<'a> = Vec<(Field<'a>, Option<Field<'a>>)>;
+
+#[derive(Clone, Copy)]
+pub(in crate::import) struct ToolReport {
+    path_ending: &'static str,
+    kind: &'static str,
+    objects: fn(Field) -> Objects,
+}
+
+const REPORTS: &[ToolReport] = &[
+    ToolReport { path_ending: "monitoring/prometheus/rules.json", kind: made_up::ALERT, objects: alerts },
+    ToolReport { path_ending: "alerts.json", kind: made_up::ALERT, objects: alerts },
+    ToolReport {
+        path_ending: "etcd_info/alarm_list.json",
+        kind: made_up::ETCD_ALARM,
+        objects: |root| each(root.get("alarms")),
+    },
+    ToolReport { path_ending: "etcd_info/endpoint_health.json", kind: made_up::ETCD_HEALTH, objects: each },
+    ToolReport { path_ending: "etcd_info/endpoint_status.json", kind: made_up::ETCD_STATUS, objects: each },
+    ToolReport {
+        path_ending: "etcd_info/member_list.json",
+        kind: made_up::ETCD_MEMBER,
+        objects: |root| each(root.get("members")),
+    },
+];
+
+fn each(list: Field<'_>) -> Objects<'_> {
+    list.items().map(|item| (item, None)).collect()
+}
+
+/// Prometheus gives rules with their alerts, or alerts alone. Insights has Alertmanager's list.
+fn alerts(root: Field<'_>) -> Objects<'_> {
+    let rules = root.at("data.groups").items().flat_map(|group| group.get("rules").items());
+    let of_rules = rules.flat_map(|rule| rule.get("alerts").items().map(move |alert| (alert, Some(rule))));
+    let alone = root.at("data.alerts").or(root).items().filter(|alert| alert.get("labels").exists());
+    of_rules.chain(alone.map(|alert| (alert, None))).collect()
+}
+
+impl ToolReport {
+    /// The report at `path`, if `intake` wants its kind.
+    pub(in crate::import) fn at(path: &str, intake: &Intake) -> Option<Self> {
+        let report = REPORTS.iter().find(|report| path.ends_with(report.path_ending))?;
+        intake.takes(&KindRef::parse(report.kind)).then_some(*report)
+    }
+
+    /// A tool that failed wrote its error or nothing, and then its kind was not collected.
+    pub(in crate::import) fn index(self, text: &str, destination: &mut Destination) {
+        let Ok(value) = json::parse_without(text, &[]) else { return };
+        let (kind, source) = (KindRef::parse(self.kind), Source::new(destination.path, text, 1));
+        let mut writer = destination.writer(Syntax::Json);
+        writer.mark_collected(&kind);
+        for (number, (object, rule)) in (self.objects)(source.field(&value)).into_iter().enumerate() {
+            let of_rule =
+                rule.into_iter().flat_map(|rule| [("query", rule.get("query")), ("duration", rule.get("duration"))]);
+            let facts = Some(Kept::whole(object, of_rule));
+            // They have no names, and their order is the tool's.
+            let name = format!("{number:06}");
+            writer.add(
+                &kind,
+                Found { namespace: "", name: &name, revision: 0, line: object.line(), document: None, facts },
+            );
+        }
+    }
+}

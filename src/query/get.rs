@@ -1,0 +1,149 @@
+//! The table of a kind, as `oc get` shows it.
+
+use std::{cmp::Reverse, rc::Rc, sync::Arc};
+
+use super::{
+    Datum, Objects,
+    columns::{self, Column, Source},
+    selector::is_selected,
+};
+use crate::{
+    document::Field,
+    import::objects::event::event_fields,
+    model::{Kind, KindRef, ObjectRef},
+    relations,
+    store::Stored,
+    text::{excerpt::head, time::Time},
+};
+
+const LONGEST_MESSAGE: usize = 2000;
+
+pub(crate) struct Listing {
+    pub columns: Vec<String>,
+    /// The column with each row's name, or with what an event is about.
+    pub key_column: usize,
+    /// By namespace and name. Events have the newest first.
+    pub rows: Vec<Row>,
+}
+
+pub(crate) struct Row {
+    pub id: ObjectRef,
+    pub values: Vec<Datum>,
+    pub labels: Vec<String>,
+    pub is_unhealthy: bool,
+    /// A pod's Node, or what an event is about.
+    pub about: Option<ObjectRef>,
+    pub event: Option<Sighting>,
+}
+
+/// When an event was seen, and where its message stands.
+pub(crate) struct Sighting {
+    pub first_and_last: Option<(Time, Time)>,
+    pub path: Arc<str>,
+    pub line: u32,
+}
+
+/// What is empty or false does not narrow.
+#[derive(Default)]
+pub(crate) struct Filter<'f> {
+    pub namespace: &'f str,
+    pub selector: &'f str,
+    pub only_unhealthy: bool,
+}
+
+impl Listing {
+    pub(crate) const EVENT_COLUMNS: [&str; 7] =
+        ["Last seen (UTC)", "Type", "Namespace", "Object", "Reason", "Count", "Message"];
+
+    pub(crate) fn filtered(&self, filter: &Filter) -> Vec<&Row> {
+        let passes = |row: &&Row| {
+            (filter.namespace.is_empty() || row.id.namespace() == filter.namespace)
+                && (row.is_unhealthy || !filter.only_unhealthy)
+                && is_selected(&row.labels, filter.selector)
+        };
+        self.rows.iter().filter(passes).collect()
+    }
+}
+
+impl Objects<'_, '_> {
+    pub(crate) fn get(self, kind: &KindRef) -> Rc<Listing> {
+        let mut listings = self.listings.0.borrow_mut();
+        let listing = || if *kind.name == *Kind::Event.name() { self.events(kind) } else { self.table(kind) };
+        listings.entry(kind.clone()).or_insert_with(|| listing().into()).clone()
+    }
+
+    fn table(self, kind: &KindRef) -> Listing {
+        let (objects, columns) = (self.all(kind), self.columns(kind));
+        let is_namespaced = objects.iter().any(|object| !object.namespace().is_empty());
+        let row = |stored: Stored, object: Field| {
+            let key = is_namespaced.then(|| stored.namespace()).into_iter().chain([stored.name()]).map(Datum::text);
+            Row {
+                id: stored.id(),
+                values: key.chain(columns.iter().map(|(_, source)| source.datum(object, self.library.now))).collect(),
+                labels: relations::labels(object.at("metadata.labels")),
+                is_unhealthy: columns::is_unhealthy(&kind.name, object),
+                about: object.at("spec.nodeName").string().map(|node| ObjectRef::named(Kind::Node, &node)),
+                event: None,
+            }
+        };
+        let rows = self.rows(&objects, row);
+        let key = is_namespaced.then_some("Namespace").into_iter().chain(["Name"]).map(str::to_owned);
+        Listing {
+            columns: key.chain(columns.into_iter().map(|(name, _)| name)).collect(),
+            key_column: usize::from(is_namespaced),
+            rows,
+        }
+    }
+
+    fn events(self, kind: &KindRef) -> Listing {
+        let mut rows = self.rows(&self.all(kind), event_row);
+        rows.sort_by_key(|row| Reverse(row.values[0].order));
+        Listing { columns: Listing::EVENT_COLUMNS.map(str::to_owned).into(), key_column: 3, rows }
+    }
+
+    fn rows(self, objects: &[Stored], row: impl Fn(Stored, Field) -> Row) -> Vec<Row> {
+        let mut rows: Vec<Option<Row>> = objects.iter().map(|_| None).collect();
+        self.read(objects, &mut |index, object, _| rows[index] = Some(row(objects[index], object)));
+        rows.into_iter().flatten().collect()
+    }
+
+    /// Those of its CRD, or else the built-in ones, and the age.
+    fn columns(self, kind: &KindRef) -> Vec<Column> {
+        let mut columns = Vec::new();
+        let definitions = self.kind("CustomResourceDefinition").map(|kind| self.all(kind)).unwrap_or_default();
+        let is_of_group =
+            |definition: &Stored| definition.name().split_once('.').is_some_and(|(_, group)| *group == *kind.group);
+        let definitions: Vec<Stored> = definitions.into_iter().filter(is_of_group).collect();
+        self.read(&definitions, &mut |_, definition, _| {
+            if definition.at("spec.names.kind").text() == &*kind.name {
+                columns = columns::of_definition(definition);
+            }
+        });
+        if columns.is_empty() {
+            columns = columns::of_kind(&kind.name, &kind.group).unwrap_or_default();
+        }
+        if columns.iter().all(|(name, _)| name != "Age") {
+            columns.push(("Age".to_owned(), Source::Age(".metadata.creationTimestamp".to_owned())));
+        }
+        columns
+    }
+}
+
+fn event_row(stored: Stored, event: Field) -> Row {
+    let [involved, last, message] = event_fields(event);
+    let last = last.or(event.at("metadata.creationTimestamp")).time();
+    let about = relations::reference(involved, "");
+    let values = vec![
+        Datum::time(last),
+        Datum::text(event.get("type").text()),
+        Datum::text(stored.namespace()),
+        Datum::text(&about.as_ref().map(|about| format!("{}/{}", about.kind.name, about.name)).unwrap_or_default()),
+        Datum::text(event.get("reason").text()),
+        Datum::text(event.get("count").or(event.at("series.count")).text()),
+        Datum::text(head(message.text(), LONGEST_MESSAGE)),
+    ];
+    let first_and_last = last.map(|last| (event.get("firstTimestamp").time().unwrap_or(last), last));
+    let sighting = Sighting { first_and_last, path: stored.file().path.clone(), line: message.line() };
+    let is_unhealthy = columns::is_unhealthy("Event", event);
+    Row { id: stored.id(), values, labels: Vec::new(), is_unhealthy, about, event: Some(sighting) }
+}

@@ -1,0 +1,63 @@
+//! Get, describe, logs and search, as plain data for whoever asks. Credentials are masked here.
+
+pub(crate) mod chunks;
+mod columns;
+mod describe;
+mod get;
+pub(crate) mod library;
+pub(crate) mod log_view;
+mod matcher;
+mod read;
+pub(crate) mod search;
+mod selector;
+
+use std::{cell::RefCell, collections::BTreeMap, rc::Rc};
+
+pub(crate) use columns::Datum;
+pub(crate) use describe::{Description, Excerpt, StatusRow, YamlPiece};
+pub(crate) use get::{Filter, Listing, Row};
+use library::Library;
+
+use crate::{
+    model::{Kind, KindRef, ObjectRef},
+    store::{Store, Stored, made_up},
+};
+
+/// The listings that have been asked for. Each is made once.
+#[derive(Default)]
+pub(crate) struct Listings(RefCell<BTreeMap<KindRef, Rc<Listing>>>);
+
+/// The objects of the open cluster.
+#[derive(Clone, Copy)]
+pub(crate) struct Objects<'o, 'a> {
+    pub library: &'o Library<'a>,
+    pub listings: &'o Listings,
+}
+
+impl<'o> Objects<'o, '_> {
+    fn store(self) -> &'o Store {
+        &self.library.store
+    }
+
+    /// The Kubernetes kinds that were collected, with how many objects each has.
+    pub(crate) fn kinds(self) -> impl Iterator<Item = (&'o KindRef, usize)> {
+        self.store().kinds().filter(|(kind, _)| !made_up::is_made_up(kind))
+    }
+
+    /// The collected kind that a key such as `Pod` or `Node.config.openshift.io` means. A bare name prefers its usual group.
+    pub(crate) fn kind(self, key: &str) -> Option<&'o KindRef> {
+        let (name, group) = key.split_once('.').unwrap_or((key, ""));
+        let asked = KindRef::new(name, group);
+        let fitting = self.store().kinds().map(|(kind, _)| kind).filter(|kind| kind.may_be(&asked));
+        fitting.min_by_key(|kind| (Kind::usual_group(name) != Some(&kind.group), &*kind.group != KindRef::CORE))
+    }
+
+    /// In the order of their namespaces and names.
+    pub(crate) fn all(self, kind: &KindRef) -> Vec<Stored<'o>> {
+        self.store().all(kind).into_iter().flatten().collect()
+    }
+
+    pub(crate) fn find(self, id: &ObjectRef) -> Option<Stored<'o>> {
+        self.store().get(id)
+    }
+}

@@ -1,0 +1,183 @@
+//! A report with all that its released shape has no room for. JSON shows the two as one.
+
+use std::{collections::BTreeMap, ops::Deref};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{Configuration, Counts, Facts, HostRow, Input, Report, Timeline, TransitionRow, Verdict};
+use crate::{
+    model::{Gap, ObjectRef},
+    rules::{Detail, Finding, LinkReason},
+};
+
+/// A [`Report`] whose findings have fingerprints, and whose links have reasons.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(from = "Written", into = "Written")]
+pub struct Analysis {
+    pub(super) report: Report,
+    /// By the id of each finding.
+    pub(super) details: BTreeMap<String, Detail>,
+}
+
+impl Deref for Analysis {
+    type Target = Report;
+
+    fn deref(&self) -> &Report {
+        &self.report
+    }
+}
+
+/// Each finding gets a fingerprint from its rule and its title, and no link has a reason.
+impl From<Report> for Analysis {
+    fn from(report: Report) -> Self {
+        let derived = |finding: &Finding| (finding.id.clone(), Detail::default().completed_from(finding));
+        Self { details: report.findings.iter().map(derived).collect(), report }
+    }
+}
+
+impl Analysis {
+    /// `report` has no findings yet.
+    pub(crate) fn new(mut report: Report, findings: impl IntoIterator<Item = (Finding, Detail)>) -> Self {
+        let mut details = BTreeMap::new();
+        for (finding, detail) in findings {
+            details.insert(finding.id.clone(), detail);
+            report.findings.push(finding);
+        }
+        Self { report, details }
+    }
+
+    pub fn into_report(self) -> Report {
+        self.report
+    }
+
+    /// Equal for the same cause on another cluster, platform or day. Empty for a finding of another report.
+    pub fn fingerprint(&self, finding: &Finding) -> &str {
+        self.details.get(&finding.id).map_or("", |detail| &detail.fingerprint)
+    }
+
+    /// Why `victim` is put under `cause`, as a sentence.
+    pub fn reason(&self, victim: &Finding, cause: &Finding) -> Option<&str> {
+        let link = self.details.get(&victim.id)?.links.iter().find(|link| link.cause == cause.id)?;
+        Some(&link.reason)
+    }
+
+    pub(crate) fn subjects(&self, finding: &Finding) -> &[ObjectRef] {
+        self.details.get(&finding.id).map_or(&[], |detail| &detail.objects)
+    }
+
+    pub(crate) fn findings_about<'s>(&'s self, id: &'s ObjectRef) -> impl Iterator<Item = &'s Finding> {
+        self.findings.iter().filter(|finding| self.subjects(finding).iter().any(|subject| subject.may_be(id)))
+    }
+
+    pub(super) fn has_lasting_advice(&self, finding: &Finding) -> bool {
+        self.details.get(&finding.id).is_some_and(|detail| detail.advice_outlasts_cause)
+    }
+
+    /// Scripts count on an entry for each link, which a shared summary or an older report may lack.
+    pub(super) fn with_every_link(mut self) -> Self {
+        for finding in &self.report.findings {
+            let links = &mut self.details.entry(finding.id.clone()).or_default().links;
+            for cause in &finding.caused_by {
+                if links.iter().all(|link| link.cause != *cause) {
+                    links.push(LinkReason {
+                        cause: cause.clone(),
+                        reason: "The reason was not stored with this report.".to_owned(),
+                    });
+                }
+            }
+        }
+        self
+    }
+
+    /// Calls `visit` with every text in it, and the name of that text's field.
+    pub(super) fn visit_texts(&self, visit: &mut dyn FnMut(&str, &str)) {
+        each_text(&mut serde_json::to_value(self).unwrap_or_default(), "", &mut |field, text| visit(field, text));
+    }
+
+    /// With `change` applied to every text in it, given the name of its field.
+    pub(super) fn map_texts(&self, change: &mut dyn FnMut(&str, &str) -> String) -> Option<Self> {
+        let mut value = serde_json::to_value(self).ok()?;
+        each_text(&mut value, "", &mut |field, text| *text = change(field, text));
+        serde_json::from_value(value).ok()
+    }
+}
+
+fn each_text(value: &mut Value, field: &str, each: &mut dyn FnMut(&str, &mut String)) {
+    match value {
+        Value::String(text) => each(field, text),
+        Value::Array(items) => items.iter_mut().for_each(|item| each_text(item, field, each)),
+        Value::Object(fields) => fields.iter_mut().for_each(|(field, value)| each_text(value, field, each)),
+        _ => {}
+    }
+}
+
+/// What `mustsee --json` prints.
+#[derive(Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "Report"))]
+#[serde(default)]
+pub(super) struct Written {
+    version: u32,
+    verdict: Verdict,
+    cluster: Facts,
+    counts: Counts,
+    findings: Vec<WrittenFinding>,
+    gaps: Vec<Gap>,
+    input: Input,
+    hosts: Vec<HostRow>,
+    transitions: Vec<TransitionRow>,
+    timeline: Timeline,
+    configuration: Configuration,
+    /// Host names and domains that stand anywhere in the input, so that they can be replaced wherever they are quoted.
+    private_names: Vec<String>,
+    /// What a shared summary lacks so that it fits in a link.
+    left_out: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "Finding"))]
+struct WrittenFinding {
+    #[serde(flatten)]
+    finding: Finding,
+    #[serde(flatten)]
+    detail: Detail,
+}
+
+/// Builds a `Report` from a `Written` or the reverse, moving all that both hold alike.
+macro_rules! with_findings {
+    ($from:ident => $to:ident, $findings:expr) => {
+        $to {
+            version: $from.version,
+            verdict: $from.verdict,
+            cluster: $from.cluster,
+            counts: $from.counts,
+            findings: $findings,
+            gaps: $from.gaps,
+            input: $from.input,
+            hosts: $from.hosts,
+            transitions: $from.transitions,
+            timeline: $from.timeline,
+            configuration: $from.configuration,
+            private_names: $from.private_names,
+            left_out: $from.left_out,
+        }
+    };
+}
+
+impl From<Analysis> for Written {
+    fn from(Analysis { report, mut details }: Analysis) -> Self {
+        let written =
+            |finding: Finding| WrittenFinding { detail: details.remove(&finding.id).unwrap_or_default(), finding };
+        with_findings!(report => Written, report.findings.into_iter().map(written).collect())
+    }
+}
+
+impl From<Written> for Analysis {
+    fn from(written: Written) -> Self {
+        let read = |written: WrittenFinding| {
+            let detail = written.detail.completed_from(&written.finding);
+            (written.finding, detail)
+        };
+        Self::new(with_findings!(written => Report, Vec::new()), written.findings.into_iter().map(read))
+    }
+}

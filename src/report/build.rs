@@ -1,0 +1,81 @@
+//! Puts a diagnosis and the facts around it into a report.
+
+use super::{
+    Analysis, Choice, Counts, Facts, Input, Opened, Report, VERSION, anonymous, configuration, hosts, name, timeline,
+    verdict,
+};
+use crate::{
+    import::Gather,
+    model::{Gap, Layout},
+    rules::{Case, Detail, Finding},
+    text::excerpt::clip,
+};
+
+/// More than this say nothing new.
+const MOST_GAPS: usize = 200;
+
+/// The report on `gather`. `clusters` are all of the input.
+pub(crate) fn analysis(
+    gather: &Gather,
+    case: &Case,
+    findings: Vec<(Finding, Detail)>,
+    clusters: Vec<Choice>,
+) -> Analysis {
+    let Gather { cluster, gaps, opened, .. } = gather;
+    let (transitions, timeline) = timeline::build(cluster);
+    let opened = opened.iter().map(|one| Opened {
+        name: name(&one.name),
+        kind: kind(one.layout).to_owned(),
+        files: one.files,
+        bytes: one.bytes,
+    });
+    let report = Report {
+        version: VERSION,
+        cluster: Facts::of(cluster),
+        counts: Counts {
+            nodes: cluster.nodes.count(),
+            machines: cluster.machines.count(),
+            csrs: cluster.csrs.count(),
+            operators: cluster.operators.count(),
+            pods: cluster.pods.count(),
+        },
+        gaps: bounded(gaps),
+        input: Input { opened: opened.collect(), clusters },
+        hosts: hosts::build(case, &findings),
+        transitions,
+        timeline,
+        configuration: configuration::build(cluster),
+        private_names: anonymous::names_in(cluster),
+        ..Report::default()
+    };
+    let mut analysis = Analysis::new(report, findings);
+    analysis.report.verdict = verdict::build(cluster, &analysis.findings, gaps);
+    analysis
+}
+
+/// One of the input's clusters, as a picker offers it.
+pub(crate) fn choice(number: usize, gather: &Gather, findings: &[Finding], reported: bool) -> Choice {
+    let headline = verdict::build(&gather.cluster, findings, &gather.gaps).headline;
+    Choice { number, source: name(&gather.name), cluster: Facts::of(&gather.cluster), reported, headline }
+}
+
+fn kind(layout: Layout) -> &'static str {
+    match layout {
+        Layout::MustGather => "must-gather",
+        Layout::Insights => "Insights archive",
+        Layout::InstallerBundle => "installer log bundle",
+        Layout::CiArtifacts => "CI logs",
+        Layout::Loose => "file",
+    }
+}
+
+fn bounded(gaps: &[Gap]) -> Vec<Gap> {
+    let (unreadable, not_collected): (Vec<&Gap>, Vec<&Gap>) =
+        gaps.iter().partition(|gap| gap.kind == crate::model::GapKind::Unreadable);
+    let more = unreadable.get(MOST_GAPS).map(|gap| Gap {
+        kind: gap.kind,
+        text: format!("{} more files could not be read.", unreadable.len() - MOST_GAPS),
+    });
+    let shown = unreadable.iter().take(MOST_GAPS).copied().chain(&more).chain(not_collected);
+    shown.map(|gap| Gap { kind: gap.kind, text: clip(&gap.text, 1000) }).collect()
+}

@@ -1,0 +1,96 @@
+//! Turns linked drafts into findings: numbered, cut to size, fitted to the platform and free of credentials.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{
+    case::Case,
+    dependency::CauseLink,
+    detail::{Detail, LinkReason},
+    draft::{AlarmPolicy, Draft},
+    finding::{Finding, Severity},
+    fingerprint::{Generaliser, fingerprint},
+    naming::VM,
+    reason::reason,
+};
+use crate::{
+    model::ObjectRef,
+    signatures::{Certainty, for_platform},
+    text::{
+        excerpt::{clip, is_unprintable},
+        redact::redact,
+    },
+};
+
+const LONGEST_TITLE: usize = 120;
+const LONGEST_SUMMARY: usize = 600;
+const LONGEST_REASON: usize = 300;
+
+/// The drafts with the indices in `order`.
+pub(crate) fn findings(case: &Case, drafts: &[Draft], order: &[usize]) -> Vec<(Finding, Detail)> {
+    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+    let mut ids: BTreeMap<usize, String> = BTreeMap::new();
+    for &index in order {
+        let rule = drafts[index].finding.rule.as_str();
+        let count = counts.entry(rule).or_default();
+        *count += 1;
+        ids.insert(index, format!("{rule}-{count}"));
+    }
+    let generaliser = if order.is_empty() { Generaliser::default() } else { Generaliser::of(case.cluster) };
+    let finished = |index: &usize| {
+        let detail = detail(&drafts[*index], &ids, &generaliser);
+        let finding = Finding {
+            id: ids[index].clone(),
+            subjects: detail.objects.iter().map(ObjectRef::subject).collect(),
+            caused_by: detail.links.iter().map(|link| link.cause.clone()).collect(),
+            ..worded(case, &drafts[*index])
+        };
+        (finding, detail)
+    };
+    order.iter().map(finished).collect()
+}
+
+fn detail(draft: &Draft, ids: &BTreeMap<usize, String>, generaliser: &Generaliser) -> Detail {
+    let link = |link: &CauseLink| {
+        Some(LinkReason {
+            cause: ids.get(&link.cause)?.clone(),
+            reason: clip(&reason(draft, &link.via), LONGEST_REASON),
+        })
+    };
+    let mut seen = BTreeSet::new();
+    let subjects = draft.subjects.iter().filter(|subject| seen.insert(*subject));
+    Detail {
+        fingerprint: fingerprint(&draft.finding.rule, &generaliser.key(&draft.key)),
+        links: draft.links.iter().filter_map(link).collect(),
+        objects: subjects.map(|subject| ObjectRef::parse(&safe(&subject.to_string()))).collect(),
+        advice_outlasts_cause: draft.advice_outlasts_cause || draft.finding.certainty == Certainty::Established,
+    }
+}
+
+fn worded(case: &Case, draft: &Draft) -> Finding {
+    let mut finding = draft.finding.clone();
+    let is_too_young = finding.severity == Severity::Info && draft.alarm_policy != AlarmPolicy::Note;
+    if is_too_young {
+        if let Some(note) = draft.note.clone() {
+            (finding.title, finding.summary) = note;
+        }
+        finding.summary += " It is too early to call this a fault.";
+        (finding.next_steps, finding.cautions) = Default::default();
+    }
+    let fitted = |text: &str| text.replace(VM, case.host_noun());
+    let advice = |texts: &[String]| {
+        let applying = texts.iter().filter_map(|text| for_platform(text, case.platform.as_ref()));
+        applying.map(|text| safe(&fitted(&text))).collect()
+    };
+    Finding {
+        title: clip(&fitted(&finding.title), LONGEST_TITLE),
+        summary: clip(&fitted(&finding.summary), LONGEST_SUMMARY),
+        next_steps: advice(&finding.next_steps),
+        cautions: advice(&finding.cautions),
+        since: case.cluster.now().zip(draft.age).map(|(now, age)| now.plus(-age)),
+        ..finding
+    }
+}
+
+fn safe(text: &str) -> String {
+    redact(text).replace(is_unprintable, " ")
+}

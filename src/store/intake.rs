@@ -1,0 +1,51 @@
+//! What the store is to keep. The engine says so before the read.
+
+use std::collections::BTreeMap;
+
+use crate::model::{Kind, KindRef};
+
+/// A kind, such as `Route.route.openshift.io`, and paths of its fields, such as `spec.host`.
+pub(crate) type Reads = (&'static str, &'static [&'static str]);
+
+/// Packed bytes. The objects of a gather of about 2 GiB fit.
+const CACHE_BUDGET: usize = 48 << 20;
+
+#[derive(Clone, Default)]
+pub(crate) struct Intake {
+    declared: BTreeMap<KindRef, Vec<&'static str>>,
+    /// Whether queries will follow. They need every object, and rules only the declared kinds.
+    pub takes_all: bool,
+    pub(super) cached_bytes: usize,
+}
+
+impl Intake {
+    pub(crate) fn declaring(reads: impl IntoIterator<Item = Reads>) -> Self {
+        let mut declared: BTreeMap<KindRef, Vec<&str>> = BTreeMap::new();
+        for (kind, paths) in reads {
+            declared.entry(KindRef::parse(kind)).or_default().extend(paths);
+        }
+        Self { declared, ..Self::default() }
+    }
+
+    pub(crate) fn empty_cache(&mut self) {
+        self.cached_bytes = 0;
+    }
+
+    pub(crate) fn declared_kinds(&self) -> impl Iterator<Item = &KindRef> {
+        self.declared.keys()
+    }
+
+    pub(crate) fn fields_of(&self, kind: &KindRef) -> Option<&[&'static str]> {
+        self.declared.get(kind).map(Vec::as_slice)
+    }
+
+    pub(crate) fn takes(&self, kind: &KindRef) -> bool {
+        self.takes_all || self.declared.contains_key(kind)
+    }
+
+    /// Certificates and schemas are most of a gather's YAML, pack badly and are seldom looked at.
+    pub(super) fn caches(&self, kind: &KindRef) -> bool {
+        let is_bulky = kind.is(Kind::ConfigMap) || kind.is(Kind::Secret) || &*kind.name == "CustomResourceDefinition";
+        self.takes_all && !is_bulky && self.cached_bytes < CACHE_BUDGET
+    }
+}

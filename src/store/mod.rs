@@ -1,0 +1,168 @@
+//! Every object of the input, by its identity. Importers write, and all else reads.
+//!
+//! The *index* knows where each object lies. The *facts* are the fields that rules declare. The *cache* is packed text,
+//! which only spares a query reading the input again: no rule can reach it, so it cannot change a finding.
+
+mod intake;
+pub(crate) mod made_up;
+mod writer;
+
+use std::{collections::BTreeMap, ops::Range, sync::Arc};
+
+pub(crate) use intake::{Intake, Reads};
+pub(crate) use writer::{Found, Writer};
+
+use crate::{
+    document::{Field, Kept, Role, Syntax},
+    model::{CopyRank, Fidelity, KindRef, Name, ObjectRef},
+};
+
+#[derive(Clone, Default)]
+pub(crate) struct Store {
+    /// By namespace and name, once settled. A kind without objects was collected, and the cluster has none.
+    kinds: BTreeMap<KindRef, Vec<Record>>,
+}
+
+/// A member of the input that holds objects.
+pub(crate) struct File {
+    /// The file or folder that the user gave.
+    pub origin: String,
+    pub path: Arc<str>,
+    pub syntax: Syntax,
+}
+
+/// Where in its file an object's text lies.
+#[derive(Clone, Copy)]
+pub(crate) struct Document {
+    /// Among the documents of the file.
+    pub ordinal: u32,
+    pub role: Role,
+}
+
+/// The texts of some objects of one file, packed together.
+#[derive(Clone)]
+pub(crate) struct Packed(Arc<[u8]>);
+
+#[derive(Clone)]
+struct Record {
+    namespace: Option<Name>,
+    name: Box<str>,
+    revision: u64,
+    file: Arc<File>,
+    line: u32,
+    /// None for an object that is no document of its own, which is kept whole instead.
+    document: Option<Document>,
+    facts: Option<Arc<Kept>>,
+    cached: Option<(Packed, Range<u32>)>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Stored<'s> {
+    kind: &'s KindRef,
+    record: &'s Record,
+}
+
+impl Store {
+    pub(crate) const fn new() -> Self {
+        Self { kinds: BTreeMap::new() }
+    }
+
+    /// The kinds that were collected, with how many objects each has.
+    pub(crate) fn kinds(&self) -> impl Iterator<Item = (&KindRef, usize)> {
+        self.kinds.iter().map(|(kind, records)| (kind, records.len()))
+    }
+
+    /// None if the kind was not collected.
+    pub(crate) fn all<'s>(&'s self, kind: &KindRef) -> Option<impl Iterator<Item = Stored<'s>> + use<'s>> {
+        let (kind, records) = self.kinds.get_key_value(kind)?;
+        Some(records.iter().map(move |record| Stored { kind, record }))
+    }
+
+    /// If no object has exactly this identity, one that may have it.
+    pub(crate) fn get(&self, id: &ObjectRef) -> Option<Stored<'_>> {
+        let (kind, records) = self.kinds.get_key_value(&id.kind)?;
+        let exact = records.binary_search_by(|record| record.key().cmp(&(id.namespace(), &id.name))).ok();
+        let stored = |record| Stored { kind, record };
+        let mut namesakes = records.iter().filter(|record| *record.name == *id.name).map(stored);
+        exact.map(|index| stored(&records[index])).or_else(|| namesakes.find(|one| one.id().may_be(id)))
+    }
+
+    /// Takes the objects of `other`. The store must be settled before it is read.
+    pub(crate) fn merge(&mut self, other: Self) {
+        for (kind, mut records) in other.kinds {
+            let own = self.kinds.entry(kind).or_default();
+            if own.len() < records.len() {
+                std::mem::swap(own, &mut records);
+            }
+            own.append(&mut records);
+        }
+    }
+
+    /// Orders the objects, and keeps one copy of each.
+    pub(crate) fn settle(&mut self) {
+        for records in self.kinds.values_mut() {
+            records.sort_by(|a, b| a.key().cmp(&b.key()).then_with(|| b.rank().cmp(&a.rank())));
+            records.dedup_by(|a, b| a.key() == b.key());
+        }
+    }
+}
+
+impl Record {
+    fn key(&self) -> (&str, &str) {
+        (self.namespace.as_deref().unwrap_or_default(), &self.name)
+    }
+
+    fn rank(&self) -> CopyRank<'_> {
+        CopyRank { fidelity: Fidelity::Full, revision: self.revision, path: &self.file.path, line: self.line }
+    }
+}
+
+impl<'s> Stored<'s> {
+    pub(crate) fn id(self) -> ObjectRef {
+        ObjectRef { kind: self.kind.clone(), namespace: self.record.namespace.clone(), name: self.name().into() }
+    }
+
+    pub(crate) fn namespace(self) -> &'s str {
+        self.record.key().0
+    }
+
+    pub(crate) fn name(self) -> &'s str {
+        &self.record.name
+    }
+
+    pub(crate) fn file(self) -> &'s File {
+        &self.record.file
+    }
+
+    pub(crate) fn line(self) -> u32 {
+        self.record.line
+    }
+
+    /// Those that some rule has declared.
+    pub(crate) fn fields(self) -> Option<Field<'s>> {
+        self.record.facts.as_deref().map(Kept::root)
+    }
+
+    pub(crate) fn document(self) -> Option<Document> {
+        self.record.document
+    }
+
+    /// The cached texts among which its own is, and where in them.
+    pub(crate) fn cached(self) -> Option<(&'s Packed, Range<usize>)> {
+        self.record.cached.as_ref().map(|(packed, range)| (packed, range.start as usize..range.end as usize))
+    }
+}
+
+impl Packed {
+    fn of(text: &[u8]) -> Self {
+        Self(lz4_flex::compress_prepend_size(text).into())
+    }
+
+    pub(crate) fn unpacked(&self) -> Vec<u8> {
+        lz4_flex::decompress_size_prepended(&self.0).unwrap_or_default()
+    }
+
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}

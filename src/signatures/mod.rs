@@ -18,19 +18,33 @@ use crate::{
     text::{self, go_error},
 };
 
+macro_rules! packs {
+    ($($name:literal,)*) => {
+        &[$(include_str!(concat!(env!("OUT_DIR"), "/", $name, ".toml"))),*]
+    };
+}
+
 /// In the order in which they are tried.
-const BUILT_IN: &[&str] = &[
-    include_str!(concat!(env!("OUT_DIR"), "/machines.toml")),
-    include_str!(concat!(env!("OUT_DIR"), "/images.toml")),
-    include_str!(concat!(env!("OUT_DIR"), "/certificates.toml")),
-    include_str!(concat!(env!("OUT_DIR"), "/network.toml")),
-    include_str!(concat!(env!("OUT_DIR"), "/control-plane.toml")),
-    include_str!(concat!(env!("OUT_DIR"), "/storage.toml")),
-    include_str!(concat!(env!("OUT_DIR"), "/pools.toml")),
-    include_str!(concat!(env!("OUT_DIR"), "/nodes.toml")),
-    include_str!(concat!(env!("OUT_DIR"), "/operators.toml")),
-    include_str!(concat!(env!("OUT_DIR"), "/install.toml")),
-    include_str!(concat!(env!("OUT_DIR"), "/panics.toml")),
+const BUILT_IN: &[&str] = packs![
+    "machines",
+    "images",
+    "certificates",
+    "network",
+    "control-plane",
+    "storage",
+    "pools",
+    "core-operators",
+    "nodes",
+    "authentication",
+    "olm",
+    "operators",
+    "ovn",
+    "bare-metal",
+    "hosted-control-planes",
+    "agent-installer",
+    "bootstrap",
+    "install",
+    "panics",
 ];
 
 pub const LARGEST_PACK: u64 = 8 << 20;

@@ -92,6 +92,8 @@ pub struct Approver<'c> {
     refusals: BTreeMap<&'c str, &'c LogLine>,
     /// Whether an empty field of a Machine proves anything.
     knows_machines: bool,
+    /// Whether the CSRs are all there to count. A table may show only some.
+    knows_csrs: bool,
     /// Unapproved CSRs of the last hour.
     pub recent_pending: usize,
     pub pending_limit: usize,
@@ -117,6 +119,7 @@ impl<'c> Approver<'c> {
             refusals: BTreeMap::new(),
             knows_machines: (cluster.machines.is_collected() || cluster.is_on("None"))
                 && cluster.machines.iter().all(|one| one.meta.is_full()),
+            knows_csrs: cluster.csrs.iter().any(|csr| csr.meta.is_full()),
             recent_pending: cluster.csrs.iter().filter(counts).filter(is_recent).count(),
             pending_limit: 100
                 + match release {
@@ -175,8 +178,7 @@ impl<'c> Approver<'c> {
     }
 
     pub fn is_flooded(&self) -> bool {
-        let counts_are_known = self.cluster.csrs.iter().any(|csr| csr.meta.is_full());
-        self.recent_pending > self.pending_limit || (!counts_are_known && self.logged_flood.is_some())
+        self.recent_pending > self.pending_limit || (!self.knows_csrs && self.logged_flood.is_some())
     }
 
     /// How long after its Machine a client CSR may come.

@@ -59,6 +59,8 @@ struct Setting<'c> {
     is_approver_down: bool,
     has_unready_nodes: bool,
     has_only_idle_masters: bool,
+    /// Nothing shows that a host without a Machine in the input really has none.
+    may_hide_machines: bool,
 }
 
 pub(crate) fn classify(cluster: &Cluster, approver: &Approver, hosts: &mut [Host]) {
@@ -71,6 +73,9 @@ pub(crate) fn classify(cluster: &Cluster, approver: &Approver, hosts: &mut [Host
         is_approver_down: !matches!(approver.health(), Health::Running | Health::Unknown),
         has_unready_nodes: cluster.nodes.iter().any(|node| node.not_ready().is_some()),
         has_only_idle_masters: machines().all(|machine| machine.is_master() && has_no_instance(machine)),
+        may_hide_machines: !machines().any(|machine| machine.meta.is_full())
+            && cluster.install() != Some(Install::Upi)
+            && !cluster.is_on("None"),
     };
     let is_silent = |host: &&Host| {
         host.node.is_none()
@@ -157,14 +162,7 @@ impl Setting<'_> {
                 blocker
             }
             // No limit matters to a host that the approver would refuse anyway.
-            Blocker::Flood
-                if host.name.is_empty()
-                    || !self.cluster.machines.iter().any(|machine| machine.meta.is_full())
-                        && self.cluster.install() != Some(Install::Upi)
-                        && !self.cluster.is_on("None") =>
-            {
-                Blocker::Flood
-            }
+            Blocker::Flood if host.name.is_empty() || self.may_hide_machines => Blocker::Flood,
             blocker @ Blocker::WindowMissed => blocker,
             _ if waiting.kind == CsrKind::Serving
                 && waiting.replay.own_failure().is_some_and(|check| check.test >= Test::DnsNames) =>

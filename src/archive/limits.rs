@@ -35,3 +35,6 @@ pub const ALIASED_VALUES: usize = 10_000;
 
 /// Bytes of text that may mix tables, descriptions and logs. A longer text is read as one log.
 pub const PASTE: usize = 16 << 20;
+
+/// Lines of such a text, blank ones aside.
+pub(crate) const PASTE_LINES: usize = 1_000_000;

@@ -1,7 +1,8 @@
 //! Gives one file to the importer for its format.
 
 use std::{
-    io::{self, BufRead, Read},
+    borrow::Cow,
+    io::{self, BufRead, BufReader, Read},
     sync::Arc,
 };
 
@@ -11,7 +12,8 @@ use super::{
     encoding,
     index::Destination,
     log::{Scanner, Watchlist},
-    objects, paste,
+    objects,
+    paste::{self, Found, Paste, long},
     route::{Content, Route},
     unreadable,
 };
@@ -22,8 +24,10 @@ use crate::{
     text::time::Time,
 };
 
-/// Longer objects are streamed, and so is a longer text without a table or a description, as one log.
-const LONGEST_PASTE: usize = 2 << 20;
+/// A longer text is read only if it starts like cluster data.
+const LONG: usize = 2 << 20;
+
+const CUT_JSON: &str = "is truncated: its JSON ends early, before the last bracket";
 
 enum Outcome {
     Read,
@@ -44,8 +48,15 @@ pub(super) fn read(
 ) -> io::Result<()> {
     let path = destination.path;
     let mut counted = Counted { content, bytes: 0 };
-    let mut member =
-        Member { cluster: &mut facts.cluster, destination, path, watchlist, layout: route.layout, gave_facts: false };
+    let mut member = Member {
+        cluster: &mut facts.cluster,
+        destination,
+        path,
+        watchlist,
+        layout: route.layout,
+        is_picked,
+        gave_facts: false,
+    };
     let is_clock = route.content == Content::Timestamp;
     let outcome = encoding::as_utf8(&mut counted, |text| member.read(route.content, text));
     if (member.gave_facts || matches!(outcome, Ok(Outcome::Read | Outcome::Partly(_)))) && !is_clock {
@@ -77,6 +88,8 @@ struct Member<'a> {
     path: &'a Arc<str>,
     watchlist: &'a Watchlist,
     layout: Layout,
+    /// The user gave this very file, not a folder or an archive that holds it.
+    is_picked: bool,
     /// Holds even if reading ends in an error.
     gave_facts: bool,
 }
@@ -143,7 +156,7 @@ impl Member<'_> {
 
     fn small(&mut self, text: Text, take: impl FnOnce(&mut Cluster, &str)) -> io::Result<Outcome> {
         let mut bytes = Vec::new();
-        text.take(LONGEST_PASTE as u64).read_to_end(&mut bytes)?;
+        text.take(LONG as u64).read_to_end(&mut bytes)?;
         take(self.cluster, &String::from_utf8_lossy(&bytes));
         Ok(Outcome::Read)
     }
@@ -174,54 +187,95 @@ impl Member<'_> {
     }
 
     fn unknown(&mut self, text: Text) -> io::Result<Outcome> {
-        let syntax = Syntax::of(text.head());
-        let kind = self.kind_by_name();
-        let expected = Expected { kind, namespace: None, is_list: true, in_depth: true };
+        let mut start = Vec::new();
+        let failure = text.take(limits::PASTE as u64).read_to_end(&mut start).err();
+        // In a folder of long logs, nobody has put anything between the lines.
+        let is_plain_log = !self.is_picked && start.len() > LONG && has_log_lines(&start) && !long::has_tables(&start);
+        let outcome = if long::is_too_long(&start) || is_plain_log {
+            long::drop_commands(&mut start);
+            self.streamed(&start, text)
+        } else {
+            self.pasted(start)
+        };
+        failure.map_or(outcome, Err)
+    }
+
+    fn loose_objects(&mut self, syntax: Syntax, text: &mut dyn BufRead) -> io::Result<Outcome> {
+        let expected = Expected { kind: self.kind_by_name(), namespace: None, is_list: true, in_depth: true };
+        self.documents(syntax, expected, text)
+    }
+
+    fn loose_source(&self) -> LogSource {
         let is_installer = self.file_name().contains("openshift_install");
-        let source = LogSource {
+        LogSource {
             container: is_installer.then(|| LogSource::INSTALLER.to_owned()),
             pasted: true,
             ..LogSource::default()
-        };
-        let mut start = Vec::new();
-        let most = if syntax.is_some() { LONGEST_PASTE } else { limits::PASTE };
-        let failure = text.take(most as u64).read_to_end(&mut start).err();
-        let has_tables = ["NAME ", "NAMESPACE ", "Name: "].iter().any(|word| {
-            start.starts_with(word.as_bytes()) || memchr::memmem::find(&start, format!("\n{word}").as_bytes()).is_some()
-        });
-        if start.len() == most || (start.len() > LONGEST_PASTE && !has_tables && failure.is_none()) {
-            let mut whole = start.chain(text);
-            return match syntax {
-                Some(syntax) => self.documents(syntax, expected, &mut whole),
-                None if has_tables => self.log(source, &mut whole).map(|_| {
-                    Outcome::Partly(format!(
-                        "is over {} MiB, so it was read as a log, without its tables. Give those apart",
-                        most >> 20
-                    ))
-                }),
-                None if has_log_lines(whole.get_ref().0) => self.log(source, &mut whole),
-                None => Ok(Outcome::Stray("is text, but no Kubernetes objects and no log".into())),
-            };
         }
-        // Some serial consoles end lines with a carriage return alone.
-        if memchr::memchr(b'\n', &start).is_none() {
-            start.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
-        }
-        let pasted = String::from_utf8_lossy(&start);
-        let as_documents = Syntax::of(&start)
-            .filter(|_| !paste::is_mixed(&pasted))
-            .map(|syntax| self.documents(syntax, expected, &mut start.as_slice()));
-        let is_paste = !self.gave_facts && paste::read(self.cluster, self.path, &pasted, source, self.watchlist);
-        self.gave_facts |= is_paste;
-        match (failure, as_documents) {
-            (Some(failure), _) => Err(failure),
-            (_, Some(Ok(Outcome::Unreadable(problem)))) if is_paste => Ok(Outcome::Partly(problem)),
-            (_, Some(Err(_))) => {
-                Ok(Outcome::Unreadable("is truncated: its JSON ends early, before the last bracket".into()))
+    }
+
+    fn streamed(&mut self, start: &[u8], rest: Text) -> io::Result<Outcome> {
+        let mut whole = BufReader::with_capacity(1 << 16, long::Watched::new(start.chain(rest)));
+        let is_long = format!("is over {} MiB or {} lines", limits::PASTE >> 20, limits::PASTE_LINES);
+        let (outcome, read_as) = match Syntax::of(start) {
+            Some(syntax) => (self.loose_objects(syntax, &mut whole)?, "objects"),
+            None if has_log_lines(start) || long::has_tables(start) => {
+                (self.log(self.loose_source(), &mut whole)?, "a log")
             }
-            _ if is_paste => Ok(Outcome::Read),
-            (_, Some(outcome)) => outcome,
-            (_, None) => Ok(Outcome::Stray("is text, but no `oc` output, Kubernetes objects or log".into())),
+            None => return Ok(Outcome::Stray(format!("{is_long}, and starts with no Kubernetes objects and no log"))),
+        };
+        Ok(match outcome {
+            Outcome::Read if whole.get_ref().has_tables => {
+                Outcome::Partly(format!("{is_long}, so it was read as {read_as}, without its tables. Give those apart"))
+            }
+            outcome => outcome,
+        })
+    }
+
+    fn pasted(&mut self, mut bytes: Vec<u8>) -> io::Result<Outcome> {
+        // Some serial consoles end lines with a carriage return alone.
+        if memchr::memchr(b'\n', &bytes).is_none() {
+            bytes.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+        }
+        let last_letter = bytes.trim_ascii_end().len();
+        bytes.truncate(memchr::memchr(b'\n', &bytes[last_letter..]).map_or(bytes.len(), |end| last_letter + end + 1));
+        let text = crate::text::lossy(&bytes);
+        let is_indented = text.trim_start_matches(['\r', '\n']).starts_with([' ', '\t']);
+        let as_it_is = paste::syntax_of_objects(&text).filter(|_| !is_indented);
+        let bare = if as_it_is.is_some() { Cow::from(&*text) } else { paste::without_prefixes(&text) };
+        let syntax = as_it_is.or_else(|| paste::syntax_of_objects(&bare));
+        let as_documents = syntax.map(|syntax| self.loose_objects(syntax, &mut bare.as_bytes()));
+        let is_worth_reading = || {
+            bare.len() <= LONG
+                || (as_documents.is_none() && (long::has_tables(bare.as_bytes()) || paste::starts_like_output(&bare)))
+        };
+        let as_paste = if !self.gave_facts && is_worth_reading() { self.paste(&text, &bare) } else { None };
+        match (as_documents, as_paste) {
+            (Some(Ok(Outcome::Unreadable(problem))), _) if self.gave_facts => Ok(Outcome::Partly(problem)),
+            (Some(Err(_)), _) => Ok(Outcome::Unreadable(CUT_JSON.into())),
+            (_, Some(outcome)) => Ok(outcome),
+            (Some(outcome), None) => outcome,
+            (None, None) => Ok(Outcome::Stray("is text, but no `oc` output, Kubernetes objects or log".into())),
+        }
+    }
+
+    /// Returns nothing if none of the text was recognised.
+    fn paste(&mut self, text: &str, bare: &str) -> Option<Outcome> {
+        let paste = Paste { path: self.path, text, bare, source: self.loose_source(), is_picked: self.is_picked };
+        let Found { mut is_recognised, lists, mut problem } = paste::read(self.cluster, &paste, self.watchlist);
+        for (syntax, list) in lists {
+            match self.loose_objects(syntax, &mut list.as_bytes()) {
+                Ok(Outcome::Read | Outcome::Stray(_)) => {}
+                Ok(Outcome::Partly(flaw) | Outcome::Unreadable(flaw)) => problem = problem.or(Some(flaw)),
+                Err(_) => problem = problem.or(Some(CUT_JSON.into())),
+            }
+            is_recognised |= self.gave_facts;
+        }
+        self.gave_facts = is_recognised;
+        match problem {
+            Some(problem) if is_recognised => Some(Outcome::Partly(problem)),
+            Some(problem) => Some(Outcome::Unreadable(problem)),
+            None => is_recognised.then_some(Outcome::Read),
         }
     }
 }

@@ -1,3 +1,9 @@
+use mustsee::{
+    archive::Visitor,
+    import::{Importer, Watchlist},
+    model::{Cluster, Level},
+};
+
 use crate::support::*;
 
 const MIXED: &str = "\
@@ -187,4 +193,188 @@ fn victims_alone_are_called_that_and_get_a_next_command() {
     let report = read("paste", "console 4.14.9 False False True 2h\ningress 4.14.9 False True True 2h\n");
     assert_eq!(report.verdict.headline, "1 failure whose cause is not in the input");
     assert_eq!(report.findings[0].next_steps[0], "Read its conditions in full: `oc describe clusteroperator ingress`");
+}
+
+/// The cluster that `text` gives, picked by the user or lying in a folder.
+fn imported(text: &str, picked: &str) -> Option<Cluster> {
+    let mut importer = Importer::new(Watchlist::new([]));
+    importer.start(picked, picked);
+    importer.file("paste", &mut text.as_bytes()).unwrap();
+    importer.gathers().pop().map(|gather| gather.cluster)
+}
+
+fn errors(text: &str) -> Vec<String> {
+    let logs = imported(text, "paste").map(|cluster| cluster.logs).unwrap_or_default();
+    let lines = logs.into_iter().filter(|log| log.source.pasted).flat_map(|log| log.lines);
+    lines.filter(|line| line.level == Level::Error).map(|line| line.said.text).collect()
+}
+
+#[test]
+fn a_lone_failure_is_an_error_line_however_it_is_marked_up() {
+    for line in [
+        "Error from server (Forbidden): tapes is forbidden: User \"kim\" cannot list resource \"tapes\"",
+        "error: the tape is upside down",
+        "Failed to pull image \"registry.example.com/tape:1\": no reel",
+        "dial tcp 192.0.2.1:6443: i/o timeout",
+        "The connection to the server localhost:8080 was refused - did you specify the right host or port?",
+        "[FAILED] Failed to start Tape Winder.",
+        "winding the tape: permission denied",
+        "connection refused",
+        r#"{"kind":"Status","status":"Failure","message":"no tape for you","code":403}"#,
+    ] {
+        for text in [
+            line.to_owned(),
+            format!("    {line}\n"),
+            format!("> {line}\n"),
+            format!("`{line}`"),
+            format!("It says:\n```\n{line}\n```\n"),
+            format!("$ oc get tapes\n{line}\n"),
+            format!("2025-03-10T09:00:00.1234567Z {line}\n"),
+        ] {
+            assert_eq!(errors(&text), [line], "{text}");
+        }
+    }
+}
+
+#[test]
+fn console_lines_keep_the_name_of_their_unit() {
+    for start in ["", "[   12.503112] ", "w-0 ", "Mar 10 09:00:00 w-0 "] {
+        assert_eq!(errors(&format!("{start}ignition[812]: GET error: no tape")), ["ignition[812]: GET error: no tape"]);
+    }
+    assert_eq!(errors("w-0 kubenswrapper[7]: E0310 09:58:00.1 7 kubelet.go:9] no tape"), ["no tape"]);
+}
+
+#[test]
+fn prose_and_manuals_are_no_errors() {
+    for text in ["Hello, here is the list.\nThanks", "It finished with no errors", "Why does my install fail?"] {
+        assert!(complaints("paste", text).contains("is text, but no `oc` output"), "{text}");
+    }
+    assert!(imported("If it says\nerror: no tape\nthen put one in.", "folder").is_none());
+    assert_eq!(errors("The install failed yesterday\nm-0 Ready master 9d v1.27.8\n"), [""; 0]);
+    assert_eq!(errors("I0310 09:58:00.1 1 a.go:1] the old state was:\nsync: failed\n"), [""; 0]);
+    assert_eq!(errors(&"Mar 10 09:00:00 w-0 sh[7]: chown: cannot access the tape\n".repeat(41)), [""; 0]);
+}
+
+#[test]
+fn a_message_wrapped_between_words_is_one_line() {
+    let pieces = [
+        "E0310 09:58:00.1 1 reflector.go:424] pkg/tape/reflector.go:169: unable to list:",
+        "tapes is forbidden: User \"system:serviceaccount:shop:winder\" cannot list the",
+        "resource \"tapes\"",
+    ];
+    for line_end in ["\n", " \n"] {
+        assert_eq!(errors(&pieces.join(line_end)), [pieces.join(" ").split_once("] ").unwrap().1]);
+    }
+}
+
+#[test]
+fn a_running_pod_shows_its_restarts() {
+    for (restarts, ago) in [("118 (2m ago)", Some(120)), ("118", None)] {
+        for row in [format!("winder-x9bwc 1/1 Running {restarts} 41d"), format!("shop winder 1/1 Running {restarts}")] {
+            let cluster = imported(&row, "paste").unwrap();
+            let container = &cluster.pods.iter().next().unwrap().containers[0];
+            assert_eq!((container.restarts, container.exit.as_ref().unwrap().finished.ago), (118, ago), "{row}");
+        }
+    }
+}
+
+#[test]
+fn a_row_and_a_part_of_its_description_are_one_pod() {
+    let text = "\
+shop  till-b5n2k    1/1   Running            0             33m
+shop  winder-t7wqd  3/5   CrashLoopBackOff   11 (40s ago)  33m
+
+      Reason:    CrashLoopBackOff
+    Last State:  Terminated
+      Reason:    Error
+      Message:   the tape is upside down
+    State:       Waiting
+      Reason:    CrashLoopBackOff
+    Last State:  Terminated
+      Reason:    Completed
+";
+    for text in [text.to_owned(), each_line(text, |line| line.split_whitespace().collect::<Vec<_>>().join(" "))] {
+        let cluster = imported(&text, "paste").unwrap();
+        let [container] = &cluster.pods.get("shop/winder-t7wqd").unwrap().containers[..] else { panic!("{text}") };
+        let exit = container.exit.as_ref().unwrap();
+        assert_eq!((cluster.pods.count(), container.restarts, exit.finished.ago), (Some(2), 11, Some(40)));
+        assert_eq!(exit.message.as_ref().unwrap().text, "the tape is upside down");
+    }
+}
+
+#[test]
+fn a_header_is_never_a_log_line() {
+    for header in [
+        "READY   STATUS   RESTARTS   AGE",
+        "CONTAINER  IMAGE  CREATED  STATE  NAME",
+        "Events:\n  Type  Reason  Age  From  Message\n  ----  ------  ---  ----  -------",
+        "| ENDPOINT | HEALTH | TOOK | ERROR |\n+---+---+",
+    ] {
+        let cluster = imported(&format!("E0310 09:58:00.1 1 a.go:1] no tape\n{header}\n"), "paste").unwrap();
+        let log = &cluster.logs[0];
+        assert_eq!(log.lines.iter().map(|line| &line.said.text).collect::<Vec<_>>(), ["no tape"], "{header}");
+        assert!(["no tape", "Events:"].contains(&&*log.last_line.as_ref().unwrap().text), "{header}");
+    }
+}
+
+#[test]
+fn warnings_are_read_without_their_header() {
+    let pod = "shop winder-t7wqd 0/1 ContainerCreating 0 33m\n";
+    for text in [
+        format!("{pod}Warning FailedMount 3m (x12 over 20m) kubelet no tape"),
+        format!("{pod}  Warning\tFailedMount\t3m (x12 over 20m)\tkubelet, w-0\tno tape"),
+        "shop 3m (x12 over 20m) Warning FailedMount Pod/winder-t7wqd no tape".to_owned(),
+    ] {
+        let event = imported(&text, "paste").unwrap().events.remove(0);
+        assert_eq!([event.kind, event.namespace, event.name], ["Pod", "shop", "winder-t7wqd"], "{text}");
+        assert_eq!((&*event.message.text, event.count, event.last.ago), ("no tape", 12, Some(180)), "{text}");
+    }
+}
+
+#[test]
+fn conditions_survive_a_careless_selection_and_lost_indentation() {
+    for fragment in [
+        "message: 'the tape is\n      upside down'\n    status: \"True\"\n    type: Degraded\n  - type: Other\n",
+        "- message: the tape is upside down\n    status: \"True\"\n    type: Degraded\n  extension: null\n",
+        "status:\nconditions:\n- message: the tape is\nupside down\nstatus: \"True\"\ntype: Degraded\nextension: null\n",
+        "Status:\nConditions:\nMessage: the tape is upside down\nStatus: True\nType: Degraded\n",
+    ] {
+        let text = format!("$ oc get co dns -o x\n{fragment}");
+        assert_eq!(titles(&read("paste", &text)), ["dns is degraded: the tape is upside down"], "{text}");
+        assert!(imported(&text, "paste").unwrap().logs.is_empty(), "read twice: {text}");
+    }
+    let list = "apiVersion: v1\nitems:\n- apiVersion: v1\nkind: Node\nmetadata:\nname: w-0\nkind: List\n";
+    assert!(complaints("paste", list).contains("lost its indentation"));
+}
+
+fn padded_nodes(count: usize, padding: usize) -> String {
+    let node = |index| {
+        format!(r#"    {{"kind": "Node", "metadata": {{"name": "w-{index}"}}, "x": "{}"}}"#, "x".repeat(padding))
+    };
+    format!(
+        "{{\n  \"items\": [\n{}\n  ],\n  \"kind\": \"List\"\n}}\n",
+        (0..count).map(node).collect::<Vec<_>>().join(",\n")
+    )
+}
+
+#[test]
+fn long_output_is_read_as_when_it_is_short() {
+    let nodes = padded_nodes(30, 100_000);
+    for text in [format!("[me@bastion ~]$ oc get nodes -o json\n{nodes}{MIXED}"), format!("{nodes}{MIXED}")] {
+        let report = read("paste", text);
+        assert_eq!((report.counts.nodes, report.counts.machines, &*unreadable(&report)), (Some(31), Some(2), ""));
+    }
+    let event = format!("5m  Warning  Failed  pod/winder  {}\n", "x".repeat(800));
+    let events = format!("LAST SEEN  TYPE  REASON  OBJECT  MESSAGE\n{}", event.repeat(3000));
+    assert_eq!(imported(&events, "paste").unwrap().events.len(), 3000);
+}
+
+#[test]
+fn past_the_limit_objects_are_read_and_tables_are_named_as_lost() {
+    let nodes = format!("$ oc get nodes -o json\n{}", padded_nodes(17, 1 << 20));
+    for (after, is_lost) in [("", false), ("NAME  STATUS\nm-0  Ready\n", true)] {
+        let report = read("paste", format!("{nodes}{after}"));
+        assert_eq!((report.counts.nodes, unreadable(&report).contains("without its tables")), (Some(17), is_lost));
+    }
+    assert!(complaints("paste", "a\n".repeat(1_000_001)).contains("1000000 lines"));
 }

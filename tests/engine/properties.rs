@@ -97,3 +97,131 @@ fn a_cut_is_always_reported_and_a_flipped_byte_never_panics() {
     let small = synthetic::gzip(&tar_of(&moved(&example(), "x")[..2]));
     (0..small.len()).for_each(|cut| assert_ne!(outcome(&small[..cut]), "", "cut at {cut}"));
 }
+
+const TABLES: &str = "\
+$ oc -n openshift-machine-api get machines
+NAME                 PHASE          TYPE   REGION   ZONE   AGE
+lab-x7-master-0      Running                               3d
+lab-x7-worker-abcde  Provisioning                          45m
+
+$ oc get nodes
+NAME              STATUS     ROLES    AGE   VERSION
+lab-x7-master-0   NotReady   master   3d    v1.27.8
+";
+
+const LIST: &str = "\
+apiVersion: v1
+items:
+- apiVersion: config.openshift.io/v1
+  kind: ClusterOperator
+  metadata:
+    name: dns
+  status:
+    conditions:
+    - message: the tape is upside down
+      status: \"True\"
+      type: Degraded
+kind: List
+";
+
+const DESCRIPTION: &str = "\
+Name:         agent-x7k2p
+Containers:
+  agent:
+    Last State:     Terminated
+      Reason:       OOMKilled
+    Ready:          False
+    Restart Count:  14
+";
+
+/// Logs whose telling words stand late in their lines, where a wrap may cut them.
+fn logs() -> Vec<String> {
+    let chain =
+        "failed to start the controller: while waiting for the tape to be wound, as it is every morning: ".repeat(2);
+    let klog =
+        |level: char, message: &str| format!("{level}0310 09:58:00.123456       1 controller.go:279] {message}\n");
+    let stamped = |line: String| format!("2025-03-10T09:58:00.123456789Z {line}");
+    let mtu = "interface MTU (1500) is too small for specified overlay MTU (1558)";
+    let refusal =
+        "CSR csr-abcde not authorized: failed to find machine for node lab-x7-worker-in-the-second-hall-abcde";
+    let condition = "Cluster operator dns Degraded is True with Odd";
+    let function = "github.com/openshift/cluster-dns-operator/pkg/operator/controller/zones.(*Syncer).firstZone(0xc000206d80, 0x0)";
+    vec![
+        klog('I', "Stopping") + &klog('F', &chain) + &format!("{chain}{mtu}\n"),
+        klog('E', &format!("{}{mtu}", &chain[..60])),
+        stamped(klog('I', &format!("{chain} at 2025-03-10T09:00:00Z or so"))) + &stamped(klog('I', refusal)),
+        format!("level=error msg=\"{condition}: {chain}no reel\"\nlevel=info msg=\"{chain}\"\n"),
+        format!(
+            "panic: no tape\n\ngoroutine 7 [running]:\n{function}\n\t/go/src/{}zone.go:41 +0x1\n",
+            "deep/".repeat(20)
+        ),
+    ]
+}
+
+/// The rules and subjects of the findings. Every quote must be text of its line.
+fn verdict(text: &str) -> Vec<(String, Vec<String>)> {
+    let findings = read("paste", text).findings;
+    for evidence in findings.iter().flat_map(|finding| &finding.evidence) {
+        let line = text.lines().nth(evidence.line as usize - 1).unwrap();
+        assert!(evidence.quote.split('…').all(|part| line.contains(part)), "{evidence:?} in\n{text}");
+    }
+    findings.into_iter().map(|finding| (finding.rule, finding.subjects)).collect()
+}
+
+fn prefixed(text: &str, random: &mut Rng) -> String {
+    let (style, depth, first) = (random.u8(..8), random.usize(1..9), random.usize(1..2000));
+    let prefix = |index: usize| match style {
+        0 => " ".repeat(depth),
+        1 => "\t".to_owned(),
+        2 => "> ".to_owned(),
+        3 => format!("2024-03-04T09:44:{index:02}.3105521Z "),
+        4 => format!("[2024-03-04T09:44:{index:02}.310Z] "),
+        5 => format!("09:44:{index:02}  "),
+        6 => format!("{:6}\t", first + index),
+        _ => format!("{:7} ", first + index),
+    };
+    text.lines().enumerate().map(|(index, line)| format!("{}{line}\n", prefix(index))).collect()
+}
+
+/// As `fold -w` does, for which a tab takes up to eight columns.
+fn folded(text: &str, width: usize) -> String {
+    let (mut folded, mut column) = (String::new(), 0);
+    for letter in text.chars() {
+        if column == width && letter != '\n' {
+            folded.push('\n');
+            column = 0;
+        }
+        folded.push(letter);
+        column = match letter {
+            '\n' => 0,
+            '\t' => column + 8 - column % 8,
+            _ => column + 1,
+        };
+    }
+    folded
+}
+
+#[test]
+fn prefixing_or_indenting_a_paste_changes_no_rule_or_subject() {
+    let mut random = Rng::with_seed(5);
+    for text in logs().into_iter().chain([TABLES, LIST, DESCRIPTION].map(str::to_owned)) {
+        let expected = verdict(&text);
+        assert!(!expected.is_empty(), "{text}");
+        for _ in 0..12 {
+            let changed = (0..random.usize(1..3)).fold(text.clone(), |text, _| prefixed(&text, &mut random));
+            assert_eq!(verdict(&changed), expected, "{changed}");
+        }
+    }
+}
+
+#[test]
+fn wrapping_a_log_changes_no_rule_or_subject() {
+    let mut random = Rng::with_seed(6);
+    for text in logs() {
+        let expected = verdict(&text);
+        for _ in 0..20 {
+            let wrapped = folded(&text, random.usize(80..200));
+            assert_eq!(verdict(&wrapped), expected, "{wrapped}");
+        }
+    }
+}

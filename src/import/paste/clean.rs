@@ -1,129 +1,121 @@
-//! Undoes what terminals, mail and bug trackers do to text.
+//! The lines of a paste, without what terminals, mail and bug trackers do to their letters.
 
-use std::collections::BTreeMap;
+use std::borrow::Cow;
 
 use crate::{
-    archive::lines::indent,
     import::{encoding::strip_colours, log::header::Header},
-    model::Level,
     text::regex,
 };
 
 /// One line as its program wrote it.
 #[derive(Clone, Debug)]
-pub(crate) struct Line {
+pub(crate) struct Line<'a> {
     /// Of its first line in the input.
     pub number: u32,
-    pub text: String,
+    /// The columns that it took on the screen, with its prefix.
+    pub width: u16,
+    /// The same as `fold` counts them, by bytes.
+    pub byte_width: u16,
+    pub text: Cow<'a, str>,
     /// Its one or more lines in the input.
-    pub raw: String,
+    pub raw: Cow<'a, str>,
 }
 
-impl Line {
+impl Line<'_> {
     pub(crate) fn content(&self) -> &str {
         self.text.trim()
     }
 
+    pub(crate) fn is_blank(&self) -> bool {
+        self.content().is_empty()
+    }
+
     pub(crate) fn indent(&self) -> usize {
-        indent(self.text.as_bytes())
+        indent(&self.text)
+    }
+
+    pub(crate) fn header(&self) -> Header<'_> {
+        Header::parse(self.content().as_bytes())
     }
 
     pub(crate) fn is_log(&self) -> bool {
-        Header::parse(self.content().as_bytes()).is_present()
+        self.header().is_present()
     }
 
-    fn append(&mut self, next: &Self, separator: &str) {
-        self.text = format!("{}{separator}{}", self.text, next.text);
-        self.raw = format!("{}\n{}", self.raw, next.raw);
+    /// Adds the rest of a line that was cut, perhaps inside a word.
+    pub(crate) fn glue(&mut self, next: &Self) {
+        self.text.to_mut().push_str(&next.text);
+        self.add_raw(next);
+    }
+
+    /// Adds the next words.
+    pub(crate) fn append(&mut self, next: &Self) {
+        let text = self.text.to_mut();
+        text.truncate(text.trim_end().len());
+        text.extend([" ", next.content()]);
+        self.add_raw(next);
+    }
+
+    fn add_raw(&mut self, next: &Self) {
+        self.raw.to_mut().extend(["\n", &next.raw]);
     }
 }
 
-pub(crate) fn lines(text: &str) -> Vec<Line> {
-    let line = |(number, raw): (u32, &str)| Line { number, text: cleaned(raw), raw: strip_colours(raw).into_owned() };
-    unwrapped((1..).zip(text.lines()).map(line).collect())
+pub(crate) fn indent(line: &str) -> usize {
+    line.bytes().take_while(|byte| matches!(byte, b' ' | b'\t')).count()
 }
 
-fn cleaned(raw: &str) -> String {
-    let plain = strip_colours(raw)
-        .replace(['\u{a0}', '\u{202f}'], " ")
-        .replace(['“', '”'], "\"")
-        .replace(['\r', '\u{200b}', '\u{feff}'], "");
-    let mut text = plain.as_str();
-    while let Some(quoted) = text.trim_start_matches(' ').strip_prefix('>') {
-        text = quoted.strip_prefix(' ').unwrap_or(quoted);
-    }
-    if text.contains("{code") || text.contains("{noformat") || text.contains("```") || text.contains("~~~") {
-        return regex!(r"\{(code|noformat)[^}]*\}|^ *(```|~~~)[a-z-]* *$|```").replace_all(text, "").into_owned();
-    }
-    let is_elision =
-        matches!(text.trim(), "..." | "(...)" | "[...]" | "…" | "<snip>" | "[snip]" | "<...>" | "[..]" | "....");
-    if is_elision { String::new() } else { text.to_owned() }
-}
-
-/// Joins the pieces of lines that a terminal broke at its right edge.
-fn unwrapped(lines: Vec<Line>) -> Vec<Line> {
-    let Some(width) = wrap_width(&lines) else { return lines };
-    let mut joined: Vec<Line> = Vec::with_capacity(lines.len());
-    let mut last_length = 0;
-    for line in lines {
-        match joined.last_mut() {
-            // Trackers trim a space that fell in the last column.
-            Some(previous)
-                if (width - 1..=width).contains(&last_length)
-                    && previous.text.len() < 16_000
-                    && continues(previous, &line) =>
-            {
-                previous.append(&line, if last_length < width { " " } else { "" });
-            }
-            _ => joined.push(line.clone()),
+/// The lines of `bare`, which is `text` without its prefixes. A run of blank lines is one.
+pub(crate) fn lines<'a>(text: &str, bare: &'a str) -> Vec<Line<'a>> {
+    let mut lines: Vec<Line> = Vec::new();
+    for (number, (shown, bare)) in (1..).zip(text.lines().zip(bare.lines())) {
+        if bare.trim_ascii().is_empty() && lines.last().is_none_or(Line::is_blank) {
+            continue;
         }
-        last_length = line.text.chars().count();
+        let raw = strip_colours(bare);
+        let text = match &raw {
+            Cow::Borrowed(raw) => cleaned(raw),
+            Cow::Owned(raw) => cleaned(raw).into_owned().into(),
+        };
+        let shown = strip_colours(shown);
+        let (width, byte_width) = (columns(shown.chars()), columns(shown.bytes().map(char::from)));
+        lines.push(Line { number, width, byte_width, text, raw });
     }
-    joined
+    lines
 }
 
-fn continues(previous: &Line, line: &Line) -> bool {
-    let starts_anew = || {
-        line.is_log() || super::command::Command::parse(line.content()).is_some() || super::rows::is_row(line.content())
-    };
-    !line.content().is_empty()
-        && (previous.is_log() || super::rows::ends_in_message(previous.content()))
-        && !starts_anew()
+fn columns(letters: impl Iterator<Item = char>) -> u16 {
+    letters.take(2000).fold(0, |column, letter| column + if letter == '\t' { 8 - column % 8 } else { 1 })
 }
 
-/// The length at which lines break off most often.
-fn wrap_width(lines: &[Line]) -> Option<usize> {
-    let mut breaks: BTreeMap<usize, usize> = BTreeMap::new();
-    for pair in lines.windows(2).filter(|pair| pair[0].text.len() >= 60 && continues(&pair[0], &pair[1])) {
-        *breaks.entry(pair[0].text.chars().count()).or_default() += 1;
+fn cleaned(raw: &str) -> Cow<'_, str> {
+    if raw.is_ascii() && !raw.contains('\r') {
+        return without_markup(raw);
     }
-    let longest = lines.iter().map(|line| line.text.chars().count()).max()?;
-    let is_edge =
-        |&(length, times): &(usize, usize)| times > 1 || (length == longest && length % 4 == 0 && length <= 240);
-    breaks
-        .into_iter()
-        .filter(is_edge)
-        .max_by_key(|&(_, times)| times)
-        .map(|(length, _)| length)
-        .filter(|&length| length > 1)
+    let plain =
+        raw.replace(['\u{a0}', '\u{202f}'], " ").replace(['“', '”'], "\"").replace(['\r', '\u{200b}', '\u{feff}'], "");
+    without_markup(&plain).into_owned().into()
 }
 
-/// Takes the first of `lines`, with those that continue its error message. Returns how many it took.
-pub(crate) fn log_record(lines: &[Line]) -> (Line, usize) {
-    let mut record = lines[0].clone();
-    let header = Header::parse(lines[0].content().as_bytes());
-    if header.level < Level::Warning || record.text.contains("panic") {
-        return (record, 1);
+fn without_markup(text: &str) -> Cow<'_, str> {
+    if text.contains("{code") || text.contains("{noformat") || text.contains("```") || text.contains("~~~") {
+        return regex!(r"\{(code|noformat)[^}]*\}|^ *(```|~~~)[a-z-]* *$|```").replace_all(text, "");
     }
-    let is_more = |line: &&Line| {
-        let text = line.content();
-        !(text.is_empty()
-            || line.is_log()
-            || text.starts_with("goroutine ")
-            || text.starts_with("panic")
-            || super::starts_block(text))
-    };
-    let more: Vec<&Line> = lines[1..].iter().take(6).take_while(is_more).collect();
-    more.iter().for_each(|line| record.append(line, " "));
-    (record, 1 + more.len())
+    let content = text.trim();
+    if matches!(content, "..." | "(...)" | "[...]" | "…" | "<snip>" | "[snip]" | "<...>" | "[..]" | "....") {
+        return "".into();
+    }
+    let inline_code = content.strip_prefix('`').and_then(|rest| rest.strip_suffix('`'));
+    inline_code.filter(|code| !code.contains('`')).unwrap_or(text).into()
+}
+
+/// `texts` as one, each on the line that its number says, counted from `first`.
+pub(crate) fn laid_out<T: AsRef<str>>(first: u32, texts: impl Iterator<Item = (u32, T)>) -> String {
+    let (mut whole, mut next) = (String::new(), first);
+    for (number, text) in texts {
+        whole.extend((next..number).map(|_| '\n'));
+        whole.extend([text.as_ref(), "\n"]);
+        next = number + 1 + crate::archive::lines::count(text.as_ref().as_bytes());
+    }
+    whole
 }

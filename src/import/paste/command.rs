@@ -23,7 +23,7 @@ impl Command {
             return None;
         }
         let at_prompt = regex!(concat!(
-            r"^(?:(?:\([^)]*\) *)?(?:\[[^\]]*\]|PS [^>]*|[^ ]*(?: [~/][^ ]*| [A-Za-z0-9._-]+)?) ?[$#%>❯➜] +)?(?:sudo |watch |[A-Z_]+=[^ ]+ )*",
+            r"^(?:(?:\([^)]*\) *)?(?:\[[^\]]*\]|PS [^>]*|[^ ]*(?: [~/][^ ]*| [A-Za-z0-9._-]+)?) ?[$#%>❯➜] +|\++ )?(?:sudo |watch |[A-Z_]+=[^ ]+ )*",
             r"(?:[^ ]*/)?(oc|kubectl|k|omc|omg|journalctl|systemctl|crictl|etcdctl|openshift-install|cat|tail|grep)(?:\.exe)? +(.*)$"
         ));
         let found = at_prompt.captures(line)?;

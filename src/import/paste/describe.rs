@@ -1,13 +1,9 @@
 //! `oc describe` output in the shape that the API gives, so that the same importers read it.
 
-use super::outline::OutlineItem;
+use super::{containers, outline::OutlineItem};
 use crate::{
     document::{Data, Value},
-    model::Event,
-    text::{
-        regex,
-        time::{Seconds, parse_age},
-    },
+    text::regex,
 };
 
 /// A map under construction.
@@ -50,9 +46,9 @@ pub(crate) fn object(root: &OutlineItem) -> Value<'static> {
     let has = |key: &str| root.child(key).is_some();
     if has("Requesting User") {
         csr(root)
-    } else if has("Roles") || has("Taints") || condition_rows(root).any(|row| row.value.starts_with("MemoryPressure")) {
+    } else if has("Roles") || has("Taints") || condition_rows(root).any(|row| is_node_condition(&row.value)) {
         node(root)
-    } else if has("Containers") || has("Controlled By") || has("Last State") || has("Restart Count") {
+    } else if has("Containers") || has("Controlled By") || containers::loose(root).is_some() {
         pod(root)
     } else {
         custom_resource(root)
@@ -93,13 +89,19 @@ fn custom_resource(root: &OutlineItem) -> Value<'static> {
     let section = |key: &str| root.child(key).filter(|entry| !entry.children.is_empty()).map(OutlineItem::to_value);
     // A fragment may start inside the status, or inside its conditions.
     let conditions = || section("Conditions").or_else(|| root.child("Type").map(|_| root.to_value()));
+    let of_machine = || {
+        let is_inside = section("Provider Status").is_some() || root.child("Error Reason").is_some();
+        is_inside.then(|| root.to_value())
+    };
     let phase = || {
         root.child("Status")
             .filter(|status| ["Pending", "Bound", "Lost"].contains(&&*status.value))
             .map(|_| Shape::of(root).copy("phase", "Status").done())
     };
-    let status =
-        section("Status").or_else(phase).or_else(|| Some(Shape::of(root).with("conditions", conditions()?).done()));
+    let status = section("Status")
+        .or_else(phase)
+        .or_else(of_machine)
+        .or_else(|| Some(Shape::of(root).with("conditions", conditions()?).done()));
     Shape::of(root)
         .copy("kind", "Kind")
         .copy("apiVersion", "API Version")
@@ -110,16 +112,26 @@ fn custom_resource(root: &OutlineItem) -> Value<'static> {
 }
 
 fn condition_rows(root: &OutlineItem) -> impl Iterator<Item = &OutlineItem> {
-    root.child("Conditions").into_iter().flat_map(|table| &table.children)
+    let loose = root.children.iter().filter(|row| row.key.is_empty());
+    root.child("Conditions").into_iter().flat_map(|table| &table.children).chain(loose)
+}
+
+fn node_condition() -> &'static regex::Regex {
+    regex!(concat!(
+        r"^([A-Za-z]+)\s+(True|False|Unknown)\s+",
+        r"([A-Z][a-z]{2}, [0-9]{2} [A-Z][a-z]{2} [0-9]{4} [0-9:]{8} [+-][0-9]{4})\s+",
+        r"([A-Z][a-z]{2}, [0-9]{2} [A-Z][a-z]{2} [0-9]{4} [0-9:]{8} [+-][0-9]{4})\s+([^ ]+) *(.*)$"
+    ))
+}
+
+pub(crate) fn is_node_condition(row: &str) -> bool {
+    row.contains(", ") && node_condition().is_match(row)
 }
 
 fn node(root: &OutlineItem) -> Value<'static> {
-    let date = r"([A-Z][a-z]{2}, [0-9]{2} [A-Z][a-z]{2} [0-9]{4} [0-9:]{8} [+-][0-9]{4})";
-    let row_pattern =
-        regex::Regex::new(&format!(r"^([A-Za-z]+) +(True|False|Unknown) +{date} +{date} +([^ ]+) *(.*)$")).ok();
     let condition = |row: &OutlineItem| {
         let text = if row.key.is_empty() { row.value.clone() } else { format!("{}: {}", row.key, row.value) };
-        let cells = row_pattern.as_ref()?.captures(&text)?;
+        let cells = node_condition().captures(&text)?;
         let names = ["type", "status", "lastHeartbeatTime", "lastTransitionTime", "reason", "message"];
         Some(names.iter().zip(1..).fold(Shape::of(row), |shape, (name, index)| shape.text(name, &cells[index])).done())
     };
@@ -168,13 +180,17 @@ fn pod(root: &OutlineItem) -> Value<'static> {
     };
     let containers =
         ["Init Containers", "Containers"].into_iter().filter_map(|key| root.child(key)).flat_map(|all| &all.children);
-    // A fragment may start inside its container.
-    let containers = containers.chain(root.child("State").or(root.child("Last State")).map(|_| root));
+    let loose = containers::loose(root);
+    let containers = containers.chain(&loose);
     let condition = |row: &OutlineItem| {
         let (kind, status) = row.value.split_once(' ')?;
         Some(Shape::of(row).text("type", kind).text("status", status.trim()).done())
     };
-    let status = Shape::of(root).copy("phase", "Status").copy("reason", "Reason").copy("message", "Message");
+    let mut status = Shape::of(root).copy("phase", "Status");
+    // Among the lines of a container, a reason is the container's.
+    if loose.is_none() {
+        status = status.copy("reason", "Reason").copy("message", "Message");
+    }
     let status = status
         .with("containerStatuses", list(root, containers.map(container)))
         .with("conditions", list(root, condition_rows(root).filter_map(condition)));
@@ -215,25 +231,4 @@ fn csr(root: &OutlineItem) -> Value<'static> {
         .with("spec", spec.done())
         .with("status", status.done())
         .done()
-}
-
-/// A row of the `Events:` table that complains.
-pub(crate) struct Warning<'a> {
-    pub reason: &'a str,
-    pub age: Option<Seconds>,
-    pub count: u32,
-    pub message: &'a str,
-}
-
-impl<'a> Warning<'a> {
-    pub(crate) fn parse(row: &'a str) -> Option<Self> {
-        let pattern = regex!(
-            r"^(Warning|Normal) +([A-Z][A-Za-z]+) +(?:([0-9][0-9a-z]*|<[a-z]+>)(?: \(x([0-9]+) over [^)]*\))? +[^ ]+(?:, [^ ]+)? +)?(.+)$"
-        );
-        let cells = pattern.captures(row)?;
-        let cell = |index: usize| cells.get(index).map(|cell| cell.as_str());
-        let (reason, count) = (cell(2)?, cell(4).and_then(|count| count.parse().ok()).unwrap_or(1));
-        let warning = Self { reason, age: cell(3).and_then(parse_age), count, message: cell(5)? };
-        Event::is_complaint(cell(1)?, reason, count).then_some(warning)
-    }
 }

@@ -1,33 +1,47 @@
 //! Finds out which object a piece of YAML, JSON or `oc describe` output belongs to.
 
+use std::collections::BTreeSet;
+
 use super::command::Command;
 use crate::{
     document::{Data, Field, Span, Value},
     import::objects::{self, Context},
-    model::{Cluster, Fidelity, Kind, Meta},
+    model::{Cluster, Fidelity, Kind, Meta, Object, Pod},
     text,
 };
 
-/// Puts a piece cut from inside an object back at its place in one.
-pub(crate) fn completed(value: Value<'_>) -> Value<'_> {
+/// How many pods of a table are searched for the one that a piece belongs to.
+const PODS_SEARCHED: usize = 1000;
+
+/// Puts a piece cut from inside an object back at its place in one. `after_list` has the keys that follow a list.
+pub(crate) fn completed<'a>(value: Value<'a>, after_list: Value<'a>) -> Value<'a> {
     let has = |value: &Value, key: &str| matches!(&value.data, Data::Map(entries) if entries.iter().any(|(name, _)| name == key));
-    let under =
-        |key: &'static str, value| Value { data: Data::Map(vec![(key.into(), value)]), span: Span::Lines(0, 0) };
-    let first = if let Data::List(items) = &value.data { items.first().unwrap_or(&value) } else { &value };
-    if has(first, "type") && has(first, "status") && !has(first, "metadata") {
-        under("status", under("conditions", value))
-    } else if ["conditions", "phase", "providerStatus", "errorMessage", "containerStatuses"]
-        .iter()
-        .any(|key| has(&value, key))
-    {
-        under("status", value)
+    let map = |entries| Value { data: Data::Map(entries), span: Span::Lines(0, 0) };
+    let items = if let Data::List(items) = &value.data { &items[..] } else { std::slice::from_ref(&value) };
+    let list = if items.iter().any(|item| has(item, "type") && has(item, "status") && !has(item, "metadata")) {
+        Some("conditions")
+    } else {
+        items.iter().any(|item| has(item, "lastState") || has(item, "restartCount")).then_some("containerStatuses")
+    };
+    let of_status = ["conditions", "phase", "providerStatus", "errorMessage", "containerStatuses"];
+    if let Some(list) = list {
+        let mut status = if let Data::Map(entries) = after_list.data { entries } else { Vec::new() };
+        status.push((list.into(), value));
+        map(vec![("status".into(), map(status))])
+    } else if of_status.iter().any(|key| has(&value, key)) {
+        map(vec![("status".into(), value)])
     } else {
         value
     }
 }
 
-/// Adds `object` to `cluster`, and returns the kind and name that it was given.
-pub(crate) fn add(cluster: &mut Cluster, object: Field, command: &Command, whole_text: &str) -> Option<(Kind, String)> {
+/// Adds `object` to `cluster`, and returns the kind, namespace and name that it was given.
+pub(crate) fn add(
+    cluster: &mut Cluster,
+    object: Field,
+    command: &Command,
+    whole_text: &str,
+) -> Option<(Kind, String, String)> {
     if let Some(config) = objects::install_config_of(object).filter(|_| object.get("baseDomain").exists()) {
         cluster.install_config = Some(config);
         return None;
@@ -46,13 +60,55 @@ pub(crate) fn add(cluster: &mut Cluster, object: Field, command: &Command, whole
     let name = name.unwrap_or_else(|| if kind == Kind::Version { "version" } else { Meta::UNNAMED }.to_owned());
     let is_whole = !stated.is_empty() && object.get("spec").exists() && object.get("status").exists();
     let fidelity = if is_whole { Fidelity::Full } else { Fidelity::Partial };
-    objects::add(
-        cluster,
-        kind,
-        object,
-        Context { name: Some(&name), namespace: command.namespace.as_deref(), fidelity },
-    );
-    Some((kind, name))
+    let mut namespace = object.at("metadata.namespace").string().or(command.namespace.clone());
+    let row = (kind == Kind::Pod).then(|| row_of_pod(cluster, &name, namespace.as_deref())).flatten();
+    namespace = namespace.or_else(|| row.as_ref()?.meta.namespace.clone());
+    objects::add(cluster, kind, object, Context { name: Some(&name), namespace: namespace.as_deref(), fidelity });
+    if let Some(row) = row
+        && let Some(pod) = cluster.pods.get_mut(&row.key()).filter(|pod| !pod.meta.is_full())
+    {
+        fill_from_row(pod, row);
+    }
+    Some((kind, namespace.unwrap_or_default(), name))
+}
+
+fn row_of_pod(cluster: &Cluster, name: &str, namespace: Option<&str>) -> Option<Pod> {
+    let is_it = |pod: &&Pod| pod.meta.name == name && namespace.is_none_or(|own| own == pod.meta.namespace());
+    cluster.pods.iter().take(PODS_SEARCHED).find(is_it).filter(|pod| pod.meta.fidelity == Fidelity::Row).cloned()
+}
+
+/// A part of a description replaces the pod's row, which may have shown what the part lacks.
+fn fill_from_row(pod: &mut Pod, row: Pod) {
+    pod.node = pod.node.take().or(row.node);
+    if pod.phase.text.is_empty() {
+        pod.phase = row.phase;
+    }
+    let Some(summed) = row.containers.into_iter().next() else { return };
+    match &mut pod.containers[..] {
+        [] => pod.containers.push(summed),
+        [only] => {
+            if only.restarts == 0 {
+                (only.restarts, only.restarts_place) = (summed.restarts, summed.restarts_place);
+            }
+            only.waiting = only.waiting.take().or(summed.waiting);
+            match (&mut only.exit, summed.exit) {
+                (Some(exit), Some(shown)) => exit.finished.ago = shown.finished.ago,
+                (exit, shown) => *exit = exit.take().or(shown),
+            }
+        }
+        _ => {}
+    }
+}
+
+fn ill_pods(cluster: &Cluster) -> impl Iterator<Item = &Pod> {
+    let is_ill = |pod: &&Pod| !pod.is_finished() && pod.containers.iter().any(|container| !container.ready);
+    cluster.pods.iter().take(PODS_SEARCHED).filter(is_ill)
+}
+
+/// The pod that a table shows as failing, if it shows just one.
+pub(crate) fn only_ill_pod(cluster: &Cluster) -> Option<&Pod> {
+    let mut ill = ill_pods(cluster);
+    ill.next().filter(|_| ill.next().is_none())
 }
 
 fn kind_by_shape(object: Field) -> Option<Kind> {
@@ -76,6 +132,7 @@ fn kind_by_shape(object: Field) -> Option<Kind> {
         }
         () if status.get("containerStatuses").exists() || has(&["PodScheduled"]) => Kind::Pod,
         () if status.get("relatedObjects").exists() || has(&["Upgradeable"]) => Kind::Operator,
+        () if has(&["ResolutionFailed", "CatalogSourcesUnhealthy"]) => Kind::Resource("Subscription"),
         () => return None,
     })
 }
@@ -89,9 +146,15 @@ fn name_among_known(cluster: &Cluster, kind: Kind, whole_text: &str) -> Option<S
             cluster.operators.iter().filter(|one| one.failures().next().is_some()).map(|one| &*one.meta.name).collect()
         }
         Kind::Pool => cluster.pools.iter().filter(|one| one.is_degraded()).map(|one| &*one.meta.name).collect(),
+        Kind::Pod => ill_pods(cluster).map(|one| &*one.meta.name).collect(),
         _ => Vec::new(),
     };
-    let may_guess = kind != Kind::Operator || ill.len() == 1;
+    let is_one_workload = || ill_pods(cluster).map(Pod::workload).collect::<BTreeSet<_>>().len() == 1;
+    let may_guess = match kind {
+        Kind::Operator => ill.len() == 1,
+        Kind::Pod => is_one_workload(),
+        _ => true,
+    };
     ill.iter()
         .find(|name| text::mentions(whole_text, name))
         .or(ill.first().filter(|_| may_guess))

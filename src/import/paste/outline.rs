@@ -8,7 +8,7 @@ use crate::{
 };
 
 /// A key with its value, or a line of a table or a list, which has no key.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct OutlineItem {
     pub key: String,
     pub value: String,
@@ -37,6 +37,10 @@ const AFTER_MESSAGE: &[&str] = &[
     "IP",
     "Error Reason",
     "Last Updated",
+    "State",
+    "Started",
+    "Finished",
+    "Restart Count",
 ];
 
 pub(crate) fn key_and_value(text: &str) -> Option<(&str, &str)> {
@@ -111,6 +115,10 @@ impl OutlineItem {
         }
         let mut items: Vec<Value> = Vec::new();
         for (index, child) in self.children.iter().enumerate() {
+            // A heading whose lines have lost their indentation would pass for a field of theirs.
+            if child.value.is_empty() && child.children.is_empty() {
+                continue;
+            }
             let key = camel_case(&child.key);
             // Keys are sorted within an item, so `Type` ends one even when the next starts with a new key.
             let after_type = index > 0 && self.children[index - 1].key == "Type" && child.key.as_str() < "Type";

@@ -2,9 +2,10 @@
 //!
 //! Cells are told by their shape, not their column: headers get cut off, spaces get collapsed and cells may be blank.
 
+use super::header::Table;
 use crate::{
     model::{
-        Cluster, ClusterVersion, Condition, Conditions, Container, Csr, CsrState, Event, Exit, Fidelity, Kind, Machine,
+        Cluster, ClusterVersion, Condition, Conditions, Container, Csr, CsrState, Exit, Fidelity, Kind, Machine,
         MachineSet, Meta, Node, Operator, Phase, Place, Pod, Pool, Resource, SourcedText, Status, Update, Waiting,
         When,
     },
@@ -14,33 +15,6 @@ use crate::{
     },
 };
 
-/// What a header says of the rows below it.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Table {
-    pub kind: Option<Kind>,
-    has_namespace: bool,
-}
-
-impl Table {
-    pub(crate) fn of_header(line: &str) -> Option<Self> {
-        let columns: Vec<&str> = line.split_whitespace().collect();
-        if !matches!(columns[..], ["NAME" | "NAMESPACE" | "LAST", _, ..])
-            || line.contains(|c: char| c.is_ascii_lowercase())
-        {
-            return None;
-        }
-        let has = |all: &[&str]| all.iter().all(|column| columns.contains(column));
-        let kinds: [(&[&str], Kind); 4] = [
-            (&["PHASE", "TYPE", "REGION"], Kind::Machine),
-            (&["DESIRED", "CURRENT", "READY", "AVAILABLE"], Kind::MachineSet),
-            (&["DISPLAY", "REPLACES", "PHASE"], Kind::Resource("ClusterServiceVersion")),
-            (&["STATUS", "VOLUME", "CAPACITY"], Kind::Resource("PersistentVolumeClaim")),
-        ];
-        let kind = kinds.iter().find(|(all, _)| has(all) && !has(&["UP-TO-DATE"])).map(|(_, kind)| *kind);
-        Some(Self { kind, has_namespace: columns[0] == "NAMESPACE" })
-    }
-}
-
 struct Row<'a> {
     line: &'a str,
     meta: Meta,
@@ -49,7 +23,7 @@ struct Row<'a> {
     table: Table,
 }
 
-/// Whether `line` is a row that needs no header.
+/// Whether `line` is an object's row that needs no header.
 pub(crate) fn is_row(line: &str) -> bool {
     add(&mut Cluster::default(), line, &Place::default(), Table::default(), None)
 }
@@ -62,11 +36,8 @@ pub(crate) fn ends_in_message(line: &str) -> bool {
 
 /// Adds the object in `line`. Returns false if it is no row.
 pub(crate) fn add(cluster: &mut Cluster, line: &str, place: &Place, table: Table, namespace: Option<&str>) -> bool {
-    let cells: Vec<&str> = line.split_whitespace().collect();
-    if let Some(event) = event(line, place, namespace) {
-        cluster.events.push(event);
-        return true;
-    }
+    // Markdown and Jira draw tables with bars.
+    let cells: Vec<&str> = line.split_whitespace().filter(|cell| *cell != "|").collect();
     let mut try_from = |name_at: usize| {
         let name = cells.get(name_at)?.rsplit('/').next()?;
         if !name.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b".-:".contains(&byte)) {
@@ -83,7 +54,15 @@ pub(crate) fn add(cluster: &mut Cluster, line: &str, place: &Place, table: Table
     if table.has_namespace {
         return try_from(1).is_some();
     }
-    try_from(0).or_else(|| cells.first().filter(|first| first.contains('-')).and_then(|_| try_from(1))).is_some()
+    let may_be_namespace = cells.first().is_some_and(|first| first.contains('-'))
+        || cells.get(2).is_some_and(|readiness| ready_of_all(readiness).is_some());
+    try_from(0).or_else(|| may_be_namespace.then(|| try_from(1))?).is_some()
+}
+
+/// A pod's READY cell, such as `3/5`.
+fn ready_of_all(cell: &str) -> Option<(u32, u32)> {
+    let (ready, all) = cell.split_once('/')?;
+    Some((ready.parse().ok()?, all.parse().ok()?))
 }
 
 fn ago(age: Option<Seconds>) -> When {
@@ -231,7 +210,7 @@ impl Row<'_> {
 
     fn pod(&self, cluster: &mut Cluster) -> Option<()> {
         let [readiness, status, restarts, ref rest @ ..] = *self.cells else { return None };
-        let (ready, all) = readiness.split_once('/').filter(|(ready, _)| ready.parse::<u32>().is_ok())?;
+        let (ready, all) = ready_of_all(readiness)?;
         status.starts_with(|c: char| c.is_ascii_uppercase()).then_some(())?;
         let (restarted, rest) = match rest {
             [age, "ago)", rest @ ..] => (parse_age(age.trim_start_matches('(')), rest),
@@ -240,17 +219,16 @@ impl Row<'_> {
         let reason = status.trim_start_matches("Init:");
         let is_waiting =
             !matches!(reason, "Running" | "Completed" | "Pending" | "Terminating" | "Error" | "OOMKilled" | "Evicted");
+        let restarts: u32 = restarts.parse().ok()?;
+        // Older clients print no time beside the restarts.
+        let has_ended = restarts > 0 || matches!(reason, "Error" | "OOMKilled");
         let container = Container {
             name: String::new(),
             ready: ready == all,
-            restarts: restarts.parse().ok()?,
+            restarts,
             restarts_place: self.meta.place.clone(),
             waiting: is_waiting.then(|| Waiting { reason: reason.to_owned(), message: self.said(reason) }),
-            exit: (restarted.is_some() || matches!(reason, "Error" | "OOMKilled")).then(|| Exit {
-                reason: self.said(reason),
-                finished: ago(restarted),
-                ..Exit::default()
-            }),
+            exit: has_ended.then(|| Exit { reason: self.said(reason), finished: ago(restarted), ..Exit::default() }),
         };
         let phase = match status {
             "Completed" => "Succeeded",
@@ -260,7 +238,7 @@ impl Row<'_> {
             _ => "Running",
         };
         cluster.pods.insert(Pod {
-            meta: self.aged(Some(parse_age(rest.first()?)?)),
+            meta: self.aged(rest.first().and_then(|age| parse_age(age))),
             node: rest.get(2).filter(|cell| !cell.starts_with('<')).map(|cell| (*cell).to_owned()),
             phase: self.said(phase),
             message: (status == "Evicted").then(|| self.said(status)),
@@ -324,23 +302,4 @@ impl Row<'_> {
         });
         Some(())
     }
-}
-
-/// `[namespace] 5m Warning Reason kind/name message`
-fn event(line: &str, place: &Place, namespace: Option<&str>) -> Option<Event> {
-    let pattern = || {
-        regex!(
-            r"^(?:([a-z0-9-]+) +)?([0-9][0-9a-z]*|<unknown>)(?: \(x[0-9]+ over [^)]*\))? +Warning +([A-Za-z]+) +([A-Za-z]+)/([^ ]+) +(.*)$"
-        )
-    };
-    let found = line.contains("Warning").then(|| pattern().captures(line))??;
-    Some(Event {
-        kind: Kind::of_word(&found[4], None).map_or(&found[4], |kind| kind.name()).to_owned(),
-        namespace: found.get(1).map(|cell| cell.as_str()).or(namespace).unwrap_or_default().to_owned(),
-        name: found[5].to_owned(),
-        reason: found[3].to_owned(),
-        message: SourcedText { text: found[6].to_owned(), place: place.clone() },
-        count: 1,
-        last: ago(parse_age(&found[2])),
-    })
 }

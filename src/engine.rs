@@ -53,7 +53,8 @@ impl Default for Engine {
 
 impl Engine {
     pub fn new(signatures: Signatures) -> Self {
-        let importer = Importer::with_intake(Watchlist::new(signatures.fragments()), Intake::declaring(rules::reads()));
+        let importer =
+            Importer::with_intake(Watchlist::new(signatures.telling_fragments()), Intake::declaring(rules::reads()));
         Self { signatures, importer, origins: BTreeSet::new(), last_origins: BTreeSet::new(), scope: Scope::default() }
     }
 

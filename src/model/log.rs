@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Kind, ObjectRef, Place, SourcedText};
+use super::{Kind, ObjectRef, Place, SourcedText, install::Stage};
 use crate::text::time::{DAY, Time};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -65,6 +65,7 @@ pub struct LogSource {
 
 impl LogSource {
     pub const INSTALLER: &str = "installer";
+    pub(crate) const PASSED: &str = "earlier lines";
 
     pub fn is(&self, container: &str) -> bool {
         self.container.as_deref() == Some(container)
@@ -121,6 +122,17 @@ pub struct Log {
 impl Log {
     pub fn errors(&self) -> impl DoubleEndedIterator<Item = &LogLine> {
         self.lines.iter().filter(|line| line.level >= Level::Warning)
+    }
+
+    /// What a log that was given alone said earlier, and no longer says at its end.
+    pub(crate) fn has_passed(&self) -> bool {
+        self.source.run == Run::Rotated && self.source.container.as_deref() == Some(LogSource::PASSED)
+    }
+
+    /// The furthest stage of an install that it tells of.
+    pub(crate) fn stage(&self) -> Option<(Stage, &LogLine)> {
+        let milestones = self.lines.iter().filter_map(|line| Some((Stage::begun_by(&line.said.text)?, line)));
+        milestones.max_by_key(|(stage, _)| *stage)
     }
 
     /// Orders logs the same way however they arrived.

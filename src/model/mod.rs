@@ -3,6 +3,7 @@
 mod cluster;
 mod config;
 mod csr;
+pub(crate) mod install;
 mod kind;
 mod log;
 mod machine;

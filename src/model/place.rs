@@ -33,6 +33,10 @@ impl Place {
         Self::new(&self.path, self.line, &format!("{}\n{}", self.raw, next.raw))
     }
 
+    pub(crate) fn lines(&self) -> std::ops::Range<u32> {
+        self.line..self.line.saturating_add(self.raw.lines().count().max(1) as u32)
+    }
+
     /// The one line that shows most of `focus`, and its number.
     pub fn line_showing(&self, focus: &str) -> (u32, &str) {
         let words: Vec<&str> = focus.split([' ', '"', '\'', '\n']).filter(|word| word.len() > 2).take(24).collect();

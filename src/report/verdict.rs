@@ -53,7 +53,7 @@ fn checked(cluster: &Cluster) -> Vec<String> {
         .pods
         .iter()
         .filter(|pod| is_platform_namespace(pod.meta.namespace()) && !pod.is_finished() && !pod.is_one_off());
-    let logs = cluster.logs.len();
+    let logs = cluster.logs.iter().filter(|log| !log.has_passed()).count();
     let lines = [
         share(
             cluster.operators.iter().filter(|_| cluster.operators.is_collected()),

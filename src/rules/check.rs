@@ -80,7 +80,12 @@ impl Lab {
 
 #[track_caller]
 pub(crate) fn pasted(text: &str, expected_roots: &[&str]) -> Vec<Finding> {
-    has_roots(findings_in(text.as_bytes()), expected_roots)
+    given(text.as_bytes(), expected_roots)
+}
+
+#[track_caller]
+pub(crate) fn given(input: &[u8], expected_roots: &[&str]) -> Vec<Finding> {
+    has_roots(findings_in(input), expected_roots)
 }
 
 #[track_caller]

@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 pub(crate) const VERSION: u32 = 1;
+/// Among the names of a mark, every signature of the pack.
+pub(crate) const ALL: &str = "*";
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -56,13 +58,20 @@ pub(crate) enum Mark {
     MayPass,
     /// It names no cause of its own, and adds its next steps to a panic in the function that it matches.
     AdvisesOnPanic,
+    /// It knows a way to fail rather than a message, and speaks only where no other signature does.
+    General,
+    /// It knows what fails and not how, so it gives way to a general signature that knows the reason.
+    CatchAll,
+    /// It is about a call to some server, which adds its own next step if it is a known one.
+    CallsPeer,
 }
 
 impl Pack {
     /// Each signature with its marks.
     pub(crate) fn into_marked(self) -> impl Iterator<Item = (Definition, Vec<Mark>)> {
         self.signatures.into_iter().map(toml::Spanned::into_inner).map(move |definition| {
-            let marks = self.marks.iter().filter(|(_, names)| names.contains(&definition.name));
+            let marks =
+                self.marks.iter().filter(|(_, names)| names.iter().any(|name| name == ALL || *name == definition.name));
             let marks = marks.map(|(mark, _)| *mark).collect();
             (definition, marks)
         })

@@ -1,6 +1,7 @@
 //! Known messages, as data.
 
 mod format;
+mod peer;
 mod template;
 
 use std::sync::OnceLock;
@@ -8,6 +9,7 @@ use std::sync::OnceLock;
 use aho_corasick::AhoCorasick;
 pub(crate) use format::Mark;
 pub use format::{Certainty, Definition, Definition as Entry, Part, Source};
+pub(crate) use peer::Peer;
 use regex::{Regex, RegexBuilder};
 pub use template::{Values, fill, for_platform};
 
@@ -45,6 +47,7 @@ const BUILT_IN: &[&str] = packs![
     "bootstrap",
     "install",
     "panics",
+    "general",
 ];
 
 pub const LARGEST_PACK: u64 = 8 << 20;
@@ -57,6 +60,17 @@ pub struct Signature {
     /// Compiled on the first hit of a fragment: most never are.
     pattern: OnceLock<Option<Regex>>,
     captures: OnceLock<Vec<Regex>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Rank {
+    Strong,
+    Weak,
+    /// A way to fail that holds its own reason, such as an expired certificate.
+    GeneralReason,
+    CatchAll,
+    /// One that much else leads to, such as a timeout.
+    GeneralEffect,
 }
 
 /// A text, and what is known of where it comes from.
@@ -108,7 +122,8 @@ impl Signatures {
         {
             return Err(at(entry.span().start, &mistake));
         }
-        let is_unknown = |name: &&String| pack.signatures.iter().all(|entry| entry.get_ref().name != **name);
+        let is_unknown =
+            |name: &&String| *name != format::ALL && pack.signatures.iter().all(|entry| entry.get_ref().name != **name);
         if let Some(name) = pack.marks.values().flatten().find(is_unknown) {
             return Err(at(text.find("[marks]").unwrap_or(0), &format!("no signature of this pack is called {name}")));
         }
@@ -136,6 +151,11 @@ impl Signatures {
         self.all.iter().flat_map(|signature| &signature.entry.contains).map(String::as_str)
     }
 
+    /// Those that make a line worth keeping whatever its level. A general signature's are too common for that.
+    pub(crate) fn telling_fragments(&self) -> impl Iterator<Item = &str> {
+        self.all.iter().filter(|one| !one.has(Mark::General)).flat_map(|one| &one.entry.contains).map(String::as_str)
+    }
+
     /// The signatures that know this text, the best first.
     pub fn matching(&self, query: Query) -> Vec<&Signature> {
         let prefilter = self.prefilter.get_or_init(|| {
@@ -149,7 +169,7 @@ impl Signatures {
         let Some((fragments, owners)) = prefilter else { return Vec::new() };
         let mut candidates: Vec<usize> =
             fragments.find_overlapping_iter(query.text).map(|hit| owners[hit.pattern().as_usize()]).collect();
-        candidates.sort_by_key(|&index| (self.all[index].entry.weak, index));
+        candidates.sort_by_key(|&index| (self.all[index].rank(), index));
         candidates.dedup();
         candidates.into_iter().map(|index| &self.all[index]).filter(|signature| signature.accepts(query)).collect()
     }
@@ -185,8 +205,13 @@ fn mistake_in(entry: &Definition) -> Option<String> {
 
 /// A placeholder that nothing fills, or an example that does not hold.
 fn mistake_in_use(entry: &Definition) -> Option<String> {
-    const GIVEN: [&str; 13] = [
+    const GIVEN: &[&str] = &[
         "VM",
+        "who",
+        "attempt",
+        "peer",
+        "peer_host",
+        "peer_port",
         "error",
         "subjects",
         "subject",
@@ -238,6 +263,17 @@ impl Signature {
         Self { entry, pack, marks, pattern: OnceLock::new(), captures: OnceLock::new() }
     }
 
+    /// Of two that know one text, the lesser says more.
+    pub(crate) fn rank(&self) -> Rank {
+        match () {
+            () if self.has(Mark::General) && self.entry.certainty <= Certainty::Likely => Rank::GeneralReason,
+            () if self.has(Mark::General) => Rank::GeneralEffect,
+            () if self.has(Mark::CatchAll) => Rank::CatchAll,
+            () if self.entry.weak => Rank::Weak,
+            () => Rank::Strong,
+        }
+    }
+
     pub(crate) fn has(&self, mark: Mark) -> bool {
         self.marks.contains(&mark)
     }
@@ -285,6 +321,9 @@ impl Signature {
             for (name, value) in pattern.capture_names().flatten().filter_map(|name| Some((name, found.name(name)?))) {
                 values.entry(name.to_owned()).or_insert_with(|| value.as_str().to_owned());
             }
+        }
+        for (name, value) in peer::values(text) {
+            values.entry(name).or_insert(value);
         }
         // In a long message the known part matters more than the end.
         let (error, focus) = (go_error::innermost(text, 200), self.focus(text));

@@ -4,11 +4,25 @@ use std::hash::Hasher;
 
 use rustc_hash::{FxHashMap, FxHasher};
 
+use super::currency::Position;
+use crate::model::Stamp;
+
 pub(crate) const LONGEST_LINE: usize = 4000;
 
-pub(crate) struct Fold {
+#[derive(Clone, Copy)]
+pub(super) struct Numbered<'l> {
+    /// In its file, and among the lines of its log.
+    pub number: u32,
+    pub ordinal: u32,
+    pub text: &'l [u8],
+    pub raw: Option<&'l str>,
+}
+
+pub(super) struct Fold {
     pub count: u32,
     pub number: u32,
+    pub first: Position,
+    pub last_ordinal: u32,
     pub line: Vec<u8>,
     /// The input as it stands, where a paste had to be cleaned.
     pub raw: Option<String>,
@@ -16,7 +30,7 @@ pub(crate) struct Fold {
     pinned: bool,
 }
 
-pub(crate) struct Folds {
+pub(super) struct Folds {
     by_key: FxHashMap<u64, Fold>,
     most: usize,
     pub has_dropped: bool,
@@ -24,35 +38,32 @@ pub(crate) struct Folds {
 
 impl Folds {
     /// Keeps the `most` newest kinds of line, and as many pinned ones.
-    pub(crate) fn new(most: usize) -> Self {
+    pub(super) fn new(most: usize) -> Self {
         Self { by_key: FxHashMap::default(), most, has_dropped: false }
     }
 
-    pub(crate) fn add(
-        &mut self,
-        key: u64,
-        number: u32,
-        line: &[u8],
-        raw: Option<&str>,
-        is_pinned: impl FnOnce() -> bool,
-    ) {
-        let fold = self.by_key.entry(key).or_insert_with(|| Fold {
-            count: 0,
-            number,
-            line: Vec::new(),
-            raw: None,
-            pinned: is_pinned(),
+    /// `first_seen` is asked only for a new kind of line: its time, and whether it is pinned.
+    pub(super) fn add(&mut self, key: u64, line: Numbered, first_seen: impl FnOnce() -> (Option<Stamp>, bool)) {
+        let Numbered { number, ordinal, text: line, raw } = line;
+        let fold = self.by_key.entry(key).or_insert_with(|| {
+            let (time, pinned) = first_seen();
+            Fold {
+                count: 0,
+                number,
+                first: Position { ordinal, time },
+                last_ordinal: ordinal,
+                line: Vec::new(),
+                raw: None,
+                pinned,
+            }
         });
-        (fold.count, fold.number, fold.raw) = (fold.count.saturating_add(1), number, raw.map(str::to_owned));
+        (fold.count, fold.number, fold.last_ordinal) = (fold.count.saturating_add(1), number, ordinal);
+        fold.raw = raw.map(str::to_owned);
         fold.line.clear();
         fold.line.extend_from_slice(&line[..line.len().min(LONGEST_LINE)]);
         if self.by_key.len() > 4 * self.most + 64 {
             self.trim();
         }
-    }
-
-    pub(crate) fn clear(&mut self) {
-        self.by_key.clear();
     }
 
     fn trim(&mut self) {
@@ -67,9 +78,10 @@ impl Folds {
         self.by_key.retain(|_, fold| fold.number >= oldest[usize::from(fold.pinned)]);
     }
 
-    pub(crate) fn finish(mut self) -> Vec<Fold> {
+    /// Leaves it empty.
+    pub(super) fn take_all(&mut self) -> Vec<Fold> {
         self.trim();
-        let mut folds: Vec<Fold> = self.by_key.into_values().collect();
+        let mut folds: Vec<Fold> = std::mem::take(&mut self.by_key).into_values().collect();
         folds.sort_by_key(|fold| fold.number);
         folds
     }

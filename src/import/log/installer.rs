@@ -15,16 +15,13 @@ pub(crate) struct InstallerReader {
 }
 
 impl InstallerReader {
-    /// Whether the line says that all before it ended well. The log accumulates runs.
-    pub(crate) fn is_success(message: &str) -> bool {
-        ["Install complete!", "It is now safe to remove the bootstrap resources"]
-            .iter()
-            .any(|start| message.starts_with(start))
-    }
-
     /// Returns whether the line was part of a condition.
-    pub(crate) fn take(&mut self, level: Level, message: &str, place: &Place) -> bool {
+    pub(crate) fn take(&mut self, level: Level, message: &str, place: impl FnOnce() -> Place) -> bool {
         let open = self.open.take();
+        if open.is_none() && !message.contains("luster operator") && level < Level::Error {
+            return false;
+        }
+        let place = &place();
         if let Some(found) = message
             .contains("luster operator ")
             .then(|| {

@@ -1,10 +1,13 @@
 //! A log to its signals: folded errors, a crash, and operator transitions.
 
 mod crash;
+mod currency;
 pub(crate) mod fold;
 pub(crate) mod header;
 mod installer;
 mod pieces;
+mod runs;
+mod standing;
 pub(crate) mod status;
 mod watchlist;
 
@@ -15,17 +18,21 @@ use std::{
 
 use crash::CrashReader;
 pub(crate) use crash::crash_in;
-use fold::Folds;
+use currency::Extent;
+pub(crate) use currency::LONGEST_EXCERPT;
+use fold::{Fold, Folds, Numbered};
 use header::Header;
 use installer::InstallerReader;
 use memchr::memmem::Finder;
 use pieces::Pieces;
+use runs::{Runs, Turn};
+use standing::RunRecord;
 use status::StatusReader;
 pub use watchlist::Watchlist;
 
 use crate::{
     archive::lines,
-    model::{Cluster, Level, Log, LogLine, LogSource, Place, Run, SourcedText},
+    model::{Cluster, Level, Log, LogLine, LogSource, Place, Run, SourcedText, install::Stage},
 };
 
 /// Kinds of line kept from an ordinary log, and from one that speaks of single hosts.
@@ -58,7 +65,9 @@ pub(crate) struct Scanner<'a> {
     status: Option<StatusReader>,
     /// False while the block at hand holds no status line, which saves a search in each of its lines.
     may_meet_status: bool,
-    installer: Option<InstallerReader>,
+    /// For a log that is given alone, or is the installer's: its operators and its runs.
+    alone: Option<(InstallerReader, Runs<RunRecord>)>,
+    extent: Extent,
 }
 
 impl<'a> Scanner<'a> {
@@ -81,7 +90,8 @@ impl<'a> Scanner<'a> {
             crash: CrashReader::default(),
             status: (is_operator || source.pasted).then(StatusReader::default),
             may_meet_status: is_operator || source.pasted,
-            installer: is_installer.then(InstallerReader::default),
+            alone: is_installer.then(Default::default),
+            extent: Extent::default(),
             log: Log { path: path.clone(), source, ..Log::default() },
         }
     }
@@ -140,21 +150,21 @@ impl<'a> Scanner<'a> {
         {
             status.take(&header.message(), header.time(), &Place::new(&self.log.path, number, ""));
         }
-        if let Some(installer) = self.installer.as_mut() {
-            let message = header.message();
-            if InstallerReader::is_success(&message) {
-                *installer = InstallerReader::default();
-                self.crash = CrashReader::default();
-                self.folds.clear();
-            }
-            if installer.take(header.level, &message, &here()) {
+        self.extent.end.ordinal = self.extent.end.ordinal.saturating_add(1);
+        let mut is_milestone = false;
+        if self.alone.is_some() {
+            let (message, path) = (header.message(), self.log.path.clone());
+            if self.follow_runs(&header, &message, || place(&path, number, line, raw)) {
                 return;
             }
+            is_milestone = Stage::begun_by(&message).is_some();
         }
         let kept = &header.body[..header.body.len().min(fold::LONGEST_LINE)];
-        let is_known = || self.watchlist.knows(kept);
+        let is_known = || is_milestone || self.watchlist.knows(kept);
         let is_kept = match header.level {
             Level::Warning | Level::Error | Level::Fatal => true,
+            // General signatures read whatever someone has picked out.
+            _ if self.log.source.pasted && self.extent.is_excerpt() && header.level == Level::Unknown => true,
             _ if self.in_detail => is_known() || ABOUT_HOSTS.knows(kept),
             Level::Unknown => is_known(),
             Level::Info => false,
@@ -163,39 +173,74 @@ impl<'a> Scanner<'a> {
             let key = if self.in_detail { fold::exact_key(header.body) } else { fold::rough_key(header.body) };
             // All masters share one journal file.
             let key = key ^ header.host.map_or(0, fold::exact_key);
-            self.folds.add(key, number, line, raw, is_known);
+            let numbered = Numbered { number, ordinal: self.extent.end.ordinal, text: line, raw };
+            self.folds.add(key, numbered, || (header.time().filter(|_| self.in_detail), is_known()));
         }
     }
 
-    pub(crate) fn finish(self, cluster: &mut Cluster) {
+    /// Returns whether the line has said all that it has to say.
+    fn follow_runs(&mut self, header: &Header, message: &str, place: impl FnOnce() -> Place) -> bool {
+        let Some((installer, runs)) = self.alone.as_mut() else { return false };
+        let take_run =
+            || RunRecord { folds: self.folds.take_all(), operators: std::mem::take(installer), end: self.extent.end };
+        let turn = runs.follow(header.level, message, take_run);
+        self.extent.end.time = header.time().or(self.extent.end.time);
+        if header.level < Level::Error && currency::is_stop_signal(message) {
+            self.extent.stop_signal = Some(self.extent.end.ordinal);
+        }
+        if turn.is_some() {
+            self.crash = CrashReader::default();
+        }
+        turn == Some(Turn::Interrupts) || installer.take(header.level, message, place)
+    }
+
+    pub(crate) fn finish(mut self, cluster: &mut Cluster) {
         let mut log = self.log;
+        let mut folds = self.folds.take_all();
+        let mut passed = Vec::new();
+        if let Some((operators, runs)) = self.alone {
+            if runs.is_installers && log.source.container.is_none() {
+                log.source.container = Some(LogSource::INSTALLER.to_owned());
+            }
+            let last_run = RunRecord { folds, operators, end: self.extent.end };
+            let standing = standing::of(runs.finish(last_run), self.extent, log.source.pasted);
+            standing.operators.into_iter().for_each(|operator| cluster.operators.insert(operator));
+            (folds, passed) = (standing.current, standing.passed);
+        }
         log.is_capped = (self.in_detail && self.folds.has_dropped)
             || self.status.as_ref().is_some_and(|status| status.transitions.len() >= StatusReader::MOST);
-        for fold in self.folds.finish() {
-            let header = Header::parse(&fold.line);
-            log.lines.push(LogLine {
-                said: SourcedText {
-                    text: header.message(),
-                    place: place(&log.path, fold.number, &fold.line, fold.raw.as_deref()),
-                },
-                level: header.level,
-                time: header.time(),
-                host: header.host.map(|host| String::from_utf8_lossy(host).into_owned()),
-                count: fold.count,
-            });
-        }
-        log.crash = self.crash.finish(log.source.pasted);
+        log.lines = folds.iter().map(|fold| log_line(&log.path, fold)).collect();
+        log.crash = self.crash.finish(log.source.pasted && self.extent.is_excerpt());
         cluster.transitions.extend(self.status.into_iter().flat_map(|status| status.transitions));
-        self.installer
-            .into_iter()
-            .flat_map(InstallerReader::finish)
-            .for_each(|operator| cluster.operators.insert(operator));
         if !log.source.pasted {
             cluster.tick(log.last_time.and_then(|time| time.exact()));
+        }
+        if !passed.is_empty() {
+            let source =
+                LogSource { container: Some(LogSource::PASSED.to_owned()), run: Run::Rotated, ..LogSource::default() };
+            let lines = passed.iter().map(|fold| log_line(&log.path, fold)).collect();
+            cluster.logs.push(Log {
+                path: log.path.clone(),
+                source,
+                lines,
+                last_time: log.last_time,
+                ..Log::default()
+            });
         }
         if log.last_line.is_some() {
             cluster.logs.push(log);
         }
+    }
+}
+
+fn log_line(path: &Arc<str>, fold: &Fold) -> LogLine {
+    let header = Header::parse(&fold.line);
+    LogLine {
+        said: SourcedText { text: header.message(), place: place(path, fold.number, &fold.line, fold.raw.as_deref()) },
+        level: header.level,
+        time: header.time(),
+        host: header.host.map(|host| String::from_utf8_lossy(host).into_owned()),
+        count: fold.count,
     }
 }
 

@@ -6,7 +6,7 @@ use super::clue::Clue;
 use crate::{
     hosts::{self, Blocker, Host, approver::Approver},
     model::{Cluster, Event, KindRef, Level, Log, LogLine, ObjectRef, Platform, Release},
-    signatures::{Mark, Query, Signature, Signatures, Source},
+    signatures::{Query, Signature, Signatures, Source},
     store::{Store, Stored},
     text::time::{MINUTE, Seconds},
 };
@@ -105,18 +105,16 @@ impl<'c> Case<'c> {
         })
     }
 
-    /// The best signature for these clues, with the clues that it knows. A weak one only if there is no other.
+    /// The best signature for these clues, with the clues that it knows. Of equals, the first.
     pub(in crate::rules) fn explain<'a>(&self, clues: &'a [Clue]) -> Option<(&'c Signature, Vec<&'a Clue>)> {
-        self.explain_all(clues).into_iter().min_by_key(|(signature, _)| signature.entry.weak)
+        self.explain_all(clues).into_iter().min_by_key(|(signature, _)| signature.rank())
     }
 
     /// Every signature that is the best for some of these clues, in the order of the clues.
     pub(in crate::rules) fn explain_all<'a>(&self, clues: &'a [Clue]) -> Vec<(&'c Signature, Vec<&'a Clue>)> {
         let mut found: Vec<(&Signature, Vec<&Clue>)> = Vec::new();
         for clue in clues {
-            let can_explain =
-                |one: &&Signature| !(one.has(Mark::AdvisesOnPanic) || (clue.is_indirect && one.entry.weak));
-            let Some(best) = self.signatures_of(clue).into_iter().find(can_explain) else { continue };
+            let Some(best) = self.signatures_of(clue).into_iter().find(|one| clue.suffices_for(one)) else { continue };
             match found.iter_mut().find(|(known, _)| std::ptr::eq(*known, best)) {
                 Some((_, its_clues)) => its_clues.push(clue),
                 None => found.push((best, vec![clue])),

@@ -2,7 +2,7 @@
 
 use crate::{
     model::{Condition, Event, Log, LogLine, SourcedText},
-    signatures::Source,
+    signatures::{Mark, Peer, Rank, Signature, Source},
     text::regex,
 };
 
@@ -15,11 +15,22 @@ pub(crate) struct Clue {
     pub count: u32,
     /// From a log near the failing thing, which also holds errors that do not matter.
     pub is_indirect: bool,
+    pub weight: Weight,
+}
+
+/// How much it takes for a signature to make a cause of a clue.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Weight {
+    /// Not worded or logged as an error. A signature must know this very message.
+    Faint,
+    /// An error such as healthy components log too. A general signature must find a reason in it.
+    Slight,
+    Full,
 }
 
 impl Clue {
     pub(crate) fn status(said: SourcedText, source: Source) -> Self {
-        Self { said, source: Some(source), container: None, count: u32::MAX, is_indirect: false }
+        Self { said, source: Some(source), container: None, count: u32::MAX, is_indirect: false, weight: Weight::Full }
     }
 
     /// One clue for each sub-condition: a merged message is several unrelated sentences.
@@ -45,7 +56,7 @@ impl Clue {
             text: format!("{}: {}", event.reason, event.message.text),
             place: event.message.place.clone(),
         };
-        Self { said, source, container: None, count: event.count, is_indirect: false }
+        Self { said, source, container: None, count: event.count, is_indirect: false, weight: Weight::Full }
     }
 
     pub(crate) fn line(log: &Log, line: &LogLine, source: Option<Source>) -> Self {
@@ -55,6 +66,30 @@ impl Clue {
             container: log.source.container.clone(),
             count: line.count,
             is_indirect: false,
+            weight: Weight::Full,
+        }
+    }
+
+    /// Whether it is a field of an object, rather than an event or a log line.
+    pub(crate) fn is_of_an_object(&self) -> bool {
+        self.source.is_some() && self.count == u32::MAX
+    }
+
+    /// Whether `signature`, which knows its text, may name a cause on its strength.
+    pub(crate) fn suffices_for(&self, signature: &Signature) -> bool {
+        match signature.rank() {
+            _ if signature.has(Mark::AdvisesOnPanic) => false,
+            Rank::Strong => true,
+            _ if self.is_indirect => !signature.entry.weak,
+            Rank::Weak | Rank::CatchAll => true,
+            Rank::GeneralReason => self.weight != Weight::Faint,
+            // Where an object says that it cannot reach some part of the cluster, that part is the place to look.
+            Rank::GeneralEffect if self.source.is_some() && signature.has(Mark::CallsPeer) => {
+                self.weight == Weight::Full
+                    && Peer::of(&self.said.text).is_some_and(|peer| !peer.is_inside_the_cluster())
+            }
+            // An operator's word that an object is missing is checked against the objects instead.
+            Rank::GeneralEffect => self.weight == Weight::Full && self.source != Some(Source::Operator),
         }
     }
 

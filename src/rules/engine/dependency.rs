@@ -1,7 +1,9 @@
 //! What a finding can depend on, and on what grounds.
 
+use std::sync::Arc;
+
 use crate::{
-    model::{Kind, ObjectRef},
+    model::{Kind, ObjectRef, Place},
     relations::Relation,
     signatures::Part,
 };
@@ -20,6 +22,9 @@ pub(crate) enum Target {
     /// What this operator claims is missing, if it is there and if it is not.
     StaleClaim(String),
     TrueClaim(String),
+    /// This line of a log that is given alone, and any line of such a log.
+    Line(Arc<str>, u32),
+    LoneLog,
     /// Some Node that is not a master.
     AnyNode,
     /// Not one Node takes ordinary pods.
@@ -30,6 +35,10 @@ pub(crate) enum Target {
 }
 
 impl Target {
+    pub(crate) fn line(place: &Place) -> Self {
+        Self::Line(place.path.clone(), place.line)
+    }
+
     pub(crate) fn machine(name: &str) -> Self {
         Self::Object(ObjectRef::named(Kind::Machine, name))
     }

@@ -14,7 +14,7 @@ use super::{
 use crate::{
     model::{Kind, Meta, ObjectRef},
     rules::logs,
-    signatures::{Certainty, Part, Signature, Values, fill},
+    signatures::{Certainty, Mark, Part, Peer, Signature, Values, fill},
     text::{excerpt::clip, words},
 };
 
@@ -23,6 +23,9 @@ pub(crate) fn named_by(signature: &Signature, clues: &[&Clue], mut values: Value
     let entry = &signature.entry;
     // What a message says wins over what the objects say, and the first message over the rest.
     clues.iter().take(8).rev().for_each(|clue| values.extend(signature.values(&clue.said.text)));
+    let who = clues.first().and_then(|clue| clue.container.as_deref()).map(naming::program);
+    values.extend(who.filter(|_| !values.contains_key("who")).map(|who| ("who".to_owned(), who)));
+    let peer = clues.first().filter(|_| signature.has(Mark::CallsPeer)).and_then(|clue| Peer::of(&clue.said.text));
     let filled = |texts: &[String]| texts.iter().map(|text| fill(text, &values)).collect();
     let least = if entry.weak || clues.iter().all(|clue| clue.is_indirect) {
         Certainty::Likely
@@ -32,17 +35,19 @@ pub(crate) fn named_by(signature: &Signature, clues: &[&Clue], mut values: Value
     let finding = Finding {
         rule: entry.name.clone(),
         certainty: entry.certainty.max(least),
-        title: words::capitalised(&fill(&entry.title, &values)),
-        summary: fill(&entry.summary, &values),
+        title: as_sentence(&fill(&entry.title, &values), &entry.title),
+        summary: as_sentence(&fill(&entry.summary, &values), &entry.summary),
         next_steps: filled(&entry.next_steps),
         cautions: filled(&entry.cautions),
         pack: signature.pack.clone(),
         link: entry.link.clone(),
         ..Finding::default()
     };
-    // "etcd" and "vCenter" keep their case.
-    let title = if entry.title.starts_with('{') { finding.title.clone() } else { fill(&entry.title, &values) };
-    let draft = Draft { finding: Finding { title, ..finding }, ..Draft::default() };
+    let mut draft = Draft { finding, ..Draft::default() };
+    if let Some(step) = peer.and_then(|peer| peer.next_step()) {
+        let steps = &mut draft.finding.next_steps;
+        steps.insert(steps.len().min(1), step);
+    }
     let follows =
         entry.follows.iter().map(|&part| if part == Part::Workers { Target::NoWorkers } else { Target::Part(part) });
     clues
@@ -52,6 +57,11 @@ pub(crate) fn named_by(signature: &Signature, clues: &[&Clue], mut values: Value
         .usually_depends_on(follows)
         .effect("This error occurs")
         .keyed_by_error(clues.first().and_then(|clue| signature.group_of(&clue.said.text)).as_deref())
+}
+
+/// With a capital, if it starts with a value. Words of the template, such as "etcd" and "vCenter", keep their case.
+fn as_sentence(filled: &str, template: &str) -> String {
+    if template.starts_with('{') { words::capitalised(filled) } else { filled.to_owned() }
 }
 
 /// `{subjects}`, `{subject}`, `{node}` and the like.
@@ -67,8 +77,13 @@ pub(crate) fn describing(case: &Case, subjects: &[ObjectRef]) -> Values {
     let pod = first(Kind::Pod).and_then(|pod| case.cluster.pod(pod));
     let machine = name_of(Kind::Machine).and_then(|name| case.cluster.machines.get(name));
     let node = name_of(Kind::Node).or(pod.and_then(|pod| pod.node.as_deref()));
+    let who = match (pod, subjects.first()) {
+        (Some(pod), _) => Some(naming::name_or(pod.workload(), "the pod").to_owned()),
+        (None, first) => first.map(naming::in_sentence),
+    };
     let values = [
         ("subjects", Some(&*phrase)),
+        ("who", who.as_deref()),
         ("subject", Some(subjects.first().map_or(Meta::UNNAMED, |subject| &subject.name))),
         ("machine", name_of(Kind::Machine)),
         ("worker", machine.filter(|machine| !machine.is_master()).map(|machine| &*machine.meta.name)),
@@ -127,6 +142,10 @@ impl Group<'_> {
         let workloads = workloads_among(case, &subjects).into_iter().filter(|_| breaks.is_empty());
         let mut cause = named_by(self.signature, &self.clues.iter().collect::<Vec<_>>(), describing(case, &subjects))
             .affects(breaks.iter().flat_map(|&part| [Target::Part(part), Target::WholePart(part)]))
+            .affects(
+                self.clues.iter().filter(|clue| !clue.is_of_an_object()).map(|clue| Target::line(&clue.said.place)),
+            )
+            .affects(self.victims.is_empty().then_some(Target::LoneLog))
             .keyed(workloads)
             .about(subjects);
         cause.age = victims().filter_map(|victim| victim.age).max();
@@ -143,60 +162,79 @@ fn workloads_among(case: &Case, subjects: &[ObjectRef]) -> BTreeSet<String> {
 
 /// Asks the signatures about each symptom that no cause explains, and about log lines that stand alone.
 pub(crate) fn explain(case: &Case, drafts: &mut Vec<Draft>) {
-    let lone_clues = logs::lone_clues(case);
-    let (weak_alone, strong_alone): (Vec<_>, Vec<_>) =
-        case.explain_all(&lone_clues).into_iter().partition(|(signature, _)| signature.entry.weak);
-    let is_open = |drafts: &[Draft], index: usize| {
-        let draft = &drafts[index];
-        !draft.names_a_cause()
-            && !matches!(draft.alarm_policy, AlarmPolicy::Young | AlarmPolicy::Note)
-            && ancestors(drafts, index).iter().all(|&cause| !drafts[cause].names_a_cause())
-    };
-    // A team may know more about a cause that a rule has named, such as a panic.
+    let lone_clues = logs::lone_clues(case, drafts);
+    let (strong_alone, weak_alone): (Vec<Match>, Vec<Match>) =
+        case.explain_all(&lone_clues).into_iter().partition(|(signature, _)| !signature.entry.weak);
+    let policy_alone = if logs::shows_health(case) { AlarmPolicy::Note } else { AlarmPolicy::Alarm };
+
+    refined_by_packs(case, drafts).become_drafts(case, drafts, AlarmPolicy::Note);
+
+    // Roots go first: once one is explained, what its victims say no longer matters.
+    let mut of_roots = open_symptoms(case, drafts, Depth::Roots, |signature| !signature.entry.weak);
+    let is_new = |signature: &Signature| drafts.iter().all(|draft| draft.finding.rule != signature.entry.name);
+    for (signature, clues) in strong_alone.iter().filter(|(signature, _)| is_new(signature)) {
+        of_roots.add(signature, clues, None);
+    }
+    of_roots.become_drafts(case, drafts, policy_alone);
+    open_symptoms(case, drafts, Depth::Victims, |signature| !signature.entry.weak).become_drafts(
+        case,
+        drafts,
+        policy_alone,
+    );
+
+    let mut guesses = open_symptoms(case, drafts, Depth::Roots, |_| true);
+    let has_alarm = drafts.iter().any(|draft| draft.alarm_policy == AlarmPolicy::Alarm && !draft.is_last_resort);
+    let has_cause = drafts.iter().any(|draft| {
+        draft.names_a_cause() && matches!(draft.alarm_policy, AlarmPolicy::Alarm | AlarmPolicy::Supporting)
+    });
+    if !has_cause && guesses.0.is_empty() && policy_alone == AlarmPolicy::Alarm {
+        let likeliest = weak_alone
+            .iter()
+            .min_by_key(|(signature, _)| (signature.entry.certainty.max(Certainty::Likely), signature.rank()));
+        likeliest.into_iter().for_each(|(signature, clues)| guesses.add(signature, clues, None));
+    }
+    guesses.become_drafts(case, drafts, if has_alarm { AlarmPolicy::Supporting } else { AlarmPolicy::Alarm });
+}
+
+/// A signature with the clues that it knows.
+type Match<'a> = (&'a Signature, Vec<&'a Clue>);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Depth {
+    Roots,
+    Victims,
+}
+
+/// A team may know more about a cause that a rule has named, such as a panic.
+fn refined_by_packs<'c>(case: &Case<'c>, drafts: &[Draft]) -> Groups<'c> {
     let mut groups = Groups::default();
     for (index, draft) in drafts.iter().enumerate().filter(|(_, draft)| draft.names_a_cause() && draft.links.is_empty())
     {
         let of_pack = case.explain_all(&draft.clues).into_iter().find(|(signature, _)| signature.pack.is_some());
         of_pack.iter().for_each(|(signature, clues)| groups.add(signature, clues, Some(index)));
     }
-    groups.become_drafts(case, drafts, AlarmPolicy::Note);
-    // Roots go first: once one is explained, what its victims say no longer matters.
-    for only_roots in [true, false] {
-        let mut groups = Groups::default();
-        for index in
-            (0..drafts.len()).filter(|&index| is_open(drafts, index) && drafts[index].links.is_empty() == only_roots)
-        {
-            if let Some((signature, clues)) =
-                case.explain(&drafts[index].clues).filter(|(signature, _)| !signature.entry.weak)
-            {
-                groups.add(signature, &clues, Some(index));
-            }
-        }
-        let is_new = |signature: &Signature| drafts.iter().all(|draft| draft.finding.rule != signature.entry.name);
-        for (signature, clues) in strong_alone.iter().filter(|(signature, _)| only_roots && is_new(signature)) {
-            groups.add(signature, clues, None);
-        }
-        groups.become_drafts(
-            case,
-            drafts,
-            if logs::shows_health(case) { AlarmPolicy::Note } else { AlarmPolicy::Alarm },
-        );
-    }
+    groups
+}
+
+/// The symptoms that have no named cause above them, by the signature that explains each, if it `counts`.
+fn open_symptoms<'c>(
+    case: &Case<'c>,
+    drafts: &[Draft],
+    depth: Depth,
+    counts: impl Fn(&Signature) -> bool,
+) -> Groups<'c> {
     let mut groups = Groups::default();
-    for index in (0..drafts.len()).filter(|&index| is_open(drafts, index) && drafts[index].links.is_empty()) {
-        if let Some((signature, clues)) = case.explain(&drafts[index].clues) {
+    for (index, draft) in
+        drafts.iter().enumerate().filter(|(_, draft)| draft.links.is_empty() == (depth == Depth::Roots))
+    {
+        let is_open = !draft.names_a_cause()
+            && !matches!(draft.alarm_policy, AlarmPolicy::Young | AlarmPolicy::Note)
+            && ancestors(drafts, index).iter().all(|&cause| !drafts[cause].names_a_cause());
+        if let Some((signature, clues)) =
+            is_open.then(|| case.explain(&draft.clues)).flatten().filter(|(signature, _)| counts(signature))
+        {
             groups.add(signature, &clues, Some(index));
         }
     }
-    let has_alarm = drafts.iter().any(|draft| draft.alarm_policy == AlarmPolicy::Alarm);
-    let has_cause = drafts.iter().any(|draft| {
-        draft.names_a_cause() && matches!(draft.alarm_policy, AlarmPolicy::Alarm | AlarmPolicy::Supporting)
-    });
-    let likeliest = weak_alone.iter().min_by_key(|(signature, _)| signature.entry.certainty);
-    if let Some((signature, clues)) =
-        likeliest.filter(|_| !has_cause && groups.0.is_empty() && !logs::shows_health(case))
-    {
-        groups.add(signature, clues, None);
-    }
-    groups.become_drafts(case, drafts, if has_alarm { AlarmPolicy::Supporting } else { AlarmPolicy::Alarm });
+    groups
 }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
+    advice::Setting,
     case::Case,
     dependency::CauseLink,
     detail::{Detail, LinkReason},
@@ -14,7 +15,8 @@ use super::{
 };
 use crate::{
     model::ObjectRef,
-    signatures::{Certainty, for_platform},
+    rules::logs,
+    signatures::Certainty,
     text::{
         excerpt::{clip, is_unprintable},
         redact::redact,
@@ -36,13 +38,14 @@ pub(crate) fn findings(case: &Case, drafts: &[Draft], order: &[usize]) -> Vec<(F
         ids.insert(index, format!("{rule}-{count}"));
     }
     let generaliser = if order.is_empty() { Generaliser::default() } else { Generaliser::of(case.cluster) };
+    let setting = Setting { platform: case.platform.as_ref(), is_before_cluster: logs::is_before_cluster(case) };
     let finished = |index: &usize| {
         let detail = detail(&drafts[*index], &ids, &generaliser);
         let finding = Finding {
             id: ids[index].clone(),
             subjects: detail.objects.iter().map(ObjectRef::subject).collect(),
             caused_by: detail.links.iter().map(|link| link.cause.clone()).collect(),
-            ..worded(case, &drafts[*index])
+            ..worded(case, &setting, &drafts[*index])
         };
         (finding, detail)
     };
@@ -66,7 +69,7 @@ fn detail(draft: &Draft, ids: &BTreeMap<usize, String>, generaliser: &Generalise
     }
 }
 
-fn worded(case: &Case, draft: &Draft) -> Finding {
+fn worded(case: &Case, setting: &Setting, draft: &Draft) -> Finding {
     let mut finding = draft.finding.clone();
     let is_too_young = finding.severity == Severity::Info && draft.alarm_policy != AlarmPolicy::Note;
     if is_too_young {
@@ -77,10 +80,7 @@ fn worded(case: &Case, draft: &Draft) -> Finding {
         (finding.next_steps, finding.cautions) = Default::default();
     }
     let fitted = |text: &str| text.replace(VM, case.host_noun());
-    let advice = |texts: &[String]| {
-        let applying = texts.iter().filter_map(|text| for_platform(text, case.platform.as_ref()));
-        applying.map(|text| safe(&fitted(&text))).collect()
-    };
+    let advice = |texts: &[String]| setting.fitting(texts).iter().map(|text| safe(&fitted(text))).collect();
     Finding {
         title: clip(&fitted(&finding.title), LONGEST_TITLE),
         summary: clip(&fitted(&finding.summary), LONGEST_SUMMARY),

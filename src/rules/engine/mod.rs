@@ -1,5 +1,6 @@
 //! Runs the rules, links their drafts and decides which are alarms.
 
+mod advice;
 mod alarms;
 pub(crate) mod case;
 pub(crate) mod clue;

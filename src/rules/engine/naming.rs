@@ -1,7 +1,7 @@
 //! How findings call objects. A command needs the placeholder for a name that a paste lacks; a sentence does not.
 
 use crate::{
-    model::{Kind, Meta, ObjectRef},
+    model::{Kind, LogSource, Meta, ObjectRef},
     text::words::capitalised,
 };
 
@@ -9,8 +9,9 @@ use crate::{
 pub(crate) const VM: &str = "{VM}";
 
 pub(crate) fn noun(object: &ObjectRef) -> &str {
-    let everyday = [(Kind::Operator, "operator"), (Kind::Pool, "pool"), (Kind::Pod, "pod")];
-    everyday.into_iter().find(|(kind, _)| object.kind.is(*kind)).map_or(&object.kind.name, |(_, noun)| noun)
+    let everyday =
+        [(Kind::Resource("Object"), "object"), (Kind::Operator, "operator"), (Kind::Pool, "pool"), (Kind::Pod, "pod")];
+    everyday.into_iter().find(|(kind, _)| *object.kind.name == *kind.name()).map_or(&object.kind.name, |(_, noun)| noun)
 }
 
 /// `operator dns`, `Node a`, `the Node`.
@@ -25,6 +26,11 @@ pub(crate) fn at_start(object: &ObjectRef) -> String {
 /// `Node a`, or `the Node`.
 pub(crate) fn with_noun(noun: &str, name: &str) -> String {
     if name == Meta::UNNAMED { format!("the {noun}") } else { format!("{noun} {name}") }
+}
+
+/// The container or unit that wrote a log.
+pub(crate) fn program(name: &str) -> String {
+    if name == LogSource::INSTALLER { "the installer".to_owned() } else { name.to_owned() }
 }
 
 /// `name`, if the input gives one.

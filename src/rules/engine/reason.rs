@@ -48,6 +48,8 @@ fn state(target: &Target, basis: Basis) -> String {
         Target::Config(name) => format!("{name}, from which it is built, is missing"),
         Target::StaleClaim(operator) => format!("{operator} has stopped updating its status"),
         Target::TrueClaim(operator) => format!("an object that {operator} asks for is missing"),
+        Target::Line(_, number) => format!("of the error in line {number}"),
+        Target::LoneLog => "of the error in the log".to_owned(),
         Target::AnyNode => "a Node that should run pods is out of service".to_owned(),
         Target::NoWorkers => "no worker is Ready".to_owned(),
         Target::Part(part) | Target::WholePart(part) => state_of_part(*part).to_owned(),

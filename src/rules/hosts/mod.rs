@@ -26,7 +26,10 @@ registry! {
 
 pub(crate) mod wording;
 
-use super::{Case, engine::draft::Draft};
+use super::{
+    Case,
+    engine::{clue::Weight, draft::Draft},
+};
 use crate::{
     hosts::{Blocker, Host, Waiting},
     model::{Kind, Machine},
@@ -145,7 +148,11 @@ fn quoting_phases(draft: Draft, hosts: Hosts) -> Draft {
 fn error_clues(host: &Host) -> Vec<Clue> {
     host.errors
         .iter()
-        .map(|error| Clue { count: error.count, ..Clue::status(error.said.clone(), Source::Machine) })
+        .map(|error| Clue {
+            count: error.count,
+            weight: if error.is_faint { Weight::Faint } else { Weight::Full },
+            ..Clue::status(error.said.clone(), Source::Machine)
+        })
         .collect()
 }
 

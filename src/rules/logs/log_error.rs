@@ -1,64 +1,36 @@
 use std::collections::BTreeMap;
 
-use super::{lone_logs, shows_health};
+use super::{is_everyday, is_idle_talk, lone_logs, shows_health, stands_out};
 use crate::{
-    model::{Level, LogLine},
+    model::{Level, Log, LogLine},
     rules::{Case, Draft, Rule, engine::draft::AlarmPolicy},
-    text::{self, go_error, words::count},
+    text::{go_error, words::count},
 };
 
 pub(crate) const RULE: Rule = Rule {
     name: "log-error",
-    explanation: "A pasted log holds errors that no signature knows, and there is nothing else to go by. The most \
-        repeated one is reported as a suspicion. One that occurs once or twice is a note, since healthy clusters log \
-        errors too.",
+    explanation: "A log that is given alone still logs an error at its end, no signature knows it, and there is \
+        nothing else to go by. The most repeated one is a suspicion if it fills the log, and otherwise a note, since \
+        healthy clusters log errors too.",
     check,
     ..Rule::BASE
 };
 
-/// What every component logs now and then, or only as a victim.
-const EVERYDAY: &[&str] = &[
-    "failed to watch",
-    "failed to list",
-    "watch of",
-    "the object has been modified",
-    "resource lock",
-    "update lock",
-    "context canceled",
-    "TLS handshake error",
-    "connection reset",
-    "broken pipe",
-    "connection refused",
-    "deadline exceeded",
-    "not authorized",
-    "took too long",
-    "unable to handle the request",
-    "Timeout or abort",
-    "handler timeout",
-    "requeu",
-    "is deprecated",
-    "not finished",
-    "failed to find machine",
-];
-
 fn check(case: &Case) -> Vec<Draft> {
-    let errors = lone_logs(case)
-        .flat_map(|log| &log.lines)
-        .filter(|line| line.level >= Level::Error && !text::holds_any(&line.said.text, EVERYDAY));
-    let mut groups: BTreeMap<String, (u32, &LogLine)> = BTreeMap::new();
-    for line in errors {
-        let (times, last) = groups.entry(go_error::normalised(&line.said.text)).or_insert((0, line));
-        (*times, *last) = (times.saturating_add(line.count), line);
+    let mut groups: BTreeMap<String, (u32, &Log, &LogLine)> = BTreeMap::new();
+    for log in lone_logs(case) {
+        let is_unusual =
+            |line: &&LogLine| line.level >= Level::Error && !is_everyday(&line.said.text) && !is_idle_talk(log, line);
+        for line in log.lines.iter().filter(is_unusual) {
+            let group = groups.entry(go_error::normalised(&line.said.text)).or_insert((0, log, line));
+            *group = (group.0.saturating_add(line.count), log, line);
+        }
     }
-    groups
-        .into_values()
-        .max_by_key(|(times, line)| (*times, line.said.place.line))
-        .map(|(times, line)| draft(case, times, line))
-        .into_iter()
-        .collect()
+    let commonest = groups.into_values().max_by_key(|(times, _, line)| (*times, line.said.place.line));
+    commonest.map(|(times, log, line)| draft(case, times, log, line)).into_iter().collect()
 }
 
-fn draft(case: &Case, times: u32, line: &LogLine) -> Draft {
+fn draft(case: &Case, times: u32, log: &Log, line: &LogLine) -> Draft {
     let summary = format!(
         "It occurs {}: {}. No signature knows it, and a log alone cannot show whether it matters.",
         count(times as usize, "time"),
@@ -70,7 +42,11 @@ fn draft(case: &Case, times: u32, line: &LogLine) -> Draft {
         .keyed_by_error(&*line.said.text)
         .suspect_if(true)
         .warning_if(true)
-        .alarm_policy(if times < 3 || shows_health(case) { AlarmPolicy::Note } else { AlarmPolicy::Alarm })
+        .alarm_policy(if times < 3 || !stands_out(log, times) || shows_health(case) {
+            AlarmPolicy::Note
+        } else {
+            AlarmPolicy::Alarm
+        })
         .quotes([&line.said])
         .step(
             "Add the cluster's state: `oc get clusteroperators,nodes,csr` `oc -n \

@@ -1,18 +1,25 @@
 //! Rules for log lines that stand alone, because the input has no objects to judge them by.
 
 registry! {
+    bootstrap_stalled,
     install_failed,
     log_error,
+    log_error_passed,
 }
+
+mod stages;
 
 use std::collections::BTreeSet;
 
-use super::Case;
+use super::{
+    Case, Draft,
+    engine::clue::{Clue, Weight},
+};
 use crate::{
-    model::{Layout, Log, Place},
-    rules::engine::clue::Clue,
+    import::log::LONGEST_EXCERPT,
+    model::{Layout, Level, Log, LogLine, LogSource, install::Stage},
     signatures::Source,
-    text::{self, time::MINUTE},
+    text::{self, regex, time::MINUTE},
 };
 
 /// Whether the objects beside the logs show a cluster that works, so that the logs are of the past.
@@ -35,48 +42,121 @@ fn lone_logs<'c>(case: &Case<'c>) -> impl Iterator<Item = &'c Log> {
     let is_bundle = cluster.layouts.contains(&Layout::InstallerBundle);
     let has_gather = cluster.layouts.iter().any(|layout| matches!(layout, Layout::MustGather | Layout::Insights))
         || (cluster.layouts.contains(&Layout::CiArtifacts) && cluster.operators.is_collected());
-    cluster
-        .logs
-        .iter()
-        .filter(move |log| if log.source.pasted { !has_gather } else { is_bundle && log.source.pod.is_none() })
+    let is_lone = move |log: &&Log| if log.source.pasted { !has_gather } else { is_bundle && log.source.pod.is_none() };
+    cluster.logs.iter().filter(|log| !log.has_passed()).filter(is_lone)
 }
 
-/// The lines and events that no rule has claimed, the newest first.
-pub(crate) fn lone_clues(case: &Case) -> Vec<Clue> {
+/// The bootstrap host's kubelet has no API and no name. Of all that it says, only a failed pull or a full disk matters.
+fn is_idle_talk(log: &Log, line: &LogLine) -> bool {
+    let is_standalone =
+        log.source.node.as_deref() == Some("bootstrap") && (log.source.is("kubelet") || log.source.is("crio"));
+    is_standalone && !text::holds_any(&line.said.text, &["pull", "no space left"])
+}
+
+/// What every component logs now and then, or only as a victim.
+fn is_everyday(message: &str) -> bool {
+    const EVERYDAY: &[&str] = &[
+        "failed to watch",
+        "failed to list",
+        "watch of",
+        "the object has been modified",
+        "resource lock",
+        "update lock",
+        "context canceled",
+        "TLS handshake error",
+        "broken pipe",
+        "took too long",
+        "unable to handle the request",
+        "Timeout or abort",
+        "handler timeout",
+        "requeu",
+        "is deprecated",
+        "not finished",
+    ];
+    text::holds_any(message, EVERYDAY)
+}
+
+/// Whether a whole log is about this error, rather than holding it among much else, as healthy logs hold some for ever.
+fn stands_out(log: &Log, times: u32) -> bool {
+    log.source.is_installer() || length(log) <= LONGEST_EXCERPT || times >= length(log) / 5
+}
+
+fn length(log: &Log) -> u32 {
+    log.last_line.as_ref().map_or(0, |line| line.place.line)
+}
+
+/// The furthest stage that an install is known to have reached.
+fn install_stage<'c>(case: &Case<'c>) -> Option<(Stage, &'c LogLine)> {
+    lone_logs(case).filter_map(Log::stage).max_by_key(|(stage, _)| *stage)
+}
+
+/// Whether the input shows an install that has no API yet, so that `oc` has nothing to ask.
+pub(crate) fn is_before_cluster(case: &Case) -> bool {
     let cluster = case.cluster;
-    let claimed: BTreeSet<&Place> =
-        case.hosts.iter().flat_map(|host| &host.errors).map(|error| &error.said.place).collect();
+    let has_objects = !(cluster.operators.is_empty()
+        && cluster.nodes.is_empty()
+        && cluster.pods.is_empty()
+        && cluster.machines.is_empty());
+    let tells_of_api = |log: &Log| log.lines.iter().any(|line| line.said.text.contains("initialize the cluster"));
+    !has_objects
+        && lone_logs(case).any(|log| log.source.is_installer())
+        && !lone_logs(case).any(tells_of_api)
+        && install_stage(case).is_none_or(|(stage, _)| stage < Stage::Masters)
+}
+
+/// The lines and events that no draft has claimed, the most telling first.
+pub(crate) fn lone_clues(case: &Case, drafts: &[Draft]) -> Vec<Clue> {
+    let cluster = case.cluster;
+    let of_hosts = case.hosts.iter().flat_map(|host| &host.errors).map(|error| &error.said.place);
+    let statuses =
+        drafts.iter().flat_map(|draft| &draft.clues).filter(|clue| clue.is_of_an_object()).map(|clue| &clue.said.place);
+    let claimed: BTreeSet<(&str, u32)> =
+        of_hosts.chain(statuses).flat_map(|place| place.lines().map(|line| (&*place.path, line))).collect();
     let is_of_working_machine = |clue: &Clue| {
-        text::names(&clue.said.text).any(|word| {
-            cluster.machines.get(word).is_some_and(|machine| machine.is_linked())
-                && text::holds(&clue.said.text, "machine")
-        })
+        let is_linked = |word: &str| cluster.machines.get(word).is_some_and(|machine| machine.is_linked());
+        text::holds(&clue.said.text, "machine") && text::names(&clue.said.text).any(is_linked)
     };
-    let of_log = |log: &'_ Log| -> Vec<Clue> {
-        // An install's early errors pass. Only those still logged at the end count.
-        let end = log.last_time.and_then(|time| time.resolve(cluster.now()));
-        let is_late = |line: &&crate::model::LogLine| {
-            log.source.pasted
-                || line
-                    .time
-                    .and_then(|time| time.resolve(cluster.now()))
-                    .zip(end)
-                    .is_none_or(|(time, end)| end.since(time) < 10 * MINUTE)
-        };
-        let source = log.source.is_installer().then_some(Source::Installer).filter(|_| !log.source.pasted);
-        log.lines
-            .iter()
-            .rev()
-            .filter(is_late)
-            .map(|line| Clue { is_indirect: !log.source.pasted, ..Clue::line(log, line, source) })
-            .collect()
+    let events = cluster.events.iter().rev().filter(|_| !cluster.is_gathered() && cluster.events.len() < 500);
+    let all = lone_logs(case).flat_map(|log| clues_in(case, log)).chain(events.map(|event| Clue::event(event, None)));
+    let is_free =
+        |clue: &Clue| !claimed.contains(&(&clue.said.place.path, clue.said.place.line)) && !is_of_working_machine(clue);
+    all.filter(is_free).take(20_000).collect()
+}
+
+fn clues_in(case: &Case, log: &Log) -> Vec<Clue> {
+    let now = case.cluster.now();
+    // An install's early errors pass. Of a bundle, only those still logged at the end count.
+    let is_late = |line: &LogLine| {
+        let times = line.time.and_then(|time| time.resolve(now)).zip(log.last_time.and_then(|time| time.resolve(now)));
+        log.source.pasted || times.is_none_or(|(time, end)| end.since(time) < 10 * MINUTE)
     };
-    let events = cluster
-        .events
-        .iter()
-        .rev()
-        .filter(|_| !cluster.is_gathered() && cluster.events.len() < 500)
-        .map(|event| Clue::event(event, None));
-    let all = lone_logs(case).flat_map(of_log).chain(events);
-    all.filter(|clue| !claimed.contains(&clue.said.place) && !is_of_working_machine(clue)).take(20_000).collect()
+    let source = log.source.is_installer().then_some(Source::Installer).filter(|_| !log.source.pasted);
+    let clue = |line: &LogLine| {
+        let clue = Clue::line(log, line, source);
+        // Whoever pastes one error has seen it more than once.
+        let count = if length(log) <= 3 && line.level >= Level::Error { u32::MAX } else { clue.count };
+        Clue { is_indirect: !log.source.pasted, count, weight: weight(log, line), ..clue }
+    };
+    let mut lines: Vec<&LogLine> =
+        log.lines.iter().rev().filter(|line| is_late(line) && !is_idle_talk(log, line)).collect();
+    lines.retain(|line| line.level != Level::Info || line.count > 1 || is_worded_as_failure(&line.said.text));
+    // The installer's last lines are the consequences of its first error.
+    if log.source.is(LogSource::INSTALLER) {
+        lines.sort_by_key(|line| (line.level < Level::Error, line.said.place.line));
+    }
+    lines.into_iter().map(clue).collect()
+}
+
+fn weight(log: &Log, line: &LogLine) -> Weight {
+    match () {
+        () if line.level == Level::Info && !log.source.is_installer() => Weight::Faint,
+        () if line.level == Level::Fatal => Weight::Full,
+        () if is_everyday(&line.said.text) || !stands_out(log, line.count) => Weight::Slight,
+        () => Weight::Full,
+    }
+}
+
+/// A program that logs a failure at level Info still says that it is one.
+fn is_worded_as_failure(message: &str) -> bool {
+    regex!(r"(?i)err|fail|unable|cannot|can't|\bnot?\b|denied|refus|invalid|expired|time(d )?out|missing|wrong|too (many|small|long)").is_match(message)
 }

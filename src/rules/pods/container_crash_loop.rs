@@ -1,9 +1,12 @@
 use super::{Restarting, crashes_without_pods, event_clues, is_often_harmless, with_dependencies};
 use crate::{
-    model::{Crash, Level, Log, SourcedText},
+    model::{Crash, Level, Log, SourcedText, install::is_installers_last_word},
     rules::{
         Case, Draft, Rule,
-        engine::{clue::Clue, dependency::Target},
+        engine::{
+            clue::Clue,
+            dependency::{Basis, Target},
+        },
     },
     signatures::{Part, Source},
     text::{go_error, words::count},
@@ -22,9 +25,8 @@ fn check(case: &Case) -> Vec<Draft> {
         .into_iter()
         .filter(|one| one.crash().is_none_or(|crash| !crash.is_panic))
         .map(|one| of_pods(case, &one));
-    let is_installer = |log: &Log, crash: &Crash| {
-        log.source.is_installer() || crate::rules::logs::install_failed::is_last_word(&crash.message.text)
-    };
+    let is_installer =
+        |log: &Log, crash: &Crash| log.source.is_installer() || is_installers_last_word(&crash.message.text);
     let alone = crashes_without_pods(case).filter(|(log, crash)| !crash.is_panic && !is_installer(log, crash));
     with_pods.chain(alone.map(|(log, crash)| of_log(case, log, crash))).collect()
 }
@@ -81,6 +83,8 @@ fn of_pods(case: &Case, restarting: &Restarting) -> Draft {
     .clues(event_clues(case, &restarting.pods).into_iter().map(Clue::indirect))
     .step(format!("Read how it ends: `{}`", restarting.read_log()))
     .supporting_if(!restarting.is_looping || (is_up_again && !is_killed) || is_often_harmless(restarting.pods[0]));
+    // A log that is pasted beside a crashing pod is probably its own.
+    let draft = draft.depends_on(Basis::LastResort, restarting.logs.is_empty().then_some(Target::LoneLog));
     let mut draft = with_dependencies(case, restarting.about(draft), &restarting.pods);
     // A container that has come back is too weak a reason for anything but its own operator.
     draft.affects.retain(|target| !is_up_again || (restarting.is_looping && matches!(target, Target::PodsIn(_))));
@@ -125,7 +129,17 @@ fn of_log(case: &Case, log: &Log, crash: &Crash) -> Draft {
             .chain(is_network.then_some(Target::Part(Part::Network))),
     )
     .usually_depends_on([Part::Etcd, Part::Api, Part::Network, Part::Masters].map(Target::WholePart))
-    .supporting_if(!log.source.pasted || crate::rules::logs::shows_health(case))
+    .effect("The program exits")
+    .depends_on(Basis::Shared, [Target::line(&crash.message.place)])
+    .depends_on(Basis::LastResort, [Target::LoneLog])
+    .supporting_if(!log.source.pasted || is_routine_exit(&crash.message.text) || crate::rules::logs::shows_health(case))
+}
+
+/// Healthy components end like this when the API is away for a moment, and are started again.
+fn is_routine_exit(message: &str) -> bool {
+    let routine =
+        ["timed out waiting for the condition", "leaderelection lost", "leader election lost", "context canceled"];
+    routine.iter().any(|words| message.trim().eq_ignore_ascii_case(words))
 }
 
 #[cfg(test)]

@@ -3,7 +3,10 @@ use crate::{
     model::{Crash, Log},
     rules::{
         Case, Draft, Rule,
-        engine::{clue::Clue, dependency::Target},
+        engine::{
+            clue::Clue,
+            dependency::{Basis, Target},
+        },
         operators::dependencies,
     },
     signatures::{Mark, Source, Values, fill},
@@ -97,6 +100,8 @@ fn of_log(case: &Case, log: &Log, crash: &Crash) -> Draft {
                 .flat_map(|operator| dependencies::namespaces(case.cluster, operator))
                 .map(Target::PodsIn),
         )
+        .effect("The program panics")
+        .depends_on(Basis::Shared, [Target::line(&crash.message.place)])
         .supporting_if(!log.source.pasted && case.cluster.operators.is_collected())
 }
 

@@ -14,9 +14,9 @@ jobs:
   single-file:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - run: scripts/test
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: single-file
           path: dist/mustsee.html
@@ -32,7 +32,7 @@ jobs:
           - { os: windows-latest, target: x86_64-pc-windows-msvc, ending: .exe }
     runs-on: ${{ matrix.os }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - shell: bash
         env:
           TARGET: ${{ matrix.target }}
@@ -41,7 +41,7 @@ jobs:
           rustup target add "$TARGET"
           cargo build --locked --release --target "$TARGET"
           mv "target/$TARGET/release/mustsee$ENDING" "mustsee-$TARGET$ENDING"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.target }}
           path: mustsee-${{ matrix.target }}${{ matrix.ending }}
@@ -52,7 +52,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           merge-multiple: true
       - env:

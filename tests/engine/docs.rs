@@ -42,3 +42,24 @@ fn each_rule_has_a_name_of_its_own_and_a_file_with_tests() {
         assert!(source.is_some_and(|source| source.contains("#[test]")), "{}", rule.name);
     }
 }
+
+#[test]
+fn workflows_use_no_action_that_runs_on_node_20() {
+    let oldest_majors = [
+        ("checkout", 6),
+        ("upload-artifact", 7),
+        ("download-artifact", 7),
+        ("configure-pages", 6),
+        ("deploy-pages", 5),
+        ("upload-pages-artifact", 5),
+    ];
+    for workflow in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/.github/workflows")).unwrap() {
+        let text = std::fs::read_to_string(workflow.unwrap().path()).unwrap();
+        for (action, least) in oldest_majors {
+            let pin = format!("actions/{action}@v");
+            for (_, major) in text.lines().filter_map(|line| line.split_once(&pin)) {
+                assert!(major.parse::<u32>().unwrap() >= least, "{pin}{major}");
+            }
+        }
+    }
+}

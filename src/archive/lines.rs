@@ -17,7 +17,18 @@ pub(crate) fn blocks(content: &mut dyn BufRead, mut each: impl FnMut(&[u8])) -> 
 }
 
 /// The same, until `wants_more` says no.
-pub(crate) fn blocks_while(content: &mut dyn BufRead, mut wants_more: impl FnMut(&[u8]) -> bool) -> io::Result<usize> {
+pub(crate) fn blocks_while(content: &mut dyn BufRead, wants_more: impl FnMut(&[u8]) -> bool) -> io::Result<usize> {
+    read(content, wants_more).map(|tally| tally.cut_lines)
+}
+
+pub(crate) struct Tally {
+    pub cut_lines: usize,
+    /// Whether the last line had a line end of its own.
+    pub has_line_end: bool,
+}
+
+/// The same, with all that is known of the lines afterwards.
+pub(crate) fn read(content: &mut dyn BufRead, mut wants_more: impl FnMut(&[u8]) -> bool) -> io::Result<Tally> {
     let (mut unfinished, goes_on) = (Unfinished::default(), std::cell::Cell::new(true));
     let mut each = |block: &[u8]| goes_on.set(goes_on.get() && wants_more(block));
     let outcome = loop {
@@ -40,13 +51,14 @@ pub(crate) fn blocks_while(content: &mut dyn BufRead, mut wants_more: impl FnMut
         let length = bytes.len();
         content.consume(length);
         if !goes_on.get() {
-            return Ok(unfinished.cut_lines);
+            return Ok(Tally { cut_lines: unfinished.cut_lines, has_line_end: true });
         }
     };
-    if !unfinished.line.is_empty() {
+    let has_line_end = unfinished.line.is_empty();
+    if !has_line_end {
         unfinished.give(&mut each);
     }
-    outcome.map(|()| unfinished.cut_lines)
+    outcome.map(|()| Tally { cut_lines: unfinished.cut_lines, has_line_end })
 }
 
 #[derive(Default)]

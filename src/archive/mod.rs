@@ -12,9 +12,11 @@ pub mod parts;
 pub mod peek;
 pub mod sniff;
 mod tar;
+mod tar_end;
 pub mod volume;
 mod window;
 mod zip;
+mod zip_directory;
 mod zstd;
 
 use std::{

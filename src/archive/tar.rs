@@ -4,7 +4,7 @@ use std::io::{self, BufRead, Read};
 
 use tar::{EntryType, Header, PaxExtensions};
 
-use super::{Spot, Stopped, Walker, corrupt, drain, limits, refusal, window::Window};
+use super::{Spot, Stopped, Walker, corrupt, drain, limits, refusal, tar_end::End, window::Window};
 
 const BLOCK: usize = 512;
 
@@ -23,21 +23,26 @@ pub(super) fn walk(walker: &mut Walker, spot: Spot, archive: &mut dyn BufRead) -
 fn members(walker: &mut Walker, spot: Spot, archive: &mut dyn BufRead, name: &mut String) -> io::Result<()> {
     let mut extension = Extension::default();
     let mut block = Vec::with_capacity(BLOCK);
-    let mut ended = false;
+    let mut end = End::default();
     loop {
         block.clear();
         if (&mut *archive).take(BLOCK as u64).read_to_end(&mut block)? < BLOCK {
-            return if ended { Ok(()) } else { Err(io::ErrorKind::UnexpectedEof.into()) };
+            return if end.zeros > 0 { check(&end) } else { Err(io::ErrorKind::UnexpectedEof.into()) };
         }
         // Reading on after the end marker takes in joined archives, and reaches the compressor's checksum.
         if block == [0; BLOCK] {
-            ended = true;
+            end.zeros += BLOCK as u64;
             continue;
         }
         if !has_valid_checksum(&block) {
-            return if ended { drain(archive) } else { Err(corrupt("a tar header is damaged")) };
+            let is_after_end = end.zeros > 0 && end.is_sound() && !has_another_header(archive)?;
+            return if is_after_end { Ok(()) } else { Err(corrupt("a tar header is damaged")) };
         }
-        ended = false;
+        if end.zeros > 0
+            && let Err(hole) = check(&std::mem::take(&mut end))
+        {
+            walker.report(spot.path, &Stopped::at(hole, name));
+        }
         let header = Header::from_byte_slice(&block);
         let size = match header.entry_type() {
             EntryType::GNULongName | EntryType::XHeader => extension.read(header, archive)?,
@@ -57,11 +62,28 @@ fn members(walker: &mut Walker, spot: Spot, archive: &mut dyn BufRead, name: &mu
                 let read = read.and_then(|()| drain(&mut content));
                 walker.end_entry(spot, name);
                 read?;
+                end.note_member(name, content.ends_in_zeros);
                 size
             }
         };
-        skip(archive, size.wrapping_neg() % BLOCK as u64)?;
+        end.used += BLOCK as u64 + size + skip(archive, size.wrapping_neg() % BLOCK as u64)?;
     }
+}
+
+fn check(end: &End) -> io::Result<()> {
+    if end.is_sound() { Ok(()) } else { Err(corrupt("it has zeros in place of data, as an unfinished download has")) }
+}
+
+/// Reads to the end. Other bytes may follow an archive, but a header among them means that the zeros were a hole.
+fn has_another_header(archive: &mut dyn BufRead) -> io::Result<bool> {
+    let mut block = Vec::with_capacity(BLOCK);
+    while (&mut *archive).take(BLOCK as u64).read_to_end(&mut block)? == BLOCK {
+        if has_valid_checksum(&block) {
+            return Ok(true);
+        }
+        block.clear();
+    }
+    Ok(false)
 }
 
 impl Extension {

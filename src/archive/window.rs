@@ -9,11 +9,16 @@ pub(crate) struct Window<'a> {
     archive: &'a mut dyn BufRead,
     left: u64,
     pub archive_failed: bool,
+    /// Whether its last [`TAIL`] bytes are all zero, as far as they have been read.
+    pub ends_in_zeros: bool,
 }
+
+/// More than the zeros in any one character.
+const TAIL: u64 = 4;
 
 impl<'a> Window<'a> {
     pub(crate) fn new(archive: &'a mut dyn BufRead, length: u64) -> Self {
-        Self { archive, left: length, archive_failed: false }
+        Self { archive, left: length, archive_failed: false, ends_in_zeros: length > 0 }
     }
 
     pub(crate) fn left(&self) -> u64 {
@@ -27,7 +32,12 @@ impl BufRead for Window<'_> {
             return Ok(&[]);
         }
         match self.archive.fill_buf() {
-            Ok(bytes) if !bytes.is_empty() => Ok(&bytes[..self.left.min(bytes.len() as u64) as usize]),
+            Ok(bytes) if !bytes.is_empty() => {
+                let bytes = &bytes[..self.left.min(bytes.len() as u64) as usize];
+                let tail = &bytes[self.left.saturating_sub(TAIL).min(bytes.len() as u64) as usize..];
+                self.ends_in_zeros &= tail.iter().all(|&byte| byte == 0);
+                Ok(bytes)
+            }
             ended => {
                 self.archive_failed = true;
                 Err(ended.err().unwrap_or_else(|| ErrorKind::UnexpectedEof.into()))

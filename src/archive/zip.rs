@@ -4,7 +4,13 @@
 
 use std::io::{self, BufRead, ErrorKind, Read};
 
-use super::{Spot, Stopped, Walker, buffered, corrupt, drain, read_buffered, refusal, window::Window, xz, zstd::Zstd};
+use super::{
+    Spot, Stopped, Walker, buffered, corrupt, drain, read_buffered, refusal,
+    window::Window,
+    xz,
+    zip_directory::{self, Seen},
+    zstd::Zstd,
+};
 
 const LOCAL_HEADER: [u8; 4] = *b"PK\x03\x04";
 const DESCRIPTOR: [u8; 4] = *b"PK\x07\x08";
@@ -30,13 +36,18 @@ pub(super) fn walk(walker: &mut Walker, spot: Spot, archive: &mut dyn BufRead) -
 }
 
 fn members(walker: &mut Walker, spot: Spot, archive: &mut dyn BufRead, name: &mut String) -> io::Result<()> {
+    let mut seen = Seen::default();
     loop {
         walker.end_entry(spot, name);
         match take::<4>(archive)? {
             LOCAL_HEADER => {}
             // A split archive starts with this mark.
             DESCRIPTOR if name.is_empty() => continue,
-            [b'P', b'K', 1, 2] | [b'P', b'K', 5, 6] | [b'P', b'K', 6, 6 | 8] => return drain(archive),
+            zip_directory::ENTRY => {
+                name.clear();
+                return seen.check(walker, spot, archive);
+            }
+            [b'P', b'K', 5, 6] | [b'P', b'K', 6, 6 | 8] => return drain(archive),
             _ => return Err(corrupt("a zip header is damaged")),
         }
         let entry = LocalHeader::read(archive)?;
@@ -44,36 +55,48 @@ fn members(walker: &mut Walker, spot: Spot, archive: &mut dyn BufRead, name: &mu
         if entry.encrypted {
             return Err(refusal("is an encrypted zip. Unpack it with its password and give the folder"));
         }
-        if !entry.has_descriptor {
-            sized_member(walker, spot, &entry, archive)?;
+        let checksum = if !entry.has_descriptor {
+            sized_member(walker, spot, &entry, archive)?
         } else if entry.method == STORED {
             let mut content = UntilDescriptor::new(archive, entry.zip64);
-            visit(walker, spot, &entry, &mut content)?;
+            Some(visit(walker, spot, &entry, &mut content)?.0)
         } else {
             let (checksum, size) = visit(walker, spot, &entry, decoder(&entry, &mut *archive)?)?;
             let first = take::<4>(archive)?;
             let stated = if first == DESCRIPTOR { take::<4>(archive)? } else { first };
             drain(&mut Window::new(archive, if entry.zip64 || size >= u64::from(u32::MAX) { 16 } else { 8 }))?;
-            if u32::from_le_bytes(stated) != checksum {
-                walker.report(&spot.member_path(&entry.name), &corrupt("its checksum is wrong"));
-            }
-        }
+            verified(walker, spot, &entry, checksum, u32::from_le_bytes(stated))
+        };
+        seen.add(&entry.name, checksum);
     }
 }
 
-/// With its size known, a damaged member can be stepped over.
-fn sized_member(walker: &mut Walker, spot: Spot, entry: &LocalHeader, archive: &mut dyn BufRead) -> io::Result<()> {
+/// The checksum if it is the stated one. Otherwise the member is reported.
+fn verified(walker: &mut Walker, spot: Spot, entry: &LocalHeader, checksum: u32, stated: u32) -> Option<u32> {
+    if checksum != stated {
+        walker.report(&spot.member_path(&entry.name), &corrupt("its checksum is wrong"));
+    }
+    (checksum == stated).then_some(checksum)
+}
+
+/// With its size known, a damaged member can be stepped over. Returns the checksum of a sound one.
+fn sized_member(
+    walker: &mut Walker,
+    spot: Spot,
+    entry: &LocalHeader,
+    archive: &mut dyn BufRead,
+) -> io::Result<Option<u32>> {
     let mut packed = Window::new(archive, entry.packed_size);
     let read = decoder(entry, &mut packed).and_then(|plain| visit(walker, spot, entry, plain));
-    match read {
+    let checksum = match read {
         Err(error) if packed.archive_failed || walker.is_over_limit() => return Err(error),
-        Err(error) => walker.report(&spot.member_path(&entry.name), &error),
-        Ok((checksum, _)) if checksum != entry.checksum => {
-            walker.report(&spot.member_path(&entry.name), &corrupt("its checksum is wrong"));
+        Err(error) => {
+            walker.report(&spot.member_path(&entry.name), &error);
+            None
         }
-        Ok(_) => {}
-    }
-    drain(&mut packed)
+        Ok((checksum, _)) => verified(walker, spot, entry, checksum, entry.checksum),
+    };
+    drain(&mut packed).map(|()| checksum)
 }
 
 /// Gives the member to the visitor, and returns its checksum and size.
@@ -110,7 +133,7 @@ impl LocalHeader {
         archive.read_exact(&mut name)?;
         archive.read_exact(&mut extra)?;
         let mut entry = Self {
-            name: String::from_utf8_lossy(&name).replace('\\', "/"),
+            name: member_name(&name),
             method: field(4, 2) as u16,
             encrypted: field(2, 2) & 1 != 0,
             zip64: false,
@@ -137,12 +160,16 @@ impl LocalHeader {
     }
 }
 
-fn take<const N: usize>(archive: &mut dyn BufRead) -> io::Result<[u8; N]> {
+pub(super) fn member_name(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).replace('\\', "/")
+}
+
+pub(super) fn take<const N: usize>(archive: &mut dyn BufRead) -> io::Result<[u8; N]> {
     let mut bytes = [0; N];
     archive.read_exact(&mut bytes).map(|()| bytes)
 }
 
-fn little_endian(bytes: &[u8]) -> u64 {
+pub(super) fn little_endian(bytes: &[u8]) -> u64 {
     bytes.iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte))
 }
 

@@ -42,6 +42,19 @@ pub(crate) struct Item<'a> {
     pub text: &'a [u8],
     pub first_line: u32,
     pub role: Role,
+    pub ending: Ending,
+}
+
+/// What is known of whether a document is all there.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Ending {
+    Whole,
+    /// It is the last in a YAML file that opens with `---`, as those of a must-gather do.
+    EndOfFile {
+        has_line_end: bool,
+    },
+    /// It holds zeros, or belongs to the end of a List that lacks its closing `kind`.
+    Lost,
 }
 
 impl<'a> Item<'a> {

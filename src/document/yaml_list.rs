@@ -4,7 +4,7 @@
 
 use std::io::{self, BufRead};
 
-use super::{Item, Role};
+use super::{Ending, Item, Role};
 use crate::archive::{
     limits,
     lines::{self, indent},
@@ -12,14 +12,22 @@ use crate::archive::{
 
 /// Calls `each` with every document. Returns how many were over a size limit.
 pub(crate) fn split(content: &mut dyn BufRead, each: &mut dyn FnMut(Item)) -> io::Result<usize> {
-    let mut splitter =
-        Splitter { each, line: 0, document: Piece::default(), item: Piece::default(), list: None, oversized: 0 };
-    let outcome = lines::blocks(content, |block| lines::of(block).for_each(|line| splitter.take(line)));
-    // After a cut, the last piece would pass for an object that lacks its status.
-    if outcome.is_ok() {
-        splitter.end_document();
-    }
-    outcome.map(|cut_lines| cut_lines + splitter.oversized)
+    let mut splitter = Splitter {
+        each,
+        line: 0,
+        document: Piece::default(),
+        item: Piece::default(),
+        list: None,
+        oversized: 0,
+        opens_with_dashes: false,
+    };
+    // After an error the last piece is not given: it would pass for an object that lacks its status.
+    let lines::Tally { cut_lines, has_line_end } = lines::read(content, |block| {
+        lines::of(block).for_each(|line| splitter.take(line));
+        true
+    })?;
+    splitter.end_document(if splitter.opens_with_dashes { Ending::EndOfFile { has_line_end } } else { Ending::Whole });
+    Ok(cut_lines + splitter.oversized)
 }
 
 #[derive(Default)]
@@ -38,11 +46,16 @@ impl Piece {
         }
     }
 
+    fn has_key(&self, key: &[u8]) -> bool {
+        lines::of(&self.text).any(|line| line.starts_with(key))
+    }
+
     /// Returns whether it was too large to give.
-    fn give(&mut self, role: Role, each: &mut dyn FnMut(Item)) -> bool {
+    fn give(&mut self, role: Role, ending: Ending, each: &mut dyn FnMut(Item)) -> bool {
         let oversized = self.text.len() > limits::DOCUMENT;
         if !oversized && !self.text.trim_ascii().is_empty() {
-            each(Item { text: &self.text, first_line: self.first_line, role });
+            let ending = if memchr::memchr(0, &self.text).is_some() { Ending::Lost } else { ending };
+            each(Item { text: &self.text, first_line: self.first_line, role, ending });
         }
         self.text.clear();
         oversized
@@ -63,6 +76,7 @@ struct Splitter<'a> {
     item: Piece,
     list: Option<List>,
     oversized: usize,
+    opens_with_dashes: bool,
 }
 
 impl Splitter<'_> {
@@ -74,29 +88,30 @@ impl Splitter<'_> {
             }
             let depth = indent(line);
             if line[depth..].starts_with(b"- ") && column.is_none_or(|column| column == depth) {
-                self.end_item();
+                self.end_item(Ending::Whole);
                 self.list = Some(List::Open(Some(depth)));
                 return self.item.add(line, self.line);
             }
-            if depth > 0 || matches!(line[0], b'\n' | b'\r' | b'#') {
+            if depth > 0 || matches!(line[0], b'\n' | b'\r' | b'#' | 0) {
                 return self.item.add(line, self.line);
             }
-            self.end_item();
+            self.end_item(Ending::Whole);
             self.list = Some(List::Closed);
         }
         if line[0] == b' ' {
             return self.document.add(line, self.line);
         }
         match line.trim_ascii_end() {
-            b"---" | b"..." => self.end_document(),
+            b"---" | b"..." => {
+                self.opens_with_dashes |= self.line == 1;
+                self.end_document(Ending::Whole);
+            }
             b"items:" => self.list = Some(List::Open(None)),
             b"items: []" | b"items: null" => self.list = Some(List::Closed),
             key => {
                 // Output appended to one file has no `---` between its documents.
-                let is_second =
-                    || self.document.text.split(|&byte| byte == b'\n').any(|old| old.starts_with(b"apiVersion:"));
-                if key.starts_with(b"apiVersion:") && is_second() {
-                    self.end_document();
+                if key.starts_with(b"apiVersion:") && self.document.has_key(b"apiVersion:") {
+                    self.end_document(Ending::Whole);
                 }
                 if !(self.document.text.is_empty() && is_warning(key)) {
                     self.document.add(line, self.line);
@@ -105,14 +120,18 @@ impl Splitter<'_> {
         }
     }
 
-    fn end_item(&mut self) {
-        self.oversized += usize::from(self.item.give(Role::InList, self.each));
+    fn end_item(&mut self, ending: Ending) {
+        self.oversized += usize::from(self.item.give(Role::InList, ending, self.each));
     }
 
-    fn end_document(&mut self) {
-        self.end_item();
+    fn end_document(&mut self, ending: Ending) {
+        // `oc` sorts the keys, so `kind` comes after the items. Other tools write it first, or write only `items`.
+        let lacks_kind =
+            self.list.is_some() && self.document.has_key(b"apiVersion:") && !self.document.has_key(b"kind:");
+        let ending = if lacks_kind { Ending::Lost } else { ending };
+        self.end_item(if lacks_kind { Ending::Lost } else { Ending::Whole });
         let role = if self.list.take().is_some() { Role::List } else { Role::Alone };
-        self.oversized += usize::from(self.document.give(role, self.each));
+        self.oversized += usize::from(self.document.give(role, ending, self.each));
     }
 }
 

@@ -118,6 +118,7 @@ impl<'c> Approver<'c> {
                 .collect(),
             refusals: BTreeMap::new(),
             knows_machines: (cluster.machines.is_collected() || cluster.is_on("None"))
+                && !cluster.machines.has_losses()
                 && cluster.machines.iter().all(|one| one.meta.is_full()),
             knows_csrs: cluster.csrs.iter().any(|csr| csr.meta.is_full()),
             recent_pending: cluster.csrs.iter().filter(counts).filter(is_recent).count(),

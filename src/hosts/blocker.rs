@@ -144,7 +144,8 @@ impl Setting<'_> {
     }
 
     fn linked(&self, host: &Host, machine: &Machine) -> Option<Blocker> {
-        let has_all_nodes = self.cluster.is_gathered() && self.cluster.nodes.is_collected();
+        let has_all_nodes =
+            self.cluster.is_gathered() && self.cluster.nodes.is_collected() && !self.cluster.nodes.has_losses();
         match &host.waiting {
             _ if machine.is_powered_off() && !host.is_ready() => Some(Blocker::PoweredOff),
             Some(waiting) => Some(by_checks(host, waiting)),

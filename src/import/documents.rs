@@ -6,6 +6,7 @@ use std::{
 };
 
 use super::{
+    cut,
     index::{Destination, Indexer},
     intervals,
     objects::{self, Context},
@@ -13,7 +14,7 @@ use super::{
 use crate::{
     archive::{limits, lines},
     document::{
-        Field, Item, Role, Source, Syntax, UNREAD_FIELDS, block_yaml, json,
+        Ending, Field, Item, Role, Source, Syntax, UNREAD_FIELDS, block_yaml, json,
         yaml::{self, Flaw},
         yaml_list,
     },
@@ -71,6 +72,9 @@ impl<'a> Reader<'a> {
     }
 
     fn yaml_item(&mut self, item: &Item) {
+        if cut::shows_in_text(item, self.is_in_gather()) {
+            return self.note_cut(item);
+        }
         if self.is_done_by_peeking(item) {
             self.understood += 1;
             return;
@@ -78,7 +82,7 @@ impl<'a> Reader<'a> {
         let text = item.as_str();
         let source = Source::new(self.path, &text, item.first_line);
         if let Some(value) = block_yaml::parse(&text, UNREAD_FIELDS) {
-            return source.field(&value).items().for_each(|object| self.object(object, item.role));
+            return source.field(&value).items().for_each(|object| self.yaml_object(item, object));
         }
         let pruned = yaml::pruned(&text);
         let parsed = match yaml::parse(&pruned) {
@@ -88,8 +92,27 @@ impl<'a> Reader<'a> {
         };
         match parsed {
             (_, Some(flaw)) => self.flawed("YAML", item, &flaw),
-            (value, None) => source.field(&value).items().for_each(|object| self.object(object, item.role)),
+            (value, None) => source.field(&value).items().for_each(|object| self.yaml_object(item, object)),
         }
+    }
+
+    fn yaml_object(&mut self, item: &Item, object: Field) {
+        let may_be_cut = self.is_in_gather() && item.role == Role::Alone && item.ending != Ending::Whole;
+        match self.expected.kind {
+            Some(kind) if may_be_cut && cut::shows_in_fields(kind, item, object) => self.note_cut(item),
+            _ => self.object(object, item.role),
+        }
+    }
+
+    fn is_in_gather(&self) -> bool {
+        self.expected.kind.is_some() && !self.expected.in_depth
+    }
+
+    fn note_cut(&mut self, item: &Item) {
+        self.problem.get_or_insert_with(|| match item.role {
+            Role::List => "is truncated: its List ends early".to_owned(),
+            _ => format!("is truncated: the object at line {} ends early, and was left out", item.first_line),
+        });
     }
 
     /// Most of a gather's YAML is Secrets, ConfigMaps and Normal events, of which a line or two is enough.

@@ -170,6 +170,7 @@ impl Member<'_> {
             (None, true) => Outcome::Read,
             (Some(problem), true) => Outcome::Partly(problem),
             (Some(problem), false) => Outcome::Unreadable(problem),
+            (None, false) if self.layout == Layout::MustGather => Outcome::Unreadable("holds no objects".into()),
             (None, false) => Outcome::Stray("holds no Kubernetes objects".into()),
         })
     }

@@ -1,6 +1,7 @@
 //! Members to facts, one importer a format, and facts to clusters.
 
 mod assemble;
+mod cut;
 
 mod coverage;
 mod documents;
@@ -26,7 +27,7 @@ pub use assemble::{Gather, Opened};
 pub(crate) use coverage::is_whole;
 use index::{Destination, ToolReport};
 pub use log::Watchlist;
-use route::{Content, route};
+use route::{Content, Route, route};
 
 use crate::{
     archive::{Visitor, limits},
@@ -150,6 +151,21 @@ impl Importer {
         let all = &self.collected.collections;
         all.keys().any(|known| assemble::hides(known, all, &self.origin, path))
     }
+
+    fn collection_of(&self, path: &str, route: &Route) -> Collection {
+        let root = if route.layout == Layout::Loose { path } else { route.root };
+        Collection { origin: self.origin.clone(), root: root.to_owned(), layout: route.layout }
+    }
+
+    /// An object that is absent may have been in the damaged file `path`.
+    fn note_loss(&mut self, path: &str) {
+        let route = route(path);
+        if let Content::Objects { kind, .. } = route.content
+            && let Some(facts) = self.collected.collections.get_mut(&self.collection_of(path, &route))
+        {
+            facts.cluster.note_loss(kind);
+        }
+    }
 }
 
 impl Visitor for Importer {
@@ -168,8 +184,7 @@ impl Visitor for Importer {
 
     fn file(&mut self, path: &str, content: &mut dyn BufRead) -> io::Result<()> {
         let route = route(path);
-        let root = if route.layout == Layout::Loose { path } else { route.root };
-        let collection = Collection { origin: self.origin.clone(), root: root.to_owned(), layout: route.layout };
+        let collection = self.collection_of(path, &route);
         let is_typed = route.content != Content::Skip && !(route.content == Content::Unknown && self.is_hidden(path));
         let is_indexed = index::is_worth_indexing(path, &route, &self.intake);
         let report = ToolReport::at(path, &self.intake);
@@ -185,7 +200,12 @@ impl Visitor for Importer {
         let content: &mut dyn BufRead = if report.is_some() { &mut replayed } else { content };
         if is_typed {
             let facts = self.collected.collections.entry(collection).or_default();
-            member::read(facts, destination, route, content, &self.watchlist, path == self.picked)?;
+            let earlier_gaps = facts.gaps.len();
+            let outcome = member::read(facts, destination, route, content, &self.watchlist, path == self.picked);
+            if outcome.is_err() || facts.gaps.len() > earlier_gaps {
+                self.note_loss(path);
+            }
+            outcome?;
         } else if is_indexed && let Some(bytes) = member::index(destination, content)? {
             self.collected.collections.entry(collection).or_default().count_file(route.layout, bytes);
         }
@@ -193,6 +213,7 @@ impl Visitor for Importer {
     }
 
     fn unreadable(&mut self, path: &str, problem: &str) {
+        self.note_loss(path);
         self.collected.gaps.push(unreadable(path, problem));
     }
 }

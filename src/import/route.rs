@@ -53,9 +53,25 @@ pub(crate) fn route(path: &str) -> Route<'_> {
         (Layout::InstallerBundle, installer_bundle),
         (Layout::CiArtifacts, ci_artifacts),
     ];
-    let found = (0..=last)
-        .find_map(|index| layouts.iter().find_map(|(layout, read)| Some(at(*layout, index, read(&parts[index..])?))));
-    found.unwrap_or_else(|| at(Layout::Loose, last, loose(&parts)))
+    let mut readings = (0..=last).filter_map(|index| {
+        layouts.iter().find_map(|(layout, read)| Some((index, at(*layout, index, read(&parts[index..])?))))
+    });
+    let as_loose = || at(Layout::Loose, last, loose(&parts));
+    match readings.next() {
+        // People call folders of their own so, too.
+        Some((index, skipped)) if parts[index] == "namespaces" && skipped.content == Content::Skip => {
+            let below = readings.map(|(_, route)| route).find(|route| route.content != Content::Skip);
+            below.unwrap_or_else(|| if is_foreign_to_namespaces(&parts[index..]) { as_loose() } else { skipped })
+        }
+        Some((_, route)) => route,
+        None => as_loose(),
+    }
+}
+
+/// Whether it is an archive or CI's JSON. A gather's `namespaces` has only YAML, and its pods' files.
+fn is_foreign_to_namespaces(parts: &[&str]) -> bool {
+    let endings = [".tar", ".tgz", ".gz", ".xz", ".zst", ".bz2", ".zip", ".json"];
+    !parts.contains(&"pods") && endings.iter().any(|ending| parts[parts.len() - 1].ends_with(ending))
 }
 
 /// Whether a member may hold Kubernetes objects of some kind.

@@ -12,11 +12,13 @@ use crate::text::time::{Seconds, Time};
 pub struct Objects<T> {
     by_key: BTreeMap<String, T>,
     collected: bool,
+    /// Whether a file of them was damaged.
+    has_losses: bool,
 }
 
 impl<T> Default for Objects<T> {
     fn default() -> Self {
-        Self { by_key: BTreeMap::new(), collected: false }
+        Self { by_key: BTreeMap::new(), collected: false, has_losses: false }
     }
 }
 
@@ -42,6 +44,7 @@ impl<T: Object> Objects<T> {
             std::mem::swap(self, &mut other);
         }
         self.collected |= other.collected;
+        self.has_losses |= other.has_losses;
         other.by_key.into_values().for_each(|object| self.insert(object));
     }
 
@@ -55,6 +58,11 @@ impl<T: Object> Objects<T> {
 
     pub fn is_collected(&self) -> bool {
         self.collected
+    }
+
+    /// Whether one that is absent may only have been lost with a damaged file.
+    pub(crate) fn has_losses(&self) -> bool {
+        self.has_losses
     }
 
     pub fn count(&self) -> Option<usize> {
@@ -161,6 +169,15 @@ impl Cluster {
         self.id = self.id.take().or(other.id);
         self.stamped = self.stamped.max(other.stamped);
         self.last_tick = self.last_tick.max(other.last_tick);
+    }
+
+    /// A file of objects of this kind was damaged. It matters for the kinds whose absence is a fault.
+    pub(crate) fn note_loss(&mut self, kind: Kind) {
+        match kind {
+            Kind::Node => self.nodes.has_losses = true,
+            Kind::Machine => self.machines.has_losses = true,
+            _ => {}
+        }
     }
 
     pub fn tick(&mut self, time: Option<Time>) {

@@ -2,6 +2,7 @@
 
 mod containers;
 mod credentials;
+mod damage;
 mod docs;
 mod explore;
 mod exports;

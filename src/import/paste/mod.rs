@@ -68,6 +68,8 @@ pub(crate) fn read(cluster: &mut Cluster, paste: &Paste, watchlist: &Watchlist) 
 
 /// Whether a text that starts as YAML or JSON goes on as something else.
 fn is_mixed(text: &str) -> bool {
+    // Zeros are damage, which the reader of documents reports.
+    let text = text.split('\0').next().unwrap_or_default();
     let mut outer = text.lines().skip_while(|line| crate::document::yaml_list::is_warning(line.as_bytes()));
     outer.any(|line| {
         let is_key = || {

@@ -47,4 +47,3 @@ pub(super) fn base64_decoded(word: &str) -> Vec<u8> {
 pub fn percent_decoded(word: &str) -> Vec<u8> {
     percent_encoding::percent_decode_str(word).collect()
 }
-

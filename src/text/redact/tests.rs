@@ -1,66 +1,67 @@
-    use base64::{Engine, engine::general_purpose::STANDARD};
 
-    use super::*;
+use base64::{Engine, engine::general_purpose::STANDARD};
 
-    const PULL_SECRET: &str = r#"{"auths":{"registry.example.com":{"auth":"hunter2hunter2"}}}"#;
+use super::*;
 
-    #[test]
-    fn credentials_go_in_every_form() {
-        let encoded = STANDARD.encode(PULL_SECRET);
-        for text in [
-            PULL_SECRET,
-            &PULL_SECRET.replace('"', "\\\""),
-            &format!("pullSecret: '{PULL_SECRET}'"),
-            &format!("value {encoded} end"),
-            "source: data:,%7B%22auth%22%3A%22hunter2%22%7D",
-            "got %7B%22auth%22%3A%22hunter2%22%7D",
-            "proxy http://me:hunter2@proxy.example.com:3128 refused",
-            "proxy http://me:a@hunter2@proxy.example.com:3128 refused",
-            "password = \"a hunter2 b\"",
-            r#"user: \"kubeadmin\", and password: \"hunter2-abcde\""#,
-            "Authorization: Bearer hunter2hunter2",
-            "oc login --token hunter2",
-            "aws_secret_access_key = hunter2",
-            "https://me@corp:hunter2@proxy.example.com",
-            "HTTP_PROXY=me:hunter2@proxy.example.com:3128",
-            "oc login -u me -p hunter2",
-            "curl -u me:hunter2 there",
-            "password \"hunter2\" is wrong",
-            "<password>hunter2</password>",
-            "Cookie: soap=hunter2",
-            "- name: DB_PASSWORD\n  value: hunter2",
-            "- --password\n- hunter2",
-            r#"{"stringData":{"db":"hunter2"}}"#,
-            "password=a,b&hunter2 next",
-            "-----BEGIN RSA PRIVATE KEY-----\nhunter2",
-        ] {
-            let safe = redact(text);
-            assert!(safe.contains(MARK) && !safe.contains("hunter2") && !safe.contains(&encoded[40..60]), "{safe}");
-        }
+const PULL_SECRET: &str = r#"{"auths":{"registry.example.com":{"auth":"hunter2hunter2"}}}"#;
+
+#[test]
+fn credentials_go_in_every_form() {
+    let encoded = STANDARD.encode(PULL_SECRET);
+    for text in [
+        PULL_SECRET,
+        &PULL_SECRET.replace('"', "\\\""),
+        &format!("pullSecret: '{PULL_SECRET}'"),
+        &format!("value {encoded} end"),
+        "source: data:,%7B%22auth%22%3A%22hunter2%22%7D",
+        "got %7B%22auth%22%3A%22hunter2%22%7D",
+        "proxy http://me:hunter2@proxy.example.com:3128 refused",
+        "proxy http://me:a@hunter2@proxy.example.com:3128 refused",
+        "password = \"a hunter2 b\"",
+        r#"user: \"kubeadmin\", and password: \"hunter2-abcde\""#,
+        "Authorization: Bearer hunter2hunter2",
+        "oc login --token hunter2",
+        "aws_secret_access_key = hunter2",
+        "https://me@corp:hunter2@proxy.example.com",
+        "HTTP_PROXY=me:hunter2@proxy.example.com:3128",
+        "oc login -u me -p hunter2",
+        "curl -u me:hunter2 there",
+        "password \"hunter2\" is wrong",
+        "<password>hunter2</password>",
+        "Cookie: soap=hunter2",
+        "- name: DB_PASSWORD\n  value: hunter2",
+        "- --password\n- hunter2",
+        r#"{"stringData":{"db":"hunter2"}}"#,
+        "password=a,b&hunter2 next",
+        "-----BEGIN RSA PRIVATE KEY-----\nhunter2",
+    ] {
+        let safe = redact(text);
+        assert!(safe.contains(MARK) && !safe.contains("hunter2") && !safe.contains(&encoded[40..60]), "{safe}");
     }
+}
 
-    #[test]
-    fn ordinary_errors_stay_whole() {
-        for text in [
-            "failed to get token: unable to reach https://login.example.com/a@b",
-            "secret \"router-certs\" not found",
-            "cannot validate the token: InvalidClientTokenId: it is wrong",
-            "docker://mirror.example.com:5000/ocp/release@sha256:3f79 and cli:4.14@sha256:3f79",
-            "pull registry.example.com/a@sha256:3f79bb7b435b05321651daefd374cdc681dc06faa65e374e38337b88ca046dea",
-            "OAuthServerRouteEndpointAccessibleControllerDegradedAndWellKnownReadyController: EOF",
-            "Cannot complete login due to an incorrect user name or password.",
-        ] {
-            assert_eq!(redact(text), text);
-        }
+#[test]
+fn ordinary_errors_stay_whole() {
+    for text in [
+        "failed to get token: unable to reach https://login.example.com/a@b",
+        "secret \"router-certs\" not found",
+        "cannot validate the token: InvalidClientTokenId: it is wrong",
+        "docker://mirror.example.com:5000/ocp/release@sha256:3f79 and cli:4.14@sha256:3f79",
+        "pull registry.example.com/a@sha256:3f79bb7b435b05321651daefd374cdc681dc06faa65e374e38337b88ca046dea",
+        "OAuthServerRouteEndpointAccessibleControllerDegradedAndWellKnownReadyController: EOF",
+        "Cannot complete login due to an incorrect user name or password.",
+    ] {
+        assert_eq!(redact(text), text);
     }
+}
 
-    #[test]
-    fn in_a_file_base64_text_goes_and_words_stay() {
-        assert_eq!(
-            redact_in_file("db: aHVudGVyMg==\nphase: Provisioning\nkind: Endpoint", false),
-            "db: [redacted]\nphase: Provisioning\nkind: Endpoint"
-        );
-    }
+#[test]
+fn in_a_file_base64_text_goes_and_words_stay() {
+    assert_eq!(
+        redact_in_file("db: aHVudGVyMg==\nphase: Provisioning\nkind: Endpoint", false),
+        "db: [redacted]\nphase: Provisioning\nkind: Endpoint"
+    );
+}
 
 #[test]
 fn every_sample_loses_its_credential_once_and_for_all() {
@@ -82,7 +83,10 @@ fn every_sample_loses_its_credential_once_and_for_all() {
 #[test]
 fn only_the_credential_goes() {
     for (text, expected) in [
-        ("Post \"https://hooks.slack.com/services/T0/B0/ab\": EOF", "Post \"https://hooks.slack.com/services/[redacted]\": EOF"),
+        (
+            "Post \"https://hooks.slack.com/services/T0/B0/ab\": EOF",
+            "Post \"https://hooks.slack.com/services/[redacted]\": EOF",
+        ),
         ("dial root:ab@tcp(db:3306)/app", "dial root:[redacted]@tcp(db:3306)/app"),
         ("docker://me:ab@quay.io/a@sha256:3f79", "docker://me:[redacted]@quay.io/a@sha256:3f79"),
         ("ipmitool -U root -P ab power on", "ipmitool -U root -P [redacted] power on"),

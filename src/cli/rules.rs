@@ -5,9 +5,8 @@ use std::collections::BTreeMap;
 use super::{arguments::Arguments, inputs};
 use crate::{
     Failure,
-    import::encoding::start_of,
     rules::RULES,
-    signatures::{LARGEST_PACK, Signature, Signatures, fill, for_platform},
+    signatures::{Signature, Signatures, fill, for_platform},
     text::excerpt::clip,
 };
 
@@ -15,7 +14,7 @@ pub(crate) fn signatures(arguments: &Arguments) -> Result<Signatures, Failure> {
     let mut signatures = if arguments.no_built_in_signatures { Signatures::default() } else { Signatures::built_in() };
     for input in inputs::collect(&arguments.signatures)? {
         signatures
-            .add_pack(&start_of(&input, LARGEST_PACK))
+            .add_pack(&Signatures::text_of(&input))
             .map_err(|mistake| Failure::new(format!("{} is no valid signature pack: {mistake}.", input.name), ""))?;
     }
     Ok(signatures)

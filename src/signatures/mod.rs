@@ -1,6 +1,7 @@
 //! Known messages, as data.
 
 mod format;
+mod pattern;
 mod peer;
 mod template;
 
@@ -9,8 +10,9 @@ use std::sync::OnceLock;
 use aho_corasick::AhoCorasick;
 pub(crate) use format::Mark;
 pub use format::{Certainty, Definition, Definition as Entry, Part, Source};
+use pattern::compile;
 pub(crate) use peer::Peer;
-use regex::{Regex, RegexBuilder};
+use regex::Regex;
 pub use template::{Values, fill, for_platform};
 
 use crate::{
@@ -102,6 +104,9 @@ impl Signatures {
         let at = |offset: usize, mistake: &str| {
             format!("line {}: {}", 1 + text::excerpt::head(text, offset).matches('\n').count(), mistake.trim())
         };
+        if text.len() as u64 > LARGEST_PACK {
+            return Err(format!("it is over {} MiB. Split it into several packs", LARGEST_PACK >> 20));
+        }
         let stated =
             text::regex!(r"(?m)^version *= *([0-9]+)").captures(text).and_then(|found| found[1].parse::<u32>().ok());
         if stated > Some(format::VERSION) {
@@ -137,10 +142,15 @@ impl Signatures {
 
     /// The text of `input` if it is meant as a pack, however wrong.
     pub fn pack_in(input: &Input) -> Option<String> {
-        let is_pack = (1..LARGEST_PACK).contains(&input.size)
+        let is_pack = input.size > 0
             && (input.name.ends_with(".toml")
                 || encoding::start_of(input, 4096).lines().any(|line| line.trim() == "[[signature]]"));
-        is_pack.then(|| encoding::start_of(input, LARGEST_PACK))
+        is_pack.then(|| Self::text_of(input))
+    }
+
+    /// The text of a pack, or enough of it to be refused for its size.
+    pub(crate) fn text_of(input: &Input) -> String {
+        encoding::start_of(input, LARGEST_PACK + 1)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Signature> {
@@ -175,13 +185,9 @@ impl Signatures {
     }
 }
 
-fn compile(pattern: &str) -> Result<Regex, regex::Error> {
-    RegexBuilder::new(pattern).case_insensitive(true).size_limit(4 << 20).build()
-}
-
 fn mistake_in(entry: &Definition) -> Option<String> {
     let bad_regex =
-        entry.pattern.iter().chain(&entry.captures).find_map(|pattern| Some((pattern, compile(pattern).err()?)));
+        entry.pattern.iter().chain(&entry.captures).find_map(|pattern| Some((pattern, pattern::mistake_in(pattern)?)));
     let is_name = !entry.name.is_empty()
         && entry.name.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-');
     let mistake = match () {
@@ -196,9 +202,7 @@ fn mistake_in(entry: &Definition) -> Option<String> {
         () if entry.since.iter().chain(&entry.until).any(|release| Release::parse(release).is_none()) => {
             "`since` and `until` must be releases such as \"4.12\"".to_owned()
         }
-        () => bad_regex.map(|(pattern, error)| {
-            format!("`{pattern}` is no regular expression: {}", error.to_string().lines().last().unwrap_or_default())
-        })?,
+        () => bad_regex.map(|(pattern, mistake)| format!("`{pattern}` is no regular expression: {mistake}"))?,
     };
     Some(mistake)
 }
@@ -241,9 +245,10 @@ fn mistake_in_use(entry: &Definition) -> Option<String> {
             .find(|name| !name.contains('|') && !is_filled(name))
             .map(str::to_owned)
     });
-    let signature = Signature::new(entry.clone(), Vec::new(), None);
     let knows = |text: &&String| {
-        text::holds_any(text, &entry.contains) && signature.accepts(Query { text, ..Query::default() })
+        text::holds_any(text, &entry.contains)
+            && !text::holds_any(text, &entry.unless)
+            && entry.pattern.as_ref().is_none_or(|pattern| pattern::matches_once(pattern, text))
     };
     (unfilled.map(|name| format!("nothing fills {{{name}}}")))
         .or_else(|| {

@@ -57,3 +57,10 @@ fn a_pack_may_explain_a_panic() {
     lab.add(lab.crashing_pod("openshift-dns", "dns", 5));
     assert_eq!(roots(&with(signatures, &lab)), ["known-bug"]);
 }
+
+#[test]
+fn a_pack_over_the_limit_is_refused_for_its_size() {
+    let pack = format!("version = 1\nname = 't'\n{}", "# padding\n".repeat(1 << 20));
+    let text = Signatures::pack_in(&Input::from_bytes("large.toml", pack)).unwrap();
+    assert!(Signatures::default().add_pack(&text).unwrap_err().starts_with("it is over 8 MiB"));
+}

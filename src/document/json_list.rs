@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, ErrorKind};
 
-use super::{Ending, Item, Role, yaml_list::is_warning};
+use super::{Item, Role, yaml_list::is_warning};
 use crate::archive::{limits, lines};
 
 /// Calls `each` with every document. Returns how many were over the size limit.
@@ -145,7 +145,7 @@ impl Splitter {
 fn give(text: &mut Vec<u8>, first_line: u32, role: Role, each: &mut dyn FnMut(Item)) -> usize {
     let oversized = text.len() > limits::DOCUMENT;
     if !oversized {
-        each(Item { text, first_line, role, ending: Ending::Whole });
+        each(Item::whole(text, first_line, role));
     }
     text.clear();
     usize::from(oversized)

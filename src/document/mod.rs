@@ -58,6 +58,10 @@ pub(crate) enum Ending {
 }
 
 impl<'a> Item<'a> {
+    pub(crate) fn whole(text: &'a [u8], first_line: u32, role: Role) -> Self {
+        Self { text, first_line, role, ending: Ending::Whole }
+    }
+
     pub(crate) fn as_str(&self) -> Cow<'a, str> {
         crate::text::lossy(self.text)
     }

@@ -74,6 +74,6 @@ fn from_cache(objects: &[Stored], mut cached: Vec<(usize, Document)>, parse: &mu
             (open, texts) = (Some(packed), packed.unpacked());
         }
         let text = texts.get(range).unwrap_or_default();
-        parse(index, &Item { text, first_line: objects[index].line(), role: document.role });
+        parse(index, &Item::whole(text, objects[index].line(), document.role));
     }
 }

@@ -74,7 +74,7 @@ mod tests {
         let text = "- apiVersion: apps/v1\n  data:\n    kind: no\n  kind: Tape\n  metadata:\n    labels:\n      name: no\n\n    \
             name: \"7\"\n    namespace: b\n    ownerReferences:\n    - name: \
                 no\n    resourceVersion: '12'\n  spec:\n    name: no\n";
-        let found = Identity::peek(&Item { text: text.as_bytes(), first_line: 1, role: Role::InList }).unwrap();
+        let found = Identity::peek(&Item::whole(text.as_bytes(), 1, Role::InList)).unwrap();
         assert_eq!(
             [found.api_version, found.kind, found.namespace, found.name, found.revision],
             ["apps/v1", "Tape", "b", "7", "12"]

@@ -154,7 +154,7 @@ impl Indexer<'_> {
         if self.writer.intake().takes(&kind) {
             self.writer.mark_collected(&kind);
             for (document, first_line, text) in untyped {
-                self.identify(&Item { text: &text, first_line, role: document.role }, document, None, Some(&kind));
+                self.identify(&Item::whole(&text, first_line, document.role), document, None, Some(&kind));
             }
         }
     }

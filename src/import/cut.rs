@@ -29,7 +29,8 @@ pub(super) fn shows_in_fields(kind: Kind, item: &Item, object: Field) -> bool {
         _ => has("metadata"),
     };
     let ends_in_key = item.text.trim_ascii_end().rsplit(|&byte| byte == b'\n').next().is_some_and(is_bare_key);
-    let lacks_type = conditions().any(|condition| !condition.get("type").exists());
+    // Not every custom resource gives its conditions a type.
+    let lacks_type = !matches!(kind, Kind::Resource(_)) && conditions().any(|one| !one.get("type").exists());
     !has_last_field || ends_in_key || lacks_type
 }
 

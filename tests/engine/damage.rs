@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use mustsee::{
-    Report,
+    Engine, Failure, Input, Report, Selection,
     model::Install,
     synthetic::{self, Lab},
     text::yaml,
@@ -16,6 +16,10 @@ fn healthy() -> Lab {
     let mut lab = Lab::new("AWS", Install::Ipi);
     lab.add(Lab::approved(lab.serving_csr("lab-master-0", Lab::address("master-0"), 40)));
     lab.list("openshift-dns", "pods", ["a", "b", "c"].map(|name| lab.pod("openshift-dns", name)));
+    // OLM's conditions have no type.
+    let status = json!({"conditions": [{"phase": "Succeeded"}], "phase": "Succeeded"});
+    let version = lab.object("operators.coreos.com/v1alpha1", "ClusterServiceVersion", "a", 90).set("status", status);
+    lab.file("namespaces/a/operators.coreos.com/clusterserviceversions/a.yaml", &yaml::write(&version.0));
     for (_, text) in lab.files.iter_mut().filter(|(path, _)| path.ends_with(".yaml")) {
         text.insert_str(0, "---\n");
     }
@@ -26,15 +30,22 @@ fn path_in(lab: &Lab, fragment: &str) -> String {
     lab.files.keys().find(|path| path.contains(fragment)).unwrap().clone()
 }
 
-fn with_file(lab: &Lab, path: &str, text: String) -> Report {
+fn with_file(engine: &mut Engine, lab: &Lab, path: &str, text: String) -> Report {
     let mut lab = lab.clone();
     lab.files.insert(path.to_owned(), text);
-    lab.report()
+    outcome(engine, &lab.tar()).unwrap()
+}
+
+/// One engine serves a whole test, since making one takes longer than reading.
+fn outcome(engine: &mut Engine, bytes: &[u8]) -> Result<Report, Failure> {
+    engine.clear();
+    engine.read(&[Input::from_bytes("g", bytes)], &|_| {});
+    engine.report(&Selection::Newest)
 }
 
 #[track_caller]
-fn assert_same_or_gap(name: &str, damaged: &[u8], whole: &Report, what: &str) {
-    match try_read(&[(name, damaged)]) {
+fn assert_same_or_gap(damaged: Result<Report, Failure>, whole: &Report, what: &str) {
+    match damaged {
         Ok(report) if unreadable(&report).is_empty() => {
             assert_eq!((&report.findings, &report.counts), (&whole.findings, &whole.counts), "{what}");
         }
@@ -57,14 +68,22 @@ fn whatever_is_cut_is_read_the_same_or_has_a_gap() {
     forms.push(("JSON object".into(), serde_json::to_vec(&nodes[2]).unwrap()));
     forms.push(("YAML List".into(), yaml::write(&list).into()));
     forms.push(("gzip of a YAML List".into(), synthetic::gzip(yaml::write(&list).as_bytes())));
-    let mut random = Rng::with_seed(5);
+    let (mut random, mut engine) = (Rng::with_seed(5), Engine::default());
     for (form, bytes) in forms {
-        let whole = read("g", &bytes);
+        let whole = outcome(&mut engine, &bytes).unwrap();
         assert_eq!(unreadable(&whole), "", "{form}");
-        for _ in 0..if form == "tar" || form == "YAML List" { 40 } else { 4 } {
+        for _ in 0..match &*form {
+            "YAML List" => 100,
+            "tar" => 20,
+            _ => 3,
+        } {
             let cut = random.usize(..bytes.len());
-            assert_same_or_gap("g", &bytes[..cut], &whole, &format!("{form} cut at {cut}"));
-            assert_same_or_gap("g", &zeroed_from(&bytes, cut), &whole, &format!("{form} zeroed from {cut}"));
+            assert_same_or_gap(outcome(&mut engine, &bytes[..cut]), &whole, &format!("{form} cut at {cut}"));
+            assert_same_or_gap(
+                outcome(&mut engine, &zeroed_from(&bytes, cut)),
+                &whole,
+                &format!("{form} zeroed from {cut}"),
+            );
         }
     }
 }
@@ -119,19 +138,19 @@ fn a_zip_member_that_differs_from_the_directory_is_a_gap_and_no_fault() {
     let renamed = changed(Zip::default(), b"core/nodes");
     assert!(unreadable(&renamed).contains("core/nodes/lab-master-0.yaml is corrupt: the zip's directory lists it"));
     assert_eq!(roots(&renamed), [""; 0]);
-    let streamed = changed(Zip { stored: true, descriptor: true, ..Zip::default() }, b"started");
+    let streamed = changed(Zip { stored: true, descriptor: true, ..Zip::default() }, b"] started");
     assert!(unreadable(&streamed).contains("current.log is corrupt"));
 }
 
 #[test]
 fn a_list_in_a_gather_that_is_cut_or_ends_in_zeros_is_a_gap() {
-    let lab = healthy();
+    let (lab, mut engine) = (healthy(), Engine::default());
     let path = path_in(&lab, "openshift-dns/core/pods.yaml");
     let text = &lab.files[&path];
     for (line_end, _) in text.trim_end().match_indices('\n').step_by(3) {
         let start = &text[..=line_end];
         for damaged in [start.to_owned(), format!("{start}\0\0\0\0")] {
-            let report = with_file(&lab, &path, damaged);
+            let report = with_file(&mut engine, &lab, &path, damaged);
             assert!(unreadable(&report).contains("core/pods.yaml") && roots(&report).is_empty(), "{start}");
         }
     }
@@ -148,7 +167,7 @@ fn a_list_of_another_tool_needs_no_closing_kind() {
 
 #[test]
 fn a_cut_object_gives_no_root_cause() {
-    let (lab, mut random) = (healthy(), Rng::with_seed(6));
+    let (lab, mut random, mut engine) = (healthy(), Rng::with_seed(6), Engine::default());
     assert_eq!((roots(&lab.report()).len(), unreadable(&lab.report())), (0, String::new()));
     for fragment in ["certificatesigningrequests/", "core/nodes/", "clusteroperators/"] {
         let path = path_in(&lab, fragment);
@@ -156,7 +175,7 @@ fn a_cut_object_gives_no_root_cause() {
         let line_ends = text.match_indices('\n').map(|(at, _)| at + 1);
         for cut in line_ends.chain((0..10).map(|_| random.usize(..text.len()))) {
             let start = &text[..cut];
-            let report = with_file(&lab, &path, start.to_owned());
+            let report = with_file(&mut engine, &lab, &path, start.to_owned());
             assert_eq!(roots(&report), [""; 0], "{start}");
             assert!(start.ends_with('\n') || unreadable(&report).contains(fragment), "{start}");
         }

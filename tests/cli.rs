@@ -94,6 +94,13 @@ fn every_form_is_written_and_a_saved_report_converts() {
 }
 
 #[test]
+fn the_users_own_words_are_replaced_in_any_case_and_within_words() {
+    let log = "E0811 16:42:40.583648 1 a.go:1] failed: no quota for TeamZebra in Überlingen\n";
+    let text = run(inputs().path(), &["--anonymise-word", "zebra,überlingen", "-"], log.as_bytes()).1;
+    assert!(text.contains("no quota for Teamword-1 in word-2") && text.contains("are stand-ins"), "{text}");
+}
+
+#[test]
 fn rules_are_listed_and_explained_and_a_bad_pack_names_its_line() {
     let folder = inputs();
     std::fs::write(folder.path().join("good.toml"), include_str!("frozen/pack-1.toml")).unwrap();

@@ -34,6 +34,9 @@ pub(crate) struct Arguments {
     /// Replace host names, domains, addresses and cluster ids with stand-ins
     #[arg(long, alias = "anonymize")]
     pub anonymise: bool,
+    /// Replace these words too, such as a company's name. Implies --anonymise. May be given several times
+    #[arg(long, alias = "anonymize-word", value_name = "WORD,...", value_delimiter = ',')]
+    pub anonymise_word: Vec<String>,
     /// The page that links open in. With it, text and Markdown end with a link
     #[arg(long, value_name = "URL")]
     pub site: Option<String>,

@@ -85,7 +85,8 @@ fn written(report: &Analysis, arguments: &Arguments) -> Result<String, Failure> 
     if let Some(id) = arguments.finding.as_ref().filter(|id| report.findings.iter().all(|finding| finding.id != **id)) {
         return Err(Failure::new(format!("The report has no finding {id}."), "Their ids are in --json."));
     }
-    let anonymous = arguments.anonymise.then(|| report.anonymous());
+    let words = &arguments.anonymise_word;
+    let anonymous = (arguments.anonymise || !words.is_empty()).then(|| report.anonymous_without(words));
     let report = anonymous.as_ref().unwrap_or(report);
     let site = arguments.site.as_deref().unwrap_or(crate::report::export::SITE).to_owned();
     let export = |format: Format| {

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, ops::Deref};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Configuration, Counts, Facts, HostRow, Input, Report, Timeline, TransitionRow, Verdict};
+use super::{Configuration, Counts, Facts, HostRow, Input, Report, Timeline, TransitionRow, Verdict, anonymous};
 use crate::{
     model::{Gap, ObjectRef},
     rules::{Detail, Finding, LinkReason},
@@ -18,6 +18,7 @@ pub struct Analysis {
     pub(super) report: Report,
     /// By the id of each finding.
     pub(super) details: BTreeMap<String, Detail>,
+    pub(super) has_stand_ins: bool,
 }
 
 impl Deref for Analysis {
@@ -32,7 +33,7 @@ impl Deref for Analysis {
 impl From<Report> for Analysis {
     fn from(report: Report) -> Self {
         let derived = |finding: &Finding| (finding.id.clone(), Detail::default().completed_from(finding));
-        Self { details: report.findings.iter().map(derived).collect(), report }
+        Self { details: report.findings.iter().map(derived).collect(), report, has_stand_ins: false }
     }
 }
 
@@ -44,7 +45,7 @@ impl Analysis {
             details.insert(finding.id.clone(), detail);
             report.findings.push(finding);
         }
-        Self { report, details }
+        Self { report, details, has_stand_ins: false }
     }
 
     pub fn into_report(self) -> Report {
@@ -60,6 +61,11 @@ impl Analysis {
     pub fn reason(&self, victim: &Finding, cause: &Finding) -> Option<&str> {
         let link = self.details.get(&victim.id)?.links.iter().find(|link| link.cause == cause.id)?;
         Some(&link.reason)
+    }
+
+    /// What its reader must be told if names were replaced.
+    pub(crate) fn stand_in_notice(&self) -> Option<&'static str> {
+        self.has_stand_ins.then_some(anonymous::NOTICE)
     }
 
     pub(crate) fn subjects(&self, finding: &Finding) -> &[ObjectRef] {
@@ -132,6 +138,8 @@ pub(super) struct Written {
     private_names: Vec<String>,
     /// What a shared summary lacks so that it fits in a link.
     left_out: Vec<String>,
+    /// A sentence for the reader if private names were replaced.
+    stand_ins: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -145,7 +153,7 @@ struct WrittenFinding {
 
 /// Builds a `Report` from a `Written` or the reverse, moving all that both hold alike.
 macro_rules! with_findings {
-    ($from:ident => $to:ident, $findings:expr) => {
+    ($from:ident => $to:ident, $findings:expr $(, $field:ident)?) => {
         $to {
             version: $from.version,
             verdict: $from.verdict,
@@ -160,15 +168,18 @@ macro_rules! with_findings {
             configuration: $from.configuration,
             private_names: $from.private_names,
             left_out: $from.left_out,
+            $($field,)?
         }
     };
 }
 
 impl From<Analysis> for Written {
-    fn from(Analysis { report, mut details }: Analysis) -> Self {
+    fn from(analysis: Analysis) -> Self {
+        let stand_ins = analysis.stand_in_notice().map(str::to_owned);
+        let Analysis { report, mut details, .. } = analysis;
         let written =
             |finding: Finding| WrittenFinding { detail: details.remove(&finding.id).unwrap_or_default(), finding };
-        with_findings!(report => Written, report.findings.into_iter().map(written).collect())
+        with_findings!(report => Written, report.findings.into_iter().map(written).collect(), stand_ins)
     }
 }
 
@@ -178,6 +189,7 @@ impl From<Written> for Analysis {
             let detail = written.detail.completed_from(&written.finding);
             (written.finding, detail)
         };
-        Self::new(with_findings!(written => Report, Vec::new()), written.findings.into_iter().map(read))
+        let analysis = Self::new(with_findings!(written => Report, Vec::new()), written.findings.into_iter().map(read));
+        Self { has_stand_ins: written.stand_ins.is_some(), ..analysis }
     }
 }

@@ -63,7 +63,12 @@ impl Report {
 impl Analysis {
     /// With stand-ins for host names, domains, addresses and cluster ids.
     pub fn anonymous(&self) -> Self {
-        anonymous(self)
+        self.anonymous_without(&[])
+    }
+
+    /// The same, and without the user's own `words`.
+    pub(crate) fn anonymous_without(&self, words: &[String]) -> Self {
+        anonymous(self, words)
     }
 
     pub fn export(&self, options: &Options) -> String {

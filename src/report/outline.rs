@@ -23,6 +23,7 @@ pub(crate) trait Markup {
 pub(crate) fn write(report: &Analysis, out: &mut dyn Markup) {
     out.heading(2, &report.verdict.headline);
     out.paragraph(&report.cluster.phrases().join(" · "));
+    report.stand_in_notice().iter().for_each(|notice| out.paragraph(notice));
     for chain in chains(&report.findings) {
         let root = chain.finding;
         out.heading(3, &format!("{}: {}", label(root), root.title));

@@ -8,10 +8,10 @@ use crate::{
 
 /// The verdict with its chains, and the graph and timeline without their details.
 pub(super) fn of(analysis: &Analysis) -> Analysis {
-    let Analysis { report, mut details } = analysis.clone();
+    let Analysis { report, mut details, has_stand_ins } = analysis.clone();
     // They are read from the subjects again.
     details.values_mut().for_each(|detail| detail.objects.clear());
-    Analysis { report: of_report(report), details }
+    Analysis { report: of_report(report), details, has_stand_ins }
 }
 
 fn of_report(report: Report) -> Report {

@@ -67,6 +67,7 @@ pub(crate) fn render_analysis(report: &Analysis, paint: &dyn Fn(Tone, &str) -> S
     let mut page = Page { text: String::new(), analysis: report, paint };
     page.line(0, if report.has_alarm() { Tone::Error } else { Tone::Good }, &report.verdict.headline);
     page.wrapped(0, "", Tone::Faint, &report.cluster.phrases().join(" · "));
+    report.stand_in_notice().iter().for_each(|notice| page.wrapped(0, "", Tone::Warning, notice));
     let others = report.input.clusters.iter().filter(|choice| !choice.reported);
     page.section(
         "Also in the input, and not part of this report",

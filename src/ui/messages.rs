@@ -26,7 +26,15 @@ pub(crate) enum Request {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Question {
     Explore(Query),
-    Export(Options),
+    Export(Options, StandIns),
+}
+
+/// What the user wants replaced in all that is shared. The words are private, so they are never part of the route.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct StandIns {
+    pub is_on: bool,
+    /// As typed, with commas between them.
+    pub words: String,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

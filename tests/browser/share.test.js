@@ -41,6 +41,23 @@ test("the preview is what is shared: a short link to one finding, without names"
   assert.ok(link.length < 2000 && !(await receiver.content()).includes("demo-"));
 });
 
+test("the sender's own words are replaced, and the receiver is told of stand-ins", async () => {
+  const sender = await site.openWith([gather]);
+  assert.equal(await sender.locator(".stand-ins").count(), 0);
+  await visit(sender, "view=share");
+  await sender.getByLabel("Replace host names").check();
+  await sees(sender, ".preview", "DNS cannot resolve");
+  await sender.getByLabel("More words to replace").fill("zebra, RESOLVE");
+  await sees(sender, ".preview", "DNS cannot word-2");
+  assert.ok(!sender.url().includes("zebra"));
+  await visit(sender, "view=verdict");
+  await sender.getByRole("button", { name: "Copy link" }).click();
+  await sees(sender, ".toast", "Copied");
+  const receiver = await site.open({ at: await sender.evaluate(() => navigator.clipboard.readText()) });
+  await sees(receiver, "#verdict", "DNS cannot word-2");
+  await sees(receiver, ".stand-ins", "commands will not run");
+});
+
 test("a saved report and a frozen link open", async () => {
   const page = await site.openWith([gather]);
   const expected = await titles(page);

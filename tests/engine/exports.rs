@@ -63,6 +63,42 @@ fn stand_ins_replace_every_name_and_stay_consistent() {
 }
 
 #[test]
+fn stand_ins_replace_private_names_of_every_shape() {
+    for (text, private) in [
+        ("Get https://acmevault:8200/v1: acmevault is down", "acme"),
+        ("lookup acmevault on there", "acme"),
+        ("no answer from DC01.ACME.DE", "acme dc01"),
+        ("no answer from vault.acme.bank", "acme vault"),
+        ("no answer from vault.acme.plumbing", "acme vault"),
+        ("arn:aws:iam::123456789012:user/bob may not", "123456789012 bob"),
+        ("no bucket arn:aws:s3:::acme/a", "acme"),
+        ("no projects/acme-1/zones/b for bob@acme.com", "acme bob"),
+        ("cannot bind CN=bob,OU=ops,DC=acme,DC=com", "bob =ops acme"),
+        ("cannot bind uid=bob, ou=Acme Staff, cn=Jo Smith", "bob acme staff smith"),
+        ("no answer from 10-1-2-3.ns.pod or ec2-203-0-113-7", "10-1-2-3 203-0"),
+        ("acme-x7k2p-worker-0: failed to find subnet acme-x7k2p-private", "acme x7k2p"),
+    ] {
+        let report = read("shop-prod-db01.log", format!("E0811 16:42:40.583648 1 a.go:1] failed: {text}\n"));
+        for format in FORMATS {
+            let [plain, shared] =
+                [false, true].map(|is_anonymous| readable(&report, format, is_anonymous).to_lowercase());
+            for word in private.split(' ').chain(["shop", "db01"]) {
+                assert!(format != Format::Json || plain.contains(word), "no {word} in {plain}");
+                assert!(!shared.contains(word), "{word} in {shared}");
+            }
+        }
+    }
+}
+
+#[test]
+fn stand_ins_spare_what_is_the_same_everywhere() {
+    let message = "spec.template.spec of machines.machine.openshift.io, net.ipv4.conf, O=system:nodes, uid=0, \
+        https://localhost:6443, a.b.go:4 on 2025-12-10-11-30";
+    let summary = &saying(message).anonymous().findings[0].summary;
+    assert!(summary.contains(message), "{summary}");
+}
+
+#[test]
 fn text_from_the_input_never_becomes_markup() {
     let report = saying("<img src=x> [a](javascript:b) @team ``` *bold*");
     assert!(!readable(&report, Format::Html, false).contains("<img"));

@@ -167,8 +167,8 @@ mod tests {
 
     #[test]
     fn every_pattern_compiles() {
-        for index in 0..SHAPES.len() {
-            assert!(!pattern(index).is_match(b""), "{}", SHAPES[index].pattern);
+        for (index, shape) in SHAPES.iter().enumerate() {
+            assert!(!pattern(index).is_match(b""), "{}", shape.pattern);
         }
     }
 }

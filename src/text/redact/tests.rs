@@ -1,4 +1,3 @@
-
 use base64::{Engine, engine::general_purpose::STANDARD};
 
 use super::*;

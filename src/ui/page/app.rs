@@ -16,7 +16,7 @@ use crate::{
             files::{self, Batch},
             location,
         },
-        messages::{Origin, Pack, Request, Response},
+        messages::{Origin, Pack, Request, Response, StandIns},
         views::{Action, Progress, Shell, Shown},
     },
 };
@@ -45,7 +45,7 @@ pub(crate) struct App {
     packs: Rc<Vec<Pack>>,
     shown: Option<Shown>,
     /// Whether whatever is shared has stand-ins for names.
-    is_anonymous: bool,
+    stand_ins: StandIns,
     progress: Option<Progress>,
     /// Bytes read again for the view that is loading.
     reread: Option<u64>,
@@ -86,7 +86,7 @@ impl Component for App {
 
     fn view(&self, context: &Context<Self>) -> Html {
         html! {
-            <Shell shown={self.shown.clone()} is_anonymous={self.is_anonymous} packs={self.packs.clone()} progress={self.progress} reread={self.reread}
+            <Shell shown={self.shown.clone()} stand_ins={self.stand_ins.clone()} packs={self.packs.clone()} progress={self.progress} reread={self.reread}
                 problem={self.problem.clone()} route={self.route.clone()} is_dragging={self.is_dragging} act={context.link().callback(Message::Act)} />
         }
     }
@@ -105,7 +105,8 @@ impl App {
                 self.folder_picker = files::pick_folder(link.callback(|batch| Message::Act(Action::Read(batch))))
             }
             Action::Select(number) => self.wanted = Some(Selection::Number(number)),
-            Action::ToggleStandIns => self.is_anonymous ^= true,
+            Action::ToggleStandIns => self.stand_ins.is_on ^= true,
+            Action::SetOwnWords(words) => self.stand_ins.words = words,
             Action::Cancel => self.restore(),
             Action::Dismiss => self.problem = None,
             Action::SetPacks(packs) => self.set_packs(packs),

@@ -48,6 +48,7 @@ pub(crate) enum Action {
     Select(usize),
     SetPacks(Vec<Pack>),
     ToggleStandIns,
+    SetOwnWords(String),
     Cancel,
     Dismiss,
     Close,

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use super::{
@@ -16,7 +17,7 @@ use crate::{
     text::excerpt::head,
     ui::{
         browser::{files, location},
-        messages::{Question, Reply},
+        messages::{Question, Reply, StandIns},
     },
 };
 
@@ -34,15 +35,14 @@ const LONGEST_PREVIEW: usize = 300_000;
 #[derive(PartialEq, Properties)]
 pub(crate) struct LinkProps {
     pub shown: Shown,
-    pub is_anonymous: bool,
+    pub stand_ins: StandIns,
 }
 
 /// The link is made ahead, since Safari lets a page copy only during the click.
 #[component]
 pub(crate) fn CopyLink(props: &LinkProps) -> Html {
-    let options =
-        Options { format: Format::Link, is_anonymous: props.is_anonymous, site: location::site(), finding: None };
-    let (reply, is_fresh) = use_reply(&props.shown, Some(Question::Export(options)));
+    let options = Options { format: Format::Link, site: location::site(), ..Options::default() };
+    let (reply, is_fresh) = use_reply(&props.shown, Some(Question::Export(options, props.stand_ins.clone())));
     let text =
         move |()| if let Some(Reply::Exported(link, _)) = reply.as_deref() { link.clone() } else { String::new() };
     html!(<CopyButton label="Copy link" class="primary" disabled={!is_fresh} {text} />)
@@ -51,18 +51,18 @@ pub(crate) fn CopyLink(props: &LinkProps) -> Html {
 #[derive(PartialEq, Properties)]
 pub(crate) struct ShareProps {
     pub view: ViewProps,
-    pub is_anonymous: bool,
+    pub stand_ins: StandIns,
     pub act: Callback<Action>,
 }
 
 #[component]
-pub(crate) fn Share(ShareProps { view: props, is_anonymous, act }: &ShareProps) -> Html {
+pub(crate) fn Share(ShareProps { view: props, stand_ins, act }: &ShareProps) -> Html {
     let route = &props.route;
     let (name, _, format, ending) =
         FORMATS.into_iter().find(|(name, ..)| *name == route.get("format")).unwrap_or(FORMATS[0]);
     let finding = Some(route.get("finding").to_owned()).filter(|id| !id.is_empty());
-    let options = Options { format, is_anonymous: *is_anonymous, site: location::site(), finding };
-    let (reply, is_fresh) = use_reply(&props.shown, Some(Question::Export(options)));
+    let options = Options { format, site: location::site(), finding, ..Options::default() };
+    let (reply, is_fresh) = use_reply(&props.shown, Some(Question::Export(options, stand_ins.clone())));
     let exported = match reply.as_deref().filter(|_| is_fresh) {
         Some(Reply::Exported(text, opened)) => Some((Rc::<str>::from(&**text), opened)),
         _ => None,
@@ -90,16 +90,29 @@ pub(crate) fn Share(ShareProps { view: props, is_anonymous, act }: &ShareProps) 
     let findings = props.shown.report.findings.iter().map(|finding| &*finding.id);
     html! {
         <section class="panel" id="share" aria-busy={(!is_fresh).to_string()}>
-            <h2>{"Share"}<span>{"Credentials are always removed. Read the preview before you pass it on."}</span></h2>
+            <h2>{"Share"}<span>{"Credentials of known forms are removed. Read the preview before you pass it on."}</span></h2>
             <div class="filters">
                 {segments("Form", formats)}
                 <label class="switch">
-                    <input type="checkbox" checked={*is_anonymous} onchange={act.reform(|_| Action::ToggleStandIns)} />
+                    <input type="checkbox" checked={stand_ins.is_on} onchange={act.reform(|_| Action::ToggleStandIns)} />
                     {"Replace host names, domains, IPs, MACs and cluster ids"}
                 </label>
+                if stand_ins.is_on { {own_words(&stand_ins.words, act)} }
                 if format.is_link() { {choice(route, "finding", ["Point at", "the whole verdict"], findings)} }
             </div>
             {preview.unwrap_or_else(loading)}
         </section>
+    }
+}
+
+fn own_words(words: &str, act: &Callback<Action>) -> Html {
+    const LABEL: &str = "More words to replace, with commas between";
+    let typed = |event: InputEvent| event.target_unchecked_into::<HtmlInputElement>().value();
+    let oninput = act.reform(move |event| Action::SetOwnWords(typed(event)));
+    html! {
+        <span class="field text-field">
+            <input type="search" value={words.to_owned()} placeholder={LABEL} aria-label={LABEL}
+                spellcheck="false" autocomplete="off" {oninput} />
+        </span>
     }
 }

@@ -25,13 +25,13 @@ use super::{
 use crate::{
     Failure,
     text::{route::Route, words::bytes},
-    ui::browser::files::Batch,
+    ui::{browser::files::Batch, messages::StandIns},
 };
 
 #[derive(PartialEq, Properties)]
 pub(crate) struct ShellProps {
     pub shown: Option<Shown>,
-    pub is_anonymous: bool,
+    pub stand_ins: StandIns,
     pub packs: Rc<Vec<Pack>>,
     pub progress: Option<Progress>,
     pub reread: Option<u64>,
@@ -111,7 +111,7 @@ fn toolbar(shown: &Shown, props: &ShellProps, pick_files: &Callback<MouseEvent>)
                 if shown.origin != Origin::Link { <Dialogs shown={shown.clone()} /> }
                 <button onclick={pick_files}>{if shown.origin == Origin::Files { "Add files" } else { "Open files" }}</button>
                 if shown.origin != Origin::Link { <a class="button" href={Route::view("share").href()}>{"Share…"}</a> }
-                <CopyLink shown={shown.clone()} is_anonymous={props.is_anonymous} />
+                <CopyLink shown={shown.clone()} stand_ins={props.stand_ins.clone()} />
                 <button onclick={props.act.reform(|_| Action::Close)}>{"Close"}</button>
             </div>
             if shown.origin != Origin::Link { <nav aria-label="Views">{for tabs(shown.origin).map(tab)}</nav> }
@@ -130,7 +130,7 @@ fn view(shown: &Shown, props: &ShellProps) -> Html {
         "configuration" => html!(<Configuration ..view_props />),
         "input" => html!(<Input ..view_props />),
         "search" => html!(<Search ..view_props />),
-        "share" => html!(<Share view={view_props} is_anonymous={props.is_anonymous} act={&props.act} />),
+        "share" => html!(<Share view={view_props} stand_ins={props.stand_ins.clone()} act={&props.act} />),
         "file" => html!(<File key={route.get("path")} ..view_props />),
         // A key of its own keeps one object from showing under the address of another.
         _ => {

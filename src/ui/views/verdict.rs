@@ -39,6 +39,7 @@ pub(crate) fn Verdict(props: &ViewProps) -> Html {
         <section id="verdict">
             <h1>{mark.icon()}{&report.verdict.headline}</h1>
             <ul class="facts">{for report.cluster.phrases().into_iter().map(|phrase| html!(<li>{phrase}</li>))}</ul>
+            if let Some(notice) = report.stand_in_notice() { <p class="stand-ins" role="note">{notice}</p> }
             {list("unreadable", "Could not be read", gaps(GapKind::Unreadable), has_views)}
             {for chains(&report.findings).iter().map(|chain| root_cause(chain, props))}
             <div class="asides">

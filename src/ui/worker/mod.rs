@@ -130,8 +130,11 @@ impl Worker {
     fn reply(&mut self, question: &Question) -> Reply {
         match question {
             Question::Explore(query) => Reply::Explored(self.explorer.answer(query)),
-            Question::Export(options) => {
-                let text = self.explorer.analysis().export(options);
+            Question::Export(options, stand_ins) => {
+                let analysis = self.explorer.analysis();
+                let words: Vec<String> = stand_ins.words.split(',').map(str::to_owned).collect();
+                let anonymous = stand_ins.is_on.then(|| analysis.anonymous_without(&words));
+                let text = anonymous.as_ref().unwrap_or(analysis).export(options);
                 let link = options.format.is_link().then(|| Route::of_link(&text)).flatten();
                 Reply::Exported(
                     text,

@@ -69,7 +69,9 @@ pub(crate) fn attach(cluster: &Cluster, hosts: &mut [Host]) {
         return;
     }
     let mut logged: BTreeMap<usize, Vec<(&Log, &LogLine)>> = BTreeMap::new();
-    for log in cluster.logs.iter().filter(|log| log.source.is("machine-controller") || log.source.pasted) {
+    // A Machine that is still in trouble shows that an error about it matters, though the log has moved on.
+    let may_tell = |log: &&Log| log.source.is("machine-controller") || log.source.pasted || log.has_passed();
+    for log in cluster.logs.iter().filter(may_tell) {
         for line in &log.lines {
             let mut named: Vec<usize> =
                 text::names(&line.said.text).filter_map(|word| troubled.get(word).copied()).collect();

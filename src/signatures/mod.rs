@@ -49,6 +49,8 @@ const BUILT_IN: &[&str] = packs![
     "bootstrap",
     "install",
     "panics",
+    "workloads",
+    "general-host",
     "general",
 ];
 
@@ -218,6 +220,7 @@ fn mistake_in_use(entry: &Definition) -> Option<String> {
         "peer_port",
         "error",
         "subjects",
+        "affected",
         "subject",
         "machine",
         "worker",

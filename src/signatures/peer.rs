@@ -171,8 +171,7 @@ fn service_name(host: &str) -> &str {
 fn address(error: &str) -> (Option<String>, Option<u16>, &str) {
     const HOST: &str =
         r"(?<host>[A-Za-z0-9][A-Za-z0-9.-]*[A-Za-z0-9]|\[[0-9a-f:]+\])(?:(?::| port )(?<port>[0-9]{1,5}))?";
-    const BEFORE_HOST: &str =
-        r"(?:lookup|dial (?:tcp|udp)6?|->|resolve host:|(?i:connect(?:ion|ing)? to)(?: the server| host)?) ?";
+    const BEFORE_HOST: &str = r"(?:lookup(?: SRV records?)?|dial (?:tcp|udp)6?|->|resolve host:|(?i:connect(?:ion|ing)? to)(?: the server| host)?) ?";
     let urls = regex!(&format!(r#"(?:https?|docker|ldaps?|redfish[a-z+-]*)://(?:[^/@ "]*@)?{HOST}[^ "]*"#))
         .captures_iter(error);
     // Advice in a message points at documentation.

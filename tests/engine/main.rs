@@ -3,6 +3,7 @@
 mod containers;
 mod credentials;
 mod damage;
+mod crowds;
 mod docs;
 mod explore;
 mod exports;

@@ -84,6 +84,7 @@ impl Extent {
         let is_dominant = series.count >= self.end.ordinal / 4;
         match last.seconds_since(series.first).zip(quiet_for) {
             _ if header.level == Level::Fatal => lines_after <= LONGEST_EXCERPT,
+            _ if lines_after < 5 && is_reason_to_exit(&header.message()) => true,
             _ if series.count < LEAST_REPEATS => false,
             Some((lasted, quiet_for)) => {
                 let usual_pause = lasted / Seconds::from(series.count - 1);
@@ -100,4 +101,17 @@ pub(super) fn is_stop_signal(message: &str) -> bool {
         message,
         &["SIGTERM", "received signal", "signal terminated", "signal=terminated", "termination signal"],
     )
+}
+
+/// What programs say as they give up, at a level below Fatal.
+fn is_reason_to_exit(message: &str) -> bool {
+    const PHRASES: &[&str] = &[
+        "command failed",
+        "problem running manager",
+        "unable to start",
+        "failed to start",
+        "failed to run",
+        "exiting",
+    ];
+    crate::text::holds_any(message, PHRASES) && !is_stop_signal(message) && !message.contains("leader election lost")
 }

@@ -38,7 +38,8 @@ pub(crate) fn sign(line: &str) -> Option<Sign> {
         r"unreachable|unable to|cannot|can't|could not|couldn't|invalid|expired|x509:|no space left|out of memory|",
         r"unavailable|nodes are available|not ready|not allowed|not permitted|insufficient|unhealthy|reset by peer|",
         r"bad gateway|mismatch|exit (?:status|code) [1-9]|emergency (?:mode|shell)|blocked for more than|segfault|",
-        r"exception|fatal|read-only file system|no endpoints|too many|eof$)"
+        r"exception|fatal|read-only file system|no endpoints|too (?:many|long|large)|eof$|does not match|corrupt|lockup|",
+        r"table full|not registered|already (?:in use|exists)|before issued|unsupported)"
     ));
     let is_personal = regex!(r"(?:^| )(?:i|i'm|i've|we|my|our|hello|hi|thanks|anyone)(?:[ ,!]|$)|\?$");
     let is_of_a_program = text.contains(": ") || text.contains("=\"") || text.contains("\":\"");

@@ -61,16 +61,20 @@ pub(crate) fn named_by(signature: &Signature, clues: &[&Clue], mut values: Value
 
 /// With a capital, if it starts with a value. Words of the template, such as "etcd" and "vCenter", keep their case.
 fn as_sentence(filled: &str, template: &str) -> String {
-    if template.starts_with('{') { words::capitalised(filled) } else { filled.to_owned() }
+    if template.starts_with('{') && !filled.starts_with("etcd") {
+        words::capitalised(filled)
+    } else {
+        filled.to_owned()
+    }
 }
 
 /// `{subjects}`, `{subject}`, `{node}` and the like.
 pub(crate) fn describing(case: &Case, subjects: &[ObjectRef]) -> Values {
     let alike: Vec<&ObjectRef> = subjects.iter().filter(|subject| subject.kind == subjects[0].kind).collect();
     let phrase = match alike[..] {
-        [only] if only.name.len() <= 32 && !only.kind.is(Kind::Version) => naming::in_sentence(only),
-        [first, ..] if !first.kind.is(Kind::Version) => words::count(alike.len(), naming::noun(first)),
-        _ => "the cluster".to_owned(),
+        [only] if only.name.len() <= 32 && !only.kind.is(Kind::Version) => Some(naming::in_sentence(only)),
+        [first, ..] if !first.kind.is(Kind::Version) => Some(words::count(alike.len(), naming::noun(first))),
+        _ => None,
     };
     let first = |kind: Kind| subjects.iter().find(|subject| subject.kind.is(kind));
     let name_of = |kind: Kind| first(kind).map(|subject| &*subject.name);
@@ -82,7 +86,8 @@ pub(crate) fn describing(case: &Case, subjects: &[ObjectRef]) -> Values {
         (None, first) => first.map(naming::in_sentence),
     };
     let values = [
-        ("subjects", Some(&*phrase)),
+        ("subjects", Some(phrase.as_deref().unwrap_or("the cluster"))),
+        ("affected", phrase.as_deref()),
         ("who", who.as_deref()),
         ("subject", Some(subjects.first().map_or(Meta::UNNAMED, |subject| &subject.name))),
         ("machine", name_of(Kind::Machine)),
@@ -113,7 +118,12 @@ struct Groups<'c>(BTreeMap<(String, Option<String>), Group<'c>>);
 impl<'c> Groups<'c> {
     fn add(&mut self, signature: &'c Signature, clues: &[&Clue], victim: Option<usize>) {
         let text = clues.first().map_or("", |clue| &clue.said.text);
-        let key = (signature.entry.name.clone(), signature.group_of(text));
+        let name = &signature.entry.name;
+        let mut key = (name.clone(), signature.group_of(text));
+        let alike = self.0.range((name.clone(), None)..).take_while(|((other, _), _)| other == name);
+        if alike.count() >= super::crowd::MOST_OF_A_KIND && !self.0.contains_key(&key) {
+            key.1 = None;
+        }
         let group = self.0.entry(key).or_insert(Group { signature, clues: Vec::new(), victims: Vec::new() });
         group.clues.extend(clues.iter().take(3).map(|&clue| clue.clone()));
         // The whole text is redacted first, since the cut could hide the marker of a credential.

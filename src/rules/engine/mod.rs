@@ -4,6 +4,7 @@ mod advice;
 mod alarms;
 pub(crate) mod case;
 pub(crate) mod clue;
+mod crowd;
 pub(crate) mod dependency;
 pub(crate) mod detail;
 pub(crate) mod draft;
@@ -29,7 +30,7 @@ pub fn diagnose(case: &Case) -> Vec<Finding> {
 }
 
 pub(crate) fn diagnose_in_detail(case: &Case) -> Vec<(Finding, Detail)> {
-    let mut drafts: Vec<Draft> = RULES.iter().flat_map(|rule| (rule.check)(case)).collect();
+    let mut drafts: Vec<Draft> = RULES.iter().flat_map(|rule| crowd::thinned((rule.check)(case))).collect();
     link::link(&mut drafts);
     explain::explain(case, &mut drafts);
     shared_suspect::add(case, &mut drafts);

@@ -106,7 +106,7 @@ fn draft(case: &Case, hosts: Hosts, reason: &Reason) -> Draft {
             let subjects: Vec<_> =
                 machines(hosts).map(|machine| ObjectRef::named(Kind::Machine, &machine.meta.name)).collect();
             let mut values = explain::describing(case, &subjects);
-            values.insert("subjects".to_owned(), some(hosts, "Machine"));
+            values.extend(["subjects", "affected"].map(|name| (name.to_owned(), some(hosts, "Machine"))));
             values.insert("who".to_owned(), "the Machine controller".to_owned());
             explain::named_by(signature, &clues.iter().collect::<Vec<_>>(), values)
         }

@@ -139,7 +139,11 @@ fn clues_in(case: &Case, log: &Log) -> Vec<Clue> {
     };
     let mut lines: Vec<&LogLine> =
         log.lines.iter().rev().filter(|line| is_late(line) && !is_idle_talk(log, line)).collect();
-    lines.retain(|line| line.level != Level::Info || line.count > 1 || is_worded_as_failure(&line.said.text));
+    // Before its last word, the installer tells at any level what it waits for.
+    let has_given_up = log.source.is_installer() && log.errors().any(|line| line.level >= Level::Error);
+    lines.retain(|line| {
+        line.level != Level::Info || line.count > 1 || has_given_up || is_worded_as_failure(&line.said.text)
+    });
     // The installer's last lines are the consequences of its first error.
     if log.source.is(LogSource::INSTALLER) {
         lines.sort_by_key(|line| (line.level < Level::Error, line.said.place.line));

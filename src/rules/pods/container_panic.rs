@@ -9,7 +9,7 @@ use crate::{
         },
         operators::dependencies,
     },
-    signatures::{Mark, Source, Values, fill},
+    signatures::{Mark, Rank, Source, Values, fill},
     text::{self, excerpt::clip, words::count},
 };
 
@@ -49,6 +49,10 @@ fn draft(case: &Case, who: &str, crash: &Crash) -> Draft {
     let clues: Vec<Clue> =
         [&crash.message].into_iter().chain(&crash.frame).map(|said| Clue::status(said.clone(), Source::Pod)).collect();
     let known = clues.iter().flat_map(|clue| case.signatures_of(clue)).find(|one| one.has(Mark::AdvisesOnPanic));
+    // Some programs panic on purpose, as etcd does over damaged data. Then the signature names the cause.
+    if case.explain(&clues).is_some_and(|(signature, _)| signature.rank() == Rank::Strong && signature.pack.is_none()) {
+        return draft.symptom().clues(clues);
+    }
     let advice = known.iter().flat_map(|known| &known.entry.next_steps).map(|step| fill(step, &Values::new()));
     advice
         .fold(draft, Draft::step)

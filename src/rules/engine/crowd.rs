@@ -1,0 +1,45 @@
+//! Keeps a verdict short where one rule has found hundreds of things.
+
+use super::draft::{AlarmPolicy, Draft};
+
+/// Of one rule or signature, this many findings stand alone.
+pub(super) const MOST_OF_A_KIND: usize = 20;
+const MOST_SUBJECTS: usize = 200;
+
+/// The drafts of one rule, with all past the first few of each policy merged into one.
+pub(super) fn thinned(drafts: Vec<Draft>) -> Vec<Draft> {
+    if drafts.len() <= MOST_OF_A_KIND + 1 {
+        return drafts;
+    }
+    let mut by_policy: Vec<(AlarmPolicy, Vec<Draft>)> = Vec::new();
+    for draft in drafts {
+        match by_policy.iter_mut().find(|(policy, _)| *policy == draft.alarm_policy) {
+            Some((_, alike)) => alike.push(draft),
+            None => by_policy.push((draft.alarm_policy, vec![draft])),
+        }
+    }
+    let thin = |(_, mut alike): (AlarmPolicy, Vec<Draft>)| {
+        if alike.len() > MOST_OF_A_KIND + 1 {
+            alike.sort_by_key(|draft| (draft.finding.severity, !draft.names_a_cause()));
+            let rest = alike.split_off(MOST_OF_A_KIND);
+            alike.extend(merged(rest));
+        }
+        alike
+    };
+    by_policy.into_iter().flat_map(thin).collect()
+}
+
+fn merged(drafts: Vec<Draft>) -> Option<Draft> {
+    let number = drafts.len();
+    let mut rest = drafts.into_iter();
+    let mut all = rest.next()?;
+    all.finding.summary = format!("There are too many to list. The first of them: {}", all.finding.summary);
+    all.finding.title = format!("{number} more findings of one kind, such as: {}", all.finding.title);
+    (all.key, all.note) = Default::default();
+    for draft in rest {
+        all.subjects.extend(draft.subjects);
+        all.affects.extend(draft.affects);
+    }
+    all.subjects.truncate(MOST_SUBJECTS);
+    Some(all)
+}

@@ -22,7 +22,7 @@ enum Command {
 
 /// Only the newest releases log the command, so it is told by what it does first.
 const OPENINGS: &[(Command, &[&str])] = &[
-    (Command::Gather, &["Pulling debug logs", "Fetching Bootstrap SSH Key Pair", "Fetching \"Bootstrap SSH Key Pair"]),
+    (Command::Gather, &["Pulling debug logs", "Fetching Bootstrap SSH Key Pair", "Fetching \"Bootstrap SSH Key Pair", "bootstrap host address"]),
     (Command::Destroy, &["search for and delete matching", "Failed while preparing to destroy", "Failed to destroy"]),
     (
         Command::Install,

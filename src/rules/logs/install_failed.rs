@@ -87,7 +87,7 @@ fn at_other_time(case: &Case, log: &Log, last_word: &LogLine) -> Draft {
     } else {
         (
             "There is no cluster yet.",
-            "Correct what the error names, and run the installer again. `--log-level=debug` shows more.",
+            "Correct what the error names, and run the installer again.  With --log-level=debug it shows more.",
         )
     };
     let summary = format!("It ends with: {}. {meaning}", go_error::innermost(&error.text, 400));
@@ -143,6 +143,8 @@ mod tests {
             assert!(found[0].title.contains("second") && !json!(found).to_string().contains("`oc "));
             assert!(pasted(&(run(&[WAIT, TIMEOUT]) + &gather), &["install-failed"])[0].title.contains("bootstrap"));
             pasted(&(run(&[("info", "Install complete!")]) + &gather), &[]);
+            let false_start = run(&[("fatal", "bootstrap host address must be provided")]);
+            pasted(&(false_start + &run(&[("info", "Pulling debug logs from the bootstrap machine")])), &[]);
             pasted(&run(&[("fatal", "failed to generate asset \"Platform\": failed UserInput: interrupt")]), &[]);
         });
     }

@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    model::{Address, BOOTSTRAPPER, Cluster, Csr, CsrKind, Fidelity, Layout, LogLine, Machine, Release},
+    model::{
+        Address, BOOTSTRAPPER, Cluster, Csr, CsrKind, CsrRequest, CsrState, Fidelity, Layout, LogLine, Machine, Release,
+    },
     text::{
         self,
         time::{HOUR, MINUTE, Seconds},
@@ -105,8 +107,6 @@ impl<'c> Approver<'c> {
     pub fn new(cluster: &'c Cluster) -> Self {
         let release = cluster.release().unwrap_or(Release(u32::MAX, 0));
         let (machines, nodes) = (cluster.machines.iter().count(), cluster.nodes.iter().count());
-        let counts = |csr: &&Csr| release < Release(4, 11) || csr.kind().is_some();
-        let is_recent = |csr: &&Csr| csr.is_pending() && cluster.age(csr.meta.created).is_some_and(|age| age < HOUR);
         let mut approver = Self {
             cluster,
             release,
@@ -120,7 +120,7 @@ impl<'c> Approver<'c> {
             knows_machines: (cluster.machines.is_collected() || cluster.is_on("None"))
                 && cluster.machines.iter().all(|one| one.meta.is_full()),
             knows_csrs: cluster.csrs.iter().any(|csr| csr.meta.is_full()),
-            recent_pending: cluster.csrs.iter().filter(counts).filter(is_recent).count(),
+            recent_pending: 0,
             pending_limit: 100
                 + match release {
                     Release(4, ..=1) => 0,
@@ -135,8 +135,34 @@ impl<'c> Approver<'c> {
                 approver.by_dns_name.entry(approver.comparable(name, Release(4, 14))).or_insert(machine);
             }
         }
+        approver.recent_pending = approver.backlog().count();
         approver.read_log();
         approver
+    }
+
+    /// The CSRs that count towards the limit. A Denied one does: the approver asks only whether it is approved.
+    pub(crate) fn backlog(&self) -> impl Iterator<Item = &'c Csr> {
+        self.cluster.csrs.iter().filter(|csr| {
+            matches!(csr.state, CsrState::Pending | CsrState::Denied)
+                && self.cluster.age(csr.meta.created).is_some_and(|age| age < HOUR)
+                && self.is_of_a_counted_sort(csr)
+        })
+    }
+
+    fn is_of_a_counted_sort(&self, csr: &Csr) -> bool {
+        let is_for_multus = csr.request.as_ref().is_some_and(|one| one.common_name.starts_with("system:multus:"));
+        match self.release {
+            Release(4, ..=10) => true,
+            Release(4, ..=13) => csr.is_from_a_kubelet(),
+            // A table does not show the subject, so there the signer must do.
+            Release(4, ..=15) if csr.request.is_none() => csr.is_from_a_kubelet() && csr.kind().is_some(),
+            Release(4, ..=15) => csr.is_from_a_kubelet() && !is_for_multus,
+            _ => match csr.kind() {
+                Some(CsrKind::Client) => csr.username == BOOTSTRAPPER,
+                Some(CsrKind::Serving) => csr.username.starts_with("system:node:"),
+                None => false,
+            },
+        }
     }
 
     fn read_log(&mut self) {
@@ -214,12 +240,6 @@ impl<'c> Approver<'c> {
         let has_groups = csr.groups.as_ref().is_none_or(|groups| {
             groups.len() == 3 && BOOTSTRAPPER_GROUPS.iter().all(|one| groups.iter().any(|group| group == one))
         });
-        let is_plain = csr.request.as_ref().map(|request| {
-            request.organizations == ["system:nodes"]
-                && request.dns_names.is_empty()
-                && request.ip_addresses.is_empty()
-                && self.has_usages(csr, "client auth")
-        });
         let found = name.and_then(|name| self.by_dns_name.get(&self.comparable(name, Release(4, 14))).copied());
         let is_decided =
             name.is_some() && (found.is_some() || self.knows_machines || own.is_some_and(|own| own.meta.is_full()));
@@ -237,7 +257,7 @@ impl<'c> Approver<'c> {
                 requester(csr),
                 format!("{BOOTSTRAPPER} in its three groups"),
             ),
-            check(Test::Contents, is_plain, "", ""),
+            check(Test::Contents, self.has_sound_contents(csr, CsrKind::Client), "", ""),
             check(
                 Test::NameIsFree,
                 name.filter(|_| self.cluster.nodes.is_collected()).map(|name| self.cluster.nodes.get(name).is_none()),
@@ -270,11 +290,6 @@ impl<'c> Approver<'c> {
         let in_groups = csr.groups.as_ref().is_none_or(|groups| {
             ["system:nodes", "system:authenticated"].iter().all(|one| groups.iter().any(|group| group == one))
         });
-        let is_sound = csr.request.as_ref().map(|request| {
-            request.common_name == csr.username
-                && request.organizations.iter().any(|one| one == "system:nodes")
-                && self.has_usages(csr, "server auth")
-        });
         let found = self.by_node_ref.get(name).copied().or(own.filter(|own| own.is_linked()));
         let is_decided = found.is_some() || self.knows_machines || own.is_some();
         let compare = |test: Test, asked: Option<&Vec<String>>, kinds: &[&str]| {
@@ -297,7 +312,7 @@ impl<'c> Approver<'c> {
                 requester(csr),
                 "a Node",
             ),
-            check(Test::Contents, is_sound, "", ""),
+            check(Test::Contents, self.has_sound_contents(csr, CsrKind::Serving), "", ""),
             check(
                 Test::MachineByNodeRef,
                 is_decided.then_some(found.is_some()),
@@ -313,10 +328,43 @@ impl<'c> Approver<'c> {
         ]
     }
 
-    fn has_usages(&self, csr: &Csr, purpose: &str) -> bool {
-        let Some(usages) = &csr.usages else { return true };
+    /// Whether its subject and usages are a kubelet's. None if the input lacks the request.
+    pub(crate) fn has_sound_contents(&self, csr: &Csr, kind: CsrKind) -> Option<bool> {
+        if csr.usages.as_ref().is_some_and(|usages| !self.accepts_usages(usages, kind)) {
+            return Some(false);
+        }
+        let CsrRequest { common_name, organizations, dns_names, ip_addresses } = csr.request.as_ref()?;
+        // Part of a description may leave it out.
+        let may_be_cut = organizations.is_empty() && !csr.meta.is_full();
+        Some(match kind {
+            CsrKind::Client => {
+                common_name.strip_prefix("system:node:").is_some_and(|name| !name.is_empty())
+                    && (may_be_cut || *organizations == ["system:nodes"])
+                    && dns_names.is_empty()
+                    && ip_addresses.is_empty()
+            }
+            CsrKind::Serving => {
+                *common_name == csr.username && (may_be_cut || organizations.iter().any(|one| one == "system:nodes"))
+            }
+        })
+    }
+
+    /// Key encipherment is optional from 4.13. Since then, any third usage of a serving CSR passes in its place.
+    fn accepts_usages(&self, usages: &[String], kind: CsrKind) -> bool {
         let has = |usage: &str| usages.iter().any(|one| one == usage);
-        has(purpose) && has("digital signature") && (has("key encipherment") || self.release >= Release(4, 13))
+        let is_lenient = self.release >= Release(4, 13);
+        let has_right_rest = match usages.len() {
+            2 => is_lenient,
+            3 => has("key encipherment") || (is_lenient && kind == CsrKind::Serving),
+            _ => false,
+        };
+        let purpose = if kind == CsrKind::Client { "client auth" } else { "server auth" };
+        has(purpose) && has("digital signature") && has_right_rest
+    }
+
+    /// From 4.2, a serving CSR with the names of the kubelet's current certificate needs no Machine.
+    pub(crate) fn knows_renewals(&self) -> bool {
+        self.release >= Release(4, 2)
     }
 
     /// `name` as this release compares it. A trailing dot is ignored from 4.14.
@@ -348,6 +396,7 @@ fn logged_test(line: &str) -> Option<Test> {
         ("already has node ref", Test::MachineIsFree),
         ("already exists", Test::NameIsFree),
         ("failed to find machine for node", Test::MachineByName),
+        ("failed to find machine with InternalDNS", Test::MachineByName),
         ("not in range", Test::Window),
         ("No target machine", Test::MachineByNodeRef),
         ("unable to find machine for node", Test::MachineByNodeRef),
@@ -357,4 +406,59 @@ fn logged_test(line: &str) -> Option<Test> {
         ("has wrong user", Test::Requester),
     ];
     WORDINGS.iter().find(|(fragment, _)| text::holds(line, fragment)).map(|(_, test)| *test)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{Meta, When};
+
+    const CLIENT: &str = "kubernetes.io/kube-apiserver-client-kubelet";
+
+    fn of_release(cluster: &Cluster, minor: u32) -> Approver<'_> {
+        Approver { release: Release(4, minor), ..Approver::new(cluster) }
+    }
+
+    fn csr(signer: &str, username: &str, common_name: &str) -> Csr {
+        let organizations = vec!["system:nodes".to_owned()];
+        Csr {
+            meta: Meta { created: When { at: None, ago: Some(MINUTE) }, ..Meta::default() },
+            signer: Some(signer.to_owned()),
+            username: username.to_owned(),
+            request: Some(CsrRequest { common_name: common_name.to_owned(), organizations, ..CsrRequest::default() }),
+            ..Csr::default()
+        }
+    }
+
+    #[test]
+    fn what_counts_towards_the_limit_depends_on_the_release() {
+        let counted_in = |csr: Csr| {
+            let mut cluster = Cluster::default();
+            cluster.csrs.insert(csr);
+            let counts = |minor: &u32| of_release(&cluster, *minor).backlog().count() == 1;
+            [10, 11, 13, 14, 15, 16].into_iter().filter(counts).collect::<Vec<_>>()
+        };
+        let (node, other) = ("system:node:a", "kubernetes.io/kube-apiserver-client");
+        let joining = csr(CLIENT, BOOTSTRAPPER, node);
+        assert_eq!(counted_in(Csr { state: CsrState::Denied, ..joining.clone() }), [10, 11, 13, 14, 15, 16]);
+        assert!(counted_in(Csr { state: CsrState::Approved, ..joining }).is_empty());
+        assert_eq!(counted_in(csr(CLIENT, node, node)), [10, 11, 13, 14, 15]);
+        assert_eq!(counted_in(csr(other, node, "system:multus:a")), [10, 11, 13]);
+        assert_eq!(counted_in(csr(other, "kim", "kim")), [10]);
+    }
+
+    #[test]
+    fn usages_are_judged_as_the_release_does() {
+        let cluster = Cluster::default();
+        let accepted = |kind: CsrKind, usages: &str| {
+            let usages: Vec<String> = usages.split(", ").chain(["digital signature"]).map(str::to_owned).collect();
+            [12, 13].map(|minor| of_release(&cluster, minor).accepts_usages(&usages, kind))
+        };
+        assert_eq!(accepted(CsrKind::Client, "client auth, key encipherment"), [true, true]);
+        assert_eq!(accepted(CsrKind::Client, "client auth"), [false, true]);
+        assert_eq!(accepted(CsrKind::Client, "client auth, server auth"), [false, false]);
+        assert_eq!(accepted(CsrKind::Client, "client auth, key encipherment, server auth"), [false, false]);
+        assert_eq!(accepted(CsrKind::Serving, "server auth, signing"), [false, true]);
+        assert_eq!(accepted(CsrKind::Serving, "server auth, key encipherment, signing"), [false, false]);
+    }
 }

@@ -67,7 +67,9 @@ pub(crate) fn classify(cluster: &Cluster, approver: &Approver, hosts: &mut [Host
     let machines = || cluster.machines.iter();
     let mut setting = Setting {
         cluster,
-        has_unnamed_requests: hosts.iter().any(|host| host.name.is_empty() && host.waiting.is_some()),
+        has_unnamed_requests: hosts.iter().any(|host| {
+            host.name.is_empty() && host.waiting.as_ref().is_some_and(|waiting| !waiting.has_strange_contents())
+        }),
         has_silent_machines: false,
         oldest_silent_machine: None,
         is_approver_down: !matches!(approver.health(), Health::Running | Health::Unknown),
@@ -85,6 +87,10 @@ pub(crate) fn classify(cluster: &Cluster, approver: &Approver, hosts: &mut [Host
     setting.has_silent_machines = hosts.iter().any(|host| is_silent(&host));
     setting.oldest_silent_machine =
         hosts.iter().filter(is_silent).filter_map(|host| cluster.age(host.machine?.meta.created)).max();
+    let stopped_approver = match approver.health() {
+        Health::NoPod | Health::NotReady => Some(Blocker::Unapproved),
+        _ => approver.is_flooded().then_some(Blocker::Flood),
+    };
     for host in hosts {
         host.blocker = match host.machine {
             Some(machine) => setting.with_machine(host, machine),
@@ -96,6 +102,12 @@ pub(crate) fn classify(cluster: &Cluster, approver: &Approver, hosts: &mut [Host
         // The window closed only because nothing answered in time.
         if host.blocker == Some(Blocker::WindowMissed) && setting.is_approver_down {
             host.blocker = Some(Blocker::Unapproved);
+        }
+        // A renewal needs nothing of a Machine, only an approver that answers.
+        if matches!(host.blocker, Some(Blocker::NeedsApproval | Blocker::Mismatch))
+            && host.may_be_renewing(cluster, approver)
+        {
+            host.blocker = stopped_approver.or(host.blocker);
         }
     }
 }
@@ -161,6 +173,7 @@ impl Setting<'_> {
             blocker @ (Blocker::Nameless | Blocker::CertificateExpired | Blocker::NameTaken | Blocker::Unsigned) => {
                 blocker
             }
+            _ if waiting.has_strange_contents() => Blocker::Unapproved,
             // No limit matters to a host that the approver would refuse anyway.
             Blocker::Flood if host.name.is_empty() || self.may_hide_machines => Blocker::Flood,
             blocker @ Blocker::WindowMissed => blocker,
@@ -223,6 +236,9 @@ fn by_checks(host: &Host, waiting: &Waiting) -> Blocker {
     }
     if waiting.kind == CsrKind::Client && waiting.csr.username.starts_with("system:node:") {
         return Blocker::Unsigned;
+    }
+    if waiting.has_strange_contents() {
+        return Blocker::Unapproved;
     }
     if is_bootstrapping && replay.failure(Test::NameIsFree).is_some() {
         return if host.is_ready() { Blocker::NameTaken } else { Blocker::CertificateExpired };

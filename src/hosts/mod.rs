@@ -7,14 +7,14 @@ mod join;
 pub mod nodelink;
 mod steps;
 
-use approver::{Approver, Replay};
+use approver::{Approver, Replay, Test};
 pub use blocker::Blocker;
 pub use errors::MachineError;
 pub use steps::{STEPS, Step};
 
 use crate::{
     model::{Cluster, Csr, CsrKind, CsrState, LogLine, Machine, Node},
-    text::time::{MINUTE, Seconds},
+    text::time::{HOUR, MINUTE, Seconds},
 };
 
 /// A kubelet asks again every 15 minutes, so one that has not for this long has what it needs, or is gone.
@@ -44,6 +44,13 @@ pub struct Waiting<'c> {
     /// Counted from the host's first Pending CSR of this kind.
     pub age: Option<Seconds>,
     pub replay: Replay,
+}
+
+impl Waiting<'_> {
+    /// Whether it asks for something other than a kubelet's certificate. Nobody should approve that.
+    pub(crate) fn has_strange_contents(&self) -> bool {
+        self.replay.failure(Test::Contents).is_some()
+    }
 }
 
 /// All hosts, in the order of their names.
@@ -81,11 +88,20 @@ impl<'c> Host<'c> {
         self.node.map(|node| node.meta.name.as_str()).or_else(asked).unwrap_or(self.name)
     }
 
+    /// Whether its Node was there well before its serving CSRs, and so may hold a certificate that they renew.
+    /// No gather has that certificate.
+    pub(crate) fn may_be_renewing(&self, cluster: &Cluster, approver: &Approver) -> bool {
+        let waited = self.waiting.as_ref().filter(|waiting| waiting.kind == CsrKind::Serving).and_then(|one| one.age);
+        let node_age = self.node.and_then(|node| cluster.age(node.meta.created));
+        approver.knows_renewals() && node_age.zip(waited).is_some_and(|(node_age, waited)| node_age - waited > HOUR)
+    }
+
     fn waits_for(&self, kind: CsrKind, cluster: &Cluster, approver: &Approver) -> Option<Waiting<'c>> {
         let unanswered =
             self.csrs_of(kind).rev().take_while(|csr| csr.state != CsrState::Approved).filter(|csr| csr.is_pending());
         // Anyone may file a CSR under a Node's name.
-        let csr = unanswered.clone().find(|csr| csr.is_from_a_kubelet()).or(unanswered.clone().next())?;
+        let is_genuine = |csr: &&Csr| csr.is_from_a_kubelet() && approver.has_sound_contents(csr, kind) != Some(false);
+        let csr = unanswered.clone().find(is_genuine).or(unanswered.clone().next())?;
         let first = unanswered.last()?;
         let age = |csr: &Csr| cluster.age(csr.meta.created);
         // A table may show only some of the rows.

@@ -27,9 +27,10 @@ fn mentioned(name: &str, line: &LogLine) -> Meta {
 
 fn refused_csr(cluster: &mut Cluster, line: &LogLine, all: &[LogLine], stands_alone: bool) {
     let pattern = || {
-        regex!(
-            r"(csr-[a-z0-9]+).*(?:machine for node ([A-Za-z0-9.-]*[A-Za-z0-9])|node ([A-Za-z0-9.-]+) already exists)"
-        )
+        regex!(concat!(
+            r"(csr-[a-z0-9]+).*(?:machine (?:for node|with InternalDNS matching) ([A-Za-z0-9.-]*[A-Za-z0-9])|",
+            r"node ([A-Za-z0-9.-]+) already exists)"
+        ))
     };
     let Some(found) = line.said.text.contains("csr-").then(|| pattern().captures(&line.said.text)).flatten() else {
         return;

@@ -1,6 +1,7 @@
 use super::{Hosts, quoting_csrs, waits, while_waiting, wording::*};
 use crate::{
     hosts::{Blocker, approver::Test},
+    model::Csr,
     rules::{
         Case, Draft, Rule,
         engine::{dependency::Target, draft::AlarmPolicy},
@@ -28,9 +29,11 @@ fn check(case: &Case) -> Vec<Draft> {
 fn draft(case: &Case, hosts: Hosts) -> Draft {
     let approver = &case.approver;
     let (pending, limit) = (approver.recent_pending, approver.pending_limit);
+    let denied: Vec<&Csr> = approver.backlog().filter(|csr| !csr.is_pending()).collect();
+    let state = if denied.is_empty() { "Pending" } else { "unapproved" };
     let title = if pending > limit {
         format!(
-            "Too many Pending CSRs: {pending} of the last hour are over the \
+            "Too many {state} CSRs: {pending} of the last hour are over the \
                 approver's limit of {limit}, so it approves none"
         )
     } else {
@@ -59,22 +62,26 @@ fn draft(case: &Case, hosts: Hosts) -> Draft {
         title,
         "Each waiting kubelet files a new CSR every 15 minutes, which keeps the count over the limit.",
     )
+    .and((!denied.is_empty()).then(|| format!("The count includes Denied CSRs, here {}.", denied.len())))
     .and(who)
     .and((otherwise_sound > 0).then(|| format!("For {otherwise_sound} of them, nothing else stands in the way.")))
     .and((late > 0).then(|| {
         format!("For {late}, the approval window has closed too, so draining the backlog alone will not admit them.")
     }))
-    .quotes(approver.logged_flood.map(|line| &line.said));
+    .quotes(approver.logged_flood.map(|line| &line.said))
+    .places(denied.first().map(|csr| &csr.meta.place));
     quoting_csrs(draft, hosts)
         .caution(APPROVE_ONLY_KNOWN)
-        .step((!hosts.is_empty()).then(|| {
-            format!("Approve the newest CSR of each host by hand, which ignores the limit: `{}`", approve(hosts))
-        }))
+        .step(approve("Approve the newest CSR of each host by hand, which ignores the limit", hosts))
         .step((!older.is_empty()).then(|| {
             format!(
                 "Delete their older CSRs, so that the count falls under the limit: `oc delete csr {}`",
                 shell_all(&older[..older.len().min(300)])
             )
+        }))
+        .step((!denied.is_empty()).then(|| {
+            let names: Vec<&str> = denied.iter().take(300).map(|csr| &*csr.meta.name).collect();
+            format!("Stop whatever files the Denied CSRs, and delete them: `oc delete csr {}`", shell_all(&names))
         }))
         .step(approve_newer(hosts))
         .affects([Target::Part(Part::Approver)])
@@ -97,6 +104,20 @@ mod tests {
             let root = lab.has_root("csr-flood", "108 of the last hour are over the approver's limit of 100");
             assert_eq!(root.next_steps[0].matches("csr-").count(), 27);
             assert_eq!(root.next_steps[1].matches("csr-").count(), 81);
+        });
+    }
+
+    #[test]
+    fn denied_csrs_count() {
+        on_platforms(Ipi, |mut lab| {
+            lab.add(lab.provisioned("worker-c", 30));
+            lab.add(lab.client_csr("lab-worker-c", 16));
+            for index in 0..110 {
+                let csr = lab.client_csr("stranger", 20).set("metadata/name", format!("csr-d{index}"));
+                lab.add(csr.condition(json!({"type": "Denied", "status": "True"})));
+            }
+            let root = lab.has_root("csr-flood", "includes Denied CSRs, here 110");
+            assert_eq!(root.next_steps[1].matches("csr-d").count(), 110);
         });
     }
 }

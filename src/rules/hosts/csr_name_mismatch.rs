@@ -55,7 +55,7 @@ fn client(case: &Case, hosts: Hosts) -> Draft {
                 .to_owned(),
         )
         .step(case.is_on("AWS").then(|| "On AWS, check the domain name in the VPC's DHCP options.".to_owned()))
-        .step(format!("To admit it under the name that it asks for instead: `{}`", approve(hosts)))
+        .step(approve("To admit it under the name that it asks for instead", hosts))
         .caution(APPROVE_ONLY_KNOWN)
         .caution(
             "A host approved by hand joins under the mismatched name, and each \
@@ -82,7 +82,7 @@ fn serving_draft(hosts: Hosts) -> Draft {
             "Find out why the Node has it, such as a second interface or an egress IP, and the Machine not: `{}`",
             describe_machine(hosts)
         ))
-        .step(format!("If it is rightly the Node's, approve by hand: `{}`", approve(hosts)))
+        .step(approve("If it is rightly the Node's, approve by hand", hosts))
 }
 
 #[cfg(test)]

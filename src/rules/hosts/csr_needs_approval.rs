@@ -25,7 +25,12 @@ fn draft(case: &Case, hosts: Hosts) -> Draft {
     let is_proven = is_upi || (cluster.machines.is_collected() && hosts.iter().all(|host| !host.name.is_empty()));
     let only_serving = waits(hosts).all(|waiting| waiting.kind == CsrKind::Serving);
     let kind = if only_serving { "serving CSRs" } else { "CSRs" };
+    let renewing = hosts.iter().filter(|host| host.may_be_renewing(cluster, &case.approver)).count();
     let title = match () {
+        () if renewing == hosts.len() => format!(
+            "Nobody has approved the serving CSRs of {} without a Machine, which may be renewals",
+            some(hosts, "Node")
+        ),
         () if is_upi => format!(
             "Nobody has approved the {kind} of {}: on a user-provisioned (UPI) cluster that is done by hand",
             some(hosts, "host")
@@ -46,9 +51,13 @@ fn draft(case: &Case, hosts: Hosts) -> Draft {
     } else {
         "Until then they cannot become Nodes."
     };
+    let why = if renewing > 0 {
+        format!("{RENEWALS_NEED_NO_MACHINE} Any other CSR without a Machine, as on UPI, needs a person or a script.")
+    } else {
+        "The approver vouches only for hosts that have a Machine, so nothing approves these automatically.".to_owned()
+    };
     let summary = format!(
-        "{} {} been asking{}{in_csrs}. The approver vouches only for hosts that have \
-            a Machine, so nothing approves these automatically. {effect}",
+        "{} {} been asking{}{in_csrs}. {why} {effect}",
         named(hosts),
         verb(hosts, "has", "have"),
         waited(hosts)
@@ -57,7 +66,7 @@ fn draft(case: &Case, hosts: Hosts) -> Draft {
         .then(|| "If they should have Machines, those lack the address that the approver looks for.".to_owned());
     let release = case.release.map(|release| format!(" ({release})")).unwrap_or_default();
     quoting_csrs(Draft::new(&RULE, title, summary).and(doubt), hosts)
-        .certainty(if is_proven { Certainty::Established } else { Certainty::Likely })
+        .certainty(if is_proven && renewing < hosts.len() { Certainty::Established } else { Certainty::Likely })
         .places(cluster.install_marker().filter(|_| is_upi).map(|(_, marker)| &marker.meta.place))
         .caution(APPROVE_ONLY_KNOWN)
         .step((!is_proven).then(|| {
@@ -66,7 +75,8 @@ fn draft(case: &Case, hosts: Hosts) -> Draft {
             wide`"
                 .to_owned()
         }))
-        .step(format!("Approve the newest CSR of each host: `{}`", approve(hosts)))
+        .step((renewing > 0).then(|| format!("See why the approver did not renew them: `{APPROVER_LOG} --since=1h`")))
+        .step(approve("Approve the newest CSR of each host", hosts))
         .step(approve_newer(hosts))
         .step(format!(
             "If a script should have done this, check that its oc matches the cluster's \
@@ -99,6 +109,16 @@ mod tests {
             lab.add(lab.serving_csr("lab-worker-b", Lab::address("worker-b"), 40));
             lab.add(Lab::approved(lab.serving_csr("lab-worker-b", Lab::address("worker-b"), 25)));
             lab.is_quiet();
+        });
+    }
+
+    #[test]
+    fn only_a_first_serving_csr_surely_needs_a_person() {
+        on_platforms(Upi, |mut lab| {
+            lab.add(lab.serving_csr("lab-worker-a", Lab::address("worker-a"), 20));
+            assert!(!lab.has_root("csr-needs-approval", "may be renewals").summary.contains("nothing approves"));
+            lab.add(lab.node("worker-a").set("metadata/creationTimestamp", lab.ago(21)));
+            lab.has_root("csr-needs-approval", "nothing approves");
         });
     }
 }

@@ -1,8 +1,8 @@
 use super::{Hosts, quoting_csrs, quoting_phases, waits, while_waiting, wording::*};
 use crate::{
     hosts::{
-        Blocker,
-        approver::{Health, Test},
+        Blocker, Host, Waiting,
+        approver::{Check, Health, Test},
     },
     rules::{
         Case, Draft, Rule,
@@ -24,17 +24,28 @@ fn check(case: &Case) -> Vec<Draft> {
     let (of_kubelets, of_others) = case
         .blocked(Blocker::Unapproved)
         .into_iter()
-        .partition(|host| host.waiting.as_ref().is_none_or(|waiting| waiting.csr.is_from_a_kubelet()));
+        .partition(|host| host.waiting.as_ref().is_none_or(is_a_kubelets));
     [of_kubelets, of_others].into_iter().flat_map(|hosts| while_waiting(hosts, |hosts| draft(case, hosts))).collect()
+}
+
+fn is_a_kubelets(waiting: &Waiting) -> bool {
+    waiting.csr.is_from_a_kubelet() && !waiting.has_strange_contents()
+}
+
+/// The failed check that would outlast the approver's own trouble.
+fn refusal<'a>(case: &Case, host: &'a Host) -> Option<&'a Check> {
+    let failure = host.waiting.as_ref()?.replay.own_failure()?;
+    let is_waived = failure.test >= Test::MachineByNodeRef && host.may_be_renewing(case.cluster, &case.approver);
+    (failure.test != Test::Window && !is_waived).then_some(failure)
 }
 
 fn draft(case: &Case, hosts: Hosts) -> Draft {
     let health = case.approver.health();
     let is_down = !matches!(health, Health::Running | Health::Unknown);
-    let failure =
-        waits(hosts).filter_map(|waiting| waiting.replay.own_failure()).find(|check| check.test != Test::Window);
+    let failure = hosts.iter().find_map(|host| refusal(case, host));
+    let may_renew = failure.is_none() && hosts.iter().any(|host| host.may_be_renewing(case.cluster, &case.approver));
     let passes = is_down || waits(hosts).all(|waiting| waiting.replay.passes());
-    let is_from_kubelets = waits(hosts).all(|waiting| waiting.csr.is_from_a_kubelet());
+    let is_from_kubelets = waits(hosts).all(is_a_kubelets);
     let named_hosts: Vec<_> = hosts.iter().copied().filter(|host| !host.name.is_empty()).collect();
     let whom = if named_hosts.is_empty() { hosts } else { &named_hosts };
     let (title, reason) = match failure {
@@ -85,6 +96,7 @@ fn draft(case: &Case, hosts: Hosts) -> Draft {
     )
     .effect("These CSRs stay Pending")
     .keyed(failure.map(|check| describe_check(check).0))
+    .and(may_renew.then(|| RENEWALS_NEED_NO_MACHINE.to_owned()))
     .and(window_closed(case, hosts))
     .quotes(if let Health::SwitchedOff(line) = health { Some(&line.said) } else { None })
     .certainty(if failure.is_some() || matches!(health, Health::NoPod | Health::SwitchedOff(_)) {
@@ -105,8 +117,8 @@ fn draft(case: &Case, hosts: Hosts) -> Draft {
             "See whether the approver runs, and what it says: `oc -n \
             openshift-cluster-machine-approver get pods` `{APPROVER_LOG} --since=1h`"
         ))
-        .step(is_from_kubelets.then(|| format!("To let the hosts in meanwhile: `{}`", approve(hosts))))
-        .depends_on(Basis::Shared, [Target::Part(Part::Approver)])
+        .step(approve("To let the hosts in meanwhile", hosts).filter(|_| is_from_kubelets))
+        .depends_on(Basis::Shared, is_from_kubelets.then_some(Target::Part(Part::Approver)))
         .usually_depends_on((!passes).then_some(Target::Part(Part::Workers)))
 }
 
@@ -149,6 +161,50 @@ mod tests {
             );
             lab.add(lab.client_csr("new", 12).set("metadata/name", "csr-real"));
             assert!(lab.has_root("csr-needs-approval", "UPI").next_steps[0].ends_with("approve csr-real`"));
+        });
+    }
+
+    #[test]
+    fn a_csr_with_strange_contents_is_never_offered_for_approval() {
+        on_platforms(Ipi, |mut lab| {
+            let never_approves = |lab: &Lab| {
+                let findings = lab.findings();
+                assert!(findings.iter().any(|one| one.summary.contains("not those that a kubelet asks for")));
+                assert!(findings.iter().flat_map(|one| &one.next_steps).all(|step| !step.contains("certificate approve")));
+            };
+            lab.add(lab.provisioned("worker-c", 30));
+            let sound = lab.client_csr("lab-worker-c", 16);
+            let usages = ["digital signature", "key encipherment", "client auth", "server auth"];
+            let greedy = sound.clone().set("spec/usages", usages);
+            lab.add(greedy.clone());
+            never_approves(&lab);
+            let subject = json!({"commonName": "system:other:lab-worker-c", "organization": ["system:nodes"]});
+            lab.add(sound.set("spec/request", subject));
+            never_approves(&lab);
+            lab.add(greedy);
+            lab.add(lab.machine("worker-c", 30));
+            never_approves(&lab);
+        });
+    }
+
+    #[test]
+    fn a_possible_renewal_follows_from_a_dead_approver() {
+        on_platforms(Upi, |mut lab| {
+            lab.add(lab.serving_csr("lab-worker-a", Lab::address("worker-a"), 20));
+            lab.add(lab.crashing_pod("openshift-cluster-machine-approver", "machine-approver", 9));
+            assert!(lab.has_roots(&["container-crash-loop"])[1].summary.contains("may be a renewal"));
+            lab.add(lab.node("worker-a").set("metadata/creationTimestamp", lab.ago(21)));
+            assert!(lab.chain().contains(&"csr-needs-approval".to_owned()));
+        });
+    }
+
+    #[test]
+    fn a_refusal_is_read_in_the_words_of_any_release() {
+        with_snapshot(|| {
+            for words in ["for node", "with InternalDNS matching"] {
+                let line = format!("E0310 09:58:00.1 1 csr_check.go:9] csr-k7x2p: failed to find machine {words} w-7, cannot approve\n");
+                assert!(pasted(&line, &["csr-needs-approval"])[0].summary.starts_with("w-7 has"));
+            }
         });
     }
 }

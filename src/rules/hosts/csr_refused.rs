@@ -64,7 +64,7 @@ fn draft(case: &Case, hosts: Hosts, kind: CsrKind) -> Draft {
             "The approver's Pending limit is passed too, and will block until the old CSRs are deleted.".to_owned()
         }))
         .caution(APPROVE_ONLY_KNOWN)
-        .step(format!("{step}: `{}`", approve(hosts)))
+        .step(approve(step, hosts))
         .depends_on(Basis::Shared, machines(hosts).map(|machine| Target::machine(&machine.meta.name)))
 }
 

@@ -39,7 +39,7 @@ fn draft(case: &Case, hosts: Hosts) -> Draft {
     );
     quoting_phases(quoting_csrs(Draft::new(&RULE, title, summary), hosts), hosts)
         .caution(APPROVE_ONLY_KNOWN)
-        .step(format!("Approve the newest CSR of each host by hand, which ignores the window: `{}`", approve(hosts)))
+        .step(approve("Approve the newest CSR of each host by hand, which ignores the window", hosts))
         .step(approve_newer(hosts))
 }
 

@@ -26,7 +26,7 @@ fn draft(hosts: Hosts) -> Draft {
         "The host asks to join again, and the approver refuses a Machine that already has a Node.".to_owned()
     }));
     quoting_phases(quoting_csrs(draft, hosts), hosts)
-        .step(is_asking.then(|| format!("Let the host back in: `{}`", approve(hosts))))
+        .step(approve("Let the host back in", hosts))
         .step((!is_asking).then(|| {
             "If the {VM} still runs, restart its kubelet, which registers the Node \
             again. Otherwise delete the Machine to have it replaced."

@@ -42,7 +42,7 @@ fn draft(case: &Case, hosts: Hosts) -> Draft {
         .places(hosts.iter().filter_map(|host| Some(&host.node?.not_ready()?.place)).take(1))
         .caution("Approve only the CSRs of your own Nodes, and do not set clocks back.")
         .step("Check that the hosts' clocks are right: `chronyc tracking`".to_owned())
-        .step(format!("Approve the client CSRs: `{}`", approve(hosts)))
+        .step(approve("Approve the client CSRs", hosts))
         .step(approve_newer(hosts))
         .affects(unready.map(|node| Target::node(&node.meta.name)))
         .affects([Target::WholePart(Part::Workers), Target::WholePart(Part::Masters)])

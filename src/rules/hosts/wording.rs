@@ -16,6 +16,8 @@ pub(crate) const NEVER_DELETE_MASTERS: &str = "Do not delete the master Machines
     destroys it, even a running one, and you risk the control plane.";
 pub(crate) const APPROVE_ONLY_KNOWN: &str =
     "Approving a CSR admits its host to the cluster. Approve only hosts that you know.";
+pub(crate) const RENEWALS_NEED_NO_MACHINE: &str = "A serving CSR of an older Node may be a renewal, which the \
+    approver grants without a Machine if the kubelet shows a valid certificate with the same names.";
 pub(crate) const CONTROLLER_LOG: &str =
     "oc -n openshift-machine-api logs deploy/machine-api-controllers -c machine-controller";
 pub(crate) const APPROVER_LOG: &str =
@@ -74,18 +76,21 @@ pub(crate) fn describe_machine(hosts: Hosts) -> String {
     format!("oc -n openshift-machine-api describe machines.machine.openshift.io {}", first_machine(hosts))
 }
 
-/// The command that approves the newest CSR of each host: its kubelet has dropped the keys of the older ones.
-pub(crate) fn approve(hosts: Hosts) -> String {
-    let of_host = |host: &&crate::hosts::Host| -> Vec<String> {
-        // CSRs that name no host cannot be told apart.
-        let csrs: Vec<_> = if host.name.is_empty() {
-            host.pending().collect()
+/// A step that approves the newest CSR of each host: its kubelet has dropped the keys of the older ones.
+/// None if no CSR is fit for that.
+pub(crate) fn approve(lead: &str, hosts: Hosts) -> Option<String> {
+    let mut names: Vec<&str> = Vec::new();
+    for host in hosts {
+        let Some(waiting) = host.waiting.as_ref().filter(|waiting| !waiting.has_strange_contents()) else { continue };
+        if host.name.is_empty() {
+            // CSRs that name no host cannot be told apart. One whose request is known and names none is no kubelet's.
+            let unnamed = host.csrs.iter().rev().filter(|csr| csr.is_pending() && csr.request.is_none());
+            names.extend(unnamed.take(50).map(|csr| &*csr.meta.name));
         } else {
-            host.waiting.iter().map(|waiting| waiting.csr).collect()
-        };
-        csrs.iter().rev().take(50).map(|csr| csr.meta.name.clone()).collect()
-    };
-    format!("oc adm certificate approve {}", shell_all(&hosts.iter().flat_map(of_host).collect::<Vec<_>>()))
+            names.push(&waiting.csr.meta.name);
+        }
+    }
+    (!names.is_empty()).then(|| format!("{lead}: `oc adm certificate approve {}`", shell_all(&names)))
 }
 
 pub(crate) fn approve_newer(hosts: Hosts) -> String {

@@ -2,7 +2,7 @@
 
 use std::{cmp::Reverse, collections::BTreeMap, sync::Arc};
 
-use super::{Collected, Collection, Facts, coverage, mentions};
+use super::{Collected, Collection, Facts, coverage, mentions, objects::event};
 use crate::{
     model::{Cluster, Gap, GapKind, Layout, Stamp, Transition, TransitionSource},
     store::Store,
@@ -260,6 +260,7 @@ fn history(older: &Cluster) -> impl Iterator<Item = Transition> {
 /// Makes the result independent of the order of members, and fills in what one source tells of another.
 fn settle(cluster: &mut Cluster) {
     cluster.events.sort_by(|a, b| (a.last.at, &a.message.place).cmp(&(b.last.at, &b.message.place)));
+    event::drop_copies(&mut cluster.events);
     cluster.logs.sort_by(|a, b| a.order().cmp(&b.order()));
     // A heartbeat may be minutes old, and nothing happened after the gather.
     if cluster.last_tick.is_some() {

@@ -1,7 +1,8 @@
 //! What the input never held, how to get it, and whether a verdict can stand without it.
 
+use super::collector_log::is_cut_short;
 use crate::{
-    model::{Cluster, Gap, GapKind, Layout},
+    model::{Cluster, Gap, GapKind, Kind, Layout},
     text::words::list,
 };
 
@@ -53,7 +54,14 @@ pub(crate) fn is_whole(cluster: &Cluster, gaps: &[Gap]) -> bool {
         Lack::RecentCsrs | Lack::Insights | Lack::KindsOfLine { .. } => true,
         Lack::Objects | Lack::PodLogs | Lack::SomePodLogs { .. } | Lack::Collector => false,
     };
-    lacks(cluster).iter().all(is_tolerable) && gaps.iter().all(|gap| gap.kind != GapKind::Unreadable)
+    lacks(cluster).iter().all(is_tolerable)
+        && gaps.iter().all(|gap| gap.kind != GapKind::Unreadable && !is_cut_short(gap))
+}
+
+/// CI lists every kind that it knows, and leaves an empty file for one that the cluster lacks.
+pub(super) fn empty_list(path: &str, kind: Kind) -> Gap {
+    let text = format!("{path} is empty: the cluster has no {} API, or listing it failed.", kind.name());
+    Gap { kind: GapKind::NotCollected, text }
 }
 
 fn lacks(cluster: &Cluster) -> Vec<Lack> {

@@ -8,7 +8,7 @@ use std::{
 use super::{
     index::{Destination, Indexer},
     intervals,
-    objects::{self, Context},
+    objects::{self, Context, event::LAST_SEEN},
 };
 use crate::{
     archive::{limits, lines},
@@ -17,7 +17,7 @@ use crate::{
         yaml::{self, Flaw},
         yaml_list,
     },
-    model::{Cluster, ConfigMap, Fidelity, Kind, Meta, Place},
+    model::{Cluster, ConfigMap, Event, Fidelity, Kind, Meta, Place},
     text::time::Time,
 };
 
@@ -105,10 +105,16 @@ impl<'a> Reader<'a> {
         match kind {
             None => true,
             Some(Kind::Event) => {
+                let may_matter =
+                    |reason: &str| reason == "OperatorStatusChanged" || Event::is_complaint("Normal", reason, u32::MAX);
                 let is_dull = peek(None, "type").is_some_and(|(kind, _)| kind == "Normal")
-                    && peek(None, "reason").is_some_and(|(reason, _)| reason != "OperatorStatusChanged");
+                    && peek(None, "reason").is_some_and(|(reason, _)| !may_matter(reason));
+                let time_at = |path: &&str| {
+                    let (parent, key) = path.split_once('.').map_or((None, *path), |(parent, key)| (Some(parent), key));
+                    Time::parse(peek(parent, key)?.0)
+                };
                 if is_dull {
-                    self.cluster.tick(peek(None, "lastTimestamp").and_then(|(time, _)| Time::parse(time)));
+                    self.cluster.tick(LAST_SEEN.iter().find_map(time_at));
                 }
                 is_dull
             }

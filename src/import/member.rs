@@ -7,7 +7,7 @@ use std::{
 };
 
 use super::{
-    Facts,
+    Facts, collector_log, coverage,
     documents::{Expected, Reader},
     encoding,
     index::Destination,
@@ -20,7 +20,7 @@ use super::{
 use crate::{
     archive::{limits, peek::Peeked, read_buffered, sniff},
     document::Syntax,
-    model::{Cluster, ConfigMap, Fidelity, Kind, Layout, LogSource, Meta, Place, SourcedText},
+    model::{Cluster, ConfigMap, Fidelity, Gap, Kind, Layout, LogSource, Meta, Place, SourcedText},
     text::time::Time,
 };
 
@@ -34,6 +34,8 @@ enum Outcome {
     /// With something wrong, to complete a sentence that starts with the path.
     Partly(String),
     Unreadable(String),
+    /// It gives no facts, but may say what was not collected.
+    Lacking(Option<Gap>),
     /// It holds no cluster data.
     Stray(String),
 }
@@ -64,6 +66,7 @@ pub(super) fn read(
     }
     match outcome? {
         Outcome::Read => {}
+        Outcome::Lacking(gap) => facts.gaps.extend(gap),
         Outcome::Stray(problem) if !is_picked => facts.strays.push(unreadable(path, &problem)),
         Outcome::Partly(problem) | Outcome::Unreadable(problem) | Outcome::Stray(problem) => {
             facts.gaps.push(unreadable(path, &problem))
@@ -98,7 +101,7 @@ type Text<'a, 'b> = &'a mut Peeked<&'b mut dyn BufRead>;
 
 impl Member<'_> {
     fn read(&mut self, content: Content, text: Text) -> io::Result<Outcome> {
-        let is_log = matches!(content, Content::Log(_));
+        let is_log = matches!(content, Content::Log(_) | Content::CollectorLog);
         if let Some(what) = sniff::foreign(text.head()).filter(|what| !is_log || what.contains("redaction")) {
             let is_expected = content != Content::Unknown || self.is_named_like_data();
             return Ok(if is_expected { Outcome::Unreadable } else { Outcome::Stray }(what.to_owned()));
@@ -107,10 +110,12 @@ impl Member<'_> {
             return match (text.take_failure(), content) {
                 (Some(failure), _) => Err(failure),
                 (_, Content::Objects { .. }) => Ok(Outcome::Unreadable("is empty".into())),
-                (_, Content::Unknown) if self.kind_by_name().is_some() => {
-                    Ok(Outcome::Unreadable("is empty: the command that wrote it failed".into()))
-                }
-                (_, Content::Unknown) => Ok(Outcome::Stray("is empty".into())),
+                (_, Content::Unknown) => Ok(match self.kind_by_name() {
+                    Some(kind) if kind.is_optional() => Outcome::Lacking(Some(coverage::empty_list(self.path, kind))),
+                    Some(_) => Outcome::Unreadable("is empty: the command that wrote it failed".into()),
+                    None => Outcome::Stray("is empty".into()),
+                }),
+                (_, Content::CollectorLog) => Ok(Outcome::Lacking(None)),
                 _ => Ok(Outcome::Read),
             };
         }
@@ -122,6 +127,7 @@ impl Member<'_> {
             }
             Content::Intervals => self.documents(Syntax::Json, Expected::default(), text),
             Content::Log(source) => self.log(source, text),
+            Content::CollectorLog => collector_log::read(text).map(Outcome::Lacking),
             Content::Unknown => self.unknown(text),
             Content::Timestamp => {
                 self.small(text, |cluster, text| cluster.stamped = text.lines().filter_map(Time::parse).max())
@@ -147,7 +153,10 @@ impl Member<'_> {
 
     /// An empty List does not say what it would have held.
     fn kind_by_name(&self) -> Option<Kind> {
-        Kind::of_word(self.file_name().split_once('.')?.0, None)
+        let (word, rest) = self.file_name().split_once('.')?;
+        // `machines.cluster.x-k8s.io.json` holds other Machines than `machines.json` does.
+        let group = [".io.", ".com."].iter().find_map(|end| Some(&rest[..rest.find(end)? + end.len() - 1]));
+        Kind::of_word(word, group)
     }
 
     fn is_named_like_data(&self) -> bool {

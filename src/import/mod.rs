@@ -2,6 +2,7 @@
 
 mod assemble;
 
+mod collector_log;
 mod coverage;
 mod documents;
 pub(crate) mod encoding;
@@ -167,7 +168,11 @@ impl Visitor for Importer {
     }
 
     fn file(&mut self, path: &str, content: &mut dyn BufRead) -> io::Result<()> {
-        let route = route(path);
+        let mut route = route(path);
+        // Someone who gives this log alone wants it read as any other.
+        if route.content == Content::CollectorLog && path == self.picked {
+            (route.layout, route.content) = (Layout::Loose, Content::Unknown);
+        }
         let root = if route.layout == Layout::Loose { path } else { route.root };
         let collection = Collection { origin: self.origin.clone(), root: root.to_owned(), layout: route.layout };
         let is_typed = route.content != Content::Skip && !(route.content == Content::Unknown && self.is_hidden(path));

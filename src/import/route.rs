@@ -1,5 +1,6 @@
 //! What a member's path says about it: which collection it belongs to, and what it holds.
 
+use super::collector_log;
 use crate::model::{Kind, Layout, LogSource, Run};
 
 #[derive(Debug, PartialEq, Eq)]
@@ -26,6 +27,8 @@ pub(crate) enum Content<'a> {
         key: &'a str,
     },
     Timestamp,
+    /// What `oc adm must-gather` logged of its own run.
+    CollectorLog,
     ClusterId,
     Intervals,
     /// The path does not say. The content will.
@@ -107,6 +110,7 @@ fn must_gather<'a>(parts: &[&'a str]) -> Option<Content<'a>> {
         ["host_service_logs", _, file] => journal(stem(file).trim_end_matches("_service"), None),
         ["nodes", node, file] if file.contains("_logs_") => journal(stem(file).rsplit('_').next()?, Some(node)),
         ["timestamp"] => Content::Timestamp,
+        [file] if collector_log::is_named(file) => Content::CollectorLog,
         ["cluster-scoped-resources" | "namespaces" | "host_service_logs", _, ..]
         | [
             "audit_logs"

@@ -62,7 +62,7 @@ const KINDS: &[Names] = &[
 impl Kind {
     /// From an object's own `kind` and `apiVersion`. Other groups have a `Node` and a `Machine` too.
     pub(crate) fn of_object(name: &str, api_version: &str) -> Option<Self> {
-        let group = KindRef::group_of(api_version);
+        let group = Self::home_group(name, KindRef::group_of(api_version));
         let names = KINDS.iter().find(|names| names.name == name)?;
         (api_version.is_empty() || names.group == group).then_some(names.kind)
     }
@@ -78,8 +78,19 @@ impl Kind {
         KINDS
             .iter()
             .find(fits)
-            .filter(|names| group.is_none_or(|group| names.group.starts_with(group)))
+            .filter(|names| group.is_none_or(|group| names.group.starts_with(Self::home_group(names.name, group))))
             .map(|names| names.kind)
+    }
+
+    /// The API serves each Event in two groups. It is one object, of the core group.
+    pub(crate) fn home_group<'a>(name: &str, group: &'a str) -> &'a str {
+        if name == "Event" && group.trim_start_matches("v1.") == "events.k8s.io" { KindRef::CORE } else { group }
+    }
+
+    /// Whether a sound cluster may lack its API, as one without the Machine API or OLM does.
+    pub(crate) fn is_optional(self) -> bool {
+        matches!(self, Self::Machine | Self::MachineSet | Self::Pool | Self::Resource(_))
+            && self.group() != KindRef::CORE
     }
 
     /// The group that a kind's name means when it stands alone.

@@ -23,7 +23,7 @@ impl KindRef {
     pub(crate) const CORE: &str = "core";
 
     pub(crate) fn new(name: &str, group: &str) -> Self {
-        Self { name: name.into(), group: group.into() }
+        Self { name: name.into(), group: Kind::home_group(name, group).into() }
     }
 
     /// From an object's own `kind` and `apiVersion`.

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     document::Field,
-    import::objects::event::event_fields,
+    import::objects::event::EventFields,
     model::{Kind, KindRef, ObjectRef},
     relations,
     store::Stored,
@@ -130,7 +130,7 @@ impl Objects<'_, '_> {
 }
 
 fn event_row(stored: Stored, event: Field) -> Row {
-    let [involved, last, message] = event_fields(event);
+    let EventFields { involved, message, first, last, count } = EventFields::of(event);
     let last = last.or(event.at("metadata.creationTimestamp")).time();
     let about = relations::reference(involved, "");
     let values = vec![
@@ -139,10 +139,10 @@ fn event_row(stored: Stored, event: Field) -> Row {
         Datum::text(stored.namespace()),
         Datum::text(&about.as_ref().map(|about| format!("{}/{}", about.kind.name, about.name)).unwrap_or_default()),
         Datum::text(event.get("reason").text()),
-        Datum::text(event.get("count").or(event.at("series.count")).text()),
+        Datum::text(count.text()),
         Datum::text(head(message.text(), LONGEST_MESSAGE)),
     ];
-    let first_and_last = last.map(|last| (event.get("firstTimestamp").time().unwrap_or(last), last));
+    let first_and_last = last.map(|last| (first.time().unwrap_or(last), last));
     let sighting = Sighting { first_and_last, path: stored.file().path.clone(), line: message.line() };
     let is_unhealthy = columns::is_unhealthy("Event", event);
     Row { id: stored.id(), values, labels: Vec::new(), is_unhealthy, about, event: Some(sighting) }

@@ -257,3 +257,30 @@ fn text_gives_the_same_result_however_it_was_saved() {
         }
     }
 }
+
+#[test]
+fn a_gather_that_oc_cut_short_is_not_healthy() {
+    let with_log = |path: &str, line: &str| {
+        let mut files = moved(&Lab::new("AWS", Install::Ipi), "mg/image");
+        files.push((path.to_owned(), format!("[must-gather] OUT {line}\n").into_bytes()));
+        let report = read("mg.tar", tar_of(&files));
+        (report.verdict.state, report.gaps.iter().filter(|gap| gap.text.contains("cut short")).count())
+    };
+    for path in ["mg/must-gather.logs", "mg/image/gather.logs"] {
+        assert_eq!(with_log(path, "error: inspection completed with the errors"), (State::Healthy, 0));
+        assert_eq!(with_log(path, "gather never finished: timed out"), (State::Partial, 1));
+        assert_eq!(with_log(path, "Disk usage exceeds the volume percentage of 30"), (State::Partial, 1));
+    }
+}
+
+#[test]
+fn a_file_for_a_kind_that_the_cluster_lacks_is_no_damage() {
+    let nodes = list(&[Lab::new("None", Install::Upi).node("worker-a")]);
+    let beside_nodes = |name: &str, text: &str| read("ci.tar", tar_of(&[("nodes.json", &*nodes), (name, text)]));
+    for name in ["machines.cluster.x-k8s.io.json", "machines.json", "baremetalhosts.metal3.io.json"] {
+        assert_eq!(unreadable(&beside_nodes(name, "")), "", "{name}");
+    }
+    assert!(unreadable(&beside_nodes("pods.json", "")).contains("pods.json is empty"));
+    assert_eq!(beside_nodes("machines.machine.openshift.io.json", &list(&[])).counts.machines, Some(0));
+    assert_eq!(beside_nodes("machines.cluster.x-k8s.io.json", &list(&[])).counts.machines, None);
+}

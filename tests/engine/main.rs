@@ -3,6 +3,7 @@
 mod containers;
 mod credentials;
 mod docs;
+mod events;
 mod explore;
 mod exports;
 mod layouts;

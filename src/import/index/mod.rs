@@ -59,9 +59,11 @@ impl Destination<'_> {
 
 /// Whether a member of which the typed cluster takes nothing may hold objects that `intake` wants.
 pub(super) fn is_worth_indexing(path: &str, route: &Route, intake: &Intake) -> bool {
-    // A must-gather files each object under its API group.
-    let may_hold =
-        |kind: &KindRef| route.layout != Layout::MustGather || path.split('/').any(|part| part == &*kind.group);
+    // A must-gather files each object under its API group, and the typed cluster takes the files of its own kinds.
+    let is_typed = |kind: &KindRef| Kind::of_word(&kind.name, Some(&kind.group)).is_some();
+    let may_hold = |kind: &KindRef| {
+        route.layout != Layout::MustGather || (path.split('/').any(|part| part == &*kind.group) && !is_typed(kind))
+    };
     route::may_hold_objects(path) && (intake.takes_all || intake.declared_kinds().any(may_hold))
 }
 

@@ -7,6 +7,7 @@ use crate::{
     hosts::{self, Blocker, Host, approver::Approver},
     model::{Cluster, Event, KindRef, Level, Log, LogLine, ObjectRef, Platform, Release},
     signatures::{Query, Signature, Signatures, Source},
+    rules::operators::namespaces::Namespaces,
     store::{Store, Stored},
     text::time::{MINUTE, Seconds},
 };
@@ -20,6 +21,7 @@ pub struct Case<'c> {
     pub approver: Approver<'c>,
     pub platform: Option<Platform>,
     pub release: Option<Release>,
+    pub(in crate::rules) namespaces: Namespaces<'c>,
     signatures: &'c Signatures,
     store: &'c Store,
     /// By the name of their object or pod, which is all that a paste may give. Namesakes are told apart on lookup.
@@ -45,7 +47,8 @@ impl<'c> Case<'c> {
         }
         let hosts = hosts::hosts(cluster, &approver);
         let (platform, release) = (cluster.platform(), cluster.release());
-        Self { cluster, hosts, approver, platform, release, signatures, store, events, logs }
+        let namespaces = Namespaces::new(cluster);
+        Self { cluster, hosts, approver, platform, release, namespaces, signatures, store, events, logs }
     }
 
     /// The objects of a kind that a rule declares in its `reads`.

@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use super::{journal_clues, named, some};
 use crate::{
-    model::{Condition, Fidelity, Kind, ObjectRef, Status},
+    model::{Condition, Fidelity, Kind, Node, ObjectRef, Status},
     rules::{
         Case, Draft, Rule,
         engine::{
@@ -32,6 +32,8 @@ struct Down<'c> {
     condition: Condition,
     age: Option<Seconds>,
     grace: Seconds,
+    /// Its kubelet's version and the newer one of its peers, if it went down in an update.
+    left_behind: Option<[&'c str; 2]>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -59,7 +61,7 @@ fn check(case: &Case) -> Vec<Draft> {
             if down.how() == How::Other { go_error::normalised(&down.condition.message) } else { String::new() };
         // Nodes that fell silent days apart did not do so for one reason.
         let is_long_gone = down.how() == How::Silent && down.age.is_some_and(|age| age > 2 * text::time::DAY);
-        groups.entry((is_young, down.how(), detail, is_long_gone)).or_default().push(down);
+        groups.entry((is_young, down.how(), detail, is_long_gone, down.left_behind.is_some())).or_default().push(down);
     }
     groups.values().map(|nodes| draft(case, nodes)).collect()
 }
@@ -70,7 +72,9 @@ fn of_nodes<'c>(case: &Case<'c>) -> Vec<Down<'c>> {
         .iter()
         .filter(|host| host.blocker != Some(crate::hosts::Blocker::Deleting))
         .filter_map(|host| host.node);
-    let down = |node: &'c crate::model::Node| {
+    let ready = case.cluster.nodes.iter().filter(|node| node.is_ready());
+    let newest = ready.filter_map(|node| node.kubelet_version.as_deref()).max_by_key(|version| numbers(version));
+    let down = |node: &'c Node| {
         let mut condition = node.not_ready()?.clone();
         // A table has no message, but an operator may quote the Node's.
         if let Some(told) = named_in_messages(case)
@@ -91,9 +95,22 @@ fn of_nodes<'c>(case: &Case<'c>) -> Vec<Down<'c>> {
         } else {
             5 * MINUTE
         };
-        Some(Down { name: &node.meta.name, is_master: node.is_master(), condition, age, grace })
+        // A kubelet that still reports what is wrong has not gone down.
+        let is_gone = condition.status != Status::False || condition.message.is_empty();
+        let versions = node.kubelet_version.as_deref().zip(newest).map(<[&str; 2]>::from);
+        let left_behind = versions.filter(|[own, newest]| {
+            let is_older = numbers(own).is_some() && numbers(own) < numbers(newest);
+            is_older && is_gone && node.cordoned && node.is_updating()
+        });
+        Some(Down { name: &node.meta.name, is_master: node.is_master(), condition, age, grace, left_behind })
     };
     staying.filter_map(down).collect()
+}
+
+/// Those of a version such as `v1.29.9+5865c5b`.
+fn numbers(version: &str) -> Option<[u32; 3]> {
+    let mut parts = version.trim_start_matches('v').split(['.', '+', '-']).map(|part| part.parse().ok());
+    Some([parts.next()??, parts.next()??, parts.next()??])
 }
 
 /// Whether an update runs with nothing else wrong, and has taken no more than a master and a worker out.
@@ -117,6 +134,7 @@ fn of_messages<'c>(case: &Case<'c>) -> Vec<Down<'c>> {
         age: case.cluster.age(condition.since),
         condition,
         grace: 5 * MINUTE,
+        left_behind: None,
     };
     by_name.into_iter().map(down).collect()
 }
@@ -155,18 +173,25 @@ fn draft(case: &Case, nodes: &[Down]) -> Draft {
     let (first, are) = (&nodes[0], agree(nodes.len(), "is", "are"));
     let age = nodes.iter().map(|node| node.age).collect::<Option<Vec<_>>>().and_then(|ages| ages.into_iter().max());
     let said = go_error::innermost(&first.condition.message, 260);
-    let (what, why) = match first.how() {
-        How::Silent => (
+    let (what, why) = match (first.how(), first.left_behind) {
+        (_, Some([own, newest])) => (
+            format!(" and {} not come back from an update", agree(nodes.len(), "has", "have")),
+            format!(
+                "A cordoned Node still on kubelet {own}, while others run {newest}, was probably drained for the \
+                    update. Its host or its kubelet has not started since."
+            ),
+        ),
+        (How::Silent, _) => (
             ": the kubelet stopped reporting".to_owned(),
             "The host is down, cannot reach the API, or its kubelet has stopped. The input does not show which."
                 .to_owned(),
         ),
-        How::NoNetwork => (
+        (How::NoNetwork, _) => (
             ": the pod network has not started".to_owned(),
             "The kubelet runs, but the network plugin has written no configuration.".to_owned(),
         ),
-        How::Other if said.is_empty() => (String::new(), "The input does not say why.".to_owned()),
-        How::Other => (format!(": {}", go_error::innermost(&said, 60)), format!("The kubelet says: {said}.")),
+        (How::Other, _) if said.is_empty() => (String::new(), "The input does not say why.".to_owned()),
+        (How::Other, _) => (format!(": {}", go_error::innermost(&said, 60)), format!("The kubelet says: {said}.")),
     };
     let has_masters = nodes.iter().any(|node| node.is_master);
     let title = format!("{} {are} NotReady{what}", some(&names, nodes.iter().all(|node| node.is_master)));
@@ -181,6 +206,9 @@ fn draft(case: &Case, nodes: &[Down]) -> Draft {
     });
     let targets = || names.iter().map(|name| Target::node(name));
     let step = match first.how() {
+        _ if first.left_behind.is_some() => "See on its console whether the host has booted. If so, read over SSH \
+            what did not start: `systemctl --failed` `journalctl -b -u kubelet -u crio`"
+            .to_owned(),
         How::Silent => "See whether the host is up. If it is, read its kubelet's \
             journal over SSH: `journalctl -b -u kubelet -u crio`"
             .to_owned(),
@@ -250,6 +278,19 @@ mod tests {
                 )
             };
             assert_eq!(pasted(&(row("kube-apiserver") + &row("kube-scheduler")), &["node-not-ready"]).len(), 3);
+        });
+    }
+
+    #[test]
+    fn a_cordoned_node_on_an_older_kubelet_was_lost_in_an_update() {
+        with_snapshot(|| {
+            let is_lost = |status: &str, version: &str| {
+                let table = format!("NAME STATUS ROLES AGE VERSION\na Ready master 9d v1.28.10\nb {status} worker 9d {version}\n");
+                pasted(&table, &["node-not-ready"])[0].title.contains("not come back from an update")
+            };
+            assert!(is_lost("NotReady,SchedulingDisabled", "v1.28.9+0a1b2c3"));
+            assert!(!is_lost("NotReady,SchedulingDisabled", "v1.28.10"));
+            assert!(!is_lost("NotReady", "v1.27.4"));
         });
     }
 }

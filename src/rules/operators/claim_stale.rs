@@ -49,7 +49,7 @@ fn check(case: &Case) -> Vec<Draft> {
         .dependencies(operator_failing::dependencies_of(case, claim.operator));
         Some(draft)
     };
-    claims(case.cluster).filter_map(draft).collect()
+    claims(case).filter_map(draft).collect()
 }
 
 #[cfg(test)]

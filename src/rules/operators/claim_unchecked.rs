@@ -13,7 +13,7 @@ pub(crate) const RULE: Rule = Rule {
 };
 
 fn check(case: &Case) -> Vec<Draft> {
-    claims(case.cluster).filter(|claim| matches!(claim.truth, Truth::NotCollected)).map(|claim| draft(&claim)).collect()
+    claims(case).filter(|claim| matches!(claim.truth, Truth::NotCollected)).map(|claim| draft(&claim)).collect()
 }
 
 fn draft(claim: &Claim) -> Draft {

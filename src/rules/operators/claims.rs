@@ -1,8 +1,8 @@
 //! Checks what a failing operator says is missing against the objects.
 
-use super::dependencies;
 use crate::{
-    model::{Cluster, Condition, ConfigMap, KindRef, ObjectRef, Operator},
+    model::{Condition, ConfigMap, KindRef, ObjectRef, Operator},
+    rules::Case,
     text::regex,
 };
 
@@ -35,14 +35,13 @@ impl Claim<'_> {
 }
 
 /// The first claim of each failing operator.
-pub(crate) fn claims(cluster: &Cluster) -> impl Iterator<Item = Claim<'_>> {
-    cluster
-        .operators
-        .iter()
-        .filter_map(|operator| operator.failures().find_map(|condition| claim(cluster, operator, condition)))
+pub(crate) fn claims<'a, 'c>(case: &'a Case<'c>) -> impl Iterator<Item = Claim<'c>> + use<'a, 'c> {
+    let operators = case.cluster.operators.iter();
+    operators.filter_map(move |operator| operator.failures().find_map(|condition| claim(case, operator, condition)))
 }
 
-fn claim<'c>(cluster: &'c Cluster, operator: &'c Operator, condition: &'c Condition) -> Option<Claim<'c>> {
+fn claim<'c>(case: &Case<'c>, operator: &'c Operator, condition: &'c Condition) -> Option<Claim<'c>> {
+    let cluster = case.cluster;
     let pattern = || {
         regex!(concat!(
             r#"(?i)(?<kind>configmap|secret)s?[ /]\\?["']?(?:(?<namespace>[a-z0-9-]+)/)?(?<name>[a-z0-9][a-z0-9.-]*)\\?["']? (?:was )?not found|"#,
@@ -63,7 +62,7 @@ fn claim<'c>(cluster: &'c Cluster, operator: &'c Operator, condition: &'c Condit
         _ => None,
     });
     let places = namespace
-        .map_or_else(|| dependencies::namespaces(cluster, &operator.meta.name), |namespace| vec![namespace.to_owned()]);
+        .map_or_else(|| case.namespaces.of(&operator.meta.name).to_vec(), |namespace| vec![namespace.to_owned()]);
     let is_listed = |namespace: &str| cluster.complete_lists.contains(&(kind, namespace.to_owned()));
     let is_nowhere =
         || namespace.is_some() || (is_listed("openshift-config") && objects.iter().all(|one| one.meta.name != name));

@@ -1,4 +1,4 @@
-//! Where each operator's pods run, and what it usually fails with.
+//! What each operator usually fails with.
 //!
 //! These are patterns, not upstream's rules. So a dependency holds only if the operator's message fits it, or is missing.
 
@@ -8,63 +8,6 @@ use crate::{
     signatures::Part,
     text,
 };
-
-/// Namespaces that do not follow from the operator's name.
-const NAMESPACES: &[(&str, &[&str])] = &[
-    ("authentication", &["openshift-oauth-apiserver"]),
-    ("csi-snapshot-controller", &["openshift-cluster-storage-operator"]),
-    ("ingress", &["openshift-ingress-canary"]),
-    ("machine-approver", &["openshift-cluster-machine-approver"]),
-    (
-        "network",
-        &[
-            "openshift-ovn-kubernetes",
-            "openshift-sdn",
-            "openshift-multus",
-            "openshift-network-diagnostics",
-            "openshift-network-node-identity",
-        ],
-    ),
-    ("node-tuning", &["openshift-cluster-node-tuning-operator"]),
-    ("openshift-controller-manager", &["openshift-route-controller-manager"]),
-    ("openshift-samples", &["openshift-cluster-samples-operator"]),
-    ("operator-lifecycle-manager-catalog", &["openshift-operator-lifecycle-manager"]),
-    ("operator-lifecycle-manager-packageserver", &["openshift-operator-lifecycle-manager"]),
-    ("storage", &["openshift-cluster-storage-operator", "openshift-cluster-csi-drivers"]),
-];
-
-pub(crate) fn namespaces(cluster: &Cluster, operator: &str) -> Vec<String> {
-    let stem = operator.trim_start_matches("openshift-");
-    let listed = NAMESPACES
-        .iter()
-        .filter(|(name, _)| *name == operator)
-        .flat_map(|(_, all)| all.iter().map(|one| (*one).to_owned()));
-    // Operators also relate the shared namespaces that they merely read.
-    let related = cluster
-        .operators
-        .get(operator)
-        .into_iter()
-        .flat_map(|one| &one.related_namespaces)
-        .filter(|namespace| namespace.contains(stem));
-    let by_name = [format!("openshift-{stem}"), format!("openshift-{stem}-operator")];
-    let mut all: Vec<String> = by_name
-        .into_iter()
-        .filter(|namespace| namespace != "openshift-config")
-        .chain(listed)
-        .chain(related.cloned())
-        .collect();
-    all.sort();
-    all.dedup();
-    all
-}
-
-pub(crate) fn owner_of<'c>(cluster: &'c Cluster, namespace: &str) -> Option<&'c str> {
-    cluster
-        .operators
-        .iter()
-        .map(|one| &*one.meta.name)
-        .find(|name| namespaces(cluster, name).iter().any(|one| one == namespace))
-}
 
 /// The operator built from a repository such as `cluster-dns-operator`.
 pub(crate) fn operator_named_like<'c>(cluster: &'c Cluster, component: &str) -> Option<&'c str> {

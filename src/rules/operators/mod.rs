@@ -14,3 +14,4 @@ registry! {
 
 mod claims;
 pub(crate) mod dependencies;
+pub(crate) mod namespaces;

@@ -22,7 +22,7 @@ pub(crate) const RULE: Rule = Rule {
 
 fn check(case: &Case) -> Vec<Draft> {
     let mut by_object: BTreeMap<String, Vec<Claim>> = BTreeMap::new();
-    claims(case.cluster)
+    claims(case)
         .filter(|claim| matches!(claim.truth, Truth::Absent))
         .for_each(|claim| by_object.entry(claim.object()).or_default().push(claim));
     let for_all = |claims: &Vec<Claim>| {

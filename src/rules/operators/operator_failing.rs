@@ -1,6 +1,8 @@
+use std::collections::BTreeMap;
+
 use super::dependencies;
 use crate::{
-    model::{Condition, Kind, Operator, Status},
+    model::{Condition, Kind, Log, Operator, Resource, Status},
     rules::{
         Case, Draft, Rule,
         engine::{
@@ -29,12 +31,26 @@ pub(crate) const RULE: Rule = Rule {
 };
 
 fn check(case: &Case) -> Vec<Draft> {
-    case.cluster
-        .operators
-        .iter()
-        .filter(|operator| operator.failures().next().is_some())
-        .map(|operator| draft(case, operator))
-        .collect()
+    let mut contents: BTreeMap<&str, Contents> = BTreeMap::new();
+    for log in &case.cluster.logs {
+        contents.entry(log.source.namespace.as_deref().unwrap_or_default()).or_default().logs.push(log);
+    }
+    for resource in case.cluster.resources.iter() {
+        contents.entry(resource.meta.namespace()).or_default().resources.push(resource);
+    }
+    let of_operator = |operator: &Operator| {
+        let namespaces = case.namespaces.of(&operator.meta.name).iter();
+        let own: Vec<&Contents> = namespaces.filter_map(|namespace| contents.get(namespace.as_str())).collect();
+        draft(case, operator, &own)
+    };
+    case.cluster.operators.iter().filter(|operator| operator.failures().next().is_some()).map(of_operator).collect()
+}
+
+/// What one namespace holds that may give clues.
+#[derive(Default)]
+struct Contents<'c> {
+    logs: Vec<&'c Log>,
+    resources: Vec<&'c Resource>,
 }
 
 /// All that a failing operator says about its failure.
@@ -58,7 +74,7 @@ pub(crate) fn dependencies_of(case: &Case, operator: &Operator) -> Vec<Dependenc
         [node, pool, machine.map(|_| Target::machine(word))]
     };
     let contents = |namespace: String| [Target::PodsIn(namespace.clone()), Target::ObjectsIn(namespace)];
-    let own = dependencies::namespaces(cluster, name).into_iter().flat_map(contents);
+    let own = case.namespaces.of(name).iter().cloned().flat_map(contents);
     let facts = [
         Dependency { on: own.collect(), basis: Basis::Shared },
         Dependency { on: text::names(&said).flat_map(named).flatten().collect(), basis: Basis::Named },
@@ -66,7 +82,7 @@ pub(crate) fn dependencies_of(case: &Case, operator: &Operator) -> Vec<Dependenc
     facts.into_iter().chain(dependencies::of_operator(name, &said)).collect()
 }
 
-fn draft(case: &Case, operator: &Operator) -> Draft {
+fn draft<'c>(case: &Case<'c>, operator: &Operator, own: &[&Contents<'c>]) -> Draft {
     let name = &operator.meta.name;
     let state = match (operator.unavailable(), operator.degraded()) {
         (Some(_), Some(_)) => "unavailable and degraded",
@@ -81,18 +97,14 @@ fn draft(case: &Case, operator: &Operator) -> Draft {
     let says = telling.map_or("The input does not hold its message.".to_owned(), |one| {
         format!("It says: {}", clip(&text::unescape(&one.message), 450))
     });
-    let namespaces = dependencies::namespaces(case.cluster, name);
-    let is_own =
-        |namespace: Option<&str>| namespace.is_some_and(|namespace| namespaces.iter().any(|own| own == namespace));
-    let logs = case.cluster.logs.iter().filter(|log| {
-        is_own(log.source.namespace.as_deref())
-            && (name == "etcd" || log.source.pod.as_ref().is_some_and(|pod| pod.contains("operator")))
-    });
+    let own_logs = own.iter().flat_map(|contents| contents.logs.iter().copied());
+    let logs =
+        own_logs.filter(|log| name == "etcd" || log.source.pod.as_ref().is_some_and(|pod| pod.contains("operator")));
     let of_logs = logs
         .flat_map(|log| case.log_clues(log, if name == "etcd" { Source::Pod } else { Source::Operator }))
         .filter(|clue| clue.count > 2)
         .map(Clue::indirect);
-    let own_resources = case.cluster.resources.iter().filter(|one| is_own(one.meta.namespace.as_deref()));
+    let own_resources = own.iter().flat_map(|contents| contents.resources.iter().copied());
     let of_resources = own_resources
         .flat_map(super::resource_failing::failures)
         .flat_map(|one| Clue::condition(one, Source::Resource));
@@ -170,6 +182,27 @@ mod tests {
             lab.has_roots(&["operator-failing"]);
             lab.add(lab.degraded("authentication", 50, "the template has a typo"));
             lab.has_roots(&["operator-failing", "operator-failing"]);
+        });
+    }
+
+    #[test]
+    fn follows_from_a_crash_in_a_namespace_that_it_relates() {
+        on_platforms(Upi, |mut lab| {
+            lab.add(lab.crashing_pod("openshift-reels", "winder", 9));
+            let operator = lab.degraded("tape", 30, "it does not turn");
+            lab.add(operator.clone());
+            lab.has_roots(&["container-crash-loop", "operator-failing"]);
+            lab.add(operator.set("status/relatedObjects", json!([{"resource": "namespaces", "name": "openshift-reels"}])));
+            lab.has_roots(&["container-crash-loop"]);
+        });
+    }
+
+    #[test]
+    fn a_reason_among_many_says_where_to_look() {
+        with_snapshot(|| {
+            let line = "level=error msg=Cluster operator authentication Degraded is True with \
+                IngressStateEndpoints_MissingSubsets::OAuthServerRoute_InvalidCanonicalHost: no subsets\n";
+            pasted(line, &["oauth-route-not-admitted"]);
         });
     }
 }

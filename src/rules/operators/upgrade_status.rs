@@ -1,5 +1,5 @@
 use crate::{
-    model::{Cluster, ClusterVersion, Kind, Status, Update},
+    model::{Cluster, ClusterVersion, Condition, Kind, Release, Status, Update},
     rules::{
         Case, Draft, Rule,
         engine::{dependency::Target, draft::AlarmPolicy},
@@ -91,15 +91,28 @@ fn blockers(cluster: &Cluster) -> Option<Draft> {
     let first = blocking.first().map(|(_, condition)| *condition).or(of_version)?;
     let names: Vec<&str> = blocking.iter().map(|(name, _)| *name).collect();
     let by = if names.is_empty() { String::new() } else { format!(" by {}", list(&names, 3)) };
-    let summary =
-        format!("Upgradeable=False does not stop patch updates. The reason given is: {}", clip(&first.message, 400));
+    let overrides = cluster.version().and_then(objection_to_overrides);
+    let on_patches = match overrides.map(|_| cluster.release()) {
+        None | Some(Some(Release(4, ..=5))) => "Upgradeable=False does not stop patch updates.",
+        Some(Some(Release(4, ..=21))) => "In this release, ClusterVersion's overrides block patch updates too.",
+        Some(Some(_)) => "In this release, ClusterVersion's overrides let a patch update start, with a warning.",
+        Some(None) => "ClusterVersion's overrides block patch updates too up to 4.21, and only warn from 4.22.",
+    };
+    let summary = format!("{on_patches} The reason given is: {}", clip(&first.message, 400));
     Some(
         Draft::new(&RULE, format!("The next minor upgrade is blocked{by}"), summary)
             .keyed(["blocked"])
             .keyed(&names)
             .places([&first.place])
+            .places(overrides.map(|condition| &condition.place))
             .step("See all reasons: `oc adm upgrade`".to_owned()),
     )
+}
+
+/// With several reasons, each has a condition of its own beside Upgradeable.
+fn objection_to_overrides(version: &ClusterVersion) -> Option<&Condition> {
+    let mut objections = version.conditions.iter().filter(|condition| condition.status == Status::False);
+    objections.find(|condition| condition.reason == "ClusterVersionOverridesSet")
 }
 
 fn paused(cluster: &Cluster) -> Vec<Draft> {
@@ -107,9 +120,13 @@ fn paused(cluster: &Cluster) -> Vec<Draft> {
         let failures = cluster.operators.get("machine-config").into_iter().flat_map(|operator| operator.failures());
         name == "master" && failures.map(|failure| &failure.message).any(|message| message.contains("pool"))
     };
+    let summary = match cluster.release() {
+        Some(Release(4, ..=12)) => "Its Nodes take no new config, updates or certificates until it is resumed.",
+        Some(_) => "Its Nodes take no new config or updates until it is resumed. A new kubelet CA still reaches them.",
+        None => "Its Nodes take no new config or updates until it is resumed.",
+    };
     let draft = |pool: &crate::model::Pool| {
         let (name, paused) = (&pool.meta.name, pool.paused.as_ref()?);
-        let summary = "Its Nodes take no new config, updates or certificates until it is resumed.";
         let resume =
             format!(r#"oc patch machineconfigpool {} --type merge -p '{{"spec":{{"paused":false}}}}'"#, shell(name));
         let draft = Draft::new(&RULE, format!("MachineConfigPool {name} is paused"), summary)
@@ -136,6 +153,35 @@ mod tests {
             let history = json!([{"version": "4.15.2", "state": "Partial", "startedTime": lab.ago(50)}, {"version": "4.14.9", "state": "Completed"}]);
             lab.add(lab.version("4.15.2").set("status/history", history));
             assert_eq!(lab.has_roots(&[])[0].title, "An upgrade from 4.14.9 to 4.15.2 has been running for 50 min");
+        });
+    }
+
+    #[test]
+    fn overrides_block_patch_updates_up_to_4_21() {
+        on_platforms(Upi, |mut lab| {
+            for (version, reason, words) in [
+                ("4.21.3", "AdminAckRequired", "does not stop patch updates"),
+                ("4.21.3", "ClusterVersionOverridesSet", "block patch updates too."),
+                ("4.22.0", "ClusterVersionOverridesSet", "with a warning"),
+                ("", "ClusterVersionOverridesSet", "up to 4.21"),
+            ] {
+                let condition = json!({"type": "Upgradeable", "status": "False", "reason": reason, "message": "not now"});
+                lab.add(lab.version(version).condition(condition));
+                assert!(lab.has_roots(&[])[0].summary.contains(words), "{version} {reason}");
+            }
+        });
+    }
+
+    #[test]
+    fn a_paused_pool_gets_the_kubelet_ca_from_4_13() {
+        on_platforms(Upi, |mut lab| {
+            let pool = lab.object("machineconfiguration.openshift.io/v1", "MachineConfigPool", "worker", 90);
+            lab.add(pool.set("spec/paused", true));
+            for (version, expected) in [("4.12.9", [true, false]), ("4.13.0", [false, true]), ("", [false, false])] {
+                lab.add(lab.version(version));
+                let summary = lab.has_roots(&[]).remove(0).summary;
+                assert_eq!(["or certificates", "kubelet CA"].map(|words| summary.contains(words)), expected);
+            }
         });
     }
 }

@@ -97,7 +97,7 @@ fn of_log(case: &Case, log: &Log, crash: &Crash) -> Draft {
         .affects(
             operator
                 .into_iter()
-                .flat_map(|operator| dependencies::namespaces(case.cluster, operator))
+                .flat_map(|operator| case.namespaces.of(operator).iter().cloned())
                 .map(Target::PodsIn),
         )
         .effect("The program panics")

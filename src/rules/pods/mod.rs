@@ -72,7 +72,7 @@ fn with_dependencies(case: &Case, draft: Draft, pods: &[&Pod]) -> Draft {
     let said: String = draft.clues.iter().take(20).map(|clue| format!("{}\n", clue.said.text)).collect();
     let nodes: Vec<Target> = pods.iter().filter_map(|pod| Some(Target::node(pod.node.as_ref()?))).collect();
     let is_network = pods.iter().any(|pod| NETWORK_NAMESPACES.contains(&pod.meta.namespace()));
-    let owner = pods.first().and_then(|pod| dependencies::owner_of(case.cluster, pod.meta.namespace()));
+    let owner = pods.first().and_then(|pod| case.namespaces.owner_of(pod.meta.namespace()));
     draft
         .depends_on(Basis::Related(Relation::RunsOn), nodes.into_iter().filter(|_| !is_network))
         .dependencies(dependencies::of_pod(owner.unwrap_or_default(), &said))
@@ -198,9 +198,11 @@ impl<'c> Restarting<'c> {
 /// Crashes in logs whose pods are not in the input. In a gather, one counts only if it explains something.
 fn crashes_without_pods<'c>(case: &Case<'c>) -> impl Iterator<Item = (&'c Log, &'c Crash)> {
     let cluster = case.cluster;
+    let mut by_name: BTreeMap<&str, Vec<&Pod>> = BTreeMap::new();
+    cluster.pods.iter().for_each(|pod| by_name.entry(&pod.meta.name).or_default().push(pod));
     let has_pod = move |log: &Log| {
         log.source.pod_id().is_some_and(|its_pod| {
-            cluster.pods.iter().any(|pod| *pod.meta.name == *its_pod.name && pod.id().may_be(&its_pod))
+            by_name.get(&*its_pod.name).into_iter().flatten().any(|pod| pod.id().may_be(&its_pod))
         })
     };
     let is_candidate = move |log: &Log| {

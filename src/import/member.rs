@@ -274,7 +274,7 @@ impl Member<'_> {
         let Found { mut is_recognised, lists, mut problem } = paste::read(self.cluster, &paste, self.watchlist);
         for (syntax, list) in lists {
             match self.loose_objects(syntax, &mut list.as_bytes()) {
-                Ok(Outcome::Read | Outcome::Stray(_)) => {}
+                Ok(Outcome::Read | Outcome::Stray(_) | Outcome::Lacking(_)) => {}
                 Ok(Outcome::Partly(flaw) | Outcome::Unreadable(flaw)) => problem = problem.or(Some(flaw)),
                 Err(_) => problem = problem.or(Some(CUT_JSON.into())),
             }

@@ -6,8 +6,8 @@ use super::clue::Clue;
 use crate::{
     hosts::{self, Blocker, Host, approver::Approver},
     model::{Cluster, Event, KindRef, Level, Log, LogLine, ObjectRef, Platform, Release},
-    signatures::{Query, Signature, Signatures, Source},
     rules::operators::namespaces::Namespaces,
+    signatures::{Query, Signature, Signatures, Source},
     store::{Store, Stored},
     text::time::{MINUTE, Seconds},
 };

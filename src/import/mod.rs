@@ -1,9 +1,9 @@
 //! Members to facts, one importer a format, and facts to clusters.
 
 mod assemble;
-mod cut;
-
+mod collector_log;
 mod coverage;
+mod cut;
 mod documents;
 pub(crate) mod encoding;
 mod index;
@@ -183,7 +183,11 @@ impl Visitor for Importer {
     }
 
     fn file(&mut self, path: &str, content: &mut dyn BufRead) -> io::Result<()> {
-        let route = route(path);
+        let mut route = route(path);
+        // Someone who gives this log alone wants it read as any other.
+        if route.content == Content::CollectorLog && path == self.picked {
+            (route.layout, route.content) = (Layout::Loose, Content::Unknown);
+        }
         let collection = self.collection_of(path, &route);
         let is_typed = route.content != Content::Skip && !(route.content == Content::Unknown && self.is_hidden(path));
         let is_indexed = index::is_worth_indexing(path, &route, &self.intake);

@@ -2,9 +2,10 @@
 
 mod containers;
 mod credentials;
-mod damage;
 mod crowds;
+mod damage;
 mod docs;
+mod events;
 mod explore;
 mod exports;
 mod layouts;

@@ -164,7 +164,7 @@ impl<'a> Scanner<'a> {
         let is_kept = match header.level {
             Level::Warning | Level::Error | Level::Fatal => true,
             // General signatures read whatever someone has picked out.
-            _ if self.log.source.pasted && self.extent.is_excerpt() && header.level == Level::Unknown => true,
+            Level::Unknown if self.log.source.pasted && self.extent.is_excerpt() && kept.contains(&b' ') => true,
             _ if self.in_detail => is_known() || ABOUT_HOSTS.knows(kept),
             Level::Unknown => is_known(),
             Level::Info => false,

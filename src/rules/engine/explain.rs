@@ -61,11 +61,9 @@ pub(crate) fn named_by(signature: &Signature, clues: &[&Clue], mut values: Value
 
 /// With a capital, if it starts with a value. Words of the template, such as "etcd" and "vCenter", keep their case.
 fn as_sentence(filled: &str, template: &str) -> String {
-    if template.starts_with('{') && !filled.starts_with("etcd") {
-        words::capitalised(filled)
-    } else {
-        filled.to_owned()
-    }
+    let first_word = filled.split(' ').next().unwrap_or_default();
+    let is_name = first_word == "etcd" || !first_word.chars().all(char::is_alphabetic);
+    if template.starts_with('{') && !is_name { words::capitalised(filled) } else { filled.to_owned() }
 }
 
 /// `{subjects}`, `{subject}`, `{node}` and the like.

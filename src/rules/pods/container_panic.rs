@@ -99,10 +99,7 @@ fn of_log(case: &Case, log: &Log, crash: &Crash) -> Draft {
     keyed_by_trace(draft(case, component.unwrap_or("A program"), crash).keyed(component), crash)
         .affects(log.source.namespace.clone().map(Target::PodsIn))
         .affects(
-            operator
-                .into_iter()
-                .flat_map(|operator| dependencies::namespaces(case.cluster, operator))
-                .map(Target::PodsIn),
+            operator.into_iter().flat_map(|operator| case.namespaces.of(operator).iter().cloned()).map(Target::PodsIn),
         )
         .effect("The program panics")
         .depends_on(Basis::Shared, [Target::line(&crash.message.place)])

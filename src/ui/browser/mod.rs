@@ -4,3 +4,4 @@ pub(super) mod client;
 pub(super) mod clipboard;
 pub(super) mod files;
 pub(super) mod location;
+pub(super) mod scroll;

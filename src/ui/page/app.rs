@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use gloo::{events::EventListener, utils::window};
+use gloo::events::EventListener;
 use yew::{html::Scope, prelude::*};
 
 use super::{listeners::listeners, message::Message, packs};
@@ -14,7 +14,7 @@ use crate::{
         browser::{
             client::{Client, Program},
             files::{self, Batch},
-            location,
+            location, scroll,
         },
         messages::{Origin, Pack, Request, Response, StandIns},
         views::{Action, Progress, Shell, Shown},
@@ -298,9 +298,7 @@ impl App {
 
     fn navigated(&mut self) {
         let before = std::mem::replace(&mut self.route, location::current());
-        if ["view", "kind", "name"].iter().any(|key| before.get(key) != self.route.get(key)) {
-            window().scroll_to_with_x_and_y(0.0, 0.0);
-        }
+        scroll::arrived(["view", "kind", "name"].iter().any(|key| before.get(key) != self.route.get(key)));
         let link = self.route.get(Route::SHARE);
         let is_open = matches!(self.kept.first(), Some(Read::Link(open)) if open == link);
         if !link.is_empty() && link != before.get(Route::SHARE) && !is_open {

@@ -12,9 +12,8 @@ use serde::{Deserialize, Serialize};
 use crate::{
     archive::{
         self, Visitor,
-        index::Index,
         input::{Input, Joined},
-        parts, sniff,
+        listing, parts, sniff,
         volume::Volume,
     },
     explore::{Library, Scope},
@@ -101,8 +100,8 @@ impl Engine {
                     &mut self.importer,
                     library.is_some().then_some(&index),
                 );
-            } else {
-                index.replace(Index::of_unread(&whole.name, size));
+            } else if library.is_some() {
+                index.replace(listing::index_of_unwanted(&whole.name, size, &mut stream));
             }
             progress(size.saturating_sub(stream.done));
             if let Some(library) = library.as_mut() {

@@ -8,6 +8,7 @@ mod inflate;
 pub mod input;
 pub mod limits;
 pub(crate) mod lines;
+pub(crate) mod listing;
 pub mod parts;
 pub mod peek;
 pub mod sniff;
@@ -54,9 +55,9 @@ pub fn walk(
     visitor: &mut dyn Visitor,
     index: Option<&RefCell<Index>>,
 ) {
-    let budget = Budget::default();
+    let (budget, listing_budget) = (Budget::default(), &Budget::default());
     let mut counted = BufReader::with_capacity(BUFFER, budget.count_input(input));
-    let mut walker = Walker { visitor, budget: &budget, members: 0, outermost: path, index };
+    let mut walker = Walker { visitor, budget: &budget, listing_budget, members: 0, outermost: path, index };
     if let Err(error) =
         walker.open(Spot { path, outermost: !in_folder, depth: 0, level: Level::Base, size: None }, &mut counted)
     {
@@ -67,6 +68,7 @@ pub fn walk(
 struct Walker<'a> {
     visitor: &'a mut dyn Visitor,
     budget: &'a Budget,
+    listing_budget: &'a Budget,
     members: u64,
     outermost: &'a str,
     index: Option<&'a RefCell<Index>>,
@@ -185,14 +187,20 @@ impl Walker<'_> {
         }
         let path = spot.member_path(name);
         let is_entry = spot.level == Level::Base && self.index.is_some_and(|index| !index.borrow().is_zip);
+        let level = if is_entry { Level::Entry } else { Level::Deeper };
+        let inner = Spot { path: &path, outermost: false, depth: spot.depth, level, size };
         if !self.visitor.wants(&path, size) {
+            if self.index.is_some() && listing::is_named_like_an_archive(name) {
+                return self
+                    .list(inner, content)
+                    .or_else(|error| if broke_archive(content) { Err(error) } else { Ok(()) });
+            }
             if self.index.is_some() {
                 self.note(&path, size, is_entry && Format::of(content.fill_buf()?).is_none());
             }
             return Ok(());
         }
-        let level = if is_entry { Level::Entry } else { Level::Deeper };
-        match self.open(Spot { path: &path, outermost: false, depth: spot.depth, level, size }, content) {
+        match self.open(inner, content) {
             Err(error) if broke_archive(content) || self.is_over_limit() => return Err(error),
             Err(error) => self.report(&path, &error),
             Ok(()) => {}

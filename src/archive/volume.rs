@@ -45,6 +45,9 @@ impl<'a> Volume<'a> {
     }
 
     /// Gives `each` these members, which must be in order.
+    ///
+    /// An error means that the input no longer gives what it gave at first. A member that is damaged is left out, or
+    /// its content ends in an error.
     pub fn read(&self, members: &[usize], progress: &Progress<'a>, each: Each) -> io::Result<()> {
         for group in members.chunk_by(|&a, &b| self.share_an_entry(a, b)) {
             let first = &self.index.members[group[0]];
@@ -58,7 +61,10 @@ impl<'a> Volume<'a> {
                     self.with_base(extent.clone(), progress, |entry| self.find(group, path, in_folder, entry, each))?;
                 }
                 None => {
-                    self.find(group, &self.name, self.in_folder, &mut Joined::new(&self.parts, 0, &**progress), each)
+                    let mut input = buffered(Joined::new(&self.parts, 0, &**progress));
+                    let mut whole = Window::new(&mut input, self.parts.iter().map(|part| part.size).sum());
+                    self.find(group, &self.name, self.in_folder, &mut whole, each);
+                    unchanged(&whole)?;
                 }
             }
         }
@@ -113,6 +119,7 @@ impl<'a> Volume<'a> {
         drain(&mut Window::new(&mut base, extent.start - at))?;
         let mut window = Window::new(&mut base, extent.end - extent.start);
         let (result, at) = (read(&mut window), extent.end - window.left());
+        unchanged(&window)?;
         // A folder has thousands of volumes of one member each.
         self.cursor.replace((self.index.members.len() > 1).then_some((at, base)));
         Ok(result)
@@ -125,6 +132,11 @@ impl<'a> Volume<'a> {
     }
 }
 
+/// A window onto bytes that were there before fails only if they are gone.
+fn unchanged(window: &Window) -> io::Result<()> {
+    if window.archive_failed { Err(io::Error::other("it was moved or changed")) } else { Ok(()) }
+}
+
 struct Finder<'f> {
     index: &'f Index,
     left: &'f [usize],
@@ -132,16 +144,17 @@ struct Finder<'f> {
     is_done: &'f Cell<bool>,
 }
 
+impl<'f> Finder<'f> {
+    fn next_path(&self) -> Option<&'f str> {
+        self.left.first().map(|&next| &*self.index.members[next].path)
+    }
+}
+
 impl Visitor for Finder<'_> {
-    /// An archive that the first pass did not open stands for its first file.
+    /// The next member, or an archive around it.
     fn wants(&mut self, path: &str, _: Option<u64>) -> bool {
-        let is_within = |inner: &str, outer: &str| {
-            inner.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with("!/"))
-        };
-        self.left
-            .first()
-            .map(|&next| &self.index.members[next].path)
-            .is_some_and(|wanted| is_within(wanted, path) || is_within(path, wanted))
+        let rest = self.next_path().and_then(|wanted| wanted.strip_prefix(path));
+        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with("!/"))
     }
 
     fn file(&mut self, _: &str, content: &mut dyn BufRead) -> io::Result<()> {
@@ -150,8 +163,12 @@ impl Visitor for Finder<'_> {
         Ok(())
     }
 
-    /// The first pass has reported it.
-    fn unreadable(&mut self, _: &str, _: &str) {}
+    /// The members after it must not wait for it.
+    fn unreadable(&mut self, path: &str, _: &str) {
+        if self.next_path() == Some(path) {
+            self.left = &self.left[1..];
+        }
+    }
 }
 
 /// Ends early, so that a walk stops at the last member wanted.

@@ -181,6 +181,10 @@ impl<'a> Field<'a> {
         !matches!(self.data(), Data::Null)
     }
 
+    pub(crate) fn is_list(self) -> bool {
+        matches!(self.data(), Data::List(_))
+    }
+
     pub(crate) fn entries(self) -> impl Iterator<Item = (&'a str, Self)> {
         let entries = if let Data::Map(entries) = self.data() { &entries[..] } else { &[] };
         entries.iter().map(move |(key, value)| (&**key, self.child(Some(value))))

@@ -4,15 +4,24 @@
 
 mod rows;
 pub mod sheet;
-mod sheets;
+pub(crate) mod sheets;
 
-use std::cell::{OnceCell, RefCell};
+use std::{
+    cell::{OnceCell, RefCell},
+    mem::take,
+};
 
 use serde::{Deserialize, Serialize};
 use sheet::Sheet;
 
 use crate::{
-    query::{Listings, Objects, chunks::Chunks, log_view::LogView, search},
+    query::{
+        Listings, Objects,
+        chunks::Chunks,
+        log_view::{LogView, Wanted},
+        search,
+        trouble::Trouble,
+    },
     report::{Analysis, Report},
     text::time::Time,
 };
@@ -65,7 +74,7 @@ impl<'a> Explorer<'a> {
 
     pub(crate) fn open_analysis(&mut self, analysis: Analysis, scope: &Scope) {
         self.library.narrow(scope);
-        *self = Self { library: std::mem::take(&mut self.library), analysis, ..Self::default() };
+        *self = Self { library: take(&mut self.library), analysis, ..Self::default() };
     }
 
     pub fn report(&self) -> &Report {
@@ -78,24 +87,46 @@ impl<'a> Explorer<'a> {
 
     pub fn answer(&mut self, query: &Query) -> Answer {
         match query {
-            Query::Sheet { route, revealed } => Answer::Sheet(sheets::build(self, route).masked(*revealed)),
-            Query::Search { route, from } => Answer::Hits(search::step(&self.library, route, *from)),
+            Query::Sheet { route, revealed } => Answer::Sheet(self.sheet(route).masked(*revealed)),
+            Query::Search { route, from } => Answer::Hits(self.search(route, *from)),
             Query::Lines { route, first, count, revealed } => {
-                let view = self
-                    .log_view
-                    .take()
-                    .filter(|view| view.is_for(route))
-                    .unwrap_or_else(|| LogView::new(&self.library, route));
-                Answer::Lines(self.log_view.insert(view).window(
-                    &self.library,
-                    &mut self.chunks,
-                    route,
-                    *first,
-                    *count,
-                    *revealed,
-                ))
+                Answer::Lines(self.lines(route, Wanted { first: *first, count: *count, revealed: *revealed }))
             }
         }
+    }
+
+    fn sheet(&mut self, route: &Route) -> Sheet {
+        let sheet = sheets::build(self, route);
+        match self.trouble() {
+            Some(gone @ Trouble::Gone(_)) => sheet.with_only_note(gone.to_string()),
+            // The report's gaps name what is damaged among the logs and objects.
+            Some(Trouble::Damaged(_)) | None => sheet,
+        }
+    }
+
+    fn search(&mut self, route: &Route, from: usize) -> Hits {
+        let hits = search::step(&self.library, route, from);
+        Hits { mistake: self.trouble().map(|trouble| trouble.to_string()).or(hits.mistake), ..hits }
+    }
+
+    fn lines(&mut self, route: &Route, wanted: Wanted) -> Lines {
+        let known = self.log_view.take().filter(|view| view.is_for(route));
+        let view = self.log_view.insert(known.unwrap_or_else(|| LogView::new(&self.library, route)));
+        let mut lines = view.window(&self.library, &mut self.chunks, route, wanted);
+        if let Some(trouble) = self.trouble() {
+            lines.note = Some(trouble.to_string());
+            self.log_view.iter_mut().for_each(|view| view.keep_note(trouble.to_string()));
+        }
+        lines
+    }
+
+    /// What went wrong in answering. Nothing that was worked out while a file was gone is kept.
+    fn trouble(&mut self) -> Option<Trouble> {
+        let trouble = self.library.take_trouble()?;
+        if matches!(trouble, Trouble::Gone(_)) {
+            *self = Self { library: take(&mut self.library), analysis: take(&mut self.analysis), ..Self::default() };
+        }
+        Some(trouble)
     }
 
     fn objects(&self) -> Objects<'_, 'a> {

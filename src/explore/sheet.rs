@@ -150,6 +150,13 @@ impl Sheet {
         self.block(Block::Note(text.into()))
     }
 
+    /// For when the other notes, such as "Nothing matches", cannot be trusted.
+    pub(super) fn with_only_note(mut self, text: String) -> Self {
+        self.blocks.retain(|block| !matches!(block, Block::Note(_)));
+        self.blocks.insert(0, Block::Note(text));
+        self
+    }
+
     pub(super) fn heading(self, text: &str) -> Self {
         self.block(Block::Heading(text.to_owned()))
     }

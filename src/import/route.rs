@@ -76,10 +76,10 @@ fn is_foreign_to_namespaces(parts: &[&str]) -> bool {
 
 /// Whether a member may hold Kubernetes objects of some kind.
 pub(super) fn may_hold_objects(path: &str) -> bool {
-    const OTHER_DATA: [&str; 3] = ["monitoring/", "etcd_info/", "e2e-"];
+    let is_other_data = |part: &str| matches!(part, "monitoring" | "etcd_info") || part.contains("e2e-");
     let name = path.trim_end_matches(".gz");
     let is_data = [".yaml", ".yml", ".json"].iter().any(|ending| name.ends_with(ending)) && !path.contains("/._");
-    is_data && (path.contains("namespaces/") || !OTHER_DATA.iter().any(|part| path.contains(part)))
+    is_data && (path.contains("namespaces/") || !path.split('/').any(is_other_data))
 }
 
 fn objects<'a>(word: &str, group: Option<&str>, namespace: Option<&'a str>, is_list: bool) -> Content<'a> {

@@ -8,7 +8,7 @@ use crate::{
     document::{Field, Item, Role, Syntax},
     import::x509,
     model::{CsrRequest, Kind, KindRef, ObjectRef},
-    relations::{self, Related, Relation},
+    relations::{self, Related, Relation, Selector},
     text::{excerpt::head, redact::redact_in_file, time::Time, yaml},
 };
 
@@ -74,7 +74,7 @@ impl Objects<'_, '_> {
             for (relation, target) in relations::of(&id, object) {
                 match target {
                     Related::Object(target) => related.push((relation, target)),
-                    Related::Labelled(kind, labels) => selection = Some((kind, labels)),
+                    Related::Labelled(kind, selector) => selection = Some((kind, selector)),
                 }
             }
             let namespaces =
@@ -111,13 +111,11 @@ impl Objects<'_, '_> {
         }))
     }
 
-    fn members(self, id: &ObjectRef, selection: Option<(KindRef, Vec<String>)>) -> Option<(KindRef, Excerpt)> {
+    fn members(self, id: &ObjectRef, selection: Option<(KindRef, Selector)>) -> Option<(KindRef, Excerpt)> {
         let pods = KindRef::from(Kind::Pod);
         let (mut excerpt, kind) = match selection {
-            Some((kind, labels)) => {
-                let is_selected = |row: &Row| {
-                    row.id.namespace == id.namespace && labels.iter().all(|label| row.labels.contains(label))
-                };
+            Some((kind, selector)) => {
+                let is_selected = |row: &Row| row.id.namespace == id.namespace && selector.selects(&row.labels);
                 (self.excerpt(&kind, is_selected), kind)
             }
             None if id.kind.is(Kind::Node) => (self.excerpt(&pods, |pod| pod.about.as_ref() == Some(id)), pods),

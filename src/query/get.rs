@@ -5,13 +5,13 @@ use std::{cmp::Reverse, rc::Rc, sync::Arc};
 use super::{
     Datum, Objects,
     columns::{self, Column, Source},
-    selector::is_selected,
+    kind_names::plural,
 };
 use crate::{
     document::Field,
     import::objects::event::event_fields,
     model::{Kind, KindRef, ObjectRef},
-    relations,
+    relations::{self, Selector},
     store::Stored,
     text::{excerpt::head, time::Time},
 };
@@ -47,7 +47,7 @@ pub(crate) struct Sighting {
 #[derive(Default)]
 pub(crate) struct Filter<'f> {
     pub namespace: &'f str,
-    pub selector: &'f str,
+    pub selector: Selector,
     pub only_unhealthy: bool,
 }
 
@@ -59,7 +59,7 @@ impl Listing {
         let passes = |row: &&Row| {
             (filter.namespace.is_empty() || row.id.namespace() == filter.namespace)
                 && (row.is_unhealthy || !filter.only_unhealthy)
-                && is_selected(&row.labels, filter.selector)
+                && filter.selector.selects(&row.labels)
         };
         self.rows.iter().filter(passes).collect()
     }
@@ -109,22 +109,30 @@ impl Objects<'_, '_> {
 
     /// Those of its CRD, or else the built-in ones, and the age.
     fn columns(self, kind: &KindRef) -> Vec<Column> {
-        let mut columns = Vec::new();
-        let definitions = self.kind("CustomResourceDefinition").map(|kind| self.all(kind)).unwrap_or_default();
-        let is_of_group =
-            |definition: &Stored| definition.name().split_once('.').is_some_and(|(_, group)| *group == *kind.group);
-        let definitions: Vec<Stored> = definitions.into_iter().filter(is_of_group).collect();
-        self.read(&definitions, &mut |_, definition, _| {
-            if definition.at("spec.names.kind").text() == &*kind.name {
-                columns = columns::of_definition(definition);
-            }
-        });
+        let mut columns = self.defined_columns(kind);
         if columns.is_empty() {
             columns = columns::of_kind(&kind.name, &kind.group).unwrap_or_default();
         }
         if columns.iter().all(|(name, _)| name != "Age") {
             columns.push(("Age".to_owned(), Source::Age(".metadata.creationTimestamp".to_owned())));
         }
+        columns
+    }
+
+    fn defined_columns(self, kind: &KindRef) -> Vec<Column> {
+        let mut definitions = self.kind("CustomResourceDefinition").map(|kind| self.all(kind)).unwrap_or_default();
+        definitions.retain(|one| one.name().split_once('.').is_some_and(|(_, group)| *group == *kind.group));
+        // Each must be read again, and a group can have dozens. Nearly always its name is the kind's plural.
+        let usual_name = format!("{}.{}", plural(&kind.name).to_ascii_lowercase(), kind.group);
+        if let Some(&usual) = definitions.iter().find(|one| one.name() == usual_name) {
+            definitions = vec![usual];
+        }
+        let mut columns = Vec::new();
+        self.read(&definitions, &mut |_, definition, _| {
+            if definition.at("spec.names.kind").text() == &*kind.name {
+                columns = columns::of_definition(definition);
+            }
+        });
         columns
     }
 }
@@ -142,7 +150,9 @@ fn event_row(stored: Stored, event: Field) -> Row {
         Datum::text(event.get("count").or(event.at("series.count")).text()),
         Datum::text(head(message.text(), LONGEST_MESSAGE)),
     ];
-    let first_and_last = last.map(|last| (event.get("firstTimestamp").time().unwrap_or(last), last));
+    let first =
+        ["firstTimestamp", "deprecatedFirstTimestamp", "eventTime"].iter().find_map(|key| event.get(key).time());
+    let first_and_last = last.map(|last| (first.unwrap_or(last), last));
     let sighting = Sighting { first_and_last, path: stored.file().path.clone(), line: message.line() };
     let is_unhealthy = columns::is_unhealthy("Event", event);
     Row { id: stored.id(), values, labels: Vec::new(), is_unhealthy, about, event: Some(sighting) }

@@ -1,9 +1,10 @@
 //! Every file of the open cluster, readable again by its number.
 
-use std::{io::BufRead, rc::Rc, sync::Arc};
+use std::{cell::RefCell, io::BufRead, rc::Rc, sync::Arc};
 
 use memchr::memmem::Finder;
 
+use super::trouble::{Trouble, Watched};
 use crate::{
     archive::{
         input::Progress,
@@ -35,11 +36,19 @@ pub struct Library<'a> {
     files: Vec<(usize, usize)>,
     pub(crate) now: Option<Time>,
     pub(crate) store: Arc<Store>,
+    trouble: RefCell<Option<Trouble>>,
 }
 
 impl Default for Library<'_> {
     fn default() -> Self {
-        Self { progress: Rc::new(|_| {}), volumes: Vec::new(), files: Vec::new(), now: None, store: Arc::default() }
+        Self {
+            progress: Rc::new(|_| {}),
+            volumes: Vec::new(),
+            files: Vec::new(),
+            now: None,
+            store: Arc::default(),
+            trouble: RefCell::default(),
+        }
     }
 }
 
@@ -114,44 +123,61 @@ impl<'a> Library<'a> {
 
     /// The logs of containers and journals that are not empty, and have `name` in their path.
     pub(crate) fn logs(&self, name: &str) -> impl Iterator<Item = (usize, LogSource)> {
-        self.paths_with(name)
-            .filter(|&(file, path)| self.size(file) != Some(0) && !path.contains("insights-data/"))
-            .filter_map(|(file, path)| match route(path).content {
-                Content::Log(source) => Some((file, source)),
-                Content::Unknown
-                    if path.ends_with(".log")
-                        || !path.contains('/') && !path.ends_with(".json") && !path.ends_with(".yaml") =>
-                {
-                    Some((
-                        file,
-                        LogSource { container: path.rsplit('/').next().map(str::to_owned), ..LogSource::default() },
-                    ))
-                }
-                _ => None,
-            })
+        let is_own = |&(file, path): &(usize, &str)| self.size(file) != Some(0) && !path.contains("insights-data/");
+        self.paths_with(name).filter(is_own).filter_map(|(file, path)| Some((file, log_source(path)?)))
     }
 
-    /// Gives `each` these files as UTF-8. They must be in order. One that can no longer be read is left out.
+    /// What went wrong in the reads since the last call. Whoever answers a query must ask, and pass it on.
+    pub(crate) fn take_trouble(&self) -> Option<Trouble> {
+        self.trouble.take()
+    }
+
+    fn note_gone(&self, volume: &Volume) {
+        self.trouble.replace(Some(Trouble::Gone(volume.name.clone())));
+    }
+
+    /// Gives `each` these files as UTF-8. They must be in order. [`Self::take_trouble`] tells if that failed.
     pub(crate) fn read(&self, files: &[usize], each: Each) {
         for group in files.chunk_by(|&a, &b| self.files[a].0 == self.files[b].0) {
             let members: Vec<usize> = group.iter().map(|&file| self.files[file].1).collect();
+            let mut is_sound = vec![false; group.len()];
             let mut as_text = |member: usize, content: &mut dyn BufRead| {
-                let file = group[members.partition_point(|&one| one < member)];
-                encoding::as_utf8(content, |text| each(file, text));
+                let at = members.partition_point(|&one| one < member);
+                let mut watched = Watched { content, has_failed: false };
+                encoding::as_utf8(&mut watched, |text| each(group[at], text));
+                is_sound[at] = !watched.has_failed;
             };
-            let _ = self.locate(group[0]).0.read(&members, &self.progress, &mut as_text);
+            let volume = self.locate(group[0]).0;
+            if volume.read(&members, &self.progress, &mut as_text).is_err() {
+                self.note_gone(volume);
+            } else if let Some(at) = is_sound.iter().position(|is_sound| !is_sound) {
+                self.trouble.borrow_mut().get_or_insert_with(|| Trouble::Damaged(self.path(group[at]).to_owned()));
+            }
         }
     }
 
     /// Reads from a line at or a little before `line`, and tells `read` which. Both count from 0.
     pub(crate) fn read_near(&self, file: usize, line: u64, read: &mut dyn FnMut(u64, &mut dyn BufRead)) {
         // Only its start says how a text is encoded, and a text saved by hand is small.
-        if self.size(file).is_none_or(|size| size < 2 << 20) {
+        if self.line_ends(file).is_none() || self.size(file).is_none_or(|size| size < 2 << 20) {
             return self.read(&[file], &mut |_, text| read(0, text));
         }
         let (volume, member) = self.locate(file);
-        let _ = volume.read_near(member, line, &self.progress, &mut |first, content| {
-            encoding::as_utf8(content, |text| read(first, text))
-        });
+        let mut as_text = |first: u64, content: &mut dyn BufRead| encoding::as_utf8(content, |text| read(first, text));
+        if volume.read_near(member, line, &self.progress, &mut as_text).is_err() {
+            self.note_gone(volume);
+        }
+    }
+}
+
+/// Whose log a file is. One that lies in no layout goes by its name.
+pub(super) fn log_source(path: &str) -> Option<LogSource> {
+    let is_loose_text = !path.contains('/') && !path.ends_with(".json") && !path.ends_with(".yaml");
+    match route(path).content {
+        Content::Log(source) => Some(source),
+        Content::Unknown if path.ends_with(".log") || is_loose_text => {
+            Some(LogSource { container: path.rsplit('/').next().map(str::to_owned), ..LogSource::default() })
+        }
+        _ => None,
     }
 }

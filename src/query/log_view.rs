@@ -1,13 +1,17 @@
 //! A file, or several logs merged by time, as numbered rows that can be filtered and folded.
 
-use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Library, chunks::Chunks, matcher::Matcher};
+use super::{
+    Library,
+    chunks::Chunks,
+    log_filter::{LogFilter, Picked, Row, time_mistake, time_of},
+    matcher::Matcher,
+};
 use crate::{
     archive::lines,
     import::{
-        log::{fold::pattern_key, header::Header},
+        log::header::Header,
         route::{self, Content},
     },
     model::{Level, LogSource},
@@ -19,9 +23,8 @@ use crate::{
     },
 };
 
-/// Each takes 16 bytes.
-const MOST_ROWS: usize = 6_000_000;
-const MOST_PATTERNS: usize = 100_000;
+const MOST_MERGED: usize = 50;
+const MOST_IN_A_WINDOW: usize = 1000;
 const LONGEST_SHOWN: usize = 20_000;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -56,18 +59,20 @@ pub struct LineRow {
     pub count: Option<u32>,
 }
 
+/// Which rows to give.
 #[derive(Clone, Copy)]
-struct Row {
-    source: u32,
-    line: u32,
-    time: u32,
-    count: u32,
+pub(crate) struct Wanted {
+    /// Without it, those around the line or time that the route asks for.
+    pub first: Option<usize>,
+    pub count: usize,
+    /// The row whose credentials are to show.
+    pub revealed: Option<usize>,
 }
 
 enum Rows {
     /// Every line of each file in turn: how many each has.
     All(Vec<usize>),
-    Picked(Vec<Row>),
+    Picked(Picked),
 }
 
 pub(crate) struct LogView {
@@ -75,16 +80,12 @@ pub(crate) struct LogView {
     files: Vec<usize>,
     rows: Rows,
     matcher: Option<Matcher>,
+    /// What all of its windows share.
     shape: Lines,
 }
 
 fn key(route: &Route) -> Route {
     route.with("line", "").with("at", "").with("raw", "")
-}
-
-fn time_of(header: &Header, library: &Library) -> Option<Time> {
-    // Without a gather's time, lines that have no year can still be put in order.
-    header.time()?.resolve(library.now.or(Time::from_civil(crate::model::Stamp::LEAP_YEAR, 12, 30, 0)))
 }
 
 /// A line as it may be shown, and whether that hides something. The line `before` may say that it is a credential.
@@ -103,101 +104,47 @@ impl LogView {
     }
 
     pub(crate) fn new(library: &Library, route: &Route) -> Self {
-        let asked: Vec<usize> = route.get("path").lines().take(50).filter_map(|path| library.find(path)).collect();
-        let runs: Vec<usize> = asked.iter().flat_map(|&file| runs_of(library, file)).collect();
-        let (has_other_runs, is_merged) = (runs.len() > asked.len(), asked.len() > 1);
+        let paths = || route.get("path").lines();
+        let asked: Vec<usize> = paths().take(MOST_MERGED).filter_map(|path| library.find(path)).collect();
+        let mut seen = std::collections::BTreeSet::new();
+        let runs = asked.iter().flat_map(|&file| runs_of(library, file));
+        let runs: Vec<usize> = runs.filter(|&file| seen.insert(file)).collect();
+        let mut filter = LogFilter::of(route, library.now, asked.len() > 1);
+        let has_other_runs = runs.len() > asked.len();
         let files = if route.has("runs") { runs } else { asked };
-        let matcher = Matcher::of(route);
-        let bad_time =
-            ["from", "to"].into_iter().find(|key| route.has(key) && route.time_near(key, library.now).is_none());
-        let mistake =
-            matcher.as_ref().err().map(|mistake| ("text".to_owned(), mistake.clone())).or(bad_time.map(time_mistake));
-        let paths = files.iter().map(|&file| library.path(file).to_owned()).collect();
-        let shape = Lines { paths, has_other_runs, mistake, ..Lines::default() };
-        let mut view =
-            Self { key: key(route), files, rows: Rows::All(Vec::new()), matcher: matcher.ok().flatten(), shape };
-        let is_filtered = view.matcher.is_some() || ["level", "from", "to", "fold"].iter().any(|key| route.has(key));
-        view.rows = if is_filtered || is_merged {
-            Rows::Picked(view.pick(library, route, is_merged))
+        let rows = if filter.changes_nothing() {
+            Rows::All(files.iter().map(|&file| count_lines(library, file)).collect())
         } else {
-            Rows::All(view.files.iter().map(|&file| count_lines(library, file)).collect())
+            Rows::Picked(filter.pick(library, &files))
         };
-        view
+        let note = match &rows {
+            Rows::Picked(Picked { is_cut: true, rows, .. }) => {
+                Some(format!("Only the first {} rows are shown. Narrow the filter to see the rest.", rows.len()))
+            }
+            _ => (paths().count() > MOST_MERGED).then(|| format!("Only the first {MOST_MERGED} logs are merged.")),
+        };
+        let paths = files.iter().map(|&file| library.path(file).to_owned()).collect();
+        let shape = Lines { paths, has_other_runs, mistake: filter.mistake, note, ..Lines::default() };
+        Self { key: key(route), files, rows, matcher: filter.matcher, shape }
     }
 
-    fn pick(&mut self, library: &Library, route: &Route, is_merged: bool) -> Vec<Row> {
-        let least = match route.get("level") {
-            "error" => Level::Error,
-            "warning" => Level::Warning,
-            _ => Level::Info,
-        };
-        let (from, to, is_folded) =
-            (route.time_near("from", library.now), route.time_near("to", library.now), route.has("fold"));
-        let needs_time = is_merged || from.is_some() || to.is_some();
-        let (mut rows, mut patterns): (Vec<Row>, FxHashMap<u64, usize>) = Default::default();
-        let mut is_cut = false;
-        for (source, &file) in (0..).zip(&self.files) {
-            let (mut line, mut time) = (0_u32, None);
-            let mut take = |text: &[u8], matches: bool| {
-                line = line.saturating_add(1);
-                if !matches && !needs_time {
-                    return;
-                }
-                let header = Header::parse(text);
-                // A line without a time continues the one before.
-                time = needs_time.then(|| time_of(&header, library)).flatten().or(time);
-                let is_in_range = from.is_none_or(|from| time >= Some(from))
-                    && to.is_none_or(|to| time.is_some_and(|time| time <= to));
-                if !matches || !is_in_range || header.level < least {
-                    return;
-                }
-                let row = Row { source, line: line - 1, time: time.map_or(0, |time| time.0 as u32), count: 1 };
-                match is_folded.then(|| pattern_key(header.body)) {
-                    Some(key) if patterns.contains_key(&key) => rows[patterns[&key]].count += 1,
-                    _ if rows.len() >= if is_folded { MOST_PATTERNS } else { MOST_ROWS } => is_cut = true,
-                    key => {
-                        patterns.extend(key.map(|key| (key, rows.len())));
-                        rows.push(row);
-                    }
-                }
-            };
-            library.read(&[file], &mut |_, content| {
-                let mut starts = Vec::new();
-                let _ = lines::blocks(content, |block| {
-                    starts.clear();
-                    self.matcher
-                        .iter_mut()
-                        .for_each(|matcher| matcher.each_line(block, |start, _, _| starts.push(start)));
-                    let (mut hits, mut at) = (starts.iter().peekable(), 0);
-                    for text in lines::of(block) {
-                        take(text, self.matcher.is_none() || hits.next_if_eq(&&at).is_some());
-                        at += text.len();
-                    }
-                });
-            });
-        }
-        self.shape.note =
-            is_cut.then(|| format!("Only the first {} rows are shown. Narrow the filter to see the rest.", rows.len()));
-        if is_folded {
-            rows.sort_by_key(|row| std::cmp::Reverse(row.count));
-        } else if is_merged {
-            rows.sort_unstable_by_key(|row| (row.time, row.source, row.line));
-        }
-        rows
+    /// Every later window has it too.
+    pub(crate) fn keep_note(&mut self, note: String) {
+        self.shape.note = Some(note);
     }
 
     fn total(&self) -> usize {
         match &self.rows {
             Rows::All(counts) => counts.iter().sum(),
-            Rows::Picked(rows) => rows.len(),
+            Rows::Picked(picked) => picked.rows.len(),
         }
     }
 
     fn row(&self, mut at: usize) -> Option<Row> {
         match &self.rows {
-            Rows::Picked(rows) => rows.get(at).copied(),
+            Rows::Picked(picked) => picked.rows.get(at).copied(),
             Rows::All(counts) => (0..).zip(counts).find_map(|(source, &count)| {
-                let row = (at < count).then_some(Row { source, line: at as u32, time: 0, count: 1 });
+                let row = (at < count).then_some(Row::new(source, at as u32));
                 at = at.saturating_sub(count);
                 row
             }),
@@ -210,7 +157,9 @@ impl LogView {
         match &self.rows {
             Rows::All(counts) => Some(counts[..source].iter().sum::<usize>() + line as usize)
                 .filter(|_| (line as usize) < counts[source]),
-            Rows::Picked(rows) => rows.iter().position(|row| row.source as usize == source && row.line == line),
+            Rows::Picked(picked) => {
+                picked.rows.iter().position(|row| row.source as usize == source && row.line == line)
+            }
         }
     }
 
@@ -218,10 +167,8 @@ impl LogView {
     fn row_of_time(&self, library: &Library, chunks: &mut Chunks, wanted: Time) -> Option<usize> {
         let mut time_at = |at: usize| {
             (at..at + 200).map_while(|at| self.row(at)).find_map(|row| {
-                time_of(
-                    &Header::parse(chunks.line(library, self.files[row.source as usize], row.line.into())?),
-                    library,
-                )
+                let line = chunks.line(library, self.files[row.source as usize], row.line.into())?;
+                time_of(&Header::parse(line), library.now)
             })
         };
         let (mut low, mut high) = (0, self.total().checked_sub(1)?);
@@ -236,96 +183,88 @@ impl LogView {
         Some(low)
     }
 
-    pub(crate) fn window(
-        &mut self,
-        library: &Library,
-        chunks: &mut Chunks,
-        route: &Route,
-        first: Option<usize>,
-        count: usize,
-        revealed: Option<usize>,
-    ) -> Lines {
-        let (total, count) = (self.total(), count.min(1000));
-        let focus = match route.time_near("at", library.now) {
-            _ if first.is_some() => None,
+    pub(crate) fn window(&mut self, library: &Library, chunks: &mut Chunks, route: &Route, wanted: Wanted) -> Lines {
+        let (total, count) = (self.total(), wanted.count.min(MOST_IN_A_WINDOW));
+        let jump = route.time_near("at", library.now);
+        let focus = match jump {
+            _ if wanted.first.is_some() => None,
             Some(time) => self.row_of_time(library, chunks, time),
             None => self.row_of_line(route),
         };
-        let first = first.unwrap_or(focus.unwrap_or(0).saturating_sub(count / 2));
+        let first = wanted.first.unwrap_or(focus.unwrap_or(0).saturating_sub(count / 2));
         let mut lines = Lines { total, first, focus, ..self.shape.clone() };
-        lines.mistake = lines
-            .mistake
-            .or_else(|| (route.has("at") && route.time_near("at", library.now).is_none()).then(|| time_mistake("at")));
-        for at in first..total.min(first + count) {
-            let Some(row) = self.row(at) else { break };
-            let file = self.files[row.source as usize];
-            let before = row
-                .line
-                .checked_sub(1)
-                .and_then(|line| chunks.line(library, file, line.into()))
-                .unwrap_or_default()
-                .to_vec();
-            let Some(bytes) = chunks.line(library, file, row.line.into()) else {
-                lines.note =
-                    Some("The rest could not be read. The file is cut short, or has been moved or changed.".to_owned());
+        if route.has("at") && jump.is_none() {
+            lines.mistake.get_or_insert_with(|| time_mistake("at"));
+        }
+        for at in first..total.min(first.saturating_add(count)) {
+            let Some(row) = self.line_row(library, chunks, at, wanted.revealed == Some(at)) else {
+                lines.note = Some("The rest could not be read. The file has changed.".to_owned());
                 break;
             };
-            let (text, is_masked) = if revealed == Some(at) {
-                (String::from_utf8_lossy(bytes).into_owned(), false)
-            } else {
-                masked(library.path(file), &before, bytes)
-            };
-            let text =
-                format!("{}{}", excerpt::head(&text, LONGEST_SHOWN), if text.len() > LONGEST_SHOWN { "…" } else { "" });
-            let text = text.replace(|c| excerpt::is_unprintable(c) && c != '\t', "·");
-            let header = Header::parse(text.as_bytes());
-            let (level, time) = (header.level, header.time().and_then(|time| time.resolve(library.now)));
-            // A journal's header names the host, and logrus's runs on into its message.
-            let header = if header.host.is_some() {
-                0
-            } else {
-                text.find(" msg=").filter(|_| header.is_logfmt()).map_or(text.len() - header.body.len(), |at| at + 5)
-            };
-            lines.rows.push(LineRow {
-                source: row.source as usize,
-                number: row.line + 1,
-                time: time.filter(|_| header > 0),
-                header,
-                text: match &mut self.matcher {
-                    Some(matcher) => matcher.split(&text),
-                    None => [text, String::new(), String::new()],
-                },
-                is_error: level >= Level::Error,
-                is_warning: level == Level::Warning,
-                is_masked,
-                count: route.has("fold").then_some(row.count),
-            });
+            lines.rows.push(row);
         }
         lines
     }
-}
 
-fn time_mistake(key: &str) -> (String, String) {
-    (key.to_owned(), "Write a time in UTC, such as 09:41 or 2025-03-10 09:41:07".to_owned())
-}
-
-/// The logs of the file's container, the oldest first.
-fn runs_of(library: &Library, file: usize) -> Vec<usize> {
-    let path = library.path(file);
-    let Content::Log(own @ LogSource { pod: Some(_), .. }) = route::route(path).content else { return vec![file] };
-    let pod = own.pod.as_deref().unwrap_or_default();
-    let siblings = library.paths_with(pod).filter(|&(other, _)| other == file || library.size(other) != Some(0));
-    let mut runs: Vec<_> = siblings
-        .filter_map(|(other, path)| match route::route(path).content {
-            Content::Log(source)
-                if (&source.namespace, &source.pod, &source.container)
-                    == (&own.namespace, &own.pod, &own.container) =>
-            {
-                Some((source.run, path, other))
-            }
-            _ => None,
+    fn line_row(&mut self, library: &Library, chunks: &mut Chunks, at: usize, is_revealed: bool) -> Option<LineRow> {
+        let row = self.row(at)?;
+        let file = self.files[row.source as usize];
+        let before = row.line.checked_sub(1).and_then(|line| chunks.line(library, file, line.into()));
+        let before = before.unwrap_or_default().to_vec();
+        let bytes = chunks.line(library, file, row.line.into())?;
+        let (text, is_masked) = if is_revealed {
+            (String::from_utf8_lossy(bytes).into_owned(), false)
+        } else {
+            masked(library.path(file), &before, bytes)
+        };
+        let text = printable(&text);
+        let header = Header::parse(text.as_bytes());
+        let (level, header_length) = (header.severity(), header_length(&text, &header));
+        Some(LineRow {
+            source: row.source as usize,
+            number: row.line.saturating_add(1),
+            time: header.time().and_then(|time| time.resolve(library.now)).filter(|_| header_length > 0),
+            header: header_length,
+            text: match &mut self.matcher {
+                Some(matcher) => matcher.split(&text),
+                None => [text, String::new(), String::new()],
+            },
+            is_error: level >= Level::Error,
+            is_warning: level == Level::Warning,
+            is_masked,
+            count: if let Rows::Picked(picked) = &self.rows { picked.counts.get(at).copied() } else { None },
         })
-        .collect();
+    }
+}
+
+fn printable(line: &str) -> String {
+    let cut = if line.len() > LONGEST_SHOWN { "…" } else { "" };
+    excerpt::head(line, LONGEST_SHOWN).replace(|c| excerpt::is_unprintable(c) && c != '\t', "·") + cut
+}
+
+/// How many bytes at the start of `line` say no more than its time and level.
+fn header_length(line: &str, header: &Header) -> usize {
+    const MESSAGE_KEY: &str = " msg=";
+    // A journal's header names the host, and logrus's runs on into its message.
+    match line.find(MESSAGE_KEY).filter(|_| header.is_logfmt()) {
+        _ if header.host.is_some() => 0,
+        Some(at) => at + MESSAGE_KEY.len(),
+        None => line.len() - header.body.len(),
+    }
+}
+
+/// The logs of the file's container, the oldest first. Another collection's are copies or excerpts, and no runs.
+fn runs_of(library: &Library, file: usize) -> Vec<usize> {
+    let own = route::route(library.path(file));
+    let Content::Log(container @ LogSource { pod: Some(pod), .. }) = &own.content else { return vec![file] };
+    let as_run = |(other, path)| {
+        let found = route::route(path);
+        let Content::Log(source) = found.content else { return None };
+        let is_same = (source.pod_id(), &source.container) == (container.pod_id(), &container.container);
+        (is_same && found.root == own.root).then_some((source.run, path, other))
+    };
+    let siblings = library.paths_with(pod).filter(|&(other, _)| other == file || library.size(other) != Some(0));
+    let mut runs: Vec<_> = siblings.filter_map(as_run).collect();
     runs.sort();
     runs.into_iter().map(|(.., file)| file).collect()
 }

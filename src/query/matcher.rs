@@ -4,7 +4,7 @@ use memchr::memmem::Finder;
 use regex::bytes::{Regex, RegexBuilder};
 use regex_syntax::{ParserBuilder, hir::literal::Extractor};
 
-use crate::text::route::Route;
+use crate::text::{holds_any, regex, route::Route};
 
 /// Beyond this, one slow pass beats a quick one for each.
 const MOST_STARTS: usize = 8;
@@ -23,13 +23,13 @@ impl Matcher {
     /// From the route's `text` and `regex`. The error is for the user.
     pub(crate) fn of(route: &Route) -> Result<Option<Self>, String> {
         let text = route.get("text");
-        let ignores_case = !text.contains(|c: char| c.is_ascii_uppercase());
         if text.is_empty() || !route.has("regex") {
-            let starts = vec![Finder::new(text).into_owned()];
-            return Ok((!text.is_empty()).then(|| Self { starts, regex: None, lowered: ignores_case.then(Vec::new) }));
+            let (starts, lowered) = (vec![Finder::new(text).into_owned()], (!has_capital(text)).then(Vec::new));
+            return Ok((!text.is_empty()).then_some(Self { starts, regex: None, lowered }));
         }
+        let ignores_case = !has_capital(&without_syntax(text));
         // A class, a code or a flag can ask for a capital letter without writing one.
-        let is_lowered = ignores_case && !crate::text::holds_any(text, &["[", "\\x", "\\u", "(?"]);
+        let is_lowered = ignores_case && !holds_any(text, &["[", "\\x", "\\u", "(?"]);
         let folds_case = ignores_case && !is_lowered;
         let regex = RegexBuilder::new(text)
             .case_insensitive(folds_case)
@@ -91,6 +91,15 @@ impl Matcher {
         let parts = line.get(..hit.start).zip(line.get(hit.clone())).zip(line.get(hit.end..));
         parts.map_or(["", "", line], |((before, hit), after)| [before, hit, after]).map(str::to_owned)
     }
+}
+
+fn has_capital(text: &str) -> bool {
+    text.contains(|c: char| c.is_ascii_uppercase())
+}
+
+/// A regex without its codes, escapes, group names and flags, whose capitals stand for no letter.
+fn without_syntax(regex: &str) -> std::borrow::Cow<'_, str> {
+    regex!(r"\\x[[:xdigit:]]{2}|\\[xuU]\{[[:xdigit:]]*\}|\\.|\(\?P?<[^>]*>|\(\?[A-Za-z-]+").replace_all(regex, "")
 }
 
 fn starts_of(regex: &str, folds_case: bool) -> Option<Vec<Finder<'static>>> {

@@ -3,13 +3,19 @@
 pub(crate) mod chunks;
 mod columns;
 mod describe;
+pub(crate) mod error_lines;
 mod get;
+pub(crate) mod kind_names;
 pub(crate) mod library;
+mod log_filter;
 pub(crate) mod log_view;
+pub(crate) mod machine_config;
 mod matcher;
 mod read;
 pub(crate) mod search;
-mod selector;
+#[cfg(any(feature = "web", test))]
+pub(crate) mod source_labels;
+pub(crate) mod trouble;
 
 use std::{cell::RefCell, collections::BTreeMap, rc::Rc};
 

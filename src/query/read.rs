@@ -21,7 +21,8 @@ impl<'o> Objects<'o, '_> {
         self.read(&objects, &mut |index, object, _| each(objects[index], object));
     }
 
-    /// Calls `each` in the order that is quickest. An object that can no longer be read is left out.
+    /// Calls `each` in the order that is quickest. An object that can no longer be read is left out, and the
+    /// library notes why.
     pub(crate) fn read(self, objects: &[Stored], each: Each) {
         let (mut cached, mut uncached) = (Vec::new(), Uncached::new());
         for (index, object) in objects.iter().enumerate() {

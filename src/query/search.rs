@@ -19,7 +19,7 @@ pub struct Hits {
     /// How many files are done, of how many. The next step starts there.
     pub done: usize,
     pub total: usize,
-    /// What is wrong with the pattern.
+    /// What is wrong with the pattern, or why some files could not be searched.
     pub mistake: Option<String>,
 }
 

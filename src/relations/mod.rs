@@ -1,5 +1,9 @@
 //! How objects point at each other. One table serves the rules' links and `describe`.
 
+mod selector;
+
+pub(crate) use selector::Selector;
+
 use crate::{
     document::{Field, jsonpath},
     model::{KindRef, ObjectRef},
@@ -19,8 +23,8 @@ pub(crate) enum Relation {
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) enum Related {
     Object(ObjectRef),
-    /// The objects of a kind, in the same namespace, that have all of these labels.
-    Labelled(KindRef, Vec<String>),
+    /// The objects of a kind, in the same namespace, whose labels fit.
+    Labelled(KindRef, Selector),
 }
 
 /// How a field names its target.
@@ -91,10 +95,7 @@ impl Pointer {
             Self::Local(kind) => (kind, namespace, field),
             Self::Global(kind) => (kind, "", field),
             Self::Elsewhere(kind) => (kind, field.get("namespace").text(), field.get("name")),
-            Self::Selector(kind) => {
-                let labels = labels(field.get("matchLabels").or(field));
-                return (!labels.is_empty()).then(|| Related::Labelled(KindRef::parse(kind), labels));
-            }
+            Self::Selector(kind) => return Some(Related::Labelled(KindRef::parse(kind), Selector::stated(field)?)),
         };
         Some(Related::Object(ObjectRef::new(KindRef::parse(kind), namespace, &name.string()?)))
     }
@@ -140,7 +141,7 @@ mod tests {
     #[test]
     fn only_its_own_kinds_have_a_selector() {
         let service = r#"{"spec": {"selector": {"app": "web"}}}"#;
-        let pods = Related::Labelled(KindRef::parse("Pod"), vec!["app=web".to_owned()]);
+        let pods = Related::Labelled(KindRef::parse("Pod"), Selector::parse("app=web").unwrap());
         assert_eq!(related("Service/shop/web", service), [(Relation::Selects, pods)]);
         assert_eq!(related("Service.serving.example.com/shop/web", service), []);
     }

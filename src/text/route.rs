@@ -51,14 +51,27 @@ impl Route {
 
     /// The same, or without its year or date: then the last such time before `now`, or just after it.
     pub fn time_near(&self, key: &str, now: Option<Time>) -> Option<Time> {
+        self.time(key).or_else(|| self.completions(key, now).filter(|time| Some(time.plus(-HOUR)) <= now).max())
+    }
+
+    /// `from` and `to`. A `to` without its year or date is the first such time after `from`, or the nearest to `now`.
+    pub(crate) fn range_near(&self, now: Option<Time>) -> (Option<Time>, Option<Time>) {
+        let from = self.time_near("from", now);
+        let to = self.time("to").or_else(|| match from {
+            Some(start) => self.completions("to", from).filter(|time| *time >= start).min(),
+            None => self.completions("to", now).min_by_key(|time| now.map(|now| time.since(now).abs())),
+        });
+        (from, to)
+    }
+
+    /// What a time without its year or date may mean, in the days and years next to `around`.
+    fn completions(&self, key: &str, around: Option<Time>) -> impl Iterator<Item = Time> {
+        const YEAR: usize = "2025-".len();
+        const DATE: usize = "2025-03-10 ".len();
         let text = self.get(key).trim();
-        let completed = |time: Time| {
-            [5, 11].into_iter().find_map(|length| Time::parse(&format!("{}{text}", time.tabular().get(..length)?)))
-        };
-        self.time(key).or_else(|| {
-            [0, DAY, 365 * DAY]
-                .into_iter()
-                .find_map(|back| completed(now?.plus(-back)).filter(|time| Some(time.plus(-HOUR)) <= now))
+        let steps = [(DATE, -DAY), (DATE, 0), (DATE, DAY), (YEAR, -365 * DAY), (YEAR, 0), (YEAR, 365 * DAY)];
+        steps.into_iter().filter_map(move |(borrowed, step)| {
+            Time::parse(&format!("{}{text}", around?.plus(step).tabular().get(..borrowed)?))
         })
     }
 

@@ -1,8 +1,15 @@
+mod files;
+mod logs;
+mod objects;
+
 use std::{cell::Cell, rc::Rc};
 
 use mustsee::{
     Engine, Input, Selection,
-    explore::{Answer, Explorer, Lines, Query, Route, sheet::Block},
+    explore::{
+        Answer, Explorer, Hits, Lines, Query, Route,
+        sheet::{Block, Sheet},
+    },
     synthetic::{Lab, gzip},
 };
 use serde_json::json;
@@ -10,14 +17,20 @@ use serde_json::json;
 use crate::support::*;
 
 fn explorer<'a>(files: &[(&str, &'a [u8])]) -> Explorer<'a> {
+    explorer_of(&files.iter().map(|(name, bytes)| Input::from_bytes(name, *bytes)).collect::<Vec<_>>())
+}
+
+fn explorer_of<'a>(inputs: &[Input<'a>]) -> Explorer<'a> {
     let (mut engine, mut explorer) = (Engine::default(), Explorer::default());
-    engine.read_into(
-        &mut explorer.library,
-        &files.iter().map(|(name, bytes)| Input::from_bytes(name, *bytes)).collect::<Vec<_>>(),
-        &|_| {},
-    );
+    engine.read_into(&mut explorer.library, inputs, &|_| {});
     explorer.open(engine.report(&Selection::Newest).unwrap(), engine.scope());
     explorer
+}
+
+fn search(explorer: &mut Explorer, text: &str) -> Hits {
+    let query = Query::Search { route: Route::default().with("text", text), from: 0 };
+    let Answer::Hits(hits) = explorer.answer(&query) else { panic!() };
+    hits
 }
 
 fn lines(explorer: &mut Explorer, route: &Route) -> Lines {
@@ -34,11 +47,25 @@ fn focused(explorer: &mut Explorer, route: &Route) -> String {
     lines.rows[lines.focus.unwrap() - lines.first].text.concat()
 }
 
+fn sheet_at(explorer: &mut Explorer, fragment: &str, revealed: Option<usize>) -> Sheet {
+    let query = Query::Sheet { route: fragment.to_owned().into(), revealed };
+    let Answer::Sheet(sheet) = explorer.answer(&query) else { panic!() };
+    sheet
+}
+
+/// Where the link with this text leads, as a fragment.
+fn link(explorer: &mut Explorer, fragment: &str, text: &str) -> String {
+    let cells = sheet_at(explorer, fragment, None).blocks.into_iter().flat_map(|block| match block {
+        Block::Facts(facts) => facts.into_iter().map(|(_, cells)| cells).collect(),
+        Block::Table(table) => table.rows,
+        _ => Vec::new(),
+    });
+    cells.flatten().find(|cell| cell.text == text).unwrap().link.unwrap().href()
+}
+
 /// A sheet as text, with a row on each line.
 fn sheet(explorer: &mut Explorer, fragment: &str, revealed: Option<usize>) -> String {
-    let Answer::Sheet(sheet) = explorer.answer(&Query::Sheet { route: fragment.to_owned().into(), revealed }) else {
-        panic!()
-    };
+    let sheet = sheet_at(explorer, fragment, revealed);
     let row = |cells: &Vec<mustsee::explore::sheet::Cell>| {
         cells.iter().map(|cell| &*cell.text).collect::<Vec<_>>().join("|") + "\n"
     };
@@ -124,11 +151,7 @@ fn a_search_reads_inner_archives_and_compressed_logs() {
         &[moved(&example(), "mg"), vec![("mg/audit_logs/a.log.gz".into(), gzip(b"one\nthe Needle\n"))]].concat(),
     );
     let outer = tar_of(&[("mg.tgz", gzip(&inner))]);
-    let Answer::Hits(hits) =
-        explorer(&[("g", &outer)]).answer(&Query::Search { route: Route::default().with("text", "needle"), from: 0 })
-    else {
-        panic!()
-    };
+    let hits = search(&mut explorer(&[("g", &outer)]), "needle");
     assert_eq!((hits.files.len(), &*hits.files[0].path), (1, "mg.tgz!/mg/audit_logs/a.log.gz"));
     assert_eq!(hits.files[0].lines, [(2, ["the ", "Needle", ""].map(String::from))]);
 }
@@ -159,8 +182,9 @@ fn each_sheet_shows_what_the_gather_holds() {
         ("view=alerts", "Message\nMachineWithoutValidNode|warning|firing"),
         (
             "view=machineconfigs&name=rendered-worker-1a2b&with=rendered-worker-3c4d",
-            "[/etc/chrony.conf (0644)]\n-server pool.example.com iburst\n+server time.example.com iburst\n",
+            "[/etc/chrony.conf]\n-server pool.example.com iburst\n+server time.example.com iburst\n",
         ),
+        ("view=machineconfigs&name=rendered-worker-1a2b", "[/etc/chrony.conf (mode: 0644)]\nserver pool"),
         ("view=certificates", "example|not yet valid|2035-"),
         (
             "view=moment&from=2025-03-10 09:55&to=2025-03-10 09:55:30",

@@ -5,48 +5,91 @@ use crate::{
         Explorer,
         sheet::{Cell, Sheet},
     },
-    model::Kind,
+    model::{Kind, KindRef},
+    query::kind_names::{is_called, plural},
     report::text::short_path,
-    text::{self, route::Route},
+    store::Stored,
+    text::{holds, route::Route},
 };
 
+/// The heading over the kinds that were typed, as `oc get` takes them.
+pub(crate) const NAMED_KINDS: &str = "Kinds";
+const COLUMNS: [&str; 2] = ["Name", "What"];
 const MOST: usize = 40;
 
+#[derive(Clone, Copy)]
+enum Target<'t> {
+    Kind(&'t KindRef),
+    Object(&'t KindRef, Stored<'t>),
+    File(&'t str),
+}
+
+/// The best first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Fit {
+    /// `deploy/console`: of that kind, and with that name or a part of it.
+    KindAndName,
+    KindAndPart,
+    Name,
+    Part,
+}
+
 pub(crate) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
-    let typed: Vec<&str> = route.get("text").split([' ', '/']).filter(|word| !word.is_empty()).collect();
-    // `co/etcd` and `mcp`, as `oc get` takes them.
-    let kind_named = typed.first().and_then(|word| Kind::of_word(word, None)).map(Kind::name);
-    let plural = kind_named.map(|name| format!("{name}s")).filter(|_| typed.len() == 1);
-    let words: Vec<&str> = plural
-        .as_deref()
-        .or(kind_named)
-        .into_iter()
-        .chain(typed.iter().copied().skip(usize::from(kind_named.is_some())))
-        .collect();
-    let mut found: Vec<((u8, usize), Vec<Cell>)> = Vec::new();
-    // Each word must be in the name or its context. Whole names come first, then short ones.
-    let mut offer = |name: &str, context: [&str; 2], class: u8, link: &dyn Fn() -> Route| {
-        let fits = |word: &&str| text::holds(name, word) || context.iter().any(|part| text::holds(part, word));
-        if words.iter().all(fits) && words.iter().any(|word| text::holds(name, word)) {
-            let rank = if words.iter().any(|word| name.eq_ignore_ascii_case(word)) { class } else { class + 3 };
-            found.push(((rank, name.len()), vec![Cell::from(name).to(link()), context.join(" ").into()]));
-        }
-        if found.len() > 50 * MOST {
-            found.sort_by_key(|(rank, _)| *rank);
-            found.truncate(MOST);
-        }
-    };
+    let words: Vec<&str> = route.get("text").split([' ', '/']).filter(|word| !word.is_empty()).collect();
+    let Some((first, rest)) = words.split_first() else { return Sheet::new("Go to") };
+    let mut named = Vec::new();
+    // Within one fit kinds come before objects and files, and then short names first.
+    let mut found: Vec<((Fit, u8, usize), Target)> = Vec::new();
     for (kind, _) in explorer.objects().kinds() {
-        offer(&format!("{}s", kind.name), ["all of", &kind.group], 0, &|| Route::view("resources").with("kind", kind));
-        if *kind.name != *Kind::Event.name() {
-            for object in explorer.objects().all(kind) {
-                offer(object.name(), [&kind.name, object.namespace()], 1, &|| object.id().route());
-            }
+        let (is_named, name) = (is_called(kind, first), plural(&kind.name));
+        if is_named && rest.is_empty() {
+            named.push(kind);
+        } else {
+            found.extend(fit(&words, &name, &[&kind.group]).map(|fit| ((fit, 0, name.len()), Target::Kind(kind))));
+        }
+        if *kind.name == *Kind::Event.name() {
+            continue;
+        }
+        for object in explorer.objects().all(kind) {
+            let (name, context) = (object.name(), [&kind.name, object.namespace()]);
+            let of_its_kind = is_named.then(|| fit(rest, name, &context)).flatten().map(Fit::with_kind);
+            let best = of_its_kind.or_else(|| fit(&words, name, &context));
+            found.extend(best.map(|fit| ((fit, 1, name.len()), Target::Object(kind, object))));
         }
     }
     for (_, path) in explorer.library.paths() {
-        offer(short_path(path), ["file", ""], 2, &|| Route::file(path, 0));
+        let name = short_path(path);
+        found.extend(fit(&words, name, &["file"]).map(|fit| ((fit, 2, name.len()), Target::File(path))));
     }
+    named.sort_by_key(|kind| Kind::usual_group(&kind.name) != Some(&kind.group));
     found.sort_by_key(|(rank, _)| *rank);
-    Sheet::new("Go to").section("Found", &["Name", "What"], found.into_iter().take(MOST).map(|(_, row)| row).collect())
+    Sheet::new("Go to")
+        .section(NAMED_KINDS, &COLUMNS, named.into_iter().map(|kind| row(Target::Kind(kind))).collect())
+        .section("Found", &COLUMNS, found.into_iter().take(MOST).map(|(_, target)| row(target)).collect())
+}
+
+/// Each word must be in the name or its context, and one of them in the name.
+fn fit(words: &[&str], name: &str, context: &[&str]) -> Option<Fit> {
+    let is_somewhere = |word: &&str| holds(name, word) || context.iter().any(|part| holds(part, word));
+    let fits = words.iter().any(|word| holds(name, word)) && words.iter().all(is_somewhere);
+    fits.then(|| if words.iter().any(|word| name.eq_ignore_ascii_case(word)) { Fit::Name } else { Fit::Part })
+}
+
+impl Fit {
+    fn with_kind(self) -> Self {
+        if self == Self::Name { Self::KindAndName } else { Self::KindAndPart }
+    }
+}
+
+fn row(target: Target) -> Vec<Cell> {
+    let (name, link, what) = match target {
+        Target::Kind(kind) => {
+            (plural(&kind.name), Route::view("resources").with("kind", kind), format!("all of {}", kind.group))
+        }
+        Target::Object(kind, object) => {
+            (object.name().to_owned(), object.id().route(), format!("{} {}", kind.name, object.namespace()))
+        }
+        Target::File(path) => (short_path(path).to_owned(), Route::file(path, 0), "file".to_owned()),
+    };
+    vec![Cell::from(name).to(link), what.into()]
 }

@@ -1,26 +1,20 @@
 //! Pools and MachineConfigs: what one holds, decoded, and how two differ.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    io::Read,
-};
+use std::collections::BTreeSet;
 
 use super::resources::not_collected;
 use crate::{
-    archive::limits,
-    document::{Field, jsonpath},
     explore::{
         Explorer, rows,
         sheet::{Block, Cell, Code, ControlKind, Sheet},
     },
-    import::x509,
-    model::{KindRef, ObjectRef},
-    query::Row,
-    text::{redact::percent_decoded, route::Route},
+    model::ObjectRef,
+    query::{
+        Row,
+        machine_config::{Part, Parts},
+    },
+    text::{excerpt::clip, route::Route, words::prose},
 };
-
-/// Each file, unit and setting, by name.
-type Contents = BTreeMap<String, String>;
 
 pub(crate) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
     let sheet = Sheet::new("MachineConfigs");
@@ -31,10 +25,18 @@ pub(crate) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
         || ControlKind::Choice(explorer.objects().all(kind).iter().map(|config| config.name().to_owned()).collect());
     let sheet = sheet.control("name", "Show", names()).control("with", "Compare with", names());
     let up = |sheet: Sheet| sheet.after("Pools and MachineConfigs", Route::view("machineconfigs"));
-    match ["name", "with"].map(|key| contents(explorer, kind, route.get(key))) {
+    let parts = |key: &str| explorer.objects().machine_config(&ObjectRef::new(kind.clone(), "", route.get(key)));
+    let (shown, other) = (parts("name"), parts("with"));
+    let missing =
+        [("name", &shown), ("with", &other)].into_iter().find(|(key, parts)| route.has(key) && parts.is_none());
+    let sheet = match missing {
+        Some((key, _)) => sheet.note(format!("{} is not in the input.", prose(route.get(key)))),
+        None => sheet,
+    };
+    match [shown, other] {
         [Some(old), Some(new)] => differences(up(sheet), route, &old, &new),
-        [Some(own), None] => own.into_iter().fold(up(sheet), |sheet, (title, text)| {
-            sheet.block(Block::Code(Code { title: Some(title), text, ..Code::default() }))
+        [Some(own), None] => own.into_iter().fold(up(sheet), |sheet, (name, Part { attributes, text })| {
+            sheet.block(Block::Code(Code { title: Some(title(&name, &attributes)), text, ..Code::default() }))
         }),
         _ => {
             let listing = explorer.objects().get(kind);
@@ -80,79 +82,27 @@ fn pools(explorer: &Explorer, sheet: Sheet) -> Sheet {
     sheet.section("Pools", &["Pool", "State", "Nodes updated", "Current config", "Desired config"], rows)
 }
 
-fn contents(explorer: &Explorer, kind: &KindRef, name: &str) -> Option<Contents> {
-    let mut all = Contents::new();
-    let config = explorer.objects().find(&ObjectRef::new(kind.clone(), "", name))?;
-    explorer.objects().read(&[config], &mut |_, object, _| {
-        let (spec, config) = (object.get("spec"), object.at("spec.config"));
-        let settings = spec
-            .entries()
-            .filter(|(key, _)| *key != "config")
-            .map(|(key, value)| format!("{key}: {}\n", jsonpath::text(value, "")));
-        all.insert("Settings".to_owned(), settings.collect());
-        for file in config.at("storage.files").items() {
-            let mode = file.get("mode").number::<u32>().map(|mode| format!(" ({mode:04o})")).unwrap_or_default();
-            all.insert(format!("{}{mode}", file.get("path").text()), decoded(file.get("contents")));
-        }
-        for unit in config.at("systemd.units").items() {
-            let (name, text) = (unit.get("name").text(), |one: Field| one.get("contents").text().to_owned());
-            all.insert(
-                format!("Unit {name}"),
-                format!(
-                    "# enabled: {}, masked: {}\n{}",
-                    unit.get("enabled").is_true(),
-                    unit.get("mask").is_true(),
-                    text(unit)
-                ),
-            );
-            all.extend(
-                unit.get("dropins")
-                    .items()
-                    .map(|dropin| (format!("Unit {name}.d/{}", dropin.get("name").text()), text(dropin))),
-            );
-        }
-        let keys = |user: Field| {
-            (
-                format!("SSH keys of {}", user.get("name").text()),
-                user.get("sshAuthorizedKeys").strings().unwrap_or_default().join("\n"),
-            )
-        };
-        all.extend(config.at("passwd.users").items().map(keys));
-    });
-    Some(all)
+fn title(name: &str, remarks: &[String]) -> String {
+    let title = if remarks.is_empty() { name.to_owned() } else { format!("{name} ({})", remarks.join(", ")) };
+    clip(&title, 400)
 }
 
-/// The text in a `data:` URL.
-fn decoded(contents: Field) -> String {
-    let source = contents.get("source").text();
-    let Some((header, data)) = source.strip_prefix("data:").and_then(|rest| rest.split_once(',')) else {
-        return source.to_owned();
-    };
-    let mut bytes = percent_decoded(data);
-    if header.ends_with("base64") {
-        bytes = x509::base64(&String::from_utf8_lossy(&bytes)).unwrap_or_default();
-    }
-    if contents.get("compression").text() == "gzip" {
-        let packed = std::mem::take(&mut bytes);
-        let _ = flate2::bufread::GzDecoder::new(&packed[..]).take(limits::LINE as u64).read_to_end(&mut bytes);
-    }
-    String::from_utf8(bytes).unwrap_or_else(|error| format!("({} bytes that are no text)", error.as_bytes().len()))
-}
-
-fn differences(sheet: Sheet, route: &Route, old: &Contents, new: &Contents) -> Sheet {
+fn differences(sheet: Sheet, route: &Route, old: &Parts, new: &Parts) -> Sheet {
     let names: BTreeSet<&String> = old.keys().chain(new.keys()).collect();
     let changed: Vec<&String> = names.iter().copied().filter(|name| old.get(*name) != new.get(*name)).collect();
-    let prose = |key: &str| crate::text::words::prose(route.get(key));
+    let [old_name, new_name] = ["name", "with"].map(|key| prose(route.get(key)));
     let sheet = sheet.note(format!(
-        "{} of {} files, units and settings differ. Lines with − are only in {}, and lines with + only in {}.",
+        "{} of {} files, units and settings differ. Lines with − are only in {old_name}, and lines with + only in \
+         {new_name}.",
         changed.len(),
         names.len(),
-        prose("name"),
-        prose("with")
     ));
+    let absent = Part::default();
     changed.into_iter().fold(sheet, |sheet, name| {
-        let [before, after] = [old, new].map(|contents| contents.get(name).map_or("", String::as_str));
-        let text = crate::text::diff::unified(before, after);
-        sheet.block(Block::Code(Code { title: Some(name.clone()), text, is_diff: true, ..Code::default() }))
+        let (before, after) = (old.get(name), new.get(name));
+        let only_in = if before.is_none() { Some(&new_name) } else { after.is_none().then_some(&old_name) };
+        let title = title(name, only_in.map(|config| format!("only in {config}")).as_slice());
+        let text = before.unwrap_or(&absent).diff(after.unwrap_or(&absent));
+        sheet.block(Block::Code(Code { title: Some(title), text, is_diff: true, ..Code::default() }))
     })
 }

@@ -4,7 +4,7 @@ mod alerts;
 mod certificates;
 mod etcd;
 mod files;
-mod find;
+pub(crate) mod find;
 mod logs;
 mod machine_configs;
 mod moment;

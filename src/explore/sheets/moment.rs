@@ -1,22 +1,18 @@
 //! "What happened here?": all that a range of time holds, from every source.
 
-use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
 use crate::{
-    archive::lines,
     explore::{
         Explorer, Library,
         rows::cells,
         sheet::{Cell, ControlKind, Sheet},
     },
-    import::log::{fold::pattern_key, header::Header},
-    model::Level,
-    query::Row,
-    text::{excerpt::head, route::Route, time::Time},
+    query::{Row, error_lines},
+    report::SpanState,
+    text::{route::Route, time::Time},
 };
 
-/// A log with more kinds of error than this in one range says nothing new.
-const KINDS_A_LOG: usize = 100;
 const COLUMNS: [&str; 5] = ["Time (UTC)", "What", "Where", "Times", "Message"];
 
 pub(crate) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
@@ -34,90 +30,78 @@ pub(crate) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
     sheet.control("text", "Filter", ControlKind::Text).control("what", "Kind", kinds).table(route, &COLUMNS, rows)
 }
 
-fn rows(explorer: &Explorer, (from, to): (Time, Time)) -> Vec<Vec<Cell>> {
-    let (library, is_within) = (&explorer.library, |time: &Time| (from..=to).contains(time));
-    let mut rows: Vec<(Time, Vec<Cell>)> = Vec::new();
-    for lane in &explorer.analysis.timeline.lanes {
-        let begun =
-            lane.spans.iter().filter(|span| is_within(&span.from) && span.state != crate::report::SpanState::Unknown);
-        rows.extend(begun.map(|span| {
-            let operator = Cell::from(&lane.operator).to(Route::object("ClusterOperator", "", &lane.operator));
-            (
-                span.from,
-                vec![
-                    Cell::time(Some(span.from)).to(Route::file(&span.path, span.line)),
-                    "Condition".into(),
-                    operator,
-                    Cell::default(),
-                    format!("{:?}: {}", span.state, span.message).into(),
-                ],
-            )
-        }));
-    }
-    rows.extend(events(explorer, &is_within));
-    rows.extend(error_lines(library, &is_within));
-    rows.sort_by_key(|(time, _)| *time);
-    rows.into_iter().map(|(_, row)| row).collect()
+/// One row.
+struct Happening {
+    time: Time,
+    /// The line that tells of it.
+    source: Route,
+    what: Cell,
+    place: Cell,
+    count: Cell,
+    message: String,
 }
 
-fn events(explorer: &Explorer, is_within: &dyn Fn(&Time) -> bool) -> Vec<(Time, Vec<Cell>)> {
+fn rows(explorer: &Explorer, (from, to): (Time, Time)) -> Vec<Vec<Cell>> {
+    let range = from..=to;
+    let mut all = conditions(explorer, &range);
+    all.extend(events(explorer, &range));
+    all.extend(errors(&explorer.library, &range));
+    all.sort_by_key(|one| one.time);
+    let row = |Happening { time, source, what, place, count, message }| {
+        vec![Cell::time(Some(time)).to(source), what, place, count, Cell::from(message)]
+    };
+    all.into_iter().map(row).collect()
+}
+
+fn conditions(explorer: &Explorer, range: &RangeInclusive<Time>) -> Vec<Happening> {
+    let mut found = Vec::new();
+    for lane in &explorer.analysis.timeline.lanes {
+        let begun = lane.spans.iter().filter(|span| range.contains(&span.from) && span.state != SpanState::Unknown);
+        found.extend(begun.map(|span| Happening {
+            time: span.from,
+            source: Route::file(&span.path, span.line),
+            what: "Condition".into(),
+            place: Cell::from(&lane.operator).to(Route::object("ClusterOperator", "", &lane.operator)),
+            count: Cell::default(),
+            message: format!("{:?}: {}", span.state, span.message),
+        }));
+    }
+    found
+}
+
+/// Of an event that repeats, only the first and last times are known. It counts in every range between them.
+fn events(explorer: &Explorer, range: &RangeInclusive<Time>) -> Vec<Happening> {
     let Some(listing) = explorer.objects().kind("Event").map(|kind| explorer.objects().get(kind)) else {
         return Vec::new();
     };
-    let row = |event: &Row| {
+    let happening = |event: &Row| {
         let (first, last) = event.event.as_ref()?.first_and_last?;
-        let time = [first, last].into_iter().find(is_within)?;
-        let [when, _, _, object, reason, count, message] = cells(&listing, event).try_into().ok()?;
+        let (time, repeats) = match [first, last].into_iter().find(|time| range.contains(time)) {
+            Some(time) => (time, String::new()),
+            None if (first..=last).contains(range.start()) => (first, format!(" (repeated until {})", last.tabular())),
+            None => return None,
+        };
+        let [when, _, _, place, reason, count, message] = cells(&listing, event).try_into().ok()?;
         let what = if event.is_unhealthy { Cell::from("Warning event").fine_if(false) } else { "Event".into() };
-        let text = format!("{}: {}", reason.text, message.text);
-        Some((time, vec![Cell::time(Some(time)).to(when.link?), what, object, count, text.into()]))
+        let message = format!("{}{repeats}: {}", reason.text, message.text);
+        Some(Happening { time, source: when.link?, what, place, count, message })
     };
-    listing.rows.iter().filter_map(row).collect()
+    listing.rows.iter().filter_map(happening).collect()
 }
 
-/// Like lines of one log are one row, at the first.
-fn error_lines(library: &Library, is_within: &dyn Fn(&Time) -> bool) -> Vec<(Time, Vec<Cell>)> {
-    let sources: BTreeMap<usize, _> = library.logs("").collect();
-    let mut rows = Vec::new();
-    library.read(&sources.keys().copied().collect::<Vec<_>>(), &mut |file, content| {
-        let (mut number, mut kinds) = (0_u32, BTreeMap::new());
-        let _ = lines::blocks(content, |block| {
-            for header in lines::of(block).map(Header::parse) {
-                number = number.saturating_add(1);
-                let Some(time) = (header.level >= Level::Error)
-                    .then(|| header.time()?.resolve(library.now))
-                    .flatten()
-                    .filter(is_within)
-                else {
-                    continue;
-                };
-                let key = pattern_key(header.body);
-                if kinds.len() < KINDS_A_LOG || kinds.contains_key(&key) {
-                    kinds
-                        .entry(key)
-                        .or_insert_with(|| (time, number, head(&header.message(), 2000).to_owned(), 0_u32))
-                        .3 += 1;
-                }
-            }
-        });
-        let source = &sources[&file];
-        let name = [source.pod.as_deref().or(source.node.as_deref()), source.container.as_deref()]
-            .into_iter()
-            .flatten()
-            .collect::<Vec<_>>()
-            .join(" ");
-        rows.extend(kinds.into_values().map(|(time, number, message, count)| {
-            (
-                time,
-                vec![
-                    Cell::time(Some(time)).to(Route::file(library.path(file), number)),
-                    Cell::from("Error line").fine_if(false),
-                    (&name).into(),
-                    count.to_string().into(),
-                    message.into(),
-                ],
-            )
+fn errors(library: &Library, range: &RangeInclusive<Time>) -> Vec<Happening> {
+    let mut found = Vec::new();
+    for log in error_lines::within(library, range) {
+        let names = [log.source.pod.or(log.source.node), log.source.container];
+        let name = names.into_iter().flatten().collect::<Vec<_>>().join(" ");
+        found.extend(log.lines.into_iter().map(|line| Happening {
+            time: line.time,
+            source: Route::file(library.path(log.file), line.number),
+            what: Cell::from("Error line").fine_if(false),
+            place: Cell::from(&name),
+            count: line.count.to_string().into(),
+            message: line.message,
         }));
-    });
-    rows
+    }
+    found
 }

@@ -9,6 +9,8 @@ use crate::{
     },
     model::KindRef,
     query::Filter,
+    relations::Selector,
+    text::words::{prose, shell},
 };
 
 pub(crate) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
@@ -43,14 +45,8 @@ fn table(explorer: &Explorer, route: &Route, key: &str, sheet: Sheet) -> Sheet {
     if objects.is_empty() {
         return sheet.note("This kind was collected, and the cluster has none.");
     }
-    let listing = explorer.objects().get(kind);
     let namespaces: BTreeSet<&str> =
         objects.iter().map(|object| object.namespace()).filter(|name| !name.is_empty()).collect();
-    let filter = Filter {
-        namespace: route.get("namespace"),
-        selector: route.get("label"),
-        only_unhealthy: route.has("unhealthy"),
-    };
     let mut sheet = sheet.control("text", "Filter", ControlKind::Text);
     if !namespaces.is_empty() {
         sheet = sheet.control(
@@ -67,13 +63,22 @@ fn table(explorer: &Explorer, route: &Route, key: &str, sheet: Sheet) -> Sheet {
             ControlKind::Switch,
         ),
     };
+    let selector = match Selector::parse(route.get("label")) {
+        Ok(selector) => selector,
+        Err(term) => {
+            let forms = "a=b, a!=b, a, !a, a in (b,c) or a notin (b,c)";
+            return sheet.note(format!("“{}” is no label selector. Write {forms}, joined by commas.", prose(term)));
+        }
+    };
+    let filter = Filter { namespace: route.get("namespace"), selector, only_unhealthy: route.has("unhealthy") };
+    let listing = explorer.objects().get(kind);
     sheet.listing(route, &listing, listing.filtered(&filter))
 }
 
 pub(crate) fn not_collected(key: &str) -> String {
     format!(
         "No {} was collected. Add the output of `oc get {} -A -o yaml`.",
-        crate::text::words::prose(key),
-        crate::text::words::shell(&key.to_ascii_lowercase())
+        prose(key),
+        shell(&key.to_ascii_lowercase())
     )
 }

@@ -21,11 +21,13 @@ impl<'a> Identity<'a> {
     pub(super) fn of(object: Field<'a>) -> Self {
         // Insights writes CSRs with Go's field names.
         let metadata = object.get("metadata").or(object.get("ObjectMeta"));
+        // It cuts an operator's configuration down to its type, name and spec.
+        let is_cut_down = !metadata.exists() && object.get("apiVersion").exists() && object.get("spec").exists();
         Self {
             kind: object.get("kind").text(),
             api_version: object.get("apiVersion").text(),
             namespace: metadata.get("namespace").text(),
-            name: metadata.get("name").text(),
+            name: if is_cut_down { object } else { metadata }.get("name").text(),
             revision: metadata.get("resourceVersion").text(),
         }
     }

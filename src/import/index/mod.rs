@@ -1,6 +1,7 @@
 //! Enters objects of any kind in the store.
 
 mod identity;
+mod insights;
 mod reports;
 
 use std::{
@@ -35,10 +36,12 @@ impl Destination<'_> {
     }
 
     pub(super) fn indexer<'i>(&'i mut self, syntax: Syntax, expected: Expected<'i>) -> Indexer<'i> {
-        let is_wanted = expected.kind.is_none_or(|kind| self.intake.takes(&kind.into()));
+        let kind_by_path = insights::kind_at(self.path).or_else(|| expected.kind.map(KindRef::from));
+        let is_wanted = kind_by_path.as_ref().is_none_or(|kind| self.intake.takes(kind));
         Indexer {
             writer: self.writer(syntax),
-            expected,
+            kind_by_path,
+            namespace_by_path: expected.namespace,
             is_wanted,
             ordinal: 0,
             untyped: Vec::new(),
@@ -68,7 +71,9 @@ pub(super) fn is_worth_indexing(path: &str, route: &Route, intake: &Intake) -> b
 /// Takes each document of one file in turn.
 pub(super) struct Indexer<'i> {
     writer: Writer<'i>,
-    expected: Expected<'i>,
+    /// For objects that do not state their own.
+    kind_by_path: Option<KindRef>,
+    namespace_by_path: Option<&'i str>,
     is_wanted: bool,
     ordinal: u32,
     /// Items that state no kind, as in the API's own lists. The end of their list gives it.
@@ -104,8 +109,7 @@ impl Indexer<'_> {
         if item.role == Role::List {
             return self.end_list(identity);
         }
-        let Some(kind) =
-            self.stated_kind(identity).or_else(|| listed.cloned()).or(self.expected.kind.map(KindRef::from))
+        let Some(kind) = self.stated_kind(identity).or_else(|| listed.cloned()).or_else(|| self.kind_by_path.clone())
         else {
             if item.role == Role::InList && !identity.name.is_empty() {
                 self.untyped.push((document, item.first_line, item.text.to_vec()));
@@ -122,7 +126,7 @@ impl Indexer<'_> {
         let facts = self.facts(&kind, item);
         self.has_facts |= facts.is_some();
         let namespace =
-            Some(identity.namespace).filter(|own| !own.is_empty()).or(self.expected.namespace).unwrap_or_default();
+            Some(identity.namespace).filter(|own| !own.is_empty()).or(self.namespace_by_path).unwrap_or_default();
         let revision = identity.revision.parse().unwrap_or(0);
         self.writer.add(
             &kind,

@@ -1,5 +1,9 @@
 //! What `etcdctl` and Prometheus reported, as objects of made-up kinds.
 
+use std::hash::Hasher;
+
+use fnv::FnvHasher;
+
 use super::Destination;
 use crate::{
     document::{Field, Kept, Source, Syntax, json},
@@ -7,7 +11,7 @@ use crate::{
     store::{Found, Intake, made_up},
 };
 
-/// An object in a report, and the rule that it belongs to if it is an alert.
+/// The objects in a report, each with the rule that it belongs to if it is an alert.
 type Objects<'a> = Vec<(Field<'a>, Option<Field<'a>>)>;
 
 #[derive(Clone, Copy)]
@@ -46,10 +50,21 @@ fn alerts(root: Field<'_>) -> Objects<'_> {
     of_rules.chain(alone.map(|alert| (alert, None))).collect()
 }
 
+/// Its labels are an alert's identity, so two reports of it give one object. They may be long or private.
+fn alert_name(alert: Field) -> String {
+    let mut labels: Vec<[&str; 2]> = alert.get("labels").entries().map(|(key, value)| [key, value.text()]).collect();
+    labels.sort();
+    let mut hasher = FnvHasher::default();
+    hasher.write(labels.as_flattened().join("\n").as_bytes());
+    format!("{}-{:016x}", alert.at("labels.alertname").text(), hasher.finish())
+}
+
 impl ToolReport {
     /// The report at `path`, if `intake` wants its kind.
     pub(in crate::import) fn at(path: &str, intake: &Intake) -> Option<Self> {
-        let report = REPORTS.iter().find(|report| path.ends_with(report.path_ending))?;
+        // Insights keeps Alertmanager's silences under a like name.
+        let report =
+            REPORTS.iter().find(|one| path.ends_with(one.path_ending) && !path.ends_with("silenced_alerts.json"))?;
         intake.takes(&KindRef::parse(report.kind)).then_some(*report)
     }
 
@@ -57,14 +72,17 @@ impl ToolReport {
     pub(in crate::import) fn index(self, text: &str, destination: &mut Destination) {
         let Ok(value) = json::parse_without(text, &[]) else { return };
         let (kind, source) = (KindRef::parse(self.kind), Source::new(destination.path, text, 1));
+        if source.field(&value).get("status").text() == "error" {
+            return;
+        }
         let mut writer = destination.writer(Syntax::Json);
         writer.mark_collected(&kind);
         for (number, (object, rule)) in (self.objects)(source.field(&value)).into_iter().enumerate() {
             let of_rule =
                 rule.into_iter().flat_map(|rule| [("query", rule.get("query")), ("duration", rule.get("duration"))]);
             let facts = Some(Kept::whole(object, of_rule));
-            // They have no names, and their order is the tool's.
-            let name = format!("{number:06}");
+            // etcd's have no names, and their order is the tool's.
+            let name = if self.kind == made_up::ALERT { alert_name(object) } else { format!("{number:06}") };
             writer.add(
                 &kind,
                 Found { namespace: "", name: &name, revision: 0, line: object.line(), document: None, facts },

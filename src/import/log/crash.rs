@@ -31,7 +31,7 @@ impl CrashReader {
         }
         let body = header.body.trim_ascii();
         let is_panic = match header.level {
-            Level::Unknown => body.starts_with(b"panic: ") || body.starts_with(b"fatal error: "),
+            Level::Unknown => header.starts_panic(),
             _ => body.get(..40).is_some_and(|start| start.windows(16).any(|part| part == b"Observed a panic")),
         };
         if is_panic || header.level == Level::Fatal {

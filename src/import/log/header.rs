@@ -29,7 +29,7 @@ pub(crate) struct Header<'a> {
     style: Style,
 }
 
-/// A time as it stands, parsed only for the few lines that are kept.
+/// A time as it stands, parsed only for the few lines that are kept. One without a year runs on to the line's end.
 #[derive(Clone, Copy, Default)]
 enum Written<'a> {
     #[default]
@@ -48,7 +48,7 @@ impl<'a> Header<'a> {
         header.skip_timestamp();
         if !header.klog() {
             header.skip_journal();
-            let _ = header.klog() || header.json() || header.logfmt() || header.level_word();
+            let _ = header.klog() || header.json() || header.logfmt() || header.level_word() || header.level_tag();
         }
         header
     }
@@ -56,6 +56,17 @@ impl<'a> Header<'a> {
     /// Whether anything marks this as the start of a log line.
     pub(crate) fn is_present(&self) -> bool {
         self.level != Level::Unknown || !matches!(self.time, Written::None)
+    }
+
+    /// Whether Go's runtime starts to report a crash here. It writes no level, and neither does the trace that follows.
+    pub(crate) fn starts_panic(&self) -> bool {
+        let body = self.body.trim_ascii_start();
+        self.level == Level::Unknown && (body.starts_with(b"panic: ") || body.starts_with(b"fatal error: "))
+    }
+
+    /// The level that a reader would give the line.
+    pub(crate) fn severity(&self) -> Level {
+        if self.starts_panic() { Level::Fatal } else { self.level }
     }
 
     pub(crate) fn is_logfmt(&self) -> bool {
@@ -113,7 +124,7 @@ impl<'a> Header<'a> {
         let Some(space) = self.body.iter().take(8).position(|&byte| byte == b' ') else { return };
         let (month, rest) = (&self.body[..space], &self.body[space + 1..]);
         if let [_, b'0'..=b'9', b' ', _, _, b':', _, _, b':', _, _, ..] = rest {
-            self.note(Written::Journal { month, day_and_clock: &rest[..11] });
+            self.note(Written::Journal { month, day_and_clock: rest });
             let mut words = rest[3..].splitn(3, |&byte| byte == b' ').skip(1);
             self.host = words.next();
             let from_unit = words.next().unwrap_or_default();
@@ -139,7 +150,7 @@ impl<'a> Header<'a> {
         };
         let Some(level) = level_of_letter(letter) else { return false };
         self.level = level;
-        self.note(Written::Klog(&self.body[1..14]));
+        self.note(Written::Klog(&self.body[1..]));
         self.body = memchr::memchr(b']', self.body).map_or(self.body, |end| self.body[end + 1..].trim_ascii_start());
         true
     }
@@ -185,6 +196,34 @@ impl<'a> Header<'a> {
             (self.level, self.body) = (level_of_word(line), rest.trim_ascii_start());
         }
         rest.is_some()
+    }
+
+    /// `[ERROR]` of CoreDNS and others, nginx's `[error]`, or NetworkManager's `<error>`.
+    ///
+    /// The tag stays in the message, and one that tells of no trouble sets no level: signatures know such lines whole.
+    fn level_tag(&mut self) -> bool {
+        let [b'[' | b'<', rest @ ..] = self.body else { return false };
+        let Some(end) = rest.iter().take(8).position(|byte| matches!(byte, b']' | b'>')) else { return false };
+        let words: [&[u8]; 6] = [b"warn", b"warning", b"err", b"error", b"crit", b"fatal"];
+        let is_level = words.iter().any(|word| word.eq_ignore_ascii_case(&rest[..end]));
+        if is_level {
+            // Only Go's logging is known to exit at its highest level.
+            self.level = level_of_word(rest).min(Level::Error);
+        }
+        is_level
+    }
+
+    /// What [`Self::time`] leaves out.
+    pub(crate) fn nanoseconds(&self) -> u32 {
+        let after_seconds = match self.time {
+            Written::None => None,
+            Written::Iso(text) => text.get(19..),
+            Written::Klog(text) => text.get(13..),
+            Written::Journal { day_and_clock, .. } => day_and_clock.get(11..),
+        };
+        let Some([b'.' | b',', fraction @ ..]) = after_seconds else { return 0 };
+        let digits = fraction.iter().take_while(|byte| byte.is_ascii_digit()).chain(std::iter::repeat(&b'0'));
+        digits.take(9).fold(0, |sum, digit| 10 * sum + u32::from(digit - b'0'))
     }
 
     pub(crate) fn time(&self) -> Option<Stamp> {
@@ -311,6 +350,18 @@ mod tests {
             let header = Header::parse(line.as_bytes());
             let found = (header.level, header.message(), header.time().and_then(|time| time.resolve(now)));
             assert_eq!(found, (Level::Error, "disk is full".into(), Time::parse("2024-03-04T10:15:02Z")), "{line}");
+        }
+    }
+
+    #[test]
+    fn every_style_gives_its_fraction_of_a_second() {
+        for (line, nanoseconds) in [
+            ("2024-03-04T10:15:02.123456789Z I0304 10:15:02.9 1 a.go:1] the outermost counts", 123_456_789),
+            ("I0304 10:15:02.000250 1 a.go:1] klog", 250_000),
+            ("Mar 04 10:15:02.5 host crio[9]: a journal", 500_000_000),
+            ("2024-03-04T10:15:02Z 7 has none", 0),
+        ] {
+            assert_eq!(Header::parse(line.as_bytes()).nanoseconds(), nanoseconds, "{line}");
         }
     }
 }

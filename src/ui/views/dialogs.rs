@@ -8,9 +8,13 @@ use wasm_bindgen::JsCast;
 use web_sys::{HtmlDialogElement, HtmlElement, HtmlInputElement};
 use yew::prelude::*;
 
-use super::{Shown, controls::is_typing, reply::use_reply, tabs::tabs};
+use super::{Origin, Shown, controls::is_typing, reply::use_reply, tabs::tabs};
 use crate::{
-    explore::{Answer, Query, sheet::Block},
+    explore::{
+        Answer, Query,
+        sheet::{Block, Sheet},
+        sheets::find::NAMED_KINDS,
+    },
     text::{holds, route::Route},
     ui::{
         browser::location,
@@ -103,6 +107,28 @@ struct GoToProps {
     dialog: NodeRef,
 }
 
+/// A name, what it is, and where it leads.
+type Match<'m> = (&'m str, &'m str, Route);
+
+fn is_named_view((name, what, _): &Match, typed: &str) -> bool {
+    *what == "view" && name.eq_ignore_ascii_case(typed)
+}
+
+/// The view or the kind of that very name, then views that have it as a part, and then all else that was found.
+fn ranked<'m>(typed: &str, origin: Origin, sheet: Option<&'m Sheet>) -> Vec<Match<'m>> {
+    let views = tabs(origin).map(|tab| (tab.label, tab.view)).chain([("Share", "share")]);
+    let views = views.filter(|(label, _)| typed.is_empty() || holds(label, typed));
+    let (mut first, mut rest): (Vec<Match>, Vec<Match>) =
+        views.map(|(label, view)| (label, "view", Route::view(view))).partition(|one| is_named_view(one, typed));
+    for section in sheet.iter().flat_map(|sheet| sheet.blocks.chunks(2)) {
+        let [Block::Heading(heading), Block::Table(table)] = section else { continue };
+        let rows = table.rows.iter();
+        let matches = rows.filter_map(|row| Some((&*row.first()?.text, &*row.get(1)?.text, row[0].link.clone()?)));
+        if heading == NAMED_KINDS { first.extend(matches) } else { rest.extend(matches) }
+    }
+    [first, rest].concat()
+}
+
 #[component]
 fn GoTo(props: &GoToProps) -> Html {
     let (typed, selected) = (use_state(String::new), use_state(|| 0_usize));
@@ -111,19 +137,11 @@ fn GoTo(props: &GoToProps) -> Html {
     let question = asks
         .then(|| Question::Explore(Query::Sheet { route: Route::view("find").with("text", &*typed), revealed: None }));
     let (reply, is_fresh) = use_reply(&props.shown, question);
-    let views = tabs(props.shown.origin)
-        .map(|tab| (tab.label, tab.view))
-        .chain([("Share", "share")])
-        .filter(|(label, _)| typed.is_empty() || holds(label, typed.trim()));
-    let mut found: Vec<(&str, &str, Route)> = views.map(|(label, view)| (label, "view", Route::view(view))).collect();
-    if let (Some(Reply::Explored(Answer::Sheet(sheet))), true) = (reply.as_deref(), asks) {
-        let rows = sheet
-            .blocks
-            .iter()
-            .filter_map(|block| if let Block::Table(table) = block { Some(&table.rows) } else { None })
-            .flatten();
-        found.extend(rows.filter_map(|row| Some((&*row.first()?.text, &*row.get(1)?.text, row[0].link.clone()?))));
-    }
+    let sheet = match reply.as_deref() {
+        Some(Reply::Explored(Answer::Sheet(sheet))) if asks => Some(sheet),
+        _ => None,
+    };
+    let found = ranked(typed.trim(), props.shown.origin, sheet);
     let at = (*selected).min(found.len().saturating_sub(1));
     let go = {
         let (dialog, typed, selected) = (props.dialog.clone(), typed.clone(), selected.clone());
@@ -135,7 +153,7 @@ fn GoTo(props: &GoToProps) -> Html {
         })
     };
     // Enter may come before the answer to what was typed.
-    let is_settled = is_fresh || !asks || found.get(at).is_some_and(|(_, what, _)| *what == "view");
+    let is_settled = is_fresh || !asks || found.get(at).is_some_and(|one| is_named_view(one, typed.trim()));
     use_effect_with((*is_entered && is_settled, at), {
         let (go, is_entered, target) = (go.clone(), is_entered.clone(), found.get(at).map(|(.., route)| route.clone()));
         move |&(goes, at): &(bool, usize)| {
@@ -165,7 +183,7 @@ fn GoTo(props: &GoToProps) -> Html {
             selected.set(0);
         }
     };
-    let option = |(index, (name, what, route)): (usize, &(&str, &str, Route))| {
+    let option = |(index, (name, what, route)): (usize, &Match)| {
         let route = route.clone();
         let onclick = go.reform(move |_| route.clone());
         html! {

@@ -11,6 +11,7 @@ use super::{
 };
 use crate::{
     explore::{Answer, LineRow, Lines, Query},
+    query::source_labels::source_labels,
     report::text::short_path,
     text::route::Route,
     ui::messages::{Question, Reply},
@@ -109,7 +110,7 @@ pub(crate) fn File(props: &ViewProps) -> Html {
     };
 
     let row_at = |at: usize| lines.and_then(|lines| lines.rows.get(at.checked_sub(lines.first)?));
-    let sources = lines.map(source_names).unwrap_or_default();
+    let sources = lines.map(source_cells).unwrap_or_default();
     let rows = (position.top..total.min(position.top + MOST_IN_SIGHT)).map(|at| {
         let (is_selected, found) = (position.selected == Some(at), row_at(at));
         let level = found.and_then(|row| row.is_error.then_some("error").or(row.is_warning.then_some("warning")));
@@ -122,7 +123,7 @@ pub(crate) fn File(props: &ViewProps) -> Html {
     });
     let selected = position.selected.and_then(|at| Some((at, row_at(at)?, lines?)));
     let is_in_sight = |at: &usize| (position.top..position.top + MOST_IN_SIGHT).contains(at);
-    let is_filtered = route.has("text") || route.has("level") || route.has("from");
+    let is_filtered = ["text", "level", "from", "to"].iter().any(|key| route.has(key));
     let reveal =
         |at: usize| place.reform(move |reveals: bool| Position { revealed: reveals.then_some(at), ..position });
     html! {
@@ -130,11 +131,11 @@ pub(crate) fn File(props: &ViewProps) -> Html {
             {heading(route, lines)}
             {filters(route, lines)}
             {match lines {
-                None => Html::default(),
+                Some(Lines { note: Some(note), .. }) => empty(note),
                 Some(lines) if lines.paths.is_empty() => empty("This file is not in the input."),
                 Some(lines) if total == 0 && (is_filtered || lines.has_other_runs) => empty("No line to show."),
                 Some(_) if total == 0 => empty("This file is empty."),
-                Some(lines) => lines.note.as_deref().map(empty).unwrap_or_default(),
+                _ => Html::default(),
             }}
             <div ref={list} class="lines" tabindex="0" {onscroll} {onkeydown}
                 role={(total > 0).then_some("listbox")} aria-label={(total > 0).then_some("Lines")}
@@ -168,22 +169,15 @@ fn after_key(key: &str, position: Position, in_sight: usize, total: usize) -> Op
     Some(wanted.min(total.checked_sub(1)?))
 }
 
-/// What tells merged files apart: the run if they are one container's, else the container.
-fn source_names(lines: &Lines) -> Vec<String> {
-    let container = |path: &str| path.split("/logs/").next().unwrap_or(path).to_owned();
-    let is_one = lines.paths.iter().all(|path| container(path) == container(&lines.paths[0]));
-    let name =
-        |path: &String| match path.split("/pods/").nth(1).map(|rest| rest.split('/').collect::<Vec<_>>()).as_deref() {
-            Some([pod, name, ..]) if !is_one => format!("{name} {}", pod.rsplit('-').next().unwrap_or_default()),
-            _ if path.contains("/rotated/") => "rotated".to_owned(),
-            _ => {
-                path.rsplit('/').next().unwrap_or_default().trim_end_matches(".gz").trim_end_matches(".log").to_owned()
-            }
-        };
-    lines.paths.iter().filter(|_| lines.paths.len() > 1).map(name).collect()
+/// A cell for each of several files, all as wide as the longest label.
+fn source_cells(lines: &Lines) -> Vec<Html> {
+    let labels = if lines.paths.len() > 1 { source_labels(&lines.paths) } else { Vec::new() };
+    let style = format!("width:{}ch", labels.iter().map(String::len).max().unwrap_or(0) + 1);
+    let cell = |(label, path): (&String, &String)| html!(<span class="source" style={style.clone()} title={short_path(path).to_owned()}>{label}</span>);
+    labels.iter().zip(&lines.paths).map(cell).collect()
 }
 
-fn row(row: &LineRow, sources: &[String], is_raw: bool) -> Html {
+fn row(row: &LineRow, sources: &[Html], is_raw: bool) -> Html {
     let mut text = row.text.clone();
     let time = row.time.filter(|_| !is_raw && text[0].is_char_boundary(row.header)).map(|time| {
         text[0].drain(..row.header);
@@ -199,7 +193,7 @@ fn row(row: &LineRow, sources: &[String], is_raw: bool) -> Html {
     html! {
         <>
             <span class="number">{row.count.map_or(row.number.to_string(), |count| format!("{count} ×"))}</span>
-            {sources.get(row.source).map(|name| html!(<span class="source">{name}</span>))}
+            {sources.get(row.source).cloned()}
             {time.map(|time| html!(<span class="time">{time.get(5..).unwrap_or_default()}{level}</span>))}
             <span>{marked(&text, 2000)}</span>
         </>

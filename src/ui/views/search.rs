@@ -48,7 +48,8 @@ pub(crate) fn Search(props: &ViewProps) -> Html {
         found.files.extend(hits.files.iter().take(room).cloned().map(Rc::new));
         found.matching_files += hits.files.len();
         found.lines += hits.files.iter().map(|file| file.count).sum::<u64>();
-        (found.done, found.total, found.mistake) = (hits.done, Some(hits.total), hits.mistake.clone());
+        (found.done, found.total) = (hits.done, Some(hits.total));
+        found.mistake = found.mistake.take().or_else(|| hits.mistake.clone());
     }
     // The next step is asked for by drawing again.
     use_effect_with(found.done, {
@@ -78,6 +79,7 @@ pub(crate) fn Search(props: &ViewProps) -> Html {
                     <button class="small" onclick={cancel}>{"Cancel"}</button>
                 } else if found.is_cancelled { {format!("Cancelled, with {tally} found.")} }
                 else if route.has("text") && found.mistake.is_none() { {format!("Done: {tally}.")} }
+                else if found.lines > 0 { {format!("{tally}, in what could be read.")} }
             </p>
             if !route.has("text") { {empty("Type a text and press Enter.")} }
             <div>{for found.files.iter().map(|hits| html!(<InFile hits={hits.clone()} route={route.clone()} />))}</div>

@@ -1,3 +1,5 @@
+use mustsee::{archive::Input, report::saved};
+
 use crate::support::*;
 
 #[test]
@@ -10,5 +12,15 @@ fn thousands_of_crashing_pods_make_a_short_verdict_that_can_be_saved() {
     let report = read("pods.txt", table);
     assert_eq!(report.findings.len(), 21);
     assert!(titles(&report).iter().any(|title| title.starts_with("1180 more findings")));
-    assert_eq!(read("saved.json", serde_json::to_vec(&report).unwrap()).findings, report.findings);
+    let json = serde_json::to_vec(&report).unwrap();
+    assert_eq!(saved::open(&[Input::from_bytes("saved", &*json)]).unwrap().unwrap().findings, report.findings);
+}
+
+#[test]
+fn a_message_of_many_thousand_lines_is_read() {
+    let message = "XDegraded: failed Y\n".repeat(10_000);
+    let condition = serde_json::json!({"type": "Degraded", "status": "True", "message": message});
+    let operator = serde_json::json!({"apiVersion": "config.openshift.io/v1", "kind": "ClusterOperator",
+        "metadata": {"name": "dns"}, "status": {"conditions": [condition]}});
+    assert_eq!(roots(&read("dns.json", operator.to_string())).len(), 1);
 }

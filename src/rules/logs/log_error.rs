@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use super::{is_everyday, is_idle_talk, lone_logs, shows_health, stands_out};
+use super::{is_everyday, is_idle_talk, length, lone_logs, shows_health, stands_out};
 use crate::{
     model::{Level, Log, LogLine},
     rules::{Case, Draft, Rule, engine::draft::AlarmPolicy},
@@ -10,11 +10,14 @@ use crate::{
 pub(crate) const RULE: Rule = Rule {
     name: "log-error",
     explanation: "A log that is given alone still logs an error at its end, no signature knows it, and there is \
-        nothing else to go by. The most repeated one is a suspicion if it fills the log, and otherwise a note, since \
-        healthy clusters log errors too.",
+        nothing else to go by. The most repeated one is a suspicion if it fills the log, and a failure without a cause \
+        if a few pasted lines end in it. Otherwise it is a note, since healthy clusters log errors too.",
     check,
     ..Rule::BASE
 };
+
+/// So few lines that end in an error were pasted for that error.
+const PICKED_LINES: u32 = 12;
 
 fn check(case: &Case) -> Vec<Draft> {
     let mut groups: BTreeMap<String, (u32, &Log, &LogLine)> = BTreeMap::new();
@@ -36,17 +39,16 @@ fn draft(case: &Case, times: u32, log: &Log, line: &LogLine) -> Draft {
         count(times as usize, "time"),
         go_error::innermost(&line.said.text, 400)
     );
+    let is_repeated = times >= 3 && stands_out(log, times);
+    let is_last_word = log.source.pasted && length(log) <= PICKED_LINES && line.said.place.line >= length(log);
+    let is_the_point = is_repeated || is_last_word;
     Draft::new(&RULE, format!("The log's main error is: {}", go_error::innermost(&line.said.text, 90)), summary)
         .symptom()
         .last_resort()
         .keyed_by_error(&*line.said.text)
-        .suspect_if(true)
+        .suspect_if(is_repeated)
         .warning_if(true)
-        .alarm_policy(if times < 3 || !stands_out(log, times) || shows_health(case) {
-            AlarmPolicy::Note
-        } else {
-            AlarmPolicy::Alarm
-        })
+        .alarm_policy(if is_the_point && !shows_health(case) { AlarmPolicy::Alarm } else { AlarmPolicy::Note })
         .quotes([&line.said])
         .step(
             "Add the cluster's state: `oc get clusteroperators,nodes,csr` `oc -n \
@@ -60,10 +62,11 @@ mod tests {
     use crate::rules::check::*;
 
     #[test]
-    fn only_a_repeated_unusual_error_is_an_alarm() {
+    fn only_an_unusual_error_that_repeats_or_ends_a_short_paste_is_an_alarm() {
         with_snapshot(|| {
             let line = |text: &str| format!("E0310 09:58:00.1 1 sync.go:9] {text}\n");
-            pasted(&line("sync failed: the tape is upside down"), &[]);
+            pasted(&(line("sync failed: the tape is upside down") + "I0310 09:58:01.1 1 sync.go:9] synced\n"), &[]);
+            pasted(&line("sync failed: the tape is upside down"), &["log-error"]);
             pasted(&line("Failed to watch *v1.Pod: unknown").repeat(9), &[]);
             pasted(&line("sync failed: the tape is upside down").repeat(3), &["log-error"]);
         });

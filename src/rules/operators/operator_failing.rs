@@ -64,8 +64,9 @@ fn said(operator: &Operator) -> String {
 pub(crate) fn dependencies_of(case: &Case, operator: &Operator) -> Vec<Dependency> {
     let (name, said) = (&operator.meta.name, said(operator));
     let cluster = case.cluster;
+    let tells_of_nodes = said.contains("not ready");
     let named = |word: &str| {
-        let node = (cluster.nodes.get(word).is_some() || said.contains("not ready")).then(|| Target::node(word));
+        let node = (cluster.nodes.get(word).is_some() || tells_of_nodes).then(|| Target::node(word));
         let pool = (name == "machine-config" && cluster.pools.get(word).is_some()).then(|| Target::pool(word));
         let machine = cluster
             .machines

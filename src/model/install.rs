@@ -48,7 +48,7 @@ const BEGINNINGS: &[(Stage, &[&str])] = &[
 
 impl Stage {
     pub(crate) fn begun_by(message: &str) -> Option<Self> {
-        BEGINNINGS.iter().find(|(_, words)| holds_any(message, words)).map(|(stage, _)| *stage)
+        BEGINNINGS.iter().find(|(_, words)| words.iter().any(|word| message.contains(word))).map(|(stage, _)| *stage)
     }
 }
 

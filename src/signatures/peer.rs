@@ -1,7 +1,7 @@
 //! The structure of an error: what was tried, and against which server.
 
 use super::Values;
-use crate::text::{self, regex, words::shell};
+use crate::text::{self, redact::redact, regex, words::shell};
 
 /// The server that a failed call was meant for.
 #[derive(Debug, PartialEq, Eq)]
@@ -55,7 +55,9 @@ fn attempt(error: &str) -> Option<String> {
 
 impl Peer {
     pub(crate) fn of(error: &str) -> Option<Self> {
-        let error = text::unescape(text::excerpt::head(error, 4000));
+        // A password in a URL would pass for its host.
+        let error = redact(text::excerpt::head(error, 8000));
+        let error = text::unescape(text::excerpt::head(&error, 4000));
         let named = |pattern: &regex::Regex| pattern.captures(&error).map(|found| found[1].to_owned());
         let webhook = named(regex!(r#"calling webhook "([^"]+)""#));
         let provider = named(regex!(r"(?:IDP|identity provider) ([A-Za-z0-9_.-]+)"));
@@ -111,6 +113,14 @@ impl Peer {
         }
     }
 
+    fn url(&self, path: &str) -> String {
+        let host = self.host.as_deref().unwrap_or("HOST");
+        let host = if host.contains(':') { format!("[{host}]") } else { host.to_owned() };
+        let usual_port = (self.role == Role::InternalApi).then_some(6443);
+        let port = self.port.or(usual_port).filter(|&port| port != 443);
+        shell(&format!("https://{host}{}/{path}", port.map(|port| format!(":{port}")).unwrap_or_default()))
+    }
+
     /// Where to look when this server cannot be reached or trusted.
     pub(crate) fn next_step(&self) -> Option<String> {
         let host = shell(self.host.as_deref().unwrap_or("HOST"));
@@ -141,14 +151,15 @@ impl Peer {
             Role::InternalApi | Role::Api => {
                 format!(
                     "Ask the load balancer, then each master or the bootstrap host \
-                        in its place: `curl -k https://{host}:6443/readyz`"
+                        in its place: `curl -k {}`",
+                    self.url("readyz")
                 )
             }
             Role::Router => "See whether the routers run, and whether *.apps leads to their Nodes: \
                 `oc -n openshift-ingress get pods -o wide`"
                 .into(),
             Role::Registry => {
-                format!("From a Node, ask the registry itself. 401 means that it works: `curl -v https://{host}/v2/`")
+                format!("From a Node, ask the registry itself. 401 means that it works: `curl -v {}`", self.url("v2/"))
             }
             Role::CloudApi => "The masters and the installer's host need a way to the provider's API: \
                 a NAT gateway, a private endpoint or a proxy."
@@ -198,7 +209,9 @@ impl Role {
             _ if host == "172.30.0.1" || host.starts_with("kubernetes.default") => Self::ApiService,
             _ if host.starts_with("api-int.") => Self::InternalApi,
             Some(6443) => Self::Api,
-            _ if host.contains(".svc") || host.starts_with("172.30.") => Self::Service,
+            _ if host.ends_with(".svc") || host.contains(".svc.cluster") || host.starts_with("172.30.") => {
+                Self::Service
+            }
             _ if host.contains(".apps.") => Self::Router,
             _ if url.starts_with("ldap") || url.contains("openid-configuration") => Self::IdentityProvider,
             _ if url.contains("redfish") => Self::Bmc,
@@ -247,6 +260,16 @@ mod tests {
             assert_eq!(values(error)["peer"], expected, "{error}");
         }
         assert_eq!(Peer::of("failed to connect to the database"), None);
+    }
+
+    #[test]
+    fn commands_keep_the_port_and_never_hold_a_password() {
+        let step = |error: &str| Peer::of(error).and_then(|peer| peer.next_step()).unwrap();
+        assert!(
+            step("Get https://me:Xy@Hunter2@mirror.example.com:5000/v2/: EOF")
+                .contains("https://mirror.example.com:5000/v2/")
+        );
+        assert!(step("dial tcp [2001:db8::7]:6443: i/o timeout").contains("https://[2001:db8::7]:6443/readyz"));
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! Every object of the input, by its identity. Importers write, and all else reads.
 //!
 //! The *index* knows where each object lies. The *facts* are the fields that rules declare. The *cache* is packed text,
-//! which only spares a query reading the input again: no rule can reach it, so it cannot change a finding.
+//! which only spares a query reading the input again: rules do not read it, so it does not change a finding.
 
 mod intake;
 pub(crate) mod made_up;

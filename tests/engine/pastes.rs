@@ -378,3 +378,16 @@ fn past_the_limit_objects_are_read_and_tables_are_named_as_lost() {
     }
     assert!(complaints("paste", "a\n".repeat(1_000_001)).contains("1000000 lines"));
 }
+
+#[test]
+fn a_recovery_ends_only_the_complaints_of_its_own_object() {
+    let events = |last: &str| {
+        let table = format!(
+            "LAST SEEN   TYPE      REASON             OBJECT    MESSAGE\n\
+            2m          Warning   FailedScheduling   pod/a-1   0/3 nodes are available: 3 Insufficient cpu.\n\
+            1m          Normal    Scheduled          pod/{last}   Successfully assigned x/{last} to w-0\n"
+        );
+        roots(&read("paste", table)).len()
+    };
+    assert_eq!((events("a-1"), events("b-1")), (0, 1));
+}

@@ -43,7 +43,7 @@ impl Position {
 pub(super) struct Extent {
     pub end: Position,
     /// The line at which its process was last told to stop.
-    pub stop_signal: Option<u32>,
+    pub stop_signal: Option<Position>,
 }
 
 /// All lines that differ only in names and numbers.
@@ -74,7 +74,11 @@ impl Extent {
         let header = Header::parse(&fold.line);
         let last = Position { ordinal: fold.last_ordinal, time: header.time() };
         let (lines_after, quiet_for) = (self.end.ordinal.saturating_sub(last.ordinal), self.end.seconds_since(last));
-        if self.stop_signal.is_some_and(|signal| series.first.ordinal > signal && self.end.ordinal - signal < 200) {
+        let is_shutting_down = |signal: &Position| {
+            self.end.ordinal.saturating_sub(signal.ordinal) < 200
+                && self.end.seconds_since(*signal).is_none_or(|lasted| lasted < SETTLING)
+        };
+        if self.stop_signal.filter(is_shutting_down).is_some_and(|signal| series.first.ordinal > signal.ordinal) {
             return false;
         }
         if self.is_excerpt() {
@@ -100,7 +104,7 @@ pub(super) fn is_stop_signal(message: &str) -> bool {
     crate::text::holds_any(
         message,
         &["SIGTERM", "received signal", "signal terminated", "signal=terminated", "termination signal"],
-    )
+    ) && !crate::text::holds_any(message, &["handler", "regist", "trap", "listening", "waiting for"])
 }
 
 /// What programs say as they give up, at a level below Fatal.

@@ -186,7 +186,7 @@ impl<'a> Scanner<'a> {
         let turn = runs.follow(header.level, message, take_run);
         self.extent.end.time = header.time().or(self.extent.end.time);
         if header.level < Level::Error && currency::is_stop_signal(message) {
-            self.extent.stop_signal = Some(self.extent.end.ordinal);
+            self.extent.stop_signal = Some(self.extent.end);
         }
         if turn.is_some() {
             self.crash = CrashReader::default();

@@ -16,8 +16,16 @@ enum Command {
     Assets,
     /// Creating a cluster, or waiting for one.
     Install,
+    /// Waiting for the operators, which says the same whether or not bootstrap is over.
+    AwaitOperators,
     Destroy,
     Gather,
+}
+
+impl Command {
+    fn waits(self) -> bool {
+        matches!(self, Self::Install | Self::AwaitOperators)
+    }
 }
 
 /// Only the newest releases log the command, so it is told by what it does first.
@@ -32,6 +40,7 @@ const OPENINGS: &[(Command, &[&str])] = &[
         ],
     ),
     (Command::Destroy, &["search for and delete matching", "Failed while preparing to destroy", "Failed to destroy"]),
+    (Command::AwaitOperators, &[":6443 to initialize"]),
     (
         Command::Install,
         &["Waiting up to ", "Fetching Metadata", "Terraform Variables", "Creating infrastructure", "asset directory: "],
@@ -105,6 +114,8 @@ impl<T> Runs<T> {
         let opening = OPENINGS.iter().find(|(_, words)| holds_any(message, words)).map(|(command, _)| *command);
         let is_failure = level >= Level::Error && is_installers_last_word(message);
         let is_success = level < Level::Warning
+            && (opening != Some(Command::AwaitOperators)
+                || (self.command == Some(Command::Install) && self.outcome.is_none()))
             && (Stage::begun_by(message) >= Some(Stage::Operators) || holds_any(message, OTHER_SUCCESSES));
         self.is_installers |= is_banner
             || is_failure
@@ -112,7 +123,7 @@ impl<T> Runs<T> {
             || message.contains("Creating infrastructure");
         // A terminal shows no banner, and then a run is over when the next one starts to work.
         let starts_anew =
-            self.outcome == Some(Outcome::Failed) && opening == Some(Command::Install) && level < Level::Warning;
+            self.outcome == Some(Outcome::Failed) && opening.is_some_and(Command::waits) && level < Level::Warning;
         let turn = if is_banner || starts_anew {
             self.end_run(take_run());
             Some(Turn::Begins)
@@ -142,9 +153,17 @@ impl<T> Runs<T> {
         match (command.unwrap_or(Command::Assets), outcome) {
             // Gathering logs is about an earlier run, and its own failure is none of the cluster's.
             (Command::Gather, _) if has_run_before => self.passed.push(run),
-            (command, Some(Outcome::Failed)) => self.passed.extend(self.standing.insert(command, run)),
+            (command, Some(Outcome::Failed)) => {
+                if command.waits() {
+                    self.passed.extend(self.standing.remove(&Command::Install));
+                    self.passed.extend(self.standing.remove(&Command::AwaitOperators));
+                }
+                self.passed.extend(self.standing.insert(command, run));
+            }
             // Old releases say nothing when they have made their files or destroyed a cluster.
-            (Command::Assets | Command::Destroy, None) if has_run_before || !self.standing.is_empty() => {
+            (Command::Assets | Command::Destroy, None)
+                if command.is_some() && (has_run_before || !self.standing.is_empty()) =>
+            {
                 self.passed.extend(std::mem::take(&mut self.standing).into_values().chain([run]));
             }
             (command, _) => self.passed.extend(self.standing.remove(&command).into_iter().chain([run])),
@@ -152,8 +171,7 @@ impl<T> Runs<T> {
     }
 
     pub(super) fn finish(mut self, last_run: T) -> Judged<T> {
-        let is_open =
-            self.outcome != Some(Outcome::Failed) && self.command.is_none_or(|command| command == Command::Install);
+        let is_open = self.outcome != Some(Outcome::Failed) && self.command.is_none_or(Command::waits);
         let open = if is_open {
             // It is the last of its command, whatever became of the others.
             self.passed.extend(self.standing.remove(&self.command.unwrap_or(Command::Assets)));

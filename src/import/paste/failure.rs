@@ -39,7 +39,7 @@ pub(crate) fn sign(line: &str) -> Option<Sign> {
         r"unavailable|nodes are available|not ready|not allowed|not permitted|insufficient|unhealthy|reset by peer|",
         r"bad gateway|mismatch|exit (?:status|code) [1-9]|emergency (?:mode|shell)|blocked for more than|segfault|",
         r"exception|fatal|read-only file system|no endpoints|too (?:many|long|large)|eof$|does not match|corrupt|lockup|",
-        r"table full|not registered|already (?:in use|exists)|before issued|unsupported)"
+        r"table full|not registered|already (?:in use|exists)|before issued|unsupported|skew|excluded|conflict)"
     ));
     let is_personal = regex!(r"(?:^| )(?:i|i'm|i've|we|my|our|hello|hi|thanks|anyone)(?:[ ,!]|$)|\?$");
     let is_of_a_program = text.contains(": ") || text.contains("=\"") || text.contains("\":\"");

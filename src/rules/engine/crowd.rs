@@ -37,6 +37,10 @@ fn merged(drafts: Vec<Draft>) -> Option<Draft> {
     all.finding.title = format!("{number} more findings of one kind, such as: {}", all.finding.title);
     (all.key, all.note) = Default::default();
     for draft in rest {
+        // What explains or excuses the first need not do so for the rest.
+        all.dependencies.retain(|own| draft.dependencies.iter().any(|other| other.on == own.on));
+        all.age = all.age.zip(draft.age).map(|(one, other)| one.max(other));
+        all.clues.extend(draft.clues.into_iter().take(MOST_SUBJECTS.saturating_sub(all.clues.len()).min(2)));
         all.subjects.extend(draft.subjects);
         all.affects.extend(draft.affects);
     }

@@ -125,6 +125,17 @@ mod tests {
     }
 
     #[test]
+    fn a_run_that_only_begins_does_not_clear_it() {
+        with_snapshot(|| {
+            let failed = run(&[WAIT, TIMEOUT]);
+            let begun =
+                run(&[("info", "Waiting up to 40m0s for the cluster at https://api.a.example.com:6443 to initialize")]);
+            pasted(&(failed.clone() + &begun), &["install-failed"]);
+            pasted(&(failed + &run(&[]) + &run(&[("info", "Pulling debug logs")])), &["install-failed"]);
+        });
+    }
+
+    #[test]
     fn a_wait_that_ended_is_not_why_the_next_one_failed() {
         with_snapshot(|| {
             pasted(&run(&[WAIT, NO_NAME, TIMEOUT]), &["name-not-resolved"]);

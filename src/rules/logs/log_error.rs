@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use super::{is_everyday, is_idle_talk, length, lone_logs, shows_health, stands_out};
+use super::{is_everyday, is_idle_talk, last_line_number, length, lone_logs, shows_health, stands_out};
 use crate::{
     model::{Level, Log, LogLine},
     rules::{Case, Draft, Rule, engine::draft::AlarmPolicy},
@@ -39,8 +39,9 @@ fn draft(case: &Case, times: u32, log: &Log, line: &LogLine) -> Draft {
         count(times as usize, "time"),
         go_error::innermost(&line.said.text, 400)
     );
-    let is_repeated = times >= 3 && stands_out(log, times);
-    let is_last_word = log.source.pasted && length(log) <= PICKED_LINES && line.said.place.line >= length(log);
+    let length = length(case, log);
+    let is_repeated = times >= 3 && stands_out(log, length, times);
+    let is_last_word = log.source.pasted && length <= PICKED_LINES && line.said.place.line >= last_line_number(log);
     let is_the_point = is_repeated || is_last_word;
     Draft::new(&RULE, format!("The log's main error is: {}", go_error::innermost(&line.said.text, 90)), summary)
         .symptom()

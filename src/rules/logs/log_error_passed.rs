@@ -62,6 +62,9 @@ mod tests {
         with_snapshot(|| {
             pasted(error, &["peer-refuses-connection"]);
             pasted(&format!("I0310 09:00:00.1 1 a.go:1] Received SIGTERM, stopping\n{error}"), &[]);
+            let hopeful = "I0310 09:00:00.1 1 a.go:1] Registered SIGTERM handler\n";
+            let curious = "I0310 09:00:02.1 1 a.go:1] checking whether the cluster is installed\n";
+            pasted(&format!("{hopeful}{error}{curious}"), &["peer-refuses-connection"]);
             pasted(&error.replacen('E', "I", 1), &[]);
         });
     }

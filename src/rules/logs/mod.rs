@@ -77,12 +77,26 @@ fn is_everyday(message: &str) -> bool {
 }
 
 /// Whether a whole log is about this error, rather than holding it among much else, as healthy logs hold some for ever.
-fn stands_out(log: &Log, times: u32) -> bool {
-    log.source.is_installer() || length(log) <= LONGEST_EXCERPT || times >= length(log) / 5
+fn stands_out(log: &Log, length: u32, times: u32) -> bool {
+    log.source.is_installer() || length <= LONGEST_EXCERPT || times >= length / 5
 }
 
-fn length(log: &Log) -> u32 {
+/// In a paste that has objects too, the lines above the first that was kept may be theirs.
+fn length(case: &Case, log: &Log) -> u32 {
+    let first = log.lines.iter().map(|line| line.said.place.line.saturating_sub(line.count)).min();
+    last_line_number(log).saturating_sub(first.filter(|_| has_objects(case)).unwrap_or(0))
+}
+
+fn last_line_number(log: &Log) -> u32 {
     log.last_line.as_ref().map_or(0, |line| line.place.line)
+}
+
+fn has_objects(case: &Case) -> bool {
+    let cluster = case.cluster;
+    !(cluster.operators.is_empty()
+        && cluster.nodes.is_empty()
+        && cluster.pods.is_empty()
+        && cluster.machines.is_empty())
 }
 
 /// The furthest stage that an install is known to have reached.
@@ -92,13 +106,8 @@ fn install_stage<'c>(case: &Case<'c>) -> Option<(Stage, &'c LogLine)> {
 
 /// Whether the input shows an install that has no API yet, so that `oc` has nothing to ask.
 pub(crate) fn is_before_cluster(case: &Case) -> bool {
-    let cluster = case.cluster;
-    let has_objects = !(cluster.operators.is_empty()
-        && cluster.nodes.is_empty()
-        && cluster.pods.is_empty()
-        && cluster.machines.is_empty());
     let tells_of_api = |log: &Log| log.lines.iter().any(|line| line.said.text.contains("initialize the cluster"));
-    !has_objects
+    !has_objects(case)
         && lone_logs(case).any(|log| log.source.is_installer())
         && !lone_logs(case).any(tells_of_api)
         && install_stage(case).is_none_or(|(stage, _)| stage < Stage::Masters)
@@ -125,6 +134,7 @@ pub(crate) fn lone_clues(case: &Case, drafts: &[Draft]) -> Vec<Clue> {
 
 fn clues_in(case: &Case, log: &Log) -> Vec<Clue> {
     let now = case.cluster.now();
+    let length = if log.source.pasted { length(case, log) } else { last_line_number(log) };
     // An install's early errors pass. Of a bundle, only those still logged at the end count.
     let is_late = |line: &LogLine| {
         let times = line.time.and_then(|time| time.resolve(now)).zip(log.last_time.and_then(|time| time.resolve(now)));
@@ -134,8 +144,8 @@ fn clues_in(case: &Case, log: &Log) -> Vec<Clue> {
     let clue = |line: &LogLine| {
         let clue = Clue::line(log, line, source);
         // Whoever pastes one error has seen it more than once.
-        let count = if length(log) <= 3 && line.level >= Level::Error { u32::MAX } else { clue.count };
-        Clue { is_indirect: !log.source.pasted, count, weight: weight(log, line), ..clue }
+        let count = if length <= 3 && line.level >= Level::Error { u32::MAX } else { clue.count };
+        Clue { is_indirect: !log.source.pasted, count, weight: weight(log, length, line), ..clue }
     };
     let mut lines: Vec<&LogLine> =
         log.lines.iter().rev().filter(|line| is_late(line) && !is_idle_talk(log, line)).collect();
@@ -151,11 +161,11 @@ fn clues_in(case: &Case, log: &Log) -> Vec<Clue> {
     lines.into_iter().map(clue).collect()
 }
 
-fn weight(log: &Log, line: &LogLine) -> Weight {
+fn weight(log: &Log, length: u32, line: &LogLine) -> Weight {
     match () {
         () if line.level == Level::Info && !log.source.is_installer() => Weight::Faint,
         () if line.level == Level::Fatal => Weight::Full,
-        () if is_everyday(&line.said.text) || !stands_out(log, line.count) => Weight::Slight,
+        () if is_everyday(&line.said.text) || !stands_out(log, length, line.count) => Weight::Slight,
         () => Weight::Full,
     }
 }

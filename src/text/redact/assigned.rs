@@ -92,6 +92,7 @@ fn is_credential(name: &str, label: Label, tie: Tie, value: &str, what_follows: 
         (Label::Password | Label::Token, Tie::Space) => !is_bare_pass && is_made_up(value),
         (Label::Password, Tie::Colon) if is_bare_pass => is_made_up(value),
         (Label::Password, _) => !(is_bare_pass && value.parse::<u8>().is_ok()),
+        (Label::Token, Tie::Colon) if starts_sentence(value, what_follows) => false,
         (Label::Token, _) => value.starts_with(['{', '[']) || !is_reference(value),
         (Label::Secret, Tie::Firm) => !is_reference(value) && !names_secret(value, what_follows),
         (Label::Secret, Tie::Colon) => is_made_up(value),
@@ -101,6 +102,12 @@ fn is_credential(name: &str, label: Label, tie: Tie, value: &str, what_follows: 
         }
         (Label::Secret | Label::Key, Tie::Space) => false,
     }
+}
+
+/// As in `failed to fetch token: connection refused`.
+fn starts_sentence(value: &str, what_follows: &str) -> bool {
+    let is_word = value.len() <= 16 && value.bytes().all(|byte| byte.is_ascii_lowercase());
+    is_word && what_follows.strip_prefix(value).is_some_and(|rest| rest.starts_with(' ') && rest.len() > 2)
 }
 
 /// A single word names a Secret if it is a usual name, or if a structured log gives its namespace too.
@@ -183,7 +190,7 @@ fn value_in(text: &str, label: Label) -> Option<Range<usize>> {
         return quoted.captures(text)?.iter().flatten().last().map(|value| value.range());
     }
     let is_end = |c: char| " \t\r\n\"'\\".contains(c) || (label != Label::Password && ",;&".contains(c));
-    let word = text.split(is_end).next()?;
-    let value = word.split("</").next()?.trim_end_matches([',', ';']);
+    let end = text.char_indices().find(|&(at, c)| is_end(c) || text[at..].starts_with("</"));
+    let value = text[..end.map_or(text.len(), |(at, _)| at)].trim_end_matches([',', ';']);
     Some(0..value.len())
 }

@@ -45,7 +45,9 @@ pub fn redact_in_file(text: &str, of_secrets: bool) -> String {
     let masked = |found: &regex::Captures| {
         let is_text =
             base64_decoded(&found[2].replace('=', "A")).iter().all(|byte| matches!(byte, b' '..=b'~' | b'\n' | 0));
-        let is_secret = is_text || (of_secrets && found[2].contains(['=', '+', '/']));
+        let is_no_word = found[2].contains(['=', '+', '/'])
+            || (found[2].contains(char::is_uppercase) && found[2].contains(char::is_numeric));
+        let is_secret = is_text || (of_secrets && is_no_word);
         if is_secret { format!("{}{MARK}{}", &found[1], &found[3]) } else { found[0].to_owned() }
     };
     value.replace_all(&redact(text), masked).into_owned()

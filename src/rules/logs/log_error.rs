@@ -1,6 +1,6 @@
-use std::collections::BTreeMap;
+use std::{cmp::Reverse, collections::BTreeMap};
 
-use super::{is_everyday, is_idle_talk, last_line_number, length, lone_logs, shows_health, stands_out};
+use super::{PICKED_LINES, is_everyday, is_idle_talk, last_line_number, length, lone_logs, shows_health, stands_out};
 use crate::{
     model::{Level, Log, LogLine},
     rules::{Case, Draft, Rule, engine::draft::AlarmPolicy},
@@ -16,9 +16,6 @@ pub(crate) const RULE: Rule = Rule {
     ..Rule::BASE
 };
 
-/// So few lines that end in an error were pasted for that error.
-const PICKED_LINES: u32 = 12;
-
 fn check(case: &Case) -> Vec<Draft> {
     let mut groups: BTreeMap<String, (u32, &Log, &LogLine)> = BTreeMap::new();
     for log in lone_logs(case) {
@@ -29,7 +26,8 @@ fn check(case: &Case) -> Vec<Draft> {
             *group = (group.0.saturating_add(line.count), log, line);
         }
     }
-    let commonest = groups.into_values().max_by_key(|(times, _, line)| (*times, line.said.place.line));
+    // Of errors that are as common, the later ones are usually consequences.
+    let commonest = groups.into_values().max_by_key(|(times, _, line)| (*times, Reverse(line.said.place.line)));
     commonest.map(|(times, log, line)| draft(case, times, log, line)).into_iter().collect()
 }
 
@@ -41,7 +39,9 @@ fn draft(case: &Case, times: u32, log: &Log, line: &LogLine) -> Draft {
     );
     let length = length(case, log);
     let is_repeated = times >= 3 && stands_out(log, length, times);
-    let is_last_word = log.source.pasted && length <= PICKED_LINES && line.said.place.line >= last_line_number(log);
+    let ends_well =
+        log.lines.last().is_none_or(|last| last.level == Level::Info || last.said.place.line < last_line_number(log));
+    let is_last_word = log.source.pasted && length <= PICKED_LINES && !ends_well;
     let is_the_point = is_repeated || is_last_word;
     Draft::new(&RULE, format!("The log's main error is: {}", go_error::innermost(&line.said.text, 90)), summary)
         .symptom()
@@ -68,6 +68,10 @@ mod tests {
             let line = |text: &str| format!("E0310 09:58:00.1 1 sync.go:9] {text}\n");
             pasted(&(line("sync failed: the tape is upside down") + "I0310 09:58:01.1 1 sync.go:9] synced\n"), &[]);
             pasted(&line("sync failed: the tape is upside down"), &["log-error"]);
+            pasted(
+                "roles \"a\" is forbidden: cannot set\nblockOwnerDeletion if it has no owner\n",
+                &["rbac-escalation"],
+            );
             pasted(&line("Failed to watch *v1.Pod: unknown").repeat(9), &[]);
             pasted(&line("sync failed: the tape is upside down").repeat(3), &["log-error"]);
         });

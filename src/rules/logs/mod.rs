@@ -22,6 +22,9 @@ use crate::{
     text::{self, regex, time::MINUTE},
 };
 
+/// So few lines were pasted for one error.
+const PICKED_LINES: u32 = 12;
+
 /// Whether the objects beside the logs show a cluster that works, so that the logs are of the past.
 pub(crate) fn shows_health(case: &Case) -> bool {
     let cluster = case.cluster;
@@ -158,7 +161,20 @@ fn clues_in(case: &Case, log: &Log) -> Vec<Clue> {
     if log.source.is(LogSource::INSTALLER) {
         lines.sort_by_key(|line| (line.level < Level::Error, line.said.place.line));
     }
-    lines.into_iter().map(clue).collect()
+    let clues: Vec<Clue> = lines.into_iter().map(clue).collect();
+    let is_unknown_and_short = log.source.pasted && length <= PICKED_LINES && case.explain_all(&clues).is_empty();
+    let joined = is_unknown_and_short.then(|| as_one_message(&clues)).flatten();
+    clues.into_iter().chain(joined).collect()
+}
+
+/// A tracker or a YAML writer may have broken one message between its words.
+fn as_one_message(clues: &[Clue]) -> Option<Clue> {
+    let mut in_order: Vec<&Clue> = clues.iter().filter(|clue| clue.weight != Weight::Faint).collect();
+    in_order.sort_by_key(|clue| clue.said.place.line);
+    let [first, _, ..] = in_order[..] else { return None };
+    let mut joined = first.clone();
+    joined.said.text = in_order.iter().map(|clue| clue.said.text.trim()).collect::<Vec<_>>().join(" ");
+    Some(joined)
 }
 
 fn weight(log: &Log, length: u32, line: &LogLine) -> Weight {

@@ -2,7 +2,11 @@
 
 use std::cell::RefCell;
 
-use mustsee::{Engine, Input, Selection, report::text};
+use mustsee::{
+    Engine, Input, Report, Selection,
+    report::{permalink, saved, text},
+    signatures::{Query, Signatures},
+};
 
 thread_local!(static ENGINE: RefCell<Engine> = RefCell::default());
 
@@ -21,4 +25,27 @@ pub fn read(name: &str, bytes: &[u8]) {
             );
         }
     });
+}
+
+pub fn open_link(bytes: &[u8]) {
+    permalink::decode(&String::from_utf8_lossy(bytes)).iter().for_each(show_and_pass_on);
+}
+
+pub fn open_saved(bytes: &[u8]) {
+    saved::open(&[Input::from_bytes("saved.json", bytes)]).iter().flatten().for_each(show_and_pass_on);
+}
+
+fn show_and_pass_on(report: &Report) {
+    assert!(!text::plain(report).contains('\u{1b}'));
+    permalink::encode(report, 2000, None);
+}
+
+/// The pack is its own text to match, since it holds its fragments.
+pub fn use_pack(bytes: &[u8]) {
+    let (text, mut signatures) = (String::from_utf8_lossy(bytes), Signatures::default());
+    if signatures.add_pack(&text).is_ok() {
+        for signature in signatures.matching(Query { text: &text, ..Query::default() }) {
+            signature.values(&text);
+        }
+    }
 }

@@ -17,8 +17,12 @@ use crate::{
         volume::Volume,
     },
     explore::{Library, Scope},
-    import::{Gather, Importer, Watchlist},
-    report::{Analysis, Failure, Report, build},
+    import::{Gather, Importer, Watchlist, origin::unique_name},
+    model::Layout,
+    report::{
+        Analysis, Failure, Report, build,
+        received::{Received, Sieve},
+    },
     rules::{self, Case},
     signatures::Signatures,
     store::Intake,
@@ -39,8 +43,15 @@ pub enum Selection {
 pub struct Engine {
     signatures: Signatures,
     importer: Importer,
+    /// The unique names of all files, folders and pastes that were given, and of those of the last read.
     origins: BTreeSet<String>,
     last_origins: BTreeSet<String>,
+    /// Origins that are not read. They keep their names, so that the others do too.
+    left_out: BTreeSet<String>,
+    /// The saved report or link that was all of the last read.
+    received: Option<Received>,
+    /// The name of the gather that was last reported.
+    reported: String,
     scope: Scope,
 }
 
@@ -54,10 +65,22 @@ impl Engine {
     pub fn new(signatures: Signatures) -> Self {
         let importer =
             Importer::with_intake(Watchlist::new(signatures.telling_fragments()), Intake::declaring(rules::reads()));
-        Self { signatures, importer, origins: BTreeSet::new(), last_origins: BTreeSet::new(), scope: Scope::default() }
+        Self {
+            signatures,
+            importer,
+            origins: BTreeSet::new(),
+            last_origins: BTreeSet::new(),
+            left_out: BTreeSet::new(),
+            received: None,
+            reported: String::new(),
+            scope: Scope::default(),
+        }
     }
 
     /// Adds `inputs` to what was read before. `progress` is told each time more of their bytes are done.
+    ///
+    /// Of two copies of an object that are otherwise equal in rank, the one of the later call counts. A name that is
+    /// taken gets a number, as in `out.txt (2)`. A saved report or a link that is given alone becomes the report.
     pub fn read(&mut self, inputs: &[Input], progress: &dyn Fn(u64)) {
         self.read_wholes(inputs, progress, None);
     }
@@ -76,38 +99,56 @@ impl Engine {
             head
         };
         let mut folders: BTreeMap<String, String> = BTreeMap::new();
+        let mut received = Vec::new();
         self.last_origins.clear();
         self.importer.index_all(library.is_some());
+        self.importer.next_round();
         for whole in parts::assemble(&names, head) {
             let folder = whole.name.split_once('/').map(|(folder, _)| folder);
             let origin = match folder {
                 Some(folder) => folders.entry(folder.to_owned()).or_insert_with(|| self.new_origin(folder)).clone(),
                 None => self.new_origin(&whole.name),
             };
-            self.importer.start(&origin, &whole.name);
-            whole.problem.iter().for_each(|problem| self.importer.unreadable(&whole.name, problem));
+            let path = origin.clone() + folder.map_or("", |folder| &whole.name[folder.len()..]);
             let parts: Vec<Input> = whole.parts.iter().map(|&index| inputs[index].clone()).collect();
+            let (in_folder, size) = (folder.is_some(), parts.iter().map(|part| part.size).sum::<u64>());
+            if self.left_out.contains(&origin) {
+                progress(size);
+                continue;
+            }
+            self.importer.start(&origin, &path);
+            whole.problem.iter().for_each(|problem| self.importer.unreadable(&path, problem));
             if parts.is_empty() {
                 continue;
             }
-            let (in_folder, size) = (folder.is_some(), parts.iter().map(|part| part.size).sum::<u64>());
             let (mut stream, index) = (Joined::new(&parts, 0, progress), RefCell::default());
-            if !in_folder || self.importer.wants(&whole.name, None) {
-                archive::walk(
-                    &whole.name,
-                    in_folder,
-                    &mut stream,
-                    &mut self.importer,
-                    library.is_some().then_some(&index),
-                );
+            let mut sieve = Sieve { importer: &mut self.importer, origin: &origin, received: &mut received };
+            if !in_folder || sieve.wants(&path, None) {
+                archive::walk(&path, in_folder, &mut stream, &mut sieve, library.is_some().then_some(&index));
             } else if library.is_some() {
-                index.replace(listing::index_of_unwanted(&whole.name, size, &mut stream));
+                index.replace(listing::index_of_unwanted(&path, size, &mut stream));
             }
             progress(size.saturating_sub(stream.done));
             if let Some(library) = library.as_mut() {
-                library.add(origin, Volume::new(whole.name, in_folder, parts, index.into_inner()));
+                library.add(origin, Volume::new(path, in_folder, parts, index.into_inner()));
             }
         }
+        self.received = self.only_one_of(received);
+    }
+
+    /// The saved report or link, if the last read gave nothing else. Otherwise each becomes a gap.
+    fn only_one_of(&mut self, mut received: Vec<Received>) -> Option<Received> {
+        let gave_facts = |origin: &String| self.importer.layouts_of(origin).next().is_some();
+        if received.len() == 1 && !self.last_origins.iter().any(gave_facts) {
+            return received.pop();
+        }
+        for one in received {
+            // Nothing is missing from a gather that has its own report beside it.
+            if self.importer.layouts_of(&one.origin).all(|layout| layout == Layout::Loose) {
+                self.importer.charge(&one.origin, &one.path, one.problem());
+            }
+        }
+        None
     }
 
     /// Forgets all that was read, and keeps the signatures.
@@ -115,12 +156,12 @@ impl Engine {
         self.importer.clear();
         self.scope = Scope::default();
         self.origins.clear();
+        self.received = None;
     }
 
     /// Two files may have one name.
     fn new_origin(&mut self, name: &str) -> String {
-        let numbered = |number: usize| if number == 1 { name.to_owned() } else { format!("{name} ({number})") };
-        let origin = (1..).map(numbered).find(|origin| !self.origins.contains(origin)).unwrap_or_default();
+        let origin = unique_name(name, |origin| self.origins.contains(origin));
         self.origins.insert(origin.clone());
         self.last_origins.insert(origin.clone());
         origin
@@ -133,18 +174,23 @@ impl Engine {
 
     /// The same, with each finding's fingerprint and the reason for each link.
     pub fn analyse(&mut self, selection: &Selection) -> Result<Analysis, Failure> {
-        let Self { importer, signatures, last_origins, scope, .. } = self;
+        let received = self.received.as_ref().and_then(|one| one.opened.as_ref());
+        if let Some(received) = received.filter(|_| *selection == Selection::LastRead) {
+            return received.clone();
+        }
+        let Self { importer, signatures, last_origins, reported, scope, .. } = self;
         // Its store is about to grow, and would have to be copied while it is shared.
         scope.store = Arc::default();
         let analysed = importer.with_gathers(|importer, gathers| {
             let index = selected(selection, gathers, last_origins)?;
             Some(index.map(|index| {
                 importer.open(&gathers[index]);
+                reported.clone_from(&gathers[index].name);
                 *scope = scope_of(gathers, index);
                 analysis(gathers, index, signatures)
             }))
         });
-        analysed.unwrap_or_else(|| Err(self.nothing_read()))
+        analysed.or_else(|| received.cloned()).unwrap_or_else(|| Err(self.nothing_read()))
     }
 
     /// Which files belong to the cluster that was last reported.
@@ -161,6 +207,40 @@ impl Engine {
             problems.push(clip(&format!("There is no cluster data in {what}."), 400));
         }
         Failure { problems, advice: Failure::WHAT_WORKS.to_owned() }
+    }
+}
+
+/// For the page, which reads everything again after a cancel, a new pack or a removal, and must get the same.
+#[cfg_attr(not(feature = "web"), allow(dead_code))]
+impl Engine {
+    /// The unique names of what was read.
+    pub(crate) fn origins(&self) -> impl Iterator<Item = &String> {
+        self.origins.difference(&self.left_out)
+    }
+
+    /// From now on, inputs that get one of these names are not read.
+    pub(crate) fn leave_out(&mut self, origins: BTreeSet<String>) {
+        self.left_out = origins;
+    }
+
+    /// The name of the gather that was last reported. Unlike its number, it outlasts changes to other input.
+    pub(crate) fn reported(&self) -> &str {
+        &self.reported
+    }
+
+    /// Lets later files join the gather of this name, and returns how to select it. None if it is gone.
+    pub(crate) fn reopen(&mut self, name: &str) -> Option<Selection> {
+        self.scope.store = Arc::default();
+        self.importer.with_gathers(|importer, gathers| {
+            let index = gathers.iter().position(|gather| gather.opened.iter().any(|opened| opened.name == name))?;
+            importer.open(&gathers[index]);
+            Some(Selection::Number(index + 1))
+        })
+    }
+
+    /// What the last read gave in place of cluster data.
+    pub(crate) fn received(&self) -> Option<&Received> {
+        self.received.as_ref()
     }
 }
 

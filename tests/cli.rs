@@ -101,6 +101,18 @@ fn the_users_own_words_are_replaced_in_any_case_and_within_words() {
 }
 
 #[test]
+fn a_saved_report_opens_from_standard_input_and_a_link_from_anywhere() {
+    let folder = inputs();
+    let out = |arguments: &[&str]| run(folder.path(), arguments, b"").1;
+    let (json, link) = (out(&["--json", "broken.tar.gz"]), out(&["--format", "link", "broken.tar.gz"]));
+    std::fs::write(folder.path().join("link.txt"), &link).unwrap();
+    for (path, input) in [("-", &*json), ("-", &*link), ("link.txt", ""), (link.trim(), "")] {
+        let (code, text, complaint) = run(folder.path(), &[path], input.as_bytes());
+        assert!(code == 1 && text.contains("Root cause: DNS cannot resolve"), "{text}{complaint}");
+    }
+}
+
+#[test]
 fn rules_are_listed_and_explained_and_a_bad_pack_names_its_line() {
     let folder = inputs();
     std::fs::write(folder.path().join("good.toml"), include_str!("frozen/pack-1.toml")).unwrap();

@@ -22,7 +22,7 @@ Exits 0 if nothing is wrong, 1 if something is, and 2 if nothing could be read."
 #[derive(Parser)]
 #[command(name = "mustsee", version, after_help = EXAMPLES, arg_required_else_help = true)]
 pub(crate) struct Arguments {
-    /// Archives, folders, files, or - for standard input. All are read as one cluster, unless their ids differ
+    /// Archives, folders, files, a link, or - for standard input. All are read as one cluster, unless their ids differ
     #[arg(required_unless_present_any = ["list_rules", "explain", "completions"])]
     pub paths: Vec<PathBuf>,
     /// The same as --format json

@@ -9,7 +9,7 @@ use std::{
 
 use walkdir::WalkDir;
 
-use crate::{Failure, Input};
+use crate::{Failure, Input, import::origin::unique_name, text::route::Route};
 
 pub(crate) fn collect(paths: &[PathBuf]) -> Result<Vec<Input<'static>>, Failure> {
     let mut inputs = Vec::new();
@@ -18,16 +18,17 @@ pub(crate) fn collect(paths: &[PathBuf]) -> Result<Vec<Input<'static>>, Failure>
             inputs.push(Input { name: "stdin".to_owned(), size: 0, open: Rc::new(|_| Ok(Box::new(io::stdin()))) });
             continue;
         }
+        if let Some(link) = path.to_str().filter(|text| Route::of_link(text).is_some() && !path.exists()) {
+            inputs.push(Input::from_bytes("link", link.to_owned()));
+            continue;
+        }
         let metadata = path
             .metadata()
             .map_err(|error| Failure::new(format!("{} cannot be opened: {error}.", path.display()), ""))?;
         let name = own_name(path);
         if metadata.is_dir() {
             let is_taken = |name: &str| inputs.iter().any(|input: &Input| input.name.starts_with(&format!("{name}/")));
-            let name = (1..)
-                .map(|number| if number == 1 { name.clone() } else { format!("{name} ({number})") })
-                .find(|name| !is_taken(name));
-            inputs.extend(folder(path, &name.unwrap_or_default()));
+            inputs.extend(folder(path, &unique_name(&name, is_taken)));
         } else {
             // A pipe such as /dev/fd/63 can be read only once, so its name must not pass for a numbered part.
             inputs.push(file(path.clone(), if metadata.is_file() { name } else { "pipe".to_owned() }, metadata.len()));

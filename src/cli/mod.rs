@@ -18,7 +18,6 @@ use crate::{
     Analysis, Engine, Failure, Selection,
     report::{
         export::{Format, Options},
-        saved,
         text::{self, Tone},
     },
     signatures::Signatures,
@@ -60,9 +59,6 @@ fn run(arguments: &Arguments) -> Result<bool, Failure> {
 
 fn diagnose(arguments: &Arguments, signatures: Signatures) -> Result<Analysis, Failure> {
     let inputs = inputs::collect(&arguments.paths)?;
-    if let Some(saved) = saved::open_analysis(&inputs) {
-        return saved;
-    }
     let bar = progress_bar(inputs.iter().map(|input| input.size).sum());
     let mut engine = Engine::new(signatures);
     engine.read(&inputs, &|bytes| bar.inc(bytes));

@@ -2,9 +2,9 @@
 
 use std::{cmp::Reverse, collections::BTreeMap, sync::Arc};
 
-use super::{Collected, Collection, Facts, coverage, mentions, objects::event};
+use super::{Collected, Collection, Facts, coverage, mentions, misfit, objects::event, origin::Origin};
 use crate::{
-    model::{Cluster, Gap, GapKind, Layout, Stamp, Transition, TransitionSource},
+    model::{Cluster, Gap, Layout, Object, Objects, Round, Stamp, Transition, TransitionSource},
     store::Store,
     text::time::{HOUR, Seconds},
 };
@@ -57,15 +57,39 @@ pub(super) fn hides(known: &Collection, all: &BTreeMap<Collection, Facts>, origi
 /// Moves the objects out of their collections and into gathers, the newest first.
 pub(super) fn take(collected: &mut Collected) -> Vec<Gather> {
     let groups = groups(collected);
-    let mut stores: Vec<Vec<Arc<Store>>> = vec![Vec::new(); groups.len()];
+    let mut stores: Vec<Vec<(Arc<Store>, Round)>> = vec![Vec::new(); groups.len()];
     for (collection, store) in std::mem::take(&mut collected.stores) {
         let holding = groups.iter().position(|group| group.contains(&collection));
         let founders = groups.iter().map(|group| &group[0]);
-        if let Some(index) = holding.or_else(|| nearest(founders, &collection, &collected.added_to)) {
-            stores[index].extend((!is_inner_insights(&collection.root)).then_some(store));
+        if let Some(index) = holding.or_else(|| nearest(founders, &collection, &collected.origins)) {
+            let round = collected.round_of(&collection);
+            stores[index].extend((!is_inner_insights(&collection.root)).then_some((store, round)));
         }
     }
-    groups.iter().zip(stores).map(|(group, stores)| merged(collected, group, stores)).collect()
+    let parts = groups.iter().zip(stores).zip(damage(collected, &groups));
+    parts.map(|((group, stores), damage)| merged(collected, group, stores, damage)).collect()
+}
+
+/// For each group, the damage to the containers that it came in.
+fn damage(collected: &Collected, groups: &[Vec<Collection>]) -> Vec<Vec<Gap>> {
+    let mut gaps = vec![Vec::new(); groups.len()];
+    for (name, origin) in collected.origins.iter().filter(|(_, origin)| !origin.damage.is_empty()) {
+        let is_own = |one: &Collection| one.origin == *name && collected.collections[one].files > 0;
+        let those_with = |test: &dyn Fn(&Collection) -> bool| {
+            let indices: Vec<usize> = (0..groups.len()).filter(|&index| groups[index].iter().any(test)).collect();
+            (!indices.is_empty()).then_some(indices)
+        };
+        // An input that gave nothing may have been of any cluster, unless it was added to one.
+        let of_origin = those_with(&is_own)
+            .or_else(|| those_with(&|one| origin.added_to.as_ref() == Some(one)))
+            .unwrap_or_else(|| (0..groups.len()).collect());
+        for (path, gap) in &origin.damage {
+            let overlaps = |one: &Collection| one.root.starts_with(&format!("{path}!/")) || path.starts_with(&one.root);
+            let of_path = (of_origin.len() > 1).then(|| those_with(&|one| is_own(one) && overlaps(one))).flatten();
+            of_path.as_ref().unwrap_or(&of_origin).iter().for_each(|&index| gaps[index].push(gap.clone()));
+        }
+    }
+    gaps
 }
 
 /// Leaves each gather's objects with its first collection, so that later input can join them.
@@ -79,7 +103,7 @@ pub(super) fn give_back(collected: &mut Collected, gathers: Vec<Gather>) {
 }
 
 /// The collections of each gather, its founder first.
-fn groups(Collected { collections, added_to, .. }: &Collected) -> Vec<Vec<Collection>> {
+fn groups(Collected { collections, origins, .. }: &Collected) -> Vec<Vec<Collection>> {
     let roots: Vec<&Collection> = collections.keys().filter(|one| one.layout != Layout::Loose).collect();
     let is_hidden = |one: &Collection| {
         one.layout == Layout::Loose && roots.iter().any(|root| hides(root, collections, &one.origin, &one.root))
@@ -97,7 +121,7 @@ fn groups(Collected { collections, added_to, .. }: &Collected) -> Vec<Vec<Collec
     }
     groups.sort_by_key(|group| (is_hosted(group[0].0), Reverse(group[0].1.cluster.now())));
     for part in followers {
-        match nearest(groups.iter().map(|group| group[0].0), part.0, added_to) {
+        match nearest(groups.iter().map(|group| group[0].0), part.0, origins) {
             Some(index) => groups[index].push(part),
             None => groups.push(vec![part]),
         }
@@ -114,9 +138,10 @@ fn groups(Collected { collections, added_to, .. }: &Collected) -> Vec<Vec<Collec
 fn nearest<'c>(
     founders: impl Iterator<Item = &'c Collection>,
     other: &Collection,
-    added_to: &BTreeMap<String, Collection>,
+    origins: &BTreeMap<String, Origin>,
 ) -> Option<usize> {
-    let was_open = |founder: &Collection| added_to.get(&other.origin) == Some(founder);
+    let added_to = origins.get(&other.origin).and_then(|origin| origin.added_to.as_ref());
+    let was_open = |founder: &Collection| added_to == Some(founder);
     let nearest =
         founders.enumerate().min_by_key(|(_, founder)| Reverse((closeness(founder, other), was_open(founder))));
     nearest.map(|(index, _)| index)
@@ -146,9 +171,25 @@ fn is_same_gather((first, first_facts): Part, (other, other_facts): Part) -> boo
     let same_run = a.now().zip(b.now()).is_none_or(|(a, b)| a.since(b).abs() < ONE_RUN);
     let is_image = |one: &Collection| one.root.contains("sha256") || one.root.contains("must-gather-");
     let one_lacks_id = a.id.is_none() || b.id.is_none();
-    same_cluster
-        && (other.layout == Layout::Loose
-            || (are_siblings && same_run && (one_lacks_id || is_image(first) || is_image(other))))
+    let are_images = || are_siblings && same_run && (one_lacks_id || is_image(first) || is_image(other));
+    same_cluster && (other.layout == Layout::Loose || (are_images() && !are_two_runs((first, a), (other, b))))
+}
+
+/// Whether two directories that lie side by side are each a gather, whatever their times say.
+fn are_two_runs((first, a): (&Collection, &Cluster), (other, b): (&Collection, &Cluster)) -> bool {
+    fn disagree<T: Object>(a: &Objects<T>, b: &Objects<T>) -> bool {
+        let has_more = |a: &Objects<T>, b: &Objects<T>| a.iter().any(|one| b.get(&one.key()).is_none());
+        has_more(a, b) && has_more(b, a)
+    }
+    // The name of an image's directory starts with its registry.
+    let is_named_gather = |one: &Collection| {
+        one.root.trim_end_matches('/').rsplit('/').next().is_some_and(|name| name.starts_with("must-gather"))
+    };
+    let both_are_whole = a.shows_all_operators() && b.shows_all_operators();
+    both_are_whole
+        && (disagree(&a.machines, &b.machines)
+            || disagree(&a.nodes, &b.nodes)
+            || (is_named_gather(first) && is_named_gather(other)))
 }
 
 fn closeness(founder: &Collection, other: &Collection) -> (bool, usize) {
@@ -157,8 +198,13 @@ fn closeness(founder: &Collection, other: &Collection) -> (bool, usize) {
     (same_origin, if same_origin { shared } else { 0 })
 }
 
-fn merged(collected: &mut Collected, group: &[Collection], stores: Vec<Arc<Store>>) -> Gather {
-    let mut cluster = merged_cluster(&mut collected.collections, group);
+fn merged(
+    collected: &mut Collected,
+    group: &[Collection],
+    stores: Vec<(Arc<Store>, Round)>,
+    damage: Vec<Gap>,
+) -> Gather {
+    let mut cluster = merged_cluster(collected, group);
     let parts: Vec<Part> = group.iter().filter_map(|one| collected.collections.get_key_value(one)).collect();
     // The outer timestamp is from the user's clock, so it is the last resort.
     let has_outer_time = cluster.now().is_none();
@@ -167,7 +213,7 @@ fn merged(collected: &mut Collected, group: &[Collection], stores: Vec<Arc<Store
     }
     settle(&mut cluster);
 
-    let mut gaps: Vec<Gap> = parts.iter().flat_map(|(_, facts)| &facts.gaps).chain(&collected.gaps).cloned().collect();
+    let mut gaps: Vec<Gap> = parts.iter().flat_map(|(_, facts)| &facts.gaps).cloned().chain(damage).collect();
     gaps.sort();
     gaps.dedup();
     gaps.extend(parts.iter().filter_map(|(_, facts)| facts.misfit.clone()));
@@ -184,13 +230,13 @@ fn holder_among<'g>(all: &BTreeMap<Collection, Facts>, group: &'g [Collection]) 
     with_files().find(|one| !is_inner_insights(&one.root)).or_else(|| with_files().next())
 }
 
-fn merged_cluster(all: &mut BTreeMap<Collection, Facts>, group: &[Collection]) -> Cluster {
-    let holder = holder_among(all, group).cloned();
+fn merged_cluster(collected: &mut Collected, group: &[Collection]) -> Cluster {
+    let holder = holder_among(&collected.collections, group).cloned();
     let (older, own): (Vec<&Collection>, Vec<&Collection>) = group.iter().partition(|one| is_inner_insights(&one.root));
     let mut cluster = Cluster::default();
-    let mut first_with_nodes = None;
     for collection in own.into_iter().chain(older) {
-        let Some(facts) = all.get_mut(collection).filter(|facts| facts.files > 0) else { continue };
+        let round = collected.round_of(collection);
+        let Some(facts) = collected.collections.get_mut(collection).filter(|facts| facts.files > 0) else { continue };
         let part = std::mem::take(&mut facts.cluster);
         facts.holder = holder.clone().filter(|holder| holder != collection);
         if is_inner_insights(&collection.root) {
@@ -198,32 +244,23 @@ fn merged_cluster(all: &mut BTreeMap<Collection, Facts>, group: &[Collection]) -
             cluster.transitions.extend(history(&part).filter(|_| has_own_operators));
             continue;
         }
-        if !part.nodes.is_empty() {
-            facts.misfit = first_with_nodes.and_then(|first| misfit((collection, &part), (first, &cluster)));
-            first_with_nodes.get_or_insert(collection);
+        if let Some(known) = &facts.holder {
+            let came_together = known.origin == collection.origin;
+            if let Some(difference) = misfit::difference(&part, &cluster, came_together) {
+                let known = if came_together { display_name(known) } else { known.origin.clone() };
+                facts.misfit = Some(misfit::gap(&display_name(collection), &known, &difference));
+            }
         }
-        cluster.merge(part);
+        cluster.merge(part, round);
     }
     cluster
 }
 
-fn merged_store(stores: Vec<Arc<Store>>) -> Arc<Store> {
+fn merged_store(stores: Vec<(Arc<Store>, Round)>) -> Arc<Store> {
     let mut all = Store::new();
-    stores.into_iter().for_each(|store| all.merge(Arc::unwrap_or_clone(store)));
+    stores.into_iter().for_each(|(store, round)| all.merge(Arc::unwrap_or_clone(store), round));
     all.settle();
     Arc::new(all)
-}
-
-/// Files without a cluster id join in any case, so those that do not seem to belong are named.
-fn misfit((collection, part): (&Collection, &Cluster), (known, cluster): (&Collection, &Cluster)) -> Option<Gap> {
-    let shares_a_node = part.nodes.iter().any(|node| cluster.nodes.get(&node.meta.name).is_some());
-    let text = format!(
-        "{} has no cluster id and shares no Node with {}, but was read as part of it. \
-         If it is from another cluster, open it alone.",
-        display_name(collection),
-        display_name(known)
-    );
-    (!shares_a_node).then_some(Gap { kind: GapKind::NotCollected, text })
 }
 
 fn opened((collection, facts): Part) -> Opened {

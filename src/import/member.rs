@@ -148,7 +148,7 @@ impl Member<'_> {
     }
 
     fn file_name(&self) -> &str {
-        self.path.rsplit('/').next().unwrap_or_default()
+        super::origin::given_name(self.path.rsplit('/').next().unwrap_or_default())
     }
 
     /// An empty List does not say what it would have held.

@@ -12,7 +12,9 @@ mod intervals;
 pub(crate) mod log;
 mod member;
 mod mentions;
+pub(crate) mod misfit;
 pub(crate) mod objects;
+pub(crate) mod origin;
 mod paste;
 pub(crate) mod route;
 pub(crate) mod x509;
@@ -27,11 +29,12 @@ pub use assemble::{Gather, Opened};
 pub(crate) use coverage::is_whole;
 use index::{Destination, ToolReport};
 pub use log::Watchlist;
+use origin::Origin;
 use route::{Content, Route, route};
 
 use crate::{
     archive::{Visitor, limits},
-    model::{Cluster, Gap, GapKind, Layout},
+    model::{Cluster, Gap, GapKind, Layout, Round},
     store::{Intake, Store},
 };
 
@@ -73,10 +76,14 @@ struct Collected {
     collections: BTreeMap<Collection, Facts>,
     /// Apart from the facts, since queries want files that tell nothing about which cluster they are of.
     stores: BTreeMap<Collection, Arc<Store>>,
-    /// Of the containers, which may hold more than one cluster.
-    gaps: Vec<Gap>,
-    /// The gather that was open when each origin was added.
-    added_to: BTreeMap<String, Collection>,
+    /// By their unique names.
+    origins: BTreeMap<String, Origin>,
+}
+
+impl Collected {
+    fn round_of(&self, collection: &Collection) -> Round {
+        self.origins.get(&collection.origin).map_or(0, |origin| origin.round)
+    }
 }
 
 /// Takes the members of any number of inputs, in any order.
@@ -87,6 +94,7 @@ pub struct Importer {
     picked: String,
     collected: Collected,
     open: Option<Collection>,
+    round: Round,
 }
 
 impl Importer {
@@ -102,6 +110,7 @@ impl Importer {
             picked: String::new(),
             collected: Collected::default(),
             open: None,
+            round: 0,
         }
     }
 
@@ -110,11 +119,30 @@ impl Importer {
         self.intake.takes_all = takes_all;
     }
 
+    /// What is read from now on is newer than all before it.
+    pub(crate) fn next_round(&mut self) {
+        self.round += 1;
+    }
+
     /// The next members come from the file or folder `name`. `origin` tells it from others of that name.
     pub fn start(&mut self, origin: &str, name: &str) {
         origin.clone_into(&mut self.origin);
         name.clone_into(&mut self.picked);
-        self.collected.added_to.extend(self.open.clone().map(|open| (origin.to_owned(), open)));
+        let new = || Origin { round: self.round, added_to: self.open.clone(), damage: Vec::new() };
+        self.collected.origins.entry(origin.to_owned()).or_insert_with(new);
+    }
+
+    /// The layouts in which `origin` gave any facts.
+    pub(crate) fn layouts_of(&self, origin: &str) -> impl Iterator<Item = Layout> {
+        let first = Collection { origin: origin.to_owned(), root: String::new(), layout: Layout::MustGather };
+        let own = self.collected.collections.range(first..).take_while(move |(one, _)| one.origin == origin);
+        own.filter(|(_, facts)| facts.files > 0).map(|(one, _)| one.layout)
+    }
+
+    /// As [`Visitor::unreadable`], for a member of any origin.
+    pub(crate) fn charge(&mut self, origin: &str, path: &str, problem: &str) {
+        let damage = &mut self.collected.origins.entry(origin.to_owned()).or_default().damage;
+        damage.push((path.to_owned(), unreadable(path, problem)));
     }
 
     /// Later files that name no cluster will join this one.
@@ -144,7 +172,8 @@ impl Importer {
     /// Why there are no gathers.
     pub fn problems(&self) -> Vec<String> {
         let of_files = self.collected.collections.values().flat_map(|facts| facts.gaps.iter().chain(&facts.strays));
-        self.collected.gaps.iter().chain(of_files).map(|gap| gap.text.clone()).collect()
+        let of_containers = self.collected.origins.values().flat_map(|origin| &origin.damage).map(|(_, gap)| gap);
+        of_containers.chain(of_files).map(|gap| gap.text.clone()).collect()
     }
 
     fn is_hidden(&self, path: &str) -> bool {
@@ -218,7 +247,7 @@ impl Visitor for Importer {
 
     fn unreadable(&mut self, path: &str, problem: &str) {
         self.note_loss(path);
-        self.collected.gaps.push(unreadable(path, problem));
+        self.charge(&self.origin.clone(), path, problem);
     }
 }
 

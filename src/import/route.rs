@@ -1,6 +1,6 @@
 //! What a member's path says about it: which collection it belongs to, and what it holds.
 
-use super::collector_log;
+use super::{collector_log, origin::given_name};
 use crate::model::{Kind, Layout, LogSource, Run};
 
 #[derive(Debug, PartialEq, Eq)]
@@ -40,9 +40,10 @@ pub(crate) enum Content<'a> {
 pub(crate) fn route(path: &str) -> Route<'_> {
     // Only the path within the innermost archive follows a layout.
     let inner = path.rfind("!/").map_or(0, |at| at + 2);
-    let parts: Vec<&str> = path[inner..].split('/').collect();
+    let mut parts: Vec<&str> = path[inner..].split('/').collect();
+    parts[0] = given_name(parts[0]);
     let at = |layout: Layout, index: usize, content| {
-        let length: usize = parts[..index].iter().map(|part| part.len() + 1).sum();
+        let length: usize = path[inner..].split('/').take(index).map(|part| part.len() + 1).sum();
         Route { layout, root: &path[..inner + length], content }
     };
     let last = parts.len() - 1;

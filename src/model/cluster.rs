@@ -10,7 +10,7 @@ use crate::text::time::{Seconds, Time};
 /// The objects of one kind, by key. "Not collected" differs from "none".
 #[derive(Clone, Debug)]
 pub struct Objects<T> {
-    by_key: BTreeMap<String, T>,
+    by_key: BTreeMap<String, (T, Round)>,
     collected: bool,
     /// Whether a file of them was damaged.
     has_losses: bool,
@@ -24,17 +24,22 @@ impl<T> Default for Objects<T> {
 
 impl<T: Object> Objects<T> {
     /// Of two copies, the same one stays whichever came first.
-    pub fn insert(&mut self, mut object: T) {
+    pub fn insert(&mut self, object: T) {
+        self.insert_from(object, 0);
+    }
+
+    fn insert_from(&mut self, object: T, round: Round) {
         self.collected |= object.meta().fidelity > Fidelity::Mentioned;
         match self.by_key.entry(object.key()) {
-            Entry::Vacant(slot) => drop(slot.insert(object)),
+            Entry::Vacant(slot) => drop(slot.insert((object, round))),
             Entry::Occupied(mut slot) => {
-                let (old, new) = (slot.get().meta(), object.meta());
+                let (kept, kept_round) = slot.get_mut();
+                let (old, new) = (kept.meta(), object.meta());
                 let ago = new.created.ago.or(old.created.ago);
-                if new.rank() > old.rank() {
-                    std::mem::swap(slot.get_mut(), &mut object);
+                if new.rank(round) > old.rank(*kept_round) {
+                    (*kept, *kept_round) = (object, round);
                 }
-                slot.get_mut().meta_mut().created.ago = ago;
+                kept.meta_mut().created.ago = ago;
             }
         }
     }
@@ -45,11 +50,15 @@ impl<T: Object> Objects<T> {
         }
         self.collected |= other.collected;
         self.has_losses |= other.has_losses;
-        other.by_key.into_values().for_each(|object| self.insert(object));
+        other.by_key.into_values().for_each(|(object, round)| self.insert_from(object, round));
+    }
+
+    fn set_round(&mut self, round: Round) {
+        self.by_key.values_mut().for_each(|(_, own)| *own = round.max(*own));
     }
 
     pub(crate) fn forget_mentioned(&mut self) {
-        self.by_key.retain(|_, object| object.meta().fidelity > Fidelity::Mentioned);
+        self.by_key.retain(|_, (object, _)| object.meta().fidelity > Fidelity::Mentioned);
     }
 
     pub fn mark_collected(&mut self) {
@@ -74,16 +83,16 @@ impl<T: Object> Objects<T> {
     }
 
     pub fn get(&self, key: &str) -> Option<&T> {
-        self.by_key.get(key)
+        self.by_key.get(key).map(|(object, _)| object)
     }
 
     pub fn get_mut(&mut self, key: &str) -> Option<&mut T> {
-        self.by_key.get_mut(key)
+        self.by_key.get_mut(key).map(|(object, _)| object)
     }
 
     /// In the order of their keys.
     pub fn iter(&self) -> impl Iterator<Item = &T> + Clone {
-        self.by_key.values()
+        self.by_key.values().map(|(object, _)| object)
     }
 }
 
@@ -147,16 +156,16 @@ pub struct Cluster {
 impl Cluster {
     /// Adds the facts of another part of the same gather.
     pub fn absorb(&mut self, other: &Self) {
-        self.merge(other.clone());
+        self.merge(other.clone(), 0);
     }
 
-    /// The same, without a copy.
-    pub(crate) fn merge(&mut self, other: Self) {
+    /// The same, without a copy, for a part that was given in this round.
+    pub(crate) fn merge(&mut self, mut other: Self, round: Round) {
         fn append<T>(all: &mut Vec<T>, more: Vec<T>) {
             if all.is_empty() { *all = more } else { all.extend(more) }
         }
         macro_rules! merge {
-            ($($kind:ident),*) => { $(self.$kind.merge(other.$kind);)* };
+            ($($kind:ident),*) => { $(other.$kind.set_round(round); self.$kind.merge(other.$kind);)* };
         }
         merge!(nodes, machines, machine_sets, csrs, operators, versions, infrastructures, pools, pods);
         merge!(resources, config_maps, secrets, leases, bundles);
@@ -268,7 +277,13 @@ impl Cluster {
         };
         let of_installer = || Some(self.install_marker()?.1.data.get("version")?.text.trim_start_matches('v'));
         let stated = self.version().and_then(|version| version.desired.as_deref());
-        stated.or_else(of_operators).or_else(|| of_installer().filter(|name| Release::parse(name).is_some()))
+        let of_config_maps =
+            || self.os_image_version().into_iter().chain(of_installer()).find(|name| Release::parse(name).is_some());
+        stated.or_else(of_operators).or_else(of_config_maps)
+    }
+
+    pub(crate) fn os_image_version(&self) -> Option<&str> {
+        Some(&self.config_maps.get(ConfigMap::OS_IMAGE)?.data.get("releaseVersion")?.text)
     }
 
     pub fn release(&self) -> Option<Release> {

@@ -105,6 +105,11 @@ pub struct ConfigMap {
 
 object!(ConfigMap, |it| format!("{}/{}", it.meta.namespace(), it.meta.name));
 
+impl ConfigMap {
+    /// The key of the one that names the release, and follows every update.
+    pub(crate) const OS_IMAGE: &str = "openshift-machine-config-operator/machine-config-osimageurl";
+}
+
 /// Who leads, from a Lease or a ConfigMap's annotation.
 #[derive(Clone, Debug, Default)]
 pub struct Lease {

@@ -43,18 +43,29 @@ pub struct Meta {
     pub place: Place,
 }
 
-/// Of two copies of one object, the greater stays: the fuller, then the newer, then the one that sorts last.
+/// Counts the times that the user added input. What was given together has no order.
+pub(crate) type Round = u32;
+
+/// Of two copies of one object, the greater stays: the fuller, then the newer, then the one that was given later, and
+/// then the one that sorts last.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct CopyRank<'a> {
     pub fidelity: Fidelity,
     pub revision: u64,
+    pub round: Round,
     pub path: &'a str,
     pub line: u32,
 }
 
 impl Meta {
-    pub(crate) fn rank(&self) -> CopyRank<'_> {
-        CopyRank { fidelity: self.fidelity, revision: self.revision, path: &self.place.path, line: self.place.line }
+    pub(crate) fn rank(&self, round: Round) -> CopyRank<'_> {
+        CopyRank {
+            fidelity: self.fidelity,
+            revision: self.revision,
+            round,
+            path: &self.place.path,
+            line: self.place.line,
+        }
     }
 
     /// Stands for the name of an object that a paste shows only a part of.

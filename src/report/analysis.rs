@@ -5,7 +5,9 @@ use std::{collections::BTreeMap, ops::Deref};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Configuration, Counts, Facts, HostRow, Input, Report, Timeline, TransitionRow, Verdict, anonymous};
+use super::{
+    Configuration, Counts, Facts, HostCount, HostRow, Input, Report, Timeline, TransitionRow, Verdict, anonymous,
+};
 use crate::{
     model::{Gap, ObjectRef},
     rules::{Detail, Finding, LinkReason},
@@ -19,6 +21,8 @@ pub struct Analysis {
     /// By the id of each finding.
     pub(super) details: BTreeMap<String, Detail>,
     pub(super) has_stand_ins: bool,
+    /// Set once a summary has left out hosts.
+    pub(super) host_count: Option<HostCount>,
 }
 
 impl Deref for Analysis {
@@ -33,7 +37,7 @@ impl Deref for Analysis {
 impl From<Report> for Analysis {
     fn from(report: Report) -> Self {
         let derived = |finding: &Finding| (finding.id.clone(), Detail::default().completed_from(finding));
-        Self { details: report.findings.iter().map(derived).collect(), report, has_stand_ins: false }
+        Self { details: report.findings.iter().map(derived).collect(), report, ..Self::default() }
     }
 }
 
@@ -45,7 +49,7 @@ impl Analysis {
             details.insert(finding.id.clone(), detail);
             report.findings.push(finding);
         }
-        Self { report, details, has_stand_ins: false }
+        Self { report, details, ..Self::default() }
     }
 
     pub fn into_report(self) -> Report {
@@ -66,6 +70,11 @@ impl Analysis {
     /// What its reader must be told if names were replaced.
     pub(crate) fn stand_in_notice(&self) -> Option<&'static str> {
         self.has_stand_ins.then_some(anonymous::NOTICE)
+    }
+
+    /// Of the whole cluster, even where a summary lists only some.
+    pub(crate) fn host_count(&self) -> HostCount {
+        self.host_count.unwrap_or_else(|| HostCount::of(&self.hosts))
     }
 
     pub(crate) fn subjects(&self, finding: &Finding) -> &[ObjectRef] {
@@ -131,6 +140,9 @@ pub(super) struct Written {
     gaps: Vec<Gap>,
     input: Input,
     hosts: Vec<HostRow>,
+    /// How many hosts the cluster has, if a shared summary lists only some.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    host_count: Option<HostCount>,
     transitions: Vec<TransitionRow>,
     timeline: Timeline,
     configuration: Configuration,
@@ -153,7 +165,7 @@ struct WrittenFinding {
 
 /// Builds a `Report` from a `Written` or the reverse, moving all that both hold alike.
 macro_rules! with_findings {
-    ($from:ident => $to:ident, $findings:expr $(, $field:ident)?) => {
+    ($from:ident => $to:ident, $findings:expr $(, $field:ident)*) => {
         $to {
             version: $from.version,
             verdict: $from.verdict,
@@ -168,7 +180,7 @@ macro_rules! with_findings {
             configuration: $from.configuration,
             private_names: $from.private_names,
             left_out: $from.left_out,
-            $($field,)?
+            $($field,)*
         }
     };
 }
@@ -176,10 +188,10 @@ macro_rules! with_findings {
 impl From<Analysis> for Written {
     fn from(analysis: Analysis) -> Self {
         let stand_ins = analysis.stand_in_notice().map(str::to_owned);
-        let Analysis { report, mut details, .. } = analysis;
+        let Analysis { report, mut details, host_count, .. } = analysis;
         let written =
             |finding: Finding| WrittenFinding { detail: details.remove(&finding.id).unwrap_or_default(), finding };
-        with_findings!(report => Written, report.findings.into_iter().map(written).collect(), stand_ins)
+        with_findings!(report => Written, report.findings.into_iter().map(written).collect(), stand_ins, host_count)
     }
 }
 
@@ -190,6 +202,6 @@ impl From<Written> for Analysis {
             (written.finding, detail)
         };
         let analysis = Self::new(with_findings!(written => Report, Vec::new()), written.findings.into_iter().map(read));
-        Self { has_stand_ins: written.stand_ins.is_some(), ..analysis }
+        Self { has_stand_ins: written.stand_ins.is_some(), host_count: written.host_count, ..analysis }
     }
 }

@@ -105,6 +105,20 @@ pub struct CheckRow {
     pub detail: String,
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(default)]
+pub(crate) struct HostCount {
+    pub all: usize,
+    pub stuck: usize,
+}
+
+impl HostCount {
+    pub(super) fn of(hosts: &[HostRow]) -> Self {
+        Self { all: hosts.len(), stuck: hosts.iter().filter(|host| host.health == Health::Stuck).count() }
+    }
+}
+
 pub(crate) fn build(case: &Case, findings: &[(Finding, Detail)]) -> Vec<HostRow> {
     let mut by_subject: BTreeMap<&ObjectRef, Vec<&Finding>> = BTreeMap::new();
     for (finding, detail) in findings {

@@ -15,6 +15,7 @@ mod markdown;
 mod moments;
 mod outline;
 pub mod permalink;
+pub(crate) mod received;
 pub mod saved;
 #[cfg(test)]
 mod schema;
@@ -26,6 +27,7 @@ mod verdict;
 pub use analysis::Analysis;
 pub use configuration::{BundleRow, Configuration, Fact, LeaseRow};
 pub use failure::Failure;
+pub(crate) use hosts::HostCount;
 pub use hosts::{CheckRow, CsrRow, Health, HostRow, MachineCell, NodeCell};
 pub use moments::{Moment, Track};
 use serde::{Deserialize, Serialize};
@@ -34,7 +36,8 @@ pub use timeline::{Lane, Span, SpanState, Timeline, TransitionRow};
 pub use verdict::{State, Verdict};
 
 use crate::{
-    model::{Cluster, Gap, Install},
+    import::misfit::is_misfit,
+    model::{Cluster, Gap, GapKind, Install},
     rules::{Finding, Severity},
     text::{excerpt::clip, time::Time},
 };
@@ -116,6 +119,9 @@ pub struct Choice {
     pub headline: String,
 }
 
+/// The heading of [`Report::misfits`].
+pub(crate) const MISFITS: &str = "May be of another cluster";
+
 /// A name from the input, safe to show.
 fn name(text: &str) -> String {
     clip(text, 300)
@@ -159,6 +165,16 @@ impl Facts {
 impl Report {
     pub fn has_alarm(&self) -> bool {
         self.findings.iter().any(|finding| finding.severity != Severity::Info)
+    }
+
+    /// Notes on input that seems to be of another cluster. They put the whole verdict in doubt, so they go first.
+    pub(crate) fn misfits(&self) -> impl Iterator<Item = &String> {
+        self.gaps.iter().filter(|gap| is_misfit(gap)).map(|gap| &gap.text)
+    }
+
+    /// The gaps of one kind, without the misfits.
+    pub(crate) fn gaps_of(&self, kind: GapKind) -> impl Iterator<Item = &String> {
+        self.gaps.iter().filter(move |gap| gap.kind == kind && !is_misfit(gap)).map(|gap| &gap.text)
     }
 
     pub fn notes(&self) -> impl Iterator<Item = &Finding> {

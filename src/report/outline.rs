@@ -1,7 +1,7 @@
 //! A report as headings, paragraphs and lists, for the forms that have markup.
 
 use super::{
-    Analysis,
+    Analysis, MISFITS,
     chain::{Link, chains},
     text::{label, short_path},
 };
@@ -24,6 +24,7 @@ pub(crate) fn write(report: &Analysis, out: &mut dyn Markup) {
     out.heading(2, &report.verdict.headline);
     out.paragraph(&report.cluster.phrases().join(" · "));
     report.stand_in_notice().iter().for_each(|notice| out.paragraph(notice));
+    section(out, 3, MISFITS, report.misfits().map(|text| (0, &**text)).collect());
     for chain in chains(&report.findings) {
         let root = chain.finding;
         out.heading(3, &format!("{}: {}", label(root), root.title));
@@ -39,11 +40,12 @@ pub(crate) fn write(report: &Analysis, out: &mut dyn Markup) {
             .iter()
             .for_each(|follower| advice(out, &format!("Then: {}", follower.title), follower));
     }
-    let gaps = |kind: GapKind| report.gaps.iter().filter(|gap| gap.kind == kind).map(|gap| (0, &*gap.text)).collect();
+    let gaps = |kind: GapKind| report.gaps_of(kind).map(|text| (0, &**text)).collect();
     section(out, 3, "Notes", report.notes().flat_map(|note| [(0, &*note.title), (1, &*note.summary)]).collect());
     section(out, 3, "Checked", report.verdict.checked.iter().map(|line| (0, &**line)).collect());
     section(out, 3, "Could not be read", gaps(GapKind::Unreadable));
     section(out, 3, "Not in the input", gaps(GapKind::NotCollected));
+    section(out, 3, "Left out to fit in a link", report.left_out.iter().map(|what| (0, &**what)).collect());
 }
 
 /// Each with its depth, and with why it stands there.

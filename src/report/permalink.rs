@@ -5,8 +5,9 @@ use flate2::{Compress, Compression, Decompress, FlushCompress, FlushDecompress, 
 use serde_json::Value;
 
 use super::{
-    Analysis, Report, saved,
-    summary::{self, CUTS},
+    Analysis, Report,
+    saved::{self, Fault},
+    summary,
 };
 
 const VERSION: u32 = 1;
@@ -15,6 +16,7 @@ const DICTIONARY: &[u8] = include_bytes!("permalink-1.dictionary");
 /// Far above any real link. A link is untrusted input.
 const LONGEST_LINK: usize = 100_000;
 const LARGEST_SUMMARY: usize = 1 << 20;
+const MOST_OBJECTS: usize = 30_000;
 
 /// The part of `report` that a link carries, before anything gives way.
 pub fn summary(report: &Report) -> Report {
@@ -28,7 +30,7 @@ pub fn encode(report: &Report, most: usize, focus: Option<&str>) -> String {
 
 pub(crate) fn encode_analysis(analysis: &Analysis, most: usize, focus: Option<&str>) -> String {
     let mut summary = summary::of(analysis);
-    let mut cuts = CUTS.iter();
+    let mut cuts = summary::cuts(&summary, focus);
     loop {
         let link = pack(&summary);
         let fits = !link.is_empty() && link.len() <= most;
@@ -78,8 +80,7 @@ pub(crate) fn decode_analysis(link: &str) -> Result<Analysis, &'static str> {
         Ok(2..) => return Err("This link was made by a newer mustsee than this one."),
         _ => return Err(DAMAGED),
     }
-    // A sentence's last mark often sticks to a link.
-    let packed = URL_SAFE_NO_PAD.decode(data.trim_end_matches([' ', '.', ',', ')', '>'])).map_err(|_| DAMAGED)?;
+    let packed = URL_SAFE_NO_PAD.decode(padded(data)).map_err(|_| DAMAGED)?;
     let (mut unpacker, mut json) = (Decompress::new(true), Vec::with_capacity(LARGEST_SUMMARY));
     // The first call stops at the header, to ask for the dictionary.
     let _ = unpacker.decompress_vec(&packed, &mut json, FlushDecompress::None);
@@ -89,6 +90,19 @@ pub(crate) fn decode_analysis(link: &str) -> Result<Analysis, &'static str> {
         Ok(Status::StreamEnd) => {}
         _ => return Err(if json.len() >= LARGEST_SUMMARY { OVERSIZED } else { DAMAGED }),
     }
-    let report = serde_json::from_slice(&json).map_err(|_| DAMAGED)?;
+    let report = saved::parse(&json, MOST_OBJECTS).map_err(|fault| match fault {
+        Fault::Damaged { .. } => DAMAGED,
+        Fault::Oversized => OVERSIZED,
+    })?;
     saved::harmless(&summary::of(&report)).ok_or(OVERSIZED)
+}
+
+/// The data up to the first mark of the text around the link, without the breaks that mail puts in.
+///
+/// It is filled up to whole bytes, so that a word that sticks to it does no harm: zlib knows where it ends.
+fn padded(data: &str) -> String {
+    let is_data = |c: &char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_');
+    let mut data: String = data.chars().filter(|c| !c.is_whitespace()).take_while(is_data).collect();
+    data.extend(std::iter::repeat_n('A', data.len().next_multiple_of(4) - data.len()));
+    data
 }

@@ -1,5 +1,7 @@
 //! Opens a report that was saved as JSON. Like a link, it is untrusted input.
 
+use serde::Deserialize;
+
 use super::{Analysis, Failure, Report, VERSION};
 use crate::{
     archive::input::Input,
@@ -7,32 +9,96 @@ use crate::{
     text::{excerpt::is_unprintable, regex},
 };
 
-const LARGEST: u64 = 128 << 20;
+/// Bytes by which a report is told from other JSON.
+pub(super) const HEAD: usize = 32 << 10;
+pub(super) const LARGEST: u64 = 128 << 20;
 const MOST_FINDINGS: usize = 1000;
+const MOST_HOSTS: usize = 50_000;
+/// Every field has a default, so the two bytes `{}` can stand for a kilobyte or two.
+const MOST_OBJECTS: usize = 300_000;
+const VALUES_AN_OBJECT: usize = 16;
 
-/// None if `inputs` are anything else than one saved report.
+/// None if `inputs` are anything else than one saved report that is not packed. [`crate::Engine`] opens any.
 pub fn open(inputs: &[Input]) -> Option<Result<Report, Failure>> {
-    open_analysis(inputs).map(|opened| opened.map(Analysis::into_report))
-}
-
-pub(crate) fn open_analysis(inputs: &[Input]) -> Option<Result<Analysis, Failure>> {
     // A pipe has no size, and cannot be read twice.
     let [input @ Input { size: 1.., .. }] = inputs else { return None };
-    let start = start_of(input, 200);
-    let pattern = || regex!(r#"^[ \r\n]*\{[ \r\n]*"version": ?([0-9]+),[ \r\n]*"verdict""#);
-    let version: u32 = start.contains("\"verdict\"").then(|| pattern().captures(&start))??[1].parse().ok()?;
+    let opened = || open_text(&input.name, &start_of(input, LARGEST + 1)).map(Analysis::into_report);
+    is_start_of_one(&start_of(input, HEAD as u64)).then(opened)
+}
+
+/// From its first brace on. A prompt or a code fence may have been copied with it.
+fn json_in(text: &str) -> Option<&str> {
+    let start = regex!(r"^(?:\s*(?:```|\$ ).*\n)*\s*\{").find(text)?.end() - 1;
+    Some(text[start..].trim_end_matches(|c: char| c == '`' || c.is_whitespace()))
+}
+
+/// Goes by the names of fields, since a tool on the way may have sorted or indented them.
+pub(super) fn is_start_of_one(head: &str) -> bool {
+    let Some(json) = json_in(head) else { return false };
+    let own_field = regex!(r#""(verdict|gathered|private_names|caused_by|machine_state|lanes)"\s*:"#);
+    let is_top_field = |name: &str| serde_json::to_value(Analysis::default()).is_ok_and(|all| all.get(name).is_some());
+    json.split('"').nth(1).is_some_and(is_top_field) && own_field.is_match(json)
+}
+
+pub(super) fn open_text(name: &str, text: &str) -> Result<Analysis, Failure> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        version: u32,
+    }
     let failure = |problem: &str| {
         Failure::new(
-            format!("{} is a saved report, but {problem}.", input.name),
+            format!("{name} is a saved report, but {problem}."),
             "Ask for it again, or open the gather itself.",
         )
     };
-    if version > VERSION {
-        return Some(Err(failure("from a newer mustsee than this one")));
+    let oversized = || failure("far larger than any that mustsee writes");
+    if text.len() as u64 > LARGEST {
+        return Err(oversized());
     }
-    let report = serde_json::from_slice(start_of(input, LARGEST).as_bytes())
-        .map_err(|error| failure(&format!("damaged at line {}", error.line())));
-    Some(report.and_then(|report| harmless(&report).ok_or_else(|| failure("far larger than any that mustsee writes"))))
+    let json = json_in(text).unwrap_or(text).as_bytes();
+    if serde_json::from_slice(json).is_ok_and(|Versioned { version }| version > VERSION) {
+        return Err(failure("from a newer mustsee than this one"));
+    }
+    let report = parse(json, MOST_OBJECTS).map_err(|fault| match fault {
+        Fault::Damaged { line } => failure(&format!("damaged at line {line}")),
+        Fault::Oversized => oversized(),
+    })?;
+    harmless(&report).ok_or_else(oversized)
+}
+
+pub(super) enum Fault {
+    Damaged { line: usize },
+    Oversized,
+}
+
+/// Counts before it builds anything.
+pub(super) fn parse(json: &[u8], most_objects: usize) -> Result<Analysis, Fault> {
+    let (objects, commas) = count_marks(json);
+    if objects > most_objects || commas > most_objects * VALUES_AN_OBJECT {
+        return Err(Fault::Oversized);
+    }
+    let report: Analysis = serde_json::from_slice(json).map_err(|error| Fault::Damaged { line: error.line() })?;
+    if report.hosts.len() > MOST_HOSTS { Err(Fault::Oversized) } else { Ok(report) }
+}
+
+/// The objects and the commas outside of strings. A list counts as an object where it can stand for one: in a list.
+fn count_marks(json: &[u8]) -> (usize, usize) {
+    let (mut objects, mut commas) = (0, 0);
+    let (mut in_string, mut is_escaped, mut previous) = (false, false, b' ');
+    for &byte in json.iter().filter(|byte| !byte.is_ascii_whitespace()) {
+        match byte {
+            _ if is_escaped => is_escaped = false,
+            b'\\' => is_escaped = true,
+            b'"' => in_string = !in_string,
+            _ if in_string => {}
+            b'{' => objects += 1,
+            b'[' if previous != b':' => objects += 1,
+            b',' => commas += 1,
+            _ => {}
+        }
+        previous = byte;
+    }
+    (objects, commas)
 }
 
 /// Without control characters, and with no link that is not to a web page.

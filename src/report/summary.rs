@@ -1,17 +1,20 @@
 //! The part of a report that a link carries, and what gives way when the link is too long.
 
+use std::collections::BTreeMap;
+
 use super::{Analysis, Health, Report, text::short_path};
 use crate::{
+    import::misfit::is_misfit,
     rules::{Finding, Severity},
     signatures::Certainty,
 };
 
 /// The verdict with its chains, and the graph and timeline without their details.
 pub(super) fn of(analysis: &Analysis) -> Analysis {
-    let Analysis { report, mut details, has_stand_ins } = analysis.clone();
+    let mut summary = analysis.clone();
     // They are read from the subjects again.
-    details.values_mut().for_each(|detail| detail.objects.clear());
-    Analysis { report: of_report(report), details, has_stand_ins }
+    summary.details.values_mut().for_each(|detail| detail.objects.clear());
+    Analysis { report: of_report(summary.report), ..summary }
 }
 
 fn of_report(report: Report) -> Report {
@@ -41,7 +44,7 @@ pub(super) struct Cut {
     how: fn(&mut Analysis),
     /// What earlier cuts left out of the same part, which then needs no word of its own.
     covers: &'static [&'static str],
-    /// Whether the finding that the link points at stays whole.
+    /// Whether the finding that the link points at stays whole. No cut removes it.
     spares_focus: bool,
 }
 
@@ -59,50 +62,88 @@ const SOME_HOSTS: &str = "some hosts";
 const APPROVER_CHECKS: &str = "the approver's checks";
 
 /// The least missed goes first.
-pub(super) const CUTS: &[Cut] = &[
+const CUTS: &[Cut] = &[
     cut(QUIET_OPERATORS, |it| {
         it.report.timeline.lanes.retain(|lane| lane.spans.iter().any(|span| span.state.is_failure()))
     }),
     cut(OLD_TIMELINE, |it| last_spans(&mut it.report, 8)),
-    cut(SOME_HOSTS, |it| first_hosts(&mut it.report, 12, 12)),
+    hard_cut(SOME_HOSTS, |it| first_hosts(it, 12, 12)),
     cut("advice on symptoms", drop_passing_advice),
     cut(OLD_TIMELINE, |it| last_spans(&mut it.report, 3)),
     cut("some evidence of symptoms", |it| victims(it).for_each(|finding| finding.evidence.truncate(1))),
     cut(APPROVER_CHECKS, |it| it.report.hosts.iter_mut().for_each(|host| host.checks.clear())),
-    cut("the start of each path", |it| {
+    hard_cut("the start of each path", |it| {
         findings(it).flat_map(|one| &mut one.evidence).for_each(|one| one.path = short_path(&one.path).to_owned())
     }),
     cut("notes", |it| it.report.findings.retain(|finding| finding.severity != Severity::Info)),
     cut("the details of symptoms", drop_details_of_symptoms),
-    cut(SOME_HOSTS, |it| first_hosts(&mut it.report, 4, 3)),
+    hard_cut(SOME_HOSTS, |it| first_hosts(it, 4, 3)),
     Cut {
         covers: &[QUIET_OPERATORS, OLD_TIMELINE, SOME_HOSTS, APPROVER_CHECKS],
         ..cut("the graph and the timeline", |it| (it.report.hosts, it.report.timeline) = Default::default())
     },
     cut("advice on symptoms", |it| victims(it).for_each(drop_advice)),
     cut("what was checked and what the input lacked", |it| {
-        (it.report.verdict.checked, it.report.gaps) = Default::default()
+        it.report.verdict.checked.clear();
+        it.report.gaps.retain(is_misfit);
     }),
-    cut("some evidence", |it| findings(it).for_each(|finding| finding.evidence.truncate(1))),
-    cut("long commands", |it| findings(it).flat_map(|one| &mut one.next_steps).for_each(drop_long_command)),
-    hard_cut("next steps", |it| findings(it).for_each(drop_advice)),
-    hard_cut("symptoms", |it| it.report.findings.retain(Finding::is_root_cause)),
-    hard_cut("all evidence", |it| findings(it).for_each(|one| (one.evidence, one.subjects) = Default::default())),
-    hard_cut("some root causes", |it| it.report.findings.truncate(10)),
-    hard_cut("some root causes", |it| it.report.findings.truncate(3)),
-    hard_cut("some root causes", |it| it.report.findings.truncate(1)),
+    cut("some evidence", drop_some_evidence),
+    cut("long commands", drop_long_commands),
+    cut("next steps", drop_all_advice),
+    cut("symptoms", |it| it.report.findings.retain(Finding::is_root_cause)),
+    cut("all evidence", drop_all_evidence),
+    cut("some root causes", |it| it.report.findings.truncate(10)),
+    cut("some root causes", |it| it.report.findings.truncate(3)),
+    cut("some root causes", |it| it.report.findings.truncate(1)),
+    hard_cut("what the input lacked", |it| it.report.gaps.clear()),
 ];
 
+/// What is still to be had once only the finding that the link points at is whole.
+const LAST_CUTS: &[Cut] = &[
+    cut("the other findings", |it| it.report.findings.clear()),
+    cut("the details of its causes", |it| findings(it).for_each(|finding| finding.summary.clear())),
+    hard_cut("some evidence", drop_some_evidence),
+    hard_cut("long commands", drop_long_commands),
+    hard_cut("all evidence", drop_all_evidence),
+    hard_cut("next steps", drop_all_advice),
+];
+
+/// The cuts for a link that points at the finding `focus`, in their order.
+pub(super) fn cuts(summary: &Analysis, focus: Option<&str>) -> impl Iterator<Item = &'static Cut> + use<> {
+    let has_focus = summary.findings.iter().any(|finding| Some(&*finding.id) == focus);
+    CUTS.iter().chain(if has_focus { LAST_CUTS } else { &[] })
+}
+
+/// The ids of `focus` and of its causes up to a root, without which it has no place in the verdict.
+fn chain_to<'f>(findings: &'f [Finding], focus: &str) -> Vec<&'f str> {
+    let find = |id: &str| findings.iter().find(|finding| finding.id == id);
+    let upwards = std::iter::successors(find(focus), |finding| finding.caused_by.iter().find_map(|id| find(id)));
+    // A link from a stranger may go round in a circle.
+    upwards.take(findings.len()).map(|finding| &*finding.id).collect()
+}
+
 impl Cut {
+    /// Puts back what was taken of `focus`, and of the chain that leads to it.
+    fn spare(&self, focus: &str, before: &Analysis, summary: &mut Analysis) {
+        let chain = chain_to(&before.findings, focus);
+        let mut left: BTreeMap<String, Finding> =
+            summary.report.findings.drain(..).map(|finding| (finding.id.clone(), finding)).collect();
+        for whole in &before.findings {
+            let is_spared = self.spares_focus && whole.id == focus;
+            let kept = left.remove(&whole.id).filter(|_| !is_spared);
+            summary.report.findings.extend(kept.or_else(|| chain.contains(&&*whole.id).then(|| whole.clone())));
+        }
+        if let Some(detail) = before.details.get(focus).filter(|_| self.spares_focus) {
+            summary.details.insert(focus.to_owned(), detail.clone());
+        }
+    }
+
     /// Returns whether there was anything to leave out.
     pub(super) fn apply(&self, summary: &mut Analysis, focus: Option<&str>) -> bool {
         let before = summary.clone();
         (self.how)(summary);
-        let is_spared = |finding: &Finding| self.spares_focus && Some(&*finding.id) == focus;
-        let whole = before.findings.iter().find(|finding| is_spared(finding));
-        if let Some((kept, whole)) = summary.report.findings.iter_mut().find(|finding| is_spared(finding)).zip(whole) {
-            kept.clone_from(whole);
-            summary.details.extend(before.details.get(&whole.id).map(|detail| (whole.id.clone(), detail.clone())));
+        if let Some(focus) = focus {
+            self.spare(focus, &before, summary);
         }
         let has_cut = *summary != before;
         if has_cut && summary.left_out.iter().all(|said| said != self.what) {
@@ -117,9 +158,28 @@ fn findings(summary: &mut Analysis) -> impl Iterator<Item = &mut Finding> {
     summary.report.findings.iter_mut()
 }
 
-fn first_hosts(report: &mut Report, most_hosts: usize, most_subjects: usize) {
-    report.hosts.truncate(most_hosts);
-    report.findings.iter_mut().for_each(|finding| finding.subjects.truncate(most_subjects));
+fn first_hosts(summary: &mut Analysis, most_hosts: usize, most_subjects: usize) {
+    if summary.hosts.len() > most_hosts {
+        summary.host_count = Some(summary.host_count());
+        summary.report.hosts.truncate(most_hosts);
+    }
+    findings(summary).for_each(|finding| finding.subjects.truncate(most_subjects));
+}
+
+fn drop_some_evidence(summary: &mut Analysis) {
+    findings(summary).for_each(|finding| finding.evidence.truncate(1));
+}
+
+fn drop_all_evidence(summary: &mut Analysis) {
+    findings(summary).for_each(|one| (one.evidence, one.subjects) = Default::default());
+}
+
+fn drop_long_commands(summary: &mut Analysis) {
+    findings(summary).flat_map(|one| &mut one.next_steps).for_each(drop_long_command);
+}
+
+fn drop_all_advice(summary: &mut Analysis) {
+    findings(summary).for_each(drop_advice);
 }
 
 fn drop_passing_advice(summary: &mut Analysis) {

@@ -1,7 +1,7 @@
 //! The report as text, for a terminal or a ticket.
 
 use super::{
-    Analysis, Report,
+    Analysis, MISFITS, Report,
     chain::{Link, chains},
 };
 use crate::{
@@ -75,6 +75,7 @@ pub(crate) fn render_analysis(report: &Analysis, paint: &dyn Fn(Tone, &str) -> S
             format!("--cluster {}: {} ({}): {}", one.number, one.source, one.cluster.phrases().join(", "), one.headline)
         }),
     );
+    page.section(MISFITS, report.misfits().cloned());
     chains(&report.findings).iter().for_each(|chain| page.chain(chain));
     page.section("Notes", report.notes().map(|note| format!("{}. {}", note.title.trim_end_matches('…'), note.summary)));
     page.section("Checked", report.verdict.checked.iter().cloned());
@@ -82,8 +83,9 @@ pub(crate) fn render_analysis(report: &Analysis, paint: &dyn Fn(Tone, &str) -> S
         page.configuration(report);
     }
     for (heading, kind) in [("Could not be read", GapKind::Unreadable), ("Not in the input", GapKind::NotCollected)] {
-        page.section(heading, report.gaps.iter().filter(|gap| gap.kind == kind).map(|gap| gap.text.clone()));
+        page.section(heading, report.gaps_of(kind).cloned());
     }
+    page.section("Left out to fit in a link", report.left_out.iter().cloned());
     page.text
 }
 

@@ -14,7 +14,7 @@ pub(crate) use writer::{Found, Writer};
 
 use crate::{
     document::{Field, Kept, Role, Syntax},
-    model::{CopyRank, Fidelity, KindRef, Name, ObjectRef},
+    model::{CopyRank, Fidelity, KindRef, Name, ObjectRef, Round},
 };
 
 #[derive(Clone, Default)]
@@ -48,6 +48,7 @@ struct Record {
     namespace: Option<Name>,
     name: Box<str>,
     revision: u64,
+    round: Round,
     file: Arc<File>,
     line: u32,
     /// None for an object that is no document of its own, which is kept whole instead.
@@ -87,9 +88,10 @@ impl Store {
         exact.map(|index| stored(&records[index])).or_else(|| namesakes.find(|one| one.id().may_be(id)))
     }
 
-    /// Takes the objects of `other`. The store must be settled before it is read.
-    pub(crate) fn merge(&mut self, other: Self) {
+    /// Takes the objects of `other`, which was given in this round. The store must be settled before it is read.
+    pub(crate) fn merge(&mut self, other: Self, round: Round) {
         for (kind, mut records) in other.kinds {
+            records.iter_mut().for_each(|record| record.round = record.round.max(round));
             let own = self.kinds.entry(kind).or_default();
             if own.len() < records.len() {
                 std::mem::swap(own, &mut records);
@@ -113,7 +115,13 @@ impl Record {
     }
 
     fn rank(&self) -> CopyRank<'_> {
-        CopyRank { fidelity: Fidelity::Full, revision: self.revision, path: &self.file.path, line: self.line }
+        CopyRank {
+            fidelity: Fidelity::Full,
+            revision: self.revision,
+            round: self.round,
+            path: &self.file.path,
+            line: self.line,
+        }
     }
 }
 

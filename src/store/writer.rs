@@ -58,6 +58,7 @@ impl<'w> Writer<'w> {
             namespace: self.namespace.clone(),
             name: found.name.into(),
             revision: found.revision,
+            round: 0,
             file: self.file.clone(),
             line: found.line,
             document: found.document.map(|(document, _)| document),

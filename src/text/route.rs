@@ -30,9 +30,34 @@ impl Route {
         Self::view("object").with("kind", kind).with("namespace", namespace).with("name", name)
     }
 
-    /// The route in a whole address, if it carries a shared summary.
+    /// The route in a whole address, if it carries a shared summary. Mail may have wrapped and quoted it, and a
+    /// sentence may have left its marks on it. Text that holds more than a label and the address is no link.
     pub fn of_link(address: &str) -> Option<Self> {
-        Some(Self::from(address.split_once('#')?.1.to_owned())).filter(|route| route.has(Self::SHARE))
+        const LONGEST_LABEL: usize = 100;
+        const SHORTEST_WRAP: usize = 30;
+        let (before, fragment) = address.split_once('#')?;
+        let is_word = |word: &&str| word.contains(|c| c != '>');
+        let pieces: Vec<&str> = fragment.split_whitespace().filter(is_word).collect();
+        let label = before.split_whitespace().rev().skip(1).filter(|word| word.len() < SHORTEST_WRAP);
+        let is_label = before.trim().lines().count() <= 3 && label.map(str::len).sum::<usize>() <= LONGEST_LABEL;
+        let is_wrapped = pieces.iter().skip(1).rev().skip(1).all(|piece| piece.len() >= SHORTEST_WRAP);
+        let joined = (is_label && is_wrapped).then(|| pieces.iter().map(|piece| piece.trim_start_matches('>')))?;
+        let mended = Self::from(joined.collect::<String>()).mended();
+        let version = mended.get(Self::SHARE).split('.').next()?;
+        version.parse::<u32>().is_ok().then_some(mended)
+    }
+
+    /// Without the blanks that a browser has escaped, and the marks after the link's end.
+    fn mended(self) -> Self {
+        let unbroken = |text: &str| text.split_whitespace().collect::<String>();
+        let is_mark = |c: char| !c.is_ascii_alphanumeric() && c != '-' && c != '_';
+        let mend = |(key, value): (String, String)| match unbroken(&key) {
+            key if key == Self::SHARE || key == "finding" => {
+                (key, unbroken(&value).trim_end_matches(is_mark).to_owned())
+            }
+            key => (key, value),
+        };
+        Self(self.0.into_iter().map(mend).collect())
     }
 
     pub fn get(&self, key: &str) -> &str {

@@ -1,5 +1,7 @@
 //! What the page and its worker say to each other. A request travels as `[JSON, files]`, a response as JSON.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -12,15 +14,30 @@ use crate::{
 pub(crate) enum Request {
     /// Comes before any read, since signatures decide which lines are kept.
     UsePacks(Vec<Pack>),
-    /// Reads the attached files, which have these names.
+    /// Looks for packs among the attached files, which are the page's read of this number. Answered only if there are any.
+    FindPacks {
+        read: usize,
+        names: Vec<String>,
+    },
+    /// The inputs that the user has removed.
+    LeaveOut(BTreeSet<String>),
+    /// Reads the attached files, which have these names. Those that name no cluster join the gather `joins`.
     Read {
         names: Vec<String>,
+        joins: Option<String>,
     },
     ReadExample,
     ReadLink(String),
     /// Ends a round of reads.
-    Report(Selection),
+    Report(Wanted),
     Ask(Question),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum Wanted {
+    Selected(Selection),
+    /// The gather of this name, or the newest if that is gone.
+    Named(String),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -41,12 +58,22 @@ pub(crate) struct StandIns {
 pub(crate) enum Response {
     /// Packed bytes that the current request has read.
     Progress(u64),
-    Report(Box<Analysis>, Origin),
-
-    /// These of the last files are signature packs. Nothing was read.
-    Packs(Vec<(String, Pack)>),
+    Report(Box<Analysis>, Origin, Sources),
+    /// These files of that read are signature packs, or the first mistake in one.
+    Packs {
+        read: usize,
+        found: Result<Vec<(String, Pack)>, Failure>,
+    },
     Failure(Failure),
     Reply(Reply),
+}
+
+/// The engine's names for what a report came from.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Sources {
+    pub gather: String,
+    /// Every file, folder and paste, of any cluster.
+    pub inputs: Vec<String>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -83,6 +83,24 @@ export async function drop(page, paths) {
   }
 }
 
+export async function paste(page, text) {
+  await page.evaluate((text) => navigator.clipboard.writeText(text), text);
+  await page.keyboard.press("ControlOrMeta+V");
+}
+
+/** A List that stands for a cluster other than the example, and has no time. */
+export function otherCluster() {
+  const version = {
+    apiVersion: "config.openshift.io/v1",
+    kind: "ClusterVersion",
+    metadata: { name: "version" },
+    spec: { clusterID: "11111111-0000-4000-8000-000000000000" },
+    status: { desired: { version: "4.9.1" } },
+  };
+  const node = { apiVersion: "v1", kind: "Node", metadata: { name: "far-0" }, status: { conditions: [{ type: "Ready", status: "True" }] } };
+  return JSON.stringify({ kind: "List", items: [version, node] }, null, 2);
+}
+
 /** Waits until `selector` shows `text`. */
 export const sees = (page, selector, text) => page.locator(selector, { hasText: text }).first().waitFor();
 

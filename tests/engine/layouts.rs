@@ -8,7 +8,7 @@ use serde_json::json;
 
 use crate::support::*;
 
-fn list(items: &[synthetic::Object]) -> String {
+pub fn list(items: &[synthetic::Object]) -> String {
     serde_json::to_string_pretty(
         &json!({"items": items.iter().map(|item| &item.0).collect::<Vec<_>>(), "kind": "List"}),
     )

@@ -1,4 +1,12 @@
-use mustsee::report::permalink::{decode, encode, summary};
+use mustsee::{
+    explore::Route,
+    model::Install,
+    report::{
+        chain::chains,
+        permalink::{decode, encode, summary},
+    },
+    synthetic::Lab,
+};
 
 use crate::support::*;
 
@@ -25,12 +33,57 @@ fn a_damaged_or_newer_link_says_so() {
     assert!(decode(&link.replacen('1', "7", 1)).unwrap_err().contains("newer"));
 }
 
-#[test]
-fn a_link_that_unpacks_to_too_much_is_refused() {
+fn link_of(json: &[u8]) -> String {
     let mut packer = flate2::Compress::new(flate2::Compression::fast(), true);
     packer.set_dictionary(include_bytes!("../../src/report/permalink-1.dictionary")).unwrap();
     let mut packed = Vec::with_capacity(1 << 20);
-    packer.compress_vec(&vec![b' '; 3 << 20], &mut packed, flate2::FlushCompress::Finish).unwrap();
-    let data = base64::Engine::encode(&base64::engine::general_purpose::URL_SAFE_NO_PAD, packed);
-    assert!(decode(&format!("1.{data}")).unwrap_err().contains("far more"));
+    packer.compress_vec(json, &mut packed, flate2::FlushCompress::Finish).unwrap();
+    format!("1.{}", base64::Engine::encode(&base64::engine::general_purpose::URL_SAFE_NO_PAD, packed))
+}
+
+#[test]
+fn a_link_that_unpacks_to_too_much_is_refused() {
+    assert!(decode(&link_of(&vec![b' '; 3 << 20])).unwrap_err().contains("far more"));
+    for count in [40_000, 300_000] {
+        let hosts = format!(r#"{{"hosts": [{}]}}"#, vec!["{}"; count].join(","));
+        assert!(decode(&link_of(hosts.as_bytes())).unwrap_err().contains("far more"));
+    }
+}
+
+#[test]
+fn the_finding_that_a_link_points_at_is_the_last_to_go() {
+    let mut lab = example();
+    lab.add(lab.degraded("dns", 1, "a note, since it has just begun"));
+    let report = lab.report();
+    assert!(report.notes().count() > 0 && report.findings.len() > 5);
+    for (focus, most) in report.findings.iter().flat_map(|finding| [(finding, 1300), (finding, 10)]) {
+        let link = encode(&report, most, Some(&focus.id));
+        let opened = decode(&link).unwrap();
+        let trees = chains(&opened.findings);
+        let mut drawn =
+            trees.iter().flat_map(|tree| tree.followers().into_iter().chain([tree.finding])).chain(opened.notes());
+        let kept = drawn.find(|finding| finding.id == focus.id).unwrap_or_else(|| panic!("{} is gone", focus.id));
+        if most > 10 {
+            assert!(link.len() <= most);
+            assert_eq!(kept.next_steps.len(), focus.next_steps.len(), "{}", focus.id);
+        }
+    }
+}
+
+#[test]
+fn a_link_that_lists_some_hosts_counts_them_all() {
+    let mut lab = Lab::new("AWS", Install::Ipi);
+    (0..60).for_each(|index| lab.working_host(&format!("worker-{index}"), true));
+    let link = format!("#share={}", encode(&lab.report(), 900, None));
+    let opened = engine_with(&[("link", link.as_bytes())]).analyse(&mustsee::Selection::Newest).unwrap();
+    assert!(opened.hosts.len() <= 12);
+    assert_eq!(serde_json::to_value(&opened).unwrap()["host_count"], serde_json::json!({"all": 63, "stuck": 0}));
+}
+
+#[test]
+fn a_mark_after_a_link_is_no_part_of_its_finding() {
+    for end in ["no-workers-1.", "no-workers-1%22", "no-\nworkers-1);", "no-wor%20kers-1"] {
+        let route = Route::of_link(&format!("https://example.com/#share=1.abc&finding={end}")).unwrap();
+        assert_eq!((route.get("share"), route.get("finding")), ("1.abc", "no-workers-1"));
+    }
 }

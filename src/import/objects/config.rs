@@ -11,7 +11,7 @@ pub(crate) fn is_read_config_map(namespace: &str, name: &str) -> bool {
         "openshift-config-managed" => name == "kube-cloud-config",
         "kube-system" => name == "bootstrap" || name == "cluster-config-v1",
         "openshift-etcd" => name == "cluster-config-v1",
-        _ => false,
+        _ => ConfigMap::OS_IMAGE.split_once('/') == Some((namespace, name)),
     }
 }
 

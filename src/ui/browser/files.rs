@@ -9,8 +9,10 @@ use web_sys::{
 };
 use yew::Callback;
 
+use crate::Failure;
+
 /// Files with their names. A name within a folder starts with the folder's.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub(crate) struct Batch {
     pub names: Vec<String>,
     pub files: Vec<File>,
@@ -58,19 +60,19 @@ impl Batch {
 }
 
 /// What was dropped. Folders are listed later, but must be taken now: a transfer is void once its event has ended.
-pub(crate) fn dropped(transfer: &DataTransfer) -> impl Future<Output = Batch> + use<> {
+pub(crate) fn dropped(transfer: &DataTransfer) -> impl Future<Output = Result<Batch, Failure>> + use<> {
     let items = transfer.items();
     let mut open: Vec<FileSystemEntry> =
         (0..items.length()).filter_map(|index| items.get(index)?.webkit_get_as_entry().ok()?).collect();
     let plain = (!open.iter().any(FileSystemEntry::is_directory)).then(|| Batch::of_transfer(transfer));
     async move {
         if let Some(plain) = plain {
-            return plain;
+            return Ok(plain);
         }
         let mut opening = Vec::new();
         while let Some(entry) = open.pop() {
             if entry.is_directory() {
-                open.extend(children(entry.unchecked_ref()).await);
+                open.extend(children(entry.unchecked_ref()).await.map_err(|_| unlisted(&entry))?);
             } else {
                 let file = called_back(|done, failed| {
                     entry.unchecked_ref::<FileSystemFileEntry>().file_with_callback_and_callback(done, failed)
@@ -87,19 +89,31 @@ pub(crate) fn dropped(transfer: &DataTransfer) -> impl Future<Output = Batch> + 
                 batch.push(name, file);
             }
         }
-        batch
+        Ok(batch)
     }
 }
 
-async fn children(folder: &FileSystemDirectoryEntry) -> Vec<FileSystemEntry> {
+/// Chromium lists no dropped folder for a page that was opened from disk.
+fn unlisted(folder: &FileSystemEntry) -> Failure {
+    Failure::new(
+        format!(
+            "The browser does not let this page list the dropped folder {}.",
+            folder.full_path().trim_start_matches('/')
+        ),
+        "Use “Choose a folder” on the first screen, or drop an archive of the folder.",
+    )
+}
+
+async fn children(folder: &FileSystemDirectoryEntry) -> Result<Vec<FileSystemEntry>, JsValue> {
     let (reader, mut all) = (folder.create_reader(), Vec::new());
     // Each call gives a hundred or so.
     loop {
         let more = called_back(|done, failed| drop(reader.read_entries_with_callback_and_callback(done, failed))).await;
-        match more.map(JsValue::unchecked_into::<Array>) {
-            Ok(more) if more.length() > 0 => all.extend(more.iter().map(JsCast::unchecked_into)),
-            _ => return all,
+        let more: Array = more?.unchecked_into();
+        if more.length() == 0 {
+            return Ok(all);
         }
+        all.extend(more.iter().map(JsCast::unchecked_into));
     }
 }
 

@@ -5,7 +5,8 @@ use gloo::utils::window;
 use crate::{report::export::SITE, text::route::Route};
 
 pub(crate) fn current() -> Route {
-    window().location().hash().unwrap_or_default().into()
+    let fragment = window().location().hash().unwrap_or_default();
+    Route::of_link(&fragment).unwrap_or_else(|| fragment.into())
 }
 
 pub(crate) fn go(route: &Route) {
@@ -17,8 +18,12 @@ pub(crate) fn replace(route: &Route) {
     let _ = window().location().replace(&route.href());
 }
 
-/// Where links open. The path of a local copy is of no use to anyone else.
+/// Where links open. The path of a local copy is of no use to anyone else, and a query may be private.
 pub(crate) fn site() -> String {
     let here = window().location().href().unwrap_or_default();
-    if here.starts_with("http") { here.split('#').next().unwrap_or_default().to_owned() } else { SITE.to_owned() }
+    if here.starts_with("http") {
+        here.split(['#', '?']).next().unwrap_or_default().to_owned()
+    } else {
+        SITE.to_owned()
+    }
 }

@@ -5,10 +5,14 @@ use std::rc::Rc;
 use gloo::events::EventListener;
 use yew::{html::Scope, prelude::*};
 
-use super::{listeners::listeners, message::Message, packs};
+use super::{
+    listeners::listeners,
+    message::Message,
+    packs,
+    reads::{Read, Reads},
+};
 use crate::{
     Analysis, Failure, Selection,
-    archive::parts,
     text::route::Route,
     ui::{
         browser::{
@@ -16,34 +20,30 @@ use crate::{
             files::{self, Batch},
             location, scroll,
         },
-        messages::{Origin, Pack, Request, Response, StandIns},
+        messages::{Origin, Pack, Request, Response, Sources, StandIns, Wanted},
         views::{Action, Progress, Shell, Shown},
     },
 };
 
-#[derive(Clone)]
-enum Read {
-    Files(Batch),
-    Example,
-    Link(String),
-}
-
 #[derive(Default)]
 pub(crate) struct App {
     program: Option<Program>,
+    has_no_engine: bool,
     client: Option<Client>,
     /// What the worker is to read, and how many of those it has been given.
-    reads: Vec<Read>,
+    reads: Reads,
     sent: usize,
     /// What the shown report came from. Stopping the worker is the only way to cancel, so a new one reads these again.
-    kept: Vec<Read>,
+    kept: Reads,
     /// The last files that gave nothing. They may be parts whose first is yet to come.
     spare: Batch,
-    wanted: Option<Selection>,
+    wanted: Option<Wanted>,
     /// Whether the worker is only catching up with what is shown.
     is_restoring: bool,
     packs: Rc<Vec<Pack>>,
     shown: Option<Shown>,
+    /// The link on which the open files were dropped. Going back to it must not close them.
+    link_behind: Option<String>,
     /// Whether whatever is shared has stand-ins for names.
     stand_ins: StandIns,
     progress: Option<Progress>,
@@ -70,15 +70,22 @@ impl Component for App {
 
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
         match message {
-            Message::Loaded(None) => self.fail(Failure::new(
-                "The engine could not be loaded.",
-                "Check the connection and reload. mustsee needs a browser with WebAssembly and SIMD: any of 2023 or later.",
-            )),
+            Message::Loaded(None) => {
+                self.has_no_engine = true;
+                self.fail(no_engine());
+            }
             Message::Loaded(program) => self.program = program,
             Message::Act(action) => self.act(context.link(), action),
             Message::Answer(answer) => self.answered(answer),
-            Message::Dragging(is_dragging) => return std::mem::replace(&mut self.is_dragging, is_dragging) != is_dragging,
+            Message::Dragging(is_dragging) => {
+                return std::mem::replace(&mut self.is_dragging, is_dragging) != is_dragging;
+            }
             Message::Navigated => self.navigated(),
+            Message::LinkPasted(route) => {
+                self.open_link(route.get(Route::SHARE));
+                self.go(route);
+            }
+            Message::DropFailed(failure) => (self.problem, self.is_dragging) = (Some(Rc::new(failure)), false),
         }
         self.drive_worker(context.link());
         true
@@ -99,70 +106,81 @@ impl App {
             Action::Read(batch) if batch.files.is_empty() => {
                 self.problem = Some(Rc::new(Failure::new("That holds no files and no text.", Failure::WHAT_WORKS)))
             }
-            Action::Read(batch) => self.read(Read::Files(batch)),
+            Action::Read(batch) => self.read(Read::Files(batch, self.open_gather())),
             Action::ReadExample => self.read(Read::Example),
             Action::PickFolder => {
                 self.folder_picker = files::pick_folder(link.callback(|batch| Message::Act(Action::Read(batch))))
             }
-            Action::Select(number) => self.wanted = Some(Selection::Number(number)),
+            Action::Select(number) => self.select(number),
+            Action::Remove(input) => self.remove(input),
             Action::ToggleStandIns => self.stand_ins.is_on ^= true,
             Action::SetOwnWords(words) => self.stand_ins.words = words,
             Action::Cancel => self.restore(),
             Action::Dismiss => self.problem = None,
-            Action::SetPacks(packs) => self.set_packs(packs),
-            Action::Close => {
-                (self.kept, self.spare, self.shown, self.problem) = Default::default();
-                self.restore();
-                self.go(Route::default());
+            Action::SetPacks(packs) => {
+                if self.set_packs(packs) {
+                    self.restore();
+                }
             }
+            Action::Close => self.close(),
         }
     }
 
+    fn select(&mut self, number: usize) {
+        const OF_ONE_CLUSTER: [&str; 4] = ["set", "host", "finding", "page"];
+        self.wanted = Some(Wanted::Selected(Selection::Number(number)));
+        self.go(OF_ONE_CLUSTER.iter().fold(self.route.clone(), |route, key| route.with(key, "")));
+    }
+
+    fn close(&mut self) {
+        (self.kept, self.spare, self.shown, self.problem, self.link_behind) = Default::default();
+        self.restore();
+        self.go(Route::default());
+    }
+
+    fn open_gather(&self) -> Option<String> {
+        self.shown.as_ref().filter(|shown| shown.origin.has_files()).map(|shown| shown.sources.gather.clone())
+    }
+
     fn read(&mut self, mut read: Read) {
-        let adds = matches!((&read, self.reads.first()), (Read::Files(_), Some(Read::Files(_))))
-            && self.shown.as_ref().is_none_or(|shown| shown.origin == Origin::Files);
+        if self.has_no_engine {
+            return self.fail(no_engine());
+        }
+        let shows_files = self.shown.as_ref().is_some_and(|shown| shown.origin == Origin::Files);
+        let adds = read.batch().is_some() && self.reads.are_files() && (shows_files || self.reads != self.kept);
         // A worker that is still reading would report twice.
-        if (!adds && !self.reads.is_empty()) || self.progress.is_some() || self.is_restoring {
+        if (!adds && !self.reads.all.is_empty()) || self.progress.is_some() || self.is_restoring {
             self.stop_worker();
         }
         if !adds {
-            self.reads.clear();
+            self.reads = Reads::default();
         }
-        if let Read::Files(batch) = &mut read {
-            self.gather_parts(batch);
+        if let Read::Files(batch, _) = &mut read
+            && self.reads.gather_parts(&mut self.spare, batch)
+        {
+            self.stop_worker();
         }
-        self.wanted = Some(if self.reads.is_empty() { Selection::Newest } else { Selection::LastRead });
-        self.reads.push(read);
+        self.reads.all.push(read);
         self.problem = None;
         self.begin_progress();
     }
 
-    /// Parts of one archive that were dropped apart are read again together.
-    fn gather_parts(&mut self, batch: &mut Batch) {
-        let names = batch.names.clone();
-        let is_sibling =
-            |old: &str| names.iter().all(|new| new != old) && names.iter().any(|new| parts::are_siblings(old, new));
-        let mut has_moved = false;
-        let earlier =
-            self.reads.iter_mut().filter_map(|read| if let Read::Files(batch) = read { Some(batch) } else { None });
-        for old in earlier.chain([&mut self.spare]) {
-            let siblings = old.those(is_sibling);
-            has_moved |= !siblings.files.is_empty();
-            *old = old.those(|name| !is_sibling(name));
-            batch.names.extend(siblings.names);
-            batch.files.extend(siblings.files);
+    /// Nothing can be taken out of what the engine has merged, so the rest is read again.
+    fn remove(&mut self, input: String) {
+        if self.shown.as_ref().is_some_and(|shown| shown.sources.inputs == [&*input]) {
+            return self.close();
         }
-        if has_moved {
-            self.stop_worker();
-        }
+        self.stop_worker();
+        self.reads.left_out.insert(input);
+        self.problem = None;
+        self.begin_progress();
+        self.wanted = self.open_gather().map(Wanted::Named);
     }
 
     fn begin_progress(&mut self) {
-        let total = self.reads[self.sent..]
-            .iter()
-            .map(|read| if let Read::Files(batch) = read { batch.size() } else { 0 })
-            .sum();
-        (self.progress, self.is_restoring) = (Some(Progress { done: 0, total, started: js_sys::Date::now() }), false);
+        let selection = if self.reads.all.len() > 1 { Selection::LastRead } else { Selection::Newest };
+        let progress = Progress { done: 0, total: self.reads.size_from(self.sent), started: js_sys::Date::now() };
+        (self.wanted, self.progress, self.is_restoring) = (Some(Wanted::Selected(selection)), Some(progress), false);
     }
 
     /// Keeps a worker ready, so that a drop does not wait for one, and gives it what it has not seen.
@@ -175,18 +193,12 @@ impl App {
                 .filter(|_| !self.packs.is_empty())
                 .for_each(|client| client.send(&Request::UsePacks(self.packs.to_vec()), &[]));
         }
-        let Some((client, selection)) = self.client.as_ref().and_then(|client| Some((client, self.wanted.take()?)))
-        else {
-            return;
-        };
-        for read in &self.reads[std::mem::replace(&mut self.sent, self.reads.len())..] {
-            match read {
-                Read::Files(batch) => client.send(&Request::Read { names: batch.names.clone() }, &batch.files),
-                Read::Example => client.send(&Request::ReadExample, &[]),
-                Read::Link(link) => client.send(&Request::ReadLink(link.clone()), &[]),
-            }
+        if let Some(client) = &self.client
+            && let Some(wanted) = self.wanted.take()
+        {
+            self.reads.send(client, std::mem::replace(&mut self.sent, self.reads.all.len()));
+            client.send(&Request::Report(wanted), &[]);
         }
-        client.send(&Request::Report(selection), &[]);
     }
 
     fn answered(&mut self, answer: Option<Response>) {
@@ -195,9 +207,8 @@ impl App {
                 Some(progress) => progress.done = done,
                 None => self.reread = Some(done),
             },
-            Some(Response::Report(report, origin)) => self.show(*report, origin),
-
-            Some(Response::Packs(found)) => self.add_packs(found),
+            Some(Response::Report(report, origin, sources)) => self.show(*report, origin, sources),
+            Some(Response::Packs { read, found }) => self.take_packs(read, found),
             Some(Response::Reply(reply)) => {
                 self.reread = None;
                 if let Some(client) = &self.client {
@@ -218,40 +229,52 @@ impl App {
         }
     }
 
-    fn show(&mut self, report: Analysis, origin: Origin) {
+    fn show(&mut self, report: Analysis, origin: Origin, sources: Sources) {
         let is_new = self.progress.take().is_some();
         if !origin.has_files() {
-            self.reads.drain(..self.reads.len().saturating_sub(1));
-            self.sent = self.reads.len();
+            self.reads = Reads { all: self.reads.all.pop().into_iter().collect(), ..Reads::default() };
+            self.sent = self.reads.all.len();
         }
+        self.link_behind = match self.kept.all.first() {
+            _ if origin != Origin::Files => None,
+            Some(Read::Link(link)) => Some(link.clone()),
+            _ => self.link_behind.take(),
+        };
         (self.kept, self.is_restoring, self.reread) = (self.reads.clone(), false, None);
-        self.shown = self.client.clone().map(|client| Shown { report: Rc::new(report), origin, client });
-        if is_new && origin != Origin::Link {
+        let expected = self.shown.take().filter(|_| origin == Origin::Files).and_then(Shown::into_expected);
+        let (report, sources) = (Rc::new(report), Rc::new(sources));
+        self.shown = self.client.clone().map(|client| Shown { report, origin, sources, expected, client });
+        if is_new && !matches!(self.reads.all.first(), Some(Read::Link(_))) {
             self.go(Route::view("verdict").with("finding", self.route.get("finding")));
         }
     }
 
-    fn add_packs(&mut self, found: Vec<(String, Pack)>) {
-        let rest = match self.reads.pop() {
-            Some(Read::Files(batch)) => batch.those(|name| found.iter().all(|(file, _)| file != name)),
-            _ => Batch::default(),
-        };
-        let mut all = self.packs.to_vec();
-        for (_, pack) in found {
-            let is_remembered = all.extract_if(.., |old| old.name == pack.name).any(|old| old.is_remembered);
-            all.push(Pack { is_remembered, ..pack });
+    /// Takes the packs out of a read, and starts over with all else that is still to be read.
+    fn take_packs(&mut self, read: usize, found: Result<Vec<(String, Pack)>, Failure>) {
+        let is_valid = found.is_ok();
+        match found {
+            Ok(found) => {
+                self.reads.keep_of(read, |name| found.iter().all(|(file, _)| file != name));
+                self.set_packs(packs::with(&self.packs, found.into_iter().map(|(_, pack)| pack)));
+            }
+            Err(failure) => {
+                self.reads.keep_of(read, |_| false);
+                self.problem = Some(Rc::new(failure));
+            }
         }
-        self.set_packs(all);
+        if !self.reads.all.is_empty() && self.reads != self.kept {
+            self.stop_worker();
+            return self.begin_progress();
+        }
         self.restore();
-        if rest.files.is_empty() {
+        if is_valid {
             self.go(Route::view("packs"));
-        } else {
-            self.read(Read::Files(rest));
         }
     }
 
-    fn set_packs(&mut self, mut all: Vec<Pack>) {
-        if !packs::store(&all) {
+    /// Returns whether other signatures are now in use.
+    fn set_packs(&mut self, mut all: Vec<Pack>) -> bool {
+        if !packs::store(&self.packs, &all) {
             self.problem = Some(Rc::new(Failure::new(
                 "The browser refuses to store the packs.",
                 "They are in use until this page is closed.",
@@ -260,16 +283,15 @@ impl App {
         }
         let is_same = all.iter().map(|pack| &pack.text).eq(self.packs.iter().map(|pack| &pack.text));
         self.packs = all.into();
-        if !is_same {
-            self.restore();
-        }
+        !is_same
     }
 
     fn fail(&mut self, failure: Failure) {
-        if let Some(Read::Files(batch)) = self.reads.last().filter(|_| self.progress.is_some()) {
+        let is_removal = self.reads.left_out.len() > self.kept.left_out.len();
+        if let Some(batch) = self.reads.all.last().and_then(Read::batch).filter(|_| self.progress.is_some()) {
             self.spare = batch.clone();
         }
-        if self.is_restoring {
+        if self.is_restoring || is_removal {
             (self.kept, self.shown) = Default::default();
         }
         self.restore();
@@ -284,11 +306,9 @@ impl App {
     /// Goes back to what is shown, with a new worker.
     fn restore(&mut self) {
         self.stop_worker();
-        let mut clusters = self.shown.iter().flat_map(|shown| &shown.report.input.clusters);
-        let selection =
-            clusters.find(|one| one.reported).map_or(Selection::Newest, |one| Selection::Number(one.number));
-        (self.reads, self.progress, self.is_restoring) = (self.kept.clone(), None, !self.kept.is_empty());
-        self.wanted = self.is_restoring.then_some(selection);
+        let wanted = self.open_gather().map_or(Wanted::Selected(Selection::Newest), Wanted::Named);
+        (self.reads, self.progress, self.is_restoring) = (self.kept.clone(), None, !self.kept.all.is_empty());
+        self.wanted = self.is_restoring.then_some(wanted);
     }
 
     fn go(&mut self, route: Route) {
@@ -299,10 +319,23 @@ impl App {
     fn navigated(&mut self) {
         let before = std::mem::replace(&mut self.route, location::current());
         scroll::arrived(["view", "kind", "name"].iter().any(|key| before.get(key) != self.route.get(key)));
-        let link = self.route.get(Route::SHARE);
-        let is_open = matches!(self.kept.first(), Some(Read::Link(open)) if open == link);
-        if !link.is_empty() && link != before.get(Route::SHARE) && !is_open {
-            self.read(Read::Link(link.to_owned()));
+        let link = self.route.get(Route::SHARE).to_owned();
+        if !link.is_empty() && link != before.get(Route::SHARE) && self.link_behind.as_ref() != Some(&link) {
+            self.open_link(&link);
         }
     }
+
+    fn open_link(&mut self, link: &str) {
+        let read = Read::Link(link.to_owned());
+        if self.kept.all.first() != Some(&read) {
+            self.read(read);
+        }
+    }
+}
+
+fn no_engine() -> Failure {
+    Failure::new(
+        "The engine could not be loaded.",
+        "Check the connection and reload. mustsee needs a browser with WebAssembly and SIMD: any of 2023 or later.",
+    )
 }

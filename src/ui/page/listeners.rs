@@ -12,11 +12,8 @@ use super::message::Message;
 use crate::{
     text::route::Route,
     ui::{
-        browser::{
-            files::{self, Batch},
-            location,
-        },
-        views::{Action, is_typing},
+        browser::files::{self, Batch},
+        views::{Action, takes_text},
     },
 };
 
@@ -45,17 +42,20 @@ pub(crate) fn listeners(app: &Callback<Message>) -> Vec<EventListener> {
             event.prevent_default();
             if let Some(batch) = event.unchecked_ref::<DragEvent>().data_transfer().as_ref().map(files::dropped) {
                 let app = app.clone();
-                spawn_local(async move { app.emit(Message::Act(Action::Read(batch.await))) });
+                spawn_local(async move {
+                    app.emit(batch.await.map(Action::Read).map_or_else(Message::DropFailed, Message::Act))
+                });
             }
         }),
         on("paste", |app, event| {
-            let Some(transfer) = event.unchecked_ref::<ClipboardEvent>().clipboard_data().filter(|_| !is_typing(event))
+            let Some(transfer) =
+                event.unchecked_ref::<ClipboardEvent>().clipboard_data().filter(|_| !takes_text(event))
             else {
                 return;
             };
             let text = transfer.get_data("text/plain").unwrap_or_default();
-            match Some(text.trim()).filter(|text| !text.contains(char::is_whitespace)).and_then(Route::of_link) {
-                Some(route) => location::go(&route),
+            match Route::of_link(&text) {
+                Some(route) => app.emit(Message::LinkPasted(route)),
                 None => app.emit(Message::Act(Action::Read(Batch::of_transfer(&transfer)))),
             }
         }),

@@ -1,6 +1,10 @@
 //! What can happen to the page.
 
-use crate::ui::{browser::client::Program, messages::Response, views::Action};
+use crate::{
+    Failure,
+    text::route::Route,
+    ui::{browser::client::Program, messages::Response, views::Action},
+};
 
 pub(crate) enum Message {
     Loaded(Option<Program>),
@@ -8,4 +12,6 @@ pub(crate) enum Message {
     Answer(Option<Response>),
     Dragging(bool),
     Navigated,
+    LinkPasted(Route),
+    DropFailed(Failure),
 }

@@ -4,6 +4,7 @@ mod app;
 mod listeners;
 mod message;
 mod packs;
+mod reads;
 
 pub fn start() {
     yew::Renderer::<app::App>::new().render();

@@ -10,10 +10,19 @@ use crate::{text::route::Route, ui::browser::location};
 /// The pause in typing after which a filter applies.
 const SETTLE_MS: u32 = 250;
 
-pub(crate) fn is_typing(event: &Event) -> bool {
+fn is_aimed_at(event: &Event, selector: &str) -> bool {
     let target = event.target().and_then(|target| target.dyn_into::<Element>().ok());
-    target
-        .is_some_and(|target| target.matches("input[type=text], input[type=search], select, textarea").unwrap_or(false))
+    target.is_some_and(|target| target.matches(selector).unwrap_or(false))
+}
+
+/// Whether a paste is meant for a field.
+pub(crate) fn takes_text(event: &Event) -> bool {
+    is_aimed_at(event, "input[type=text], input[type=search], textarea")
+}
+
+/// Whether a key is meant for a field, or for a choice, which goes to the option that starts with it.
+pub(crate) fn is_typing(event: &Event) -> bool {
+    takes_text(event) || is_aimed_at(event, "select")
 }
 
 /// Another filter has other pages, and another place in a file.
@@ -94,8 +103,11 @@ pub(crate) fn choice<'a>(
         let selected = value == chosen;
         html!(<option key={format!("{value} {selected}")} value={value.to_owned()} {selected}>{text}</option>)
     };
-    let options: Html =
-        std::iter::once(option("", none)).chain(options.into_iter().map(|value| option(value, value))).collect();
+    let values: Vec<&str> = options.into_iter().collect();
+    // An address may name what this cluster lacks. A filter must never work unseen.
+    let absent = Some(chosen).filter(|chosen| !chosen.is_empty() && !values.contains(chosen));
+    let named = values.iter().copied().chain(absent).map(|value| option(value, value));
+    let options: Html = std::iter::once(option("", none)).chain(named).collect();
     html!(<label class="choice">{label}<select {onchange}>{options}</select></label>)
 }
 

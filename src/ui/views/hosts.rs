@@ -13,7 +13,7 @@ use super::{
 use crate::{
     hosts::Step,
     model::{CsrKind, CsrState, Phase},
-    report::{Health, HostRow},
+    report::{Health, HostCount, HostRow},
     text::{route::Route, time::duration, words::count},
 };
 
@@ -36,9 +36,10 @@ pub(crate) fn Hosts(props: &ViewProps) -> Html {
     let mut groups: BTreeMap<_, Vec<&HostRow>> = BTreeMap::new();
     let route = &props.route;
     use_effect_with(route.get("host").to_owned(), |_| bring_into_sight("selected-host"));
+    // Nearly every host that has only asked to join is a worker.
     let passes = |host: &&HostRow| {
         [
-            ("role", host.role.as_deref()),
+            ("role", host.role.as_deref().or(Some("worker"))),
             ("set", host.machine_set.as_deref()),
             ("state", Some(STATES[host.health as usize])),
         ]
@@ -50,19 +51,25 @@ pub(crate) fn Hosts(props: &ViewProps) -> Html {
     let mut groups: Vec<_> = groups.into_iter().collect();
     groups.sort_by_key(|(_, hosts)| (hosts[0].health, hosts[0].role.as_deref() != Some("master")));
     let lanes = Lanes { props, prefix: shared_prefix(hosts), unfolded: &unfolded };
-    let stuck = hosts.iter().filter(|host| host.health == Health::Stuck).count();
+    let HostCount { all, stuck } = props.shown.report.host_count();
+    let listed = (hosts.len() < all).then(|| format!("{} of ", hosts.len()));
+    let without_role = hosts.iter().filter(|host| host.role.is_none()).count();
+    let is_filtered = ["role", "set", "state"].iter().any(|key| route.has(key));
     let in_trouble = (stuck > 0).then(|| format!(", {stuck} in trouble"));
     html! {
         <section id="hosts" class="panel">
-            <h2>{"Hosts"}<span>{count(hosts.len(), "host")}{in_trouble}{". Select one to see how far it got."}</span></h2>
+            <h2>{"Hosts"}<span>{listed}{count(all, "host")}{in_trouble}{". Select one to see how far it got."}</span></h2>
             if hosts.is_empty() {
                 {empty("No Machines, Nodes or CSRs are in the input. Add the output of `oc get nodes,csr -o json`.")}
             } else {
-                if hosts.len() > 12 || route.get("view") == "hosts" {
+                if hosts.len() > 12 || is_filtered || route.get("view") == "hosts" {
                     <div class="filters">
                         {choice(route, "role", ["Role", "any"], ["master", "worker"])}
                         {choice(route, "set", ["MachineSet", "any"], sets)}
                         {choice(route, "state", ["State", "any"], STATES)}
+                        if route.has("role") && without_role > 0 {
+                            <small>{format!("The role of {} is unknown. Such hosts count as workers here.", count(without_role, "host"))}</small>
+                        }
                     </div>
                 }
                 if groups.is_empty() { {empty("No host matches.")} }

@@ -3,30 +3,47 @@
 use yew::prelude::*;
 
 use super::{
-    ViewProps,
+    Action, Origin, Shown,
+    verdict::misfits,
     widgets::{empty, sentence, table},
 };
 use crate::{model::GapKind, report::Opened, text::words::bytes};
 
+const MOST_ROWS: usize = 500;
+
+#[derive(PartialEq, Properties)]
+pub(crate) struct InputProps {
+    pub shown: Shown,
+    pub act: Callback<Action>,
+}
+
 #[component]
-pub(crate) fn Input(props: &ViewProps) -> Html {
-    let report = &props.shown.report;
+pub(crate) fn Input(InputProps { shown, act }: &InputProps) -> Html {
+    let report = &shown.report;
+    let given = |name: &String| {
+        let action = Action::Remove(name.clone());
+        let onclick = act.reform(move |_| action.clone());
+        [
+            html!({ name }),
+            html!(<button class="small" aria-label={format!("Remove {name}")} {onclick}>{"Remove"}</button>),
+        ]
+    };
     let opened =
         |one: &Opened| [one.name.clone(), one.kind.clone(), one.files.to_string(), bytes(one.bytes)].map(Html::from);
     let gaps = |kind: GapKind, otherwise: &str| {
-        let items: Vec<Html> = report
-            .gaps
-            .iter()
-            .filter(|gap| gap.kind == kind)
-            .map(|gap| html!(<li>{sentence(&gap.text)}</li>))
-            .collect();
+        let items: Vec<Html> = report.gaps_of(kind).map(|text| html!(<li>{sentence(text)}</li>)).collect();
         if items.is_empty() { empty(otherwise) } else { html!(<ul class="gaps">{items}</ul>) }
     };
     html! {
         <section id="input" class="panel">
             <h2>{"Input"}</h2>
+            {misfits(report)}
+            if shown.origin == Origin::Files {
+                <h3>{"Given"}</h3>
+                {table(["File, folder or paste", "Use"], shown.sources.inputs.iter().take(MOST_ROWS).map(given))}
+            }
             <h3>{"Opened"}</h3>
-            {table(["Where", "What", "Files read", "Their size"], report.input.opened.iter().take(500).map(opened))}
+            {table(["Where", "What", "Files read", "Their size"], report.input.opened.iter().take(MOST_ROWS).map(opened))}
             <h3>{"Could not be read"}</h3>
             {gaps(GapKind::Unreadable, "Everything that the rules use could be read.")}
             <h3>{"Never collected"}</h3>

@@ -30,13 +30,13 @@ use std::rc::Rc;
 
 pub(crate) use shell::Shell;
 
-pub(crate) use controls::is_typing;
+pub(crate) use controls::takes_text;
 
 use super::{
     browser::{client::Client, files::Batch},
-    messages::{Origin, Pack},
+    messages::{Origin, Pack, Sources},
 };
-use crate::{Analysis, text::route::Route};
+use crate::{Analysis, report::Facts, text::route::Route};
 
 /// What the user can ask for.
 #[derive(Clone)]
@@ -46,6 +46,8 @@ pub(crate) enum Action {
     PickFolder,
     /// One of several clusters.
     Select(usize),
+    /// One of [`Sources::inputs`].
+    Remove(String),
     SetPacks(Vec<Pack>),
     ToggleStandIns,
     SetOwnWords(String),
@@ -58,7 +60,17 @@ pub(crate) enum Action {
 pub(crate) struct Shown {
     pub report: Rc<Analysis>,
     pub origin: Origin,
+    pub sources: Rc<Sources>,
+    /// The cluster of the link or saved report on which these files were dropped.
+    pub expected: Option<Facts>,
     pub client: Client,
+}
+
+impl Shown {
+    /// The cluster that files which take the place of this should be of.
+    pub(crate) fn into_expected(self) -> Option<Facts> {
+        if self.origin.has_files() { self.expected } else { Some(self.report.cluster.clone()) }
+    }
 }
 
 /// By identity: a report never changes, and comparing one in full is slow.

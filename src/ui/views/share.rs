@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     report::export::{Format, Options},
-    text::excerpt::head,
+    text::{excerpt::head, route::Route},
     ui::{
         browser::{files, location},
         messages::{Question, Reply, StandIns},
@@ -36,12 +36,15 @@ const LONGEST_PREVIEW: usize = 300_000;
 pub(crate) struct LinkProps {
     pub shown: Shown,
     pub stand_ins: StandIns,
+    pub route: Route,
 }
 
 /// The link is made ahead, since Safari lets a page copy only during the click.
 #[component]
 pub(crate) fn CopyLink(props: &LinkProps) -> Html {
-    let options = Options { format: Format::Link, site: location::site(), ..Options::default() };
+    let pointed = props.shown.report.findings.iter().find(|finding| finding.id == props.route.get("finding"));
+    let finding = pointed.map(|finding| finding.id.clone());
+    let options = Options { format: Format::Link, site: location::site(), finding, ..Options::default() };
     let (reply, is_fresh) = use_reply(&props.shown, Some(Question::Export(options, props.stand_ins.clone())));
     let text =
         move |()| if let Some(Reply::Exported(link, _)) = reply.as_deref() { link.clone() } else { String::new() };
@@ -70,7 +73,7 @@ pub(crate) fn Share(ShareProps { view: props, stand_ins, act }: &ShareProps) -> 
     let preview = exported.map(|(text, opened)| {
         let (copied, saved) = (text.clone(), text.clone());
         let cut = (text.len() > LONGEST_PREVIEW).then_some(". The preview shows the start; the download has all.");
-        let shown = opened.as_ref().map(|report| Shown { report: Rc::new((**report).clone()), origin: Origin::Link, client: props.shown.client.clone() });
+        let shown = opened.as_ref().map(|report| Shown { report: Rc::new((**report).clone()), origin: Origin::Link, ..props.shown.clone() });
         html! {
             <>
                 <div class="filters">

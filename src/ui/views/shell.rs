@@ -17,7 +17,7 @@ use super::{
     search::Search,
     share::{CopyLink, Share},
     sheet::Sheet,
-    status::{cluster_picker, problem, reading},
+    status::{cluster_picker, mismatch, problem, reading},
     tabs::{self, Tab, tabs},
     timeline::Timeline,
     welcome::welcome,
@@ -111,7 +111,7 @@ fn toolbar(shown: &Shown, props: &ShellProps, pick_files: &Callback<MouseEvent>)
                 if shown.origin != Origin::Link { <Dialogs shown={shown.clone()} /> }
                 <button onclick={pick_files}>{if shown.origin == Origin::Files { "Add files" } else { "Open files" }}</button>
                 if shown.origin != Origin::Link { <a class="button" href={Route::view("share").href()}>{"Share…"}</a> }
-                <CopyLink shown={shown.clone()} stand_ins={props.stand_ins.clone()} />
+                <CopyLink shown={shown.clone()} stand_ins={props.stand_ins.clone()} route={props.route.clone()} />
                 <button onclick={props.act.reform(|_| Action::Close)}>{"Close"}</button>
             </div>
             if shown.origin != Origin::Link { <nav aria-label="Views">{for tabs(shown.origin).map(tab)}</nav> }
@@ -128,7 +128,7 @@ fn view(shown: &Shown, props: &ShellProps) -> Html {
         "hosts" => html!(<Hosts ..view_props />),
         "timeline" => html!(<Timeline ..view_props />),
         "configuration" => html!(<Configuration ..view_props />),
-        "input" => html!(<Input ..view_props />),
+        "input" => html!(<Input shown={shown.clone()} act={&props.act} />),
         "search" => html!(<Search ..view_props />),
         "share" => html!(<Share view={view_props} stand_ins={props.stand_ins.clone()} act={&props.act} />),
         "file" => html!(<File key={route.get("path")} ..view_props />),
@@ -141,5 +141,12 @@ fn view(shown: &Shown, props: &ShellProps) -> Html {
     };
     let banner = (name == "verdict" && shown.origin == Origin::Example)
         .then_some("This is a made-up cluster, read like any other gather. Drop your own anywhere on the page.");
-    html!(<>{banner.map(|text| html!(<p class="banner">{text}</p>))}{cluster_picker(shown, &props.act)}{view}</>)
+    html! {
+        <>
+            {banner.map(|text| html!(<p class="banner">{text}</p>))}
+            if let Some(warning) = mismatch(shown).filter(|_| name == "verdict" || !is_offered) { {warning} }
+            {cluster_picker(shown, &props.act)}
+            {view}
+        </>
+    }
 }

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     Failure,
-    report::Choice,
+    report::{Choice, Facts},
     text::{time::duration, words::bytes},
 };
 
@@ -28,6 +28,34 @@ pub(crate) fn cluster_picker(shown: &Shown, act: &Callback<Action>) -> Option<Ht
             <select {onchange}>{for clusters.iter().map(option)}</select>
         </label>
     })
+}
+
+/// A warning, if files were dropped on a link or saved report that is not about them.
+pub(crate) fn mismatch(shown: &Shown) -> Option<Html> {
+    let expected = shown.expected.as_ref()?;
+    let what = what_else(expected, &shown.report.cluster)?;
+    Some(html! {
+        <p class="banner mismatch" role="alert">
+            <b>{format!("This is {what} than the one that was shared.")}</b>
+            {format!(" That was {}.", expected.phrases().join(", "))}
+        </p>
+    })
+}
+
+fn what_else(shared: &Facts, open: &Facts) -> Option<&'static str> {
+    fn agree<T: PartialEq>(a: &Option<T>, b: &Option<T>) -> Option<bool> {
+        a.as_ref().zip(b.as_ref()).map(|(a, b)| a == b)
+    }
+    let same_time = agree(&shared.gathered, &open.gathered);
+    let same_kind = [agree(&shared.version, &open.version), agree(&shared.platform, &open.platform)];
+    let is_alike = !same_kind.contains(&Some(false));
+    match agree(&shared.id, &open.id).or(agree(&shared.name, &open.name)) {
+        // Stand-ins change the id and the name, and nothing else.
+        _ if same_time == Some(true) && is_alike => None,
+        Some(false) => Some("another cluster"),
+        None if !is_alike => Some("another cluster"),
+        _ => (same_time == Some(false)).then_some("another gather"),
+    }
 }
 
 pub(crate) fn reading(progress: Progress, act: &Callback<Action>) -> Html {

@@ -10,7 +10,7 @@ use super::{
 use crate::{
     model::GapKind,
     report::{
-        State,
+        MISFITS, Report, State,
         chain::{Link, chains},
     },
     text::route::Route,
@@ -34,12 +34,13 @@ pub(crate) fn Verdict(props: &ViewProps) -> Html {
     };
     let notes: Vec<Html> =
         report.notes().map(|finding| follower(&Link { finding, victims: Vec::new() }, None, props)).collect();
-    let gaps = |kind: GapKind| report.gaps.iter().filter(move |gap| gap.kind == kind).map(|gap| &gap.text);
+    let gaps = |kind: GapKind| report.gaps_of(kind);
     html! {
         <section id="verdict">
             <h1>{mark.icon()}{&report.verdict.headline}</h1>
             <ul class="facts">{for report.cluster.phrases().into_iter().map(|phrase| html!(<li>{phrase}</li>))}</ul>
             if let Some(notice) = report.stand_in_notice() { <p class="stand-ins" role="note">{notice}</p> }
+            {misfits(report)}
             {list("unreadable", "Could not be read", gaps(GapKind::Unreadable), has_views)}
             {for chains(&report.findings).iter().map(|chain| root_cause(chain, props))}
             <div class="asides">
@@ -51,6 +52,10 @@ pub(crate) fn Verdict(props: &ViewProps) -> Html {
             </div>
         </section>
     }
+}
+
+pub(crate) fn misfits(report: &Report) -> Option<Html> {
+    list("misfits", MISFITS, report.misfits(), false)
 }
 
 fn list<'a>(

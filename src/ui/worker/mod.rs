@@ -12,11 +12,14 @@ use js_sys::{Array, Date};
 use wasm_bindgen::JsCast;
 use web_sys::{DedicatedWorkerGlobalScope, File, MessageEvent};
 
-use super::messages::{Origin, Pack, Question, Reply, Request, Response};
+use super::messages::{Origin, Pack, Question, Reply, Request, Response, Sources, Wanted};
 use crate::{
     Analysis, Engine, Failure, Input, Selection,
     explore::{Explorer, Library, Scope},
-    report::{permalink, saved},
+    report::{
+        permalink,
+        received::{self, Form},
+    },
     signatures::Signatures,
     synthetic,
     text::{route::Route, time::Time},
@@ -61,8 +64,8 @@ struct Worker {
     engine: Engine,
     explorer: Explorer<'static>,
     is_example: bool,
-    /// What the last read gave instead of cluster data.
-    instead: Option<Response>,
+    /// The summary of a link in the address bar.
+    link: Option<Result<Analysis, Failure>>,
 }
 
 impl Worker {
@@ -92,38 +95,50 @@ impl Worker {
                 packs.iter().for_each(|pack| drop(signatures.add_pack(&pack.text)));
                 self.engine = Engine::new(signatures);
             }
-            Request::Read { names } => {
-                let inputs: Vec<Input> =
-                    names.into_iter().zip(files).map(|(name, file)| file::input(name, file)).collect();
-                self.instead =
-                    packs(&inputs).or_else(|| Some(opened(saved::open_analysis(&inputs)?, Origin::SavedReport)));
-                if self.instead.is_none() {
-                    self.engine.read_into(&mut self.explorer.library, &inputs, &*progress);
+            Request::FindPacks { read, names } => {
+                let found = packs(&inputs(names, files));
+                if !found.as_ref().is_ok_and(Vec::is_empty) {
+                    send(&Response::Packs { read, found });
                 }
+            }
+            Request::LeaveOut(origins) => self.engine.leave_out(origins),
+            Request::Read { names, joins } => {
+                if let Some(gather) = joins {
+                    self.engine.reopen(&gather);
+                }
+                self.engine.read_into(&mut self.explorer.library, &inputs(names, files), &*progress);
             }
             Request::ReadExample => {
                 self.engine.read_into(&mut self.explorer.library, &[example(1)], &|_| {});
                 self.is_example = true;
             }
-            Request::ReadLink(link) => {
-                let report = permalink::decode_analysis(&link)
-                    .map_err(|problem| Failure::new(problem, "Ask for the link again, or drop the gather here."));
-                self.instead = Some(opened(report, Origin::Link));
-            }
-            Request::Report(selection) => self.report(&selection),
+            Request::ReadLink(link) => self.link = Some(received::open_link(&link)),
+            Request::Report(wanted) => self.report(wanted),
             Request::Ask(question) => send(&Response::Reply(self.reply(&question))),
         }
     }
 
-    fn report(&mut self, selection: &Selection) {
-        let origin = if self.is_example { Origin::Example } else { Origin::Files };
-        let response = self.instead.take().unwrap_or_else(|| opened(self.engine.analyse(selection), origin));
+    fn report(&mut self, wanted: Wanted) {
+        let origin = match self.engine.received().map(|received| received.form) {
+            Some(Form::SavedReport) => Origin::SavedReport,
+            Some(Form::Link) => Origin::Link,
+            None if self.link.is_some() => Origin::Link,
+            None if self.is_example => Origin::Example,
+            None => Origin::Files,
+        };
+        let selection = match wanted {
+            Wanted::Selected(selection) => selection,
+            Wanted::Named(gather) => self.engine.reopen(&gather).unwrap_or_default(),
+        };
+        let analysed = self.link.take().unwrap_or_else(|| self.engine.analyse(&selection));
+        let sources =
+            Sources { gather: self.engine.reported().to_owned(), inputs: self.engine.origins().cloned().collect() };
+        let response =
+            analysed.map_or_else(Response::Failure, |report| Response::Report(report.into(), origin, sources));
         send(&response);
-        if let Response::Report(report, origin) = response {
-            self.explorer.open_analysis(
-                *report,
-                &if origin.has_files() { self.engine.scope().clone() } else { Scope::default() },
-            );
+        if let Response::Report(report, ..) = response {
+            let scope = if origin.has_files() { self.engine.scope().clone() } else { Scope::default() };
+            self.explorer.open_analysis(*report, &scope);
         }
     }
 
@@ -156,24 +171,18 @@ fn example(copies: usize) -> Input<'static> {
     Input::from_bytes("example.tar.gz", archive)
 }
 
-fn opened(report: Result<Analysis, Failure>, origin: Origin) -> Response {
-    report.map_or_else(Response::Failure, |report| Response::Report(report.into(), origin))
+fn inputs(names: Vec<String>, files: Vec<File>) -> Vec<Input<'static>> {
+    names.into_iter().zip(files).map(|(name, file)| file::input(name, file)).collect()
 }
 
-/// The signature packs among files that were given one by one, or the first mistake in one.
-fn packs(inputs: &[Input]) -> Option<Response> {
-    let texts = inputs
-        .iter()
-        .filter(|input| !input.name.contains('/'))
-        .filter_map(|input| Some((&input.name, Signatures::pack_in(input)?)));
+/// The signature packs among these files, or the first mistake in one.
+fn packs(inputs: &[Input]) -> Result<Vec<(String, Pack)>, Failure> {
+    let texts = inputs.iter().filter_map(|input| Some((&input.name, Signatures::pack_in(input)?)));
     let pack = |(file, text): (&String, String)| match Signatures::default().add_pack(&text) {
         Ok(name) => Ok((file.clone(), Pack { name, text, is_remembered: false })),
         Err(mistake) => {
             Err(Failure::new(format!("{file} is no valid signature pack: {mistake}."), "Correct it and drop it again."))
         }
     };
-    match texts.map(pack).collect::<Result<Vec<_>, _>>() {
-        Ok(packs) => (!packs.is_empty()).then_some(Response::Packs(packs)),
-        Err(failure) => Some(Response::Failure(failure)),
-    }
+    texts.map(pack).collect()
 }

@@ -1,0 +1,86 @@
+//! Takes saved reports and links out of the input, however they were packed, so that none is read as a log.
+
+use std::io::{self, BufRead, Read};
+
+use super::{Analysis, Failure, permalink, saved};
+use crate::{
+    archive::{Visitor, peek::Peeked},
+    import::{
+        Importer, encoding,
+        route::{Content, route},
+    },
+    text::{lossy, route::Route},
+};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Form {
+    SavedReport,
+    Link,
+}
+
+/// A report that someone passed on.
+pub(crate) struct Received {
+    pub origin: String,
+    pub path: String,
+    pub form: Form,
+    /// Only the first is opened, since each opens only by itself.
+    pub opened: Option<Result<Analysis, Failure>>,
+}
+
+impl Received {
+    /// Why it was not opened beside other input, to complete a sentence that starts with its path.
+    pub(crate) fn problem(&self) -> &'static str {
+        match self.form {
+            Form::SavedReport => "is a saved report, which opens only by itself",
+            Form::Link => "holds a link to a summary, which opens only by itself",
+        }
+    }
+}
+
+/// The summary in the value of a link's `share`.
+pub(crate) fn open_link(summary: &str) -> Result<Analysis, Failure> {
+    permalink::decode_analysis(summary)
+        .map_err(|problem| Failure::new(problem, "Ask for the link again, or open the gather itself."))
+}
+
+/// Stands before the importer, which gets all else.
+pub(crate) struct Sieve<'s> {
+    pub importer: &'s mut Importer,
+    pub origin: &'s str,
+    pub received: &'s mut Vec<Received>,
+}
+
+impl Visitor for Sieve<'_> {
+    fn wants(&mut self, path: &str, size: Option<u64>) -> bool {
+        self.importer.wants(path, size)
+    }
+
+    fn file(&mut self, path: &str, content: &mut dyn BufRead) -> io::Result<()> {
+        if route(path).content != Content::Unknown {
+            return self.importer.file(path, content);
+        }
+        let mut content = Peeked::new(content, saved::HEAD);
+        let head = text_of(&mut content.head())?;
+        let is_first = self.received.is_empty();
+        let (form, opened) = if saved::is_start_of_one(&head) {
+            let text = is_first.then(|| text_of(&mut content)).transpose()?;
+            (Form::SavedReport, text.map(|text| saved::open_text(path, &text)))
+        } else if let Some(link) = Route::of_link(&head) {
+            (Form::Link, is_first.then(|| open_link(link.get(Route::SHARE))))
+        } else {
+            return self.importer.file(path, &mut content);
+        };
+        self.received.push(Received { origin: self.origin.to_owned(), path: path.to_owned(), form, opened });
+        Ok(())
+    }
+
+    fn unreadable(&mut self, path: &str, problem: &str) {
+        self.importer.unreadable(path, problem);
+    }
+}
+
+fn text_of(content: &mut dyn BufRead) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    encoding::as_utf8(content, |text| text.take(saved::LARGEST + 1).read_to_end(&mut bytes))?;
+    Ok(String::from_utf8(bytes).unwrap_or_else(|error| lossy(error.as_bytes()).into_owned()))
+}

@@ -1,4 +1,4 @@
-use mustsee::{archive::Input, report::saved};
+use mustsee::{Input, report::saved};
 
 use crate::support::*;
 

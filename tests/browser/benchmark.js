@@ -61,13 +61,15 @@ async function onPage(path, { pack, then } = {}) {
   return { time, memory: bytes / MIB, stall, verdict: verdict.join(": "), ...more };
 }
 
-/** Opens line 1,000 of large logs from all over the archive, and searches everything. */
+/** Opens Resources and line 1,000 of large logs from all over the archive, and searches everything. */
 async function investigate(page) {
   const timed = async (work) => {
     const start = performance.now();
     await work();
     return performance.now() - start;
   };
+  const resources = await timed(() => visit(page, "view=resources"));
+  const pods = await timed(() => visit(page, "view=resources&kind=Pod"));
   await visit(page, "view=logs&sort=-Size");
   const logs = await page.locator("#logs td:nth-child(3) a").evaluateAll((links) => links.map((link) => link.hash.replace("&runs=all", "")));
   const opens = [];
@@ -76,7 +78,8 @@ async function investigate(page) {
   const search = (query) => timed(() => visit(page, `view=search&${query}`).then(searchEnds));
   const text = await search("text=no such host");
   await visit(page, "view=input");
-  return { open: median(opens), slowestOpen: Math.max(...opens), text, regex: await search("text=no (such|route to) host&regex=1") };
+  const regex = await search("text=no (such|route to) host&regex=1");
+  return { resources, pods, open: median(opens), slowestOpen: Math.max(...opens), text, regex };
 }
 
 async function gather(path, pack) {
@@ -105,6 +108,7 @@ async function gather(path, pack) {
     const [camgi] = await medians(rounds, [() => run(process.env.CAMGI, "--tar", path)]).catch(() => [null]);
     row("camgi --tar", ...(camgi ? [ms(camgi.time), ratio(camgi.time, gzip.time)] : ["cannot read it"]));
   }
+  row("Opening Resources", ms(page.resources), `all Pods ${ms(page.pods)}`);
   row("Opening a line", ms(page.open), `slowest ${ms(page.slowestOpen)}`);
   row("Search for a text", ms(page.text), ratio(page.text, grep.time, "gzip|grep"));
   row("Search for a regex", ms(page.regex), ratio(page.regex, grep.time, "gzip|grep"));

@@ -34,11 +34,21 @@ pub(super) fn gap(part: &str, known: &str, difference: &Difference) -> Gap {
 /// The plainest sign that `part` is not of the cluster `known`. What came in one archive or folder needs a strong one.
 pub(super) fn difference(part: &Cluster, known: &Cluster, came_together: bool) -> Option<Difference> {
     let shares_a_node = || part.nodes.iter().any(|node| known.nodes.get(&node.meta.name).is_some());
-    if !part.nodes.is_empty() && !known.nodes.is_empty() && !shares_a_node() {
+    if !part.nodes.is_empty() && !known.nodes.is_empty() && !shares_a_node() && !may_add_nodes(part, known) {
         return Some(Difference::Nodes);
     }
     let signs = [other_name, other_platform, other_machines, other_version, other_install];
     signs.iter().filter(|_| !came_together).find_map(|sign| sign(part, known)).map(Difference::Other)
+}
+
+/// A few pasted Nodes are rarely all of them, and a Node may be newer than a gather.
+fn may_add_nodes(part: &Cluster, known: &Cluster) -> bool {
+    let masters = |cluster: &Cluster| cluster.nodes.iter().filter(|node| node.is_master()).count();
+    if known.is_gathered() {
+        infra_id(known).is_some_and(|id| part.nodes.iter().all(|node| node.meta.name.starts_with(id)))
+    } else {
+        masters(part) == 0 || masters(known) < 3
+    }
 }
 
 fn infra_id(cluster: &Cluster) -> Option<&str> {

@@ -28,8 +28,10 @@ pub fn open(inputs: &[Input]) -> Option<Result<Report, Failure>> {
 
 /// From its first brace on. A prompt or a code fence may have been copied with it.
 fn json_in(text: &str) -> Option<&str> {
-    let start = regex!(r"^(?:\s*(?:```|\$ ).*\n)*\s*\{").find(text)?.end() - 1;
-    Some(text[start..].trim_end_matches(|c: char| c == '`' || c.is_whitespace()))
+    let start = regex!(r"^(?:\s*(?:```|[^\n{]{0,80}[$%#] ).*\n)*\s*\{").find(text)?.end() - 1;
+    let json = text[start..].trim_end_matches(|c: char| c == '`' || c.is_whitespace());
+    let before_prompt = json.rsplit_once('\n').filter(|(_, last)| last.ends_with(['$', '%', '#']));
+    Some(before_prompt.map_or(json, |(json, _)| json))
 }
 
 /// Goes by the names of fields, since a tool on the way may have sorted or indented them.

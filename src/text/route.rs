@@ -35,9 +35,15 @@ impl Route {
     pub fn of_link(address: &str) -> Option<Self> {
         const LONGEST_LABEL: usize = 100;
         const SHORTEST_WRAP: usize = 30;
-        let (before, fragment) = address.split_once('#')?;
+        let start = address.find("#share=").or(address.find('#'))?;
+        let (before, fragment) = (&address[..start], &address[start + 1..]);
         let is_word = |word: &&str| word.contains(|c| c != '>');
-        let pieces: Vec<&str> = fragment.split_whitespace().filter(is_word).collect();
+        let mut pieces: Vec<&str> = fragment.split_whitespace().filter(is_word).collect();
+        let trailer = pieces.get(1..).unwrap_or_default();
+        let is_prose = trailer.len() > 1 && trailer.iter().all(|word| word.len() < SHORTEST_WRAP);
+        if is_prose && trailer.concat().len() <= LONGEST_LABEL && fragment.trim().lines().count() <= 2 {
+            pieces.truncate(1);
+        }
         let label = before.split_whitespace().rev().skip(1).filter(|word| word.len() < SHORTEST_WRAP);
         let is_label = before.trim().lines().count() <= 3 && label.map(str::len).sum::<usize>() <= LONGEST_LABEL;
         let is_wrapped = pieces.iter().skip(1).rev().skip(1).all(|piece| piece.len() >= SHORTEST_WRAP);

@@ -391,3 +391,29 @@ fn a_recovery_ends_only_the_complaints_of_its_own_object() {
     };
     assert_eq!((events("a-1"), events("b-1")), (0, 1));
 }
+
+#[test]
+fn two_tables_of_nodes_are_of_one_cluster() {
+    let table = |row: &str| format!("NAME   STATUS   ROLES   AGE   VERSION\n{row}   5d   v1.27.0\n");
+    let (masters, workers) = (table("m1   Ready   master"), table("w1   Ready   worker"));
+    let report = try_read(&[("masters.txt", masters.as_bytes()), ("workers.txt", workers.as_bytes())]).unwrap();
+    assert_eq!(report.counts.nodes, 2);
+    assert!(report.gaps.iter().all(|gap| !gap.text.contains("another cluster")));
+}
+
+#[test]
+fn a_link_opens_from_within_a_sentence_and_is_anonymised_whole() {
+    let report =
+        read("acme-db01.log", "E0310 09:58:00.1 1 a.go:1] no tape at payroll.apps.c1.acme.com: it is upside down\n");
+    let link = mustsee::report::permalink::encode(&report, 8000, None);
+    let received = read("mail", format!("Case #12: https://example.com/#share={link} can you look?"));
+    assert_eq!(titles(&received), titles(&report));
+    let anonymous = serde_json::to_string(&received.anonymous()).unwrap();
+    assert!(!anonymous.contains("acme") && !anonymous.contains("payroll"), "{anonymous}");
+}
+
+#[test]
+fn the_words_of_a_refused_login_stay() {
+    let report = read("paste", "Failed to pull image \"quay.io/a/b:1\": invalid username/password: unauthorized\n");
+    assert!(report.findings[0].summary.contains("password: unauthorized"));
+}

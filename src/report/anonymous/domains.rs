@@ -64,7 +64,9 @@ fn split_role(domain: &str) -> (&str, &str) {
     let split_at = |role: &&str| {
         let (before, rest) = domain.split_once(role)?;
         let is_label = before.is_empty() || before.ends_with('.');
-        (is_label && rest.contains('.')).then(|| domain.split_at(before.len() + role.len()))
+        // Only the platform's own routes are the same on every cluster.
+        let start = if before == "*." || before.contains("openshift") { 0 } else { before.len() };
+        (is_label && rest.contains('.')).then(|| (&domain[start..before.len() + role.len()], rest))
     };
     ["api.", "api-int.", "apps."].iter().find_map(split_at).unwrap_or(("", domain))
 }

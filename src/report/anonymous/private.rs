@@ -101,9 +101,18 @@ pub(super) fn inputs(report: &Analysis) -> BTreeSet<&str> {
     let opened = report.input.opened.iter().map(|one| &*one.name);
     let sources = report.input.clusters.iter().map(|choice| &*choice.source);
     let unreadable = report.gaps.iter().filter(|gap| gap.kind == GapKind::Unreadable);
-    let unopened = unreadable.filter_map(|gap| gap.text.split(" is ").next()?.split('/').next());
-    let parts = opened.chain(sources).flat_map(|path| path.split('/')).chain(unopened);
+    let unopened = unreadable.filter_map(|gap| subject_of(&gap.text).split('/').next());
+    // A link keeps no list of its inputs, but its evidence names them.
+    let evidence = report.findings.iter().flat_map(|finding| &finding.evidence);
+    let quoted = evidence.filter(|_| report.input.opened.is_empty()).filter_map(|one| one.path.split('/').next());
+    let parts = opened.chain(sources).flat_map(|path| path.split('/')).chain(unopened).chain(quoted);
     parts.map(|part| part.trim_end_matches('!')).filter(|part| !is_usual_file(part)).collect()
+}
+
+/// The file's name with which a gap's sentence starts.
+fn subject_of(gap: &str) -> &str {
+    let verb = regex!(r" (?:is|holds|has|cannot|was|ends) ").find(gap).map(|verb| verb.start());
+    &gap[..verb.or(gap.find(' ')).unwrap_or(gap.len())]
 }
 
 fn is_usual_file(name: &str) -> bool {

@@ -12,7 +12,7 @@ const WORDS: &str = "and authentication cannot context could dial error expired 
 
 /// Words of an error message, bare punctuation, and marks of an earlier redaction.
 pub(super) fn is_harmless(value: &str) -> bool {
-    let word = value.trim_end_matches(':');
+    let word = value.trim_end_matches([':', '.', '…']);
     let is_error_code = ["Invalid", "Expired", "AccessDenied"].iter().any(|start| word.starts_with(start))
         && word.bytes().all(|byte| byte.is_ascii_alphabetic());
     let is_syntax = matches!(word, "" | "|" | "|-" | "{" | "{}" | "[" | "[]" | "<nil>" | "<none>");

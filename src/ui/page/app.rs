@@ -167,6 +167,14 @@ impl App {
 
     /// Nothing can be taken out of what the engine has merged, so the rest is read again.
     fn remove(&mut self, input: String) {
+        // What had joined a gather goes with it, or it would pass to another cluster.
+        if let Some(Shown { report, sources, .. }) = &self.shown
+            && report.input.clusters.len() > 1
+            && sources.gather.starts_with(&input)
+        {
+            let has_joined = |name: &&String| report.input.opened.iter().any(|opened| opened.name == **name);
+            self.reads.left_out.extend(sources.inputs.iter().filter(has_joined).cloned());
+        }
         if self.shown.as_ref().is_some_and(|shown| shown.sources.inputs == [&*input]) {
             return self.close();
         }
@@ -230,6 +238,10 @@ impl App {
     }
 
     fn show(&mut self, report: Analysis, origin: Origin, sources: Sources) {
+        let is_gather_open = self.shown.as_ref().is_some_and(|shown| shown.origin == Origin::Files);
+        if origin == Origin::SavedReport && is_gather_open && self.reads.all.len() > 1 {
+            return self.fail(Failure::new("A saved report opens only by itself.", "Close this cluster first."));
+        }
         let is_new = self.progress.take().is_some();
         if !origin.has_files() {
             self.reads = Reads { all: self.reads.all.pop().into_iter().collect(), ..Reads::default() };

@@ -397,7 +397,7 @@ fn two_tables_of_nodes_are_of_one_cluster() {
     let table = |row: &str| format!("NAME   STATUS   ROLES   AGE   VERSION\n{row}   5d   v1.27.0\n");
     let (masters, workers) = (table("m1   Ready   master"), table("w1   Ready   worker"));
     let report = try_read(&[("masters.txt", masters.as_bytes()), ("workers.txt", workers.as_bytes())]).unwrap();
-    assert_eq!(report.counts.nodes, 2);
+    assert_eq!(report.counts.nodes, Some(2));
     assert!(report.gaps.iter().all(|gap| !gap.text.contains("another cluster")));
 }
 

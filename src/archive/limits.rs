@@ -5,6 +5,8 @@ pub const NESTING: usize = 12;
 
 /// Members of one input, those of inner archives included.
 pub const MEMBERS: u64 = 2_000_000;
+/// Each file that belongs to no gather is kept apart, and compared with the others.
+pub(crate) const LOOSE_FILES: usize = 10_000;
 
 /// Bytes in a member's name, or in the header that extends it.
 pub const NAME: u64 = 1 << 20;

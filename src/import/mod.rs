@@ -76,6 +76,7 @@ struct Collected {
     collections: BTreeMap<Collection, Facts>,
     /// Apart from the facts, since queries want files that tell nothing about which cluster they are of.
     stores: BTreeMap<Collection, Arc<Store>>,
+    has_too_many_files: bool,
     /// By their unique names.
     origins: BTreeMap<String, Origin>,
 }
@@ -216,6 +217,13 @@ impl Visitor for Importer {
         // Someone who gives this log alone wants it read as any other.
         if route.content == Content::CollectorLog && path == self.picked {
             (route.layout, route.content) = (Layout::Loose, Content::Unknown);
+        }
+        if route.layout == Layout::Loose && self.collected.collections.len() >= limits::LOOSE_FILES {
+            if !std::mem::replace(&mut self.collected.has_too_many_files, true) {
+                let problem = format!("and later files are not read: over {} belong to no gather", limits::LOOSE_FILES);
+                self.unreadable(path, &problem);
+            }
+            return Ok(());
         }
         let collection = self.collection_of(path, &route);
         let is_typed = route.content != Content::Skip && !(route.content == Content::Unknown && self.is_hidden(path));

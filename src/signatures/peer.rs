@@ -182,15 +182,20 @@ fn service_name(host: &str) -> &str {
 fn address(error: &str) -> (Option<String>, Option<u16>, &str) {
     const HOST: &str =
         r"(?<host>[A-Za-z0-9][A-Za-z0-9.-]*[A-Za-z0-9]|\[[0-9a-f:]+\])(?:(?::| port )(?<port>[0-9]{1,5}))?";
-    const BEFORE_HOST: &str = r"(?:lookup(?: SRV records?)?|dial (?:tcp|udp)6?|->|resolve host:|(?i:connect(?:ion|ing)? to)(?: the server| host)?) ?";
+    const BEFORE_HOST: &str =
+        r"(?:lookup|dial (?:tcp|udp)6?|->|resolve host:|(?i:connect(?:ion|ing)? to)(?: the server| host)?) ?";
     let urls = regex!(&format!(r#"(?:https?|docker|ldaps?|redfish[a-z+-]*)://(?:[^/@ "]*@)?{HOST}[^ "]*"#))
         .captures_iter(error);
     // Advice in a message points at documentation.
     let url = urls.filter(|url| !text::holds_any(&url["host"], &["docs.", "access.redhat.com"])).last();
     let is_address = |found: &regex::Captures| found["host"].contains(['.', '[']) || found.name("port").is_some();
+    let is_lookup = |found: &regex::Captures| {
+        let after = &error[found.get_match().end()..];
+        found[0].starts_with("lookup") && (after.starts_with(':') || after.starts_with(" on "))
+    };
     let dialled = regex!(&format!("{BEFORE_HOST}{HOST}"))
         .captures_iter(error)
-        .find(|found| is_address(found) || found[0].starts_with("lookup"));
+        .find(|found| is_address(found) || is_lookup(found));
     let host = url.as_ref().or(dialled.as_ref()).map(|found| found["host"].trim_matches(['[', ']']).to_owned());
     let port = url.iter().chain(&dialled).find_map(|found| found.name("port")?.as_str().parse().ok());
     (host, port, url.and_then(|url| url.get(0)).map_or("", |url| url.as_str()))

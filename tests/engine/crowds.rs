@@ -24,3 +24,9 @@ fn a_message_of_many_thousand_lines_is_read() {
         "metadata": {"name": "dns"}, "status": {"conditions": [condition]}});
     assert_eq!(roots(&read("dns.json", operator.to_string())).len(), 1);
 }
+
+#[test]
+fn loose_files_have_a_limit() {
+    let files: Vec<(String, &str)> = (0..10_050).map(|number| (format!("d/{number}"), "")).collect();
+    assert!(complaints("many.tar", tar_of(&files)).contains("over 10000 belong to no gather"));
+}

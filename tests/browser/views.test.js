@@ -37,9 +37,10 @@ test("Go to puts a kind before the views that only hold its letters", async () =
   const page = await site.openWith([gather]);
   const goTo = async (typed, address) => {
     await page.keyboard.press("ControlOrMeta+k");
-    await page.keyboard.type(typed);
+    await page.getByRole("combobox", { name: "Name of an object" }).fill(typed);
     await page.keyboard.press("Enter");
     await page.waitForURL(address);
+    await page.locator("[aria-busy=true]").first().waitFor({ state: "detached" });
   };
   await goTo("co", /kind=ClusterOperator/);
   await goTo("mc", /kind=MachineConfig\./);

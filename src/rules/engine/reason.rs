@@ -46,7 +46,9 @@ fn state(target: &Target, basis: Basis) -> String {
         Target::ObjectsIn(namespace) => format!("an object in its namespace {namespace} is failing"),
         Target::Controller(container) => format!("the Machine API's container {container} is failing"),
         Target::Config(name) => format!("{name}, from which it is built, is missing"),
-        Target::StaleClaim(operator) => format!("{operator} has stopped updating its status"),
+        Target::StaleClaim(operator) => {
+            format!("the status of {operator} is out of date, as its operator no longer writes it")
+        }
         Target::TrueClaim(operator) => format!("an object that {operator} asks for is missing"),
         Target::Line(_, number) => format!("of the error in line {number}"),
         Target::LoneLog => "of the error in the log".to_owned(),

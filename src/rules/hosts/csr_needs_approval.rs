@@ -32,7 +32,7 @@ fn draft(case: &Case, hosts: Hosts) -> Draft {
             some(hosts, "Node")
         ),
         () if is_upi => format!(
-            "Nobody has approved the {kind} of {}: on a user-provisioned (UPI) cluster that is done by hand",
+            "Nobody has approved the {kind} of {}: on a user-provisioned (UPI) cluster, that is done by hand",
             some(hosts, "host")
         ),
         () if is_proven => {

@@ -79,7 +79,7 @@ pub(crate) fn describe_machine(hosts: Hosts) -> String {
 /// A step that approves the newest CSR of each host: its kubelet has dropped the keys of the older ones.
 /// None if no CSR is fit for that.
 pub(crate) fn approve(lead: &str, hosts: Hosts) -> Option<String> {
-    let mut names: Vec<&str> = Vec::new();
+    let (mut names, mut admitted): (Vec<&str>, Vec<&str>) = Default::default();
     for host in hosts {
         let Some(waiting) = host.waiting.as_ref().filter(|waiting| !waiting.has_strange_contents()) else { continue };
         if host.name.is_empty() {
@@ -88,9 +88,11 @@ pub(crate) fn approve(lead: &str, hosts: Hosts) -> Option<String> {
             names.extend(unnamed.take(50).map(|csr| &*csr.meta.name));
         } else {
             names.push(&waiting.csr.meta.name);
+            admitted.push(host.name);
         }
     }
-    (!names.is_empty()).then(|| format!("{lead}: `oc adm certificate approve {}`", shell_all(&names)))
+    let whose = if admitted.len() > 1 { format!(" ({})", list(&admitted, 8)) } else { String::new() };
+    (!names.is_empty()).then(|| format!("{lead}{whose}: `oc adm certificate approve {}`", shell_all(&names)))
 }
 
 pub(crate) fn approve_newer(hosts: Hosts) -> String {

@@ -193,7 +193,8 @@ fn draft(case: &Case, nodes: &[Down]) -> Draft {
         (How::Other, _) if said.is_empty() => (String::new(), "The input does not say why.".to_owned()),
         (How::Other, _) => (format!(": {}", go_error::innermost(&said, 60)), format!("The kubelet says: {said}.")),
     };
-    let has_masters = nodes.iter().any(|node| node.is_master);
+    let masters = nodes.iter().filter(|node| node.is_master).count();
+    let has_masters = masters > 0;
     let title = format!("{} {are} NotReady{what}", some(&names, nodes.iter().all(|node| node.is_master)));
     let summary = format!(
         "{} {} not been Ready{}. {why}",
@@ -230,11 +231,16 @@ fn draft(case: &Case, nodes: &[Down]) -> Draft {
         .step((first.how() == How::Silent && !case.cluster.csrs.is_collected()).then(|| {
             "Pending CSRs would point at an expired certificate or a changed host name: `oc get csr`".to_owned()
         }))
-        .caution(
-            has_masters.then_some(
-                "Do not restart or remove a second master while this one is down: etcd would lose its quorum.",
-            ),
-        )
+        .step((masters > 1).then(|| {
+            "If oc does not answer, log in to each by SSH or its console: `systemctl status kubelet crio`".to_owned()
+        }))
+        .caution(match masters {
+            0 => None,
+            1 => Some("Do not restart or remove a second master while this one is down: etcd would lose its quorum."),
+            _ => {
+                Some("With two masters down, etcd may have lost its quorum. Do not restart or remove any other master.")
+            }
+        })
         .clues(nodes.iter().flat_map(|node| Clue::condition(&node.condition, Source::Node)))
         .clues(events.map(|event| Clue::event(event, Some(Source::Node)).indirect()))
         .clues(names.iter().take(5).flat_map(|name| journal_clues(case, name)))

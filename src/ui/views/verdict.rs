@@ -35,11 +35,17 @@ pub(crate) fn Verdict(props: &ViewProps) -> Html {
     let notes: Vec<Html> =
         report.notes().map(|finding| follower(&Link { finding, victims: Vec::new() }, None, props)).collect();
     let gaps = |kind: GapKind| report.gaps_of(kind);
+    // The first cause fills the screen, so the others are named above it.
+    let roots: Vec<&str> =
+        report.findings.iter().filter(|one| one.is_root_cause()).take(5).map(|one| one.title.as_str()).collect();
     html! {
         <section id="verdict">
             <h1>{mark.icon()}{&report.verdict.headline}</h1>
             <ul class="facts">{for report.cluster.phrases().into_iter().map(|phrase| html!(<li>{phrase}</li>))}</ul>
             if let Some(notice) = report.stand_in_notice() { <p class="stand-ins" role="note">{notice}</p> }
+            if roots.len() > 1 {
+                <ol class="overview">{for roots.iter().map(|title| html!(<li>{*title}</li>))}</ol>
+            }
             {misfits(report)}
             {list("unreadable", "Could not be read", gaps(GapKind::Unreadable), has_views)}
             {for chains(&report.findings).iter().map(|chain| root_cause(chain, props))}

@@ -46,7 +46,8 @@ fn two_gathers_of_one_cluster_stay_apart_and_the_newer_is_the_default() {
     assert_eq!(engine.report(&Selection::Newest).unwrap().verdict.state, State::Healthy);
     assert_eq!(roots(&engine.report(&Selection::Number(2)).unwrap()), ["vm-name-unresolved"]);
     assert!(engine.report(&Selection::Number(3)).is_err());
-    engine.read(&[Input::from_bytes("late.json", list(&[repaired.node("stranger")]).as_bytes())], &|_| {});
+    let stranger = Lab::named("other", NOW, "VSphere", Install::Ipi).node("stranger");
+    engine.read(&[Input::from_bytes("late.json", list(&[stranger]).as_bytes())], &|_| {});
     let open = engine.report(&Selection::LastRead).unwrap();
     assert_eq!((open.cluster.gathered, open.counts.nodes), (Some(NOW), Some(4)));
     assert!(open.gaps.iter().any(|gap| gap.text.starts_with("late.json has no cluster id and shares no Node")));

@@ -24,6 +24,7 @@ pub mod cli;
 mod compat;
 mod document;
 mod engine;
+mod evidence;
 #[doc(hidden)]
 pub mod explore;
 #[doc(hidden)]

@@ -5,7 +5,7 @@ const BLOCK: u64 = 512;
 const END_MARK: u64 = 2 * BLOCK;
 /// Some writers pad the archive to whole records. These are the sizes in use, in blocks.
 const RECORDS: [u64; 15] = [1, 2, 4, 8, 10, 16, 20, 32, 64, 126, 128, 256, 512, 1024, 2048];
-const TEXT_ENDINGS: [&str; 5] = [".yaml", ".json", ".log", ".txt", "/timestamp"];
+const TEXT_ENDINGS: [&str; 6] = [".yaml", ".json", ".log", ".txt", "/timestamp", "/dmesg"];
 
 /// What has been read of one of the archives in a stream.
 #[derive(Default)]
@@ -19,6 +19,8 @@ pub(super) struct End {
 
 impl End {
     pub(super) fn note_member(&mut self, name: &str, ends_in_zeros: bool) {
+        // A rotated log has its time after its ending.
+        let name = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '-' || c == '.');
         self.is_last_member_blanked = ends_in_zeros && TEXT_ENDINGS.iter().any(|ending| name.ends_with(ending));
     }
 

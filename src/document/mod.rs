@@ -200,6 +200,11 @@ impl<'a> Field<'a> {
         items.iter().map(move |item| self.child(Some(item)))
     }
 
+    /// The entry of its `conditions` that has this type.
+    pub(crate) fn condition(self, kind: &str) -> Option<Self> {
+        self.get("conditions").items().find(|condition| condition.get("type").text() == kind)
+    }
+
     pub(crate) fn text(self) -> &'a str {
         if let Data::Text(text) = self.data() { text } else { "" }
     }

@@ -2,6 +2,7 @@
 //!
 //! Credentials are masked in every answer, unless the query names the one piece to reveal.
 
+pub(crate) mod figure;
 mod rows;
 pub mod sheet;
 pub(crate) mod sheets;
@@ -15,6 +16,7 @@ use serde::{Deserialize, Serialize};
 use sheet::Sheet;
 
 use crate::{
+    evidence::Readings,
     query::{
         Listings, Objects,
         chunks::Chunks,
@@ -22,7 +24,11 @@ use crate::{
         search,
         trouble::Trouble,
     },
-    report::{Analysis, Report},
+    report::{
+        Analysis, Report,
+        checks::{self, CheckState},
+    },
+    rules::{Area, Finding, Severity},
     text::time::Time,
 };
 pub use crate::{
@@ -127,6 +133,34 @@ impl<'a> Explorer<'a> {
             *self = Self { library: take(&mut self.library), analysis: take(&mut self.analysis), ..Self::default() };
         }
         Some(trouble)
+    }
+
+    fn readings(&self) -> Readings<'_> {
+        Readings::new(&self.library.store, self.library.now)
+    }
+
+    /// Links to the findings that `is_wanted` picks.
+    fn findings(&self, is_wanted: impl Fn(&Finding) -> bool) -> Vec<sheet::Cell> {
+        let link = |finding: &Finding| {
+            let cell = sheet::Cell::from(&finding.title).to(Route::view("verdict").with("finding", &finding.id));
+            if finding.severity == Severity::Info { cell } else { cell.fine_if(false) }
+        };
+        self.analysis.findings.iter().filter(|finding| is_wanted(finding)).take(20).map(link).collect()
+    }
+
+    /// The sheet of an area, which starts with that area's findings.
+    fn area(&self, title: &str, area: Area) -> Sheet {
+        Sheet::new(title).facts([("Findings", self.findings(|finding| self.analysis.areas(finding).contains(&area)))])
+    }
+
+    /// How to collect an area that the input lacks.
+    fn not_collected(&self, area: Area) -> String {
+        let check =
+            self.analysis.checks.iter().find(|check| check.area == area && check.state == CheckState::NotCollected);
+        check.map_or_else(
+            || format!("No {} in the input.", checks::presentation(area).source),
+            |check| check.text.clone(),
+        )
     }
 
     fn objects(&self) -> Objects<'_, 'a> {

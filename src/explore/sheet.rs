@@ -2,9 +2,17 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::figure::Figure;
 use crate::{
+    model::{ObjectRef, Place},
     query::Datum,
-    text::{excerpt::clip, redact::redact, route::Route, time::Time},
+    text::{
+        excerpt::clip,
+        redact::redact,
+        route::Route,
+        time::{Millis, Time, millis},
+        words::{grouped, percent},
+    },
 };
 
 pub const ROWS_A_PAGE: usize = 200;
@@ -74,6 +82,8 @@ pub struct Cell {
     pub is_fine: Option<bool>,
     #[serde(skip)]
     order: Option<i64>,
+    /// Drawn beside the text.
+    pub(crate) figure: Option<Figure>,
 }
 
 impl<T: Into<String>> From<T> for Cell {
@@ -90,6 +100,37 @@ impl Cell {
 
     pub(super) fn fine_if(self, is_fine: bool) -> Self {
         Self { is_fine: Some(is_fine), ..self }
+    }
+
+    pub(super) fn with(self, figure: Figure) -> Self {
+        Self { figure: Some(figure), ..self }
+    }
+
+    pub(super) fn number(number: impl Into<u64>) -> Self {
+        let number = number.into();
+        Self::from(grouped(number)).ordered(number as i64)
+    }
+
+    pub(super) fn millis(length: Option<Millis>) -> Self {
+        length.map(|length| Self::from(millis(length)).ordered(length.into())).unwrap_or_default()
+    }
+
+    /// With a link to the line.
+    pub(super) fn at(self, place: &Place) -> Self {
+        self.to(Route::file(&place.path, place.line))
+    }
+
+    pub(super) fn node(name: &str) -> Self {
+        Self::from(name).to(Route::view("node").with("name", name))
+    }
+
+    pub(super) fn object(id: &ObjectRef) -> Self {
+        Self::from(format!("{} {}", id.kind.name, id.key())).to(id.route())
+    }
+
+    /// `part` of `whole`, with a meter.
+    pub(super) fn share(text: String, part: u64, whole: u64) -> Self {
+        Self::from(text).ordered(part as i64).with(Figure::Meter(percent(part, whole)))
     }
 
     pub(super) fn ordered(self, order: i64) -> Self {
@@ -155,6 +196,13 @@ impl Sheet {
         self.blocks.retain(|block| !matches!(block, Block::Note(_)));
         self.blocks.insert(0, Block::Note(text));
         self
+    }
+
+    /// Leaves out those without a value.
+    pub(super) fn facts(self, facts: impl IntoIterator<Item = (&'static str, Vec<Cell>)>) -> Self {
+        let stated = facts.into_iter().filter(|(_, cells)| cells.iter().any(|cell| !cell.text.is_empty()));
+        let facts: Vec<(String, Vec<Cell>)> = stated.map(|(name, cells)| (name.to_owned(), cells)).collect();
+        if facts.is_empty() { self } else { self.block(Block::Facts(facts)) }
     }
 
     pub(super) fn heading(self, text: &str) -> Self {

@@ -4,7 +4,7 @@ use std::{cmp::Reverse, collections::BTreeMap, sync::Arc};
 
 use super::{Collected, Collection, Facts, coverage, mentions, misfit, objects::event, origin::Origin};
 use crate::{
-    model::{Cluster, Gap, Layout, Object, Objects, Round, Stamp, Transition, TransitionSource},
+    model::{Cluster, Dump, Gap, Layout, Object, Objects, Round, Stamp, Transition, TransitionSource},
     store::Store,
     text::time::{HOUR, Seconds},
 };
@@ -20,6 +20,8 @@ pub struct Gather {
     pub gaps: Vec<Gap>,
     pub opened: Vec<Opened>,
     pub(crate) store: Arc<Store>,
+    /// One for each of `opened`.
+    pub(crate) dumps: Vec<Option<Dump>>,
     pub(super) founder: Option<Collection>,
     /// Whether its time is only that of the user's clock.
     has_outer_time: bool,
@@ -219,10 +221,11 @@ fn merged(
     gaps.extend(parts.iter().filter_map(|(_, facts)| facts.misfit.clone()));
     gaps.extend(coverage::not_collected(&cluster));
 
-    let opened: Vec<Opened> = parts.iter().filter(|(_, facts)| facts.files > 0).map(|part| opened(*part)).collect();
+    let (opened, dumps): (Vec<Opened>, _) =
+        parts.iter().filter(|(_, facts)| facts.files > 0).map(|part| (opened(*part), part.0.dump)).unzip();
     let name = opened.first().map(|first| first.name.clone()).unwrap_or_default();
     let founder = holder_among(&collected.collections, group).cloned();
-    Gather { name, cluster, gaps, opened, store: merged_store(stores), founder, has_outer_time }
+    Gather { name, cluster, gaps, opened, dumps, store: merged_store(stores), founder, has_outer_time }
 }
 
 fn holder_among<'g>(all: &BTreeMap<Collection, Facts>, group: &'g [Collection]) -> Option<&'g Collection> {
@@ -237,7 +240,11 @@ fn merged_cluster(collected: &mut Collected, group: &[Collection]) -> Cluster {
     for collection in own.into_iter().chain(older) {
         let round = collected.round_of(collection);
         let Some(facts) = collected.collections.get_mut(collection).filter(|facts| facts.files > 0) else { continue };
-        let part = std::mem::take(&mut facts.cluster);
+        let mut part = std::mem::take(&mut facts.cluster);
+        // Audit logs are often gathered later, and do not make the objects older.
+        if cluster.now().is_some() && part.last_tick.is_none() && part.pods.is_empty() && part.nodes.is_empty() {
+            part.stamped = None;
+        }
         facts.holder = holder.clone().filter(|holder| holder != collection);
         if is_inner_insights(&collection.root) {
             let has_own_operators = cluster.operators.is_collected();
@@ -264,7 +271,7 @@ fn merged_store(stores: Vec<(Arc<Store>, Round)>) -> Arc<Store> {
 }
 
 fn opened((collection, facts): Part) -> Opened {
-    let Collection { origin, root, layout } = collection.clone();
+    let Collection { origin, root, layout, .. } = collection.clone();
     Opened { name: display_name(collection), origin, root, layout, files: facts.files, bytes: facts.bytes }
 }
 

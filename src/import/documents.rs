@@ -204,8 +204,11 @@ impl<'a> Reader<'a> {
             self.understood += 1;
             return;
         }
-        let kind =
-            if name.is_empty() { self.expected.kind } else { Kind::of_object(name, object.get("apiVersion").text()) };
+        let kind = if name.is_empty() {
+            self.expected.kind
+        } else {
+            Kind::of_object_in(name, object.get("apiVersion").text(), object.at("metadata.namespace").text())
+        };
         let context = Context { name: None, namespace: self.expected.namespace, fidelity: Fidelity::Full };
         match kind {
             Some(kind) if objects::add(self.cluster, kind, object, context) => {

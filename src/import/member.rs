@@ -8,6 +8,11 @@ use std::{
 
 use super::{
     Facts, collector_log, coverage,
+    digest::{
+        Digester,
+        audit::{self, AuditReader},
+        host_status, priorities,
+    },
     documents::{Expected, Reader},
     encoding,
     index::Destination,
@@ -21,7 +26,7 @@ use crate::{
     archive::{limits, peek::Peeked, read_buffered, sniff},
     document::Syntax,
     model::{Cluster, ConfigMap, Fidelity, Gap, Kind, Layout, LogSource, Meta, Place, SourcedText},
-    text::time::Time,
+    text::{time::Time, words::count},
 };
 
 /// A longer text is read only if it starts like cluster data.
@@ -101,7 +106,7 @@ type Text<'a, 'b> = &'a mut Peeked<&'b mut dyn BufRead>;
 
 impl Member<'_> {
     fn read(&mut self, content: Content, text: Text) -> io::Result<Outcome> {
-        let is_log = matches!(content, Content::Log(_) | Content::CollectorLog);
+        let is_log = matches!(content, Content::Log(_) | Content::CollectorLog | Content::Audit);
         if let Some(what) = sniff::foreign(text.head()).filter(|what| !is_log || what.contains("redaction")) {
             let is_expected = content != Content::Unknown || self.is_named_like_data();
             return Ok(if is_expected { Outcome::Unreadable } else { Outcome::Stray }(what.to_owned()));
@@ -115,7 +120,7 @@ impl Member<'_> {
                     Some(_) => Outcome::Unreadable("is empty: the command that wrote it failed".into()),
                     None => Outcome::Stray("is empty".into()),
                 }),
-                (_, Content::CollectorLog) => Ok(Outcome::Lacking(None)),
+                (_, Content::CollectorLog | Content::Audit) => Ok(Outcome::Lacking(None)),
                 _ => Ok(Outcome::Read),
             };
         }
@@ -126,7 +131,18 @@ impl Member<'_> {
                 self.documents(Syntax::of(text.head()).unwrap_or(Syntax::Yaml), expected, text)
             }
             Content::Intervals => self.documents(Syntax::Json, Expected::default(), text),
-            Content::Log(source) => self.log(source, text),
+            Content::Log(source) => self.log(Digester::of_log(self.path, &source), source, text),
+            Content::Audit => self.audit(text),
+            Content::Unknown if audit::is_start_of_one(text.head()) => self.audit(text),
+            Content::Priorities { server } => {
+                let levels = priorities::read(self.path, server, &start_of(text)?);
+                self.destination.store.digests.priority_levels.extend(levels);
+                Ok(Outcome::Read)
+            }
+            Content::HostStatus { node } => {
+                self.destination.store.digests.host_logs.push(host_status::read(self.path, node, &start_of(text)?));
+                Ok(Outcome::Read)
+            }
             Content::CollectorLog => collector_log::read(text).map(Outcome::Lacking),
             Content::Unknown => self.unknown(text),
             Content::Timestamp => {
@@ -164,9 +180,7 @@ impl Member<'_> {
     }
 
     fn small(&mut self, text: Text, take: impl FnOnce(&mut Cluster, &str)) -> io::Result<Outcome> {
-        let mut bytes = Vec::new();
-        text.take(LONG as u64).read_to_end(&mut bytes)?;
-        take(self.cluster, &String::from_utf8_lossy(&bytes));
+        take(self.cluster, &start_of(text)?);
         Ok(Outcome::Read)
     }
 
@@ -184,9 +198,38 @@ impl Member<'_> {
         })
     }
 
-    fn log(&mut self, source: LogSource, text: &mut dyn BufRead) -> io::Result<Outcome> {
+    fn audit(&mut self, text: Text) -> io::Result<Outcome> {
+        let mut reader = AuditReader::new(self.path);
+        let outcome = reader.read(text);
+        let (bad_lines, log) = (reader.bad_lines, reader.finish());
+        self.gave_facts = log.is_some();
+        self.destination.store.digests.audit_logs.extend(log);
+        outcome?;
+        Ok(match (bad_lines, self.gave_facts) {
+            (None, true) => Outcome::Read,
+            (None, false) => Outcome::Stray("holds no finished request".into()),
+            (Some(_), false) => Outcome::Unreadable("holds no audit events".into()),
+            (Some((lines, first)), true) => Outcome::Partly(format!(
+                "has {} that no audit event could be read from, from line {first} on",
+                count(lines as usize, "line")
+            )),
+        })
+    }
+
+    fn log(
+        &mut self,
+        mut digester: Option<Digester>,
+        source: LogSource,
+        text: &mut dyn BufRead,
+    ) -> io::Result<Outcome> {
         let mut scanner = Scanner::new(self.path, source, self.watchlist);
-        let cut_lines = scanner.read(text);
+        let cut_lines = match digester.as_mut() {
+            Some(digester) => scanner.read_beside(text, |number, line| digester.take(number, line)),
+            None => scanner.read(text),
+        };
+        if let Some(digester) = digester {
+            digester.finish(&mut self.destination.store.digests);
+        }
         let before = self.cluster.logs.len();
         scanner.finish(self.cluster);
         self.gave_facts = self.cluster.logs.len() > before;
@@ -229,8 +272,8 @@ impl Member<'_> {
         let is_long = format!("is over {} MiB or {} lines", limits::PASTE >> 20, limits::PASTE_LINES);
         let (outcome, read_as) = match Syntax::of(start) {
             Some(syntax) => (self.loose_objects(syntax, &mut whole)?, "objects"),
-            None if has_log_lines(start) || long::has_tables(start) => {
-                (self.log(self.loose_source(), &mut whole)?, "a log")
+            None if has_log_lines(start) || start.starts_with(b"[ ") || long::has_tables(start) => {
+                (self.log(Some(Digester::of_text(self.path, start)), self.loose_source(), &mut whole)?, "a log")
             }
             None => return Ok(Outcome::Stray(format!("{is_long}, and starts with no Kubernetes objects and no log"))),
         };
@@ -259,7 +302,11 @@ impl Member<'_> {
             bare.len() <= LONG
                 || (as_documents.is_none() && (long::has_tables(bare.as_bytes()) || paste::starts_like_output(&bare)))
         };
-        let as_paste = if !self.gave_facts && is_worth_reading() { self.paste(&text, &bare) } else { None };
+        let is_text = !self.gave_facts;
+        let mut as_paste = if is_text && is_worth_reading() { self.paste(&text, &bare) } else { None };
+        if is_text && self.digest(&text) {
+            as_paste = as_paste.or(Some(Outcome::Read));
+        }
         match (as_documents, as_paste) {
             (Some(Ok(Outcome::Unreadable(problem))), _) if self.gave_facts => Ok(Outcome::Partly(problem)),
             (Some(Err(_)), _) => Ok(Outcome::Unreadable(CUT_JSON.into())),
@@ -267,6 +314,14 @@ impl Member<'_> {
             (Some(outcome), None) => outcome,
             (None, None) => Ok(Outcome::Stray("is text, but no `oc` output, Kubernetes objects or log".into())),
         }
+    }
+
+    /// Returns whether the text is a log that has a digest.
+    fn digest(&mut self, text: &str) -> bool {
+        let mut digester = Digester::of_text(self.path, text.as_bytes());
+        let lines = (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty());
+        lines.for_each(|(number, line)| digester.take(number, line.trim().as_bytes()));
+        digester.finish(&mut self.destination.store.digests)
     }
 
     /// Returns nothing if none of the text was recognised.
@@ -288,6 +343,12 @@ impl Member<'_> {
             None => is_recognised.then_some(Outcome::Read),
         }
     }
+}
+
+fn start_of(text: Text) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    text.take(LONG as u64).read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
 fn has_log_lines(start: &[u8]) -> bool {

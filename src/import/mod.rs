@@ -4,6 +4,7 @@ mod assemble;
 mod collector_log;
 mod coverage;
 mod cut;
+mod digest;
 mod documents;
 pub(crate) mod encoding;
 mod index;
@@ -17,6 +18,7 @@ pub(crate) mod objects;
 pub(crate) mod origin;
 mod paste;
 pub(crate) mod route;
+mod sosreport;
 pub(crate) mod x509;
 
 use std::{
@@ -34,7 +36,7 @@ use route::{Content, Route, route};
 
 use crate::{
     archive::{Visitor, limits},
-    model::{Cluster, Gap, GapKind, Layout, Round},
+    model::{Cluster, Dump, Gap, GapKind, Layout, Round},
     store::{Intake, Store},
 };
 
@@ -45,6 +47,7 @@ struct Collection {
     origin: String,
     root: String,
     layout: Layout,
+    dump: Option<Dump>,
 }
 
 #[derive(Clone, Default)]
@@ -135,7 +138,8 @@ impl Importer {
 
     /// The layouts in which `origin` gave any facts.
     pub(crate) fn layouts_of(&self, origin: &str) -> impl Iterator<Item = Layout> {
-        let first = Collection { origin: origin.to_owned(), root: String::new(), layout: Layout::MustGather };
+        let first =
+            Collection { origin: origin.to_owned(), root: String::new(), layout: Layout::MustGather, dump: None };
         let own = self.collected.collections.range(first..).take_while(move |(one, _)| one.origin == origin);
         own.filter(|(_, facts)| facts.files > 0).map(|(one, _)| one.layout)
     }
@@ -184,7 +188,7 @@ impl Importer {
 
     fn collection_of(&self, path: &str, route: &Route) -> Collection {
         let root = if route.layout == Layout::Loose { path } else { route.root };
-        Collection { origin: self.origin.clone(), root: root.to_owned(), layout: route.layout }
+        Collection { origin: self.origin.clone(), root: root.to_owned(), layout: route.layout, dump: route.dump }
     }
 
     /// An object that is absent may have been in the damaged file `path`.
@@ -235,7 +239,12 @@ impl Visitor for Importer {
         let mut report_text = Vec::new();
         if let Some(report) = report {
             content.take(limits::DOCUMENT as u64).read_to_end(&mut report_text)?;
-            report.index(&crate::text::lossy(&report_text), &mut destination);
+            let mut text = Vec::new();
+            encoding::as_utf8(&mut report_text.as_slice(), |decoded| decoded.read_to_end(&mut text))?;
+            if report.index(&crate::text::lossy(&text), &mut destination) {
+                self.collected.collections.entry(collection).or_default().count_file(route.layout, text.len() as u64);
+                return Ok(());
+            }
         }
         let mut replayed = report_text.as_slice();
         let content: &mut dyn BufRead = if report.is_some() { &mut replayed } else { content };

@@ -1,11 +1,12 @@
 //! What a member's path says about it: which collection it belongs to, and what it holds.
 
-use super::{collector_log, origin::given_name};
-use crate::model::{Kind, Layout, LogSource, Run};
+use super::{collector_log, origin::given_name, sosreport};
+use crate::model::{CLUSTER_API, Dump, Kind, Layout, LogSource, Run};
 
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Route<'a> {
     pub layout: Layout,
+    pub dump: Option<Dump>,
     /// The start of the path that all files of the collection share.
     pub root: &'a str,
     pub content: Content<'a>,
@@ -26,6 +27,15 @@ pub(crate) enum Content<'a> {
         name: &'a str,
         key: &'a str,
     },
+    Audit,
+    /// An API server's table of priority levels.
+    Priorities {
+        server: &'a str,
+    },
+    /// The output of a command in this host's sosreport.
+    HostStatus {
+        node: &'a str,
+    },
     Timestamp,
     /// What `oc adm must-gather` logged of its own run.
     CollectorLog,
@@ -44,11 +54,19 @@ pub(crate) fn route(path: &str) -> Route<'_> {
     parts[0] = given_name(parts[0]);
     let at = |layout: Layout, index: usize, content| {
         let length: usize = path[inner..].split('/').take(index).map(|part| part.len() + 1).sum();
-        Route { layout, root: &path[..inner + length], content }
+        Route { layout, dump: None, root: &path[..inner + length], content }
     };
     let last = parts.len() - 1;
     if parts[last].starts_with("._") || parts[last] == ".DS_Store" || parts.contains(&"__MACOSX") {
         return at(Layout::Loose, last, Content::Skip);
+    }
+    if let Some(index) =
+        parts[..last].iter().position(|part| part.starts_with("sosreport-") && !is_archive(parts[last]))
+    {
+        let content = sosreport::content(parts[index], &parts[index + 1..]);
+        if content != Content::Skip || !parts[index + 1..].iter().any(|part| part.starts_with("must-gather")) {
+            return Route { dump: Some(Dump::Sosreport), ..at(Dump::LAYOUT, index + 1, content) };
+        }
     }
     type Reader = for<'a> fn(&[&'a str]) -> Option<Content<'a>>;
     let layouts: [(Layout, Reader); 4] = [
@@ -70,6 +88,10 @@ pub(crate) fn route(path: &str) -> Route<'_> {
         Some((_, route)) => route,
         None => as_loose(),
     }
+}
+
+fn is_archive(file: &str) -> bool {
+    [".tar", ".tgz", ".tar.gz", ".tar.xz", ".zip"].iter().any(|ending| file.ends_with(ending))
 }
 
 /// Whether it is an archive or CI's JSON. A gather's `namespaces` has only YAML, and its pods' files.
@@ -99,7 +121,7 @@ fn pod_log<'a>(namespace: &str, pod: &str, container: &str, run: Run) -> Content
     Content::Log(LogSource { namespace, pod, container, run, ..LogSource::default() })
 }
 
-fn journal<'a>(unit: &str, node: Option<&str>) -> Content<'a> {
+pub(super) fn journal<'a>(unit: &str, node: Option<&str>) -> Content<'a> {
     Content::Log(LogSource { container: Some(unit.to_owned()), node: node.map(str::to_owned), ..LogSource::default() })
 }
 
@@ -121,11 +143,21 @@ fn must_gather<'a>(parts: &[&'a str]) -> Option<Content<'a>> {
         ["namespaces", namespace, "pods", pod, container, _, "logs", "rotated", _] => {
             pod_log(namespace, pod, container, Run::Rotated)
         }
+        ["namespaces", _, "pods", server, .., "api_priority_and_fairness", "priority_levels"] => {
+            Content::Priorities { server }
+        }
+        ["namespaces", CLUSTER_API, "cluster.x-k8s.io", plural, ref file @ ..]
+            if file.len() < 2 && plural.starts_with("machine") =>
+        {
+            objects(stem(plural), None, Some(CLUSTER_API), file.is_empty())
+        }
         ["namespaces", namespace, "pods", _, _] => one(Kind::Pod, Some(namespace)),
         ["namespaces", namespace, group, file] => objects(stem(file), Some(group), Some(namespace), true),
         ["namespaces", namespace, group, plural, _] => objects(plural, Some(group), Some(namespace), false),
         ["host_service_logs", _, file] => journal(stem(file).trim_end_matches("_service"), None),
         ["nodes", node, file] if file.contains("_logs_") => journal(stem(file).rsplit('_').next()?, Some(node)),
+        ["nodes", node, "dmesg" | "dmesg.gz"] => journal("kernel", Some(node)),
+        ["audit_logs", _, file] if file.contains("audit") && file.contains(".log") => Content::Audit,
         ["timestamp"] => Content::Timestamp,
         [file] if collector_log::is_named(file) => Content::CollectorLog,
         ["cluster-scoped-resources" | "namespaces" | "host_service_logs", _, ..]

@@ -41,18 +41,23 @@ pub(crate) fn request(encoded: &str) -> Option<CsrRequest> {
     let extensions = requested
         .flat_map(|attribute| attribute.values.iter())
         .filter_map(|value| value.decode_as::<Vec<Extension>>().ok());
-    let alternatives = extensions.flatten().filter(|extension| extension.extn_id == SubjectAltName::OID);
-    for name in alternatives
-        .filter_map(|extension| SubjectAltName::from_der(extension.extn_value.as_bytes()).ok())
-        .flat_map(|names| names.0)
-    {
+    (request.dns_names, request.ip_addresses) = alternative_names(extensions.flatten());
+    Some(request)
+}
+
+/// DNS names, and addresses.
+fn alternative_names(extensions: impl Iterator<Item = Extension>) -> (Vec<String>, Vec<String>) {
+    let (mut dns_names, mut addresses) = (Vec::new(), Vec::new());
+    let alternatives = extensions.filter(|extension| extension.extn_id == SubjectAltName::OID);
+    let lists = alternatives.filter_map(|extension| SubjectAltName::from_der(extension.extn_value.as_bytes()).ok());
+    for name in lists.flat_map(|names| names.0) {
         match name {
-            GeneralName::DnsName(name) => request.dns_names.push(name.to_string()),
-            GeneralName::IpAddress(bytes) => request.ip_addresses.extend(address(bytes.as_bytes())),
+            GeneralName::DnsName(name) => dns_names.push(name.to_string()),
+            GeneralName::IpAddress(bytes) => addresses.extend(address(bytes.as_bytes())),
             _ => {}
         }
     }
-    Some(request)
+    (dns_names, addresses)
 }
 
 fn address(bytes: &[u8]) -> Option<String> {
@@ -63,6 +68,8 @@ fn address(bytes: &[u8]) -> Option<String> {
 pub(crate) struct Validity {
     pub subject: String,
     pub issuer: String,
+    /// The DNS names and addresses that it is valid for.
+    pub names: Vec<String>,
     pub from: Time,
     pub until: Time,
 }
@@ -79,8 +86,10 @@ pub(crate) fn certificates(pem: &str) -> impl Iterator<Item = Validity> {
     };
     pem_bodies(pem).filter_map(|body| Certificate::from_der(&base64(body)?).ok()).map(move |certificate| {
         let body = certificate.tbs_certificate();
+        let (dns_names, addresses) = alternative_names(body.extensions().into_iter().flatten().cloned());
         Validity {
             subject: named(body.subject()),
+            names: [dns_names, addresses].concat(),
             issuer: named(body.issuer()),
             from: time(body.validity().not_before),
             until: time(body.validity().not_after),

@@ -122,6 +122,23 @@ pub enum Layout {
     Loose,
 }
 
+/// A tool that [`Layout`], whose variants are released, has no name for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Dump {
+    Sosreport,
+}
+
+impl Dump {
+    /// Like CI's artifacts, a dump was gathered by a tool, and promises none of what a must-gather does.
+    pub(crate) const LAYOUT: Layout = Layout::CiArtifacts;
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Sosreport => "sosreport",
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Cluster {
     pub nodes: Objects<Node>,

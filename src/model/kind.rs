@@ -53,6 +53,8 @@ const KINDS: &[Names] = &[
     resource("Subscription", "operators.coreos.com", "sub"),
     resource("InstallPlan", "operators.coreos.com", "ip"),
     resource("ClusterServiceVersion", "operators.coreos.com", "csv"),
+    resource("ClusterExtension", "olm.operatorframework.io", ""),
+    resource("ClusterCatalog", "olm.operatorframework.io", ""),
     resource("CredentialsRequest", "cloudcredential.openshift.io", ""),
     resource("IngressController", "operator.openshift.io", ""),
     resource("BareMetalHost", "metal3.io", "bmh"),
@@ -65,6 +67,14 @@ impl Kind {
         let group = Self::home_group(name, KindRef::group_of(api_version));
         let names = KINDS.iter().find(|names| names.name == name)?;
         (api_version.is_empty() || names.group == group).then_some(names.kind)
+    }
+
+    /// The same, and a cluster's own Cluster API Machines and MachineSets count as the Machine API's do.
+    pub(crate) fn of_object_in(name: &str, api_version: &str, namespace: &str) -> Option<Self> {
+        let is_host = namespace == super::CLUSTER_API
+            && api_version.starts_with("cluster.x-k8s.io/")
+            && name.starts_with("Machine");
+        Self::of_object(name, if is_host { "" } else { api_version })
     }
 
     /// From a word of a path or a command: `machines`, `co`, `machine.machine.openshift.io`.

@@ -2,6 +2,9 @@
 
 use super::{Conditions, Meta, Place, SourcedText, object::object};
 
+/// Where a cluster's own Cluster API Machines are. Those in other namespaces are the hosts of other clusters.
+pub(crate) const CLUSTER_API: &str = "openshift-cluster-api";
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Phase {
     /// The input does not say.
@@ -20,11 +23,11 @@ impl Phase {
     pub fn parse(text: &str) -> Self {
         match text {
             "" | "<none>" => Self::Absent,
-            "Provisioning" => Self::Provisioning,
+            "Provisioning" | "Pending" => Self::Provisioning,
             "Provisioned" => Self::Provisioned,
-            "Running" => Self::Running,
+            "Running" | "Updating" => Self::Running,
             "Failed" => Self::Failed,
-            "Deleting" => Self::Deleting,
+            "Deleting" | "Deleted" => Self::Deleting,
             _ => Self::Unknown,
         }
     }

@@ -3,6 +3,7 @@
 mod cluster;
 mod config;
 mod csr;
+pub(crate) mod digest;
 pub(crate) mod install;
 mod kind;
 mod log;
@@ -14,11 +15,13 @@ mod place;
 mod pod;
 mod reference;
 
+pub(crate) use cluster::Dump;
 pub use cluster::{Cluster, Gap, GapKind, Layout, Objects};
 pub use config::{Bundle, ConfigMap, Infrastructure, Install, InstallConfig, Lease, Platform, Release};
 pub use csr::{BOOTSTRAPPER, Csr, CsrKind, CsrRequest, CsrState};
 pub(crate) use kind::Kind;
 pub use log::{Crash, Level, Log, LogLine, LogSource, Run, Stamp};
+pub(crate) use machine::CLUSTER_API;
 pub use machine::{Address, Machine, MachineSet, Phase};
 pub use node::{ConfigState, Node, Pool};
 pub use object::{Condition, Conditions, Event, Fidelity, Meta, Object, Resource, Status, When};

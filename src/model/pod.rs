@@ -1,6 +1,6 @@
 //! Pods and their containers.
 
-use super::{Conditions, Kind, Meta, ObjectRef, Place, SourcedText, object::object};
+use super::{Conditions, Kind, KindRef, Meta, ObjectRef, Place, SourcedText, object::object};
 use crate::text::time::Time;
 
 #[derive(Clone, Debug, Default)]
@@ -68,6 +68,17 @@ impl Pod {
                 on_node.unwrap_or_else(|| generated_from(name))
             }
         }
+    }
+
+    /// The same as an object, if the pod has a controller.
+    pub(crate) fn workload_id(&self) -> Option<ObjectRef> {
+        let kind = match self.owner.as_ref()?.0.as_str() {
+            "ReplicaSet" => "Deployment",
+            "Job" => "Job.batch",
+            "Node" | "ConfigMap" => return None,
+            other => other,
+        };
+        Some(ObjectRef::new(KindRef::parse(kind), self.meta.namespace(), self.workload()))
     }
 
     /// Runs once and may fail without harm: installers, pruners, jobs, debug pods.

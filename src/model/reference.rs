@@ -1,6 +1,9 @@
 //! The one identity of an object. Subjects, events, logs and views all use it.
 
-use std::{fmt, sync::Arc};
+use std::{
+    fmt,
+    sync::{Arc, LazyLock},
+};
 
 use serde::{Deserialize, Serialize};
 
@@ -39,6 +42,34 @@ impl KindRef {
     pub(crate) fn parse(key: &str) -> Self {
         let (name, group) = key.split_once('.').unwrap_or_else(|| (key, Kind::usual_group(key).unwrap_or_default()));
         Self::new(name, group)
+    }
+
+    /// Stands for every kind of its group.
+    pub(crate) fn any_of(kind: &Self) -> Self {
+        static ANY: LazyLock<Name> = LazyLock::new(|| "*".into());
+        Self { name: ANY.clone(), group: kind.group.clone() }
+    }
+
+    pub(crate) fn covers(&self, other: &Self) -> bool {
+        self == other || (&*self.name == "*" && self.group == other.group)
+    }
+
+    /// As the API server makes it.
+    pub(crate) fn plural(&self) -> String {
+        let kind = &*self.name;
+        let ends_in = |endings: &[&str]| endings.iter().any(|ending| kind.ends_with(ending));
+        match kind.strip_suffix('y') {
+            Some(stem) if !stem.ends_with(['a', 'e', 'i', 'o', 'u']) => format!("{stem}ies"),
+            _ if ends_in(&["Endpoints", "Constraints"]) => kind.to_owned(),
+            _ if ends_in(&["s", "S", "x", "ch", "sh"]) => format!("{kind}es"),
+            _ => format!("{kind}s"),
+        }
+    }
+
+    /// As `oc` takes it.
+    pub(crate) fn in_command(&self) -> String {
+        let is_plain = self.group.is_empty() || [Self::CORE, "apps", "batch", "policy"].contains(&&*self.group);
+        if is_plain { self.name.to_string() } else { format!("{}.{}", self.name, self.group) }.to_ascii_lowercase()
     }
 
     /// A group that is not known could be any.

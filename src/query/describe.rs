@@ -104,6 +104,20 @@ impl Objects<'_, '_> {
         })
     }
 
+    /// Empty if the object is not in the input.
+    pub(super) fn yaml(self, id: &ObjectRef) -> Vec<YamlPiece> {
+        let (stored, mut found) = (self.find(id), Vec::new());
+        self.read(stored.as_slice(), &mut |_, _, item| {
+            found.extend(
+                stored
+                    .zip(item)
+                    .into_iter()
+                    .flat_map(|(stored, item)| pieces(&as_yaml(stored.file().syntax, item), &id.kind)),
+            );
+        });
+        found
+    }
+
     /// They outlive their object.
     pub(crate) fn events_of(self, id: &ObjectRef) -> Option<Excerpt> {
         Some(self.excerpt(self.kind(Kind::Event.name())?, |event| {

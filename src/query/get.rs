@@ -5,7 +5,6 @@ use std::{cmp::Reverse, rc::Rc, sync::Arc};
 use super::{
     Datum, Objects,
     columns::{self, Column, Source},
-    kind_names::plural,
 };
 use crate::{
     document::Field,
@@ -123,7 +122,7 @@ impl Objects<'_, '_> {
         let mut definitions = self.kind("CustomResourceDefinition").map(|kind| self.all(kind)).unwrap_or_default();
         definitions.retain(|one| one.name().split_once('.').is_some_and(|(_, group)| *group == *kind.group));
         // Each must be read again, and a group can have dozens. Nearly always its name is the kind's plural.
-        let usual_name = format!("{}.{}", plural(&kind.name).to_ascii_lowercase(), kind.group);
+        let usual_name = format!("{}.{}", kind.plural().to_ascii_lowercase(), kind.group);
         if let Some(&usual) = definitions.iter().find(|one| one.name() == usual_name) {
             definitions = vec![usual];
         }

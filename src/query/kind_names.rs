@@ -39,23 +39,12 @@ const SHORT_NAMES: &[(&str, &str)] = &[
     ("svc", "Service"),
 ];
 
-/// As the API server makes it.
-pub(crate) fn plural(kind: &str) -> String {
-    let ends_in = |endings: &[&str]| endings.iter().any(|ending| kind.ends_with(ending));
-    match kind.strip_suffix('y') {
-        Some(stem) if !stem.ends_with(['a', 'e', 'i', 'o', 'u']) => format!("{stem}ies"),
-        _ if ends_in(&["Endpoints", "Constraints"]) => kind.to_owned(),
-        _ if ends_in(&["s", "S", "x", "ch", "sh"]) => format!("{kind}es"),
-        _ => format!("{kind}s"),
-    }
-}
-
 /// Whether `word` is the kind's singular, plural or short name, perhaps with the start of its group after a dot.
 pub(crate) fn is_called(kind: &KindRef, word: &str) -> bool {
     let word = word.to_ascii_lowercase();
     let (name, group) = word.split_once('.').unwrap_or((&word, ""));
     let is_short =
         || SHORT_NAMES.contains(&(name, &kind.name)) || Kind::of_word(name, None).is_some_and(|known| kind.is(known));
-    let is_long = kind.name.eq_ignore_ascii_case(name) || plural(&kind.name).eq_ignore_ascii_case(name);
+    let is_long = kind.name.eq_ignore_ascii_case(name) || kind.plural().eq_ignore_ascii_case(name);
     (is_long || is_short()) && kind.group.starts_with(group)
 }

@@ -1,5 +1,7 @@
 //! Get, describe, logs and search, as plain data for whoever asks. Credentials are masked here.
 
+pub(crate) mod allocation;
+pub(crate) mod change;
 pub(crate) mod chunks;
 mod columns;
 mod describe;

@@ -7,10 +7,11 @@ use serde_json::Value;
 
 use super::{
     Configuration, Counts, Facts, HostCount, HostRow, Input, Report, Timeline, TransitionRow, Verdict, anonymous,
+    checks::{self, Check, CheckState},
 };
 use crate::{
-    model::{Gap, ObjectRef},
-    rules::{Detail, Finding, LinkReason},
+    model::{Gap, GapKind, ObjectRef},
+    rules::{Area, Detail, Finding, LinkReason},
 };
 
 /// A [`Report`] whose findings have fingerprints, and whose links have reasons.
@@ -23,6 +24,8 @@ pub struct Analysis {
     pub(super) has_stand_ins: bool,
     /// Set once a summary has left out hosts.
     pub(super) host_count: Option<HostCount>,
+    /// Empty in a report that was saved before there were any.
+    pub(crate) checks: Vec<Check>,
 }
 
 impl Deref for Analysis {
@@ -72,6 +75,30 @@ impl Analysis {
         self.has_stand_ins.then_some(anonymous::NOTICE)
     }
 
+    /// The areas that are failing, fine and not collected, each after those words. Without those that have none.
+    pub(super) fn areas_in_brief(&self) -> String {
+        let states =
+            [(CheckState::Alarm, "Failing"), (CheckState::Ok, "Fine"), (CheckState::NotCollected, "Not collected")];
+        let sentence = |(state, word): (CheckState, &str)| {
+            let areas = self
+                .checks
+                .iter()
+                .filter(|check| check.state == state)
+                .map(|check| checks::presentation(check.area).label);
+            Some(areas.collect::<Vec<_>>())
+                .filter(|areas| !areas.is_empty())
+                .map(|areas| format!("{word}: {}.", areas.join(", ")))
+        };
+        states.into_iter().filter_map(sentence).collect::<Vec<_>>().join(" ")
+    }
+
+    /// What the input lacks, and how to collect it.
+    pub(crate) fn lacking(&self) -> Vec<String> {
+        let is_gathered = self.counts.operators.is_some() || self.counts.nodes.is_some();
+        let of_areas = if is_gathered { checks::lacking(&self.checks) } else { Vec::new() };
+        self.gaps_of(GapKind::NotCollected).cloned().chain(of_areas).collect()
+    }
+
     /// Of the whole cluster, even where a summary lists only some.
     pub(crate) fn host_count(&self) -> HostCount {
         self.host_count.unwrap_or_else(|| HostCount::of(&self.hosts))
@@ -81,8 +108,8 @@ impl Analysis {
         self.details.get(&finding.id).map_or(&[], |detail| &detail.objects)
     }
 
-    pub(crate) fn findings_about<'s>(&'s self, id: &'s ObjectRef) -> impl Iterator<Item = &'s Finding> {
-        self.findings.iter().filter(|finding| self.subjects(finding).iter().any(|subject| subject.may_be(id)))
+    pub(crate) fn areas(&self, finding: &Finding) -> &[Area] {
+        self.details.get(&finding.id).map_or(&[], |detail| &detail.areas)
     }
 
     pub(super) fn has_lasting_advice(&self, finding: &Finding) -> bool {
@@ -137,6 +164,8 @@ pub(super) struct Written {
     cluster: Facts,
     counts: Counts,
     findings: Vec<WrittenFinding>,
+    /// What was looked at, a row an area.
+    checks: Vec<Check>,
     gaps: Vec<Gap>,
     input: Input,
     hosts: Vec<HostRow>,
@@ -188,10 +217,10 @@ macro_rules! with_findings {
 impl From<Analysis> for Written {
     fn from(analysis: Analysis) -> Self {
         let stand_ins = analysis.stand_in_notice().map(str::to_owned);
-        let Analysis { report, mut details, host_count, .. } = analysis;
+        let Analysis { report, mut details, host_count, checks, .. } = analysis;
         let written =
             |finding: Finding| WrittenFinding { detail: details.remove(&finding.id).unwrap_or_default(), finding };
-        with_findings!(report => Written, report.findings.into_iter().map(written).collect(), stand_ins, host_count)
+        with_findings!(report => Written, report.findings.into_iter().map(written).collect(), stand_ins, host_count, checks)
     }
 }
 
@@ -202,6 +231,11 @@ impl From<Written> for Analysis {
             (written.finding, detail)
         };
         let analysis = Self::new(with_findings!(written => Report, Vec::new()), written.findings.into_iter().map(read));
-        Self { has_stand_ins: written.stand_ins.is_some(), host_count: written.host_count, ..analysis }
+        Self {
+            has_stand_ins: written.stand_ins.is_some(),
+            host_count: written.host_count,
+            checks: written.checks,
+            ..analysis
+        }
     }
 }

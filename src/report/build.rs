@@ -1,12 +1,14 @@
 //! Puts a diagnosis and the facts around it into a report.
 
+use std::collections::BTreeSet;
+
 use super::{
-    Analysis, Choice, Counts, Facts, Input, Opened, Report, VERSION, anonymous, configuration, hosts, name, timeline,
-    verdict,
+    Analysis, Choice, Counts, Facts, Input, Opened, Report, VERSION, anonymous, checks, configuration, hosts, name,
+    timeline, verdict,
 };
 use crate::{
     import::Gather,
-    model::{Gap, Layout},
+    model::{Dump, Gap, Layout},
     rules::{Case, Detail, Finding},
     text::excerpt::clip,
 };
@@ -21,11 +23,11 @@ pub(crate) fn analysis(
     findings: Vec<(Finding, Detail)>,
     clusters: Vec<Choice>,
 ) -> Analysis {
-    let Gather { cluster, gaps, opened, .. } = gather;
-    let (transitions, timeline) = timeline::build(cluster);
-    let opened = opened.iter().map(|one| Opened {
+    let Gather { cluster, gaps, opened, dumps, .. } = gather;
+    let (transitions, timeline) = timeline::build(cluster, &case.readings);
+    let opened = opened.iter().zip(dumps).map(|(one, dump)| Opened {
         name: name(&one.name),
-        kind: kind(one.layout).to_owned(),
+        kind: dump.map_or(kind(one.layout), Dump::name).to_owned(),
         files: one.files,
         bytes: one.bytes,
     });
@@ -45,12 +47,34 @@ pub(crate) fn analysis(
         transitions,
         timeline,
         configuration: configuration::build(cluster),
-        private_names: anonymous::names_in(cluster),
+        private_names: private_names(case),
         ..Report::default()
     };
+    let checks = checks::build(case, &findings);
     let mut analysis = Analysis::new(report, findings);
     analysis.report.verdict = verdict::build(cluster, &analysis.findings, gaps);
-    analysis
+    analysis.report.verdict.checked.extend(checks::of_evidence(&checks));
+    Analysis { checks, ..analysis }
+}
+
+/// With the people in the audit logs, and the hosts that only a log names.
+fn private_names(case: &Case) -> Vec<String> {
+    let readings = &case.readings;
+    let is_person = |user: &&str| {
+        !user.starts_with('(') && !user.starts_with("system:") && !["kube:admin", "admin", "kubeadmin"].contains(user)
+    };
+    let people = readings.traffic.groups().map(|group| &*group.user).filter(is_person);
+    let hosts = readings
+        .kernels
+        .troubles
+        .iter()
+        .map(|trouble| &*trouble.node)
+        .chain(readings.etcd.members.iter().map(|member| &*member.name));
+    let strangers = hosts.filter(|host| !host.is_empty() && case.cluster.nodes.get(host).is_none());
+    let more: BTreeSet<String> = people.chain(strangers).map(name).collect();
+    let mut names = anonymous::names_in(case.cluster);
+    names.extend(more.into_iter().filter(|one| !names.contains(one)).take(2000).collect::<Vec<_>>());
+    names
 }
 
 /// One of the input's clusters, as a picker offers it.

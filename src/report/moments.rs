@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::name;
+use super::{evidence_tracks, name};
 use crate::{
+    evidence::Readings,
     hosts::Host,
     model::{Cluster, Csr, CsrKind, CsrState, LogLine, Machine, Node, Place, When},
     text::{time::Time, words::count},
@@ -37,7 +38,13 @@ pub struct Track {
     pub left_out: usize,
 }
 
-fn moment(cluster: &Cluster, when: impl Into<When>, place: &Place, is_bad: bool, text: &str) -> Option<Moment> {
+pub(super) fn moment(
+    cluster: &Cluster,
+    when: impl Into<When>,
+    place: &Place,
+    is_bad: bool,
+    text: &str,
+) -> Option<Moment> {
     Some(Moment {
         time: cluster.time(when.into())?,
         until: None,
@@ -75,7 +82,7 @@ fn filed(cluster: &Cluster, csr: &Csr) -> Option<Moment> {
     moment(cluster, csr.meta.created, &csr.meta.place, csr.state != CsrState::Approved, &text)
 }
 
-fn in_order(moments: impl Iterator<Item = Option<Moment>>) -> Vec<Moment> {
+pub(super) fn in_order(moments: impl Iterator<Item = Option<Moment>>) -> Vec<Moment> {
     let mut moments: Vec<Moment> = moments.flatten().collect();
     moments.sort_by_key(|moment| moment.time);
     moments
@@ -110,7 +117,7 @@ pub(crate) fn story(cluster: &Cluster, host: &Host) -> Vec<Moment> {
     )
 }
 
-pub(crate) fn tracks(cluster: &Cluster) -> Vec<Track> {
+pub(crate) fn tracks(cluster: &Cluster, readings: &Readings) -> Vec<Track> {
     let versions = cluster.versions.iter().flat_map(|version| {
         version.history.iter().map(|update| {
             let text = format!(
@@ -148,5 +155,5 @@ pub(crate) fn tracks(cluster: &Cluster) -> Vec<Track> {
         let left_out = moments.drain(..moments.len().saturating_sub(MOST_A_TRACK)).count();
         (!moments.is_empty()).then(|| Track { name: name.to_owned(), moments, left_out })
     };
-    all.into_iter().filter_map(track).collect()
+    all.into_iter().chain(evidence_tracks::all(cluster, readings)).filter_map(track).collect()
 }

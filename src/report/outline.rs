@@ -23,6 +23,9 @@ pub(crate) trait Markup {
 pub(crate) fn write(report: &Analysis, out: &mut dyn Markup) {
     out.heading(2, &report.verdict.headline);
     out.paragraph(&report.cluster.phrases().join(" · "));
+    if !report.checks.is_empty() {
+        out.paragraph(&report.areas_in_brief());
+    }
     report.stand_in_notice().iter().for_each(|notice| out.paragraph(notice));
     section(out, 3, MISFITS, report.misfits().map(|text| (0, &**text)).collect());
     for chain in chains(&report.findings) {
@@ -44,7 +47,7 @@ pub(crate) fn write(report: &Analysis, out: &mut dyn Markup) {
     section(out, 3, "Notes", report.notes().flat_map(|note| [(0, &*note.title), (1, &*note.summary)]).collect());
     section(out, 3, "Checked", report.verdict.checked.iter().map(|line| (0, &**line)).collect());
     section(out, 3, "Could not be read", gaps(GapKind::Unreadable));
-    section(out, 3, "Not in the input", gaps(GapKind::NotCollected));
+    section(out, 3, "Not in the input", report.lacking().iter().map(|text| (0, &**text)).collect());
     section(out, 3, "Left out to fit in a link", report.left_out.iter().map(|what| (0, &**what)).collect());
 }
 

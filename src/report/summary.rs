@@ -14,6 +14,9 @@ pub(super) fn of(analysis: &Analysis) -> Analysis {
     let mut summary = analysis.clone();
     // They are read from the subjects again.
     summary.details.values_mut().for_each(|detail| detail.objects.clear());
+    // The findings and the list of what was checked say the same.
+    summary.checks.iter_mut().for_each(|check| check.text.clear());
+    summary.details.values_mut().for_each(|detail| detail.areas.clear());
     Analysis { report: of_report(summary.report), ..summary }
 }
 
@@ -85,6 +88,7 @@ const CUTS: &[Cut] = &[
     cut("advice on symptoms", |it| victims(it).for_each(drop_advice)),
     cut("what was checked and what the input lacked", |it| {
         it.report.verdict.checked.clear();
+        it.checks.clear();
         it.report.gaps.retain(is_misfit);
     }),
     cut("some evidence", drop_some_evidence),

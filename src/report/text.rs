@@ -67,6 +67,7 @@ pub(crate) fn render_analysis(report: &Analysis, paint: &dyn Fn(Tone, &str) -> S
     let mut page = Page { text: String::new(), analysis: report, paint };
     page.line(0, if report.has_alarm() { Tone::Error } else { Tone::Good }, &report.verdict.headline);
     page.wrapped(0, "", Tone::Faint, &report.cluster.phrases().join(" · "));
+    page.wrapped(0, "", Tone::Faint, &report.areas_in_brief());
     report.stand_in_notice().iter().for_each(|notice| page.wrapped(0, "", Tone::Warning, notice));
     let others = report.input.clusters.iter().filter(|choice| !choice.reported);
     page.section(
@@ -82,9 +83,8 @@ pub(crate) fn render_analysis(report: &Analysis, paint: &dyn Fn(Tone, &str) -> S
     if report.counts.operators.is_none() && report.counts.nodes.is_none() {
         page.configuration(report);
     }
-    for (heading, kind) in [("Could not be read", GapKind::Unreadable), ("Not in the input", GapKind::NotCollected)] {
-        page.section(heading, report.gaps_of(kind).cloned());
-    }
+    page.section("Could not be read", report.gaps_of(GapKind::Unreadable).cloned());
+    page.section("Not in the input", report.lacking().into_iter());
     page.section("Left out to fit in a link", report.left_out.iter().cloned());
     page.text
 }

@@ -7,6 +7,7 @@ use super::{
     name,
 };
 use crate::{
+    evidence::Readings,
     model::{Cluster, Status, TransitionSource},
     text::{excerpt::clip, time::Time},
     timeline::{self, Flip, Stretch},
@@ -80,7 +81,7 @@ pub struct Span {
     pub line: u32,
 }
 
-pub(crate) fn build(cluster: &Cluster) -> (Vec<TransitionRow>, Timeline) {
+pub(crate) fn build(cluster: &Cluster, readings: &Readings) -> (Vec<TransitionRow>, Timeline) {
     let histories = timeline::histories(cluster);
     let mut rows: Vec<TransitionRow> = Vec::new();
     for ((operator, condition), flips) in &histories {
@@ -95,7 +96,7 @@ pub(crate) fn build(cluster: &Cluster) -> (Vec<TransitionRow>, Timeline) {
         rows.extend(flips.iter().map(row));
     }
     rows.sort_by_key(|row| row.time);
-    let tracks = moments::tracks(cluster);
+    let tracks = moments::tracks(cluster, readings);
     let times = || {
         rows.iter().map(|row| row.time).chain(tracks.iter().flat_map(|track| &track.moments).map(|moment| moment.time))
     };

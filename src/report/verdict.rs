@@ -44,24 +44,36 @@ pub(crate) fn build(cluster: &Cluster, findings: &[Finding], gaps: &[Gap]) -> Ve
     Verdict { state, headline, checked: checked(cluster) }
 }
 
+fn share<T>(all: impl Iterator<Item = T>, is_good: impl Fn(&T) -> bool, noun: &str, state: &str) -> Option<String> {
+    let (good, total) = all.fold((0, 0), |(good, total), one| (good + usize::from(is_good(&one)), total + 1));
+    (total > 0).then(|| format!("{good} of {} {} {state}", count(total, noun), agree(total, "is", "are")))
+}
+
+pub(super) fn operators(cluster: &Cluster) -> Option<String> {
+    let operators = cluster.operators.iter().filter(|_| cluster.operators.is_collected());
+    share(operators, |one| one.failures().next().is_none(), "operator", "available and not degraded")
+}
+
+pub(super) fn nodes(cluster: &Cluster) -> Option<String> {
+    share(cluster.nodes.iter(), |one| one.is_ready(), "Node", "Ready")
+}
+
+pub(super) fn platform_pods(cluster: &Cluster) -> Option<String> {
+    let lasting = cluster.pods.iter().filter(|pod| !pod.is_finished() && !pod.is_one_off());
+    let pods = lasting.filter(|pod| is_platform_namespace(pod.meta.namespace()));
+    share(
+        pods,
+        |one| !one.containers.is_empty() && one.containers.iter().all(|container| container.ready),
+        "platform pod",
+        "ready",
+    )
+}
+
 fn checked(cluster: &Cluster) -> Vec<String> {
-    fn share<T>(all: impl Iterator<Item = T>, is_good: impl Fn(&T) -> bool, noun: &str, state: &str) -> Option<String> {
-        let (good, total) = all.fold((0, 0), |(good, total), one| (good + usize::from(is_good(&one)), total + 1));
-        (total > 0).then(|| format!("{good} of {} {} {state}", count(total, noun), agree(total, "is", "are")))
-    }
-    let pods = cluster
-        .pods
-        .iter()
-        .filter(|pod| is_platform_namespace(pod.meta.namespace()) && !pod.is_finished() && !pod.is_one_off());
     let logs = cluster.logs.iter().filter(|log| !log.has_passed()).count();
     let lines = [
-        share(
-            cluster.operators.iter().filter(|_| cluster.operators.is_collected()),
-            |one| one.failures().next().is_none(),
-            "operator",
-            "available and not degraded",
-        ),
-        share(cluster.nodes.iter(), |one| one.is_ready(), "Node", "Ready"),
+        operators(cluster),
+        nodes(cluster),
         share(
             cluster.machines.iter().filter(|_| cluster.machines.is_collected()),
             |one| one.is_linked(),
@@ -70,12 +82,7 @@ fn checked(cluster: &Cluster) -> Vec<String> {
         ),
         share(cluster.csrs.iter().filter(|_| cluster.csrs.is_collected()), |one| !one.is_pending(), "CSR", "answered"),
         share(cluster.pools.iter(), |one| !one.is_degraded(), "MachineConfigPool", "not degraded"),
-        share(
-            pods,
-            |one| !one.containers.is_empty() && one.containers.iter().all(|container| container.ready),
-            "platform pod",
-            "ready",
-        ),
+        platform_pods(cluster),
         (logs > 0).then(|| {
             format!("{} {} scanned for crashes and known errors", count(logs, "log"), agree(logs, "was", "were"))
         }),

@@ -12,24 +12,32 @@ macro_rules! registry {
     };
 }
 
+mod alerts;
+mod api;
+mod certificates;
+mod changes;
 #[cfg(test)]
 mod check;
 mod engine;
+mod etcd;
 mod hosts;
+mod kernel;
 mod logs;
+mod network;
 mod nodes;
 mod operators;
 mod pods;
 
 use engine::draft::Draft;
+pub(crate) use engine::{
+    area::Area,
+    detail::{Detail, LinkReason},
+    diagnose_in_detail,
+};
 pub use engine::{
     case::Case,
     diagnose,
     finding::{Evidence, Finding, Severity},
-};
-pub(crate) use engine::{
-    detail::{Detail, LinkReason},
-    diagnose_in_detail,
 };
 pub use hosts::wording::describe_check;
 
@@ -50,10 +58,12 @@ impl Rule {
 }
 
 /// Every rule, from hosts up to operators.
-pub const RULES: &[&Rule] =
-    constcat::concat_slices!([&Rule]: hosts::RULES, nodes::RULES, pods::RULES, operators::RULES, logs::RULES);
+pub const RULES: &[&Rule] = constcat::concat_slices!([&Rule]:
+    hosts::RULES, nodes::RULES, kernel::RULES, network::RULES, etcd::RULES, api::RULES, pods::RULES, operators::RULES,
+    certificates::RULES, changes::RULES, alerts::RULES, logs::RULES
+);
 
 /// The fields that the store must keep for the rules.
 pub(crate) fn reads() -> impl Iterator<Item = Reads> {
-    RULES.iter().flat_map(|rule| rule.reads).copied()
+    RULES.iter().map(|rule| rule.reads).chain(crate::evidence::READS.iter().copied()).flatten().copied()
 }

@@ -5,7 +5,10 @@ use std::collections::BTreeMap;
 use crate::model::{Kind, KindRef};
 
 /// A kind, such as `Route.route.openshift.io`, and paths of its fields, such as `spec.host`.
+/// `*.route.openshift.io` stands for every kind of that group.
 pub(crate) type Reads = (&'static str, &'static [&'static str]);
+
+const ALWAYS_KEPT: [&str; 2] = ["metadata.name", "metadata.creationTimestamp"];
 
 /// Packed bytes. The objects of a gather of about 2 GiB fit.
 const CACHE_BUDGET: usize = 48 << 20;
@@ -22,7 +25,11 @@ impl Intake {
     pub(crate) fn declaring(reads: impl IntoIterator<Item = Reads>) -> Self {
         let mut declared: BTreeMap<KindRef, Vec<&str>> = BTreeMap::new();
         for (kind, paths) in reads {
-            declared.entry(KindRef::parse(kind)).or_default().extend(paths);
+            declared.entry(KindRef::parse(kind)).or_insert_with(|| ALWAYS_KEPT.to_vec()).extend(paths);
+        }
+        for (group, paths) in declared.clone() {
+            let members = declared.iter_mut().filter(|(kind, _)| **kind != group && group.covers(kind));
+            members.for_each(|(_, own)| own.extend(&paths));
         }
         Self { declared, ..Self::default() }
     }
@@ -31,16 +38,22 @@ impl Intake {
         self.cached_bytes = 0;
     }
 
+    /// Whether rules will read the store. They need its digests too.
+    pub(crate) fn is_for_rules(&self) -> bool {
+        !self.declared.is_empty()
+    }
+
     pub(crate) fn declared_kinds(&self) -> impl Iterator<Item = &KindRef> {
         self.declared.keys()
     }
 
     pub(crate) fn fields_of(&self, kind: &KindRef) -> Option<&[&'static str]> {
-        self.declared.get(kind).map(Vec::as_slice)
+        let of_group = || self.declared.get(&KindRef::any_of(kind));
+        self.declared.get(kind).or_else(of_group).map(Vec::as_slice)
     }
 
     pub(crate) fn takes(&self, kind: &KindRef) -> bool {
-        self.takes_all || self.declared.contains_key(kind)
+        self.takes_all || self.fields_of(kind).is_some()
     }
 
     /// Certificates and schemas are most of a gather's YAML, pack badly and are seldom looked at.

@@ -2,6 +2,7 @@
 //!
 //! The *index* knows where each object lies. The *facts* are the fields that rules declare. The *cache* is packed text,
 //! which only spares a query reading the input again: rules do not read it, so it does not change a finding.
+//! The *digests* are what was counted in logs, and what was drawn from bulky objects.
 
 mod intake;
 pub(crate) mod made_up;
@@ -14,13 +15,15 @@ pub(crate) use writer::{Found, Writer};
 
 use crate::{
     document::{Field, Kept, Role, Syntax},
-    model::{CopyRank, Fidelity, KindRef, Name, ObjectRef, Round},
+    model::{CopyRank, Fidelity, KindRef, Name, ObjectRef, Place, Round, digest::Digests},
+    text::time::Time,
 };
 
 #[derive(Clone, Default)]
 pub(crate) struct Store {
     /// By namespace and name, once settled. A kind without objects was collected, and the cluster has none.
     kinds: BTreeMap<KindRef, Vec<Record>>,
+    pub digests: Digests,
 }
 
 /// A member of the input that holds objects.
@@ -65,7 +68,7 @@ pub(crate) struct Stored<'s> {
 
 impl Store {
     pub(crate) const fn new() -> Self {
-        Self { kinds: BTreeMap::new() }
+        Self { kinds: BTreeMap::new(), digests: Digests::new() }
     }
 
     /// The kinds that were collected, with how many objects each has.
@@ -79,6 +82,22 @@ impl Store {
         Some(records.iter().map(move |record| Stored { kind, record }))
     }
 
+    /// The objects of a kind as rules declare it, which may be `*.group`.
+    pub(crate) fn of<'s>(&'s self, kind: &str) -> impl Iterator<Item = Stored<'s>> + use<'s> {
+        let asked = KindRef::parse(kind);
+        let kinds = self.kinds.iter().filter(move |(kind, _)| asked.covers(kind));
+        kinds.flat_map(|(kind, records)| records.iter().map(move |record| Stored { kind, record }))
+    }
+
+    /// The same, as their declared fields.
+    pub(crate) fn fields_of<'s>(&'s self, kind: &str) -> impl Iterator<Item = (Stored<'s>, Field<'s>)> + use<'s> {
+        self.of(kind).filter_map(|stored| Some((stored, stored.fields()?)))
+    }
+
+    pub(crate) fn has(&self, kind: &str) -> bool {
+        self.kinds.contains_key(&KindRef::parse(kind))
+    }
+
     /// If no object has exactly this identity, one that may have it.
     pub(crate) fn get(&self, id: &ObjectRef) -> Option<Stored<'_>> {
         let (kind, records) = self.kinds.get_key_value(&id.kind)?;
@@ -90,6 +109,7 @@ impl Store {
 
     /// Takes the objects of `other`, which was given in this round. The store must be settled before it is read.
     pub(crate) fn merge(&mut self, other: Self, round: Round) {
+        self.digests.merge(other.digests);
         for (kind, mut records) in other.kinds {
             records.iter_mut().for_each(|record| record.round = record.round.max(round));
             let own = self.kinds.entry(kind).or_default();
@@ -102,6 +122,7 @@ impl Store {
 
     /// Orders the objects, and keeps one copy of each.
     pub(crate) fn settle(&mut self) {
+        self.digests.settle();
         for records in self.kinds.values_mut() {
             records.sort_by(|a, b| a.key().cmp(&b.key()).then_with(|| b.rank().cmp(&a.rank())));
             records.dedup_by(|a, b| a.key() == b.key());
@@ -149,6 +170,16 @@ impl<'s> Stored<'s> {
     /// Those that some rule has declared.
     pub(crate) fn fields(self) -> Option<Field<'s>> {
         self.record.facts.as_deref().map(Kept::root)
+    }
+
+    /// Of its name, if some rule has declared its kind.
+    pub(crate) fn place(self) -> Place {
+        self.fields()
+            .map_or_else(|| Place::new(&self.file().path, self.line(), ""), |fields| fields.at("metadata.name").place())
+    }
+
+    pub(crate) fn created(self) -> Option<Time> {
+        self.fields()?.at("metadata.creationTimestamp").time()
     }
 
     pub(crate) fn document(self) -> Option<Document> {

@@ -5,7 +5,7 @@ use std::{ops::Range, sync::Arc};
 use super::{Document, File, Intake, Packed, Record, Store};
 use crate::{
     document::Kept,
-    model::{KindRef, Name},
+    model::{KindRef, Name, digest::Digests},
 };
 
 /// Text is packed in runs of about this many bytes, so that showing one object unpacks little.
@@ -44,6 +44,10 @@ impl<'w> Writer<'w> {
 
     pub(crate) fn file(&self) -> &File {
         &self.file
+    }
+
+    pub(crate) fn digests(&mut self) -> &mut Digests {
+        &mut self.store.digests
     }
 
     pub(crate) fn mark_collected(&mut self, kind: &KindRef) {

@@ -1,5 +1,6 @@
 //! Made-up gathers, for the page's example, the tests and the benchmark.
 
+mod evidence;
 mod example;
 mod objects;
 mod pkcs10;

@@ -31,18 +31,7 @@ pub(crate) fn add(lab: &mut Lab) {
             .set("spec/shelf", "B7"),
     );
     machine_configs(lab);
-    etcd(lab);
-    let alert = |name: &str, severity: &str, message: &str| {
-        let labels = format!(r#""labels":{{"alertname":"{name}","severity":"{severity}"}}"#);
-        let annotations = format!(r#""annotations":{{"description":"{message}"}}"#);
-        format!(r#"{{"alerts":[{{{labels},{annotations},"state":"firing","activeAt":"{}"}}]}}"#, lab.ago(520))
-    };
-    let alerts = [
-        alert("Watchdog", "none", "This always fires, to show that alerting works."),
-        alert("MachineWithoutValidNode", "warning", "A Machine has no Node."),
-    ]
-    .join(",");
-    lab.file("monitoring/prometheus/rules.json", &format!(r#"{{"data":{{"groups":[{{"rules":[{alerts}]}}]}}}}"#));
+    evidence(lab);
     let line = format!(
         "{} stderr F I0310 00:15:00.000000       1 main.go:12] Connected to vCenter with password=example-only\n",
         lab.ago(586)
@@ -68,24 +57,28 @@ fn machine_configs(lab: &mut Lab) {
     );
 }
 
-fn etcd(lab: &mut Lab) {
-    let list = |item: &dyn Fn(u32, String) -> String| {
-        (0..3)
-            .map(|id| item(id, format!("https://{}", Lab::address(&format!("master-{id}")))))
-            .collect::<Vec<_>>()
-            .join(",")
+/// Each source shows a little, and none a fault.
+fn evidence(lab: &mut Lab) {
+    lab.etcd_status(91_000_000, &[]);
+    lab.etcd_log("master-1", 590, r#""msg":"enabled backend quota","quota-size-bytes":8589934592"#);
+    lab.etcd_log("master-1", 310, r#""msg":"raft.node: 1bbd elected leader 1bbd at term 4""#);
+    for (age, took) in [(312, 840), (311, 1300), (311, 410), (140, 230)] {
+        lab.etcd_log("master-1", age, &format!(r#""msg":"apply request took too long","took":"{took}ms""#));
+    }
+    let alert = |name: &str, severity: &str, message: &str| {
+        lab.alert(name, severity, &[]).set("activeAt", lab.ago(520)).set("annotations/description", message)
     };
-    let members = list(&|id, url| {
-        format!(r#"{{"ID":{},"name":"{}-master-{id}","peerURLs":["{url}:2380"]}}"#, 7100 + id, lab.prefix)
-    });
-    let statuses = list(&|id, _| {
-        format!(
-            r#"{{"Status":{{"header":{{"member_id":{}}},"version":"3.5.10","leader":7101,"dbSize":91000000}}}}"#,
-            7100 + id
-        )
-    });
-    let health = list(&|_, url| format!(r#"{{"endpoint":"{url}:2379","health":true,"took":"11ms"}}"#));
-    lab.file("etcd_info/member_list.json", &format!(r#"{{"members":[{members}]}}"#));
-    lab.file("etcd_info/endpoint_status.json", &format!("[{statuses}]"));
-    lab.file("etcd_info/endpoint_health.json", &format!("[{health}]"));
+    lab.alerts([
+        alert("Watchdog", "none", "This always fires, to show that alerting works."),
+        alert("MachineWithoutValidNode", "warning", "A Machine has no Node."),
+    ]);
+    lab.dmesg("master-0", &[(200, "Memory cgroup out of memory: Killed process 4711 (exporter) total-vm:90412kB")]);
+    for master in ["master-1", "master-2"] {
+        lab.add(lab.probe("master-0", &format!("network-check-target-{}", lab.host(master)), None));
+    }
+    for age in (0..12).rev() {
+        lab.audit(3 + age as usize % 3, lab.request(age, "system:kube-scheduler", "update leases", 200));
+    }
+    let proxy = lab.object("config.openshift.io/v1", "Proxy", "cluster", Lab::AGE).set("spec/noProxy", ".example.com");
+    lab.add(lab.edited(proxy, 180, "kubectl-edit", "noProxy"));
 }

@@ -7,6 +7,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 pub type Seconds = i64;
 
+pub(crate) type Millis = u32;
+
 pub const MINUTE: Seconds = 60;
 pub const HOUR: Seconds = 60 * MINUTE;
 pub const DAY: Seconds = 24 * HOUR;
@@ -47,6 +49,11 @@ impl Time {
 
     pub fn plus(self, seconds: Seconds) -> Self {
         Self(self.0.saturating_add(seconds))
+    }
+
+    /// The start of the stretch of this length, counted from the epoch, that it lies in.
+    pub(crate) fn floored(self, length: Seconds) -> Self {
+        Self(self.0 - self.0.rem_euclid(length))
     }
 
     pub fn since(self, earlier: Self) -> Seconds {
@@ -115,6 +122,21 @@ pub fn duration(seconds: Seconds) -> String {
         _ if hours < 6 && minutes > 0 => format!("{hours} h {minutes} min"),
         _ if hours < 48 => format!("{hours} h"),
         _ => format!("{} days", seconds / DAY),
+    }
+}
+
+/// Reads a duration as Go prints it: `130.5ms`, `1m2.5s`. Its sign is dropped.
+pub(crate) fn parse_millis(text: &str) -> Option<Millis> {
+    let length = text.parse::<jiff::SignedDuration>().ok()?.as_millis().unsigned_abs();
+    Some(Millis::try_from(length).unwrap_or(Millis::MAX))
+}
+
+/// `230 ms`, `3.8 s`, `12 min`.
+pub(crate) fn millis(length: Millis) -> String {
+    match length {
+        ..1000 => format!("{length} ms"),
+        1000..10_000 => format!("{:.1} s", f64::from(length) / 1000.0),
+        _ => duration(Seconds::from(length / 1000)),
     }
 }
 

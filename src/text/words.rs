@@ -59,6 +59,19 @@ pub fn bytes(size: u64) -> String {
     format!("{amount:.*} {unit}", usize::from(amount < 10.0))
 }
 
+/// `412,870`.
+pub(crate) fn grouped(number: impl Into<u64>) -> String {
+    match number.into() {
+        small @ ..1000 => small.to_string(),
+        large => format!("{},{:03}", grouped(large / 1000), large % 1000),
+    }
+}
+
+/// `part` in hundredths of `whole`, rounded down.
+pub(crate) fn percent(part: impl Into<u64>, whole: impl Into<u64>) -> u64 {
+    part.into().saturating_mul(100) / whole.into().max(1)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

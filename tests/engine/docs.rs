@@ -16,7 +16,8 @@ fn page() -> String {
     format!(
         "# Rules\n\nGenerated from the rules and signatures by `UPDATE_DOCS=1 cargo test docs`. Each name is stable, and appears as `rule` \
         in reports.\n\n## From the cluster's state\n\n| Rule | When it fires |\n|---|---|\n{rules}\n## From known messages\n\n\
-        A [signature](signatures.md) names the cause of something that a rule above has found.\n\n| Rule | What it says |\n|---|---|\n{named}"
+        A [signature](signatures.md) names the cause of something that a rule above has found. One that has a rule's name finds the \
+        same cause in a message.\n\n| Rule | What it says |\n|---|---|\n{named}"
     )
 }
 
@@ -30,15 +31,14 @@ fn the_list_of_rules_is_current() {
 
 #[test]
 fn each_rule_has_a_name_of_its_own_and_a_file_with_tests() {
-    let (signatures, mut names) = (Signatures::built_in(), BTreeSet::new());
+    let mut names = BTreeSet::new();
+    let folders = || {
+        std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/src/rules")).unwrap().map(|entry| entry.unwrap().path())
+    };
     for rule in RULES {
-        assert!(names.insert(rule.name) && signatures.iter().all(|one| one.entry.name != rule.name), "{}", rule.name);
-        let file = |folder: &str| {
-            format!("{}/src/rules/{folder}/{}.rs", env!("CARGO_MANIFEST_DIR"), rule.name.replace('-', "_"))
-        };
-        let source = ["hosts", "nodes", "pods", "operators", "logs"]
-            .iter()
-            .find_map(|folder| std::fs::read_to_string(file(folder)).ok());
+        assert!(names.insert(rule.name), "{}", rule.name);
+        let file = format!("{}.rs", rule.name.replace('-', "_"));
+        let source = folders().find_map(|folder| std::fs::read_to_string(folder.join(&file)).ok());
         assert!(source.is_some_and(|source| source.contains("#[test]")), "{}", rule.name);
     }
 }

@@ -1,3 +1,4 @@
+mod evidence;
 mod files;
 mod logs;
 mod objects;

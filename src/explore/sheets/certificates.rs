@@ -1,6 +1,7 @@
 //! The certificates in ConfigMaps and Secrets, with their expiry at the gather's time.
 
 use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 use crate::{
     explore::{
@@ -8,12 +9,19 @@ use crate::{
         sheet::{Cell, ControlKind, Sheet},
     },
     import::x509,
-    text::{route::Route, time::duration},
+    model::{Kind, ObjectRef},
+    relations::{self, Related, Relation},
+    rules::Area,
+    text::{
+        route::Route,
+        time::duration,
+        words::{capitalised, list},
+    },
 };
 
 pub(crate) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
     let found = explorer.certificates.get_or_init(|| rows(explorer));
-    let sheet = Sheet::new("Certificates");
+    let sheet = explorer.area("Certificates", Area::Certificates);
     if found.is_empty() {
         return sheet
             .note("The input has no ConfigMaps or Secrets with certificates. Public trust stores are left out.");
@@ -26,26 +34,41 @@ pub(crate) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
         )
         .table(
             route,
-            &["Subject", "At gather time", "Expires (UTC)", "Valid from (UTC)", "Issuer", "Found in", "Copies"],
+            &[
+                "Subject",
+                "At gather time",
+                "Expires (UTC)",
+                "Valid from (UTC)",
+                "Issuer",
+                "Found in",
+                "Used by",
+                "Copies",
+            ],
             found.iter().collect(),
         )
 }
 
 fn rows(explorer: &Explorer) -> Vec<Vec<Cell>> {
-    let mut found: BTreeMap<_, (Cell, usize)> = BTreeMap::new();
+    let mut found: BTreeMap<_, Vec<ObjectRef>> = BTreeMap::new();
     for kind in ["Secret", "ConfigMap"] {
         explorer.objects().each(kind, |stored, object| {
             for (_, value) in object.get("data").entries() {
                 let decoded = (kind == "Secret").then(|| String::from_utf8(x509::base64(value.text())?).ok()).flatten();
                 let pem = Some(decoded.as_deref().unwrap_or(value.text())).filter(|pem| x509::is_own_bundle(pem));
                 for one in x509::certificates(pem.unwrap_or_default()) {
-                    let place = || Cell::from(format!("{kind} {}", stored.id().key())).to(stored.id().route());
-                    found.entry((one.until, one.from, one.subject, one.issuer)).or_insert_with(|| (place(), 0)).1 += 1;
+                    found.entry((one.until, one.from, one.subject, one.issuer)).or_default().push(stored.id());
                 }
             }
         });
     }
-    let rows = found.into_iter().map(|((until, from, subject, issuer), (place, copies))| {
+    let (certificates, mounts) = (explorer.readings().certificates, mounts(explorer));
+    let rows = found.into_iter().map(|((until, from, subject, issuer), holders)| {
+        let configured = holders.iter().find_map(|holder| certificates.use_of(holder));
+        let mounting: BTreeSet<&String> = holders.iter().filter_map(|holder| mounts.get(holder)).flatten().collect();
+        let user = match configured {
+            Some(used) => Cell::from(capitalised(&used.role)).to(used.user.route()),
+            None => list(&mounting.into_iter().collect::<Vec<_>>(), 3).into(),
+        };
         let state = explorer.library.now.map(|now| match until.since(now) {
             _ if from > now => Cell::from("not yet valid").fine_if(false),
             left @ 0.. => Cell::from(format!("{} left", duration(left))).fine_if(true),
@@ -57,9 +80,26 @@ fn rows(explorer: &Explorer) -> Vec<Vec<Cell>> {
             Cell::time(Some(until)),
             Cell::time(Some(from)),
             issuer.into(),
-            place,
-            copies.to_string().into(),
+            Cell::object(configured.map_or(&holders[0], |used| &used.holder)),
+            user,
+            holders.len().to_string().into(),
         ]
     });
     rows.collect()
+}
+
+/// The workloads whose pods mount each Secret and ConfigMap.
+fn mounts(explorer: &Explorer) -> BTreeMap<ObjectRef, BTreeSet<String>> {
+    let mut found: BTreeMap<ObjectRef, BTreeSet<String>> = BTreeMap::new();
+    for kind in ["Deployment", "DaemonSet", "StatefulSet"] {
+        explorer.objects().each(kind, |workload, object| {
+            let pod = ObjectRef::new(Kind::Pod, workload.namespace(), workload.name());
+            for (relation, target) in relations::of(&pod, object.at("spec.template")) {
+                if let (Relation::Mounts, Related::Object(holder)) = (relation, target) {
+                    found.entry(holder).or_default().insert(workload.name().to_owned());
+                }
+            }
+        });
+    }
+    found
 }

@@ -6,7 +6,7 @@ use crate::{
         sheet::{Cell, Sheet},
     },
     model::{Kind, KindRef},
-    query::kind_names::{is_called, plural},
+    query::kind_names::is_called,
     report::text::short_path,
     store::Stored,
     text::{holds, route::Route},
@@ -41,7 +41,7 @@ pub(crate) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
     // Within one fit kinds come before objects and files, and then short names first.
     let mut found: Vec<((Fit, u8, usize), Target)> = Vec::new();
     for (kind, _) in explorer.objects().kinds() {
-        let (is_named, name) = (is_called(kind, first), plural(&kind.name));
+        let (is_named, name) = (is_called(kind, first), kind.plural());
         if is_named && rest.is_empty() {
             named.push(kind);
         } else {
@@ -84,7 +84,7 @@ impl Fit {
 fn row(target: Target) -> Vec<Cell> {
     let (name, link, what) = match target {
         Target::Kind(kind) => {
-            (plural(&kind.name), Route::view("resources").with("kind", kind), format!("all of {}", kind.group))
+            (kind.plural(), Route::view("resources").with("kind", kind), format!("all of {}", kind.group))
         }
         Target::Object(kind, object) => {
             (object.name().to_owned(), object.id().route(), format!("{} {}", kind.name, object.namespace()))

@@ -1,13 +1,19 @@
 //! One file for each view that is a [`Sheet`].
 
 mod alerts;
+mod api;
 mod certificates;
+mod change;
+mod changes;
 mod etcd;
 mod files;
 pub(crate) mod find;
 mod logs;
 mod machine_configs;
 mod moment;
+mod network;
+mod node;
+mod nodes;
 mod object;
 mod resources;
 
@@ -17,6 +23,12 @@ pub(crate) fn build(explorer: &Explorer, route: &Route) -> Sheet {
     let sheet = match route.get("view") {
         "alerts" => alerts::sheet,
         "certificates" => certificates::sheet,
+        "api" => api::sheet,
+        "change" => change::sheet,
+        "changes" => changes::sheet,
+        "network" => network::sheet,
+        "node" => node::sheet,
+        "nodes" => nodes::sheet,
         "etcd" => etcd::sheet,
         "events" => resources::events,
         "files" => files::sheet,

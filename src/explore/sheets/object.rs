@@ -49,9 +49,8 @@ pub(crate) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
 fn facts(explorer: &Explorer, object: &Description) -> Vec<(String, Vec<Cell>)> {
     let (id, request) = (&object.id, object.request.clone().unwrap_or_default());
     let texts = |texts: &[String]| texts.iter().filter(|text| !text.is_empty()).map(Cell::from).collect::<Vec<_>>();
-    let findings = explorer.analysis.findings_about(id);
     let findings =
-        findings.map(|finding| Cell::from(&finding.title).to(Route::view("verdict").with("finding", &finding.id)));
+        explorer.findings(|finding| explorer.analysis.subjects(finding).iter().any(|subject| subject.may_be(id)));
     let related = |wanted: Relation| {
         let targets = object.related.iter().filter(|(relation, _)| *relation == wanted).map(|(_, target)| target);
         targets.map(|target| Cell::from(format!("{} {}", target.kind.name, target.name)).to(target.route())).collect()
@@ -66,7 +65,7 @@ fn facts(explorer: &Explorer, object: &Description) -> Vec<(String, Vec<Cell>)> 
     let links = other_view(id).into_iter().chain([("Its file", Route::file(&object.path, object.line))]);
 
     let mut facts: Vec<(&str, Vec<Cell>)> = vec![
-        ("Findings", findings.collect()),
+        ("Findings", findings),
         ("Namespace", texts(&[id.namespace().to_owned()])),
         ("Created (UTC)", object.created.map(|time| Cell::time(Some(time))).into_iter().collect()),
     ];
@@ -86,7 +85,9 @@ fn facts(explorer: &Explorer, object: &Description) -> Vec<(String, Vec<Cell>)> 
 }
 
 fn other_view(id: &ObjectRef) -> Option<(&'static str, Route)> {
-    if id.kind.is_of_a_host() {
+    if id.kind.is(Kind::Node) {
+        Some(("Its load, kernel and journals", Route::view("node").with("name", &id.name)))
+    } else if id.kind.is_of_a_host() {
         Some(("Its host", Route::view("hosts").with("host", &id.name)))
     } else if id.kind.is(Kind::Operator) {
         Some(("Its timeline", Route::view("timeline").with("operator", &id.name)))
@@ -96,7 +97,7 @@ fn other_view(id: &ObjectRef) -> Option<(&'static str, Route)> {
     }
 }
 
-fn status_cells(path: &str, row: &StatusRow) -> Vec<Cell> {
+pub(super) fn status_cells(path: &str, row: &StatusRow) -> Vec<Cell> {
     let mut cells: Vec<Cell> = row.values.iter().map(Cell::of).collect();
     cells[0].link = Some(Route::file(path, row.line));
     cells[1].is_fine = row.is_bad.then_some(false);

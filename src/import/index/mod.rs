@@ -13,14 +13,18 @@ use identity::Identity;
 pub(super) use reports::ToolReport;
 
 use super::{
+    digest,
     documents::Expected,
     route::{self, Route},
 };
 use crate::{
-    document::{BULKY_FIELDS, Field, Item, Kept, Role, Syntax},
-    model::{Kind, KindRef, Layout},
+    document::{BULKY_FIELDS, Field, Item, Kept, Role, Syntax, UNREAD_FIELDS},
+    model::{Kind, KindRef, Layout, ObjectRef},
     store::{Document, File, Found, Intake, Store, Writer},
 };
+
+/// They are much of a gather, and no finding comes from them.
+const UNDIGESTED_GROUPS: [&str; 3] = ["apiextensions.k8s.io", "image.openshift.io", "template.openshift.io"];
 
 /// Where the objects of one member go.
 pub(super) struct Destination<'d> {
@@ -37,7 +41,8 @@ impl Destination<'_> {
 
     pub(super) fn indexer<'i>(&'i mut self, syntax: Syntax, expected: Expected<'i>) -> Indexer<'i> {
         let kind_by_path = insights::kind_at(self.path).or_else(|| expected.kind.map(KindRef::from));
-        let is_wanted = kind_by_path.as_ref().is_none_or(|kind| self.intake.takes(kind));
+        let is_wanted =
+            kind_by_path.as_ref().is_none_or(|kind| self.intake.takes(kind) || is_digested(kind, self.intake));
         Indexer {
             writer: self.writer(syntax),
             kind_by_path,
@@ -62,12 +67,16 @@ impl Destination<'_> {
 
 /// Whether a member of which the typed cluster takes nothing may hold objects that `intake` wants.
 pub(super) fn is_worth_indexing(path: &str, route: &Route, intake: &Intake) -> bool {
-    // A must-gather files each object under its API group, and the typed cluster takes the files of its own kinds.
-    let is_typed = |kind: &KindRef| Kind::of_word(&kind.name, Some(&kind.group)).is_some();
-    let may_hold = |kind: &KindRef| {
-        route.layout != Layout::MustGather || (path.split('/').any(|part| part == &*kind.group) && !is_typed(kind))
-    };
-    route::may_hold_objects(path) && (intake.takes_all || intake.declared_kinds().any(may_hold))
+    // A must-gather files each object under its API group.
+    let is_in = |group: &str| path.split('/').any(|part| part == group);
+    let is_bulky = route.layout == Layout::MustGather && UNDIGESTED_GROUPS.iter().any(|group| is_in(group));
+    let is_for_rules =
+        if is_bulky { intake.declared_kinds().any(|kind| is_in(&kind.group)) } else { intake.is_for_rules() };
+    route::may_hold_objects(path) && (intake.takes_all || is_for_rules)
+}
+
+fn is_digested(kind: &KindRef, intake: &Intake) -> bool {
+    intake.is_for_rules() && digest::objects::concerns(kind) && !UNDIGESTED_GROUPS.contains(&&*kind.group)
 }
 
 /// Takes each document of one file in turn.
@@ -122,18 +131,33 @@ impl Indexer<'_> {
         let numbered = (identity.name.is_empty() && kind.is(Kind::Event))
             .then(|| format!("{}#{}", self.writer.file().path, document.ordinal));
         let name = numbered.as_deref().unwrap_or(identity.name);
-        if name.is_empty() || !self.writer.intake().takes(&kind) {
+        if name.is_empty() {
+            return;
+        }
+        let namespace =
+            Some(identity.namespace).filter(|own| !own.is_empty()).or(self.namespace_by_path).unwrap_or_default();
+        if is_digested(&kind, self.writer.intake()) {
+            self.digest(&ObjectRef::new(kind.clone(), namespace, name), item);
+        }
+        if !self.writer.intake().takes(&kind) {
             return;
         }
         let facts = self.facts(&kind, item);
         self.has_facts |= facts.is_some();
-        let namespace =
-            Some(identity.namespace).filter(|own| !own.is_empty()).or(self.namespace_by_path).unwrap_or_default();
         let revision = identity.revision.parse().unwrap_or(0);
         self.writer.add(
             &kind,
             Found { namespace, name, revision, line: item.first_line, document: Some((document, item.text)), facts },
         );
+    }
+
+    fn digest(&mut self, id: &ObjectRef, item: &Item) {
+        let File { path, syntax, .. } = self.writer.file();
+        let (path, syntax) = (path.clone(), *syntax);
+        let parse = |skipped: &[&str], read: &mut dyn FnMut(Field)| {
+            syntax.with_object(&path, item, skipped, read);
+        };
+        digest::objects::take(id, item.text, parse, self.writer.digests());
     }
 
     fn stated_kind(&mut self, identity: &Identity) -> Option<KindRef> {
@@ -149,7 +173,8 @@ impl Indexer<'_> {
     fn facts(&self, kind: &KindRef, item: &Item) -> Option<Kept> {
         let (paths, file) = (self.writer.intake().fields_of(kind)?, self.writer.file());
         let is_undeclared = |field: &&str| paths.iter().all(|path| !path.contains(field));
-        let skipped: Vec<&str> = BULKY_FIELDS.iter().copied().filter(is_undeclared).collect();
+        let skipped: Vec<&str> =
+            BULKY_FIELDS.iter().chain(UNREAD_FIELDS).chain(&["template"]).copied().filter(is_undeclared).collect();
         file.syntax.with_object(&file.path, item, &skipped, |object| Kept::of(object, paths))
     }
 

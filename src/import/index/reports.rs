@@ -22,20 +22,17 @@ pub(in crate::import) struct ToolReport {
 }
 
 const REPORTS: &[ToolReport] = &[
-    ToolReport { path_ending: "monitoring/prometheus/rules.json", kind: made_up::ALERT, objects: alerts },
+    ToolReport { path_ending: "rules.json", kind: made_up::ALERT, objects: alerts },
     ToolReport { path_ending: "alerts.json", kind: made_up::ALERT, objects: alerts },
+    ToolReport { path_ending: "alarm_list.json", kind: made_up::ETCD_ALARM, objects: |root| each(root.get("alarms")) },
+    ToolReport { path_ending: "endpoint_health.json", kind: made_up::ETCD_HEALTH, objects: each },
+    ToolReport { path_ending: "endpoint_status.json", kind: made_up::ETCD_STATUS, objects: each },
     ToolReport {
-        path_ending: "etcd_info/alarm_list.json",
-        kind: made_up::ETCD_ALARM,
-        objects: |root| each(root.get("alarms")),
-    },
-    ToolReport { path_ending: "etcd_info/endpoint_health.json", kind: made_up::ETCD_HEALTH, objects: each },
-    ToolReport { path_ending: "etcd_info/endpoint_status.json", kind: made_up::ETCD_STATUS, objects: each },
-    ToolReport {
-        path_ending: "etcd_info/member_list.json",
+        path_ending: "member_list.json",
         kind: made_up::ETCD_MEMBER,
         objects: |root| each(root.get("members")),
     },
+    ToolReport { path_ending: "object_count.json", kind: made_up::ETCD_OBJECTS, objects: |root| vec![(root, None)] },
 ];
 
 fn each(list: Field<'_>) -> Objects<'_> {
@@ -68,12 +65,17 @@ impl ToolReport {
         intake.takes(&KindRef::parse(report.kind)).then_some(*report)
     }
 
-    /// A tool that failed wrote its error or nothing, and then its kind was not collected.
-    pub(in crate::import) fn index(self, text: &str, destination: &mut Destination) {
-        let Ok(value) = json::parse_without(text, &[]) else { return };
+    /// Returns whether `text` is such a report. A tool that failed wrote its error or nothing, and then its kind was
+    /// not collected.
+    pub(in crate::import) fn index(self, text: &str, destination: &mut Destination) -> bool {
+        let Ok(value) = json::parse_without(text, &[]) else { return false };
         let (kind, source) = (KindRef::parse(self.kind), Source::new(destination.path, text, 1));
-        if source.field(&value).get("status").text() == "error" {
-            return;
+        let root = source.field(&value);
+        // Other tools have files of these names too.
+        let has_alerts = root.at("data.groups").exists() || root.at("data.alerts").exists() || root.is_list();
+        let is_foreign = root.get("apiVersion").exists() || (self.kind == made_up::ALERT && !has_alerts);
+        if is_foreign || !root.exists() || root.get("status").text() == "error" {
+            return false;
         }
         let mut writer = destination.writer(Syntax::Json);
         writer.mark_collected(&kind);
@@ -88,5 +90,6 @@ impl ToolReport {
                 Found { namespace: "", name: &name, revision: 0, line: object.line(), document: None, facts },
             );
         }
+        true
     }
 }

@@ -98,6 +98,15 @@ impl<'a> Scanner<'a> {
 
     /// Scans a whole log. Returns how many lines were cut for their length.
     pub(crate) fn read(&mut self, content: &mut dyn BufRead) -> io::Result<usize> {
+        self.read_beside(content, |_, _| {})
+    }
+
+    /// The same, and shows `beside` each line with its number.
+    pub(crate) fn read_beside(
+        &mut self,
+        content: &mut dyn BufRead,
+        mut beside: impl FnMut(u32, &[u8]),
+    ) -> io::Result<usize> {
         let (mut number, mut pieces) = (0_u32, Pieces::default());
         let may_be_broken = self.log.source.run == Run::Rotated;
         lines::blocks(content, |block| {
@@ -106,12 +115,16 @@ impl<'a> Scanner<'a> {
             for line in lines::of(block) {
                 number = number.saturating_add(1);
                 if may_be_broken && pieces.add(number, line) {
-                    pieces.finish(|first, whole, raw| self.take(first, whole, Some(raw)));
+                    pieces.finish(|first, whole, raw| {
+                        beside(first, whole);
+                        self.take(first, whole, Some(raw));
+                    });
                     last = Some((number, line.trim_ascii_end()));
                     continue;
                 }
                 let line = line.trim_ascii_end();
                 if !line.is_empty() {
+                    beside(number, line);
                     self.take(number, line, None);
                     last = Some((number, line));
                 }

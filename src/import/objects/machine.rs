@@ -1,10 +1,57 @@
 use super::{conditions, explained, node::addresses};
 use crate::{
     document::Field,
-    model::{Machine, MachineSet, Meta, Phase},
+    model::{Machine, MachineSet, Meta, Phase, SourcedText},
+    text,
 };
 
 pub(crate) fn machine(meta: Meta, object: Field) -> Machine {
+    let machine = in_common(ranked(meta, object), object);
+    if is_of_cluster_api(object) { of_cluster_api(machine, object) } else { machine }
+}
+
+fn is_of_cluster_api(object: Field) -> bool {
+    object.get("apiVersion").text().starts_with("cluster.x-k8s.io/")
+}
+
+/// A host may have a Machine of each API. The one that is only a mirror ranks as the older copy.
+fn ranked(meta: Meta, object: Field) -> Meta {
+    let is_mirror = if is_of_cluster_api(object) {
+        object.at("metadata.annotations").get("cluster.x-k8s.io/paused").exists()
+    } else {
+        object.at("status.authoritativeAPI").text() == "ClusterAPI"
+    };
+    Meta { revision: if is_mirror { 0 } else { meta.revision }, ..meta }
+}
+
+/// v1beta2 has moved it.
+fn cluster_api_failure(status: Field) -> Option<SourcedText> {
+    [status, status.at("deprecated.v1beta1")]
+        .iter()
+        .find_map(|at| explained(at.get("failureReason"), at.get("failureMessage")))
+}
+
+fn of_cluster_api(mut machine: Machine, object: Field) -> Machine {
+    let labels = object.at("metadata.labels");
+    let is_master = ["cluster.x-k8s.io/control-plane", "node-role.kubernetes.io/master"]
+        .iter()
+        .any(|label| labels.get(label).exists());
+    // Its other conditions repeat these, or are False when all is well.
+    let telling = ["InfrastructureReady", "BootstrapReady", "BootstrapConfigReady", "DrainingSucceeded"];
+    let is_only_waiting = |message: &str| {
+        text::holds_any(message, &["completed", "waiting", "status.ready is false", "provisioned is false"])
+    };
+    machine.conditions.0.retain(|one| telling.contains(&&*one.kind) && !is_only_waiting(&one.message));
+    Machine {
+        role: is_master.then(|| "master".to_owned()).or(machine.role),
+        machine_set: machine.machine_set.or(labels.get("cluster.x-k8s.io/set-name").string()),
+        provider_kind: object.at("spec.infrastructureRef.kind").string(),
+        error: cluster_api_failure(object.get("status")),
+        ..machine
+    }
+}
+
+fn in_common(meta: Meta, object: Field) -> Machine {
     let (metadata, status) = (object.get("metadata"), object.get("status"));
     let label = |name: &str| metadata.get("labels").get(&format!("machine.openshift.io/cluster-api-{name}")).string();
     let provider = status.get("providerStatus");
@@ -42,7 +89,7 @@ pub(crate) fn machine_set(meta: Meta, object: Field) -> MachineSet {
         desired: desired.number(),
         desired_place: desired.place(),
         current: status.get("replicas").number().or(meta.is_full().then_some(0)),
-        error: explained(status.get("errorReason"), status.get("errorMessage")),
-        meta,
+        error: explained(status.get("errorReason"), status.get("errorMessage")).or_else(|| cluster_api_failure(status)),
+        meta: ranked(meta, object),
     }
 }

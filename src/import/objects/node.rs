@@ -30,7 +30,8 @@ pub(crate) fn add(cluster: &mut Cluster, meta: Meta, object: Field) {
             .get("machine.openshift.io/machine")
             .text()
             .split_once('/')
-            .map(|(_, name)| name.to_owned()),
+            .map(|(_, name)| name.to_owned())
+            .or_else(|| annotations.get("cluster.x-k8s.io/machine").string()),
         kubelet_version: status.at("nodeInfo.kubeletVersion").string(),
         config: ConfigState {
             state: config("state").said(),

@@ -22,7 +22,7 @@ pub(super) const NOTICE: &str =
 
 /// Fields that hold the report's own words, which a program reads back.
 const FIXED_FIELDS: &str = "rule findings caused_by cause fingerprint link severity certainty state kind health steps \
-    now role outcome status version platform install";
+    area areas command now role outcome status version platform install";
 
 /// `words` are the user's own, and go even within other words.
 pub(super) fn anonymous(report: &Analysis, words: &[String]) -> Analysis {

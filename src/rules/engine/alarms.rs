@@ -20,6 +20,9 @@ pub(crate) fn decide(drafts: &mut [Draft]) {
         draft.links.retain(|link| is_alarm[index] && is_alarm[link.cause]);
         if !is_alarm[index] {
             draft.finding.severity = Severity::Info;
+            if draft.is_worth_a_note && draft.alarm_policy == AlarmPolicy::Supporting {
+                draft.alarm_policy = AlarmPolicy::Note;
+            }
         } else if draft.quotes_an_error && draft.links.is_empty() && !draft.names_a_cause() {
             draft.finding.certainty = Certainty::Suspected;
         }

@@ -4,12 +4,14 @@ use std::collections::BTreeMap;
 
 use super::clue::Clue;
 use crate::{
+    document::Field,
+    evidence::{Readings, alerts::Alert},
     hosts::{self, Blocker, Host, approver::Approver},
-    model::{Cluster, Event, KindRef, Level, Log, LogLine, ObjectRef, Platform, Release},
+    model::{Cluster, Event, Level, Log, LogLine, ObjectRef, Platform, Release},
     rules::operators::namespaces::Namespaces,
     signatures::{Query, Signature, Signatures, Source},
     store::{Store, Stored},
-    text::time::{MINUTE, Seconds},
+    text::time::{MINUTE, Seconds, Time},
 };
 
 /// How long the past still explains the present.
@@ -22,6 +24,7 @@ pub struct Case<'c> {
     pub platform: Option<Platform>,
     pub release: Option<Release>,
     pub(in crate::rules) namespaces: Namespaces<'c>,
+    pub(crate) readings: Readings<'c>,
     signatures: &'c Signatures,
     store: &'c Store,
     /// By the name of their object or pod, which is all that a paste may give. Namesakes are told apart on lookup.
@@ -48,12 +51,27 @@ impl<'c> Case<'c> {
         let hosts = hosts::hosts(cluster, &approver);
         let (platform, release) = (cluster.platform(), cluster.release());
         let namespaces = Namespaces::new(cluster);
-        Self { cluster, hosts, approver, platform, release, namespaces, signatures, store, events, logs }
+        let readings = Readings::new(store, cluster.now());
+        Self { cluster, hosts, approver, platform, release, namespaces, readings, signatures, store, events, logs }
     }
 
     /// The objects of a kind that a rule declares in its `reads`.
     pub(in crate::rules) fn all(&self, kind: &str) -> impl Iterator<Item = Stored<'c>> + use<'c> {
-        self.store.all(&KindRef::parse(kind)).into_iter().flatten()
+        self.store.of(kind)
+    }
+
+    /// The same, with their declared fields.
+    pub(in crate::rules) fn fields_of(&self, kind: &str) -> impl Iterator<Item = (Stored<'c>, Field<'c>)> + use<'c> {
+        self.store.fields_of(kind)
+    }
+
+    pub(in crate::rules) fn age_of(&self, time: impl Into<Option<Time>>) -> Option<Seconds> {
+        self.cluster.age(time.into().into())
+    }
+
+    /// The alerts with one of these names that fire.
+    pub(in crate::rules) fn firing<'a>(&'a self, names: &'a [&str]) -> impl Iterator<Item = &'a Alert<'c>> {
+        self.readings.alerts.iter().flatten().filter(|alert| alert.is_firing() && names.contains(&alert.name))
     }
 
     pub(in crate::rules) fn host_noun(&self) -> &'static str {

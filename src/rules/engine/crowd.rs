@@ -7,7 +7,7 @@ pub(super) const MOST_OF_A_KIND: usize = 20;
 const MOST_SUBJECTS: usize = 200;
 
 /// The drafts of one rule, with all past the first few of each policy merged into one.
-pub(super) fn thinned(drafts: Vec<Draft>) -> Vec<Draft> {
+pub(crate) fn thinned(drafts: Vec<Draft>) -> Vec<Draft> {
     if drafts.len() <= MOST_OF_A_KIND + 1 {
         return drafts;
     }

@@ -25,6 +25,10 @@ pub(crate) enum Target {
     /// This line of a log that is given alone, and any line of such a log.
     Line(Arc<str>, u32),
     LoneLog,
+    /// The disks of this Node.
+    Disk(String),
+    /// The API servers' time, which one client can use up.
+    ApiCapacity,
     /// Some Node that is not a master.
     AnyNode,
     /// Not one Node takes ordinary pods.
@@ -130,4 +134,6 @@ pub(crate) enum Via {
     Message(String),
     /// The victims have this in common, such as `the webhook a.example.com`.
     Common(String),
+    /// The cause is a change that came this long before the victim began.
+    Change(String),
 }

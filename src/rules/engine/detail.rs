@@ -6,7 +6,7 @@ use super::{
     finding::Finding,
     fingerprint::{Generaliser, fingerprint},
 };
-use crate::model::ObjectRef;
+use crate::{model::ObjectRef, rules::Area};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -21,6 +21,8 @@ pub(crate) struct Detail {
     pub objects: Vec<ObjectRef>,
     /// Whether its next steps are still needed once its cause is fixed.
     pub advice_outlasts_cause: bool,
+    /// The rows of `checks` that it belongs to.
+    pub areas: Vec<Area>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -10,12 +10,13 @@ use super::{
 };
 use crate::{
     model::{Kind, ObjectRef, Place, SourcedText},
-    rules::Rule,
+    rules::{Area, Rule},
     signatures::Certainty,
     text::{go_error, time::Seconds},
 };
 
 const MOST_EVIDENCE: usize = 6;
+const MOST_REMARKS: usize = 4;
 
 /// When a draft becomes an alarm.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -52,6 +53,14 @@ pub(crate) struct Draft {
     /// How the reason for a link starts, where its subjects do not say enough.
     pub effect: Option<String>,
     pub links: Vec<CauseLink>,
+    pub areas: BTreeSet<Area>,
+    pub is_of_signature: bool,
+    /// The alerts and signatures that tell of this same cause. One with its rule's name does so too.
+    pub also_called: &'static [&'static str],
+    /// Sentences from other sources, for which the summary makes room.
+    pub remarks: Vec<String>,
+    /// If it is only supporting and supports nothing, it becomes a note rather than being dropped.
+    pub is_worth_a_note: bool,
 }
 
 impl Draft {
@@ -91,6 +100,33 @@ impl Draft {
 
     pub(crate) fn supporting_if(self, is_supporting: bool) -> Self {
         if is_supporting { self.alarm_policy(AlarmPolicy::Supporting) } else { self }
+    }
+
+    /// An alarm if it is going on. Otherwise it may still explain another, and is a note if it does not.
+    pub(crate) fn alarm_if(self, is_going_on: bool) -> Self {
+        Self { is_worth_a_note: true, ..self.supporting_if(!is_going_on) }
+    }
+
+    pub(crate) fn in_area(mut self, area: Area) -> Self {
+        self.areas.insert(area);
+        self
+    }
+
+    pub(crate) fn also_called(self, also_called: &'static [&'static str]) -> Self {
+        Self { also_called, ..self }
+    }
+
+    /// Adds what another source says of it, with room for the line that shows it.
+    pub(crate) fn remark(&mut self, area: Area, sentence: String, place: &Place, focus: &str) {
+        self.areas.insert(area);
+        if !self.remarks.contains(&sentence) && self.remarks.len() < MOST_REMARKS {
+            self.remarks.push(sentence);
+            let evidence = &mut self.finding.evidence;
+            if let Some(new) = Evidence::of(place, focus).filter(|new| !evidence.contains(new)) {
+                evidence.truncate(MOST_EVIDENCE - 1);
+                evidence.push(new);
+            }
+        }
     }
 
     /// An age that the input does not give is no reason for silence.

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     model::{Kind, Meta, ObjectRef},
-    rules::logs,
+    rules::{Area, logs},
     signatures::{Certainty, Mark, Part, Peer, Signature, Values, fill},
     text::{excerpt::clip, words},
 };
@@ -43,7 +43,8 @@ pub(crate) fn named_by(signature: &Signature, clues: &[&Clue], mut values: Value
         link: entry.link.clone(),
         ..Finding::default()
     };
-    let mut draft = Draft { finding, ..Draft::default() };
+    let areas = (entry.breaks.first() == Some(&Part::Etcd)).then_some(Area::Etcd).into_iter().collect();
+    let mut draft = Draft { finding, areas, is_of_signature: true, ..Draft::default() };
     if let Some(step) = peer.and_then(|peer| peer.next_step()) {
         let steps = &mut draft.finding.next_steps;
         steps.insert(steps.len().min(1), step);
@@ -131,9 +132,17 @@ impl<'c> Groups<'c> {
     fn become_drafts(self, case: &Case, drafts: &mut Vec<Draft>, policy_alone: AlarmPolicy) {
         for group in self.0.into_values() {
             let policy = if group.victims.is_empty() { policy_alone } else { AlarmPolicy::Supporting };
-            drafts.push(group.draft(case, drafts).alarm_policy(policy));
+            let cause = group.same_cause(drafts).unwrap_or_else(|| {
+                drafts.push(group.draft(case, drafts).alarm_policy(policy));
+                drafts.len() - 1
+            });
+            if policy == AlarmPolicy::Alarm {
+                drafts[cause].alarm_policy = policy;
+            }
             for (victim, words) in group.victims {
-                drafts[victim].links = vec![CauseLink { cause: drafts.len() - 1, via: Via::Message(words) }];
+                if victim != cause && !ancestors(drafts, cause).contains(&victim) {
+                    drafts[victim].links = vec![CauseLink { cause, via: Via::Message(words) }];
+                }
             }
         }
         link(drafts);
@@ -141,6 +150,18 @@ impl<'c> Groups<'c> {
 }
 
 impl Group<'_> {
+    /// The draft of a rule that has seen this cause in another source.
+    fn same_cause(&self, drafts: &[Draft]) -> Option<usize> {
+        let name = self.signature.entry.name.as_str();
+        let is_same = |draft: &Draft| {
+            let is_of_rule = draft.finding.rule == name && !draft.is_of_signature;
+            (is_of_rule || draft.also_called.contains(&name))
+                && !draft.is_last_resort
+                && matches!(draft.alarm_policy, AlarmPolicy::Alarm | AlarmPolicy::Supporting)
+        };
+        drafts.iter().position(is_same).filter(|_| self.signature.pack.is_none())
+    }
+
     fn draft(&self, case: &Case, drafts: &[Draft]) -> Draft {
         let victims = || self.victims.iter().map(|(victim, _)| &drafts[*victim]);
         let mut subjects: Vec<ObjectRef> = victims().flat_map(|victim| victim.subjects.clone()).collect();

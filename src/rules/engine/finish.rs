@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     model::ObjectRef,
-    rules::logs,
+    rules::{Area, logs},
     signatures::Certainty,
     text::{
         excerpt::{clip, is_unprintable},
@@ -38,7 +38,11 @@ pub(crate) fn findings(case: &Case, drafts: &[Draft], order: &[usize]) -> Vec<(F
         ids.insert(index, format!("{rule}-{count}"));
     }
     let generaliser = if order.is_empty() { Generaliser::default() } else { Generaliser::of(case.cluster) };
-    let setting = Setting { platform: case.platform.as_ref(), is_before_cluster: logs::is_before_cluster(case) };
+    let setting = Setting {
+        platform: case.platform.as_ref(),
+        cluster: case.cluster,
+        is_before_cluster: logs::is_before_cluster(case),
+    };
     let finished = |index: &usize| {
         let detail = detail(&drafts[*index], &ids, &generaliser);
         let finding = Finding {
@@ -65,6 +69,7 @@ fn detail(draft: &Draft, ids: &BTreeMap<usize, String>, generaliser: &Generalise
         fingerprint: fingerprint(&draft.finding.rule, &generaliser.key(&draft.key)),
         links: draft.links.iter().filter_map(link).collect(),
         objects: subjects.map(|subject| ObjectRef::parse(&safe(&subject.to_string()))).collect(),
+        areas: Area::of(draft),
         advice_outlasts_cause: draft.advice_outlasts_cause || draft.finding.certainty == Certainty::Established,
     }
 }
@@ -80,15 +85,22 @@ fn worded(case: &Case, setting: &Setting, draft: &Draft) -> Finding {
         (finding.next_steps, finding.cautions) = Default::default();
     }
     let fitted = |text: &str| text.replace(VM, case.host_noun());
-    let advice = |texts: &[String]| setting.fitting(texts).iter().map(|text| safe(&fitted(text))).collect();
+    let advice =
+        |texts: &[String]| setting.fitting(texts, &draft.subjects).iter().map(|text| safe(&fitted(text))).collect();
     Finding {
         title: clip(&fitted(&finding.title), LONGEST_TITLE),
-        summary: clip(&fitted(&finding.summary), LONGEST_SUMMARY),
+        summary: with_remarks(&fitted(&finding.summary), &draft.remarks),
         next_steps: advice(&finding.next_steps),
         cautions: advice(&finding.cautions),
         since: case.cluster.now().zip(draft.age).map(|(now, age)| now.plus(-age)),
         ..finding
     }
+}
+
+fn with_remarks(summary: &str, remarks: &[String]) -> String {
+    let remarks = clip(&remarks.join(" "), LONGEST_SUMMARY / 2);
+    let room = if remarks.is_empty() { LONGEST_SUMMARY } else { LONGEST_SUMMARY - 1 - remarks.chars().count() };
+    format!("{} {remarks}", clip(summary, room)).trim().to_owned()
 }
 
 fn safe(text: &str) -> String {

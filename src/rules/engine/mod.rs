@@ -2,9 +2,10 @@
 
 mod advice;
 mod alarms;
+pub(crate) mod area;
 pub(crate) mod case;
 pub(crate) mod clue;
-mod crowd;
+pub(crate) mod crowd;
 pub(crate) mod dependency;
 pub(crate) mod detail;
 pub(crate) mod draft;
@@ -12,7 +13,7 @@ pub(crate) mod explain;
 pub(crate) mod finding;
 mod fingerprint;
 mod finish;
-mod link;
+pub(crate) mod link;
 pub(crate) mod naming;
 mod order;
 mod reason;
@@ -23,6 +24,7 @@ use draft::Draft;
 use finding::Finding;
 
 use super::{RULES, operators::shared_suspect};
+use crate::rules::{alerts::alert_firing, certificates::supplied_certificate_expired, changes::change_before_failure};
 
 /// All findings: each root cause followed by its victims, the weightiest first, and then the notes.
 pub fn diagnose(case: &Case) -> Vec<Finding> {
@@ -32,7 +34,11 @@ pub fn diagnose(case: &Case) -> Vec<Finding> {
 pub(crate) fn diagnose_in_detail(case: &Case) -> Vec<(Finding, Detail)> {
     let mut drafts: Vec<Draft> = RULES.iter().flat_map(|rule| crowd::thinned((rule.check)(case))).collect();
     link::link(&mut drafts);
+    alert_firing::add(case, &mut drafts);
+    link::link(&mut drafts);
     explain::explain(case, &mut drafts);
+    supplied_certificate_expired::add(case, &mut drafts);
+    change_before_failure::add(case, &mut drafts);
     shared_suspect::add(case, &mut drafts);
     alarms::decide(&mut drafts);
     link::shorten(&mut drafts);

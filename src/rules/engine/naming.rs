@@ -2,7 +2,7 @@
 
 use crate::{
     model::{Kind, LogSource, Meta, ObjectRef},
-    text::words::capitalised,
+    text::words::{capitalised, shell},
 };
 
 /// Stands in a rule's text for what a host is: a VM, or on bare metal a server.
@@ -36,4 +36,10 @@ pub(crate) fn program(name: &str) -> String {
 /// `name`, if the input gives one.
 pub(crate) fn name_or<'a>(name: &'a str, otherwise: &'a str) -> &'a str {
     if name == Meta::UNNAMED { otherwise } else { name }
+}
+
+/// `oc -n shop describe deployment cart`.
+pub(crate) fn command(verb: &str, object: &ObjectRef) -> String {
+    let namespace = object.namespace.as_ref().map(|namespace| format!(" -n {}", shell(namespace))).unwrap_or_default();
+    format!("oc{namespace} {verb} {} {}", shell(&object.kind.in_command()), shell(&object.name))
 }

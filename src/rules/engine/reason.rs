@@ -21,6 +21,7 @@ pub(crate) fn reason(victim: &Draft, via: &Via) -> String {
         }
         Via::Dependency(target, basis) => format!("{effect} because {}.", state(target, *basis)),
         Via::Message(words) => format!("{effect} with the error that this cause explains: \"{words}\"."),
+        Via::Change(lead) => format!("{effect}, and that began {lead} after this change."),
         Via::Common(what) => format!("{effect}, and shares {what} with the other failures here."),
     }
 }
@@ -52,6 +53,8 @@ fn state(target: &Target, basis: Basis) -> String {
         Target::TrueClaim(operator) => format!("an object that {operator} asks for is missing"),
         Target::Line(_, number) => format!("of the error in line {number}"),
         Target::LoneLog => "of the error in the log".to_owned(),
+        Target::Disk(node) => format!("a disk of {node} is failing"),
+        Target::ApiCapacity => "the API servers are overloaded".to_owned(),
         Target::AnyNode => "a Node that should run pods is out of service".to_owned(),
         Target::NoWorkers => "no worker is Ready".to_owned(),
         Target::Part(part) | Target::WholePart(part) => state_of_part(*part).to_owned(),

@@ -206,4 +206,25 @@ mod tests {
             lab.is_quiet();
         });
     }
+
+    #[test]
+    fn judges_the_authoritative_machine_of_either_api() {
+        let mut lab = Lab::new("AWS", Ipi);
+        lab.working_host("worker-a", true);
+        let machine =
+            lab.object("cluster.x-k8s.io/v1beta2", "Machine", "lab-worker-b", 60).set("metadata/resourceVersion", "5");
+        let machine = machine
+            .set("status/phase", "Failed")
+            .set("status/deprecated/v1beta1/failureMessage", "the tape reel is jammed");
+        lab.add(machine.clone().set("metadata/namespace", "clusters-guest"));
+        assert!(lab.report().hosts.iter().all(|host| host.name != "lab-worker-b"));
+        lab.add(machine.set("metadata/namespace", "openshift-cluster-api"));
+        lab.add(
+            lab.machine("worker-b", 60)
+                .set("metadata/resourceVersion", "9")
+                .set("status/authoritativeAPI", "ClusterAPI"),
+        );
+        let steps = lab.has_root("machine-error", "the tape reel is jammed").next_steps.concat();
+        assert!(steps.contains("-n openshift-cluster-api") && !steps.contains("machine-api"), "{steps}");
+    }
 }

@@ -18,6 +18,10 @@ pub(crate) const RULE: Rule = Rule {
 
 fn check(case: &Case) -> Vec<Draft> {
     let mut groups: BTreeMap<String, (u32, &Log, &LogLine)> = BTreeMap::new();
+    // The kernel's rules speak for its lines.
+    if case.readings.kernels.troubles.iter().any(|trouble| trouble.is_excerpt && trouble.sign.is_grave()) {
+        return Vec::new();
+    }
     for log in lone_logs(case) {
         let is_unusual =
             |line: &&LogLine| line.level >= Level::Error && !is_everyday(&line.said.text) && !is_idle_talk(log, line);

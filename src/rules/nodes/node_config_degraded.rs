@@ -19,9 +19,11 @@ pub(crate) const RULE: Rule = Rule {
     name: "node-config-degraded",
     explanation: "The machine-config daemon cannot bring a Node to its config, or has kept it cordoned for over an \
         hour. Its pool, and any upgrade, stops there. Nodes with the same reason are one finding.",
+    reads: &[(CONFIG_NODE, &["spec.pool.name", "status.conditions"])],
     check,
-    ..Rule::BASE
 };
+
+const CONFIG_NODE: &str = "MachineConfigNode.machineconfiguration.openshift.io";
 
 struct Stuck<'c> {
     name: &'c str,
@@ -32,7 +34,8 @@ struct Stuck<'c> {
 }
 
 fn check(case: &Case) -> Vec<Draft> {
-    let mut by_name: BTreeMap<&str, Stuck> = told_by_pools(case).map(|stuck| (stuck.name, stuck)).collect();
+    let mut by_name: BTreeMap<&str, Stuck> =
+        told_by_pools(case).chain(told_by_config_nodes(case)).map(|stuck| (stuck.name, stuck)).collect();
     for node in case.cluster.nodes.iter() {
         let cordoned_for = case.cluster.age(node.cordoned_since.into());
         let is_slow =
@@ -55,6 +58,21 @@ fn check(case: &Case) -> Vec<Draft> {
         groups.entry(go_error::normalised(&stuck.reason.text.replace(stuck.name, ""))).or_default().push(stuck);
     }
     groups.values().map(|nodes| draft(case, nodes)).collect()
+}
+
+/// From 4.19 each Node's progress has an object of its own.
+fn told_by_config_nodes<'c>(case: &Case<'c>) -> impl Iterator<Item = Stuck<'c>> {
+    case.fields_of(CONFIG_NODE).filter_map(|(stored, fields)| {
+        let degraded =
+            fields.get("status").condition("NodeDegraded").filter(|condition| condition.get("status").is_true())?;
+        Some(Stuck {
+            name: stored.name(),
+            node: case.cluster.nodes.get(stored.name()),
+            pool: Some(fields.at("spec.pool.name").text()).filter(|pool| !pool.is_empty()),
+            reason: degraded.get("message").or(degraded.get("reason")).said()?,
+            age: case.age_of(degraded.get("lastTransitionTime").time()),
+        })
+    })
 }
 
 /// `Node a is reporting: "why"`, for Nodes that the input does not show in full.
@@ -158,5 +176,21 @@ mod tests {
             lab.add(updating.set(&key("state"), "Degraded").set(&key("reason"), "the tape is upside down"));
             lab.has_root("node-config-degraded", "upside down");
         });
+    }
+
+    #[test]
+    fn reads_a_machine_config_node() {
+        let mut lab = Lab::new("AWS", Ipi);
+        lab.working_host("worker-a", true);
+        let state = lab.object("machineconfiguration.openshift.io/v1", "MachineConfigNode", "lab-worker-a", 500);
+        lab.add(state.clone().condition(lab.condition(
+            "NodeDegraded",
+            "False",
+            30,
+            "This node has not yet entered that phase",
+        )));
+        lab.is_quiet();
+        lab.add(state.condition(lab.condition("NodeDegraded", "True", 30, "the tape reel is jammed")));
+        lab.has_root("node-config-degraded", "the tape reel is jammed");
     }
 }

@@ -20,8 +20,9 @@ use crate::{
 
 pub(crate) const RULE: Rule = Rule {
     name: "resource-failing",
-    explanation: "An OLM Subscription, InstallPlan or ClusterServiceVersion, a BareMetalHost or a volume claim has \
-        been failing or waiting for 15 minutes. In pasted text, so has any other object with a bad condition.",
+    explanation: "An OLM Subscription, InstallPlan, ClusterServiceVersion, ClusterExtension or ClusterCatalog, a \
+        BareMetalHost or a volume claim has been failing or waiting for 15 minutes. In pasted text, so has any other \
+        object with a bad condition.",
     check,
     ..Rule::BASE
 };
@@ -32,10 +33,16 @@ const SPOKEN_FOR: [&str; 2] = ["IngressController", "CredentialsRequest"];
 /// The bad conditions. A mere lack of something good counts only with a message that says why.
 pub(crate) fn failures(resource: &Resource) -> impl Iterator<Item = &Condition> {
     let says_why = |condition: &Condition| condition.status == Status::True || !condition.message.is_empty();
-    resource
-        .conditions
-        .iter()
-        .filter(move |condition| condition.status.is_bad_for(&condition.kind) && says_why(condition))
+    resource.conditions.iter().filter(move |condition| {
+        (condition.status.is_bad_for(&condition.kind) && says_why(condition)) || is_stuck_in_olm_v1(resource, condition)
+    })
+}
+
+/// There Progressing is True when all is well too, and only its reason tells.
+fn is_stuck_in_olm_v1(resource: &Resource, condition: &Condition) -> bool {
+    ["ClusterExtension", "ClusterCatalog"].contains(&&*resource.kind)
+        && condition.kind == "Progressing"
+        && ["Retrying", "Blocked"].contains(&&*condition.reason)
 }
 
 fn complaints(resource: &Resource) -> Vec<SourcedText> {
@@ -139,5 +146,16 @@ mod tests {
             lab.add(subscription.condition(lab.condition("InstallPlanFailed", "True", 60, "the tape is upside down")));
             assert!(lab.chain().contains(&"resource-failing".to_owned()));
         });
+    }
+
+    #[test]
+    fn reads_progressing_of_olm_v1_by_its_reason() {
+        let mut lab = Lab::new("AWS", Ipi);
+        let extension = lab.object("olm.operatorframework.io/v1", "ClusterExtension", "tapes", 60);
+        let extension = extension.condition(lab.condition("Progressing", "True", 40, "the tape reel is jammed"));
+        lab.add(extension.clone().set("status/conditions/0/reason", "Succeeded"));
+        lab.is_quiet();
+        lab.add(extension.set("status/conditions/0/reason", "Retrying"));
+        lab.has_root("resource-failing", "ClusterExtension tapes is failing");
     }
 }

@@ -21,7 +21,7 @@ fn check(case: &Case) -> Vec<Draft> {
 
 /// One router's refusal, if that is its answer.
 fn refusal(router: Field<'_>) -> Option<Field<'_>> {
-    let admitted = router.get("conditions").items().find(|condition| condition.get("type").text() == "Admitted")?;
+    let admitted = router.condition("Admitted")?;
     (Status::parse(admitted.get("status").text()) == Some(Status::False)).then_some(admitted)
 }
 

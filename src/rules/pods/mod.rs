@@ -29,7 +29,7 @@ use crate::{
 
 const POD_GRACE: Seconds = 10 * MINUTE;
 const RESTART_WINDOW: Seconds = 15 * MINUTE;
-const NETWORK_NAMESPACES: [&str; 4] =
+pub(super) const NETWORK_NAMESPACES: [&str; 4] =
     ["openshift-ovn-kubernetes", "openshift-sdn", "openshift-multus", "openshift-network-operator"];
 
 /// The pods worth judging. On a Node that has stopped reporting, a pod's status is stale.
@@ -62,7 +62,10 @@ fn about(draft: Draft, pods: &[&Pod]) -> Draft {
             ) => Some(Part::Network),
             _ => None,
         };
-        part.map(Target::Part).into_iter().chain([Target::PodsIn(pod.meta.namespace().to_owned())]).collect::<Vec<_>>()
+        part.map(Target::Part)
+            .into_iter()
+            .chain([Target::PodsIn(pod.meta.namespace().to_owned()), Target::Object(pod.id())])
+            .collect::<Vec<_>>()
     };
     draft.about(pods.iter().map(|pod| pod.id())).keyed(workloads(pods)).affects(pods.iter().flat_map(broken))
 }

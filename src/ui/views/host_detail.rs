@@ -19,6 +19,11 @@ pub(crate) fn detail(host: &HostRow, props: &ViewProps) -> Html {
     let object = |kind: &str, name: &Option<String>| {
         name.as_ref().filter(|_| has_files).map(|name| html!(<a href={Route::object(kind, "", name).href()}>{kind}</a>))
     };
+    let node = host
+        .node
+        .as_ref()
+        .filter(|_| has_files)
+        .map(|name| html!(<a href={Route::view("node").with("name", name).href()}>{"Node"}</a>));
     let finding_at = |id: &str| {
         if props.shown.origin == Origin::Link { props.route.clone() } else { Route::view("verdict") }
             .with("finding", id)
@@ -41,7 +46,7 @@ pub(crate) fn detail(host: &HostRow, props: &ViewProps) -> Html {
     ];
     html! {
         <div class="host-detail">
-            <h3>{if host.name.is_empty() { "CSRs that name no host" } else { &host.name }}{object("Machine", &host.machine)}{object("Node", &host.node)}</h3>
+            <h3>{if host.name.is_empty() { "CSRs that name no host" } else { &host.name }}{object("Machine", &host.machine)}{node}</h3>
             {for findings.map(|finding| html!(<p><a href={finding_at(&finding.id).href()}>{&finding.title}</a></p>))}
             <div class="panes">
                 <div>

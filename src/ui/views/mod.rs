@@ -3,9 +3,11 @@
 //! Text from the input is only ever a text node or an attribute's value, so it cannot become markup.
 
 mod axis;
+mod checks;
 mod configuration;
 mod controls;
 mod dialogs;
+mod figure;
 mod file;
 mod finding;
 mod host_detail;

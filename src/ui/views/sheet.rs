@@ -5,12 +5,14 @@ use yew::prelude::*;
 use super::{
     Shown,
     controls::{Field, choice, switch},
+    figure::figure,
     reply::use_reply,
     widgets::{Mark, empty, loading, reveal_label},
 };
 use crate::{
     explore::{
         Answer, Query,
+        figure::Figure,
         sheet::{Block, Cell, Code, Control, ControlKind, ROWS_A_PAGE, Table},
     },
     text::route::Route,
@@ -75,9 +77,10 @@ fn control(control: &Control, route: &Route) -> Html {
 
 fn cell(cell: &Cell) -> Html {
     let mark = cell.is_fine.map(|is_fine| if is_fine { Mark::Good } else { Mark::Bad }.icon());
+    let figure = cell.figure.as_ref().map(figure);
     match cell.link.as_ref().filter(|_| !cell.text.is_empty()) {
-        Some(link) => html!(<>{mark}<a href={link.href()}>{&cell.text}</a></>),
-        None => html!(<>{mark}{&cell.text}</>),
+        Some(link) => html!(<>{figure}{mark}<a href={link.href()}>{&cell.text}</a></>),
+        None => html!(<>{figure}{mark}{&cell.text}</>),
     }
 }
 
@@ -102,7 +105,11 @@ fn table(table: &Table, route: &Route) -> Html {
             route.with("page", "").with("sort", if sort == column { format!("-{column}") } else { column.clone() });
         html!(<th aria-sort={order}>if table.is_main { <a href={next.href()}>{column}</a> } else { {column} }</th>)
     };
-    let data = |one: &Cell| html!(<td class={width_class(&one.text)}>{cell(one)}</td>);
+    let data = |one: &Cell| {
+        let class =
+            if matches!(one.figure, Some(Figure::Bars { .. })) { Some("chart") } else { width_class(&one.text) };
+        html!(<td {class}>{cell(one)}</td>)
+    };
     let pages = table.total.div_ceil(ROWS_A_PAGE).max(1);
     let page = if table.is_main { route.get("page").parse().unwrap_or(1).clamp(1, pages) } else { 1 };
     let first = (page - 1) * ROWS_A_PAGE;

@@ -134,7 +134,7 @@ fn view(shown: &Shown, props: &ShellProps) -> Html {
         "file" => html!(<File key={route.get("path")} ..view_props />),
         // A key of its own keeps one object from showing under the address of another.
         _ => {
-            let object = if name == "object" { route.get("name") } else { "" };
+            let object = if name == "object" || name == "node" { route.get("name") } else { "" };
             let key = format!("{name} {} {object}", route.get("kind"));
             html!(<Sheet {key} shown={shown.clone()} route={route.clone()} />)
         }

@@ -12,16 +12,20 @@ const fn tab(view: &'static str, label: &'static str, needs_files: bool) -> Tab 
     Tab { view, label, needs_files }
 }
 
-const TABS: [Tab; 15] = [
+const TABS: [Tab; 19] = [
     tab("verdict", "Verdict", false),
     tab("hosts", "Hosts", false),
+    tab("nodes", "Nodes", true),
     tab("timeline", "Timeline", false),
+    tab("changes", "Changes", true),
     tab("logs", "Logs", true),
     tab("search", "Search", true),
     tab("resources", "Resources", true),
     tab("events", "Events", true),
     tab("alerts", "Alerts", true),
     tab("etcd", "etcd", true),
+    tab("api", "API", true),
+    tab("network", "Network", true),
     tab("machineconfigs", "MachineConfigs", true),
     tab("certificates", "Certificates", true),
     tab("configuration", "Configuration", false),
@@ -40,6 +44,8 @@ pub(crate) fn of_view(view: &str) -> &str {
     match view {
         "object" => "resources",
         "file" => "files",
+        "node" => "nodes",
+        "change" => "changes",
         view => view,
     }
 }

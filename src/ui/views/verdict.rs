@@ -4,6 +4,7 @@ use yew::prelude::*;
 
 use super::{
     Origin, ViewProps,
+    checks::checks,
     finding::{follower, root_cause},
     widgets::{Mark, bring_into_sight, sentence},
 };
@@ -42,6 +43,7 @@ pub(crate) fn Verdict(props: &ViewProps) -> Html {
         <section id="verdict">
             <h1>{mark.icon()}{&report.verdict.headline}</h1>
             <ul class="facts">{for report.cluster.phrases().into_iter().map(|phrase| html!(<li>{phrase}</li>))}</ul>
+            {checks(&props.shown)}
             if let Some(notice) = report.stand_in_notice() { <p class="stand-ins" role="note">{notice}</p> }
             if roots.len() > 1 {
                 <ol class="overview">{for roots.iter().map(|title| html!(<li>{*title}</li>))}</ol>
@@ -51,7 +53,7 @@ pub(crate) fn Verdict(props: &ViewProps) -> Html {
             {for chains(&report.findings).iter().map(|chain| root_cause(chain, props))}
             <div class="asides">
                 {list("checked", "What was checked", report.verdict.checked.iter(), false)}
-                {list("lacking", "Not in the input", gaps(GapKind::NotCollected), has_views)}
+                {list("lacking", "Not in the input", report.lacking().iter(), has_views)}
                 if !notes.is_empty() {
                     <div class="aside"><h2>{"Notes"}</h2><ul class="chain flat">{notes}</ul></div>
                 }

@@ -35,7 +35,7 @@ fn an_inner_archive_that_no_rule_reads_is_a_folder() {
 #[test]
 fn a_damaged_file_that_no_rule_reads_says_so_when_it_is_opened() {
     let packed = gzip(&tar_of(&[("db/north", "up\n")]));
-    for path in [STORE, "must-gather/audit_logs/api/audit.log.gz"] {
+    for path in [STORE, "must-gather/static-pods/api/termination.log.gz"] {
         for inputs in forms(&gather_with(path, packed[..12].to_vec())) {
             let mut explorer = explorer_of(&inputs);
             assert_eq!(unreadable(explorer.report()), "");

@@ -8,7 +8,7 @@ use super::{
     read,
 };
 
-const ORDER: [&str; 18] = [
+const ORDER: [&str; 19] = [
     "text",
     "archive",
     "model",
@@ -18,6 +18,7 @@ const ORDER: [&str; 18] = [
     "relations",
     "hosts",
     "timeline",
+    "evidence",
     "signatures",
     "rules",
     "report",

@@ -1,0 +1,32 @@
+//! Small charts, as data for a cell.
+
+use serde::{Deserialize, Serialize};
+
+use crate::text::time::{Seconds, Time};
+
+const BARS: Seconds = 60;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Figure {
+    /// In percent. It may pass 100.
+    Meter(u64),
+    /// How many fell into each stretch of `step` seconds.
+    Bars { from: Time, step: Seconds, counts: Vec<u64> },
+}
+
+impl Figure {
+    /// Charts with one `span` have one axis. Counts that are `grain` apart are never split between two bars.
+    pub(super) fn bars(
+        (first, last): (Time, Time),
+        grain: Seconds,
+        counted: impl Iterator<Item = (Time, u32)>,
+    ) -> Self {
+        let from = first.floored(grain);
+        let step = (last.since(from).max(0) / grain / BARS + 1) * grain;
+        let mut counts = vec![0; (last.since(from).max(0) / step + 1) as usize];
+        for (time, count) in counted.filter(|(time, _)| *time >= from) {
+            counts.get_mut((time.since(from) / step) as usize).into_iter().for_each(|bar| *bar += u64::from(count));
+        }
+        Self::Bars { from, step, counts }
+    }
+}

@@ -1,0 +1,68 @@
+//! What is kept of sources that are too large to keep: counts over time, and a few lines to quote.
+
+mod audit;
+mod etcd;
+mod host;
+mod object;
+mod series;
+
+pub(crate) use audit::{AuditLog, Delay, PriorityLevel, Request, RequestGroup};
+pub(crate) use etcd::{EtcdLog, EtcdSign};
+pub(crate) use host::{Boot, HostEvent, HostLog, HostSign, HostTime};
+pub(crate) use object::{ApiUse, ApiUser, Certificate, Edit};
+pub(crate) use series::Series;
+
+#[derive(Clone, Default)]
+pub(crate) struct Digests {
+    pub etcd_logs: Vec<EtcdLog>,
+    pub host_logs: Vec<HostLog>,
+    pub audit_logs: Vec<AuditLog>,
+    pub priority_levels: Vec<PriorityLevel>,
+    pub api_uses: Vec<ApiUse>,
+    pub certificates: Vec<Certificate>,
+    pub edits: Vec<Edit>,
+}
+
+impl Digests {
+    pub(crate) const fn new() -> Self {
+        Self {
+            etcd_logs: Vec::new(),
+            host_logs: Vec::new(),
+            audit_logs: Vec::new(),
+            priority_levels: Vec::new(),
+            api_uses: Vec::new(),
+            certificates: Vec::new(),
+            edits: Vec::new(),
+        }
+    }
+
+    pub(crate) fn merge(&mut self, other: Self) {
+        self.etcd_logs.extend(other.etcd_logs);
+        self.host_logs.extend(other.host_logs);
+        self.audit_logs.extend(other.audit_logs);
+        self.priority_levels.extend(other.priority_levels);
+        self.api_uses.extend(other.api_uses);
+        self.certificates.extend(other.certificates);
+        self.edits.extend(other.edits);
+    }
+
+    /// Makes them independent of the order of the input, and keeps one of those that were given twice.
+    pub(crate) fn settle(&mut self) {
+        keep_one(&mut self.etcd_logs, |log| (log.path.clone(), ()));
+        keep_one(&mut self.host_logs, |log| (log.path.clone(), ()));
+        // An audit log that was collected twice has two paths.
+        keep_one(&mut self.audit_logs, |log| ((log.first_id.clone(), log.span), log.path.clone()));
+        keep_one(&mut self.priority_levels, |level| (level.place.clone(), ()));
+        keep_one(&mut self.api_uses, |used| (used.api.clone(), used.place.clone()));
+        keep_one(&mut self.certificates, |one| {
+            ((one.holder.clone(), one.until, one.subject.clone()), one.place.clone())
+        });
+        keep_one(&mut self.edits, |edit| ((edit.time, edit.object.clone(), edit.manager.clone()), edit.place.clone()));
+    }
+}
+
+/// `key` gives an item's identity, and what chooses between two of one identity.
+fn keep_one<T, Identity: Ord, Choice: Ord>(all: &mut Vec<T>, key: impl Fn(&T) -> (Identity, Choice)) {
+    all.sort_by_cached_key(&key);
+    all.dedup_by_key(|one| key(one).0);
+}

@@ -1,0 +1,54 @@
+//! What is drawn from objects of which few matter, or which are too bulky to keep.
+
+use crate::{
+    model::{ObjectRef, Place},
+    text::time::Time,
+};
+
+/// An entry of `managedFields` that a person's tool wrote.
+#[derive(Clone)]
+pub(crate) struct Edit {
+    pub object: ObjectRef,
+    pub time: Time,
+    pub manager: String,
+    pub is_creation: bool,
+    /// The first few that the manager owns, such as `spec.replicas`.
+    pub fields: Vec<String>,
+    pub place: Place,
+}
+
+/// The first certificate of a Secret, or one of a bundle that the user supplied.
+#[derive(Clone)]
+pub(crate) struct Certificate {
+    pub holder: ObjectRef,
+    pub subject: String,
+    /// Its own, and then those of the chain that it comes with.
+    pub issuers: Vec<String>,
+    pub names: Vec<String>,
+    pub until: Time,
+    /// Of its holder's name.
+    pub place: Place,
+}
+
+/// An APIRequestCount.
+#[derive(Clone)]
+pub(crate) struct ApiUse {
+    /// Such as `ingresses.v1beta1.extensions`.
+    pub api: String,
+    /// The Kubernetes release that no longer serves it.
+    pub removed_in: Option<String>,
+    pub in_a_day: u64,
+    pub this_hour: u64,
+    /// The busiest first.
+    pub users: Vec<ApiUser>,
+    pub place: Place,
+}
+
+#[derive(Clone)]
+pub(crate) struct ApiUser {
+    pub name: String,
+    pub agent: String,
+    pub in_a_day: u64,
+    pub this_hour: u64,
+    pub place: Place,
+}

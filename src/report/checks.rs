@@ -1,0 +1,241 @@
+//! What a verdict rests on: each area of the cluster, and whether it is fine, failing or not collected.
+
+use serde::{Deserialize, Serialize};
+
+use super::verdict;
+use crate::{
+    evidence::{
+        alerts::{Alert, Urgency},
+        certificates::Certificates,
+        etcd::Etcd,
+        probes::Probe,
+        traffic::{COLLECT_AUDIT_LOGS, Traffic},
+    },
+    model::Layout,
+    rules::{Area, Case, Detail, Finding, Severity},
+    text::{
+        excerpt::clip,
+        route::Route,
+        time::{DAY, duration},
+        words::{agree, bytes, capitalised, count, grouped, list, percent},
+    },
+};
+
+const MUST_GATHER: &str = "oc adm must-gather";
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum CheckState {
+    Ok,
+    Alarm,
+    #[default]
+    NotCollected,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(default)]
+pub(crate) struct Check {
+    pub area: Area,
+    pub state: CheckState,
+    pub text: String,
+    /// What collects it, if it was not collected.
+    pub command: Option<String>,
+}
+
+/// How an area is shown.
+pub(crate) struct Presentation {
+    pub label: &'static str,
+    /// What is missing if it was not collected.
+    pub source: &'static str,
+    pub route: Route,
+}
+
+pub(crate) fn presentation(area: Area) -> Presentation {
+    let (label, source, view) = match area {
+        Area::Operators => ("Operators", "ClusterOperators", "timeline"),
+        Area::Hosts => ("Hosts", "Nodes", "hosts"),
+        Area::Pods => ("Pods", "pods", "resources"),
+        Area::Etcd => ("etcd", "etcd status", "etcd"),
+        Area::Alerts => ("Alerts", "alerts", "alerts"),
+        Area::Network => ("Network", "connectivity checks", "network"),
+        Area::Kernel => ("Kernels", "kernel logs", "nodes"),
+        Area::Api => ("API load", "audit logs", "api"),
+        Area::Certificates => ("Certificates", "certificates", "certificates"),
+        Area::Changes => ("Changes", "records of changes", "changes"),
+    };
+    Presentation { label, source, route: Route::view(view).with("kind", if area == Area::Pods { "Pod" } else { "" }) }
+}
+
+pub(super) fn build(case: &Case, findings: &[(Finding, Detail)]) -> Vec<Check> {
+    let (cluster, readings) = (case.cluster, &case.readings);
+    let summaries = [
+        (Area::Operators, verdict::operators(cluster)),
+        (Area::Hosts, verdict::nodes(cluster)),
+        (Area::Pods, verdict::platform_pods(cluster)),
+        (Area::Etcd, etcd(&readings.etcd)),
+        (Area::Alerts, readings.alerts.as_deref().map(alerts)),
+        (Area::Network, readings.probes.as_deref().map(probes)),
+        (Area::Kernel, kernels(case)),
+        (Area::Api, requests(&readings.traffic)),
+        (Area::Certificates, certificates(&readings.certificates)),
+        (Area::Changes, changes(case)),
+    ];
+    let check = |(area, summary): (Area, Option<String>)| {
+        let mut alarms = findings
+            .iter()
+            .filter(|(finding, detail)| finding.severity != Severity::Info && detail.areas.contains(&area));
+        let (state, text) = match (alarms.next(), summary) {
+            (Some((first, _)), summary) => {
+                let title = first.title.trim_end_matches('.');
+                (CheckState::Alarm, summary.map_or(title.to_owned(), |summary| format!("{title}. {summary}")))
+            }
+            (None, Some(summary)) => (CheckState::Ok, summary),
+            (None, None) => (
+                CheckState::NotCollected,
+                format!("No {} in the input. Collect that with `{}`", presentation(area).source, command(case, area)),
+            ),
+        };
+        let command = (state == CheckState::NotCollected).then(|| command(case, area).to_owned());
+        Check { area, state, text: clip(&format!("{text}."), 500), command }
+    };
+    summaries.into_iter().map(check).collect()
+}
+
+fn command(case: &Case, area: Area) -> &'static str {
+    let is_must_gather = case.cluster.layouts.contains(&Layout::MustGather);
+    match area {
+        Area::Api => COLLECT_AUDIT_LOGS,
+        // An older must-gather lacks these, and so does one whose helper pods could not run.
+        Area::Kernel if is_must_gather => "oc debug node/NODE -- chroot /host dmesg",
+        Area::Network if is_must_gather => {
+            "oc -n openshift-network-diagnostics get podnetworkconnectivitychecks -o yaml"
+        }
+        _ => MUST_GATHER,
+    }
+}
+
+/// A sentence for each command, with all that it would collect.
+pub(crate) fn lacking(checks: &[Check]) -> Vec<String> {
+    let mut by_command: Vec<(&str, Vec<&str>)> = Vec::new();
+    // The gaps name the objects that are missing.
+    for check in checks.iter().filter(|check| check.area >= Area::Etcd) {
+        let Some(command) = check.command.as_deref() else { continue };
+        let source = presentation(check.area).source;
+        match by_command.iter_mut().find(|(known, _)| *known == command) {
+            Some((_, sources)) => sources.push(source),
+            None => by_command.push((command, vec![source])),
+        }
+    }
+    by_command.iter().map(|(command, sources)| format!("To check {}: `{command}`", list(sources, 9))).collect()
+}
+
+/// What the sources beside the objects show, for the verdict's list of what was checked.
+pub(super) fn of_evidence(checks: &[Check]) -> impl Iterator<Item = String> {
+    let fine = checks.iter().filter(|check| check.area >= Area::Etcd && check.state == CheckState::Ok);
+    fine.map(|check| check.text.trim_end_matches('.').to_owned())
+}
+
+fn etcd(etcd: &Etcd) -> Option<String> {
+    let voters = etcd.voters().count();
+    if !etcd.has_status || voters == 0 {
+        let logs = etcd.members.iter().filter(|member| member.has_log).count();
+        return (logs > 0).then(|| {
+            format!("The logs of {} were read, and etcd's status is not in the input", count(logs, "etcd member"))
+        });
+    }
+    let healthy = etcd.voters().filter(|member| member.failure().is_none()).count();
+    let size = etcd.fullest().map(|(_, size)| match etcd.quota {
+        Some(quota) => format!(", and the database is at {}% of its quota", percent(size, quota)),
+        None => format!(", and the database takes {}", bytes(size)),
+    });
+    Some(format!(
+        "{healthy} of {} {}{}",
+        count(voters, "etcd member"),
+        agree(voters, "answers", "answer"),
+        size.unwrap_or_default()
+    ))
+}
+
+fn alerts(alerts: &[Alert]) -> String {
+    let names = |urgency: Urgency| {
+        let mut names: Vec<&str> = alerts
+            .iter()
+            .filter(|alert| alert.is_firing() && alert.urgency == urgency)
+            .map(|alert| alert.name)
+            .collect();
+        names.dedup();
+        names
+    };
+    let firing = |names: Vec<&str>, noun: &str| match names.len() {
+        0 => format!("no {noun} fires"),
+        number => format!("{} {} ({})", count(number, noun), agree(number, "fires", "fire"), list(&names, 4)),
+    };
+    capitalised(&format!(
+        "{}, and {}",
+        firing(names(Urgency::Critical), "critical alert"),
+        firing(names(Urgency::Warning), "warning")
+    ))
+}
+
+fn probes(probes: &[Probe]) -> String {
+    let run: Vec<&Probe> = probes.iter().filter(|probe| probe.has_run).collect();
+    let passing = run.iter().filter(|probe| probe.failure.is_none()).count();
+    format!("{passing} of {} {}", count(run.len(), "connectivity check"), agree(run.len(), "passes", "pass"))
+}
+
+fn kernels(case: &Case) -> Option<String> {
+    let heard = case.readings.kernels.heard.len();
+    let of_all = case
+        .cluster
+        .nodes
+        .count()
+        .filter(|&nodes| nodes > heard)
+        .map(|nodes| format!(" of {nodes}"))
+        .unwrap_or_default();
+    let hosts = if heard == 1 && of_all.is_empty() {
+        "log of 1 host was".to_owned()
+    } else {
+        format!("logs of {heard}{of_all} hosts were")
+    };
+    (heard > 0).then(|| format!("The kernel {hosts} read for disk, memory and link errors"))
+}
+
+fn requests(traffic: &Traffic) -> Option<String> {
+    let (first, last) = traffic.span?;
+    let throttled: u64 =
+        traffic.groups().filter(|group| group.is_throttled()).map(|group| u64::from(group.count)).sum();
+    Some(format!(
+        "The audit logs hold {} requests over {}, with {} throttled",
+        grouped(traffic.requests()),
+        duration(last.since(first)),
+        grouped(throttled)
+    ))
+}
+
+fn certificates(certificates: &Certificates) -> Option<String> {
+    let supplied = certificates
+        .uses
+        .iter()
+        .filter(|used| used.is_supplied && certificates.held_by(&used.holder).next().is_some())
+        .count();
+    let all = certificates.all.len();
+    (all > 0).then(|| {
+        format!(
+            "{} {} read, and the user supplied {supplied} of those in use",
+            count(all, "certificate"),
+            agree(all, "was", "were")
+        )
+    })
+}
+
+fn changes(case: &Case) -> Option<String> {
+    let changes = &case.readings.changes;
+    let recent =
+        changes.iter().filter(|change| case.cluster.age(Some(change.time).into()).is_some_and(|age| age < DAY)).count();
+    let is_recorded =
+        !changes.is_empty() || (case.cluster.layouts.contains(&Layout::MustGather) && case.cluster.pods.is_collected());
+    is_recorded
+        .then(|| format!("{} {} on record for the last day", count(recent, "change"), agree(recent, "is", "are")))
+}

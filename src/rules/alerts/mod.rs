@@ -1,0 +1,5 @@
+//! The rule about firing alerts.
+
+registry! {
+    alert_firing,
+}

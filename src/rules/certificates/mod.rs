@@ -1,0 +1,7 @@
+//! Rules about certificates.
+
+registry! {
+    supplied_certificate_expired,
+}
+
+mod behind_error;

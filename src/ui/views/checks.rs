@@ -1,0 +1,24 @@
+//! The row of areas that a verdict rests on.
+
+use yew::prelude::*;
+
+use super::{Shown, tabs::tabs, widgets::Mark};
+use crate::report::checks::{Check, CheckState, Presentation, presentation};
+
+pub(crate) fn checks(shown: &Shown) -> Html {
+    let area = |check: &Check| {
+        let Presentation { label, route, .. } = presentation(check.area);
+        let (mark, state) = match check.state {
+            CheckState::Ok => (Mark::Good, None),
+            CheckState::Alarm => (Mark::Bad, None),
+            CheckState::NotCollected => (Mark::Unknown, Some(html!(<small>{"not collected"}</small>))),
+        };
+        let href = tabs(shown.origin).any(|tab| tab.view == route.get("view")).then(|| route.href());
+        html!(<li class={mark.class()}><a {href} title={check.text.replace('`', "")}>{mark.icon()}{label}{state}</a></li>)
+    };
+    html! {
+        if !shown.report.checks.is_empty() {
+            <ul class="areas" aria-label="What the verdict rests on">{for shown.report.checks.iter().map(area)}</ul>
+        }
+    }
+}

@@ -15,7 +15,6 @@ use crate::{
     rules::{Area, Case, Detail, Finding, Severity},
     text::{
         excerpt::clip,
-        route::Route,
         time::{DAY, duration},
         words::{agree, bytes, capitalised, count, grouped, list, percent},
     },
@@ -49,23 +48,22 @@ pub(crate) struct Presentation {
     pub label: &'static str,
     /// What is missing if it was not collected.
     pub source: &'static str,
-    pub route: Route,
 }
 
 pub(crate) fn presentation(area: Area) -> Presentation {
-    let (label, source, view) = match area {
-        Area::Operators => ("Operators", "ClusterOperators", "timeline"),
-        Area::Hosts => ("Hosts", "Nodes", "hosts"),
-        Area::Pods => ("Pods", "pods", "resources"),
-        Area::Etcd => ("etcd", "etcd status", "etcd"),
-        Area::Alerts => ("Alerts", "alerts", "alerts"),
-        Area::Network => ("Network", "connectivity checks", "network"),
-        Area::Kernel => ("Kernels", "kernel logs", "nodes"),
-        Area::Api => ("API load", "audit logs", "api"),
-        Area::Certificates => ("Certificates", "certificates", "certificates"),
-        Area::Changes => ("Changes", "records of changes", "changes"),
+    let (label, source) = match area {
+        Area::Operators => ("Operators", "ClusterOperators"),
+        Area::Hosts => ("Hosts", "Nodes"),
+        Area::Pods => ("Pods", "pods"),
+        Area::Etcd => ("etcd", "etcd status"),
+        Area::Alerts => ("Alerts", "alerts"),
+        Area::Network => ("Network", "connectivity checks"),
+        Area::Kernel => ("Kernels", "kernel logs"),
+        Area::Api => ("API load", "audit logs"),
+        Area::Certificates => ("Certificates", "certificates"),
+        Area::Changes => ("Changes", "records of changes"),
     };
-    Presentation { label, source, route: Route::view(view).with("kind", if area == Area::Pods { "Pod" } else { "" }) }
+    Presentation { label, source }
 }
 
 pub(super) fn build(case: &Case, findings: &[(Finding, Detail)]) -> Vec<Check> {

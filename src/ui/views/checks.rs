@@ -3,11 +3,15 @@
 use yew::prelude::*;
 
 use super::{Shown, tabs::tabs, widgets::Mark};
-use crate::report::checks::{Check, CheckState, Presentation, presentation};
+use crate::{
+    report::checks::{Check, CheckState, presentation},
+    rules::Area,
+    text::route::Route,
+};
 
 pub(crate) fn checks(shown: &Shown) -> Html {
     let area = |check: &Check| {
-        let Presentation { label, route, .. } = presentation(check.area);
+        let (label, route) = (presentation(check.area).label, view_of(check.area));
         let (mark, state) = match check.state {
             CheckState::Ok => (Mark::Good, None),
             CheckState::Alarm => (Mark::Bad, None),
@@ -20,5 +24,20 @@ pub(crate) fn checks(shown: &Shown) -> Html {
         if !shown.report.checks.is_empty() {
             <ul class="areas" aria-label="What the verdict rests on">{for shown.report.checks.iter().map(area)}</ul>
         }
+    }
+}
+
+fn view_of(area: Area) -> Route {
+    match area {
+        Area::Operators => Route::view("timeline"),
+        Area::Hosts => Route::view("hosts"),
+        Area::Pods => Route::view("resources").with("kind", "Pod"),
+        Area::Etcd => Route::view("etcd"),
+        Area::Alerts => Route::view("alerts"),
+        Area::Network => Route::view("network"),
+        Area::Kernel => Route::view("nodes"),
+        Area::Api => Route::view("api"),
+        Area::Certificates => Route::view("certificates"),
+        Area::Changes => Route::view("changes"),
     }
 }

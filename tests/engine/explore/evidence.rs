@@ -36,9 +36,9 @@ fn the_api_view_counts_each_request_once_and_filters() {
     let (packed, plain) = (gzip(log.as_bytes()), log.as_bytes());
     let mut explorer = explorer(&[("audit.log.gz", &packed), ("copy.log", plain)]);
     assert_eq!(unreadable(explorer.report()), "");
-    let all = sheet(&mut explorer, "view=api");
+    let all = sheet(&mut explorer, "view=api", None);
     assert!(all.contains("4 of 4 requests") && all.contains("bob|3|75%") && all.contains("1.5 s"), "{all}");
-    let filtered = sheet(&mut explorer, "view=api&status=200");
+    let filtered = sheet(&mut explorer, "view=api&status=200", None);
     assert!(filtered.contains("ann|1|100%") && !filtered.contains("bob"), "{filtered}");
 }
 
@@ -69,7 +69,7 @@ fn the_views_of_etcd_a_node_and_the_network_show_their_sources() {
         ("view=network", "reachable||demo-master-0|Pod on demo-master-1"),
     ];
     for (view, words) in expected {
-        let shown = sheet(&mut explorer, view);
+        let shown = sheet(&mut explorer, view, None);
         assert!(shown.contains(words), "{words} in {shown}");
     }
 }

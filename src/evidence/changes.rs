@@ -13,26 +13,43 @@ use crate::{
     text::time::{Seconds, Time},
 };
 
-const MACHINE_CONFIG: &str = "MachineConfig.machineconfiguration.openshift.io";
+pub(crate) const MACHINE_CONFIG: &str = "MachineConfig.machineconfiguration.openshift.io";
 const REVISION: &str = "deployment.kubernetes.io/revision";
 const GENERATED: &str = "machineconfiguration.openshift.io/generated-by-controller-version";
 
 pub(super) const READS: &[Reads] = &[
     ("ReplicaSet", &["metadata.annotations.deployment.kubernetes.io/revision", "metadata.ownerReferences"]),
-    (MACHINE_CONFIG, &["metadata.annotations.machineconfiguration.openshift.io/generated-by-controller-version"]),
+    (
+        MACHINE_CONFIG,
+        &["metadata.labels", "metadata.annotations.machineconfiguration.openshift.io/generated-by-controller-version"],
+    ),
     ("ClusterVersion", &["status.history"]),
 ];
 
 /// Two records of one object that are this near are of one change.
 const AT_ONCE: Seconds = 3;
 
-/// Audit logs name a resource, and not its kind.
-const KINDS: &str = "APIServer APIService ClusterRole ClusterRoleBinding ClusterVersion ConfigMap CronJob \
-    CustomResourceDefinition DaemonSet Deployment HorizontalPodAutoscaler Ingress IngressController Job KubeletConfig \
-    LimitRange Machine MachineConfig MachineConfigPool MachineSet MutatingWebhookConfiguration Namespace Network \
-    NetworkPolicy Node OAuth PersistentVolume PersistentVolumeClaim Pod PodDisruptionBudget Proxy ReplicaSet \
-    ResourceQuota Role RoleBinding Route Secret Service ServiceAccount StatefulSet StorageClass Subscription \
-    ValidatingWebhookConfiguration";
+/// The configuration that each operator is built from, beside all in its own namespaces.
+pub(crate) const CONFIGURATION: &[(&str, &[&str])] = &[
+    ("authentication", &["OAuth", "Authentication", "Proxy", "IngressController"]),
+    ("console", &["Console", "Proxy", "IngressController"]),
+    ("dns", &["DNS"]),
+    ("etcd", &["Etcd"]),
+    ("image-registry", &["Image", "ImagePruner"]),
+    ("ingress", &["Ingress", "IngressController", "Proxy"]),
+    ("kube-apiserver", &["APIServer", "KubeAPIServer", "FeatureGate"]),
+    ("kube-scheduler", &["Scheduler", "KubeScheduler"]),
+    ("machine-config", &["MachineConfig", "KubeletConfig", "ContainerRuntimeConfig"]),
+    ("network", &["Network", "Proxy"]),
+    ("openshift-apiserver", &["APIServer", "OpenShiftAPIServer"]),
+];
+
+/// Audit logs name a resource, and not its kind. These are known beside those above.
+const KINDS: &str = "APIService ClusterRole ClusterRoleBinding ClusterVersion Config ConfigMap CronJob \
+    CustomResourceDefinition DaemonSet Deployment HorizontalPodAutoscaler Job LimitRange Machine MachineConfigPool \
+    MachineSet MutatingWebhookConfiguration Namespace NetworkPolicy Node PersistentVolume PersistentVolumeClaim Pod \
+    PodDisruptionBudget ReplicaSet ResourceQuota Role RoleBinding Route Secret Service ServiceAccount StatefulSet \
+    StorageClass Subscription ValidatingWebhookConfiguration";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Action {
@@ -148,7 +165,8 @@ impl<'s> Change<'s> {
 fn of_request(request: &Request) -> Change<'_> {
     let (resource, subresource) = request.resource.split_once('/').unwrap_or((&request.resource, ""));
     let group = if request.group.is_empty() { KindRef::CORE } else { &request.group };
-    let mut kinds = KINDS.split(' ').map(|name| KindRef::new(name, group));
+    let configuring = CONFIGURATION.iter().flat_map(|(_, kinds)| kinds.iter().copied());
+    let mut kinds = KINDS.split(' ').chain(configuring).map(|name| KindRef::new(name, group));
     let kind = kinds
         .find(|kind| kind.plural().eq_ignore_ascii_case(resource))
         .unwrap_or_else(|| KindRef::new(resource, group));

@@ -44,6 +44,8 @@ pub(crate) struct Member<'s> {
     pub status: Option<Field<'s>>,
     pub health: Option<Field<'s>>,
     pub has_log: bool,
+    /// Whether most members are in another cluster than this one.
+    is_astray: bool,
     pub signs: BTreeMap<EtcdSign, Series>,
     /// By the id of the peer.
     pub drifts: BTreeMap<String, Series>,
@@ -102,10 +104,20 @@ impl<'s> Etcd<'s> {
             etcd.alarms.extend(alarms_in(health.get("error"), &etcd.alarms));
             etcd.at_endpoint(health.get("endpoint").text(), None, nodes).health = Some(health);
         }
+        etcd.find_strays();
         store.digests.etcd_logs.iter().for_each(|log| etcd.add_log(log));
         etcd.members.sort_by(|a, b| a.name.cmp(&b.name));
         etcd.objects.sort_by_key(|population| Reverse(population.count));
         etcd
+    }
+
+    fn find_strays(&mut self) {
+        let cluster_of = |member: &Member<'s>| member.status.map(|status| status.at("header.cluster_id").text());
+        let ids: Vec<&str> = self.members.iter().filter_map(cluster_of).collect();
+        for member in &mut self.members {
+            member.is_astray =
+                cluster_of(member).is_some_and(|own| 2 * ids.iter().filter(|id| **id == own).count() <= ids.len());
+        }
     }
 
     fn at_endpoint(&mut self, endpoint: &str, id: Option<&str>, nodes: &NodeNames) -> &mut Member<'s> {
@@ -180,11 +192,18 @@ impl Member<'_> {
         self.status.is_some_and(|status| hex(status.get("leader")) == self.id)
     }
 
-    /// Why it failed its health check. An alarm fails every member's, and says nothing of one.
+    /// Why it is not healthy. An alarm fails every member's check, and says nothing of one.
     pub(crate) fn failure(&self) -> Option<SourcedText> {
-        let health = self.health.filter(|health| !health.get("health").is_true())?;
-        let error = health.get("error").or(health.get("endpoint")).said()?;
-        (!error.text.contains("Alarm(s)")).then_some(error)
+        let astray = self.status.filter(|_| self.is_astray).map(|status| SourcedText {
+            text: "it is in a cluster of its own".to_owned(),
+            place: status.at("header.cluster_id").place(),
+        });
+        let leaderless = || self.status?.get("errors").items().find(|error| error.text().contains("no leader"))?.said();
+        let unhealthy = || {
+            let health = self.health.filter(|health| !health.get("health").is_true())?;
+            health.get("error").or(health.get("endpoint")).said().filter(|error| !error.text.contains("Alarm(s)"))
+        };
+        astray.or_else(leaderless).or_else(unhealthy)
     }
 }
 

@@ -67,7 +67,9 @@ impl<'s> Traffic<'s> {
     pub(crate) fn lately_by<K: Ord>(&self, key: impl Fn(&'s RequestGroup) -> Option<K>) -> BTreeMap<K, Lately<'s>> {
         let mut found: BTreeMap<K, Lately> = BTreeMap::new();
         let Some(from) = self.lately_from() else { return found };
-        for group in self.groups().filter(|group| group.last >= from) {
+        let has_front = self.logs.iter().any(|log| !log.is_aggregated());
+        let logs = self.logs.iter().filter(|log| !(has_front && log.is_aggregated()));
+        for group in logs.flat_map(|log| &log.groups).filter(|group| group.last >= from) {
             let Some(key) = key(group) else { continue };
             let late = group.timed_slots().rev().take_while(|(time, _)| *time >= from);
             let requests: u64 = late.map(|(_, requests)| u64::from(requests)).sum();
@@ -102,19 +104,24 @@ impl<'s> Lately<'s> {
         self.groups.iter().map(|(group, _)| group.last).max()
     }
 
+    fn slots(&self) -> BTreeSet<Time> {
+        self.groups.iter().flat_map(|(group, _)| group.timed_slots()).map(|(time, _)| time).collect()
+    }
+
     /// When these requests began to come without a pause, which may be long before the last minutes.
     pub(crate) fn began(&self) -> Option<Time> {
-        let slots: BTreeSet<Time> =
-            self.groups.iter().flat_map(|(group, _)| group.timed_slots()).map(|(time, _)| time).collect();
-        let unbroken = slots
+        let unbroken = self
+            .slots()
             .into_iter()
             .rev()
             .reduce(|start, earlier| if start.since(earlier) <= LATELY { earlier } else { start });
         unbroken.max(self.groups.iter().map(|(group, _)| group.first).min())
     }
 
+    /// Without the minutes in which there were none, so that two bursts do not count as lasting.
     pub(crate) fn lasted(&self) -> Seconds {
-        self.last().zip(self.began()).map_or(0, |(last, began)| last.since(began))
+        let filled = self.slots().len().saturating_sub(1) as Seconds * MINUTE;
+        self.last().zip(self.began()).map_or(0, |(last, began)| last.since(began)).min(filled)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::sheet::Cell;
 use crate::text::time::{Seconds, Time};
 
 const BARS: Seconds = 60;
@@ -11,7 +12,13 @@ pub(crate) enum Figure {
     /// In percent. It may pass 100.
     Meter(u64),
     /// How many fell into each stretch of `step` seconds.
-    Bars { from: Time, step: Seconds, counts: Vec<u64> },
+    Bars {
+        from: Time,
+        step: Seconds,
+        counts: Vec<u64>,
+        /// The count that fills the height, if it is more than its own highest.
+        scale: u64,
+    },
 }
 
 impl Figure {
@@ -27,6 +34,18 @@ impl Figure {
         for (time, count) in counted.filter(|(time, _)| *time >= from) {
             counts.get_mut((time.since(from) / step) as usize).into_iter().for_each(|bar| *bar += u64::from(count));
         }
-        Self::Bars { from, step, counts }
+        Self::Bars { from, step, counts, scale: 0 }
+    }
+
+    /// Gives all charts in these rows one scale, so that their heights can be compared.
+    pub(super) fn to_one_scale(rows: &mut [Vec<Cell>]) {
+        let mut charts: Vec<(&mut u64, u64)> = Vec::new();
+        for cell in rows.iter_mut().flatten() {
+            if let Some(Self::Bars { counts, scale, .. }) = &mut cell.figure {
+                charts.push((scale, counts.iter().copied().max().unwrap_or(0)));
+            }
+        }
+        let highest = charts.iter().map(|(_, peak)| *peak).max().unwrap_or(0);
+        charts.into_iter().for_each(|(scale, _)| *scale = highest);
     }
 }

@@ -92,7 +92,9 @@ pub(super) fn not_collected(cluster: &Cluster) -> Vec<Gap> {
     let lacks = lacks(cluster);
     let mut missing: Vec<&str> = lacks.iter().filter_map(Lack::plural).collect();
     // Whoever pastes a few lines knows that they are not everything.
-    let texts = if !cluster.is_gathered() && cluster.config_maps.is_empty() && missing.len() > 2 {
+    let is_of_one_host = cluster.logs.iter().all(|log| log.source.node.is_some() && log.source.pod.is_none())
+        && !cluster.logs.is_empty();
+    let texts = if (!cluster.is_gathered() || is_of_one_host) && cluster.config_maps.is_empty() && missing.len() > 2 {
         missing.extend(lacks.iter().any(|lack| matches!(lack, Lack::PodLogs)).then_some("pod logs"));
         vec![format!("The input lacks {}. `oc adm must-gather` collects them all.", list(&missing, 9))]
     } else {

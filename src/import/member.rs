@@ -134,6 +134,10 @@ impl Member<'_> {
             Content::Log(source) => self.log(Digester::of_log(self.path, &source), source, text),
             Content::Audit => self.audit(text),
             Content::Unknown if audit::is_start_of_one(text.head()) => self.audit(text),
+            Content::Unknown if self.file_name().contains("dmesg") && text.head().starts_with(b"[") => {
+                let source = LogSource { container: Some("kernel".to_owned()), ..LogSource::default() };
+                self.log(Digester::of_log(self.path, &source), source, text)
+            }
             Content::Priorities { server } => {
                 let levels = priorities::read(self.path, server, &start_of(text)?);
                 self.destination.store.digests.priority_levels.extend(levels);

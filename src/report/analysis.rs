@@ -176,6 +176,7 @@ pub(super) struct Written {
     timeline: Timeline,
     configuration: Configuration,
     /// Host names and domains that stand anywhere in the input, so that they can be replaced wherever they are quoted.
+    /// Other names have `user ` or `issuer ` before them.
     private_names: Vec<String>,
     /// What a shared summary lacks so that it fits in a link.
     left_out: Vec<String>,

@@ -1,7 +1,5 @@
 //! Puts a diagnosis and the facts around it into a report.
 
-use std::collections::BTreeSet;
-
 use super::{
     Analysis, Choice, Counts, Facts, Input, Opened, Report, VERSION, anonymous, checks, configuration, hosts, name,
     timeline, verdict,
@@ -47,7 +45,7 @@ pub(crate) fn analysis(
         transitions,
         timeline,
         configuration: configuration::build(cluster),
-        private_names: private_names(case),
+        private_names: anonymous::names_in(case),
         ..Report::default()
     };
     let checks = checks::build(case, &findings);
@@ -55,26 +53,6 @@ pub(crate) fn analysis(
     analysis.report.verdict = verdict::build(cluster, &analysis.findings, gaps);
     analysis.report.verdict.checked.extend(checks::of_evidence(&checks));
     Analysis { checks, ..analysis }
-}
-
-/// With the people in the audit logs, and the hosts that only a log names.
-fn private_names(case: &Case) -> Vec<String> {
-    let readings = &case.readings;
-    let is_person = |user: &&str| {
-        !user.starts_with('(') && !user.starts_with("system:") && !["kube:admin", "admin", "kubeadmin"].contains(user)
-    };
-    let people = readings.traffic.groups().map(|group| &*group.user).filter(is_person);
-    let hosts = readings
-        .kernels
-        .troubles
-        .iter()
-        .map(|trouble| &*trouble.node)
-        .chain(readings.etcd.members.iter().map(|member| &*member.name));
-    let strangers = hosts.filter(|host| !host.is_empty() && case.cluster.nodes.get(host).is_none());
-    let more: BTreeSet<String> = people.chain(strangers).map(name).collect();
-    let mut names = anonymous::names_in(case.cluster);
-    names.extend(more.into_iter().filter(|one| !names.contains(one)).take(2000).collect::<Vec<_>>());
-    names
 }
 
 /// One of the input's clusters, as a picker offers it.

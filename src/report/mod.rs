@@ -62,6 +62,7 @@ pub struct Report {
     pub timeline: Timeline,
     pub configuration: Configuration,
     /// Host names and domains that stand anywhere in the input, so that they can be replaced wherever they are quoted.
+    /// Other names have `user ` or `issuer ` before them.
     pub private_names: Vec<String>,
     /// What a shared summary lacks so that it fits in a link.
     pub left_out: Vec<String>,

@@ -12,10 +12,13 @@ impl Lab {
     /// What `etcdctl` reports of three members, of which some may be down.
     pub(crate) fn etcd_status(&mut self, size: u64, down: &[usize]) {
         let url = |index: usize, port: u16| format!("https://{}:{port}", Self::address(&format!("master-{index}")));
-        let member = |index: usize| json!({"ID": FIRST_MEMBER + index, "name": self.host(&format!("master-{index}")), "peerURLs": [url(index, 2380)]});
+        let name = |index: usize| self.host(&format!("master-{index}"));
+        let member =
+            |index: usize| json!({"ID": FIRST_MEMBER + index, "name": name(index), "peerURLs": [url(index, 2380)]});
         let status = |index: usize| {
             let header = json!({"member_id": FIRST_MEMBER + index});
-            let status = json!({"header": header, "version": "3.5.10", "leader": FIRST_MEMBER + 1, "dbSize": size, "dbSizeInUse": size / 10 * 8});
+            let status = json!({"header": header, "version": "3.5.10", "leader": FIRST_MEMBER + 1,
+                "dbSize": size, "dbSizeInUse": size / 10 * 8});
             json!({"Endpoint": url(index, 2379), "Status": status})
         };
         let health = |index: usize| {
@@ -90,6 +93,7 @@ impl Lab {
             "user": {"username": user},
             "objectRef": {"resource": resource, "subresource": subresource},
             "responseStatus": {"code": code},
+            "annotations": {"authorization.k8s.io/decision": if code == 403 { "forbid" } else { "allow" }},
             "requestReceivedTimestamp": self.ago(age),
             "stageTimestamp": self.ago(age),
         }))

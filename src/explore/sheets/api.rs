@@ -96,11 +96,9 @@ fn with_audit_logs(mut sheet: Sheet, traffic: &Traffic, span: (Time, Time), rout
             values.iter().take(ROWS).map(|(value, groups)| row(Cell::from(*value).to(route.with(key, value)), groups));
         let rest: Vec<&RequestGroup> = values.iter().skip(ROWS).flat_map(|(_, groups)| groups).copied().collect();
         let others = (!rest.is_empty()).then(|| row(format!("{} more", values.len() - ROWS).into(), &rest));
-        sheet = sheet.section(
-            &format!("By {key}"),
-            &[label, "Requests", "Share", "Over time (UTC)"],
-            named.chain(others).collect(),
-        );
+        let mut rows: Vec<Vec<Cell>> = named.chain(others).collect();
+        Figure::to_one_scale(&mut rows);
+        sheet = sheet.section(&format!("By {key}"), &[label, "Requests", "Share", "Over time (UTC)"], rows);
     }
     with_slowest(sheet, traffic, route)
 }

@@ -50,8 +50,13 @@ pub(crate) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
 
 fn rows(explorer: &Explorer) -> Vec<Vec<Cell>> {
     let mut found: BTreeMap<_, Vec<ObjectRef>> = BTreeMap::new();
+    let mut users = mounts(explorer);
     for kind in ["Secret", "ConfigMap"] {
         explorer.objects().each(kind, |stored, object| {
+            // Static pods get their certificates as files, and the platform notes whose they are.
+            if let Some(component) = object.at("metadata.annotations").get("openshift.io/owning-component").string() {
+                users.entry(stored.id()).or_insert_with(|| [component].into());
+            }
             for (_, value) in object.get("data").entries() {
                 let decoded = (kind == "Secret").then(|| String::from_utf8(x509::base64(value.text())?).ok()).flatten();
                 let pem = Some(decoded.as_deref().unwrap_or(value.text())).filter(|pem| x509::is_own_bundle(pem));
@@ -61,10 +66,10 @@ fn rows(explorer: &Explorer) -> Vec<Vec<Cell>> {
             }
         });
     }
-    let (certificates, mounts) = (explorer.readings().certificates, mounts(explorer));
+    let certificates = explorer.readings().certificates;
     let rows = found.into_iter().map(|((until, from, subject, issuer), holders)| {
         let configured = holders.iter().find_map(|holder| certificates.use_of(holder));
-        let mounting: BTreeSet<&String> = holders.iter().filter_map(|holder| mounts.get(holder)).flatten().collect();
+        let mounting: BTreeSet<&String> = holders.iter().filter_map(|holder| users.get(holder)).flatten().collect();
         let user = match configured {
             Some(used) => Cell::from(capitalised(&used.role)).to(used.user.route()),
             None => list(&mounting.into_iter().collect::<Vec<_>>(), 3).into(),

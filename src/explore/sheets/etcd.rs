@@ -1,5 +1,6 @@
 //! etcd: its members as `etcdctl` reported them, what each one logged over time, and what it holds.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use crate::{
@@ -105,7 +106,9 @@ fn with_logs(mut sheet: Sheet, etcd: &Etcd, now: Option<Time>, route: &Route) ->
         sheet =
             sheet.control("chart", "Chart only", ControlKind::Choice(reach.map(|(name, _)| name.to_owned()).into()));
     }
-    for member in etcd.members.iter().filter(|member| member.has_log) {
+    let mut members: Vec<&Member> = etcd.members.iter().filter(|member| member.has_log).collect();
+    members.sort_by_key(|member| Reverse(member.signs.get(&EtcdSign::SlowSync).map(|series| series.count)));
+    for member in members {
         let signs: BTreeSet<EtcdSign> = member.signs.keys().copied().chain(MAIN_SIGNS).collect();
         let rows = signs.into_iter().map(|sign| logged(sign, member.signs.get(&sign), span));
         let heading = if member.name.is_empty() {

@@ -68,6 +68,10 @@ impl EtcdReader {
             log.quota = quota(&text).or(log.quota);
             return;
         };
+        // Messages pile up for a peer that is away, too.
+        if sign == EtcdSign::FullBuffer && text.contains(r#""remote-peer-active":false"#) {
+            return;
+        }
         let time = Header::parse(line).time().and_then(Stamp::exact);
         let (length, place) = (length(&text), place(&log.path, number, line));
         match sign {

@@ -11,7 +11,7 @@ use super::{kernel, place};
 use crate::{
     import::log::{LONGEST_EXCERPT, header::Header},
     model::{
-        LogSource, SourcedText, Stamp,
+        LogSource, SourcedText,
         digest::{Boot, HostLog, HostTime},
     },
     text::{self, regex, time::Time},
@@ -149,6 +149,5 @@ fn dmesg_time(line: &[u8]) -> Option<HostTime> {
         return seconds.parse::<u32>().ok().filter(|_| is_micros).map(|seconds| HostTime::Uptime(seconds.into()));
     }
     let [_, month, day, clock, year] = inside.split_ascii_whitespace().collect::<Vec<_>>()[..] else { return None };
-    Time::parse_described(&format!("{day} {month} {year} {clock} +0000"))
-        .map(|time| HostTime::Stamp(Stamp::Exact(time)))
+    Time::parse_described(&format!("{day} {month} {year} {clock} +0000")).map(HostTime::Local)
 }

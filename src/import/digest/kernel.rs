@@ -24,6 +24,22 @@ pub(super) fn sign(message: &str) -> Option<(HostSign, String)> {
         signed(HostSign::DiskError, regex!(r"dev(?:ice)? ([A-Za-z0-9-]+)")).filter(|_| !is_optional)
     } else if has(&["metadata I/O error", "log I/O error", "orruption detected", "Corruption of in-memory"]) {
         signed(HostSign::DiskError, regex!(r"XFS \(([A-Za-z0-9-]+)\)"))
+    } else if has(&["timeout, reset controller", "controller is down", "Device not ready; aborting"]) {
+        signed(HostSign::DiskError, regex!(r"nvme (nvme[0-9]+)"))
+    } else if has(&[" not responding, "]) {
+        signed(HostSign::Stall, regex!(r"nfs: (server [^ ]+)"))
+    } else if has(&["Kernel panic - not syncing"]) {
+        signed(HostSign::Panic, regex!(r"not syncing: (.+)"))
+    } else if has(&[" UE ", "Uncorrected", "uncorrectable memory", "Machine Check Exception"]) {
+        signed(HostSign::HardwareError, regex!(r"(EDAC MC[0-9]+|[Mm]achine [Cc]heck|mce|Memory failure)"))
+    } else if has(&["NETDEV WATCHDOG", "tx hang", "Tx Unit Hang", "Hardware Unit Hang", "without any active interface"])
+    {
+        signed(
+            HostSign::NetworkDown,
+            regex!(r"([A-Za-z0-9._-]+)(?: \([a-z0-9_]+\))?: (?:transmit queue|tx hang|Detected|now running)"),
+        )
+    } else if has(&["nf_conntrack: table full"]) {
+        Some((HostSign::ConnectionTableFull, "nf_conntrack".to_owned()))
     } else if has(&["blocked for more than"]) {
         signed(HostSign::Stall, regex!(r"task (.+?):[0-9]+ blocked"))
     } else if has(&["soft lockup"]) {
@@ -77,6 +93,11 @@ mod tests {
             ("Memory cgroup out of memory: Killed process 9 (node) total-vm:8kB", ContainerKilled, "node"),
             ("INFO: task kworker/u8:2:77 blocked for more than 122 seconds.", Stall, "kworker/u8:2"),
             ("watchdog: BUG: soft lockup - CPU#3 stuck for 26s! [crio:4]", Stall, "CPU#3"),
+            ("nvme nvme0: I/O 12 QID 5 timeout, reset controller", DiskError, "nvme0"),
+            ("nfs: server nas not responding, still trying", Stall, "server nas"),
+            ("EDAC MC0: 1 UE memory read error on DIMM#0", HardwareError, "EDAC MC0"),
+            ("NETDEV WATCHDOG: ens192 (vmxnet3): transmit queue 0 timed out", NetworkDown, "ens192"),
+            ("bond0: now running without any active interface!", NetworkDown, "bond0"),
             ("ixgbe 0000:01:00.0 eno1: NIC Link is Down", LinkDown, "eno1"),
             ("mlx5_core 0000:3b:00.0 ens1f0: Link down", LinkDown, "ens1f0"),
             ("bond0: (slave eno2): link status definitely down, disabling slave", LinkDown, "eno2"),

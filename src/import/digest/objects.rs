@@ -106,6 +106,7 @@ fn certificates(id: &ObjectRef, object: Field) -> Vec<Certificate> {
         subject: one.subject.clone(),
         issuers,
         names: one.names.clone(),
+        from: one.from,
         until: one.until,
         place: object.at("metadata.name").place(),
     };

@@ -26,6 +26,11 @@ pub(crate) struct AuditLog {
 
 impl AuditLog {
     pub(crate) const OTHERS: &str = "(others)";
+
+    /// The Kubernetes API server passes requests on to these, and logs them too.
+    pub(crate) fn is_aggregated(&self) -> bool {
+        ["openshift-apiserver/", "oauth-apiserver/"].iter().any(|folder| self.path.contains(folder))
+    }
 }
 
 /// What held a request up, where that tells groups apart.
@@ -35,6 +40,8 @@ pub(crate) enum Delay {
     None,
     MutatingWebhook,
     ValidatingWebhook,
+    /// A write took long, and the server does not say where.
+    Unexplained,
     /// A server that has just started answers 429 until its caches are full.
     ColdCache,
 }
@@ -68,6 +75,8 @@ pub(crate) struct Request {
     pub name: String,
     pub code: u16,
     pub message: String,
+    /// Whether RBAC refused it, rather than a quota or a webhook.
+    pub is_unauthorised: bool,
     pub took: Millis,
     pub in_webhooks: Millis,
     /// Those that its annotations name.
@@ -95,6 +104,10 @@ impl RequestGroup {
     /// A budget refuses an eviction with the same code.
     pub(crate) fn is_throttled(&self) -> bool {
         self.code == 429 && self.delay != Delay::ColdCache && !self.resource.ends_with("/eviction")
+    }
+
+    pub(crate) fn is_write(&self) -> bool {
+        matches!(&*self.verb, "create" | "update" | "patch" | "delete")
     }
 
     pub(crate) fn waited_for_webhook(&self) -> bool {

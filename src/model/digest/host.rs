@@ -14,6 +14,11 @@ pub(crate) enum HostSign {
     OutOfMemory,
     Stall,
     LinkDown,
+    Panic,
+    HardwareError,
+    /// A network card that no longer sends, or a bond without a link.
+    NetworkDown,
+    ConnectionTableFull,
     /// A container reached its own limit, which says nothing of the host.
     ContainerKilled,
     /// From a sosreport's `df` and `chronyc`.
@@ -24,6 +29,8 @@ pub(crate) enum HostSign {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum HostTime {
     Uptime(Seconds),
+    /// From `dmesg -T`, in a zone that it does not name.
+    Local(Time),
     Stamp(Stamp),
 }
 
@@ -67,7 +74,15 @@ pub(crate) struct Boot {
 impl HostSign {
     /// Whether one line of it is worth a finding, where someone has picked that line out.
     pub(crate) fn is_grave(self) -> bool {
-        matches!(self, Self::FileSystemDown | Self::DiskError | Self::OutOfMemory | Self::Stall)
+        matches!(
+            self,
+            Self::FileSystemDown
+                | Self::DiskError
+                | Self::OutOfMemory
+                | Self::Stall
+                | Self::Panic
+                | Self::HardwareError
+        )
     }
 }
 
@@ -76,7 +91,7 @@ impl HostTime {
     pub(crate) fn seconds(self) -> Seconds {
         match self {
             Self::Uptime(seconds) => seconds,
-            Self::Stamp(Stamp::Exact(time) | Stamp::NoYear(time)) => time.0,
+            Self::Local(time) | Self::Stamp(Stamp::Exact(time) | Stamp::NoYear(time)) => time.0,
         }
     }
 }
@@ -85,6 +100,7 @@ impl HostLog {
     pub(crate) fn time(&self, time: HostTime, now: Option<Time>) -> Option<Time> {
         match time {
             HostTime::Uptime(seconds) => Some(self.booted.as_ref()?.0.plus(seconds)),
+            HostTime::Local(_) => None,
             HostTime::Stamp(stamp) => stamp.resolve(now),
         }
     }

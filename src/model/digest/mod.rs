@@ -6,6 +6,8 @@ mod host;
 mod object;
 mod series;
 
+use std::cmp::Reverse;
+
 pub(crate) use audit::{AuditLog, Delay, PriorityLevel, Request, RequestGroup};
 pub(crate) use etcd::{EtcdLog, EtcdSign};
 pub(crate) use host::{Boot, HostEvent, HostLog, HostSign, HostTime};
@@ -50,8 +52,11 @@ impl Digests {
     pub(crate) fn settle(&mut self) {
         keep_one(&mut self.etcd_logs, |log| (log.path.clone(), ()));
         keep_one(&mut self.host_logs, |log| (log.path.clone(), ()));
-        // An audit log that was collected twice has two paths.
-        keep_one(&mut self.audit_logs, |log| ((log.first_id.clone(), log.span), log.path.clone()));
+        // An audit log that was collected twice has two paths, and may have grown in between.
+        keep_one(&mut self.audit_logs, |log| {
+            let (first, last) = log.span.unzip();
+            ((log.first_id.clone(), first, log.is_aggregated()), (Reverse(last), log.path.clone()))
+        });
         keep_one(&mut self.priority_levels, |level| (level.place.clone(), ()));
         keep_one(&mut self.api_uses, |used| (used.api.clone(), used.place.clone()));
         keep_one(&mut self.certificates, |one| {

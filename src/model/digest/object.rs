@@ -25,6 +25,7 @@ pub(crate) struct Certificate {
     /// Its own, and then those of the chain that it comes with.
     pub issuers: Vec<String>,
     pub names: Vec<String>,
+    pub from: Time,
     pub until: Time,
     /// Of its holder's name.
     pub place: Place,

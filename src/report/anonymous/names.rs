@@ -93,6 +93,9 @@ impl Names {
         clusters.dedup();
         (1..).zip(clusters).for_each(|(number, id)| table.add_cluster(id, number));
         hosts.iter().for_each(|host| table.add_host(host));
+        (1..)
+            .zip(private::others(report))
+            .for_each(|(number, (class, name))| drop(table.add(&name, format!("{class}-{number}"))));
         (1..).zip(private::inputs(report)).for_each(|(number, name)| table.add_input(name, number));
         table.0.retain(|name, _| name.len() > 1 && COMMON_NAMES.split(' ').all(|common| common != name));
         let words = words.iter().map(|word| word.trim()).filter(|word| word.contains(char::is_alphanumeric));

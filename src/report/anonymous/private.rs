@@ -3,8 +3,10 @@
 use std::collections::BTreeSet;
 
 use crate::{
-    model::{Address, Cluster, GapKind, Kind},
+    evidence::Readings,
+    model::{Address, Cluster, GapKind, Kind, digest::Certificate},
     report::{Analysis, name},
+    rules::Case,
     text::regex,
 };
 
@@ -13,8 +15,52 @@ const WORDS_OF_FILES: &str = "adm archive artifacts bundle bz2 cluster current d
     inspect install json local log logs must namespaces openshift pasted previous resources scoped standard stdin tar \
     text tgz txt xz yaml yml zip zst";
 
-/// Every host name and domain that the model knows of.
-pub(crate) fn names_in(cluster: &Cluster) -> Vec<String> {
+/// Among a report's private names, what is no host starts with one of these, and its stand-in does too.
+const CLASSES: [&str; 2] = ["user", "issuer"];
+
+/// Every private name that the input states.
+pub(crate) fn names_in(case: &Case) -> Vec<String> {
+    let Readings { traffic, certificates, kernels, etcd, .. } = &case.readings;
+    let users = traffic.groups().map(|group| &*group.user).chain(traffic.counted_users().into_keys());
+    let people = users.filter(|user| is_persons(user)).map(|user| format!("user {user}"));
+    let is_supplied = |one: &&Certificate| certificates.use_of(&one.holder).is_some_and(|used| used.is_supplied);
+    let supplied = certificates.all.iter().filter(is_supplied).flat_map(|one| one.issuers.iter().chain([&one.subject]));
+    let issuers = supplied
+        .filter(|issuer| !issuer.starts_with("*.") && !issuer.is_empty())
+        .map(|issuer| format!("issuer {issuer}"));
+    let hosts =
+        kernels.troubles.iter().map(|trouble| &trouble.node).chain(etcd.members.iter().map(|member| &member.name));
+    let mut all: BTreeSet<String> =
+        people.take(100_000).chain(issuers).chain(hosts.cloned()).map(|one| name(&one)).collect();
+    all.extend(hosts_in(case.cluster));
+    all.into_iter().filter(|one| !one.is_empty()).collect()
+}
+
+fn is_persons(user: &str) -> bool {
+    !user.starts_with('(')
+        && !user.starts_with("system:")
+        && !["kube:admin", "admin", "kubeadmin", "cluster-admins"].contains(&user)
+}
+
+fn classified(name: &str) -> Option<(&'static str, &str)> {
+    CLASSES.into_iter().find_map(|class| Some((class, name.strip_prefix(class)?.strip_prefix(' ')?)))
+}
+
+/// People, their groups and the issuers of certificates, each with its class. A quoted audit line may name more of them.
+pub(super) fn others(report: &Analysis) -> BTreeSet<(&'static str, String)> {
+    let stated = report.private_names.iter().filter_map(|name| classified(name));
+    let mut found: BTreeSet<_> = stated.map(|(class, name)| (class, name.to_owned())).collect();
+    report.visit_texts(&mut |_, text| {
+        for names in regex!(r#""(?:username":|groups":\[)((?:"[^"]*",?)+)"#).captures_iter(text) {
+            let quoted =
+                names[1].split('"').skip(1).step_by(2).take(if names[0].starts_with(r#""user"#) { 1 } else { 100 });
+            found.extend(quoted.filter(|name| is_persons(name)).map(|name| (CLASSES[0], name.to_owned())));
+        }
+    });
+    found
+}
+
+fn hosts_in(cluster: &Cluster) -> Vec<String> {
     const KINDS: &[&str] = &["InternalDNS", "ExternalDNS", "Hostname"];
     let of_nodes =
         cluster.nodes.iter().flat_map(|node| Address::of_kinds(&node.addresses, KINDS).chain([&*node.meta.name]));
@@ -85,7 +131,9 @@ fn stated_hosts(report: &Analysis) -> impl Iterator<Item = &str> {
     let of_subjects = subjects
         .filter(|subject| ["Node", "Machine", "MachineSet", "BareMetalHost"].contains(&&*subject.kind.name))
         .map(|subject| &*subject.name);
-    of_hosts.chain(of_subjects).chain(report.private_names.iter().map(String::as_str))
+    of_hosts
+        .chain(of_subjects)
+        .chain(report.private_names.iter().map(String::as_str).filter(|name| classified(name).is_none()))
 }
 
 /// The infrastructure id with which the installer starts a host's name: the cluster's, and five random characters.

@@ -13,7 +13,6 @@ use crate::{
             crowd,
             dependency::{Basis, Target},
             draft::AlarmPolicy,
-            link::ancestors,
             naming,
         },
     },
@@ -53,7 +52,7 @@ pub(crate) fn add(case: &Case, drafts: &mut Vec<Draft>) {
         case.readings.alerts.iter().flatten().filter(|alert| alert.is_firing() && alert.urgency <= Urgency::Warning)
     {
         match finding_about(alert, drafts, &by_subject) {
-            Some(index) => join(alert, index, drafts),
+            Some(index) => join(alert, &mut drafts[index]),
             None if alert.urgency == Urgency::Critical || is_of_a_cause(alert) => {
                 alone.entry(alert.name).or_default().push(alert)
             }
@@ -89,20 +88,14 @@ fn finding_about(alert: &Alert, drafts: &[Draft], by_subject: &BTreeMap<ObjectRe
     by_name.or_else(|| by_subject.get(alert.subjects.first().filter(|_| !is_of_a_cause(alert))?).copied())
 }
 
-fn join(alert: &Alert, index: usize, drafts: &mut [Draft]) {
+fn join(alert: &Alert, draft: &mut Draft) {
     let is_critical = alert.urgency == Urgency::Critical;
-    let draft = &mut drafts[index];
+
     let sentence = format!("The {} {} fires.", if is_critical { "critical alert" } else { "alert" }, alert.name);
     draft.remark(Area::Alerts, sentence, &alert.message.place, &alert.message.text);
     draft.finding.link = draft.finding.link.take().or(alert.runbook().map(str::to_owned));
     if is_critical {
-        draft.alarm_policy = AlarmPolicy::Alarm;
-        // It has waited long enough itself, so nothing above it is too young to count.
-        for cause in ancestors(drafts, index) {
-            if drafts[cause].is_young() {
-                drafts[cause].alarm_policy = AlarmPolicy::Alarm;
-            }
-        }
+        (draft.alarm_policy, draft.is_never_excused) = (AlarmPolicy::Alarm, true);
     }
 }
 
@@ -149,6 +142,7 @@ fn draft(case: &Case, alerts: &[&Alert]) -> Draft {
     .step(subjects.first().map(describe))
     .warning_if(first.urgency != Urgency::Critical)
     .supporting_if(first.urgency != Urgency::Critical)
+    .never_excused_if(true)
     .aged(case.age_of(alerts.iter().filter_map(|alert| alert.since).min()), 0);
     draft.finding.link = first.runbook().map(str::to_owned);
     if is_of_a_cause(first) {
@@ -228,5 +222,13 @@ mod tests {
             json!([{"labels": {"alertname": "KubeAPIDown", "severity": "critical"}, "status": {"state": "active"}}])
                 .to_string();
         given(&crate::synthetic::tar([("alerts.json", list.as_bytes())]), &["alert-firing"]);
+    }
+
+    #[test]
+    fn is_not_excused_by_a_master_that_has_just_gone() {
+        let mut lab = Lab::new("AWS", Ipi);
+        lab.add(lab.silent_node("master-1", 1));
+        lab.alerts([lab.alert("KubeAPIErrorBudgetBurn", "critical", &[]).set("activeAt", lab.ago(5))]);
+        lab.has_roots(&["alert-firing"]);
     }
 }

@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use super::{account, asked_for, client, is_going_on, with_requests};
 use crate::{
     evidence::traffic::{Lately, is_platform_user, service_account},
-    model::digest::RequestGroup,
+    model::digest::{Request, RequestGroup},
     rules::{
         Case, Draft, Rule,
         engine::{dependency::Target, draft::AlarmPolicy},
@@ -36,13 +36,12 @@ fn check(case: &Case) -> Vec<Draft> {
     }
     // A quota or a webhook refuses with the same code, but only after RBAC has allowed the request.
     let is_refused = |group: &RequestGroup| {
-        let says_so = group
-            .sample
-            .as_ref()
-            .is_some_and(|sample| sample.message.is_empty() || sample.message.contains(" cannot "));
+        let says_so = group.sample.as_ref().is_some_and(|sample| sample.is_unauthorised);
         group.code == 403
             && says_so
-            && last_allowed.get(&[&*group.user, &group.verb, &group.resource]).is_none_or(|last| *last < group.last)
+            && last_allowed
+                .get(&[&*group.user, &group.verb, &group.resource])
+                .is_none_or(|last| last.since(group.last) < MINUTE)
     };
     let all = traffic.lately_by(|group| Some(&*group.user));
     let refused = traffic.lately_by(|group| is_refused(group).then_some(&*group.user));
@@ -62,7 +61,6 @@ fn draft(case: &Case, user: &str, refused: &Lately, all: &Lately) -> Option<Draf
         grouped(refused.requests),
         grouped(all.requests)
     );
-    let scope = if sample.namespace.is_empty() { "-A".to_owned() } else { format!("-n {}", shell(&sample.namespace)) };
     let since_refusals = all
         .groups
         .iter()
@@ -73,12 +71,7 @@ fn draft(case: &Case, user: &str, refused: &Lately, all: &Lately) -> Option<Draf
         .warning_if(true)
         .about(account(user))
         .keyed([name, &sample.verb, &sample.resource])
-        .step(format!(
-            "Confirm it: `oc auth can-i {} {} {scope} --as={}`",
-            shell(&sample.verb),
-            shell(sample.resource.split('/').next().unwrap_or_default()),
-            shell(user)
-        ))
+        .step(format!("Confirm it: `oc auth can-i {} --as={}`", can_i(sample), shell(user)))
         .step(
             "If it should be allowed, restore its RoleBinding or ClusterRoleBinding, or add the rule to its role."
                 .to_owned(),
@@ -95,6 +88,19 @@ fn draft(case: &Case, user: &str, refused: &Lately, all: &Lately) -> Option<Draf
         refused,
         |sample| if sample.message.is_empty() { &sample.user } else { "is forbidden" },
     ))
+}
+
+fn can_i(request: &Request) -> String {
+    let verb = shell(&request.verb);
+    if request.resource.starts_with('/') {
+        return format!("{verb} {}", shell(&request.resource));
+    }
+    let (resource, subresource) = request.resource.split_once('/').unwrap_or((&request.resource, ""));
+    let subresource =
+        if subresource.is_empty() { String::new() } else { format!(" --subresource={}", shell(subresource)) };
+    let scope =
+        if request.namespace.is_empty() { "-A".to_owned() } else { format!("-n {}", shell(&request.namespace)) };
+    format!("{verb} {}{subresource} {scope}", shell(format!("{resource}.{}", request.group).trim_end_matches('.')))
 }
 
 /// Such a client has no name, so all that the log tells is its program and its address.
@@ -127,7 +133,10 @@ mod tests {
             refuse(&mut lab, "system:serviceaccount:openshift-monitoring:prometheus");
             assert!(lab.findings().is_empty());
             refuse(&mut lab, "system:serviceaccount:shop:sync");
-            lab.has_root("client-refused", "shop/sync is forbidden to list pods");
+            assert!(
+                lab.has_root("client-refused", "shop/sync is forbidden to list pods").next_steps[0]
+                    .contains("can-i list pods -A")
+            );
             lab.audit(1, lab.request(0, "system:serviceaccount:shop:sync", "list pods", 200));
             lab.is_quiet();
         });

@@ -3,6 +3,7 @@
 registry! {
     api_flood,
     api_throttled,
+    api_failing,
     webhook_slow,
     client_refused,
 }

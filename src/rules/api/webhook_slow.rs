@@ -8,7 +8,7 @@ use crate::{
         Case, Draft, Rule,
         engine::dependency::{Basis, Target},
     },
-    signatures::Part,
+    signatures::{Certainty, Part},
     store::Stored,
     text::{
         time::{MINUTE, millis},
@@ -31,12 +31,27 @@ const CONFIGURATIONS: [(Delay, &str); 2] = [
 ];
 const FIELDS: &[&str] = &["webhooks.name", "webhooks.rules", "webhooks.clientConfig.service"];
 
+const LEAST: u64 = 10;
+
 fn check(case: &Case) -> Vec<Draft> {
-    let held = case.readings.traffic.lately_by(|group| group.waited_for_webhook().then_some(group.delay));
-    CONFIGURATIONS
-        .iter()
-        .filter_map(|(delay, kind)| draft(case, kind, held.get(delay).filter(|held| held.requests >= 10)?))
-        .collect()
+    let held = case.readings.traffic.lately_by(|group| (group.delay != Delay::None).then_some(group.delay));
+    let of_delay = |delay: Delay| held.get(&delay).filter(|held| held.requests >= LEAST);
+    let measured = CONFIGURATIONS.iter().filter_map(|(delay, kind)| draft(case, kind, of_delay(*delay)?, true));
+    let inferred = of_delay(Delay::Unexplained)
+        .filter(|slow| are_only_some_writes(case, slow))
+        .and_then(|slow| CONFIGURATIONS.iter().find_map(|(_, kind)| draft(case, kind, slow, false)));
+    measured.chain(inferred).collect()
+}
+
+/// Not every server says where a request spent its time. A slow etcd would slow all writes, and a webhook only its own.
+fn are_only_some_writes(case: &Case, slow: &Lately) -> bool {
+    let writes = case.readings.traffic.lately_by(|group| group.is_write().then_some(&*group.resource));
+    let is_mostly_slow = |writes: &Lately| {
+        let slow_ones = writes.groups.iter().filter(|(group, _)| group.delay == Delay::Unexplained);
+        2 * slow_ones.map(|(_, requests)| requests).sum::<u64>() >= writes.requests
+    };
+    let fast: u64 = writes.values().filter(|writes| !is_mostly_slow(writes)).map(|writes| writes.requests).sum();
+    fast >= LEAST && writes.get(&*slow.groups[0].0.resource).is_some_and(is_mostly_slow)
 }
 
 fn applies_to(webhook: Field, request: &Request) -> bool {
@@ -49,7 +64,7 @@ fn applies_to(webhook: Field, request: &Request) -> bool {
         .any(|rule| has(rule, "resources", &request.resource) && has(rule, "apiGroups", &request.group))
 }
 
-fn draft(case: &Case, kind: &str, held: &Lately) -> Option<Draft> {
+fn draft(case: &Case, kind: &str, held: &Lately, is_measured: bool) -> Option<Draft> {
     let sample = held.samples().next()?;
     let webhooks = case
         .fields_of(kind)
@@ -67,8 +82,11 @@ fn draft(case: &Case, kind: &str, held: &Lately) -> Option<Draft> {
     } else {
         suspects.iter().map(|(_, webhook)| webhook.get("name").text()).collect()
     };
+    if names.is_empty() && !is_measured {
+        return None;
+    }
     let who = if let [only] = names[..] { format!("The webhook {only}") } else { "An admission webhook".to_owned() };
-    let worst = held.samples().map(|sample| sample.in_webhooks).max()?;
+    let worst = held.samples().map(|sample| if is_measured { sample.in_webhooks } else { sample.took }).max()?;
     let services =
         || suspects.iter().map(|(_, webhook)| webhook.at("clientConfig.service")).filter(|service| service.exists());
     let summary = format!(
@@ -81,6 +99,8 @@ fn draft(case: &Case, kind: &str, held: &Lately) -> Option<Draft> {
         .and(services().next().filter(|_| names.len() == 1).map(|service| {
             format!("Service {}/{} serves it.", service.get("namespace").text(), service.get("name").text())
         }))
+        .and((!is_measured).then(|| "Writes that it does not see are fast.".to_owned()))
+        .certainty(if is_measured { Certainty::Established } else { Certainty::Likely })
         .warning_if(true)
         .about(suspects.iter().map(|(stored, _)| stored.id()))
         .keyed(&names)
@@ -132,8 +152,32 @@ mod tests {
             assert!(waiting(json!({latency: "620ms"})).findings().is_empty());
             waiting(json!({latency: "4.2s"}))
                 .has_root("webhook-slow", "pods.example.com is slow: it holds requests up for 4.2 s");
-            let timed_out = json!({latency: "10.001s", "failed-open.validating.webhook.admission.k8s.io/round_0_index_0": "gone.example.com"});
+            let failed_open = "failed-open.validating.webhook.admission.k8s.io/round_0_index_0";
+            let timed_out = json!({latency: "10.001s", failed_open: "gone.example.com"});
             waiting(timed_out).has_root("webhook-slow", "gone.example.com");
         });
+    }
+
+    #[test]
+    fn infers_it_where_only_its_own_writes_are_slow() {
+        let with_slow = |resources: &[&str]| {
+            let mut lab = Lab::new("AWS", Ipi);
+            let webhook = json!({"name": "pods.example.com", "rules": [{"apiGroups": [""], "resources": ["pods"]}]});
+            lab.add(
+                lab.object("admissionregistration.k8s.io/v1", "MutatingWebhookConfiguration", "p", 400)
+                    .set("webhooks", [webhook]),
+            );
+            for (age, resource) in (0..4).rev().flat_map(|age| [(age, "pods"), (age, "leases")]) {
+                let began = lab.ago(age).plus(if resources.contains(&resource) { -6 } else { 0 });
+                lab.audit(
+                    5,
+                    lab.request(age, "system:a", &format!("create {resource}"), 201)
+                        .set("requestReceivedTimestamp", began),
+                );
+            }
+            lab
+        };
+        with_slow(&["pods"]).has_root("webhook-slow", "pods.example.com is slow");
+        with_slow(&["pods", "leases"]).is_quiet();
     }
 }

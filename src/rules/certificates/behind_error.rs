@@ -2,7 +2,7 @@
 
 use crate::{
     evidence::{
-        certificates::{Purpose, Use},
+        certificates::{Purpose, Use, covers},
         nodes::host_in,
     },
     model::{Kind, ObjectRef, digest::Certificate},
@@ -13,7 +13,7 @@ use crate::{
     signatures::Certainty,
     text::{
         self, regex,
-        time::Time,
+        time::{HOUR, Time},
         words::{list, shell},
     },
 };
@@ -62,7 +62,13 @@ fn of_error<'c>(case: &'c Case, error: &str) -> Option<Culprit<'c>> {
             if until.is_some() { best(&|one| Some(one.until) == until) } else { served.filter(has_expired) };
         certificate.map(|certificate| expired(case, certificate))
     } else if let Some(found) = regex!(r"^certificate is valid for (.+?), not ([A-Za-z0-9.*-]+)").captures(said) {
-        Some(wrong_name(case, best(&|one| one.names.join(", ") == found[1])?, &found[2]))
+        // A name that merely leads to this server is no fault of its certificate.
+        let is_meant_for_it = |one: &Certificate| {
+            let for_service = found[2].ends_with(".svc") && found[2].contains(&format!(".{}.", one.holder.namespace()));
+            for_service
+                || certificates.use_for(Purpose::Serves, &found[2]).is_some_and(|used| used.holder == one.holder)
+        };
+        Some(wrong_name(case, best(&|one| one.names.join(", ") == found[1] && is_meant_for_it(one))?, &found[2]))
     } else if said.starts_with("certificate signed by unknown authority") {
         certificates
             .use_for(Purpose::Trusts, host)
@@ -71,6 +77,33 @@ fn of_error<'c>(case: &'c Case, error: &str) -> Option<Culprit<'c>> {
     } else {
         None
     }
+}
+
+/// What is wrong with a served certificate, apart from its expiry.
+pub(super) fn unfit<'c>(case: &'c Case, used: &'c Use) -> Option<Culprit<'c>> {
+    let holder = &used.holder;
+    let Some(certificate) = case.readings.certificates.held_by(holder).next() else {
+        let is_listed = case.cluster.complete_lists.contains(&(Kind::Secret.name(), holder.namespace().to_owned()));
+        let step = format!(
+            "Create it: `oc -n {} create secret tls {} --cert=tls.crt --key=tls.key`",
+            shell(holder.namespace()),
+            shell(&holder.name)
+        );
+        let summary = format!("It should be {}, and no Secret has that name.", used.role);
+        let missing = Culprit { holder, certificate: None, title: "is missing".to_owned(), summary, step };
+        return (is_listed && case.cluster.secrets.get(&holder.key()).is_none()).then_some(missing);
+    };
+    if case.cluster.now().is_some_and(|now| certificate.from.since(now) > HOUR) {
+        return Some(Culprit {
+            title: format!("is not valid before {}", certificate.from.spoken()),
+            ..expired(case, certificate)
+        });
+    }
+    // A cleaned gather has its domains replaced everywhere but inside certificates.
+    let is_masked = |host: &str| text::holds_any(host, &["XXXX", "obfuscated", "domain00", "HIDDEN"]);
+    let is_served = |host: &str| certificate.names.iter().any(|name| covers(name, host) || covers(host, name));
+    let host = used.hosts.iter().find(|host| !is_masked(host) && !is_served(host))?;
+    Some(wrong_name(case, certificate, host))
 }
 
 fn role(case: &Case, certificate: &Certificate) -> String {

@@ -1,7 +1,7 @@
 //! Rules about certificates.
 
 registry! {
-    supplied_certificate_expired,
+    supplied_certificate_unfit,
 }
 
 mod behind_error;

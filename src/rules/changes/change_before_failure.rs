@@ -2,8 +2,8 @@ use std::collections::BTreeMap;
 
 use super::machine_config;
 use crate::{
-    evidence::changes::{Action, Change, Record},
-    model::{Kind, ObjectRef, Place, is_platform_namespace},
+    evidence::changes::{Action, CONFIGURATION, Change, Record},
+    model::{Kind, ObjectRef, Place, Status, is_platform_namespace},
     rules::{
         Area, Case, Draft, Rule, Severity,
         engine::{
@@ -33,21 +33,6 @@ pub(crate) const RULE: Rule = Rule {
 const BEFORE: Seconds = 15 * MINUTE;
 /// Clocks differ, and an audit log has a request's end.
 const AFTER: Seconds = MINUTE;
-
-/// The configuration that each operator is built from, beside all in its own namespaces.
-const CONFIGURATION: &[(&str, &[&str])] = &[
-    ("authentication", &["OAuth", "Authentication", "Proxy", "IngressController"]),
-    ("console", &["Console", "Proxy", "IngressController"]),
-    ("dns", &["DNS"]),
-    ("etcd", &["Etcd"]),
-    ("image-registry", &["Image", "ImagePruner"]),
-    ("ingress", &["Ingress", "IngressController", "Proxy"]),
-    ("kube-apiserver", &["APIServer", "KubeAPIServer", "FeatureGate"]),
-    ("kube-scheduler", &["Scheduler", "KubeScheduler"]),
-    ("machine-config", &["MachineConfig", "KubeletConfig", "ContainerRuntimeConfig"]),
-    ("network", &["Network", "Proxy"]),
-    ("openshift-apiserver", &["APIServer", "OpenShiftAPIServer"]),
-];
 
 pub(crate) fn add(case: &Case, drafts: &mut Vec<Draft>) {
     let mut inserted: BTreeMap<&Place, usize> = BTreeMap::new();
@@ -81,9 +66,14 @@ fn lead(change: &Change, onset: Time) -> String {
     Some(onset.since(change.time)).filter(|&lead| lead >= 10).map_or("moments".to_owned(), duration)
 }
 
-/// A container's failure has no start of its own, so its pod's stands in.
+/// A container's failure has no start of its own, so the time since its pod was last ready stands in.
 fn onset(case: &Case, root: &Draft) -> Option<Time> {
-    let of_pods = || root.subjects.iter().filter_map(|subject| case.cluster.pod(subject)?.meta.created.at).min();
+    let of_pods = || {
+        root.subjects
+            .iter()
+            .filter_map(|subject| case.cluster.pod(subject)?.conditions.when("Ready", Status::False)?.since.at)
+            .min()
+    };
     root.age.zip(case.cluster.now()).map(|(age, now)| now.plus(-age)).or_else(of_pods)
 }
 

@@ -1,7 +1,7 @@
 //! The MachineConfig that a Node was taking when it failed. A pool takes hours to reach its last Node, so time alone does not tell.
 
 use crate::{
-    evidence::changes::{Change, Record},
+    evidence::changes::{Change, MACHINE_CONFIG, Record},
     model::{Kind, ObjectRef},
     rules::{Case, Draft, engine::naming},
     text::time::{MINUTE, Seconds, Time},
@@ -19,7 +19,7 @@ pub(super) fn behind<'c>(case: &'c Case, root: &Draft) -> Option<(&'c Change<'c>
         .iter()
         .filter(|subject| subject.kind.is(Kind::Node))
         .filter_map(|subject| case.cluster.nodes.get(&subject.name));
-    let node = nodes.find(|node| !node.is_ready() || node.config.is_degraded())?;
+    let node = nodes.find(|node| !node.is_ready() || (node.config.is_degraded() && root.quotes_an_error))?;
     let onset = case.cluster.now()?.plus(-root.age?);
     let desired = node.config.desired.as_deref()?;
     let changes = &case.readings.changes;
@@ -31,9 +31,16 @@ pub(super) fn behind<'c>(case: &'c Case, root: &Draft) -> Option<(&'c Change<'c>
             && change.is_deliberate()
             && (-5..=RENDERED_WITHIN).contains(&rendering.time.since(change.time))
     };
-    // Of several that came together, one that is named after the pool is likeliest to be its own.
-    let is_of_pool = |change: &&Change| node.config.pool().is_some_and(|pool| change.object.name.contains(pool));
-    let source = changes.iter().filter(is_source).min_by_key(|change| !is_of_pool(change))?;
+    // Every pool but the masters' takes the workers' configs too.
+    let pool = node.config.pool()?;
+    let is_for_pool = |change: &&Change| {
+        let config = case.fields_of(MACHINE_CONFIG).find(|(config, _)| config.name() == &*change.object.name);
+        let role = config.map_or("", |(_, fields)| {
+            fields.at("metadata.labels").get("machineconfiguration.openshift.io/role").text()
+        });
+        role.is_empty() || role == pool || (role == "worker" && pool != "master")
+    };
+    let source = changes.iter().filter(is_source).find(is_for_pool)?;
     (is_taking_it && onset >= rendering.time).then_some((source, onset))
 }
 

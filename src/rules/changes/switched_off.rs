@@ -1,13 +1,14 @@
 use crate::{
     document::Field,
     evidence::changes::Action,
-    model::{ObjectRef, is_platform_namespace},
+    model::{ObjectRef, Operator, is_platform_namespace},
     rules::{
         Area, Case, Draft, Rule,
         engine::{dependency::Target, draft::AlarmPolicy, naming},
     },
     signatures::Part,
     store::Stored,
+    text::{mentions, time::DAY},
 };
 
 pub(crate) const RULE: Rule = Rule {
@@ -56,9 +57,15 @@ fn of_deployment(case: &Case, deployment: Stored, spec: Field) -> Option<Draft> 
         VERSION_OPERATOR if field.text() == "0" => without_version_operator(case, draft),
         "machine-approver" => draft.affects([Target::Part(Part::Approver)]),
         "machine-api-controllers" => draft.affects([Target::Part(Part::MachineController)]),
-        // Operators keep some of their own Deployments at zero until they are needed.
-        _ => Draft { is_worth_a_note: name.ends_with("-operator") || draft.age.is_some(), ..draft },
+        _ if name.ends_with("-operator") || draft.age.is_some_and(|age| age < DAY) || is_missed(case, name) => draft,
+        // Operators keep some Deployments at zero until they are needed, and people leave old ones so.
+        _ => return None,
     })
+}
+
+fn is_missed(case: &Case, deployment: &str) -> bool {
+    let mut failures = case.cluster.operators.iter().flat_map(Operator::failures);
+    failures.any(|failure| mentions(&failure.message, deployment))
 }
 
 fn without_version_operator(case: &Case, draft: Draft) -> Draft {

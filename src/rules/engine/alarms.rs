@@ -38,7 +38,7 @@ fn alarms(drafts: &[Draft]) -> Vec<bool> {
     // What follows only from something young passes with it, as operators do while a master reboots.
     let is_excused = |index: usize| {
         let mut roots = above[index].iter().map(|&cause| &drafts[cause]).filter(|cause| cause.links.is_empty());
-        follows(index, AlarmPolicy::Young) && roots.all(Draft::is_young)
+        !drafts[index].is_never_excused && follows(index, AlarmPolicy::Young) && roots.all(Draft::is_young)
     };
     let is_firm = |index: usize| drafts[index].alarm_policy == AlarmPolicy::Alarm && !is_excused(index);
     let mut is_alarm: Vec<bool> = all().map(is_firm).collect();

@@ -61,6 +61,8 @@ pub(crate) struct Draft {
     pub remarks: Vec<String>,
     /// If it is only supporting and supports nothing, it becomes a note rather than being dropped.
     pub is_worth_a_note: bool,
+    /// It stays an alarm even where all that it follows from is young.
+    pub is_never_excused: bool,
 }
 
 impl Draft {
@@ -105,6 +107,10 @@ impl Draft {
     /// An alarm if it is going on. Otherwise it may still explain another, and is a note if it does not.
     pub(crate) fn alarm_if(self, is_going_on: bool) -> Self {
         Self { is_worth_a_note: true, ..self.supporting_if(!is_going_on) }
+    }
+
+    pub(crate) fn never_excused_if(self, is_never_excused: bool) -> Self {
+        Self { is_never_excused, ..self }
     }
 
     pub(crate) fn in_area(mut self, area: Area) -> Self {

@@ -13,7 +13,7 @@ pub(crate) mod explain;
 pub(crate) mod finding;
 mod fingerprint;
 mod finish;
-pub(crate) mod link;
+mod link;
 pub(crate) mod naming;
 mod order;
 mod reason;
@@ -24,7 +24,7 @@ use draft::Draft;
 use finding::Finding;
 
 use super::{RULES, operators::shared_suspect};
-use crate::rules::{alerts::alert_firing, certificates::supplied_certificate_expired, changes::change_before_failure};
+use crate::rules::{alerts::alert_firing, certificates::supplied_certificate_unfit, changes::change_before_failure};
 
 /// All findings: each root cause followed by its victims, the weightiest first, and then the notes.
 pub fn diagnose(case: &Case) -> Vec<Finding> {
@@ -37,7 +37,7 @@ pub(crate) fn diagnose_in_detail(case: &Case) -> Vec<(Finding, Detail)> {
     alert_firing::add(case, &mut drafts);
     link::link(&mut drafts);
     explain::explain(case, &mut drafts);
-    supplied_certificate_expired::add(case, &mut drafts);
+    supplied_certificate_unfit::add(case, &mut drafts);
     change_before_failure::add(case, &mut drafts);
     shared_suspect::add(case, &mut drafts);
     alarms::decide(&mut drafts);

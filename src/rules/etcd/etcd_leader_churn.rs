@@ -40,11 +40,20 @@ fn check(case: &Case) -> Vec<Draft> {
         .also_called(&["etcdHighNumberOfLeaderChanges", "etcd-timeouts"])
         .effect("The leader keeps changing")
         .places(elections.iter().rev().map(|(_, place)| place))
-        .step("See which member loses the lead, and what it logs just before: `oc -n openshift-etcd logs -l app=etcd -c etcd --prefix --since=1h \
-            --tail=-1 | grep -e leader -e slow`".to_owned())
+        .step(
+            "See which member loses the lead, and what it logs just before: `oc -n openshift-etcd logs \
+            -l app=etcd -c etcd --prefix --since=1h --tail=-1 | grep -e leader -e slow`"
+                .to_owned(),
+        )
         .alarm_policy(if is_churning { AlarmPolicy::Alarm } else { AlarmPolicy::Young })
         .depends_on(Basis::Shared, [Target::WholePart(Part::Etcd)])
-        .usually_depends_on(etcd.members.iter().map(|member| Target::node(&member.name)).chain([Target::ApiCapacity, Target::PodsIn(NAMESPACE.to_owned())]))
+        .usually_depends_on(
+            etcd.members
+                .iter()
+                .map(|member| Target::node(&member.name))
+                .chain([Target::ApiCapacity, Target::PodsIn(NAMESPACE.to_owned())]),
+        )
+        .never_excused_if(is_churning)
         .aged(case.age_of(elections[0].0), 0);
     vec![if is_churning { breaking_etcd(draft) } else { draft.in_area(Area::Etcd) }]
 }

@@ -1,7 +1,7 @@
 use super::{NAMESPACE, breaking_etcd, on_members, pod_of};
 use crate::{
     evidence::{etcd::Member, nodes::short},
-    model::{Kind, Node, ObjectRef, SourcedText, Status},
+    model::{Kind, Node, ObjectRef, Operator, SourcedText, Status},
     relations::Relation,
     rules::{
         Case, Draft, Rule,
@@ -79,20 +79,24 @@ fn of_down(case: &Case, down: &[(&str, SourcedText)]) -> Draft {
         .affects((!has_quorum).then_some(Target::WholePart(Part::Etcd)))
         .depends_on(Basis::Related(Relation::RunsOn), names.iter().map(|name| Target::node(name)))
         .depends_on(Basis::Shared, pods.into_iter().map(Target::Object))
-        .aged(age.filter(|_| has_quorum), 5 * MINUTE)
+        .aged(age, if has_quorum && names.iter().all(|name| may_come_back(case, name)) { 5 * MINUTE } else { 0 })
 }
 
-/// `etcdctl` does not say since when. A rollout restarts each member in turn, and then it has only just gone.
+/// A rollout restarts each member in turn, and a host may be rebooting.
+fn may_come_back(case: &Case, member: &str) -> bool {
+    let is_rolling =
+        |etcd: &Operator| etcd.degraded().is_none() && etcd.conditions.when("Progressing", Status::True).is_some();
+    case.cluster.nodes.get(member).is_some_and(|node| node.is_updating() || !node.is_ready())
+        || case.cluster.operators.get("etcd").is_some_and(is_rolling)
+}
+
+/// `etcdctl` does not say since when. If the objects, which were gathered a moment apart, show nothing, it has just gone.
 fn age_of_absence(case: &Case, member: &str) -> Option<Seconds> {
     let cluster = case.cluster;
-    let node = cluster.nodes.get(member);
     let pod = cluster.pods.get(&format!("{NAMESPACE}/etcd-{member}"));
-    let unready = node.and_then(Node::not_ready).or_else(|| pod?.conditions.when("Ready", Status::False));
-    let is_rolling = node.is_some_and(Node::is_updating)
-        || cluster.operators.get("etcd").is_some_and(|etcd| {
-            etcd.degraded().is_none() && etcd.conditions.when("Progressing", Status::True).is_some()
-        });
-    unready.and_then(|condition| cluster.age(condition.since)).or(is_rolling.then_some(0))
+    let unready =
+        cluster.nodes.get(member).and_then(Node::not_ready).or_else(|| pod?.conditions.when("Ready", Status::False));
+    unready.and_then(|condition| cluster.age(condition.since)).or(may_come_back(case, member).then_some(0))
 }
 
 fn of_missing(case: &Case) -> Option<Draft> {
@@ -155,5 +159,19 @@ mod tests {
         lab.is_quiet();
         lab.add(lab.node("master-3"));
         lab.has_root("etcd-member-unhealthy", "lab-master-3 has no etcd member");
+    }
+
+    #[test]
+    fn goes_by_the_status_where_health_is_missing() {
+        let status = |id: u32, cluster: u32, errors: &[&str]| {
+            let status = json!({"header": {"member_id": id, "cluster_id": cluster}, "errors": errors});
+            json!({"Endpoint": format!("https://10.0.0.{id}:2379"), "Status": status})
+        };
+        let title = |statuses: [serde_json::Value; 3]| {
+            let tar = crate::synthetic::tar([("endpoint_status.json", json!(statuses).to_string().as_bytes())]);
+            given(&tar, &["etcd-member-unhealthy"]).remove(0).summary
+        };
+        assert!(title([1, 2, 3].map(|id| status(id, 7, &["etcdserver: no leader"]))).starts_with("3 of 3"));
+        assert!(title([status(1, 7, &[]), status(2, 8, &[]), status(3, 7, &[])]).contains("a cluster of its own"));
     }
 }

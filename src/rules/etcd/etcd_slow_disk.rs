@@ -51,11 +51,13 @@ fn draft(case: &Case, names: &[&str], spells: &[Spell], is_going_on: bool) -> Dr
     let measured = worst.map(|worst| {
         format!("In the last hour {} took over a second, the worst {}. ", count(lines as usize, "sync"), millis(worst))
     });
-    let members = case.readings.etcd.members.len();
+    let members = case.readings.etcd.members.iter().filter(|member| member.has_log).count();
     let meaning = match names.len() {
         _ if members < 2 => "",
-        slow if slow >= members => " All members are slow, which points at storage that they share, or at its class.",
-        _ => " The other members are not, which points at that host's own disk or its neighbours.",
+        slow if slow >= members => {
+            " Every member's disk is slow, which points at storage that they share, or at its class."
+        }
+        _ => " The other members' disks keep up, which points at this host's own.",
     };
     let state = if is_going_on { "is too slow" } else { "was slow for a moment" };
     let summary = format!(

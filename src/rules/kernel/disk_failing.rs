@@ -12,7 +12,7 @@ use crate::{
 pub(crate) const RULE: Rule = Rule {
     name: "disk-failing",
     explanation: "A host's kernel has reported I/O or file-system errors for at least two minutes, the last within half an \
-        hour, or has shut a file system down. One burst, as when a volume is detached, is a note. A full file \
+        hour, or has shut its root file system down. One burst, as when a volume is detached, is a note. A full file \
         system in a sosreport counts too.",
     check,
     ..Rule::BASE
@@ -27,9 +27,8 @@ fn check(case: &Case) -> Vec<Draft> {
 fn is_going_on(trouble: &HostTrouble) -> bool {
     match trouble.sign {
         // CoreOS has its root on the fourth partition, and that does not come back by itself.
-        HostSign::FileSystemDown => {
-            trouble.last_age() < RECENT || regex!(r"^(?:[sv]d|xvd|nvme.*p)[a-z]*4$").is_match(trouble.subject)
-        }
+        // Any other is shut down whenever its volume is detached in use.
+        HostSign::FileSystemDown => regex!(r"^(?:[sv]d|xvd|nvme.*p)[a-z]*4$").is_match(trouble.subject),
         _ => trouble.lines_within(RECENT) >= 3 && trouble.first_age - trouble.last_age() >= 2 * MINUTE,
     }
 }
@@ -85,6 +84,9 @@ mod tests {
             };
             assert!(with_errors(&[5, 5, 5, 5]).has_roots(&[])[0].title.contains("had I/O errors"));
             with_errors(&[300, 290, 280]).is_quiet();
+            let mut detached = lab.clone();
+            detached.dmesg("worker-a", &[(3, "XFS (rbd3): Filesystem has been shut down due to log error (0x2).")]);
+            detached.is_quiet();
             let mut lab = with_errors(&[25, 15, 5]);
             lab.has_root("disk-failing", "lab-worker-a is failing with I/O errors (sdb)");
             lab.add(lab.silent_node("worker-a", 12));

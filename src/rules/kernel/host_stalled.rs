@@ -14,7 +14,7 @@ use crate::{
 
 pub(crate) const RULE: Rule = Rule {
     name: "host-stalled",
-    explanation: "A host's kernel has reported hung tasks or a locked-up CPU twice within the last half hour. Storage that \
+    explanation: "A host's kernel has reported hung tasks, a silent NFS server or a locked-up CPU twice within the last half hour. Storage that \
         does not answer, or a starved VM, does that.",
     check,
     ..Rule::BASE
@@ -48,7 +48,7 @@ fn draft(troubled: &Troubled) -> Draft {
         )
     } else {
         let step =
-            format!("Read in the traces what they wait for, and check that storage: `{}`", troubled.on_host("dmesg"));
+            "The call traces below these lines show what they wait for. Check that disk or file server.".to_owned();
         (
             format!("Tasks on {hosts} hung in the kernel ({subjects})"),
             "They usually wait for a disk or a network file system that does not answer.",
@@ -61,6 +61,13 @@ fn draft(troubled: &Troubled) -> Draft {
         .warning_if(true)
         .keyed(is_cpu.then_some("cpu"))
         .effect("Tasks hang")
+        .affects(
+            troubled
+                .nodes()
+                .into_iter()
+                .filter(|_| !is_cpu && troubled.is_going_on)
+                .map(|node| Target::Disk(node.to_owned())),
+        )
         .step(step)
         .depends_on(Basis::Shared, troubled.nodes().into_iter().map(|node| Target::Disk(node.to_owned())))
 }

@@ -4,6 +4,7 @@ registry! {
     disk_failing,
     host_out_of_memory,
     host_stalled,
+    kernel_fault,
     link_flapping,
     node_rebooted,
 }

@@ -21,16 +21,16 @@ pub(crate) fn figure(figure: &Figure) -> Html {
                 <span style={format!("width:{}%", share.min(&100))} />
             </span>
         },
-        Figure::Bars { from, step, counts } => bars(*from, *step, counts),
+        Figure::Bars { from, step, counts, scale } => bars(*from, *step, counts, *scale),
     }
 }
 
-fn bars(from: Time, step: Seconds, counts: &[u64]) -> Html {
+fn bars(from: Time, step: Seconds, counts: &[u64], full: u64) -> Html {
     let (peak, length) = (counts.iter().copied().max().unwrap_or(0), step * counts.len() as Seconds);
     let clock =
         |time: Time| time.tabular().get(if length < DAY { 11..16 } else { 5..16 }).unwrap_or_default().to_owned();
     let bar = |(index, count): (usize, &u64)| {
-        let height = (HEIGHT * *count as f64 / peak.max(1) as f64).max(1.5);
+        let height = (HEIGHT * *count as f64 / peak.max(full).max(1) as f64).max(1.5);
         html! {
             <rect x={index.to_string()} y={format!("{:.1}", HEIGHT - height)} width="0.85" height={format!("{height:.1}")}>
                 <title>{format!("{}: {}", clock(from.plus(step * index as Seconds)), grouped(*count))}</title>

@@ -43,7 +43,7 @@ pub(super) struct AuditEvent<'a> {
     request_received_timestamp: &'a str,
     stage_timestamp: &'a str,
     #[serde(borrow)]
-    annotations: Latencies<'a>,
+    annotations: Annotations<'a>,
 }
 
 #[derive(Default, Deserialize)]
@@ -78,7 +78,11 @@ struct Response<'a> {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Latencies<'a> {
+struct Annotations<'a> {
+    #[serde(rename = "authorization.k8s.io/decision")]
+    decision: &'a str,
+    #[serde(rename = "apiserver.latency.k8s.io/total")]
+    total: &'a str,
     #[serde(rename = "apiserver.latency.k8s.io/mutating-webhook")]
     mutating: &'a str,
     #[serde(rename = "apiserver.latency.k8s.io/validating-webhook")]
@@ -131,9 +135,16 @@ impl<'a> AuditEvent<'a> {
         [self.annotations.mutating, self.annotations.validating].map(length)
     }
 
-    pub(super) fn delay(&self) -> Delay {
+    fn is_write(&self) -> bool {
+        matches!(self.verb, "create" | "update" | "patch" | "delete" | "deletecollection")
+    }
+
+    pub(super) fn delay(&self, took: Millis) -> Delay {
         match self.in_webhooks() {
             _ if self.code() == 429 && self.response_status.message.contains("initializing") => Delay::ColdCache,
+            _ if took >= SLOW_WEBHOOKS && self.annotations.total.is_empty() && self.is_write() && !self.is_stream() => {
+                Delay::Unexplained
+            }
             [mutating, validating] if mutating.max(validating) < SLOW_WEBHOOKS => Delay::None,
             [mutating, validating] if mutating > validating => Delay::MutatingWebhook,
             _ => Delay::ValidatingWebhook,
@@ -149,7 +160,6 @@ impl<'a> AuditEvent<'a> {
     /// Whether a person, or a tool that acts for one, changed the cluster with it.
     pub(super) fn is_change(&self) -> bool {
         let Requested { resource, subresource, .. } = &self.object_ref;
-        let is_write = matches!(self.verb, "create" | "update" | "patch" | "delete" | "deletecollection");
         let is_kept = || {
             ["", "scale", "approval"].contains(&&**subresource)
                 && !["reviews", "tokens", "events", "leases", "authorizations"]
@@ -158,7 +168,7 @@ impl<'a> AuditEvent<'a> {
                 && !self.request_uri.contains("dryRun=")
         };
         let is_person = || !self.user().starts_with("system:") || is_persons_tool(&self.user_agent);
-        is_write && (200..300).contains(&self.code()) && !resource.is_empty() && is_person() && is_kept()
+        self.is_write() && (200..300).contains(&self.code()) && !resource.is_empty() && is_person() && is_kept()
     }
 
     pub(super) fn request(&self, (time, took): (Time, Millis), place: Place, line: &[u8]) -> Request {
@@ -175,9 +185,11 @@ impl<'a> AuditEvent<'a> {
             name: short(&self.object_ref.name),
             code: self.code(),
             message: head(&self.response_status.message, 1000).to_owned(),
+            is_unauthorised: self.annotations.decision == "forbid"
+                || (self.annotations.decision.is_empty() && self.response_status.message.contains(" cannot ")),
             took,
             in_webhooks,
-            webhooks: if in_webhooks < SLOW_WEBHOOKS { Vec::new() } else { webhooks(&text::lossy(line)) },
+            webhooks: if took.max(in_webhooks) < SLOW_WEBHOOKS { Vec::new() } else { webhooks(&text::lossy(line)) },
             place,
         }
     }

@@ -29,7 +29,9 @@ const MOST_GROUPS: usize = 25_000;
 const SPARE_GROUPS: usize = 2000;
 /// Past this many slots in all groups, each slot becomes twice as wide.
 const MOST_SLOTS: usize = 120_000;
+/// Of failed groups and of others, in the end. Until then, half of all samples may be of groups with a few requests.
 const MOST_SAMPLES: usize = 300;
+const MOST_SMALL_SAMPLES: usize = 1000;
 /// A group that has not failed gets a sample from this size on.
 const LARGE_GROUP: u32 = 100;
 const MOST_SLOWEST: usize = 100;
@@ -50,6 +52,7 @@ pub(in crate::import) struct AuditReader {
     names: FxHashMap<Name, u32>,
     indices: FxHashMap<Key, usize>,
     slots: usize,
+    samples: usize,
     lines: u32,
     /// Lines that are no audit events, and the first of them.
     pub bad_lines: Option<(u32, u32)>,
@@ -78,7 +81,7 @@ impl AuditReader {
     }
 
     fn add(&mut self, event: &AuditEvent, (time, took): (Time, Millis), line: &[u8]) {
-        let index = self.index_of(event, time);
+        let index = self.index_of(event, time, took);
         let log = &mut self.log;
         let request = || event.request((time, took), place(&log.path, self.lines, line), line);
         if log.span.is_none() {
@@ -92,7 +95,12 @@ impl AuditReader {
         let minute = u32::try_from(time.0 / MINUTE).unwrap_or(0);
         let is_new_slot = add_to_slot(&mut group.slots, minute - minute % log.slot_minutes, 1);
         self.slots += usize::from(is_new_slot);
-        if (has_failed(group) || group.count >= LARGE_GROUP) && (is_new_slot || group.sample.is_none()) {
+        let deserves_sample = group.count >= LARGE_GROUP
+            || (has_failed(group) && (group.count >= 10 || self.samples < MOST_SMALL_SAMPLES));
+        if (is_new_slot && group.sample.is_some())
+            || (deserves_sample && group.sample.is_none() && self.samples < 2 * MOST_SMALL_SAMPLES)
+        {
+            self.samples += usize::from(group.sample.is_none());
             group.sample = Some(Box::new(request()));
         }
 
@@ -111,10 +119,10 @@ impl AuditReader {
         }
     }
 
-    fn index_of(&mut self, event: &AuditEvent, time: Time) -> usize {
+    fn index_of(&mut self, event: &AuditEvent, time: Time, took: Millis) -> usize {
         let resource = event.resource();
         let mut names = [event.user(), event.verb, &resource].map(|name| head(name, 253));
-        let (mut code, delay) = (event.code(), event.delay());
+        let (mut code, delay) = (event.code(), event.delay(took));
         if let Some(index) = self.find(names, code, delay) {
             return index;
         }
@@ -184,7 +192,7 @@ impl AuditReader {
 
 /// Controllers meet "not found" and "conflict" all day.
 fn has_failed(group: &RequestGroup) -> bool {
-    (group.code >= 400 && ![404, 409].contains(&group.code)) || group.waited_for_webhook()
+    (group.code >= 400 && ![404, 409].contains(&group.code)) || group.delay != Delay::None
 }
 
 /// Returns whether the slot is new.

@@ -2,7 +2,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::behind_error;
 use crate::{
-    model::{Kind, ObjectRef},
+    evidence::certificates::{Purpose, Use},
+    model::{Kind, ObjectRef, Operator},
     rules::{
         Case, Draft, Rule,
         engine::{
@@ -10,19 +11,38 @@ use crate::{
             draft::AlarmPolicy,
         },
     },
+    signatures::Part,
     text::time::{DAY, Seconds},
 };
 
 pub(crate) const RULE: Rule = Rule {
-    name: "supplied-certificate-expired",
-    explanation: "A certificate that the user supplied for a router, a route or the API has expired. From 30 days before, \
-        it is a note. Where an x509 error has already led to a finding, that finding keeps its rule and names the \
-        Secret or ConfigMap instead: expired, for another name, or from an untrusted issuer.",
-    // It works on what the other rules have found.
+    name: "supplied-certificate-unfit",
+    explanation: "A certificate that the user supplied for a router, a route or the API has expired. From 30 days \
+        before, it is a note. One that is missing, not yet valid or for another name is a note unless routes fail. Where \
+        an x509 error has already led to a finding, that finding keeps its rule and names the Secret or ConfigMap.",
+    check,
     ..Rule::BASE
 };
 
 const NOTICE: Seconds = 30 * DAY;
+
+/// Expiry waits for [`add`], since an error may name it first.
+fn check(case: &Case) -> Vec<Draft> {
+    let mut failures = case.cluster.operators.iter().flat_map(Operator::failures);
+    let has_own_error = failures.any(|failure| failure.message.contains("x509: "));
+    let served = case
+        .readings
+        .certificates
+        .uses
+        .iter()
+        .filter(|used| used.is_supplied && used.purpose == Purpose::Serves && !has_own_error);
+    let draft = |used: &Use| {
+        let part = if &*used.user.kind.name == "APIServer" { Part::Api } else { Part::Ingress };
+        let draft = Draft::new(&RULE, "", "").keyed(["unfit"]).alarm_if(false).affects([Target::WholePart(part)]);
+        Some(behind_error::unfit(case, used)?.put_into(case, draft))
+    };
+    served.filter_map(draft).collect()
+}
 
 pub(crate) fn add(case: &Case, drafts: &mut Vec<Draft>) {
     let certificates = &case.readings.certificates;
@@ -73,7 +93,7 @@ mod tests {
     };
 
     const PEM: &str = include_str!("../../../tests/frozen/expires-2035.crt");
-    const URL: &str = "Get \"https://console.apps.example.com/healthz\"";
+    const URL: &str = "Get \"https://console.apps.XXXXXXXX.com/healthz\"";
 
     /// A cluster whose router has that certificate, this long after its expiry.
     fn with_router(days: i64) -> (Lab, Time) {
@@ -89,7 +109,7 @@ mod tests {
         let router = lab
             .object("operator.openshift.io/v1", "IngressController", "default", 500)
             .set("metadata/namespace", "openshift-ingress-operator");
-        lab.add(router.set("spec/defaultCertificate/name", "wildcard").set("status/domain", "apps.example.com"));
+        lab.add(router.set("spec/defaultCertificate/name", "wildcard").set("status/domain", "apps.XXXXXXXX.com"));
         (lab, until)
     }
 
@@ -97,7 +117,7 @@ mod tests {
     fn warns_of_an_expiry_that_no_error_shows() {
         assert!(with_router(-90).0.findings().is_empty());
         assert!(with_router(-9).0.has_roots(&[])[0].title.contains("wildcard expires on"));
-        with_router(1).0.has_root("supplied-certificate-expired", "Secret openshift-ingress/wildcard expired");
+        with_router(1).0.has_root("supplied-certificate-unfit", "Secret openshift-ingress/wildcard expired");
     }
 
     #[test]
@@ -143,5 +163,14 @@ mod tests {
             lab.findings()[0].title,
             "The certificate in ConfigMap openshift-config/sso-ca is not the issuer of sso.example.com"
         );
+    }
+
+    #[test]
+    fn explains_failing_routes_by_a_secret_that_is_missing() {
+        let (mut lab, _) = with_router(-90);
+        lab.list("openshift-ingress", "secrets", []);
+        assert!(lab.has_roots(&[])[0].title.ends_with("openshift-ingress/wildcard is missing"));
+        lab.add(lab.degraded("ingress", 30, "canary route checks are failing"));
+        lab.has_roots(&["supplied-certificate-unfit"]);
     }
 }

@@ -49,7 +49,7 @@ fn a_damaged_audit_log_is_a_gap_and_people_get_stand_ins() {
         engine_with(&[("audit.log", format!("{line}oops\n{line}").as_bytes())]).analyse(&Selection::Newest).unwrap();
     assert!(unreadable(&analysis).contains("1 line that no audit event could be read from, from line 2 on"));
     assert!(json!(analysis).to_string().contains("Secret shop/key was deleted by roberta"));
-    assert!(!json!(analysis.anonymous_without(&[])).to_string().contains("roberta"));
+    assert!(!json!(analysis.anonymous()).to_string().contains("roberta"));
 }
 
 #[test]

@@ -23,10 +23,11 @@ use crate::{
         Analysis, Failure, Report, build,
         received::{Received, Sieve},
     },
-    rules::{self, Case},
+    rules::{self, Case, Focus},
     signatures::Signatures,
     store::Intake,
     text::excerpt::clip,
+    workloads::Topology,
 };
 
 /// Which cluster to report on, when the input holds several.
@@ -53,6 +54,7 @@ pub struct Engine {
     /// The name of the gather that was last reported.
     reported: String,
     scope: Scope,
+    pub(crate) focus: Focus,
 }
 
 impl Default for Engine {
@@ -63,8 +65,10 @@ impl Default for Engine {
 
 impl Engine {
     pub fn new(signatures: Signatures) -> Self {
-        let importer =
-            Importer::with_intake(Watchlist::new(signatures.telling_fragments()), Intake::declaring(rules::reads()));
+        let importer = Importer::with_intake(
+            Watchlist::new(signatures.telling_fragments()),
+            Intake::declaring(rules::reads(), signatures.object_rules().iter().map(|rule| (&rule.kind, &*rule.paths))),
+        );
         Self {
             signatures,
             importer,
@@ -74,6 +78,7 @@ impl Engine {
             received: None,
             reported: String::new(),
             scope: Scope::default(),
+            focus: Focus::default(),
         }
     }
 
@@ -178,7 +183,7 @@ impl Engine {
         if let Some(received) = received.filter(|_| *selection == Selection::LastRead) {
             return received.clone();
         }
-        let Self { importer, signatures, last_origins, reported, scope, .. } = self;
+        let Self { importer, signatures, last_origins, reported, scope, focus, .. } = self;
         // Its store is about to grow, and would have to be copied while it is shared.
         scope.store = Arc::default();
         let analysed = importer.with_gathers(|importer, gathers| {
@@ -187,7 +192,7 @@ impl Engine {
                 importer.open(&gathers[index]);
                 reported.clone_from(&gathers[index].name);
                 *scope = scope_of(gathers, index);
-                analysis(gathers, index, signatures)
+                analysis(gathers, index, signatures, focus)
             }))
         });
         analysed.or_else(|| received.cloned()).unwrap_or_else(|| Err(self.nothing_read()))
@@ -196,6 +201,11 @@ impl Engine {
     /// Which files belong to the cluster that was last reported.
     pub fn scope(&self) -> &Scope {
         &self.scope
+    }
+
+    /// Those of the cluster that was last reported that hold an application.
+    pub(crate) fn application_namespaces(&self) -> Vec<String> {
+        Topology::new(&self.scope.store).namespaces().map(|(name, _)| name.to_owned()).collect()
     }
 
     fn nothing_read(&self) -> Failure {
@@ -271,12 +281,13 @@ fn scope_of(gathers: &[Gather], open: usize) -> Scope {
 }
 
 /// Diagnoses every gather, since the report on one gives the headlines of the others.
-fn analysis(gathers: &[Gather], reported: usize, signatures: &Signatures) -> Analysis {
+fn analysis(gathers: &[Gather], reported: usize, signatures: &Signatures, focus: &Focus) -> Analysis {
     let case_of = |index: usize| Case::with_store(&gathers[index].cluster, &gathers[index].store, signatures);
-    let case = case_of(reported);
+    let mut case = case_of(reported);
+    case.focus = focus.clone();
     let detailed = rules::diagnose_in_detail(&case);
     let choice = |index: usize| {
-        let findings = if index == reported {
+        let findings = if index == reported && focus.namespaces.is_empty() {
             detailed.iter().map(|(finding, _)| finding.clone()).collect()
         } else {
             rules::diagnose(&case_of(index))

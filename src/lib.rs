@@ -48,6 +48,7 @@ pub mod timeline;
 #[cfg(feature = "web")]
 #[doc(hidden)]
 pub mod ui;
+mod workloads;
 
 pub use archive::input::Input;
 pub use engine::{Engine, Selection};

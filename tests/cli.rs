@@ -134,3 +134,20 @@ fn a_closed_pipe_is_no_error() {
     drop(child.stdout.take());
     assert_eq!(child.wait().unwrap().code(), Some(0));
 }
+
+#[test]
+fn the_verdict_keeps_to_a_namespace_and_the_checklist_to_an_update() {
+    let (folder, mut lab) = (tempfile::tempdir().unwrap(), Lab::new("AWS", Install::Ipi));
+    lab.add(lab.version("4.16.3"));
+    lab.list("shop", "pods", [lab.crashing_pod("shop", "cart", 9)]);
+    lab.list("bank", "pods", [lab.pod("bank", "ledger")]);
+    let status = serde_json::json!({"disruptionsAllowed": 0, "currentHealthy": 1, "expectedPods": 1});
+    let budget = lab.object("policy/v1", "PodDisruptionBudget", "ledger", 60).set("metadata/namespace", "bank");
+    lab.list("bank", "poddisruptionbudgets", [budget.set("status", status)]);
+    let ask = |arguments: &[&str]| run(folder.path(), &[arguments, &["-"]].concat(), &lab.tar());
+    assert!(ask(&["-n", "shop"]).1.contains("keeps crashing"));
+    assert_eq!([ask(&["-n", "shop"]).0, ask(&["-n", "bank"]).0, ask(&["-n", "nowhere"]).0], [1, 0, 2]);
+    let (code, checklist, _) = ask(&["--update-to", "4.18"]);
+    assert!(code == 1 && checklist.starts_with("1 thing to put right before the update to 4.18"), "{checklist}");
+    assert!(checklist.contains("What will stall it") && checklist.contains("edit pdb ledger"), "{checklist}");
+}

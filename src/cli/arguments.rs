@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Parser;
 
-use crate::report::export::Format;
+use crate::{model::Release, report::export::Format};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -14,6 +14,8 @@ Examples:
   mustsee --format markdown --anonymise must-gather.tar.gz
   mustsee --site https://example.github.io/mustsee/ artifacts/    # ends with a link
   mustsee --signatures team.toml must-gather.tar.gz
+    mustsee -n shop support-bundle.tar.gz
+  mustsee --update must-gather.tar.gz
   mustsee --explain csr-flood
 
 Exits 0 if nothing is wrong, 1 if something is, and 2 if nothing could be read.";
@@ -46,6 +48,15 @@ pub(crate) struct Arguments {
     /// Report on this cluster if the input holds several. 1 is the newest
     #[arg(long, value_name = "NUMBER")]
     pub cluster: Option<usize>,
+    /// Keep to these namespaces, and to the causes of what fails in them. May be given several times
+    #[arg(short, long, value_name = "NAME,...", value_delimiter = ',')]
+    pub namespace: Vec<String>,
+    /// Give the checklist for the next minor update, and exit 1 if anything is on it
+    #[arg(long, conflicts_with = "namespace")]
+    pub update: bool,
+    /// The same for this release, such as 4.20
+    #[arg(long, value_name = "RELEASE", value_parser = release, conflicts_with = "namespace")]
+    pub update_to: Option<String>,
     /// Add a signature pack. May be given several times
     #[arg(long, value_name = "FILE")]
     pub signatures: Vec<PathBuf>,
@@ -61,4 +72,8 @@ pub(crate) struct Arguments {
     /// Print completions for this shell
     #[arg(long, value_name = "SHELL")]
     pub completions: Option<clap_complete::Shell>,
+}
+
+fn release(text: &str) -> Result<String, &'static str> {
+    Release::parse(text).map(|release| release.to_string()).ok_or("a release is written like 4.20")
 }

@@ -16,10 +16,13 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::{
     Analysis, Engine, Failure, Selection,
+    model::is_platform_namespace,
     report::{
         export::{Format, Options},
         text::{self, Tone},
+        update::{self, Checklist},
     },
+    rules::Focus,
     signatures::Signatures,
     text::excerpt::is_unprintable,
 };
@@ -51,7 +54,14 @@ fn run(arguments: &Arguments) -> Result<bool, Failure> {
         None if arguments.list_rules => (rules::list(&signatures), false),
         None => {
             let report = diagnose(arguments, signatures)?;
-            (written(&report, arguments)?, report.has_alarm())
+            let is_bad = match checklist(&report, arguments) {
+                Some(checklist) if !checklist.is_possible => {
+                    return Err(Failure::new(format!("{}.", checklist.headline), ""));
+                }
+                Some(checklist) => !checklist.sections.is_empty(),
+                None => report.has_alarm(),
+            };
+            (written(&report, arguments)?, is_bad)
         }
     };
     print(&text).map(|()| has_alarm)
@@ -63,7 +73,25 @@ fn diagnose(arguments: &Arguments, signatures: Signatures) -> Result<Analysis, F
     let mut engine = Engine::new(signatures);
     engine.read(&inputs, &|bytes| bar.inc(bytes));
     bar.finish_and_clear();
-    engine.analyse(&arguments.cluster.map_or(Selection::Newest, Selection::Number))
+    engine.focus =
+        Focus { namespaces: arguments.namespace.iter().cloned().collect(), update_to: arguments.update_to.clone() };
+    let analysis = engine.analyse(&arguments.cluster.map_or(Selection::Newest, Selection::Number))?;
+    if let Some(unknown) = arguments
+        .namespace
+        .iter()
+        .find(|name| !is_platform_namespace(name) && !engine.application_namespaces().contains(name))
+    {
+        return Err(Failure::new(
+            format!("The input has no application in a namespace {unknown}."),
+            "Check the name, or leave -n out.",
+        ));
+    }
+    Ok(analysis)
+}
+
+fn checklist<'a>(report: &'a Analysis, arguments: &Arguments) -> Option<Checklist<'a>> {
+    (arguments.update || arguments.update_to.is_some())
+        .then(|| update::checklist(report, arguments.update_to.as_deref()))
 }
 
 fn progress_bar(total: u64) -> ProgressBar {
@@ -92,7 +120,10 @@ fn written(report: &Analysis, arguments: &Arguments) -> Result<String, Failure> 
         arguments.site.as_ref().map(|_| format!("\n{before}{}{after}\n", export(Format::Link))).unwrap_or_default()
     };
     Ok(match if arguments.json { Format::Json } else { arguments.format } {
-        Format::Text => text::render_analysis(report, &painted) + &link("Link: ", ""),
+        Format::Text => match checklist(report, arguments) {
+            Some(checklist) => text::render_checklist(report, &checklist, &painted),
+            None => text::render_analysis(report, &painted) + &link("Link: ", ""),
+        },
         Format::Markdown => export(Format::Markdown) + &link("[Open in mustsee](", ")"),
         format if format.is_link() => export(format) + "\n",
         format => export(format),

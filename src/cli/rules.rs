@@ -34,6 +34,10 @@ pub(crate) fn list(signatures: &Signatures) -> String {
         let from = pack.as_ref().map(|pack| format!(" (pack {})", clip(pack, 60))).unwrap_or_default();
         lines.entry(&entry.name).or_insert_with(|| worded(&entry.title) + &from);
     }
+    for rule in signatures.object_rules() {
+        let from = rule.pack.as_ref().map(|pack| format!(" (pack {})", clip(pack, 60))).unwrap_or_default();
+        lines.entry(&rule.definition.name).or_insert_with(|| clip(&rule.definition.title, 200) + &from);
+    }
     lines.iter().map(|(name, line)| format!("{name:36} {line}\n")).collect()
 }
 
@@ -61,8 +65,19 @@ pub(crate) fn explain(signatures: &Signatures, name: &str) -> Result<String, Fai
             lines.collect::<String>()
         )
     };
-    let all: Vec<String> =
-        of_rule.chain(signatures.iter().filter(|one| one.entry.name == name).map(of_signature)).collect();
+    let of_objects = signatures.object_rules().iter().map(|rule| &rule.definition).filter(|rule| rule.name == name);
+    let of_objects = of_objects.map(|rule| {
+        format!(
+            "{}\n  Kind: {}\n  When: {}\n",
+            clip(&rule.title, 200),
+            clip(&rule.kind, 200),
+            clip(rule.when.get_ref(), 4000)
+        )
+    });
+    let all: Vec<String> = of_rule
+        .chain(of_objects)
+        .chain(signatures.iter().filter(|one| one.entry.name == name).map(of_signature))
+        .collect();
     if all.is_empty() {
         Err(Failure::new(format!("There is no rule {name}."), "List them with --list-rules."))
     } else {

@@ -124,7 +124,7 @@ impl<'a> Parser<'a, '_> {
         let is_block = ["|", "|-", "|+"].contains(&start);
         let (value, flaw) =
             (is_block || start.starts_with(['"', '\'']) || starts_plain(start)).then(|| yaml::parse(whole))?;
-        (flaw.is_none() && matches!(value.data, Data::Text(_))).then_some(Value { data: value.data, span })
+        (flaw.is_none() && value.data.is_scalar()).then_some(Value { data: value.data, span })
     }
 }
 
@@ -160,7 +160,7 @@ fn on_one_line(text: &str) -> Option<Data<'_>> {
         {
             Data::Text(text[1..text.len() - 1].into())
         }
-        _ => Data::Text(Some(text).filter(|text| starts_plain(text) && plain_end(text) == Some(text.len()))?.into()),
+        _ => Data::plain(Some(text).filter(|text| starts_plain(text) && plain_end(text) == Some(text.len()))?.into()),
     })
 }
 
@@ -176,6 +176,7 @@ mod tests {
         match &value.data {
             Data::Null => "null".to_owned(),
             Data::Text(text) => format!("{text:?}"),
+            Data::Literal(text) => text.to_string(),
             Data::List(items) => format!("{:?}", items.iter().map(plain).collect::<Vec<_>>()),
             Data::Map(entries) => entries.iter().map(|(key, value)| format!("({key} {})", plain(value))).collect(),
         }

@@ -34,8 +34,8 @@ impl<'a> Seed<'a, '_> {
         Value { data, span: self.span }
     }
 
-    fn owned<E>(self, text: impl ToString) -> Result<Value<'a>, E> {
-        Ok(self.value(Data::Text(text.to_string().into())))
+    fn literal<E>(self, text: impl ToString) -> Result<Value<'a>, E> {
+        Ok(self.value(Data::Literal(text.to_string().into())))
     }
 }
 
@@ -63,23 +63,23 @@ impl<'a> Visitor<'a> for Seed<'a, '_> {
     }
 
     fn visit_bool<E>(self, value: bool) -> Result<Value<'a>, E> {
-        Ok(self.value(Data::Text(if value { "true" } else { "false" }.into())))
+        Ok(self.value(Data::Literal(if value { "true" } else { "false" }.into())))
     }
 
     fn visit_i64<E>(self, value: i64) -> Result<Value<'a>, E> {
-        self.owned(value)
+        self.literal(value)
     }
 
     fn visit_u64<E>(self, value: u64) -> Result<Value<'a>, E> {
-        self.owned(value)
+        self.literal(value)
     }
 
     fn visit_f64<E>(self, value: f64) -> Result<Value<'a>, E> {
-        self.owned(value)
+        self.literal(value)
     }
 
     fn visit_str<E>(self, value: &str) -> Result<Value<'a>, E> {
-        self.owned(value)
+        Ok(self.value(Data::Text(value.to_owned().into())))
     }
 
     fn visit_borrowed_str<E>(self, value: &'a str) -> Result<Value<'a>, E> {

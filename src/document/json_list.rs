@@ -118,13 +118,13 @@ impl Splitter {
     fn close(&mut self, each: &mut dyn FnMut(Item)) {
         self.depth -= 1;
         if Some(self.depth) == self.item_depth {
-            self.oversized += give(&mut self.item, self.item_line, Role::InList, each);
+            self.oversized += give(&mut self.item, self.item_line, Role::InList, &self.document, each);
         } else if Some(self.depth + 1) == self.item_depth {
             self.item_depth = None;
         }
         if self.depth == 0 {
             let role = if std::mem::take(&mut self.had_items) { Role::List } else { Role::Alone };
-            self.oversized += give(&mut self.document, self.document_line, role, each);
+            self.oversized += give(&mut self.document, self.document_line, role, &[], each);
         }
     }
 
@@ -142,10 +142,10 @@ impl Splitter {
     }
 }
 
-fn give(text: &mut Vec<u8>, first_line: u32, role: Role, each: &mut dyn FnMut(Item)) -> usize {
+fn give(text: &mut Vec<u8>, first_line: u32, role: Role, list_start: &[u8], each: &mut dyn FnMut(Item)) -> usize {
     let oversized = text.len() > limits::DOCUMENT;
     if !oversized {
-        each(Item::whole(text, first_line, role));
+        each(Item { list_start: &list_start[..list_start.len().min(400)], ..Item::whole(text, first_line, role) });
     }
     text.clear();
     usize::from(oversized)

@@ -10,10 +10,10 @@ pub(crate) struct Kept {
 }
 
 impl Kept {
-    /// Keeps all that lies under `paths`, which are keys joined by dots. A path passes through lists.
+    /// Keeps all that lies under `paths`, which are keys joined by dots. A path passes through lists, and the empty one is all.
     pub(crate) fn of(object: Field, paths: &[&str]) -> Self {
         let mut keeper = Keeper::default();
-        let root = keeper.keep(object, Some(paths));
+        let root = keeper.keep(object, Some(paths).filter(|paths| !paths.contains(&"")));
         keeper.finish(object, root)
     }
 
@@ -42,6 +42,7 @@ impl Keeper {
         let data = match field.data() {
             Data::Null => Data::Null,
             Data::Text(text) => Data::Text(text.to_string().into()),
+            Data::Literal(text) => Data::Literal(text.to_string().into()),
             Data::List(_) => Data::List(field.items().map(|item| self.keep(item, paths)).collect()),
             Data::Map(_) => {
                 Data::Map(field.entries().filter_map(|(key, child)| self.entry(key, child, paths)).collect())

@@ -43,6 +43,8 @@ pub(crate) struct Item<'a> {
     pub first_line: u32,
     pub role: Role,
     pub ending: Ending,
+    /// What its JSON List has said before the items. The API's own lists state their items' kind only there.
+    pub list_start: &'a [u8],
 }
 
 /// What is known of whether a document is all there.
@@ -59,7 +61,15 @@ pub(crate) enum Ending {
 
 impl<'a> Item<'a> {
     pub(crate) fn whole(text: &'a [u8], first_line: u32, role: Role) -> Self {
-        Self { text, first_line, role, ending: Ending::Whole }
+        Self { text, first_line, role, ending: Ending::Whole, list_start: &[] }
+    }
+
+    /// The kind and the API version of its List's items, if the List has stated them.
+    pub(crate) fn listed_as(&self) -> Option<(&'a str, &'a str)> {
+        let start = std::str::from_utf8(self.list_start).ok()?;
+        let value = |key: &str| start.split_once(key)?.1.split('"').nth(1);
+        let kind = value(r#""kind":"#)?.strip_suffix("List").filter(|kind| !kind.is_empty())?;
+        Some((kind, value(r#""apiVersion":"#).unwrap_or_default()))
     }
 
     pub(crate) fn as_str(&self) -> Cow<'a, str> {
@@ -92,8 +102,28 @@ pub(crate) enum Span {
 pub(crate) enum Data<'a> {
     Null,
     Text(Cow<'a, str>),
+    /// A number or a truth value, which stood without quotes.
+    Literal(Cow<'a, str>),
     List(Vec<Value<'a>>),
     Map(Vec<(Cow<'a, str>, Value<'a>)>),
+}
+
+impl<'a> Data<'a> {
+    /// A scalar of YAML that has no quotes.
+    fn plain(text: Cow<'a, str>) -> Self {
+        let is_literal = match text.as_bytes() {
+            b"true" | b"false" => true,
+            bytes @ [b'0'..=b'9' | b'-', ..] => {
+                bytes.iter().all(|byte| matches!(byte, b'0'..=b'9' | b'-' | b'.')) && text.parse::<f64>().is_ok()
+            }
+            _ => false,
+        };
+        if is_literal { Self::Literal(text) } else { Self::Text(text) }
+    }
+
+    fn is_scalar(&self) -> bool {
+        matches!(self, Self::Text(_) | Self::Literal(_))
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -181,6 +211,14 @@ impl<'a> Field<'a> {
         !matches!(self.data(), Data::Null)
     }
 
+    pub(crate) fn is_literal(self) -> bool {
+        matches!(self.data(), Data::Literal(_))
+    }
+
+    pub(crate) fn is_map(self) -> bool {
+        matches!(self.data(), Data::Map(_))
+    }
+
     pub(crate) fn is_list(self) -> bool {
         matches!(self.data(), Data::List(_))
     }
@@ -206,7 +244,7 @@ impl<'a> Field<'a> {
     }
 
     pub(crate) fn text(self) -> &'a str {
-        if let Data::Text(text) = self.data() { text } else { "" }
+        if let Data::Text(text) | Data::Literal(text) = self.data() { text } else { "" }
     }
 
     pub(crate) fn string(self) -> Option<String> {

@@ -71,9 +71,13 @@ impl<'a> Builder<'a> {
     fn take(&mut self, event: Event<'a>, span: Span) -> Result<(), String> {
         match event {
             Event::Scalar(text, style, anchor, _) => {
-                let is_null = style == ScalarStyle::Plain && matches!(&*text, "" | "~" | "null");
+                let data = match style {
+                    ScalarStyle::Plain if matches!(&*text, "" | "~" | "null") => Data::Null,
+                    ScalarStyle::Plain => Data::plain(text),
+                    _ => Data::Text(text),
+                };
                 self.values += 1;
-                self.add(Value { data: if is_null { Data::Null } else { Data::Text(text) }, span }, anchor, 1);
+                self.add(Value { data, span }, anchor, 1);
             }
             Event::SequenceStart(anchor, _) => self.begin(Data::List(Vec::new()), span, anchor),
             Event::MappingStart(anchor, _) => self.begin(Data::Map(Vec::new()), span, anchor),
@@ -124,13 +128,16 @@ impl<'a> Builder<'a> {
         match (&mut parent.value.data, parent.key.take()) {
             (Data::List(items), _) => items.push(value),
             (Data::Map(entries), Some((key, key_span))) => {
-                if !matches!(value.data, Data::Text(_)) {
+                if !value.data.is_scalar() {
                     value.span = key_span;
                 }
                 entries.push((key, value));
             }
             _ => {
-                parent.key = Some((if let Data::Text(key) = value.data { key } else { Cow::Borrowed("") }, value.span))
+                parent.key = Some((
+                    if let Data::Text(key) | Data::Literal(key) = value.data { key } else { Cow::Borrowed("") },
+                    value.span,
+                ))
             }
         }
     }
@@ -139,7 +146,7 @@ impl<'a> Builder<'a> {
 fn weight_of_text(value: &Value) -> usize {
     match &value.data {
         Data::Null => 0,
-        Data::Text(text) => text.len(),
+        Data::Text(text) | Data::Literal(text) => text.len(),
         Data::List(items) => items.iter().map(weight_of_text).sum(),
         Data::Map(entries) => entries.iter().map(|(key, value)| key.len() + weight_of_text(value)).sum(),
     }

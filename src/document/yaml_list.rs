@@ -55,7 +55,7 @@ impl Piece {
         let oversized = self.text.len() > limits::DOCUMENT;
         if !oversized && !self.text.trim_ascii().is_empty() {
             let ending = if memchr::memchr(0, &self.text).is_some() { Ending::Lost } else { ending };
-            each(Item { text: &self.text, first_line: self.first_line, role, ending });
+            each(Item { text: &self.text, first_line: self.first_line, role, ending, list_start: &[] });
         }
         self.text.clear();
         oversized

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::store::{Reads, Store};
 
-pub(super) const READS: &[Reads] = &[("Node", &["status.addresses"])];
+pub(super) const READS: &[Reads] = &[("Node", &["status.addresses", "status.nodeInfo.containerRuntimeVersion"])];
 
 pub(crate) struct NodeNames<'s>(BTreeMap<&'s str, &'s str>);
 

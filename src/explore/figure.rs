@@ -3,7 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::sheet::Cell;
-use crate::text::time::{Seconds, Time};
+use crate::text::{
+    route::Route,
+    time::{Seconds, Time},
+};
 
 const BARS: Seconds = 60;
 
@@ -11,6 +14,8 @@ const BARS: Seconds = 60;
 pub(crate) enum Figure {
     /// In percent. It may pass 100.
     Meter(u64),
+    /// Objects that lead one to the next.
+    Chain(Vec<Stop>),
     /// How many fell into each stretch of `step` seconds.
     Bars {
         from: Time,
@@ -19,6 +24,14 @@ pub(crate) enum Figure {
         /// The count that fills the height, if it is more than its own highest.
         scale: u64,
     },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Stop {
+    pub kind: String,
+    pub name: String,
+    pub link: Route,
+    pub is_fine: bool,
 }
 
 impl Figure {

@@ -2,7 +2,7 @@
 
 use std::{cmp::Reverse, collections::BTreeMap, sync::Arc};
 
-use super::{Collected, Collection, Facts, coverage, mentions, misfit, objects::event, origin::Origin};
+use super::{Collected, Collection, Facts, coverage, dumps, mentions, misfit, objects::event, origin::Origin};
 use crate::{
     model::{Cluster, Dump, Gap, Layout, Object, Objects, Round, Stamp, Transition, TransitionSource},
     store::Store,
@@ -50,7 +50,9 @@ pub(super) fn hides(known: &Collection, all: &BTreeMap<Collection, Facts>, origi
             other.layout == known.layout && other.root.starts_with(&known.root) && facts.files > 0
         })
     };
-    !matches!(known.layout, Layout::Loose | Layout::CiArtifacts)
+    // A cluster-info dump has no other files, and may lie among those of its user.
+    let has_own_files = matches!(known.dump, Some(Dump::SupportBundle | Dump::KindLogs)) && !known.root.is_empty();
+    (has_own_files || !matches!(known.layout, Layout::Loose | Layout::CiArtifacts))
         && known.origin == origin
         && path.starts_with(&known.root)
         && has_content()
@@ -219,13 +221,16 @@ fn merged(
     gaps.sort();
     gaps.dedup();
     gaps.extend(parts.iter().filter_map(|(_, facts)| facts.misfit.clone()));
-    gaps.extend(coverage::not_collected(&cluster));
 
-    let (opened, dumps): (Vec<Opened>, _) =
+    let (opened, dumps): (Vec<Opened>, Vec<Option<Dump>>) =
         parts.iter().filter(|(_, facts)| facts.files > 0).map(|part| (opened(*part), part.0.dump)).unzip();
+    let mut store = merged_store(stores);
+    store.dumps = dumps.iter().flatten().copied().collect();
+    store.is_plain_kubernetes = dumps::is_plain_kubernetes(&cluster, &store, &dumps);
+    gaps.extend(coverage::not_collected(&cluster, &store));
     let name = opened.first().map(|first| first.name.clone()).unwrap_or_default();
     let founder = holder_among(&collected.collections, group).cloned();
-    Gather { name, cluster, gaps, opened, dumps, store: merged_store(stores), founder, has_outer_time }
+    Gather { name, cluster, gaps, opened, dumps, store: Arc::new(store), founder, has_outer_time }
 }
 
 fn holder_among<'g>(all: &BTreeMap<Collection, Facts>, group: &'g [Collection]) -> Option<&'g Collection> {
@@ -263,11 +268,11 @@ fn merged_cluster(collected: &mut Collected, group: &[Collection]) -> Cluster {
     cluster
 }
 
-fn merged_store(stores: Vec<(Arc<Store>, Round)>) -> Arc<Store> {
+fn merged_store(stores: Vec<(Arc<Store>, Round)>) -> Store {
     let mut all = Store::new();
     stores.into_iter().for_each(|(store, round)| all.merge(Arc::unwrap_or_clone(store), round));
     all.settle();
-    Arc::new(all)
+    all
 }
 
 fn opened((collection, facts): Part) -> Opened {

@@ -1,8 +1,11 @@
 //! What the input never held, how to get it, and whether a verdict can stand without it.
 
+use std::collections::BTreeSet;
+
 use super::collector_log::is_cut_short;
 use crate::{
-    model::{Cluster, Gap, GapKind, Kind, Layout},
+    model::{Cluster, Dump, Gap, GapKind, Kind, Layout},
+    store::Store,
     text::words::list,
 };
 
@@ -38,6 +41,8 @@ enum Lack {
         lacking: usize,
         all: usize,
     },
+    /// A cluster-info dump has only some, unless it was asked for all.
+    Namespaces,
     /// Insights collects little, by design.
     Insights,
     /// Nothing shows that all was collected, since a person picked it out.
@@ -48,13 +53,13 @@ enum Lack {
 }
 
 /// Whether the absence of findings means that the cluster is healthy.
-pub(crate) fn is_whole(cluster: &Cluster, gaps: &[Gap]) -> bool {
+pub(crate) fn is_whole(cluster: &Cluster, store: &Store, gaps: &[Gap]) -> bool {
     let is_tolerable = |lack: &Lack| match lack {
         Lack::Kind(kind) => !kind.is_essential,
         Lack::RecentCsrs | Lack::Insights | Lack::KindsOfLine { .. } => true,
-        Lack::Objects | Lack::PodLogs | Lack::SomePodLogs { .. } | Lack::Collector => false,
+        Lack::Namespaces | Lack::Objects | Lack::PodLogs | Lack::SomePodLogs { .. } | Lack::Collector => false,
     };
-    lacks(cluster).iter().all(is_tolerable)
+    lacks(cluster, store).iter().all(is_tolerable)
         && gaps.iter().all(|gap| gap.kind != GapKind::Unreadable && !is_cut_short(gap))
 }
 
@@ -64,7 +69,10 @@ pub(super) fn empty_list(path: &str, kind: Kind) -> Gap {
     Gap { kind: GapKind::NotCollected, text }
 }
 
-fn lacks(cluster: &Cluster) -> Vec<Lack> {
+fn lacks(cluster: &Cluster, store: &Store) -> Vec<Lack> {
+    if store.is_plain_kubernetes {
+        return lacks_of_kubernetes(cluster, store);
+    }
     let has_layout = |layout: Layout| cluster.layouts.contains(&layout);
     // The installer's bundle never has Machines, and platform None has no Machine controller.
     let expects_machines = !cluster.is_on("None") && !cluster.is_on("External");
@@ -88,8 +96,21 @@ fn lacks(cluster: &Cluster) -> Vec<Lack> {
     lacks.into_iter().flatten().chain(capped.map(|log| Lack::KindsOfLine { path: log.path.to_string() })).collect()
 }
 
-pub(super) fn not_collected(cluster: &Cluster) -> Vec<Gap> {
-    let lacks = lacks(cluster);
+/// Its tools collect only the logs of failing pods, and none of OpenShift's kinds is missed.
+fn lacks_of_kubernetes(cluster: &Cluster, store: &Store) -> Vec<Lack> {
+    let kind = |plural, command| Lack::Kind(MissingKind { plural, file: "", command, is_essential: true });
+    let namespaces: BTreeSet<&str> = cluster.pods.iter().map(|pod| pod.meta.namespace()).collect();
+    let lacks = [
+        (!cluster.nodes.is_collected()).then(|| kind("Nodes", "kubectl get nodes -o json")),
+        (!cluster.pods.is_collected()).then(|| kind("pods", "kubectl get pods -A -o json")),
+        (store.dumps.contains(&Dump::ClusterInfo) && namespaces.len() <= 2).then_some(Lack::Namespaces),
+        (!cluster.is_gathered()).then_some(Lack::Collector),
+    ];
+    lacks.into_iter().flatten().collect()
+}
+
+pub(super) fn not_collected(cluster: &Cluster, store: &Store) -> Vec<Gap> {
+    let lacks = lacks(cluster, store);
     let mut missing: Vec<&str> = lacks.iter().filter_map(Lack::plural).collect();
     // Whoever pastes a few lines knows that they are not everything.
     let is_of_one_host = cluster.logs.iter().all(|log| log.source.node.is_some() && log.source.pod.is_none())
@@ -112,6 +133,12 @@ impl Lack {
     fn sentence(&self) -> Option<String> {
         Some(match self {
             Self::Objects | Self::Collector => return None,
+            Self::Namespaces => "The dump may hold only kube-system and one more namespace. \
+                `kubectl cluster-info dump -A` has them all."
+                .into(),
+            Self::Kind(MissingKind { plural, file: "", command, .. }) => {
+                format!("No {plural} are in the input. Add the output of `{command}`.")
+            }
             Self::Kind(MissingKind { plural, file, command, .. }) => {
                 format!("No {plural} are in the input. Add CI's {file}, or the output of `{command}`.")
             }

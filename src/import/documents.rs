@@ -175,6 +175,11 @@ impl<'a> Reader<'a> {
             Ok(value) => {
                 let source = Source::new(self.path, &text, item.first_line);
                 indexer.take(item, Some(source.field(&value)));
+                if let Some((kind, version)) = item.listed_as() {
+                    self.expected.kind = Kind::of_object(kind, version);
+                    // The store has taken it, and it has no kind of its own by which to count.
+                    self.understood += usize::from(self.expected.kind.is_none());
+                }
                 self.object(source.field(&value), item.role);
             }
             Err(flaw) => {

@@ -14,6 +14,10 @@ use super::{
         host_status, priorities,
     },
     documents::{Expected, Reader},
+    dumps::{
+        cluster_info::{Lists, LogPart},
+        support_bundle,
+    },
     encoding,
     index::Destination,
     log::{Scanner, Watchlist},
@@ -106,6 +110,11 @@ type Text<'a, 'b> = &'a mut Peeked<&'b mut dyn BufRead>;
 
 impl Member<'_> {
     fn read(&mut self, content: Content, text: Text) -> io::Result<Outcome> {
+        if self.file_name() == "event-filter.html" {
+            return Ok(Outcome::Stray(
+                "is the page of events that `oc` writes beside what it collects. Give the whole folder".into(),
+            ));
+        }
         let is_log = matches!(content, Content::Log(_) | Content::CollectorLog | Content::Audit);
         if let Some(what) = sniff::foreign(text.head()).filter(|what| !is_log || what.contains("redaction")) {
             let is_expected = content != Content::Unknown || self.is_named_like_data();
@@ -131,8 +140,15 @@ impl Member<'_> {
                 self.documents(Syntax::of(text.head()).unwrap_or(Syntax::Yaml), expected, text)
             }
             Content::Intervals => self.documents(Syntax::Json, Expected::default(), text),
+            Content::Log(_) if support_bundle::is_link(text.head()) => Ok(Outcome::Lacking(None)),
             Content::Log(source) => self.log(Digester::of_log(self.path, &source), source, text),
             Content::Audit => self.audit(text),
+            Content::ClusterInfo => self.cluster_info(text),
+            Content::CollectorErrors => Ok(Outcome::Lacking(support_bundle::gap(self.file_name(), &start_of(text)?))),
+            Content::KubernetesVersion => {
+                self.destination.store.digests.kubernetes_version = Some(start_of(text)?.trim().to_owned());
+                Ok(Outcome::Read)
+            }
             Content::Unknown if audit::is_start_of_one(text.head()) => self.audit(text),
             Content::Unknown if self.file_name().contains("dmesg") && text.head().starts_with(b"[") => {
                 let source = LogSource { container: Some("kernel".to_owned()), ..LogSource::default() };
@@ -199,6 +215,29 @@ impl Member<'_> {
             (Some(problem), false) => Outcome::Unreadable(problem),
             (None, false) if self.layout == Layout::MustGather => Outcome::Unreadable("holds no objects".into()),
             (None, false) => Outcome::Stray("holds no Kubernetes objects".into()),
+        })
+    }
+
+    fn cluster_info(&mut self, text: Text) -> io::Result<Outcome> {
+        let (path, watchlist) = (self.path, self.watchlist);
+        let (mut of_logs, mut scanner) = (Cluster::default(), None::<Scanner>);
+        let mut take = |part: LogPart| {
+            let next = match part {
+                LogPart::Line(number, line) => {
+                    return scanner.iter_mut().for_each(|scanner| scanner.take_line(number, line));
+                }
+                LogPart::Start(source) => Some(Scanner::new(path, source, watchlist)),
+                LogPart::End => None,
+            };
+            std::mem::replace(&mut scanner, next).into_iter().for_each(|ended| ended.finish(&mut of_logs));
+        };
+        let outcome = self.documents(Syntax::Json, Expected::default(), &mut Lists::new(text, &mut take));
+        take(LogPart::End);
+        self.cluster.merge(of_logs, 0);
+        // A pod's file has only logs.
+        Ok(match outcome? {
+            Outcome::Stray(_) => Outcome::Read,
+            outcome => outcome,
         })
     }
 

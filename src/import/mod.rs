@@ -6,6 +6,7 @@ mod coverage;
 mod cut;
 mod digest;
 mod documents;
+pub(crate) mod dumps;
 pub(crate) mod encoding;
 mod index;
 mod intervals;
@@ -18,7 +19,7 @@ pub(crate) mod objects;
 pub(crate) mod origin;
 mod paste;
 pub(crate) mod route;
-mod sosreport;
+
 pub(crate) mod x509;
 
 use std::{
@@ -35,7 +36,7 @@ use origin::Origin;
 use route::{Content, Route, route};
 
 use crate::{
-    archive::{Visitor, limits},
+    archive::{Visitor, limits, peek::Peeked, sniff},
     model::{Cluster, Dump, Gap, GapKind, Layout, Round},
     store::{Intake, Store},
 };
@@ -217,7 +218,25 @@ impl Visitor for Importer {
     }
 
     fn file(&mut self, path: &str, content: &mut dyn BufRead) -> io::Result<()> {
-        let mut route = route(path);
+        let route = route(path);
+        if route.content != Content::Unknown {
+            return self.routed(path, route, content);
+        }
+        let mut content = Peeked::new(content, sniff::HEAD);
+        let head = encoding::as_utf8(&mut content.head(), |text| crate::text::lossy(text.head()).into_owned());
+        let of_dump =
+            |root| Route { layout: Dump::LAYOUT, dump: Some(Dump::ClusterInfo), root, content: Content::ClusterInfo };
+        self.routed(path, dumps::cluster_info::root(path, &head).map_or(route, of_dump), &mut content)
+    }
+
+    fn unreadable(&mut self, path: &str, problem: &str) {
+        self.note_loss(path);
+        self.charge(&self.origin.clone(), path, problem);
+    }
+}
+
+impl Importer {
+    fn routed(&mut self, path: &str, mut route: Route, content: &mut dyn BufRead) -> io::Result<()> {
         // Someone who gives this log alone wants it read as any other.
         if route.content == Content::CollectorLog && path == self.picked {
             (route.layout, route.content) = (Layout::Loose, Content::Unknown);
@@ -260,11 +279,6 @@ impl Visitor for Importer {
             self.collected.collections.entry(collection).or_default().count_file(route.layout, bytes);
         }
         Ok(())
-    }
-
-    fn unreadable(&mut self, path: &str, problem: &str) {
-        self.note_loss(path);
-        self.charge(&self.origin.clone(), path, problem);
     }
 }
 

@@ -1,6 +1,6 @@
 //! What a member's path says about it: which collection it belongs to, and what it holds.
 
-use super::{collector_log, origin::given_name, sosreport};
+use super::{collector_log, dumps, origin::given_name};
 use crate::model::{CLUSTER_API, Dump, Kind, Layout, LogSource, Run};
 
 #[derive(Debug, PartialEq, Eq)]
@@ -27,6 +27,11 @@ pub(crate) enum Content<'a> {
         name: &'a str,
         key: &'a str,
     },
+    /// What a support bundle's collector could not list.
+    CollectorErrors,
+    KubernetesVersion,
+    /// Any file of a `kubectl cluster-info dump`.
+    ClusterInfo,
     Audit,
     /// An API server's table of priority levels.
     Priorities {
@@ -60,13 +65,8 @@ pub(crate) fn route(path: &str) -> Route<'_> {
     if parts[last].starts_with("._") || parts[last] == ".DS_Store" || parts.contains(&"__MACOSX") {
         return at(Layout::Loose, last, Content::Skip);
     }
-    if let Some(index) =
-        parts[..last].iter().position(|part| part.starts_with("sosreport-") && !is_archive(parts[last]))
-    {
-        let content = sosreport::content(parts[index], &parts[index + 1..]);
-        if content != Content::Skip || !parts[index + 1..].iter().any(|part| part.starts_with("must-gather")) {
-            return Route { dump: Some(Dump::Sosreport), ..at(Dump::LAYOUT, index + 1, content) };
-        }
+    if let Some((dump, index, content)) = dumps::route(&parts) {
+        return Route { dump: Some(dump), ..at(Dump::LAYOUT, index, content) };
     }
     type Reader = for<'a> fn(&[&'a str]) -> Option<Content<'a>>;
     let layouts: [(Layout, Reader); 4] = [
@@ -90,10 +90,6 @@ pub(crate) fn route(path: &str) -> Route<'_> {
     }
 }
 
-fn is_archive(file: &str) -> bool {
-    [".tar", ".tgz", ".tar.gz", ".tar.xz", ".zip"].iter().any(|ending| file.ends_with(ending))
-}
-
 /// Whether it is an archive or CI's JSON. A gather's `namespaces` has only YAML, and its pods' files.
 fn is_foreign_to_namespaces(parts: &[&str]) -> bool {
     let endings = [".tar", ".tgz", ".gz", ".xz", ".zst", ".bz2", ".zip", ".json"];
@@ -105,7 +101,8 @@ pub(super) fn may_hold_objects(path: &str) -> bool {
     let is_other_data = |part: &str| matches!(part, "monitoring" | "etcd_info") || part.contains("e2e-");
     let name = path.trim_end_matches(".gz");
     let is_data = [".yaml", ".yml", ".json"].iter().any(|ending| name.ends_with(ending)) && !path.contains("/._");
-    is_data && (path.contains("namespaces/") || !path.split('/').any(is_other_data))
+    is_data
+        && (path.contains("namespaces/") || path.contains("cluster-resources/") || !path.split('/').any(is_other_data))
 }
 
 fn objects<'a>(word: &str, group: Option<&str>, namespace: Option<&'a str>, is_list: bool) -> Content<'a> {
@@ -116,7 +113,7 @@ fn one(kind: Kind, namespace: Option<&str>) -> Content<'_> {
     Content::Objects { kind, namespace, is_list: false }
 }
 
-fn pod_log<'a>(namespace: &str, pod: &str, container: &str, run: Run) -> Content<'a> {
+pub(super) fn pod_log<'a>(namespace: &str, pod: &str, container: &str, run: Run) -> Content<'a> {
     let [namespace, pod, container] = [namespace, pod, container].map(|name| Some(name.to_owned()));
     Content::Log(LogSource { namespace, pod, container, run, ..LogSource::default() })
 }

@@ -126,6 +126,9 @@ pub enum Layout {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Dump {
     Sosreport,
+    SupportBundle,
+    ClusterInfo,
+    KindLogs,
 }
 
 impl Dump {
@@ -135,6 +138,9 @@ impl Dump {
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Sosreport => "sosreport",
+            Self::SupportBundle => "troubleshoot.sh support bundle",
+            Self::ClusterInfo => "kubectl cluster-info dump",
+            Self::KindLogs => "kind export logs",
         }
     }
 }

@@ -108,7 +108,9 @@ impl Kind {
         let typed = KINDS.iter().find(|names| names.name == name).map(|names| names.group);
         typed.or(match name {
             "Deployment" | "DaemonSet" | "ReplicaSet" | "StatefulSet" => Some("apps"),
-            "Service" | "Namespace" | "Endpoints" | "PersistentVolume" | "ReplicationController" => Some(KindRef::CORE),
+            "Service" | "Namespace" | "Endpoints" | "PersistentVolume" | "ReplicationController" | "ServiceAccount" => {
+                Some(KindRef::CORE)
+            }
             _ => None,
         })
     }

@@ -175,6 +175,11 @@ pub(super) fn log_source(path: &str) -> Option<LogSource> {
     let is_loose_text = !path.contains('/') && !path.ends_with(".json") && !path.ends_with(".yaml");
     match route(path).content {
         Content::Log(source) => Some(source),
+        Content::Unknown if path.ends_with("/logs.txt") => {
+            let mut folders = path.rsplit('/').skip(1).map(str::to_owned);
+            let (pod, namespace) = (folders.next(), folders.next());
+            Some(LogSource { namespace, pod, container: Some("all containers".to_owned()), ..LogSource::default() })
+        }
         Content::Unknown if path.ends_with(".log") || is_loose_text => {
             Some(LogSource { container: path.rsplit('/').next().map(str::to_owned), ..LogSource::default() })
         }

@@ -1,10 +1,13 @@
 //! Gets at an object's whole tree: in its facts, in the cache, or by reading the input again.
 
 use std::collections::BTreeMap;
+use std::io::BufRead;
 
 use super::Objects;
 use crate::{
+    archive::{peek::Peeked, sniff},
     document::{BULKY_FIELDS, Field, Item},
+    import::dumps::cluster_info::{self, Lists},
     store::{Document, Packed, Stored},
 };
 
@@ -56,8 +59,14 @@ impl<'o> Objects<'o, '_> {
                 return;
             };
             let mut ordinal = 0;
+            let mut content = Peeked::new(content, sniff::HEAD);
+            let mut content: Box<dyn BufRead> = if cluster_info::is_whole(&crate::text::lossy(content.head())) {
+                Box::new(Lists::new(&mut content, |_| {}))
+            } else {
+                Box::new(&mut content)
+            };
             // The first pass has reported a file that is damaged.
-            let _ = objects[first].file().syntax.split(content, &mut |item| {
+            let _ = objects[first].file().syntax.split(&mut content, &mut |item| {
                 wanted.get(&ordinal).into_iter().for_each(|&index| parse(index, &item));
                 ordinal += 1;
             });

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     model::{Gap, GapKind, ObjectRef},
-    rules::{Area, Detail, Finding, LinkReason},
+    rules::{Area, Detail, Finding, LinkReason, Obstacle},
 };
 
 /// A [`Report`] whose findings have fingerprints, and whose links have reasons.
@@ -110,6 +110,10 @@ impl Analysis {
 
     pub(crate) fn areas(&self, finding: &Finding) -> &[Area] {
         self.details.get(&finding.id).map_or(&[], |detail| &detail.areas)
+    }
+
+    pub(crate) fn obstacle(&self, finding: &Finding) -> Option<Obstacle> {
+        self.details.get(&finding.id).filter(|detail| detail.blocks_update)?.obstacle
     }
 
     pub(super) fn has_lasting_advice(&self, finding: &Finding) -> bool {

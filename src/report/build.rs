@@ -8,7 +8,7 @@ use crate::{
     import::Gather,
     model::{Dump, Gap, Layout},
     rules::{Case, Detail, Finding},
-    text::excerpt::clip,
+    text::{excerpt::clip, words::list},
 };
 
 /// More than this say nothing new.
@@ -23,6 +23,7 @@ pub(crate) fn analysis(
 ) -> Analysis {
     let Gather { cluster, gaps, opened, dumps, .. } = gather;
     let (transitions, timeline) = timeline::build(cluster, &case.readings);
+    let of_whole = clusters.iter().find(|choice| choice.reported).map(|choice| choice.headline.to_lowercase());
     let opened = opened.iter().zip(dumps).map(|(one, dump)| Opened {
         name: name(&one.name),
         kind: dump.map_or(kind(one.layout), Dump::name).to_owned(),
@@ -31,7 +32,7 @@ pub(crate) fn analysis(
     });
     let report = Report {
         version: VERSION,
-        cluster: Facts::of(cluster),
+        cluster: Facts::of(cluster, case.store),
         counts: Counts {
             nodes: cluster.nodes.count(),
             machines: cluster.machines.count(),
@@ -50,15 +51,26 @@ pub(crate) fn analysis(
     };
     let checks = checks::build(case, &findings);
     let mut analysis = Analysis::new(report, findings);
-    analysis.report.verdict = verdict::build(cluster, &analysis.findings, gaps);
+    analysis.report.verdict = verdict::build(cluster, case.store, &analysis.findings, gaps);
+    if !case.focus.namespaces.is_empty() {
+        let namespaces: Vec<&String> = case.focus.namespaces.iter().collect();
+        let (within, of_whole) = (name(&list(&namespaces, 4)), of_whole.unwrap_or_default());
+        analysis.report.verdict.headline += &format!(" (only in {within}; in the whole cluster, {of_whole})");
+    }
     analysis.report.verdict.checked.extend(checks::of_evidence(&checks));
     Analysis { checks, ..analysis }
 }
 
 /// One of the input's clusters, as a picker offers it.
 pub(crate) fn choice(number: usize, gather: &Gather, findings: &[Finding], reported: bool) -> Choice {
-    let headline = verdict::build(&gather.cluster, findings, &gather.gaps).headline;
-    Choice { number, source: name(&gather.name), cluster: Facts::of(&gather.cluster), reported, headline }
+    let headline = verdict::build(&gather.cluster, &gather.store, findings, &gather.gaps).headline;
+    Choice {
+        number,
+        source: name(&gather.name),
+        cluster: Facts::of(&gather.cluster, &gather.store),
+        reported,
+        headline,
+    }
 }
 
 fn kind(layout: Layout) -> &'static str {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::Analysis;
-use crate::rules::{Detail, Finding};
+use crate::rules::{Area, Detail, Finding};
 
 pub struct Link<'a> {
     pub finding: &'a Finding,
@@ -59,4 +59,17 @@ impl<'a> Link<'a> {
     pub fn followers(&self) -> Vec<&'a Finding> {
         self.victims.iter().flat_map(|victim| std::iter::once(victim.finding).chain(victim.followers())).collect()
     }
+}
+
+/// The chains to show in full, and those to name in a line: where many applications fail, all of theirs but the first.
+pub(crate) fn in_full_and_in_brief(analysis: &Analysis) -> (Vec<Link<'_>>, Vec<Link<'_>>) {
+    const FEW: usize = 6;
+    let all = chains(&analysis.findings);
+    let is_of_application = |chain: &Link| analysis.areas(chain.finding).contains(&Area::Workloads);
+    let mut left = if all.iter().filter(|chain| is_of_application(chain)).count() > FEW { 1 } else { FEW };
+    all.into_iter().partition(|chain| {
+        let is_in_full = !is_of_application(chain) || left > 0;
+        left = left.saturating_sub(usize::from(is_of_application(chain)));
+        is_in_full
+    })
 }

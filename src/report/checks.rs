@@ -55,6 +55,7 @@ pub(crate) fn presentation(area: Area) -> Presentation {
         Area::Operators => ("Operators", "ClusterOperators"),
         Area::Hosts => ("Hosts", "Nodes"),
         Area::Pods => ("Pods", "pods"),
+        Area::Workloads => ("Workloads", "applications"),
         Area::Etcd => ("etcd", "etcd status"),
         Area::Alerts => ("Alerts", "alerts"),
         Area::Network => ("Network", "connectivity checks"),
@@ -72,6 +73,7 @@ pub(super) fn build(case: &Case, findings: &[(Finding, Detail)]) -> Vec<Check> {
         (Area::Operators, verdict::operators(cluster)),
         (Area::Hosts, verdict::nodes(cluster)),
         (Area::Pods, verdict::platform_pods(cluster)),
+        (Area::Workloads, workloads(case)),
         (Area::Etcd, etcd(&readings.etcd)),
         (Area::Alerts, readings.alerts.as_deref().map(alerts)),
         (Area::Network, readings.probes.as_deref().map(probes)),
@@ -98,12 +100,22 @@ pub(super) fn build(case: &Case, findings: &[(Finding, Detail)]) -> Vec<Check> {
         let command = (state == CheckState::NotCollected).then(|| command(case, area).to_owned());
         Check { area, state, text: clip(&format!("{text}."), 500), command }
     };
-    summaries.into_iter().map(check).collect()
+    let applies = |(area, summary): &(Area, Option<String>)| match () {
+        () if !case.focus.namespaces.is_empty() => *area == Area::Workloads,
+        // Only OpenShift has a way to collect the others.
+        () if case.store.is_plain_kubernetes => {
+            summary.is_some() || matches!(area, Area::Hosts | Area::Pods | Area::Workloads)
+        }
+        () => true,
+    };
+    summaries.into_iter().filter(applies).map(check).collect()
 }
 
 fn command(case: &Case, area: Area) -> &'static str {
     let is_must_gather = case.cluster.layouts.contains(&Layout::MustGather);
     match area {
+        _ if case.store.is_plain_kubernetes => "kubectl cluster-info dump -A",
+        Area::Workloads => "oc adm inspect ns/NAMESPACE",
         Area::Api => COLLECT_AUDIT_LOGS,
         // An older must-gather lacks these, and so does one whose helper pods could not run.
         Area::Kernel if is_must_gather => "oc debug node/NODE -- chroot /host dmesg",
@@ -131,8 +143,14 @@ pub(crate) fn lacking(checks: &[Check]) -> Vec<String> {
 
 /// What the sources beside the objects show, for the verdict's list of what was checked.
 pub(super) fn of_evidence(checks: &[Check]) -> impl Iterator<Item = String> {
-    let fine = checks.iter().filter(|check| check.area >= Area::Etcd && check.state == CheckState::Ok);
+    let fine = checks.iter().filter(|check| check.area >= Area::Workloads && check.state == CheckState::Ok);
     fine.map(|check| check.text.trim_end_matches('.').to_owned())
+}
+
+fn workloads(case: &Case) -> Option<String> {
+    let within = case.topology.workloads().filter(|workload| case.focus.covers(workload.id.namespace()));
+    let (ready, all) = within.fold((0, 0), |(ready, all), one| (ready + usize::from(one.ready >= one.wanted), all + 1));
+    (all > 0).then(|| format!("{ready} of {} {} ready", count(all, "application workload"), agree(all, "is", "are")))
 }
 
 fn etcd(etcd: &Etcd) -> Option<String> {

@@ -24,6 +24,7 @@ mod schema;
 mod summary;
 pub mod text;
 mod timeline;
+pub(crate) mod update;
 mod verdict;
 
 pub use analysis::Analysis;
@@ -41,6 +42,7 @@ use crate::{
     import::misfit::is_misfit,
     model::{Cluster, Gap, GapKind, Install},
     rules::{Finding, Severity},
+    store::Store,
     text::{excerpt::clip, time::Time},
 };
 
@@ -131,16 +133,27 @@ fn name(text: &str) -> String {
 }
 
 impl Facts {
-    fn of(cluster: &Cluster) -> Self {
+    fn of(cluster: &Cluster, store: &Store) -> Self {
+        let of_kubelet = || cluster.nodes.iter().find_map(|node| node.kubelet_version.as_deref());
+        let version = if store.is_plain_kubernetes {
+            of_kubelet().or(store.digests.kubernetes_version.as_deref()).map(name)
+        } else {
+            cluster.version_name().map(name).or(cluster.release().map(|release| release.to_string()))
+        };
         let infra_id = cluster.infrastructure().and_then(|one| one.infra_id.as_deref());
         Self {
-            version: cluster.version_name().map(name).or(cluster.release().map(|release| release.to_string())),
+            version,
             platform: cluster.platform().map(|platform| name(&platform.0)),
             install: cluster.install(),
             gathered: cluster.now(),
             name: infra_id.or_else(|| cluster.install_config.as_ref()?.name.as_deref()).map(name),
             id: cluster.id.as_deref().map(name),
         }
+    }
+
+    /// Kubernetes writes its versions as `v1.30.2`, and OpenShift without the letter.
+    pub(crate) fn is_plain_kubernetes(&self) -> bool {
+        self.version.as_ref().is_some_and(|version| version.starts_with("v1."))
     }
 
     /// The facts that are known, as short phrases.
@@ -156,7 +169,9 @@ impl Facts {
         });
         let phrases = [
             self.name.clone(),
-            self.version.as_ref().map(|version| format!("OpenShift {version}")),
+            self.version.as_ref().map(|version| {
+                format!("{} {version}", if self.is_plain_kubernetes() { "Kubernetes" } else { "OpenShift" })
+            }),
             platform.map(str::to_owned),
             install.map(str::to_owned),
             self.gathered.map(|time| format!("gathered {}", time.spoken())),

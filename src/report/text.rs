@@ -2,7 +2,8 @@
 
 use super::{
     Analysis, MISFITS, Report,
-    chain::{Link, chains},
+    chain::{Link, in_full_and_in_brief},
+    update::Checklist,
 };
 use crate::{
     model::GapKind,
@@ -77,7 +78,12 @@ pub(crate) fn render_analysis(report: &Analysis, paint: &dyn Fn(Tone, &str) -> S
         }),
     );
     page.section(MISFITS, report.misfits().cloned());
-    chains(&report.findings).iter().for_each(|chain| page.chain(chain));
+    let (in_full, in_brief) = in_full_and_in_brief(report);
+    in_full.iter().for_each(|chain| page.chain(chain));
+    page.section(
+        "More failing applications (-n shows a namespace in full)",
+        in_brief.iter().map(|chain| chain.finding.title.clone()),
+    );
     page.section("Notes", report.notes().map(|note| format!("{}. {}", note.title.trim_end_matches('…'), note.summary)));
     page.section("Checked", report.verdict.checked.iter().cloned());
     if report.counts.operators.is_none() && report.counts.nodes.is_none() {
@@ -86,6 +92,30 @@ pub(crate) fn render_analysis(report: &Analysis, paint: &dyn Fn(Tone, &str) -> S
     page.section("Could not be read", report.gaps_of(GapKind::Unreadable).cloned());
     page.section("Not in the input", report.lacking().into_iter());
     page.section("Left out to fit in a link", report.left_out.iter().cloned());
+    page.text
+}
+
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
+pub(crate) fn render_checklist(
+    report: &Analysis,
+    checklist: &Checklist,
+    paint: &dyn Fn(Tone, &str) -> String,
+) -> String {
+    let mut page = Page { text: String::new(), analysis: report, paint };
+    page.line(0, if checklist.sections.is_empty() { Tone::Good } else { Tone::Warning }, &checklist.headline);
+    page.wrapped(0, "", Tone::Faint, checklist.scope);
+    for (heading, findings) in &checklist.sections {
+        page.heading(0, heading);
+        for finding in findings {
+            page.heading(2, &finding.title);
+            page.wrapped(4, "", Tone::Plain, &finding.summary);
+            for evidence in finding.evidence.iter().take(2) {
+                page.line(4, Tone::Faint, &format!("{}:{}", short_path(&evidence.path), evidence.line));
+            }
+            page.advice(finding);
+        }
+    }
+    page.section("Not in the input", report.gaps_of(GapKind::NotCollected).cloned());
     page.text
 }
 

@@ -7,6 +7,7 @@ use crate::{
     model::{Cluster, Gap, is_platform_namespace},
     rules::Finding,
     signatures::Certainty,
+    store::Store,
     text::words::{agree, count},
 };
 
@@ -30,12 +31,12 @@ pub struct Verdict {
     pub checked: Vec<String>,
 }
 
-pub(crate) fn build(cluster: &Cluster, findings: &[Finding], gaps: &[Gap]) -> Verdict {
+pub(crate) fn build(cluster: &Cluster, store: &Store, findings: &[Finding], gaps: &[Gap]) -> Verdict {
     let (symptoms, causes): (Vec<&Finding>, Vec<&Finding>) =
         findings.iter().filter(|one| one.is_root_cause()).partition(|one| one.certainty == Certainty::Symptom);
     let unexplained = || format!("{} whose cause is not in the input", count(symptoms.len(), "failure"));
     let (state, headline) = match (causes.len(), symptoms.len()) {
-        (0, 0) if is_whole(cluster, gaps) => (State::Healthy, "No fault found".to_owned()),
+        (0, 0) if is_whole(cluster, store, gaps) => (State::Healthy, "No fault found".to_owned()),
         (0, 0) => (State::Partial, "No fault in what was read, but the input is partial".to_owned()),
         (0, _) => (State::Faulty, unexplained()),
         (found, 0) => (State::Faulty, format!("{} found", count(found, "root cause"))),

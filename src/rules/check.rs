@@ -5,7 +5,7 @@ use std::cell::RefCell;
 pub(crate) use serde_json::json;
 
 use super::{Finding, Severity};
-use crate::{Engine, Input, Selection, text::yaml};
+use crate::{Engine, Input, Selection, model::Release, synthetic::Object, text::yaml};
 pub(crate) use crate::{
     model::Install::{self, Ipi, Upi},
     synthetic::Lab,
@@ -72,6 +72,17 @@ impl Lab {
         self.has_roots(&[]);
     }
 
+    /// The rules of all notes.
+    pub fn notes(&self) -> Vec<String> {
+        self.findings().into_iter().filter(|one| one.severity == Severity::Info).map(|one| one.rule).collect()
+    }
+
+    pub fn release(&self) -> Release {
+        let mut engine = Engine::default();
+        engine.read(&[Input::from_bytes("input", &self.tar())], &|_| {});
+        Release::parse(&engine.report(&Selection::Newest).unwrap().cluster.version.unwrap()).unwrap()
+    }
+
     /// The rules of all alarms, each root before its victims.
     pub fn chain(&self) -> Vec<String> {
         self.findings().into_iter().filter(|one| one.severity != Severity::Info).map(|one| one.rule).collect()
@@ -94,4 +105,12 @@ fn has_roots(findings: Vec<Finding>, expected: &[&str]) -> Vec<Finding> {
     assert_eq!(roots, expected, "{findings:#?}");
     assert!(findings.iter().all(|one| one.severity == Severity::Info || !one.evidence.is_empty()), "{findings:#?}");
     findings
+}
+
+impl Object {
+    /// Makes this pod one of a Deployment.
+    pub(crate) fn of_deployment(self, name: &str) -> Self {
+        let owner = json!({"kind": "ReplicaSet", "name": format!("{name}-6d9c8b7f54"), "controller": true});
+        self.set("metadata/ownerReferences", json!([owner]))
+    }
 }

@@ -14,6 +14,7 @@ macro_rules! registry {
 
 mod alerts;
 mod api;
+mod applications;
 mod certificates;
 mod changes;
 #[cfg(test)]
@@ -25,14 +26,17 @@ mod kernel;
 mod logs;
 mod network;
 mod nodes;
+mod objects;
 mod operators;
 mod pods;
+mod updates;
 
 use engine::draft::Draft;
 pub(crate) use engine::{
     area::Area,
-    detail::{Detail, LinkReason},
+    detail::{Detail, LinkReason, Obstacle},
     diagnose_in_detail,
+    focus::Focus,
 };
 pub use engine::{
     case::Case,
@@ -60,10 +64,12 @@ impl Rule {
 /// Every rule, from hosts up to operators.
 pub const RULES: &[&Rule] = constcat::concat_slices!([&Rule]:
     hosts::RULES, nodes::RULES, kernel::RULES, network::RULES, etcd::RULES, api::RULES, pods::RULES, operators::RULES,
+    applications::RULES, updates::RULES,
     certificates::RULES, changes::RULES, alerts::RULES, logs::RULES
 );
 
 /// The fields that the store must keep for the rules.
 pub(crate) fn reads() -> impl Iterator<Item = Reads> {
-    RULES.iter().map(|rule| rule.reads).chain(crate::evidence::READS.iter().copied()).flatten().copied()
+    let shared = crate::evidence::READS.iter().chain(crate::workloads::READS).copied();
+    RULES.iter().map(|rule| rule.reads).chain(shared).flatten().copied()
 }

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) const VERSION: u32 = 1;
+/// Version 2 has added rules over objects.
+pub(crate) const VERSION: u32 = 2;
 /// Among the names of a mark, every signature of the pack.
 pub(crate) const ALL: &str = "*";
 
@@ -15,6 +16,8 @@ pub(crate) struct Pack {
     pub name: String,
     #[serde(default, rename = "signature")]
     pub signatures: Vec<toml::Spanned<Definition>>,
+    #[serde(default, rename = "object")]
+    pub objects: Vec<toml::Spanned<ObjectDefinition>>,
     /// The names of the signatures that have each mark.
     #[serde(default)]
     pub marks: BTreeMap<Mark, Vec<String>>,
@@ -46,6 +49,42 @@ pub struct Definition {
     pub group: Option<String>,
     pub breaks: Vec<Part>,
     pub follows: Vec<Part>,
+}
+
+/// "An object of this kind for which this holds is a finding."
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ObjectDefinition {
+    pub name: String,
+    pub kind: String,
+    pub when: toml::Spanned<String>,
+    pub title: String,
+    #[serde(default)]
+    pub summary: String,
+    #[serde(default)]
+    pub next_steps: Vec<String>,
+    #[serde(default)]
+    pub cautions: Vec<String>,
+    pub link: Option<String>,
+    #[serde(default)]
+    pub severity: Weight,
+    /// The field whose line is quoted.
+    pub quote: Option<String>,
+    #[serde(default)]
+    pub examples: Vec<toml::Spanned<String>>,
+    #[serde(default)]
+    pub counter_examples: Vec<toml::Spanned<String>>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Weight {
+    Error,
+    #[default]
+    Warning,
+    Info,
+    /// A note on the checklist for the next update.
+    BlocksUpdate,
 }
 
 /// What a rule must know of a signature. A table of the pack, since [`Definition`] is released and can gain no field.

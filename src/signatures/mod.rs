@@ -1,6 +1,9 @@
 //! Known messages, as data.
 
+mod cost;
+mod expression;
 mod format;
+mod object_rule;
 mod pattern;
 mod peer;
 mod template;
@@ -8,8 +11,9 @@ mod template;
 use std::sync::OnceLock;
 
 use aho_corasick::AhoCorasick;
-pub(crate) use format::Mark;
 pub use format::{Certainty, Definition, Definition as Entry, Part, Source};
+pub(crate) use format::{Mark, Weight};
+pub(crate) use object_rule::{Judged, ObjectRule};
 use pattern::compile;
 pub(crate) use peer::Peer;
 use regex::Regex;
@@ -52,6 +56,7 @@ const BUILT_IN: &[&str] = packs![
     "workloads",
     "general-host",
     "general",
+    "objects",
 ];
 
 pub const LARGEST_PACK: u64 = 8 << 20;
@@ -90,6 +95,7 @@ pub struct Query<'a> {
 #[derive(Default)]
 pub struct Signatures {
     all: Vec<Signature>,
+    objects: Vec<ObjectRule>,
     /// Finds every fragment, and gives the index of its signature.
     prefilter: OnceLock<Option<(AhoCorasick, Vec<usize>)>>,
 }
@@ -97,8 +103,13 @@ pub struct Signatures {
 impl Signatures {
     pub fn built_in() -> Self {
         let packs = BUILT_IN.iter().filter_map(|text| toml::from_str::<format::Pack>(text).ok());
-        let all = packs.flat_map(format::Pack::into_marked).map(|(entry, marks)| Signature::new(entry, marks, None));
-        Self { all: all.collect(), ..Self::default() }
+        let mut built_in = Self::default();
+        for mut pack in packs {
+            let objects = std::mem::take(&mut pack.objects).into_iter();
+            built_in.objects.extend(objects.filter_map(|definition| ObjectRule::new(definition, None).ok()));
+            built_in.all.extend(pack.into_marked().map(|(entry, marks)| Signature::new(entry, marks, None)));
+        }
+        built_in
     }
 
     /// Adds a user's pack, ahead of the built-in signatures. Returns its name, or its first mistake with the line.
@@ -117,10 +128,10 @@ impl Signatures {
                 format::VERSION
             ));
         }
-        let pack: format::Pack =
+        let mut pack: format::Pack =
             toml::from_str(text).map_err(|error| at(error.span().map_or(0, |span| span.start), error.message()))?;
-        if pack.version != format::VERSION {
-            return Err(at(0, &format!("the version must be {}", format::VERSION)));
+        if !(1..=format::VERSION).contains(&pack.version) {
+            return Err(at(0, &format!("the version must be from 1 to {}", format::VERSION)));
         }
         if let Some((entry, mistake)) = pack
             .signatures
@@ -135,6 +146,12 @@ impl Signatures {
             return Err(at(text.find("[marks]").unwrap_or(0), &format!("no signature of this pack is called {name}")));
         }
         let name = pack.name.clone();
+        let checked =
+            |definition| ObjectRule::new(definition, Some(name.clone())).and_then(ObjectRule::with_examples_checked);
+        let objects: Result<Vec<ObjectRule>, _> = std::mem::take(&mut pack.objects).into_iter().map(checked).collect();
+        let objects = objects.map_err(|(offset, mistake)| at(offset, &mistake))?;
+        self.objects.retain(|old| old.pack.as_ref() != Some(&name));
+        self.objects.extend(objects);
         let added = pack.into_marked().map(|(entry, marks)| Signature::new(entry, marks, Some(name.clone())));
         self.all.retain(|old| old.pack.as_ref() != Some(&name));
         self.all.splice(0..0, added);
@@ -146,7 +163,9 @@ impl Signatures {
     pub fn pack_in(input: &Input) -> Option<String> {
         let is_pack = input.size > 0
             && (input.name.ends_with(".toml")
-                || encoding::start_of(input, 4096).lines().any(|line| line.trim() == "[[signature]]"));
+                || encoding::start_of(input, 4096)
+                    .lines()
+                    .any(|line| ["[[signature]]", "[[object]]"].contains(&line.trim())));
         is_pack.then(|| Self::text_of(input))
     }
 
@@ -157,6 +176,10 @@ impl Signatures {
 
     pub fn iter(&self) -> impl Iterator<Item = &Signature> {
         self.all.iter()
+    }
+
+    pub(crate) fn object_rules(&self) -> &[ObjectRule] {
+        &self.objects
     }
 
     pub fn fragments(&self) -> impl Iterator<Item = &str> {
@@ -187,19 +210,25 @@ impl Signatures {
     }
 }
 
+fn mistake_in_naming(name: &str, title: &str, link: Option<&str>) -> Option<&'static str> {
+    let is_name =
+        !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-');
+    match () {
+        () if !is_name => Some("`name` must be lower case letters, digits and hyphens"),
+        () if title.is_empty() => Some("`title` is missing"),
+        () => link.filter(|link| !link.starts_with("https://")).map(|_| "`link` must start with https://"),
+    }
+}
+
 fn mistake_in(entry: &Definition) -> Option<String> {
     let bad_regex =
         entry.pattern.iter().chain(&entry.captures).find_map(|pattern| Some((pattern, pattern::mistake_in(pattern)?)));
-    let is_name = !entry.name.is_empty()
-        && entry.name.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-');
+    if let Some(mistake) = mistake_in_naming(&entry.name, &entry.title, entry.link.as_deref()) {
+        return Some(mistake.to_owned());
+    }
     let mistake = match () {
-        () if !is_name => "`name` must be lower case letters, digits and hyphens".to_owned(),
-        () if entry.title.is_empty() => "`title` is missing".to_owned(),
         () if entry.contains.is_empty() || entry.contains.iter().any(|fragment| fragment.len() < 3) => {
             "`contains` needs fragments of three characters or more".to_owned()
-        }
-        () if entry.link.as_ref().is_some_and(|link| !link.starts_with("https://")) => {
-            "`link` must start with https://".to_owned()
         }
         () if entry.since.iter().chain(&entry.until).any(|release| Release::parse(release).is_none()) => {
             "`since` and `until` must be releases such as \"4.12\"".to_owned()

@@ -15,23 +15,36 @@ const CACHE_BUDGET: usize = 48 << 20;
 
 #[derive(Clone, Default)]
 pub(crate) struct Intake {
-    declared: BTreeMap<KindRef, Vec<&'static str>>,
+    declared: BTreeMap<KindRef, Vec<String>>,
+    /// Whether a pack reads pods. The rules themselves read only those of applications that are in trouble.
+    pub reads_all_pods: bool,
     /// Whether queries will follow. They need every object, and rules only the declared kinds.
     pub takes_all: bool,
     pub(super) cached_bytes: usize,
 }
 
 impl Intake {
-    pub(crate) fn declaring(reads: impl IntoIterator<Item = Reads>) -> Self {
-        let mut declared: BTreeMap<KindRef, Vec<&str>> = BTreeMap::new();
-        for (kind, paths) in reads {
-            declared.entry(KindRef::parse(kind)).or_insert_with(|| ALWAYS_KEPT.to_vec()).extend(paths);
+    pub(crate) fn declaring<'a>(
+        reads: impl IntoIterator<Item = Reads>,
+        of_packs: impl Iterator<Item = (&'a KindRef, &'a [String])>,
+    ) -> Self {
+        let mut declared: BTreeMap<KindRef, Vec<String>> = BTreeMap::new();
+        let mut declare = |kind: KindRef, paths: Vec<String>| {
+            declared.entry(kind).or_insert_with(|| ALWAYS_KEPT.map(str::to_owned).into()).extend(paths);
+        };
+        reads.into_iter().for_each(|(kind, paths)| {
+            declare(KindRef::parse(kind), paths.iter().map(|&path| path.to_owned()).collect())
+        });
+        let mut reads_all_pods = false;
+        for (kind, paths) in of_packs {
+            reads_all_pods |= kind.is(Kind::Pod);
+            declare(kind.clone(), paths.to_vec());
         }
         for (group, paths) in declared.clone() {
             let members = declared.iter_mut().filter(|(kind, _)| **kind != group && group.covers(kind));
-            members.for_each(|(_, own)| own.extend(&paths));
+            members.for_each(|(_, own)| own.extend_from_slice(&paths));
         }
-        Self { declared, ..Self::default() }
+        Self { declared, reads_all_pods, ..Self::default() }
     }
 
     pub(crate) fn empty_cache(&mut self) {
@@ -47,7 +60,7 @@ impl Intake {
         self.declared.keys()
     }
 
-    pub(crate) fn fields_of(&self, kind: &KindRef) -> Option<&[&'static str]> {
+    pub(crate) fn fields_of(&self, kind: &KindRef) -> Option<&[String]> {
         let of_group = || self.declared.get(&KindRef::any_of(kind));
         self.declared.get(kind).or_else(of_group).map(Vec::as_slice)
     }

@@ -8,14 +8,18 @@ mod intake;
 pub(crate) mod made_up;
 mod writer;
 
-use std::{collections::BTreeMap, ops::Range, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ops::Range,
+    sync::Arc,
+};
 
 pub(crate) use intake::{Intake, Reads};
 pub(crate) use writer::{Found, Writer};
 
 use crate::{
     document::{Field, Kept, Role, Syntax},
-    model::{CopyRank, Fidelity, KindRef, Name, ObjectRef, Place, Round, digest::Digests},
+    model::{CopyRank, Dump, Fidelity, KindRef, Name, ObjectRef, Place, Round, digest::Digests},
     text::time::Time,
 };
 
@@ -24,6 +28,9 @@ pub(crate) struct Store {
     /// By namespace and name, once settled. A kind without objects was collected, and the cluster has none.
     kinds: BTreeMap<KindRef, Vec<Record>>,
     pub digests: Digests,
+    /// These two are known once a gather is assembled.
+    pub dumps: BTreeSet<Dump>,
+    pub is_plain_kubernetes: bool,
 }
 
 /// A member of the input that holds objects.
@@ -68,7 +75,7 @@ pub(crate) struct Stored<'s> {
 
 impl Store {
     pub(crate) const fn new() -> Self {
-        Self { kinds: BTreeMap::new(), digests: Digests::new() }
+        Self { kinds: BTreeMap::new(), digests: Digests::new(), dumps: BTreeSet::new(), is_plain_kubernetes: false }
     }
 
     /// The kinds that were collected, with how many objects each has.

@@ -4,6 +4,7 @@ pub mod diff;
 pub mod excerpt;
 pub mod go_error;
 
+pub(crate) mod kubectl;
 pub(crate) mod quantity;
 pub mod redact;
 pub(crate) mod route;

@@ -8,6 +8,7 @@ use crate::{
     Analysis, Failure, Selection,
     explore::{Answer, Query},
     report::export::Options,
+    rules::Focus,
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -28,6 +29,8 @@ pub(crate) enum Request {
     },
     ReadExample,
     ReadLink(String),
+    /// Holds for the reports that follow.
+    Focus(Focus),
     /// Ends a round of reads.
     Report(Wanted),
     Ask(Question),
@@ -74,6 +77,8 @@ pub(crate) struct Sources {
     pub gather: String,
     /// Every file, folder and paste, of any cluster.
     pub inputs: Vec<String>,
+    /// Those that a verdict can be narrowed to.
+    pub namespaces: Vec<String>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -11,7 +11,7 @@ const VIEWS = [
   "verdict", "hosts&host=demo-worker-7xk2p", "timeline&start=2025-03-10 00:00&end=2025-03-10 10:00", "logs", `file&path=${LOG}&line=5&text=lookup`,
   "search&text=host", "resources", "resources&kind=Pod", "object&kind=Node&name=demo-master-0", "events", "alerts", "etcd", "machineconfigs",
   "machineconfigs&name=rendered-worker-1a2b&with=rendered-worker-3c4d", "certificates", "configuration",
-  "nodes", "node&name=demo-master-0", "network", "api", "changes", "change&object=MachineConfigPool/worker&time=2025-03-10T00:10:00Z",
+  "nodes", "node&name=demo-master-0", "network", "api", "workloads", "update", "changes", "change&object=MachineConfigPool/worker&time=2025-03-10T00:10:00Z",
   "files", "input", "packs", "share", "share&format=markdown",
 ];
 

@@ -16,6 +16,8 @@ mod node;
 mod nodes;
 mod object;
 mod resources;
+mod update;
+mod workloads;
 
 use super::{Explorer, Route, sheet::Sheet};
 
@@ -36,6 +38,8 @@ pub(crate) fn build(explorer: &Explorer, route: &Route) -> Sheet {
         "logs" => logs::sheet,
         "machineconfigs" => machine_configs::sheet,
         "moment" => moment::sheet,
+        "update" => update::sheet,
+        "workloads" => workloads::sheet,
         "object" => object::sheet,
         _ => resources::sheet,
     };

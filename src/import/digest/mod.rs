@@ -1,11 +1,13 @@
 //! Folds logs and bulky objects into digests as they stream by, in bounded memory.
 
+mod ailments;
 pub(super) mod audit;
 mod etcd;
 mod host;
 pub(super) mod host_status;
 mod kernel;
 pub(super) mod objects;
+pub(super) mod pods;
 pub(super) mod priorities;
 
 use etcd::EtcdReader;

@@ -1,17 +1,19 @@
-//! Who edited an object, the certificates in it, and who calls an API. Only objects that may tell are parsed.
+//! Who edited an object, what ails it, the certificates in it, and who calls an API. Only objects that may tell are parsed.
 
 use std::{cmp::Reverse, collections::BTreeMap, sync::LazyLock};
 
 use memchr::memmem::{self, Finder};
 
+use super::{ailments, pods};
 use crate::{
     document::Field,
     import::x509,
     model::{
-        Kind, KindRef, ObjectRef,
-        digest::{ApiUse, ApiUser, Certificate, Digests, Edit},
+        Kind, KindRef, ObjectRef, Release,
+        digest::{ApiUse, ApiUser, Certificate, Digests, Edit, VersionCap},
+        is_platform_namespace,
     },
-    text::{self, excerpt::head},
+    text::{self, excerpt::head, regex},
 };
 
 const MOST_FIELDS: usize = 8;
@@ -19,7 +21,7 @@ const MOST_USERS: usize = 30;
 
 /// Whether an object of this kind can have a digest.
 pub(in crate::import) fn concerns(kind: &KindRef) -> bool {
-    !kind.is(Kind::Event) && !kind.is(Kind::Pod) && !kind.is(Kind::Lease) && !kind.is(Kind::Csr)
+    !kind.is(Kind::Event) && !kind.is(Kind::Lease) && !kind.is(Kind::Csr)
 }
 
 /// `parse` calls back with the object, without the fields that it is told to skip.
@@ -29,21 +31,48 @@ pub(in crate::import) fn take(
     parse: impl FnOnce(&[&str], &mut dyn FnMut(Field)),
     digests: &mut Digests,
 ) {
-    let is_edited = is_edited(text);
-    let has_certificates = (id.kind.is(Kind::Secret) && memmem::find(text, b"tls.crt").is_some())
+    let has = |words: &str| memmem::find(text, words.as_bytes()).is_some();
+    let is_pod = id.kind.is(Kind::Pod);
+    let (is_edited, is_deleted) = (!is_pod && is_edited(text), has("deletionTimestamp"));
+    let has_certificates = (id.kind.is(Kind::Secret) && has("tls.crt"))
         || (id.kind.is(Kind::ConfigMap) && id.namespace() == "openshift-config");
     let is_api_use = &*id.kind.name == "APIRequestCount";
-    if !(is_edited || has_certificates || is_api_use) {
+    let has_shape = is_pod && !is_platform_namespace(id.namespace());
+    let has_state = ailments::is_custom(&id.kind) && (has("conditions") || has("phase"));
+    let has_cap = &*id.kind.name == "ClusterServiceVersion" && has("olm.maxOpenShiftVersion") && !has("olm.copiedFrom");
+    if !(is_edited || is_deleted || has_certificates || is_api_use || has_shape || has_state || has_cap) {
         return;
     }
-    let skipped: &[&str] = if is_edited { &["spec", "status"] } else { &["managedFields", "byVerb"] };
-    parse(skipped, &mut |object| {
-        digests.edits.extend(object.at("metadata.managedFields").items().filter_map(|entry| edit(id, object, entry)));
-        if has_certificates {
-            digests.certificates.extend(certificates(id, object));
-        }
+    let unread =
+        [("spec", true), ("byVerb", true), ("managedFields", !is_edited), ("status", !is_api_use && !has_state)];
+    let skipped: Vec<&str> = unread.into_iter().filter_map(|(field, is_unread)| is_unread.then_some(field)).collect();
+    parse(&skipped, &mut |object| {
+        digests.edits.extend(
+            object
+                .at("metadata.managedFields")
+                .items()
+                .filter(|_| is_edited)
+                .filter_map(|entry| edit(id, object, entry)),
+        );
+        digests
+            .ailments
+            .extend(ailments::held(id, object).or_else(|| has_state.then(|| ailments::failing(id, object))?));
+        digests.certificates.extend(has_certificates.then(|| certificates(id, object)).into_iter().flatten());
         digests.api_uses.extend(is_api_use.then(|| api_use(id, object)));
+        digests.pod_shapes.extend(has_shape.then(|| pods::shape(id, object)));
+        digests.version_caps.extend(has_cap.then(|| version_cap(id, object)).flatten());
     });
+}
+
+fn version_cap(id: &ObjectRef, object: Field) -> Option<VersionCap> {
+    let annotations = object.at("metadata.annotations");
+    let stated = regex!(r#"olm\.maxOpenShiftVersion"\s*,\s*"value"\s*:\s*"?([0-9]+\.[0-9]+)"#);
+    ["operatorframework.io/properties", "olm.properties"].into_iter().map(|key| annotations.get(key)).find_map(
+        |properties| {
+            let release = Release::parse(&stated.captures(properties.text())?[1])?;
+            Some(VersionCap { operator: id.clone(), release, place: properties.place() })
+        },
+    )
 }
 
 fn is_edited(text: &[u8]) -> bool {

@@ -18,7 +18,7 @@ use super::{
     route::{self, Route},
 };
 use crate::{
-    document::{BULKY_FIELDS, Field, Item, Kept, Role, Syntax, UNREAD_FIELDS},
+    document::{BULKY_FIELDS, Field, Item, Kept, Role, Syntax},
     model::{Kind, KindRef, Layout, ObjectRef},
     store::{Document, File, Found, Intake, Store, Writer},
 };
@@ -100,7 +100,8 @@ impl Indexer<'_> {
         let document = Document { ordinal: self.ordinal, role: item.role };
         self.ordinal = self.ordinal.saturating_add(1);
         if self.is_wanted {
-            self.identify(item, document, parsed, None);
+            let listed = item.listed_as().map(|(kind, version)| KindRef::of_object(kind, version));
+            self.identify(item, document, parsed, listed.as_ref());
         }
     }
 
@@ -142,7 +143,13 @@ impl Indexer<'_> {
         if !self.writer.intake().takes(&kind) {
             return;
         }
-        let facts = self.facts(&kind, item);
+        let is_dull = kind.is(Kind::Pod)
+            && !self.writer.intake().reads_all_pods
+            && !digest::pods::is_troubled_application(namespace, item.text);
+        if is_dull && !self.writer.intake().takes_all {
+            return;
+        }
+        let facts = if is_dull { None } else { self.facts(&kind, item) };
         self.has_facts |= facts.is_some();
         let revision = identity.revision.parse().unwrap_or(0);
         self.writer.add(
@@ -172,10 +179,18 @@ impl Indexer<'_> {
 
     fn facts(&self, kind: &KindRef, item: &Item) -> Option<Kept> {
         let (paths, file) = (self.writer.intake().fields_of(kind)?, self.writer.file());
-        let is_undeclared = |field: &&str| paths.iter().all(|path| !path.contains(field));
-        let skipped: Vec<&str> =
-            BULKY_FIELDS.iter().chain(UNREAD_FIELDS).chain(&["template"]).copied().filter(is_undeclared).collect();
-        file.syntax.with_object(&file.path, item, &skipped, |object| Kept::of(object, paths))
+        let paths: Vec<&str> = paths.iter().map(String::as_str).collect();
+        // Each of these may lie anywhere in a part that is kept whole.
+        let is_whole =
+            |path: &&str| ["", "metadata", "spec", "status", "spec.template", "spec.template.spec"].contains(path);
+        let is_undeclared = |field: &&str| paths.iter().all(|path| !path.contains(field) && !is_whole(path));
+        let skipped: Vec<&str> = BULKY_FIELDS
+            .iter()
+            .chain(&["template", "images", "availableUpdates"])
+            .copied()
+            .filter(is_undeclared)
+            .collect();
+        file.syntax.with_object(&file.path, item, &skipped, |object| Kept::of(object, &paths))
     }
 
     fn end_list(&mut self, list: &Identity) {

@@ -32,7 +32,7 @@ pub use watchlist::Watchlist;
 
 use crate::{
     archive::lines,
-    model::{Cluster, Level, Log, LogLine, LogSource, Place, Run, SourcedText, install::Stage},
+    model::{Cluster, Level, Log, LogLine, LogSource, Place, Run, SourcedText, install::Stage, is_platform_namespace},
 };
 
 /// Kinds of line kept from an ordinary log, and from one that speaks of single hosts.
@@ -60,6 +60,8 @@ pub(crate) struct Scanner<'a> {
     log: Log,
     watchlist: &'a Watchlist,
     in_detail: bool,
+    /// Its errors may have no level, and no signature knows them.
+    is_of_application: bool,
     folds: Folds,
     crash: CrashReader,
     status: Option<StatusReader>,
@@ -86,6 +88,7 @@ impl<'a> Scanner<'a> {
         Self {
             watchlist,
             in_detail,
+            is_of_application: source.pod.is_some() && !source.namespace.as_deref().is_some_and(is_platform_namespace),
             folds: Folds::new(if in_detail { KEPT_IN_DETAIL } else { KEPT }),
             crash: CrashReader::default(),
             status: (is_operator || source.pasted).then(StatusReader::default),
@@ -135,6 +138,16 @@ impl<'a> Scanner<'a> {
         })
     }
 
+    /// Takes one line of a log that lies among other things in its file.
+    pub(crate) fn take_line(&mut self, number: u32, line: &[u8]) {
+        let line = line.trim_ascii_end();
+        // It is kubectl's own word that it got no log.
+        if !line.is_empty() && !line.starts_with(b"Request log error: ") {
+            self.take(number, line, None);
+            self.note_last(number, line, None);
+        }
+    }
+
     /// Takes one line of a paste, which stands as `raw` in the input.
     pub(crate) fn take_pasted(&mut self, number: u32, line: &str, raw: &str) {
         self.take(number, line.as_bytes(), Some(raw));
@@ -179,7 +192,7 @@ impl<'a> Scanner<'a> {
             // General signatures read whatever someone has picked out.
             Level::Unknown if self.log.source.pasted && self.extent.is_excerpt() && kept.contains(&b' ') => true,
             _ if self.in_detail => is_known() || ABOUT_HOSTS.knows(kept),
-            Level::Unknown => is_known(),
+            Level::Unknown => is_known() || (self.is_of_application && may_be_error(kept)),
             Level::Info => false,
         };
         if is_kept {
@@ -259,6 +272,30 @@ fn log_line(path: &Arc<str>, fold: &Fold) -> LogLine {
 
 fn place(path: &Arc<str>, number: u32, line: &[u8], raw: Option<&str>) -> Place {
     Place::new(path, number, raw.unwrap_or(&String::from_utf8_lossy(&line[..line.len().min(8000)])))
+}
+
+/// The frames of a stack trace are indented, and repeat the words of its first line.
+fn may_be_error(line: &[u8]) -> bool {
+    const WORDS: &[&str] = &[
+        "error",
+        "exception",
+        "fatal",
+        "failed",
+        "cannot",
+        "can't",
+        "could not",
+        "unable to",
+        "denied",
+        "refused",
+        "not found",
+        "no such",
+        "invalid",
+        "[emerg]",
+        "required",
+        "forbidden",
+    ];
+    static WORDED: LazyLock<Watchlist> = LazyLock::new(|| Watchlist::new(WORDS.iter().copied()));
+    !line.starts_with(b" ") && !line.starts_with(b"\t") && WORDED.knows(&line[..line.len().min(300)])
 }
 
 fn may_tell_status(line: &[u8]) -> bool {

@@ -7,8 +7,8 @@ use crate::{
 /// Whether rules read this ConfigMap's data.
 pub(crate) fn is_read_config_map(namespace: &str, name: &str) -> bool {
     match namespace {
-        "openshift-config" => name.starts_with("openshift-install") || name.contains("cloud"),
-        "openshift-config-managed" => name == "kube-cloud-config",
+        "openshift-config" => name.starts_with("openshift-install") || name.contains("cloud") || name == "admin-acks",
+        "openshift-config-managed" => name == "kube-cloud-config" || name == "admin-gates",
         "kube-system" => name == "bootstrap" || name == "cluster-config-v1",
         "openshift-etcd" => name == "cluster-config-v1",
         _ => ConfigMap::OS_IMAGE.split_once('/') == Some((namespace, name)),

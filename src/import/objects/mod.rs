@@ -84,7 +84,7 @@ fn conditions(list: Field) -> Conditions {
 }
 
 /// `Reason: message`, at the message's place.
-fn explained(reason: Field, message: Field) -> Option<SourcedText> {
+pub(super) fn explained(reason: Field, message: Field) -> Option<SourcedText> {
     match (reason.said(), message.said()) {
         (Some(reason), Some(message)) => {
             Some(SourcedText { text: format!("{}: {}", reason.text, message.text), ..message })

@@ -6,12 +6,12 @@ mod host;
 mod object;
 mod series;
 
-use std::cmp::Reverse;
+use std::{cmp::Reverse, collections::BTreeSet};
 
 pub(crate) use audit::{AuditLog, Delay, PriorityLevel, Request, RequestGroup};
 pub(crate) use etcd::{EtcdLog, EtcdSign};
 pub(crate) use host::{Boot, HostEvent, HostLog, HostSign, HostTime};
-pub(crate) use object::{ApiUse, ApiUser, Certificate, Edit};
+pub(crate) use object::{Affliction, Ailment, ApiUse, ApiUser, Certificate, Edit, PodShape, VersionCap};
 pub(crate) use series::Series;
 
 #[derive(Clone, Default)]
@@ -23,6 +23,11 @@ pub(crate) struct Digests {
     pub api_uses: Vec<ApiUse>,
     pub certificates: Vec<Certificate>,
     pub edits: Vec<Edit>,
+    pub ailments: Vec<Ailment>,
+    pub pod_shapes: BTreeSet<PodShape>,
+    pub version_caps: Vec<VersionCap>,
+    /// For a dump without Nodes.
+    pub kubernetes_version: Option<String>,
 }
 
 impl Digests {
@@ -35,6 +40,10 @@ impl Digests {
             api_uses: Vec::new(),
             certificates: Vec::new(),
             edits: Vec::new(),
+            ailments: Vec::new(),
+            pod_shapes: BTreeSet::new(),
+            version_caps: Vec::new(),
+            kubernetes_version: None,
         }
     }
 
@@ -46,6 +55,10 @@ impl Digests {
         self.api_uses.extend(other.api_uses);
         self.certificates.extend(other.certificates);
         self.edits.extend(other.edits);
+        self.ailments.extend(other.ailments);
+        self.pod_shapes.extend(other.pod_shapes);
+        self.version_caps.extend(other.version_caps);
+        self.kubernetes_version = self.kubernetes_version.take().max(other.kubernetes_version);
     }
 
     /// Makes them independent of the order of the input, and keeps one of those that were given twice.
@@ -58,6 +71,10 @@ impl Digests {
             ((log.first_id.clone(), first, log.is_aggregated()), (Reverse(last), log.path.clone()))
         });
         keep_one(&mut self.priority_levels, |level| (level.place.clone(), ()));
+        keep_one(&mut self.ailments, |one| {
+            ((one.object.clone(), one.affliction == Affliction::Held), one.said.place.clone())
+        });
+        keep_one(&mut self.version_caps, |cap| (cap.operator.name.clone(), cap.place.clone()));
         keep_one(&mut self.api_uses, |used| (used.api.clone(), used.place.clone()));
         keep_one(&mut self.certificates, |one| {
             ((one.holder.clone(), one.until, one.subject.clone()), one.place.clone())

@@ -1,7 +1,7 @@
 //! What is drawn from objects of which few matter, or which are too bulky to keep.
 
 use crate::{
-    model::{ObjectRef, Place},
+    model::{ObjectRef, Place, Release, SourcedText},
     text::time::Time,
 };
 
@@ -51,5 +51,39 @@ pub(crate) struct ApiUser {
     pub agent: String,
     pub in_a_day: u64,
     pub this_hour: u64,
+    pub place: Place,
+}
+
+/// Something wrong that any object may show.
+#[derive(Clone)]
+pub(crate) struct Ailment {
+    pub object: ObjectRef,
+    pub owner: Option<String>,
+    pub affliction: Affliction,
+    pub since: Option<Time>,
+    /// A condition's reason and message, or the finalizers.
+    pub said: SourcedText,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Affliction {
+    /// Its type and status, as in `Ready=False`, or the phase.
+    BadCondition(String),
+    /// It was deleted, and waits for its finalizers.
+    Held,
+}
+
+/// The labels that some of a namespace's running or waiting pods have.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct PodShape {
+    pub namespace: String,
+    pub labels: Vec<String>,
+}
+
+/// The newest OpenShift release that an add-on operator allows.
+#[derive(Clone)]
+pub(crate) struct VersionCap {
+    pub operator: ObjectRef,
+    pub release: Release,
     pub place: Place,
 }

@@ -1,6 +1,6 @@
 use super::{account, api_throttled, asked_for, client, is_going_on, with_requests};
 use crate::{
-    evidence::traffic::{COLLECT_AUDIT_LOGS, service_account},
+    evidence::traffic::{COLLECT_AUDIT_LOGS, is_platform_user, service_account},
     model::digest::{ApiUse, ApiUser, AuditLog, Request, RequestGroup},
     rules::{Area, Case, Draft, Rule, engine::dependency::Target},
     signatures::{Certainty, Part},
@@ -14,7 +14,7 @@ use crate::{
 pub(crate) const RULE: Rule = Rule {
     name: "api-flood",
     explanation: "One client has made half of all requests, at ten a second or more for two minutes, while the API servers \
-        throttle or slow down. Without such harm it takes 50 a second, and is a note unless it explains \
+        throttle or slow down, or writing 25 times a second. Without such harm it takes 50 a second, and is a note unless it explains \
         something. Without audit logs, APIRequestCounts can show the same.",
     check,
     ..Rule::BASE
@@ -22,6 +22,8 @@ pub(crate) const RULE: Rule = Rule {
 
 const LEAST_RATE: u64 = 10;
 const HARMLESS_RATE: u64 = 50;
+/// etcd keeps every revision for five minutes, so writes do harm before anything is slow.
+const HARMFUL_WRITE_RATE: u64 = 25;
 /// In one hour, by the APIRequestCounts. A whole sound cluster makes about half as many.
 const LEAST_COUNTED: u64 = 250_000;
 
@@ -47,7 +49,10 @@ fn of_audit_logs(case: &Case) -> Option<Draft> {
         .filter(is_late)
         .filter(|request| request.took - request.in_webhooks.min(request.took) >= 2000);
     let slow = slow.count();
-    let is_harmful = throttled >= api_throttled::LEAST || slow >= 50;
+    let is_write = |group: &RequestGroup| *group.user == **user && group.is_write();
+    let is_churning = !is_platform_user(user)
+        && traffic.lately(is_write).requests / seconds.max(1).unsigned_abs() >= HARMFUL_WRITE_RATE;
+    let is_harmful = throttled >= api_throttled::LEAST || slow >= 50 || is_churning;
     if 2 * own.requests < all || seconds < 2 * MINUTE || rate < if is_harmful { LEAST_RATE } else { HARMLESS_RATE } {
         return None;
     }
@@ -68,6 +73,11 @@ fn of_audit_logs(case: &Case) -> Option<Draft> {
                 .then(|| format!("The API servers throttled {} requests with 429 in that time.", grouped(throttled))),
         )
         .and((throttled == 0 && slow > 0).then(|| format!("At least {} took over 2 s.", count(slow, "request"))))
+        .and(
+            is_churning.then(|| {
+                "Each write is one more revision for etcd to store and for every watcher to receive.".to_owned()
+            }),
+        )
         .alarm_if(is_harmful && is_going_on(case, own));
     Some(with_requests(case, draft, own, |sample| &sample.user))
 }
@@ -149,5 +159,14 @@ mod tests {
         };
         assert!(counting(100_000).findings().is_empty());
         counting(800_000).has_root("api-flood", "User robot floods the API: 800,000 requests");
+    }
+
+    #[test]
+    fn a_hot_loop_of_writes_is_harm_enough() {
+        let mut lab = Lab::new("AWS", Ipi);
+        for age in (0..4).rev() {
+            lab.audit(2000, lab.request(age, "system:serviceaccount:flags:sync", "patch configmaps", 200));
+        }
+        lab.has_root("api-flood", "one more revision");
     }
 }

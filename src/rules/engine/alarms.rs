@@ -48,6 +48,9 @@ fn alarms(drafts: &[Draft]) -> Vec<bool> {
         is_alarm[cause] |= drafts[cause].alarm_policy == AlarmPolicy::Supporting || follows(cause, AlarmPolicy::Alarm);
     }
 
+    for index in all().filter(|&index| drafts[index].is_only_a_victim) {
+        is_alarm[index] |= above[index].iter().any(|&cause| is_alarm[cause]);
+    }
     // Something young will not pass while a named cause stands above it.
     let is_named_alarm = |cause: &usize| is_alarm[*cause] && drafts[*cause].names_a_cause();
     let is_explained: Vec<bool> = above.iter().map(|causes| causes.iter().any(is_named_alarm)).collect();

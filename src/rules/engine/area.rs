@@ -15,6 +15,7 @@ pub(crate) enum Area {
     Operators,
     Hosts,
     Pods,
+    Workloads,
     Etcd,
     Alerts,
     Network,

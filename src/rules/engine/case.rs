@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::clue::Clue;
+use super::{clue::Clue, focus::Focus};
 use crate::{
     document::Field,
     evidence::{Readings, alerts::Alert},
@@ -12,6 +12,7 @@ use crate::{
     signatures::{Query, Signature, Signatures, Source},
     store::{Store, Stored},
     text::time::{MINUTE, Seconds, Time},
+    workloads::Topology,
 };
 
 /// How long the past still explains the present.
@@ -25,8 +26,10 @@ pub struct Case<'c> {
     pub release: Option<Release>,
     pub(in crate::rules) namespaces: Namespaces<'c>,
     pub(crate) readings: Readings<'c>,
-    signatures: &'c Signatures,
-    store: &'c Store,
+    pub(crate) topology: Topology<'c>,
+    pub(crate) focus: Focus,
+    pub(in crate::rules) signatures: &'c Signatures,
+    pub(crate) store: &'c Store,
     /// By the name of their object or pod, which is all that a paste may give. Namesakes are told apart on lookup.
     events: BTreeMap<&'c str, Vec<&'c Event>>,
     logs: BTreeMap<&'c str, Vec<&'c Log>>,
@@ -49,10 +52,25 @@ impl<'c> Case<'c> {
             logs.entry(log.source.pod.as_deref().unwrap_or_default()).or_default().push(log);
         }
         let hosts = hosts::hosts(cluster, &approver);
-        let (platform, release) = (cluster.platform(), cluster.release());
+        let (platform, release) = (cluster.platform(), cluster.release().filter(|_| !store.is_plain_kubernetes));
+        let (topology, focus) = (Topology::new(store), Focus::default());
         let namespaces = Namespaces::new(cluster);
         let readings = Readings::new(store, cluster.now());
-        Self { cluster, hosts, approver, platform, release, namespaces, readings, signatures, store, events, logs }
+        Self {
+            cluster,
+            hosts,
+            approver,
+            platform,
+            release,
+            namespaces,
+            readings,
+            topology,
+            focus,
+            signatures,
+            store,
+            events,
+            logs,
+        }
     }
 
     /// The objects of a kind that a rule declares in its `reads`.
@@ -88,9 +106,23 @@ impl<'c> Case<'c> {
 
     /// The recent Warning events of one object, the newest first.
     pub(in crate::rules) fn events_of(&self, object: &ObjectRef) -> Vec<&'c Event> {
+        self.all_events_of(object)
+            .filter(|event| self.cluster.age(event.last).is_none_or(|age| age < RECENT))
+            .take(20)
+            .collect()
+    }
+
+    /// However old, for an object that still shows the failure. A controller that backs off says why only now and then.
+    pub(in crate::rules) fn all_events_of<'a>(
+        &'a self,
+        object: &'a ObjectRef,
+    ) -> impl Iterator<Item = &'c Event> + use<'a, 'c> {
         let namesakes = self.events.get(&*object.name).into_iter().flatten().copied();
-        let recent = namesakes.filter(|event| self.cluster.age(event.last).is_none_or(|age| age < RECENT));
-        recent.filter(|event| event.about().may_be(object)).take(20).collect()
+        namesakes
+            .filter(|event| {
+                event.namespace.is_empty() || object.namespace.as_deref().is_none_or(|own| own == event.namespace)
+            })
+            .filter(|event| event.about().may_be(object))
     }
 
     pub(in crate::rules) fn logs_of(&self, pod: &ObjectRef) -> Vec<&'c Log> {

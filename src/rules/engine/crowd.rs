@@ -4,11 +4,14 @@ use super::draft::{AlarmPolicy, Draft};
 
 /// Of one rule or signature, this many findings stand alone.
 pub(super) const MOST_OF_A_KIND: usize = 20;
+/// Big clusters always have broken applications, and `-n` shows the rest.
+const MOST_OF_APPLICATIONS: usize = 3;
 const MOST_SUBJECTS: usize = 200;
 
 /// The drafts of one rule, with all past the first few of each policy merged into one.
 pub(crate) fn thinned(drafts: Vec<Draft>) -> Vec<Draft> {
-    if drafts.len() <= MOST_OF_A_KIND + 1 {
+    let most = if drafts.iter().all(Draft::is_of_an_application) { MOST_OF_APPLICATIONS } else { MOST_OF_A_KIND };
+    if drafts.len() <= most + 1 {
         return drafts;
     }
     let mut by_policy: Vec<(AlarmPolicy, Vec<Draft>)> = Vec::new();
@@ -19,9 +22,9 @@ pub(crate) fn thinned(drafts: Vec<Draft>) -> Vec<Draft> {
         }
     }
     let thin = |(_, mut alike): (AlarmPolicy, Vec<Draft>)| {
-        if alike.len() > MOST_OF_A_KIND + 1 {
+        if alike.len() > most + 1 {
             alike.sort_by_key(|draft| (draft.finding.severity, !draft.names_a_cause()));
-            let rest = alike.split_off(MOST_OF_A_KIND);
+            let rest = alike.split_off(most);
             alike.extend(merged(rest));
         }
         alike

@@ -6,6 +6,7 @@ use crate::{
     model::{Kind, ObjectRef, Place},
     relations::Relation,
     signatures::Part,
+    text::regex,
 };
 
 /// What one finding can break and another can depend on.
@@ -29,6 +30,10 @@ pub(crate) enum Target {
     Disk(String),
     /// The API servers' time, which one client can use up.
     ApiCapacity,
+    /// An admission webhook that cannot be called.
+    Webhook(String),
+    /// The API group that an APIService serves.
+    AggregatedApi(String),
     /// Some Node that is not a master.
     AnyNode,
     /// Not one Node takes ordinary pods.
@@ -41,6 +46,12 @@ pub(crate) enum Target {
 impl Target {
     pub(crate) fn line(place: &Place) -> Self {
         Self::Line(place.path.clone(), place.line)
+    }
+
+    /// The webhook that an error says could not be called.
+    pub(crate) fn webhook_in(error: &str) -> Option<Self> {
+        let called = regex!(r#"failed calling (?:admission )?webhook \\*"([^"\\]+)"#).captures(error)?;
+        Some(Self::Webhook(called[1].to_owned()))
     }
 
     pub(crate) fn machine(name: &str) -> Self {

@@ -23,6 +23,19 @@ pub(crate) struct Detail {
     pub advice_outlasts_cause: bool,
     /// The rows of `checks` that it belongs to.
     pub areas: Vec<Area>,
+    /// Whether it is a note on the checklist for the next update.
+    pub blocks_update: bool,
+    /// What it would do to that update.
+    pub obstacle: Option<Obstacle>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Obstacle {
+    Refuses,
+    Stalls,
+    Breaks,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     model::{Kind, ObjectRef, Place, SourcedText},
-    rules::{Area, Rule},
+    rules::{Area, Obstacle, Rule},
     signatures::Certainty,
     text::{go_error, time::Seconds},
 };
@@ -63,6 +63,9 @@ pub(crate) struct Draft {
     pub is_worth_a_note: bool,
     /// It stays an alarm even where all that it follows from is young.
     pub is_never_excused: bool,
+    pub obstacle: Option<Obstacle>,
+    /// An alarm below another, and otherwise not worth a word.
+    pub is_only_a_victim: bool,
 }
 
 impl Draft {
@@ -118,6 +121,15 @@ impl Draft {
         self
     }
 
+    /// A note on the checklist for the next update.
+    pub(crate) fn obstacle(self, obstacle: Obstacle) -> Self {
+        Self { obstacle: Some(obstacle), ..self.alarm_policy(AlarmPolicy::Note) }
+    }
+
+    pub(crate) fn is_of_an_application(&self) -> bool {
+        self.areas.contains(&Area::Workloads)
+    }
+
     pub(crate) fn also_called(self, also_called: &'static [&'static str]) -> Self {
         Self { also_called, ..self }
     }
@@ -168,6 +180,10 @@ impl Draft {
     /// Words that go before "because", such as `These pods cannot be scheduled`.
     pub(crate) fn effect(self, effect: impl Into<String>) -> Self {
         Self { effect: Some(effect.into()), ..self }
+    }
+
+    pub(crate) fn only_as_victim(self) -> Self {
+        Self { is_only_a_victim: true, ..self.alarm_policy(AlarmPolicy::Supporting) }
     }
 
     pub(crate) fn last_resort(self) -> Self {
@@ -238,6 +254,13 @@ impl Draft {
     pub(crate) fn clues(mut self, clues: impl IntoIterator<Item = Clue>) -> Self {
         self.clues.extend(clues.into_iter().take(400));
         self
+    }
+
+    /// Whatever fails, a webhook that its own error names stands above it.
+    pub(crate) fn depend_on_named_webhook(&mut self) {
+        let webhook =
+            self.clues.iter().filter(|clue| !clue.is_indirect).find_map(|clue| Target::webhook_in(&clue.said.text));
+        self.dependencies.extend(webhook.map(|webhook| Dependency { on: vec![webhook], basis: Basis::Named }));
     }
 
     /// The indices of the drafts that it follows from.

@@ -19,6 +19,7 @@ use crate::{
     signatures::Certainty,
     text::{
         excerpt::{clip, is_unprintable},
+        kubectl,
         redact::redact,
     },
 };
@@ -70,6 +71,8 @@ fn detail(draft: &Draft, ids: &BTreeMap<usize, String>, generaliser: &Generalise
         links: draft.links.iter().filter_map(link).collect(),
         objects: subjects.map(|subject| ObjectRef::parse(&safe(&subject.to_string()))).collect(),
         areas: Area::of(draft),
+        blocks_update: draft.obstacle.is_some() && draft.finding.severity == Severity::Info,
+        obstacle: draft.obstacle,
         advice_outlasts_cause: draft.advice_outlasts_cause || draft.finding.certainty == Certainty::Established,
     }
 }
@@ -84,12 +87,19 @@ fn worded(case: &Case, setting: &Setting, draft: &Draft) -> Finding {
         finding.summary += " It is too early to call this a fault.";
         (finding.next_steps, finding.cautions) = Default::default();
     }
-    let fitted = |text: &str| text.replace(VM, case.host_noun());
-    let advice =
-        |texts: &[String]| setting.fitting(texts, &draft.subjects).iter().map(|text| safe(&fitted(text))).collect();
+    let is_plain = case.store.is_plain_kubernetes;
+    let fitted = |text: &str| {
+        let text = text.replace(VM, case.host_noun());
+        if is_plain { kubectl::commands(&text) } else { text }
+    };
+    let advice = |texts: &[String]| {
+        let fitting = setting.fitting(texts, &draft.subjects).into_iter();
+        fitting.filter(|text| !(is_plain && kubectl::needs_openshift(text))).map(|text| safe(&fitted(&text))).collect()
+    };
     Finding {
         title: clip(&fitted(&finding.title), LONGEST_TITLE),
         summary: with_remarks(&fitted(&finding.summary), &draft.remarks),
+        link: finding.link.clone().filter(|link| !(is_plain && kubectl::needs_openshift(link))),
         next_steps: advice(&finding.next_steps),
         cautions: advice(&finding.cautions),
         since: case.cluster.now().zip(draft.age).map(|(now, age)| now.plus(-age)),

@@ -13,6 +13,7 @@ pub(crate) mod explain;
 pub(crate) mod finding;
 mod fingerprint;
 mod finish;
+pub(crate) mod focus;
 mod link;
 pub(crate) mod naming;
 mod order;
@@ -23,7 +24,7 @@ use detail::Detail;
 use draft::Draft;
 use finding::Finding;
 
-use super::{RULES, operators::shared_suspect};
+use super::{RULES, objects, operators::shared_suspect};
 use crate::rules::{alerts::alert_firing, certificates::supplied_certificate_unfit, changes::change_before_failure};
 
 /// All findings: each root cause followed by its victims, the weightiest first, and then the notes.
@@ -33,6 +34,8 @@ pub fn diagnose(case: &Case) -> Vec<Finding> {
 
 pub(crate) fn diagnose_in_detail(case: &Case) -> Vec<(Finding, Detail)> {
     let mut drafts: Vec<Draft> = RULES.iter().flat_map(|rule| crowd::thinned((rule.check)(case))).collect();
+    drafts.extend(objects::check(case).into_iter().flat_map(crowd::thinned));
+    drafts.iter_mut().for_each(Draft::depend_on_named_webhook);
     link::link(&mut drafts);
     alert_firing::add(case, &mut drafts);
     link::link(&mut drafts);
@@ -42,5 +45,5 @@ pub(crate) fn diagnose_in_detail(case: &Case) -> Vec<(Finding, Detail)> {
     shared_suspect::add(case, &mut drafts);
     alarms::decide(&mut drafts);
     link::shorten(&mut drafts);
-    finish::findings(case, &drafts, &order::of_report(&drafts))
+    finish::findings(case, &drafts, &case.focus.narrowed(&drafts, order::of_report(&drafts)))
 }

@@ -10,7 +10,7 @@ use super::{
     finding::Severity,
 };
 
-/// The indices of the drafts to report: each chain from its root down, the weightiest first, and then the notes.
+/// The indices of the drafts to report: each chain from its root down, the platform's and the weightiest first, and then the notes.
 pub(crate) fn of_report(drafts: &[Draft]) -> Vec<usize> {
     let mut victims: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
     for (index, draft) in drafts.iter().enumerate() {
@@ -23,7 +23,15 @@ pub(crate) fn of_report(drafts: &[Draft]) -> Vec<usize> {
     chains.sort_by_cached_key(|chain| {
         let root = &drafts[chain[0]];
         let severity = chain.iter().map(|&index| drafts[index].finding.severity).min();
-        (severity, !root.names_a_cause(), Reverse(chain.len()), root.finding.certainty, Reverse(root.age))
+        let is_of_applications = chain.iter().all(|&index| drafts[index].is_of_an_application());
+        (
+            is_of_applications,
+            severity,
+            !root.names_a_cause(),
+            Reverse(chain.len()),
+            root.finding.certainty,
+            Reverse(root.age),
+        )
     });
     let is_note = |index: &usize| drafts[*index].alarm_policy != AlarmPolicy::Supporting;
     let mut seen = BTreeSet::new();

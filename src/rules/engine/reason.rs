@@ -55,6 +55,8 @@ fn state(target: &Target, basis: Basis) -> String {
         Target::LoneLog => "of the error in the log".to_owned(),
         Target::Disk(node) => format!("a disk of {node} is failing"),
         Target::ApiCapacity => "the API servers are overloaded".to_owned(),
+        Target::Webhook(name) => format!("the webhook {name} cannot be called"),
+        Target::AggregatedApi(group) => format!("the API {group} does not answer"),
         Target::AnyNode => "a Node that should run pods is out of service".to_owned(),
         Target::NoWorkers => "no worker is Ready".to_owned(),
         Target::Part(part) | Target::WholePart(part) => state_of_part(*part).to_owned(),

@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use crate::{
-    model::{Condition, Resource, SourcedText, Status},
+    model::{Condition, Resource, SourcedText, Status, is_platform_namespace},
     rules::{
         Case, Draft, Rule,
         engine::{
@@ -58,7 +58,12 @@ fn complaints(resource: &Resource) -> Vec<SourcedText> {
 fn check(case: &Case) -> Vec<Draft> {
     let cluster = case.cluster;
     let is_judged = |one: &&Resource| {
-        one.meta.deleted.is_none() && !(cluster.operators.is_collected() && SPOKEN_FOR.contains(&&*one.kind))
+        let is_of_another_rule = cluster.is_gathered()
+            && one.kind == "PersistentVolumeClaim"
+            && !is_platform_namespace(one.meta.namespace());
+        one.meta.deleted.is_none()
+            && !is_of_another_rule
+            && !(cluster.operators.is_collected() && SPOKEN_FOR.contains(&&*one.kind))
     };
     let mut groups: BTreeMap<_, Vec<&Resource>> = BTreeMap::new();
     for resource in cluster.resources.iter().filter(is_judged) {

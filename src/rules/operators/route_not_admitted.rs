@@ -1,7 +1,7 @@
 use crate::{
     document::Field,
     model::{Status, is_platform_namespace},
-    rules::{Case, Draft, Rule, engine::dependency::Target},
+    rules::{Area, Case, Draft, Rule, engine::dependency::Target},
     store::Stored,
     text::{time::MINUTE, words::shell},
 };
@@ -15,7 +15,7 @@ pub(crate) const RULE: Rule = Rule {
 };
 
 fn check(case: &Case) -> Vec<Draft> {
-    let is_judged = |route: &Stored| !case.cluster.is_gathered() || is_platform_namespace(route.namespace());
+    let is_judged = |route: &Stored| is_platform_namespace(route.namespace()) || case.focus.covers(route.namespace());
     case.all("Route.route.openshift.io").filter(is_judged).filter_map(|route| draft(case, route)).collect()
 }
 
@@ -41,9 +41,9 @@ fn draft(case: &Case, route: Stored) -> Option<Draft> {
             shell(fields.at("spec.host").text())
         ))
         .affects([Target::Object(route.id()), Target::ObjectsIn(route.namespace().to_owned())])
-        .supporting_if(case.cluster.is_gathered())
+        .supporting_if(case.cluster.is_gathered() && is_platform_namespace(route.namespace()))
         .aged(case.cluster.age(refusal.get("lastTransitionTime").time().into()), 5 * MINUTE);
-    Some(draft)
+    Some(if is_platform_namespace(route.namespace()) { draft } else { draft.in_area(Area::Workloads).warning_if(true) })
 }
 
 #[cfg(test)]

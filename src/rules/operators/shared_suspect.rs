@@ -52,7 +52,10 @@ const EVERYDAY: &[&str] = &[
 pub(crate) fn add(case: &Case, drafts: &mut Vec<Draft>) {
     let mut groups: BTreeMap<(Class, String), BTreeMap<usize, SourcedText>> = BTreeMap::new();
     for (index, draft) in drafts.iter().enumerate().filter(|(_, draft)| {
-        draft.alarm_policy == AlarmPolicy::Alarm && draft.links.is_empty() && !draft.names_a_cause()
+        draft.alarm_policy == AlarmPolicy::Alarm
+            && draft.links.is_empty()
+            && !draft.names_a_cause()
+            && !draft.is_of_an_application()
     }) {
         for (key, said) in shared_by(case, draft) {
             groups.entry(key).or_default().entry(index).or_insert(said);

@@ -1,7 +1,7 @@
 use crate::{
     model::{Cluster, ClusterVersion, Condition, Kind, Release, Status, Update},
     rules::{
-        Case, Draft, Rule,
+        Case, Draft, Obstacle, Rule,
         engine::{dependency::Target, draft::AlarmPolicy},
     },
     signatures::Part,
@@ -101,6 +101,8 @@ fn blockers(cluster: &Cluster) -> Option<Draft> {
     let summary = format!("{on_patches} The reason given is: {}", clip(&first.message, 400));
     Some(
         Draft::new(&RULE, format!("The next minor upgrade is blocked{by}"), summary)
+            .and(blocking.get(1).map(|(name, condition)| format!("{name} says: {}", clip(&condition.message, 200))))
+            .obstacle(Obstacle::Refuses)
             .keyed(["blocked"])
             .keyed(&names)
             .places([&first.place])
@@ -130,6 +132,7 @@ fn paused(cluster: &Cluster) -> Vec<Draft> {
         let resume =
             format!(r#"oc patch machineconfigpool {} --type merge -p '{{"spec":{{"paused":false}}}}'"#, shell(name));
         let draft = Draft::new(&RULE, format!("MachineConfigPool {name} is paused"), summary)
+            .obstacle(Obstacle::Stalls)
             .alarm_policy(if is_waited_for(name) { AlarmPolicy::Supporting } else { AlarmPolicy::Note })
             .about_named(Kind::Pool, [name])
             .keyed(["paused"])

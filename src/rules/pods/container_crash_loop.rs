@@ -1,6 +1,6 @@
 use super::{Restarting, crashes_without_pods, event_clues, is_often_harmless, with_dependencies};
 use crate::{
-    model::{Crash, Level, Log, SourcedText, install::is_installers_last_word},
+    model::{Crash, Event, Level, Log, SourcedText, install::is_installers_last_word},
     rules::{
         Case, Draft, Rule,
         engine::{
@@ -19,6 +19,8 @@ pub(crate) const RULE: Rule = Rule {
     check,
     ..Rule::BASE
 };
+
+const SIGKILL: i64 = 137;
 
 fn check(case: &Case) -> Vec<Draft> {
     let with_pods = Restarting::all(case)
@@ -39,13 +41,20 @@ fn of_pods(case: &Case, restarting: &Restarting) -> Draft {
         .and_then(|log| log.lines.iter().rev().take(3).find(|line| line.level >= Level::Error))
         .map(|line| &line.said);
     let is_killed = exit.is_some_and(|exit| exit.reason.text == "OOMKilled");
+    // A program that is killed from outside has no last words.
+    let is_shot = !is_killed && !restarting.is_looping && exit.is_some_and(|exit| exit.code == Some(SIGKILL));
     let last_words = restarting
         .crash()
         .map(|crash| &crash.message)
         .or(last_error)
         .or(ended_run.and_then(|log| log.last_line.as_ref()));
-    let last_words = last_words.or(exit.and_then(|exit| exit.message.as_ref())).filter(|_| !is_killed);
-
+    let last_words = last_words.or(exit.and_then(|exit| exit.message.as_ref())).filter(|_| !is_killed && !is_shot);
+    let is_probe = |event: &&Event| event.message.text.starts_with("Liveness probe failed");
+    let probe = case
+        .events_of(&restarting.pods[0].id())
+        .into_iter()
+        .find(is_probe)
+        .filter(|_| last_words.is_none() && !is_killed);
     let detail = last_words.map(|said| format!(": {}", go_error::innermost(&said.text, 70))).unwrap_or_default();
     let ending =
         exit.and_then(|exit| exit.code).map(|code| format!(", last with exit code {code}")).unwrap_or_default();
@@ -65,24 +74,27 @@ fn of_pods(case: &Case, restarting: &Restarting) -> Draft {
     };
     let is_up_again =
         restarting.pods.iter().all(|pod| pod.containers.iter().all(|one| one.ready || one.name != container.name));
-    let draft = Draft::new(
-        &RULE,
-        format!("{who} {}{detail}", if is_killed { "keeps being killed for memory" } else { "keeps crashing" }),
-        summary,
-    )
-    .symptom()
-    .suspect_if(restarting.crash().is_some() || last_error.is_some())
-    .and(last_words.map(|said| format!("Its last words are: {}.", go_error::innermost(&said.text, 350))))
-    .keyed([&container.name])
-    .keyed_by_error(last_words.map(|said| &*said.text))
-    .quotes(last_words)
-    .quotes(exit.map(|exit| &exit.reason).filter(|_| is_killed))
-    .places([&container.restarts_place])
-    .clues(of_status.map(in_container))
-    .clues(of_logs)
-    .clues(event_clues(case, &restarting.pods).into_iter().map(Clue::indirect))
-    .step(format!("Read how it ends: `{}`", restarting.read_log()))
-    .supporting_if(!restarting.is_looping || (is_up_again && !is_killed) || is_often_harmless(restarting.pods[0]));
+    let title = match &restarting.pods[0].node {
+        _ if is_killed => format!("{who} keeps being killed for memory"),
+        _ if probe.is_some() => format!("{who} keeps being restarted, as its liveness probe fails"),
+        Some(node) if is_shot => format!("{who} on {node} was killed from outside"),
+        _ => format!("{who} keeps crashing{detail}"),
+    };
+    let draft = Draft::new(&RULE, title, summary)
+        .symptom()
+        .suspect_if(restarting.crash().is_some() || last_error.is_some() || probe.is_some())
+        .quotes(probe.map(|event| &event.message))
+        .and(last_words.map(|said| format!("Its last words are: {}.", go_error::innermost(&said.text, 350))))
+        .keyed([&container.name])
+        .keyed_by_error(last_words.map(|said| &*said.text))
+        .quotes(last_words)
+        .quotes(exit.map(|exit| &exit.reason).filter(|_| is_killed))
+        .places([&container.restarts_place])
+        .clues(of_status.map(in_container))
+        .clues(of_logs)
+        .clues(event_clues(case, &restarting.pods).into_iter().map(Clue::indirect))
+        .step(format!("Read how it ends: `{}`", restarting.read_log()))
+        .supporting_if(!restarting.is_looping || (is_up_again && !is_killed) || is_often_harmless(restarting.pods[0]));
     // A log that is pasted beside a crashing pod is probably its own.
     let draft = draft.depends_on(Basis::LastResort, restarting.logs.is_empty().then_some(Target::LoneLog));
     let mut draft = with_dependencies(case, restarting.about(draft), &restarting.pods);
@@ -162,10 +174,24 @@ mod tests {
     }
 
     #[test]
-    fn applications_are_not_judged() {
+    fn applications_have_a_rule_of_their_own() {
         on_platforms(Upi, |mut lab| {
             lab.add(lab.crashing_pod("shop", "basket", 50));
-            lab.is_quiet();
+            lab.has_roots(&["application-crashing"]);
+        });
+    }
+
+    #[test]
+    fn a_kill_from_outside_is_no_crash() {
+        on_platforms(Ipi, |mut lab| {
+            let pod = lab.crashing_pod("openshift-dns-operator", "dns-operator", 1);
+            lab.list(
+                "openshift-dns-operator",
+                "pods",
+                [pod.set("status/containerStatuses/0/lastState/terminated/exitCode", 137)],
+            );
+            lab.add(lab.degraded("dns", 60, "it does not answer"));
+            assert!(lab.findings()[0].title.ends_with("master-0 was killed from outside"));
         });
     }
 }

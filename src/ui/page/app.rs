@@ -13,6 +13,7 @@ use super::{
 };
 use crate::{
     Analysis, Failure, Selection,
+    rules::Focus,
     text::route::Route,
     ui::{
         browser::{
@@ -38,6 +39,8 @@ pub(crate) struct App {
     /// The last files that gave nothing. They may be parts whose first is yet to come.
     spare: Batch,
     wanted: Option<Wanted>,
+    /// That of the last report that was asked for.
+    focus: Focus,
     /// Whether the worker is only catching up with what is shown.
     is_restoring: bool,
     packs: Rc<Vec<Pack>>,
@@ -127,7 +130,7 @@ impl App {
     }
 
     fn select(&mut self, number: usize) {
-        const OF_ONE_CLUSTER: [&str; 4] = ["set", "host", "finding", "page"];
+        const OF_ONE_CLUSTER: [&str; 5] = ["only", "set", "host", "finding", "page"];
         self.wanted = Some(Wanted::Selected(Selection::Number(number)));
         self.go(OF_ONE_CLUSTER.iter().fold(self.route.clone(), |route, key| route.with(key, "")));
     }
@@ -193,6 +196,7 @@ impl App {
 
     /// Keeps a worker ready, so that a drop does not wait for one, and gives it what it has not seen.
     fn drive_worker(&mut self, link: &Scope<Self>) {
+        self.follow_focus();
         let has_died = self.problem.is_some() && self.wanted.is_none();
         if self.client.is_none() && !has_died {
             self.client = self.program.as_ref().and_then(|program| program.start(link.callback(Message::Answer)).ok());
@@ -205,7 +209,17 @@ impl App {
             && let Some(wanted) = self.wanted.take()
         {
             self.reads.send(client, std::mem::replace(&mut self.sent, self.reads.all.len()));
+            client.send(&Request::Focus(self.focus.clone()), &[]);
             client.send(&Request::Report(wanted), &[]);
+        }
+    }
+
+    /// Sharing keeps the focus of the verdict that it was opened from.
+    fn follow_focus(&mut self) {
+        let focus = Focus::of(&self.route);
+        if self.route.get("view") != "share" && focus != self.focus && self.progress.is_none() {
+            self.focus = focus;
+            self.wanted = self.wanted.take().or(self.open_gather().map(Wanted::Named));
         }
     }
 

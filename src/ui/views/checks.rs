@@ -32,6 +32,7 @@ fn view_of(area: Area) -> Route {
         Area::Operators => Route::view("timeline"),
         Area::Hosts => Route::view("hosts"),
         Area::Pods => Route::view("resources").with("kind", "Pod"),
+        Area::Workloads => Route::view("workloads"),
         Area::Etcd => Route::view("etcd"),
         Area::Alerts => Route::view("alerts"),
         Area::Network => Route::view("network"),

@@ -2,8 +2,9 @@
 
 use yew::prelude::*;
 
+use super::widgets::Mark;
 use crate::{
-    explore::figure::Figure,
+    explore::figure::{Figure, Stop},
     text::{
         time::{DAY, MINUTE, Seconds, Time, duration},
         words::grouped,
@@ -21,7 +22,19 @@ pub(crate) fn figure(figure: &Figure) -> Html {
                 <span style={format!("width:{}%", share.min(&100))} />
             </span>
         },
+        Figure::Chain(stops) => html!(<ol class="stops">{for stops.iter().map(stop)}</ol>),
         Figure::Bars { from, step, counts, scale } => bars(*from, *step, counts, *scale),
+    }
+}
+
+fn stop(stop: &Stop) -> Html {
+    let mark = if stop.is_fine { Mark::Good } else { Mark::Bad };
+    html! {
+        <li>
+            <a class={classes!("box", (!stop.is_fine).then_some("bad"))} href={stop.link.href()}>
+                {mark.icon()}<span><b>{&stop.name}</b><small>{&stop.kind}</small></span>
+            </a>
+        </li>
     }
 }
 

@@ -16,7 +16,7 @@ pub(crate) fn packs(all: &[Pack], act: &Callback<Action>) -> Html {
         let onchange = act.reform(move |_| Action::SetPacks(toggled.clone()));
         [
             html!({ &pack.name }),
-            html!({ count(pack.text.matches("[[signature]]").count(), "signature") }),
+            html!({ contents(&pack.text) }),
             html! {
                 <label class="switch">
                     <input type="checkbox" checked={pack.is_remembered} {onchange} />{"Remember in this browser"}
@@ -32,4 +32,15 @@ pub(crate) fn packs(all: &[Pack], act: &Callback<Action>) -> Html {
             else { {table(["Pack", "Holds", "Next visit", "Use"], all.iter().enumerate().map(row))} }
         </section>
     }
+}
+
+fn contents(pack: &str) -> String {
+    let tables = [("[[signature]]", "signature"), ("[[object]]", "object rule")]
+        .map(|(table, noun)| (pack.matches(table).count(), noun));
+    tables
+        .iter()
+        .filter(|(number, _)| *number > 0)
+        .map(|(number, noun)| count(*number, noun))
+        .collect::<Vec<_>>()
+        .join(", ")
 }

@@ -12,10 +12,11 @@ const fn tab(view: &'static str, label: &'static str, needs_files: bool) -> Tab 
     Tab { view, label, needs_files }
 }
 
-const TABS: [Tab; 19] = [
+const TABS: [Tab; 21] = [
     tab("verdict", "Verdict", false),
     tab("hosts", "Hosts", false),
     tab("nodes", "Nodes", true),
+    tab("workloads", "Workloads", true),
     tab("timeline", "Timeline", false),
     tab("changes", "Changes", true),
     tab("logs", "Logs", true),
@@ -26,6 +27,7 @@ const TABS: [Tab; 19] = [
     tab("etcd", "etcd", true),
     tab("api", "API", true),
     tab("network", "Network", true),
+    tab("update", "Update", true),
     tab("machineconfigs", "MachineConfigs", true),
     tab("certificates", "Certificates", true),
     tab("configuration", "Configuration", false),

@@ -1,5 +1,6 @@
 //! The verdict: cluster facts, root causes with their chains, notes, and what the input lacked.
 
+use web_sys::HtmlSelectElement;
 use yew::prelude::*;
 
 use super::{
@@ -12,9 +13,10 @@ use crate::{
     model::GapKind,
     report::{
         MISFITS, Report, State,
-        chain::{Link, chains},
+        chain::{Link, in_full_and_in_brief},
     },
     text::route::Route,
+    ui::browser::location,
 };
 
 /// The rest are in the Input view.
@@ -35,6 +37,7 @@ pub(crate) fn Verdict(props: &ViewProps) -> Html {
     };
     let notes: Vec<Html> =
         report.notes().map(|finding| follower(&Link { finding, victims: Vec::new() }, None, props)).collect();
+    let (in_full, in_brief) = in_full_and_in_brief(report);
     let gaps = |kind: GapKind| report.gaps_of(kind);
     // The first cause fills the screen, so the others are named above it.
     let roots: Vec<&str> =
@@ -44,13 +47,20 @@ pub(crate) fn Verdict(props: &ViewProps) -> Html {
             <h1>{mark.icon()}{&report.verdict.headline}</h1>
             <ul class="facts">{for report.cluster.phrases().into_iter().map(|phrase| html!(<li>{phrase}</li>))}</ul>
             {checks(&props.shown)}
+            {namespace_picker(props)}
             if let Some(notice) = report.stand_in_notice() { <p class="stand-ins" role="note">{notice}</p> }
             if roots.len() > 1 {
                 <ol class="overview">{for roots.iter().map(|title| html!(<li>{*title}</li>))}</ol>
             }
             {misfits(report)}
             {list("unreadable", "Could not be read", gaps(GapKind::Unreadable), has_views)}
-            {for chains(&report.findings).iter().map(|chain| root_cause(chain, props))}
+            {for in_full.iter().map(|chain| root_cause(chain, props))}
+            if !in_brief.is_empty() {
+                <div class="aside">
+                    <h2>{"More failing applications"}</h2>
+                    <ul class="chain flat">{for in_brief.iter().map(|chain| follower(chain, None, props))}</ul>
+                </div>
+            }
             <div class="asides">
                 {list("checked", "What was checked", report.verdict.checked.iter(), false)}
                 {list("lacking", "Not in the input", report.lacking().iter(), has_views)}
@@ -60,6 +70,29 @@ pub(crate) fn Verdict(props: &ViewProps) -> Html {
             </div>
         </section>
     }
+}
+
+fn namespace_picker(props: &ViewProps) -> Option<Html> {
+    let (namespaces, chosen) = (&props.shown.sources.namespaces, props.route.get("only"));
+    let is_of_use = props.shown.origin.has_files()
+        && props.route.get("view") != "share"
+        && (namespaces.len() > 1 || !chosen.is_empty());
+    let onchange = |event: Event| {
+        let picked = event.target_unchecked_into::<HtmlSelectElement>().value();
+        location::go(&Route::view("verdict").with("only", &picked));
+    };
+    let option = |name: &String| html!(<option key={name.clone()} value={name.clone()} selected={name == chosen}>{name}</option>);
+    is_of_use.then(|| {
+        html! {
+            <label class="narrowing">
+                {"Namespace "}
+                <select key={chosen.to_owned()} {onchange}>
+                    <option value="" selected={chosen.is_empty()}>{"All"}</option>
+                    {for namespaces.iter().map(option)}
+                </select>
+            </label>
+        }
+    })
 }
 
 pub(crate) fn misfits(report: &Report) -> Option<Html> {

@@ -113,6 +113,7 @@ impl Worker {
                 self.is_example = true;
             }
             Request::ReadLink(link) => self.link = Some(received::open_link(&link)),
+            Request::Focus(focus) => self.engine.focus = focus,
             Request::Report(wanted) => self.report(wanted),
             Request::Ask(question) => send(&Response::Reply(self.reply(&question))),
         }
@@ -131,8 +132,11 @@ impl Worker {
             Wanted::Named(gather) => self.engine.reopen(&gather).unwrap_or_default(),
         };
         let analysed = self.link.take().unwrap_or_else(|| self.engine.analyse(&selection));
-        let sources =
-            Sources { gather: self.engine.reported().to_owned(), inputs: self.engine.origins().cloned().collect() };
+        let sources = Sources {
+            gather: self.engine.reported().to_owned(),
+            inputs: self.engine.origins().cloned().collect(),
+            namespaces: self.engine.application_namespaces(),
+        };
         let response =
             analysed.map_or_else(Response::Failure, |report| Response::Report(report.into(), origin, sources));
         send(&response);

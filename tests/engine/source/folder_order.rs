@@ -8,7 +8,7 @@ use super::{
     read,
 };
 
-const ORDER: [&str; 19] = [
+const ORDER: [&str; 20] = [
     "text",
     "archive",
     "model",
@@ -19,6 +19,7 @@ const ORDER: [&str; 19] = [
     "hosts",
     "timeline",
     "evidence",
+    "workloads",
     "signatures",
     "rules",
     "report",

@@ -1,7 +1,9 @@
 //! The few files of a host's sosreport that are read. Most of its others are links to these.
 
-use super::route::{Content, journal};
-use crate::text::regex;
+use crate::{
+    import::route::{Content, journal},
+    text::regex,
+};
 
 /// What the file at `parts` holds, in the report whose folder is `folder`.
 pub(super) fn content<'a>(folder: &'a str, parts: &[&'a str]) -> Content<'a> {

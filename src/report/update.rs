@@ -1,0 +1,58 @@
+//! The checklist for an update.
+
+use super::{Analysis, State};
+use crate::{
+    model::Release,
+    rules::{Area, Finding, Obstacle},
+    text::words::count,
+};
+
+pub(crate) struct Checklist<'a> {
+    pub headline: String,
+    /// Only those that have findings.
+    pub sections: Vec<(&'static str, Vec<&'a Finding>)>,
+    /// What it rests on.
+    pub scope: &'static str,
+    /// Whether the release that was asked for is one that the cluster can be updated to.
+    pub is_possible: bool,
+}
+
+pub(crate) fn checklist<'a>(analysis: &'a Analysis, update_to: Option<&str>) -> Checklist<'a> {
+    let of =
+        |obstacle| analysis.findings.iter().filter(|finding| analysis.obstacle(finding) == Some(obstacle)).collect();
+    let is_of_platform =
+        |finding: &&Finding| finding.is_root_cause() && !analysis.areas(finding).contains(&Area::Workloads);
+    let mut sections: Vec<(&str, Vec<&Finding>)> = vec![
+        ("Failing now", analysis.findings.iter().filter(is_of_platform).collect()),
+        ("What refuses the update", of(Obstacle::Refuses)),
+        ("What will stall it", of(Obstacle::Stalls)),
+        ("What will break after it", of(Obstacle::Breaks)),
+    ];
+    sections.retain(|(_, findings)| !findings.is_empty());
+    let own = analysis
+        .cluster
+        .version
+        .as_deref()
+        .filter(|_| !analysis.cluster.is_plain_kubernetes())
+        .and_then(Release::parse);
+    let wanted = update_to.and_then(Release::parse);
+    let target = wanted.or(own.map(|own| Release(own.0, own.1.saturating_add(1))));
+    let update = target.map_or("an update".to_owned(), |target| format!("the update to {target}"));
+    let is_possible = update_to.is_none()
+        || wanted.is_some_and(|wanted| wanted.0 >= 4 && Some(wanted) > own && !analysis.cluster.is_plain_kubernetes());
+    let is_partial = own.is_none() || analysis.counts.operators.is_none() || analysis.verdict.state == State::Partial;
+    let headline = match sections.iter().map(|(_, findings)| findings.len()).sum() {
+        _ if !is_possible => {
+            format!("{} is no OpenShift release that this cluster can be updated to", update_to.unwrap_or_default())
+        }
+        0 if analysis.cluster.is_plain_kubernetes() => {
+            "No fault or budget stands in the way. The other checks need OpenShift".to_owned()
+        }
+        0 if is_partial => format!("Nothing that was read stands in the way of {update}, but the input is partial"),
+        0 => format!("Nothing found stands in the way of {update}"),
+        number => format!("{} to put right before {update}", count(number, "thing")),
+    };
+    let scope = "This rests on operators' Upgradeable conditions, acknowledgements, add-ons' version limits, paused pools, \
+        disruption budgets, alerts, known risks and calls to removed APIs, as far as the input holds them.";
+    Checklist { headline, sections, scope, is_possible }
+}

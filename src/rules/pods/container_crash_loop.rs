@@ -183,15 +183,11 @@ mod tests {
 
     #[test]
     fn a_kill_from_outside_is_no_crash() {
-        on_platforms(Ipi, |mut lab| {
-            let pod = lab.crashing_pod("openshift-dns-operator", "dns-operator", 1);
-            lab.list(
-                "openshift-dns-operator",
-                "pods",
-                [pod.set("status/containerStatuses/0/lastState/terminated/exitCode", 137)],
-            );
-            lab.add(lab.degraded("dns", 60, "it does not answer"));
-            assert!(lab.findings()[0].title.ends_with("master-0 was killed from outside"));
-        });
+        let mut lab = Lab::new("AWS", Ipi);
+        let pod = lab.crashing_pod("openshift-dns", "dns-default", 1);
+        lab.add(pod.set("status/containerStatuses/0/lastState/terminated/exitCode", 137));
+        let namespace = json!([{"resource": "namespaces", "name": "openshift-dns"}]);
+        lab.add(lab.degraded("dns", 60, "a pod is away").set("status/relatedObjects", namespace));
+        lab.has_root("container-crash-loop", "master-0 was killed from outside");
     }
 }

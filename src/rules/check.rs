@@ -72,6 +72,15 @@ impl Lab {
         self.has_roots(&[]);
     }
 
+    /// Its pods have the label `app` and a port named `http`.
+    pub fn deployment(&self, namespace: &str, name: &str) -> Object {
+        let containers = json!([{"ports": [{"name": "http", "containerPort": 80}]}]);
+        let template = json!({"metadata": {"labels": {"app": name}}, "spec": {"containers": containers}});
+        self.object("apps/v1", "Deployment", name, 3600)
+            .set("metadata/namespace", namespace)
+            .set("spec/template", template)
+    }
+
     /// The rules of all notes.
     pub fn notes(&self) -> Vec<String> {
         self.findings().into_iter().filter(|one| one.severity == Severity::Info).map(|one| one.rule).collect()

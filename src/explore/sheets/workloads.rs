@@ -45,6 +45,9 @@ const FINDING: usize = 3;
 
 fn row(namespace: &Namespace, workload: &Workload, alarms: &BTreeMap<&ObjectRef, &Finding>) -> Vec<Cell> {
     let service = namespace.services_of(workload).max_by_key(|service| namespace.entrances_to(service).count());
+    // A Service that should select it and does not is the very thing to show.
+    let service =
+        service.or_else(|| namespace.service(&workload.id.name).filter(|namesake| alarms.contains_key(&namesake.id)));
     let entrance = service.and_then(|service| namespace.entrances_to(service).next());
     let is_ready = workload.ready >= workload.wanted;
     let stops = [

@@ -71,11 +71,7 @@ mod tests {
     #[test]
     fn needs_a_cordoned_node() {
         on_platforms(Ipi, |mut lab| {
-            let template = json!({"metadata": {"labels": {"app": "cart"}}, "spec": {"containers": [{"ports": [{"name": "http", "containerPort": 80}]}]}});
-            let cart = lab
-                .object("apps/v1", "Deployment", "cart", 3600)
-                .set("metadata/namespace", "shop")
-                .set("spec/template", template);
+            let cart = lab.deployment("shop", "cart");
             lab.list("shop", "deployments", [cart]);
             let budget = lab.object("policy/v1", "PodDisruptionBudget", "cart", 3600).set("metadata/namespace", "shop");
             let budget = budget.set("spec/selector/matchLabels", json!({"app": "cart"}));

@@ -1,6 +1,7 @@
 use super::{GRACE, called, namespaces, of_application};
 use crate::{
     document::Field,
+    model::Place,
     relations,
     rules::{
         Case, Draft, Rule,
@@ -47,10 +48,11 @@ fn without_pods(namespace: &Namespace, service: &Service) -> Option<Draft> {
         is_close && !service.is_owned && !workload.is_job() && namespace.services_of(workload).next().is_none()
     };
     let meant = namespace.workloads.iter().find(is_meant);
+    let places: Vec<Place> = service.spec.get("selector").entries().map(|(_, value)| value.place()).collect();
     let summary = format!("Its selector is {}, and no pod in its namespace has those labels.", selector.join(","));
     let draft = of_application(&RULE, format!("{}: its selector matches no pod", called(&service.id)), summary)
         .and(meant.map(|workload| format!("The pods of {} have {}.", called(&workload.id), workload.labels.join(","))))
-        .places([&service.spec.get("selector").place()])
+        .places(&places)
         .supporting_if(meant.is_none() && namespace.entrances_to(service).next().is_none());
     Some(draft)
 }
@@ -80,11 +82,7 @@ mod tests {
     #[test]
     fn tells_a_typo_from_a_leftover() {
         on_platforms(Ipi, |mut lab| {
-            let template = json!({"metadata": {"labels": {"app": "cart"}}, "spec": {"containers": [{"ports": [{"name": "http", "containerPort": 80}]}]}});
-            let cart = lab
-                .object("apps/v1", "Deployment", "cart", 3600)
-                .set("metadata/namespace", "shop")
-                .set("spec/template", template);
+            let cart = lab.deployment("shop", "cart");
             lab.list("shop", "deployments", [cart]);
             let service = |name: &str, spec| {
                 lab.object("v1", "Service", name, 3600).set("metadata/namespace", "shop").set("spec", spec)

@@ -45,11 +45,7 @@ mod tests {
     #[test]
     fn follows_from_the_pods_behind_it() {
         on_platforms(Ipi, |mut lab| {
-            let template = json!({"metadata": {"labels": {"app": "cart"}}, "spec": {"containers": [{"ports": [{"name": "http", "containerPort": 80}]}]}});
-            let cart = lab
-                .object("apps/v1", "Deployment", "cart", 3600)
-                .set("metadata/namespace", "shop")
-                .set("spec/template", template);
+            let cart = lab.deployment("shop", "cart");
             lab.list("shop", "deployments", [cart]);
             let service = lab
                 .object("v1", "Service", "cart", 3600)

@@ -79,11 +79,7 @@ mod tests {
     #[test]
     fn stands_between_its_pods_and_those_that_it_stops() {
         on_platforms(Ipi, |mut lab| {
-            let template = json!({"metadata": {"labels": {"app": "cart"}}, "spec": {"containers": [{"ports": [{"name": "http", "containerPort": 80}]}]}});
-            let cart = lab
-                .object("apps/v1", "Deployment", "cart", 3600)
-                .set("metadata/namespace", "shop")
-                .set("spec/template", template);
+            let cart = lab.deployment("shop", "cart");
             let service = lab
                 .object("v1", "Service", "cart", 3600)
                 .set("metadata/namespace", "shop")

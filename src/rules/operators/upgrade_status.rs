@@ -105,7 +105,7 @@ fn blockers(cluster: &Cluster) -> Option<Draft> {
             .obstacle(Obstacle::Refuses)
             .keyed(["blocked"])
             .keyed(&names)
-            .places([&first.place])
+            .quotes([&first.said()])
             .places(overrides.map(|condition| &condition.place))
             .step("See all reasons: `oc adm upgrade`".to_owned()),
     )

@@ -98,3 +98,16 @@ fn a_revision_shows_its_diff_without_credentials() {
     let edit = link(&mut explorer, "view=changes", "spec.noProxy");
     assert!(format!("{:?}", sheet_at(&mut explorer, &edit, None)).contains(".example.com"));
 }
+
+#[test]
+fn a_workload_shows_the_service_that_misses_it() {
+    let mut lab = Lab::new("AWS", Install::Ipi);
+    let object = |version, kind| lab.object(version, kind, "cart", 60).set("metadata/namespace", "shop");
+    let deployment = object("apps/v1", "Deployment").set("spec/template/metadata/labels", json!({"app": "cart"}));
+    let service = object("v1", "Service").set("spec/selector", json!({"app": "kart"}));
+    lab.list("shop", "deployments", [deployment]);
+    lab.list("shop", "services", [service]);
+    lab.list("shop", "pods", [lab.pod("shop", "cart")]);
+    let shown = sheet(&mut explorer(&[("a.tar", &lab.tar())]), "view=workloads", None);
+    assert!(shown.contains("0 of 1||Service shop/cart: its selector matches no pod"), "{shown}");
+}

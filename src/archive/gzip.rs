@@ -6,12 +6,21 @@ use std::{
     rc::Rc,
 };
 
-use super::{BUFFER, corrupt, crc::Crc, inflate::Inflater, read_buffered};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    BUFFER, corrupt,
+    crc::Crc,
+    inflate::{Inflater, Seam},
+    read_buffered,
+};
 
 /// Unlike flate2's reader, it gives out all that came before damage, and lets padding follow the last member.
 pub(crate) struct Gzip<R> {
     packed: R,
     stream: Option<Inflater>,
+    /// Whether the stream began at a checkpoint, and so knows nothing of its trailer.
+    is_resumed: bool,
     plain: Vec<u8>,
     filled: usize,
     given: usize,
@@ -24,19 +33,20 @@ pub(crate) struct Gzip<R> {
     checkpoints: Option<Rc<RefCell<Checkpoints>>>,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(crate) struct Offsets {
     pub packed: u64,
     pub plain: u64,
 }
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Checkpoint {
     pub at: Offsets,
-    stream: Inflater,
+    seam: Seam,
 }
 
 /// Evenly spaced. When there would be too many, every other one goes.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Checkpoints {
     all: Vec<Checkpoint>,
     doublings: u32,
@@ -44,18 +54,19 @@ pub(crate) struct Checkpoints {
 
 impl Checkpoints {
     const FIRST_SPAN: u64 = 2 << 20;
-    /// Each takes about 48 KiB.
+    /// Each takes at most 32 KiB.
     const MOST: usize = 1024;
 
     pub(crate) fn before(&self, plain: u64) -> Option<&Checkpoint> {
         self.all[..self.all.partition_point(|one| one.at.plain <= plain)].last()
     }
 
-    fn offer(&mut self, at: Offsets, stream: &Inflater) {
-        if at.plain - self.all.last().map_or(0, |last| last.at.plain) < Self::FIRST_SPAN << self.doublings {
-            return;
-        }
-        self.all.extend(stream.copy().map(|stream| Checkpoint { at, stream }));
+    fn is_due(&self, at: Offsets) -> bool {
+        at.plain - self.all.last().map_or(0, |last| last.at.plain) >= Self::FIRST_SPAN << self.doublings
+    }
+
+    fn add(&mut self, checkpoint: Checkpoint) {
+        self.all.push(checkpoint);
         if self.all.len() == Self::MOST {
             let mut is_kept = true;
             self.all.retain(|_| {
@@ -72,6 +83,7 @@ impl<R: BufRead> Gzip<R> {
         Self {
             packed,
             stream: None,
+            is_resumed: false,
             plain: vec![0; BUFFER],
             filled: 0,
             given: 0,
@@ -85,8 +97,13 @@ impl<R: BufRead> Gzip<R> {
 
     /// `packed` must stand at the checkpoint.
     pub(crate) fn resume(packed: R, from: &Checkpoint) -> io::Result<Self> {
-        let stream = from.stream.copy().ok_or(ErrorKind::OutOfMemory)?;
-        Ok(Self { stream: Some(stream), checksum: None, at: from.at, ..Self::new(packed, None) })
+        Ok(Self {
+            stream: Some(Inflater::from_seam(&from.seam)?),
+            is_resumed: true,
+            checksum: None,
+            at: from.at,
+            ..Self::new(packed, None)
+        })
     }
 
     /// Inflates a little more. Returns false at the end.
@@ -97,7 +114,9 @@ impl<R: BufRead> Gzip<R> {
             None if packed.first() == Some(&0x1f) => self.stream.insert(Inflater::new()?),
             None => return Ok(false),
         };
-        let (step, at_end) = (stream.step(packed, &mut self.plain), packed.is_empty());
+        let at_end = packed.is_empty();
+        let due = self.checkpoints.as_ref().filter(|all| !at_end && all.borrow().is_due(self.at));
+        let step = stream.step(packed, &mut self.plain, due.is_some());
         let fresh = step.read.min(8);
         self.trailer.rotate_left(fresh);
         self.trailer[8 - fresh..].copy_from_slice(&packed[step.read - fresh..step.read]);
@@ -110,13 +129,18 @@ impl<R: BufRead> Gzip<R> {
         }
         if step.ended {
             self.stream = None;
+            if std::mem::take(&mut self.is_resumed) {
+                self.packed.read_exact(&mut self.trailer)?;
+            }
             if self.checksum.as_mut().is_some_and(|checksum| checksum.take().to_le_bytes() != self.trailer[..4]) {
                 return Err(corrupt("its gzip checksum is wrong"));
             }
         } else if at_end && step.written == 0 {
             return Err(ErrorKind::UnexpectedEof.into());
-        } else if let Some(checkpoints) = &self.checkpoints {
-            checkpoints.borrow_mut().offer(self.at, stream);
+        } else if let Some(checkpoints) = due
+            && let Some(seam) = stream.seam(self.trailer[7])
+        {
+            checkpoints.borrow_mut().add(Checkpoint { at: self.at, seam });
         }
         Ok(true)
     }

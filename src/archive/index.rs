@@ -9,18 +9,20 @@ use std::{
     rc::Rc,
 };
 
+use serde::{Deserialize, Serialize};
+
 use super::{gzip::Checkpoints, read_buffered, sniff::Format};
 
 /// Bytes between two marks. They take 16 bytes each.
 const MARK_EVERY: u64 = 512 << 10;
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Mark {
     pub offset: u64,
     pub lines: u64,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Index {
     pub members: Vec<Member>,
     /// The compression around the base, the outermost first.
@@ -28,11 +30,14 @@ pub struct Index {
     pub(super) is_zip: bool,
     pub(super) checkpoints: Rc<RefCell<Checkpoints>>,
     pub(super) marks: Vec<Mark>,
+    #[serde(skip)]
     at: Mark,
     /// Where the base's current entry starts, and its first member.
+    #[serde(skip)]
     entry: (Mark, usize),
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Member {
     pub path: String,
     pub size: Option<u64>,

@@ -11,6 +11,8 @@ pub(crate) mod lines;
 pub(crate) mod listing;
 pub mod parts;
 pub mod peek;
+#[cfg(feature = "cli")]
+mod piped;
 pub mod sniff;
 mod tar;
 mod tar_end;
@@ -134,6 +136,11 @@ impl Walker<'_> {
                     .filter(|_| format == Format::Gzip && spot.depth == 0)
                     .map(|index| index.borrow().checkpoints.clone())
                 {
+                    // A folder's many small logs are not worth a thread each.
+                    #[cfg(feature = "cli")]
+                    Some(checkpoints) if spot.outermost => {
+                        self.unpack(inner, piped::Piped::new(&mut content, checkpoints)?)
+                    }
                     Some(checkpoints) => self.unpack(inner, gzip::Gzip::new(&mut content, Some(checkpoints))),
                     None => self.unpack(inner, decompressed(format, &mut content)),
                 }

@@ -1,9 +1,11 @@
 //! Tells a format from its first bytes.
 
+use serde::{Deserialize, Serialize};
+
 /// How many bytes are needed: one tar header.
 pub const HEAD: usize = 512;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Format {
     Gzip,
     Xz,

@@ -23,8 +23,8 @@ pub type Each<'e> = &'e mut dyn FnMut(usize, &mut dyn BufRead);
 pub struct Volume<'a> {
     pub name: String,
     pub index: Index,
-    in_folder: bool,
-    parts: Vec<Input<'a>>,
+    pub(crate) in_folder: bool,
+    pub(crate) parts: Vec<Input<'a>>,
     /// The base where the last read left it.
     cursor: RefCell<Option<(u64, Box<dyn BufRead + 'a>)>>,
 }

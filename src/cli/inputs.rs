@@ -11,30 +11,43 @@ use walkdir::WalkDir;
 
 use crate::{Failure, Input, import::origin::unique_name, text::route::Route};
 
+const STANDARD_INPUT: &str = "stdin";
+const PIPE: &str = "pipe";
+
+pub(super) fn is_a_pipe(input: &Input) -> bool {
+    input.size == 0 && [STANDARD_INPUT, PIPE].contains(&&*input.name)
+}
+
 pub(crate) fn collect(paths: &[PathBuf]) -> Result<Vec<Input<'static>>, Failure> {
     let mut inputs = Vec::new();
     for path in paths {
         if path.as_os_str() == "-" {
-            inputs.push(Input { name: "stdin".to_owned(), size: 0, open: Rc::new(|_| Ok(Box::new(io::stdin()))) });
+            inputs.push(Input {
+                name: STANDARD_INPUT.to_owned(),
+                size: 0,
+                open: Rc::new(|_| Ok(Box::new(io::stdin()))),
+            });
             continue;
         }
         if let Some(link) = path.to_str().filter(|text| Route::of_link(text).is_some() && !path.exists()) {
             inputs.push(Input::from_bytes("link", link.to_owned()));
             continue;
         }
-        let metadata = path
-            .metadata()
-            .map_err(|error| Failure::new(format!("{} cannot be opened: {error}.", path.display()), ""))?;
+        let metadata = metadata(path)?;
         let name = own_name(path);
         if metadata.is_dir() {
             let is_taken = |name: &str| inputs.iter().any(|input: &Input| input.name.starts_with(&format!("{name}/")));
             inputs.extend(folder(path, &unique_name(&name, is_taken)));
         } else {
             // A pipe such as /dev/fd/63 can be read only once, so its name must not pass for a numbered part.
-            inputs.push(file(path.clone(), if metadata.is_file() { name } else { "pipe".to_owned() }, metadata.len()));
+            inputs.push(file(path.clone(), if metadata.is_file() { name } else { PIPE.to_owned() }, metadata.len()));
         }
     }
     Ok(inputs)
+}
+
+pub(super) fn metadata(path: &Path) -> Result<std::fs::Metadata, Failure> {
+    path.metadata().map_err(|error| Failure::new(format!("{} cannot be opened: {error}.", path.display()), ""))
 }
 
 fn own_name(path: &Path) -> String {

@@ -1,8 +1,10 @@
 //! Loads signature packs, and lists and explains rules.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, path::PathBuf};
 
-use super::{arguments::Arguments, inputs};
+use clap::Args;
+
+use super::inputs;
 use crate::{
     Failure,
     rules::RULES,
@@ -10,14 +12,26 @@ use crate::{
     text::excerpt::clip,
 };
 
-pub(crate) fn signatures(arguments: &Arguments) -> Result<Signatures, Failure> {
-    let mut signatures = if arguments.no_built_in_signatures { Signatures::default() } else { Signatures::built_in() };
-    for input in inputs::collect(&arguments.signatures)? {
-        signatures
-            .add_pack(&Signatures::text_of(&input))
-            .map_err(|mistake| Failure::new(format!("{} is no valid signature pack: {mistake}.", input.name), ""))?;
+#[derive(Args, Clone, Default)]
+pub(crate) struct Packs {
+    /// Add a signature pack. May be given several times
+    #[arg(long, value_name = "FILE")]
+    pub signatures: Vec<PathBuf>,
+    /// Go by the cluster's state and your own packs alone
+    #[arg(long)]
+    pub no_built_in_signatures: bool,
+}
+
+impl Packs {
+    pub(crate) fn signatures(&self) -> Result<Signatures, Failure> {
+        let mut signatures = if self.no_built_in_signatures { Signatures::default() } else { Signatures::built_in() };
+        for input in inputs::collect(&self.signatures)? {
+            signatures.add_pack(&Signatures::text_of(&input)).map_err(|mistake| {
+                Failure::new(format!("{} is no valid signature pack: {mistake}.", input.name), "")
+            })?;
+        }
+        Ok(signatures)
     }
-    Ok(signatures)
 }
 
 fn worded(template: &str) -> String {

@@ -120,6 +120,9 @@ impl<'a> Parser<'a, '_> {
         let offset = |part: &str| part.as_ptr() as usize - self.text.as_ptr() as usize;
         let whole =
             &self.text[offset(start)..self.line.map_or(self.text.len(), |line| offset(line.content) - line.indent)];
+        if let Some(text) = literal_block(whole) {
+            return Some(Value { data: Data::Text(text.into()), span });
+        }
         // A block's stated indentation counts from its key, and an anchor may be needed later.
         let is_block = ["|", "|-", "|+"].contains(&start);
         let (value, flaw) =
@@ -128,8 +131,32 @@ impl<'a> Parser<'a, '_> {
     }
 }
 
+/// The text under `|` or `|-`, if there is nothing unusual about it. Certificates and scripts are written so.
+fn literal_block(whole: &str) -> Option<String> {
+    let (start, body) =
+        whole.split_once('\n').filter(|(start, body)| ["|", "|-"].contains(start) && body.ends_with('\n'))?;
+    let margin = indent(body.as_bytes());
+    if margin == 0 || body[margin..].starts_with('\n') || memchr::memchr2(b'\r', 0, body.as_bytes()).is_some() {
+        return None;
+    }
+    let mut text = String::with_capacity(body.len());
+    for line in body.split_inclusive('\n') {
+        text.push_str(if line == "\n" {
+            line
+        } else {
+            line.get(margin..).filter(|_| indent(line.as_bytes()) >= margin)?
+        });
+    }
+    text.truncate(text.trim_end_matches('\n').len() + usize::from(start == "|"));
+    Some(text)
+}
+
 fn starts_plain(text: &str) -> bool {
-    matches!(text.as_bytes(), [b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'/' | b'_' | b'$' | b'(' | b'<', ..] | [b'.' | b'-', b'a'..=b'z' | b'0'..=b'9', ..])
+    match text.as_bytes() {
+        [b'-', b'-', next, ..] | [b'.' | b'-', next, ..] => next.is_ascii_alphanumeric(),
+        [first, ..] => first.is_ascii_alphanumeric() || b"/_$(<".contains(first),
+        [] => false,
+    }
 }
 
 /// Where a plain text ends: at the colon after a key, or at the end. None if it has a comment or a control character.

@@ -2,8 +2,11 @@
 
 use std::{borrow::Cow, sync::OnceLock};
 
+use serde::{Deserialize, Serialize};
+
 use super::{Data, Field, Source, Span, Value};
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Kept {
     source: Source<'static>,
     root: Value<'static>,

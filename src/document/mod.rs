@@ -17,6 +17,8 @@ use std::{
 pub(crate) use kept::Kept;
 pub(crate) use syntax::{BULKY_FIELDS, Syntax};
 
+use serde::{Deserialize, Serialize};
+
 use crate::{
     model::{Place, SourcedText},
     text::{excerpt, time::Time},
@@ -77,7 +79,7 @@ impl<'a> Item<'a> {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Role {
     Alone,
     InList,
@@ -85,7 +87,7 @@ pub(crate) enum Role {
     List,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) enum Span {
     /// First and last, counted from 0.
     Lines(u32, u32),
@@ -98,7 +100,7 @@ pub(crate) enum Span {
     },
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Data<'a> {
     Null,
     Text(Cow<'a, str>),
@@ -126,17 +128,19 @@ impl<'a> Data<'a> {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Value<'a> {
     pub data: Data<'a>,
     pub span: Span,
 }
 
 /// The text that a tree was parsed from.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Source<'a> {
     path: Cow<'a, Arc<str>>,
     text: Cow<'a, str>,
     first_line: u32,
+    #[serde(skip)]
     line_starts: OnceLock<Vec<usize>>,
 }
 
@@ -265,6 +269,16 @@ impl<'a> Field<'a> {
 
     pub(crate) fn time(self) -> Option<Time> {
         Time::parse(self.text()).or_else(|| Time::parse_described(self.string()?.as_str()))
+    }
+
+    pub(crate) fn to_json(self) -> serde_json::Value {
+        match self.data() {
+            Data::Null => serde_json::Value::Null,
+            Data::Text(text) => text.as_ref().into(),
+            Data::Literal(text) => text.parse().unwrap_or_else(|_| text.as_ref().into()),
+            Data::List(_) => self.items().map(Self::to_json).collect(),
+            Data::Map(_) => self.entries().map(|(key, field)| (key, field.to_json())).collect(),
+        }
     }
 
     pub(crate) fn place(self) -> Place {

@@ -5,13 +5,15 @@ use std::{
     sync::Arc,
 };
 
+use serde::{Deserialize, Serialize};
+
 use super::{Field, Item, Source, block_yaml, json, json_list, yaml, yaml_list};
 
 /// Bulky, and of no use unless asked for by name.
 pub(crate) const BULKY_FIELDS: &[&str] =
     &["managedFields", "openAPIV3Schema", "kubectl.kubernetes.io/last-applied-configuration"];
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Syntax {
     Yaml,
     Json,

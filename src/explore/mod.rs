@@ -17,6 +17,7 @@ use sheet::Sheet;
 
 use crate::{
     evidence::Readings,
+    model::ObjectRef,
     query::{
         Listings, Objects,
         chunks::Chunks,
@@ -93,12 +94,18 @@ impl<'a> Explorer<'a> {
 
     pub fn answer(&mut self, query: &Query) -> Answer {
         match query {
-            Query::Sheet { route, revealed } => Answer::Sheet(self.sheet(route).masked(*revealed)),
+            Query::Sheet { route, revealed } => Answer::Sheet(self.sheet(route).shortened().masked(*revealed)),
             Query::Search { route, from } => Answer::Hits(self.search(route, *from)),
             Query::Lines { route, first, count, revealed } => {
                 Answer::Lines(self.lines(route, Wanted { first: *first, count: *count, revealed: *revealed }))
             }
         }
+    }
+
+    /// With every row of its tables.
+    #[cfg(feature = "cli")]
+    pub(crate) fn whole_sheet(&self, route: &Route) -> Sheet {
+        sheets::build(self, &route.with("page", Sheet::EVERY_PAGE)).masked(None)
     }
 
     fn sheet(&mut self, route: &Route) -> Sheet {
@@ -139,6 +146,11 @@ impl<'a> Explorer<'a> {
         Readings::new(&self.library.store, self.library.now)
     }
 
+    pub(crate) fn findings_about(&self, id: &ObjectRef) -> impl Iterator<Item = &Finding> {
+        let is_about = |finding: &&Finding| self.analysis.subjects(finding).iter().any(|subject| subject.may_be(id));
+        self.analysis.findings.iter().filter(is_about)
+    }
+
     /// Links to the findings that `is_wanted` picks.
     fn findings(&self, is_wanted: impl Fn(&Finding) -> bool) -> Vec<sheet::Cell> {
         let link = |finding: &Finding| {
@@ -163,7 +175,7 @@ impl<'a> Explorer<'a> {
         )
     }
 
-    fn objects(&self) -> Objects<'_, 'a> {
+    pub(crate) fn objects(&self) -> Objects<'_, 'a> {
         Objects { library: &self.library, listings: &self.listings }
     }
 }

@@ -168,6 +168,8 @@ impl Sortable for Datum {
 }
 
 impl Sheet {
+    pub(super) const EVERY_PAGE: &str = "all";
+
     pub(super) fn new(title: impl Into<String>) -> Self {
         Self { title: title.into(), ..Self::default() }
     }
@@ -210,9 +212,8 @@ impl Sheet {
     }
 
     /// A table that is left out if it is empty.
-    pub(super) fn section(self, heading: &str, columns: &[impl AsRef<str>], mut rows: Vec<Vec<Cell>>) -> Self {
+    pub(super) fn section(self, heading: &str, columns: &[impl AsRef<str>], rows: Vec<Vec<Cell>>) -> Self {
         let total = rows.len();
-        rows.truncate(ROWS_A_PAGE);
         if total == 0 {
             return self;
         }
@@ -247,8 +248,19 @@ impl Sheet {
             }
         }
         let page = route.get("page").parse::<usize>().unwrap_or(1).clamp(1, rows.len().div_ceil(ROWS_A_PAGE));
-        let shown = rows.iter().skip((page - 1) * ROWS_A_PAGE).take(ROWS_A_PAGE).map(cells).collect();
+        let most = if route.get("page") == Self::EVERY_PAGE { rows.len() } else { ROWS_A_PAGE };
+        let shown = rows.iter().skip((page - 1) * ROWS_A_PAGE).take(most).map(cells).collect();
         self.block(Block::Table(Table { columns: names(columns), rows: shown, total: rows.len(), is_main: true }))
+    }
+
+    /// With no more rows in a table than the page draws.
+    pub(super) fn shortened(mut self) -> Self {
+        for block in &mut self.blocks {
+            if let Block::Table(table) = block {
+                table.rows.truncate(ROWS_A_PAGE);
+            }
+        }
+        self
     }
 
     pub(super) fn masked(mut self, revealed: Option<usize>) -> Self {

@@ -123,7 +123,7 @@ pub enum Layout {
 }
 
 /// A tool that [`Layout`], whose variants are released, has no name for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum Dump {
     Sosreport,
     SupportBundle,

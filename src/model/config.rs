@@ -48,13 +48,17 @@ pub enum Install {
 }
 
 /// A minor release, such as 4.12.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Release(pub u32, pub u32);
 
 impl Release {
     pub fn parse(version: &str) -> Option<Self> {
         let mut numbers = version.trim_start_matches('v').split(['.', '-', '+']).map(|number| number.parse().ok());
         Some(Self(numbers.next()??, numbers.next()??)).filter(|release| release.0 > 0)
+    }
+
+    pub(crate) fn next(self) -> Self {
+        Self(self.0, self.1.saturating_add(1))
     }
 
     /// The release that ships this version of Kubernetes. 4.3 skipped 1.15.

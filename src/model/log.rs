@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Kind, ObjectRef, Place, SourcedText, install::Stage};
 use crate::text::time::{DAY, Time};
 
@@ -17,7 +19,7 @@ pub enum Level {
 }
 
 /// A log line's time. klog and the journal write no year.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Stamp {
     /// As if in [`Stamp::LEAP_YEAR`].
     NoYear(Time),

@@ -15,7 +15,7 @@ pub(crate) type Name = Arc<str>;
 
 const MACHINE_API: &str = "openshift-machine-api";
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct KindRef {
     pub name: Name,
     /// [`KindRef::CORE`] for Kubernetes' first group, and empty if the input does not say.

@@ -23,20 +23,25 @@ impl Objects<'_, '_> {
         });
         let pods: Vec<Stored> = pods.filter_map(|pod| self.find(&pod.id)).collect();
         self.read(&pods, &mut |_, pod, _| {
-            if !["Succeeded", "Failed"].contains(&pod.at("status.phase").text()) {
-                all.iter_mut().for_each(|one| one.requested += request(pod.get("spec"), one.resource));
+            if holds_resources(pod) {
+                all.iter_mut().for_each(|one| one.requested += amount(pod.get("spec"), "requests", one.resource));
             }
         });
         all
     }
 }
 
-/// As the scheduler counts it: sidecars run beside all that starts after them, and other init containers alone.
-fn request(spec: Field, resource: &str) -> f64 {
+pub(crate) fn holds_resources(pod: Field) -> bool {
+    !["Succeeded", "Failed"].contains(&pod.at("status.phase").text())
+}
+
+/// A pod's `requests` or `limits`, as the scheduler counts them: sidecars run beside all that starts after them,
+/// and other init containers alone.
+pub(crate) fn amount(spec: Field, side: &str, resource: &str) -> f64 {
     if resource == "pods" {
         return 1.0;
     }
-    let stated = |holder: Field| quantity::parse(holder.at("resources.requests").get(resource).text());
+    let stated = |holder: Field| quantity::parse(holder.get("resources").get(side).get(resource).text());
     let (mut sidecars, mut while_starting) = (0.0, 0.0_f64);
     for container in spec.get("initContainers").items() {
         let own = stated(container).unwrap_or(0.0);
@@ -59,7 +64,7 @@ mod tests {
 
     fn cpu_of(spec: Value) -> f64 {
         let (text, path) = (spec.to_string(), "pod.json".into());
-        request(Source::new(&path, &text, 1).field(&json::parse_without(&text, &[]).ok().unwrap()), "cpu")
+        amount(Source::new(&path, &text, 1).field(&json::parse_without(&text, &[]).ok().unwrap()), "requests", "cpu")
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use std::{rc::Rc, sync::Arc};
 
-use super::{Datum, Listing, Objects, Row, columns};
+use super::{Datum, Listing, Objects, Row, health};
 use crate::{
     archive::lines::indent,
     document::{Field, Item, Role, Syntax},
@@ -156,7 +156,7 @@ fn condition(condition: Field) -> StatusRow {
     StatusRow {
         values: vec![Datum::text(kind.text()), text("status"), since, text("reason"), text("message")],
         line: condition.get("message").or(kind).line(),
-        is_bad: columns::is_bad(condition),
+        is_bad: health::is_bad(condition),
     }
 }
 

@@ -4,7 +4,8 @@ use std::{cmp::Reverse, rc::Rc, sync::Arc};
 
 use super::{
     Datum, Objects,
-    columns::{self, Column, Source},
+    columns::{self, Clock, Column, Shown},
+    health,
 };
 use crate::{
     document::Field,
@@ -72,15 +73,16 @@ impl Objects<'_, '_> {
     }
 
     fn table(self, kind: &KindRef) -> Listing {
-        let (objects, columns) = (self.all(kind), self.columns(kind));
+        let (objects, mut columns) = (self.all(kind), self.columns(kind));
+        columns.retain(|column| column.shown != Shown::IfWide);
         let is_namespaced = objects.iter().any(|object| !object.namespace().is_empty());
         let row = |stored: Stored, object: Field| {
             let key = is_namespaced.then(|| stored.namespace()).into_iter().chain([stored.name()]).map(Datum::text);
             Row {
                 id: stored.id(),
-                values: key.chain(columns.iter().map(|(_, source)| source.datum(object, self.library.now))).collect(),
+                values: key.chain(columns.iter().map(|column| column.datum(object, Clock(self.library.now)))).collect(),
                 labels: relations::labels(object.at("metadata.labels")),
-                is_unhealthy: columns::is_unhealthy(&kind.name, object),
+                is_unhealthy: health::is_unhealthy(&kind.name, object),
                 about: object.at("spec.nodeName").string().map(|node| ObjectRef::named(Kind::Node, &node)),
                 event: None,
             }
@@ -88,7 +90,7 @@ impl Objects<'_, '_> {
         let rows = self.rows(&objects, row);
         let key = is_namespaced.then_some("Namespace").into_iter().chain(["Name"]).map(str::to_owned);
         Listing {
-            columns: key.chain(columns.into_iter().map(|(name, _)| name)).collect(),
+            columns: key.chain(columns.into_iter().map(|column| column.name)).collect(),
             key_column: usize::from(is_namespaced),
             rows,
         }
@@ -102,23 +104,18 @@ impl Objects<'_, '_> {
 
     fn rows(self, objects: &[Stored], row: impl Fn(Stored, Field) -> Row) -> Vec<Row> {
         let mut rows: Vec<Option<Row>> = objects.iter().map(|_| None).collect();
-        self.read(objects, &mut |index, object, _| rows[index] = Some(row(objects[index], object)));
+        let skipped = objects.first().map_or(&[][..], |object| columns::unread_fields(&object.id().kind));
+        self.read_without(skipped, objects, &mut |index, object, _| rows[index] = Some(row(objects[index], object)));
         rows.into_iter().flatten().collect()
     }
 
-    /// Those of its CRD, or else the built-in ones, and the age.
-    fn columns(self, kind: &KindRef) -> Vec<Column> {
-        let mut columns = self.defined_columns(kind);
-        if columns.is_empty() {
-            columns = columns::of_kind(&kind.name, &kind.group).unwrap_or_default();
-        }
-        if columns.iter().all(|(name, _)| name != "Age") {
-            columns.push(("Age".to_owned(), Source::Age(".metadata.creationTimestamp".to_owned())));
-        }
-        columns
+    /// Those after the name: the built-in ones, those of its CRD, or OpenShift's for when that was not gathered.
+    pub(crate) fn columns(self, kind: &KindRef) -> Vec<Column> {
+        let defined = || self.with_definition(kind, columns::of_definition);
+        columns::of_server(kind).or_else(defined).unwrap_or_else(|| columns::without_definition(kind))
     }
 
-    fn defined_columns(self, kind: &KindRef) -> Vec<Column> {
+    pub(super) fn with_definition<T>(self, kind: &KindRef, read: impl Fn(Field) -> T) -> Option<T> {
         let mut definitions = self.kind("CustomResourceDefinition").map(|kind| self.all(kind)).unwrap_or_default();
         definitions.retain(|one| one.name().split_once('.').is_some_and(|(_, group)| *group == *kind.group));
         // Each must be read again, and a group can have dozens. Nearly always its name is the kind's plural.
@@ -126,13 +123,13 @@ impl Objects<'_, '_> {
         if let Some(&usual) = definitions.iter().find(|one| one.name() == usual_name) {
             definitions = vec![usual];
         }
-        let mut columns = Vec::new();
+        let mut found = None;
         self.read(&definitions, &mut |_, definition, _| {
             if definition.at("spec.names.kind").text() == &*kind.name {
-                columns = columns::of_definition(definition);
+                found = Some(read(definition));
             }
         });
-        columns
+        found
     }
 }
 
@@ -151,6 +148,6 @@ fn event_row(stored: Stored, event: Field) -> Row {
     ];
     let first_and_last = last.map(|last| (first.time().unwrap_or(last), last));
     let sighting = Sighting { first_and_last, path: stored.file().path.clone(), line: message.line() };
-    let is_unhealthy = columns::is_unhealthy("Event", event);
+    let is_unhealthy = health::is_unhealthy("Event", event);
     Row { id: stored.id(), values, labels: Vec::new(), is_unhealthy, about, event: Some(sighting) }
 }

@@ -57,6 +57,12 @@ impl<'a> Library<'a> {
         self.volumes.push((origin, volume));
     }
 
+    /// Each with its origin.
+    #[cfg(feature = "cli")]
+    pub(crate) fn volumes(&self) -> &[(String, Volume<'a>)] {
+        &self.volumes
+    }
+
     pub(crate) fn narrow(&mut self, scope: &Scope) {
         let has_others = scope.roots.iter().any(|(.., is_open)| !is_open);
         (self.now, self.store) = (scope.now, scope.store.clone());
@@ -123,7 +129,11 @@ impl<'a> Library<'a> {
 
     /// The logs of containers and journals that are not empty, and have `name` in their path.
     pub(crate) fn logs(&self, name: &str) -> impl Iterator<Item = (usize, LogSource)> {
-        let is_own = |&(file, path): &(usize, &str)| self.size(file) != Some(0) && !path.contains("insights-data/");
+        self.logs_even_empty(name).filter(|(file, _)| self.size(*file) != Some(0))
+    }
+
+    pub(crate) fn logs_even_empty(&self, name: &str) -> impl Iterator<Item = (usize, LogSource)> {
+        let is_own = |(_, path): &(usize, &str)| !path.contains("insights-data/");
         self.paths_with(name).filter(is_own).filter_map(|(file, path)| Some((file, log_source(path)?)))
     }
 

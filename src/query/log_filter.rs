@@ -17,7 +17,7 @@ const MOST_ROWS: usize = 6_000_000;
 const MOST_PATTERNS: usize = 100_000;
 
 #[derive(Clone, Copy)]
-pub(super) struct Row {
+pub(crate) struct Row {
     /// Index into the files.
     pub source: u32,
     /// From 0.
@@ -32,6 +32,16 @@ impl Row {
     }
 }
 
+/// A line that a filter lets through.
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
+pub(crate) struct Passed<'b> {
+    pub row: Row,
+    message: &'b [u8],
+    /// The lines around it, and where in them it lies with its end.
+    pub block: &'b [u8],
+    pub range: std::ops::Range<usize>,
+}
+
 #[derive(Default)]
 pub(super) struct Picked {
     pub rows: Vec<Row>,
@@ -41,7 +51,7 @@ pub(super) struct Picked {
     pub is_cut: bool,
 }
 
-pub(super) struct LogFilter {
+pub(crate) struct LogFilter {
     pub matcher: Option<Matcher>,
     /// The field that is wrong, and how.
     pub mistake: Option<(String, String)>,
@@ -54,7 +64,7 @@ pub(super) struct LogFilter {
 }
 
 impl LogFilter {
-    pub(super) fn of(route: &Route, now: Option<Time>, is_merged: bool) -> Self {
+    pub(crate) fn of(route: &Route, now: Option<Time>, is_merged: bool) -> Self {
         let (from, to) = route.range_near(now);
         let matcher = Matcher::of(route);
         let mistake = match (&matcher, from, to) {
@@ -73,7 +83,7 @@ impl LogFilter {
     }
 
     /// Whether every line is a row, in the order of its file.
-    pub(super) fn changes_nothing(&self) -> bool {
+    pub(crate) fn changes_nothing(&self) -> bool {
         self.matcher.is_none() && self.least == Level::Info && !self.is_folded && !self.needs_time()
     }
 
@@ -86,7 +96,7 @@ impl LogFilter {
         let is_folded = self.is_folded;
         for (source, &file) in (0..).zip(files) {
             library.read(&[file], &mut |_, content| {
-                self.scan(source, content, |row, message| {
+                self.scan(source, content, |Passed { row, message, .. }| {
                     if is_folded { picked.fold(row, pattern_key(message), &mut patterns) } else { picked.push(row) }
                 });
             });
@@ -101,8 +111,7 @@ impl LogFilter {
         picked
     }
 
-    /// Calls `keep` with each line that passes, and its message.
-    fn scan(&mut self, source: u32, content: &mut dyn BufRead, mut keep: impl FnMut(Row, &[u8])) {
+    pub(crate) fn scan(&mut self, source: u32, content: &mut dyn BufRead, mut keep: impl FnMut(Passed)) {
         let (needs_time, mut next_line) = (self.needs_time(), 0_u32);
         // A line without a time continues the one before.
         let (mut time, mut nanoseconds) = (None, 0);
@@ -126,7 +135,12 @@ impl LogFilter {
                     nanoseconds = own.0.saturating_mul(1_000_000_000).saturating_add(header.nanoseconds().into());
                 }
                 if matches && self.is_in_range(time) && header.severity() >= self.least {
-                    keep(Row { source, line, nanoseconds }, header.body);
+                    keep(Passed {
+                        row: Row { source, line, nanoseconds },
+                        message: header.body,
+                        block,
+                        range: start - text.len()..start,
+                    });
                 }
             }
         });

@@ -30,7 +30,10 @@ impl Matcher {
         let ignores_case = !has_capital(&without_syntax(text));
         // A class, a code or a flag can ask for a capital letter without writing one.
         let is_lowered = ignores_case && !holds_any(text, &["[", "\\x", "\\u", "(?"]);
-        let folds_case = ignores_case && !is_lowered;
+        Self::of_regex(text, is_lowered, ignores_case && !is_lowered).map(Some)
+    }
+
+    fn of_regex(text: &str, is_lowered: bool, folds_case: bool) -> Result<Self, String> {
         let regex = RegexBuilder::new(text)
             .case_insensitive(folds_case)
             .unicode(false)
@@ -45,7 +48,13 @@ impl Matcher {
                 )
             })?;
         let starts = starts_of(text, folds_case).unwrap_or_default();
-        Ok(Some(Self { starts, regex: Some(regex), lowered: is_lowered.then(Vec::new) }))
+        Ok(Self { starts, regex: Some(regex), lowered: is_lowered.then(Vec::new) })
+    }
+
+    /// For a caller that decides on case itself.
+    #[cfg(feature = "cli")]
+    pub(crate) fn exact(regex: &str, ignores_case: bool) -> Result<Self, String> {
+        Self::of_regex(regex, false, ignores_case)
     }
 
     /// Calls `each` with every line of `block` that matches: where it starts, its text, and the match within it.

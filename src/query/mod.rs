@@ -3,21 +3,30 @@
 pub(crate) mod allocation;
 pub(crate) mod change;
 pub(crate) mod chunks;
-mod columns;
+pub(crate) mod columns;
 mod describe;
 pub(crate) mod error_lines;
+#[cfg(feature = "cli")]
+pub(crate) mod field_selector;
 mod get;
+mod health;
 pub(crate) mod kind_names;
 pub(crate) mod library;
-mod log_filter;
+pub(crate) mod log_filter;
 pub(crate) mod log_view;
 pub(crate) mod machine_config;
-mod matcher;
+pub(crate) mod matcher;
 mod read;
+#[cfg(feature = "cli")]
+pub(crate) mod resource;
+#[cfg(feature = "cli")]
+pub(crate) mod safe_lines;
 pub(crate) mod search;
 #[cfg(any(feature = "web", test))]
 pub(crate) mod source_labels;
 pub(crate) mod trouble;
+#[cfg(feature = "cli")]
+mod yaml_line;
 
 use std::{cell::RefCell, collections::BTreeMap, rc::Rc};
 

@@ -27,6 +27,32 @@ impl<'o> Objects<'o, '_> {
     /// Calls `each` in the order that is quickest. An object that can no longer be read is left out, and the
     /// library notes why.
     pub(crate) fn read(self, objects: &[Stored], each: Each) {
+        self.read_without(BULKY_FIELDS, objects, each);
+    }
+
+    /// The same, with other fields left out than the bulky ones.
+    pub(crate) fn read_without(self, skipped: &[&str], objects: &[Stored], each: Each) {
+        self.texts(objects, &mut |index, item| match (item, objects[index].file()) {
+            (Some(item), file) => {
+                file.syntax.with_object(&file.path, item, skipped, |object| each(index, object, Some(item)));
+            }
+            (None, _) => objects[index].fields().into_iter().for_each(|whole| each(index, whole, None)),
+        });
+    }
+
+    /// Those in whose text `word` may stand. Far quicker than parsing all.
+    #[cfg(feature = "cli")]
+    pub(crate) fn mentioning<'s>(self, objects: &[Stored<'s>], word: &str) -> Vec<Stored<'s>> {
+        let (finder, mut found) = (memchr::memmem::Finder::new(word), Vec::new());
+        self.texts(objects, &mut |index, item| {
+            found.extend(item.is_none_or(|item| finder.find(item.text).is_some()).then_some(index))
+        });
+        found.sort_unstable();
+        found.into_iter().map(|index| objects[index]).collect()
+    }
+
+    /// An object that is no document has no text.
+    fn texts(self, objects: &[Stored], each: &mut dyn FnMut(usize, Option<&Item>)) {
         let (mut cached, mut uncached) = (Vec::new(), Uncached::new());
         for (index, object) in objects.iter().enumerate() {
             match (object.document(), object.cached()) {
@@ -35,13 +61,10 @@ impl<'o> Objects<'o, '_> {
                     let file = object.file();
                     uncached.entry((&file.origin, &file.path)).or_default().insert(document.ordinal, index);
                 }
-                (None, _) => object.fields().into_iter().for_each(|whole| each(index, whole, None)),
+                (None, _) => each(index, None),
             }
         }
-        let mut parse = |index: usize, item: &Item| {
-            let file = objects[index].file();
-            file.syntax.with_object(&file.path, item, BULKY_FIELDS, |object| each(index, object, Some(item)));
-        };
+        let mut parse = |index: usize, item: &Item| each(index, Some(item));
         from_cache(objects, cached, &mut parse);
         self.read_again(objects, &uncached, &mut parse);
     }

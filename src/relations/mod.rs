@@ -19,6 +19,20 @@ pub(crate) enum Relation {
     Mounts,
 }
 
+#[cfg(feature = "cli")]
+impl Relation {
+    pub(crate) fn verb(self) -> &'static str {
+        match self {
+            Self::OwnedBy => "owned by",
+            Self::RunsOn => "runs on",
+            Self::Selects => "selects",
+            Self::RoutesTo => "routes to",
+            Self::Calls => "calls",
+            Self::Mounts => "mounts",
+        }
+    }
+}
+
 /// What a field points at.
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) enum Related {

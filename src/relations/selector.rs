@@ -1,6 +1,9 @@
 //! Label selectors, as `oc get -l` takes them and as objects state them.
 
-use crate::{document::Field, text::regex};
+use crate::{
+    document::Field,
+    text::{regex, words::prose},
+};
 
 /// Selects what meets all of its requirements.
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -24,6 +27,12 @@ impl Selector {
         };
         let terms = text.split(is_separator).map(str::trim).filter(|term| !term.is_empty());
         terms.map(|term| Requirement::parse(term).ok_or(term)).collect::<Result<_, _>>().map(Self)
+    }
+
+    /// What to tell the user about a term that is none.
+    pub(crate) fn mistake(term: &str) -> String {
+        let forms = "a=b, a!=b, a, !a, a in (b,c) or a notin (b,c)";
+        format!("“{}” is no label selector. Write {forms}, joined by commas.", prose(term))
     }
 
     /// From `matchLabels` and `matchExpressions`, or from a Service's plain map. None if it requires nothing.

@@ -93,3 +93,10 @@ fn bounded(gaps: &[Gap]) -> Vec<Gap> {
     let shown = unreadable.iter().take(MOST_GAPS).copied().chain(&more).chain(not_collected);
     shown.map(|gap| Gap { kind: gap.kind, text: clip(&gap.text, 1000) }).collect()
 }
+
+#[cfg(feature = "cli")]
+impl Analysis {
+    pub(crate) fn is_only_insights(&self) -> bool {
+        !self.input.opened.is_empty() && self.input.opened.iter().all(|one| one.kind == kind(Layout::Insights))
+    }
+}

@@ -3,7 +3,7 @@
 //! Fields are only ever added, and every one has a default, so that stored reports keep opening.
 
 mod analysis;
-mod anonymous;
+pub(crate) mod anonymous;
 pub(crate) mod build;
 pub mod chain;
 pub(crate) mod checks;
@@ -40,7 +40,7 @@ pub use verdict::{State, Verdict};
 
 use crate::{
     import::misfit::is_misfit,
-    model::{Cluster, Gap, GapKind, Install},
+    model::{Cluster, Gap, GapKind, Install, Release},
     rules::{Finding, Severity},
     store::Store,
     text::{excerpt::clip, time::Time},
@@ -152,6 +152,11 @@ impl Facts {
     }
 
     /// Kubernetes writes its versions as `v1.30.2`, and OpenShift without the letter.
+    /// Of OpenShift.
+    pub(crate) fn release(&self) -> Option<Release> {
+        self.version.as_deref().filter(|_| !self.is_plain_kubernetes()).and_then(Release::parse)
+    }
+
     pub(crate) fn is_plain_kubernetes(&self) -> bool {
         self.version.as_ref().is_some_and(|version| version.starts_with("v1."))
     }

@@ -29,14 +29,9 @@ pub(crate) fn checklist<'a>(analysis: &'a Analysis, update_to: Option<&str>) -> 
         ("What will break after it", of(Obstacle::Breaks)),
     ];
     sections.retain(|(_, findings)| !findings.is_empty());
-    let own = analysis
-        .cluster
-        .version
-        .as_deref()
-        .filter(|_| !analysis.cluster.is_plain_kubernetes())
-        .and_then(Release::parse);
+    let own = analysis.cluster.release();
     let wanted = update_to.and_then(Release::parse);
-    let target = wanted.or(own.map(|own| Release(own.0, own.1.saturating_add(1))));
+    let target = wanted.or(own.map(Release::next));
     let update = target.map_or("an update".to_owned(), |target| format!("the update to {target}"));
     let is_possible = update_to.is_none()
         || wanted.is_some_and(|wanted| wanted.0 >= 4 && Some(wanted) > own && !analysis.cluster.is_plain_kubernetes());

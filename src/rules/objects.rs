@@ -18,8 +18,8 @@ pub(super) fn check(case: &Case) -> Vec<Vec<Draft>> {
 
 fn drafts(case: &Case, rule: &ObjectRule) -> Vec<Draft> {
     let objects = case.store.all(&rule.kind).into_iter().flatten();
-    let within = objects.filter(|stored| case.focus.covers(stored.namespace()));
-    let Judged { hits, unjudged } = rule.judge(within.filter_map(|stored| Some((stored, stored.fields()?))));
+
+    let Judged { hits, unjudged } = rule.judge(objects.filter_map(|stored| Some((stored, stored.fields()?))));
     let refusal = unjudged.map(|why| {
         let title = format!("The rule {} could not judge every object", rule.definition.name);
         Draft { finding: finding(rule, title, why), ..Draft::default() }.alarm_policy(AlarmPolicy::Note)

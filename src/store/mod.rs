@@ -6,6 +6,8 @@
 
 mod intake;
 pub(crate) mod made_up;
+#[cfg(feature = "cli")]
+pub(crate) mod shelved;
 mod writer;
 
 use std::{
@@ -16,6 +18,8 @@ use std::{
 
 pub(crate) use intake::{Intake, Reads};
 pub(crate) use writer::{Found, Writer};
+
+use serde::{Deserialize, Serialize};
 
 use crate::{
     document::{Field, Kept, Role, Syntax},
@@ -34,6 +38,7 @@ pub(crate) struct Store {
 }
 
 /// A member of the input that holds objects.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct File {
     /// The file or folder that the user gave.
     pub origin: String,
@@ -42,7 +47,7 @@ pub(crate) struct File {
 }
 
 /// Where in its file an object's text lies.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Document {
     /// Among the documents of the file.
     pub ordinal: u32,
@@ -51,7 +56,11 @@ pub(crate) struct Document {
 
 /// The texts of some objects of one file, packed together.
 #[derive(Clone)]
-pub(crate) struct Packed(Arc<[u8]>);
+pub(crate) struct Packed {
+    /// Those of a store that was read from its index lie in one buffer.
+    buffer: Arc<Vec<u8>>,
+    range: Range<usize>,
+}
 
 #[derive(Clone)]
 struct Record {
@@ -201,14 +210,19 @@ impl<'s> Stored<'s> {
 
 impl Packed {
     fn of(text: &[u8]) -> Self {
-        Self(lz4_flex::compress_prepend_size(text).into())
+        let buffer = lz4_flex::compress_prepend_size(text).as_slice().to_vec();
+        Self { range: 0..buffer.len(), buffer: buffer.into() }
+    }
+
+    pub(crate) fn bytes(&self) -> &[u8] {
+        self.buffer.get(self.range.clone()).unwrap_or_default()
     }
 
     pub(crate) fn unpacked(&self) -> Vec<u8> {
-        lz4_flex::decompress_size_prepended(&self.0).unwrap_or_default()
+        lz4_flex::decompress_size_prepended(self.bytes()).unwrap_or_default()
     }
 
     pub(crate) fn is(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
+        std::ptr::eq(self.bytes(), other.bytes())
     }
 }

@@ -85,7 +85,7 @@ impl<'w> Writer<'w> {
             return;
         }
         let packed = Packed::of(&self.run);
-        self.intake.cached_bytes += packed.0.len();
+        self.intake.cached_bytes += packed.bytes().len();
         self.run.clear();
         for (kind, record, range) in self.in_run.drain(..) {
             self.store.kinds.entry(kind).or_default().push(Record { cached: Some((packed.clone(), range)), ..record });

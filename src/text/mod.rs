@@ -5,6 +5,8 @@ pub mod excerpt;
 pub mod go_error;
 
 pub(crate) mod kubectl;
+#[cfg(feature = "cli")]
+pub(crate) mod oc_yaml;
 pub(crate) mod quantity;
 pub mod redact;
 pub(crate) mod route;

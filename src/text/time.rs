@@ -112,6 +112,27 @@ pub fn age(seconds: Seconds) -> String {
     }
 }
 
+/// An age exactly as `oc get` prints it, with a second unit while that still matters.
+pub(crate) fn exact_age(seconds: Seconds) -> String {
+    const YEAR: Seconds = 365 * DAY;
+    let alone = |unit: Seconds, name: &str| format!("{}{name}", seconds.max(0) / unit);
+    let with_rest = |unit: Seconds, name: &str, lesser: Seconds, lesser_name: &str| match seconds % unit / lesser {
+        0 => alone(unit, name),
+        rest => format!("{}{rest}{lesser_name}", alone(unit, name)),
+    };
+    match seconds {
+        _ if seconds < 2 * MINUTE => alone(1, "s"),
+        _ if seconds < 10 * MINUTE => with_rest(MINUTE, "m", 1, "s"),
+        _ if seconds < 3 * HOUR => alone(MINUTE, "m"),
+        _ if seconds < 8 * HOUR => with_rest(HOUR, "h", MINUTE, "m"),
+        _ if seconds < 2 * DAY => alone(HOUR, "h"),
+        _ if seconds < 8 * DAY => with_rest(DAY, "d", HOUR, "h"),
+        _ if seconds < 2 * YEAR => alone(DAY, "d"),
+        _ if seconds < 8 * YEAR => with_rest(YEAR, "y", DAY, "d"),
+        _ => alone(YEAR, "y"),
+    }
+}
+
 /// `40 s`, `12 min`, `3 h 5 min`, `30 days`.
 pub fn duration(seconds: Seconds) -> String {
     let seconds = seconds.max(0);
@@ -160,6 +181,13 @@ mod tests {
         assert_eq!(parse_age("4d13h"), Some(4 * DAY + 13 * HOUR));
         for word in ["", "m", "12", "Ready", "v1.17", "5é"] {
             assert_eq!(parse_age(word), None, "{word}");
+        }
+    }
+
+    #[test]
+    fn each_form_of_an_age_ends_where_that_of_oc_does() {
+        for age in ["119s", "2m", "9m59s", "10m", "179m", "3h", "7h59m", "47h", "7d23h", "729d", "7y364d", "8y"] {
+            assert_eq!(super::exact_age(super::parse_age(age).unwrap()), age);
         }
     }
 }

@@ -1,15 +1,15 @@
 // Prints mustsee's speed and memory beside baselines from the same run. `scripts/benchmark` starts it.
-import { spawnSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { readFileSync, readdirSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { gzipSync } from "node:zlib";
-import { ROOT, drop, sees, startSite, visit } from "./site.js";
+import { MUSTSEE, ROOT, drop, sees, startSite, visit } from "./site.js";
 
-const MUSTSEE = join(ROOT, "target/release/mustsee");
 const MIB = 1 << 20;
 /** Above this packed size, one run is long enough to be steady. */
 const LARGE = 500e6;
 const site = await startSite();
+process.env.XDG_CACHE_HOME = site.folder;
 
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 const ms = (time) => `${time.toFixed(0)} ms`;
@@ -116,6 +116,29 @@ async function gather(path, pack) {
   row("Verdict", page.verdict);
 }
 
+/** A first question against the verdict, and later ones against `gzip -dc`. */
+async function questions(path) {
+  console.log(`\nQuestions to ${basename(path)}`);
+  const ask = (question) => () => run(MUSTSEE, ...question.split(" "), "--from", path);
+  const afresh = () => run(MUSTSEE, "--clear-index") && ask("get pods -A")();
+  const [gzip, verdict, first] = await medians(3, [() => run("gzip", "-dc", path), () => run(MUSTSEE, path), afresh]);
+  row("A first get pods -A", ms(first.time), ratio(first.time, verdict.time, "verdict"), `${first.memory.toFixed(0)} MiB`);
+  const answer = (...words) => execFileSync(MUSTSEE, [...words, "--from", path], { encoding: "utf8", maxBuffer: 1 << 30 });
+  const logs = JSON.parse(answer("show", "logs", "--json")).sections[0].rows.filter((log) => log.Namespace && log.Runs.includes("current"));
+  const { Namespace: namespace, "Pod or Node": pod, "Container or unit": container } = logs.at(-1);
+  const later = [
+    ["get pods -A", "get pods -A"],
+    ["get co", "get co"],
+    ["get events -A", "get events -A"],
+    ["get cm -A", "get cm -A"],
+    ["describe a pod", `describe pod ${pod} -n ${namespace}`],
+    ["describe a Node", `describe ${answer("get", "nodes", "-o", "name").split("\n")[0]}`],
+    ["logs", `logs ${pod} -n ${namespace} -c ${container}`],
+  ];
+  const times = await medians(5, later.map(([, question]) => ask(question)));
+  later.forEach(([name], index) => row(`Then ${name}`, ms(times[index].time), `${(times[index].time / gzip.time).toFixed(3)} × gzip`));
+}
+
 async function crowd() {
   console.log("\n500 Nodes, 20,000 CSRs, 20,000 pods and 200,000 events, against a tenth of each");
   const paths = [site.synthesize("tenth.tar.gz", "crowd", 50), site.synthesize("crowd.tar.gz", "crowd", 500)];
@@ -149,8 +172,10 @@ async function firstLoad() {
 try {
   const pack = site.synthesize("pack.toml", "pack", 1000);
   const given = process.argv.slice(2);
-  for (const path of given.length ? given : [80, 1024].map((size) => site.synthesize(`synthetic-${size}MiB.tar.gz`, "gather", size))) await gather(path, pack);
-  for (const part of [crowd, configMaps, firstLoad]) await part();
+  const paths = given.length ? given : [80, 1024].map((size) => site.synthesize(`synthetic-${size}MiB.tar.gz`, "gather", size));
+  const isWanted = (part) => !process.env.ONLY || process.env.ONLY.split(",").includes(part.name);
+  for (const path of paths) for (const part of [gather, questions].filter(isWanted)) await part(path, pack);
+  for (const part of [crowd, configMaps, firstLoad].filter(isWanted)) await part();
 } finally {
   await site.stop();
 }

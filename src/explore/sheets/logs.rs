@@ -80,9 +80,9 @@ pub(crate) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
             vec![open, Cell::from("Clear").to(route.with("pick", ""))],
         )]));
     }
-    sheet.control("text", "Filter", ControlKind::Text).table(
-        route,
-        &["Namespace", "Pod or Node", "Container or unit", "Runs", "Size", "Merge"],
-        rows,
-    )
+    let columns = ["Namespace", "Pod or Node", "Container or unit", "Runs", "Size", "Merge"];
+    // Only the page can merge.
+    let shown = columns.len() - usize::from(route.get("page") == Sheet::EVERY_PAGE);
+    rows.iter_mut().for_each(|row| row.truncate(shown));
+    sheet.control("text", "Filter", ControlKind::Text).table(route, &columns[..shown], rows)
 }

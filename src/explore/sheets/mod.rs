@@ -8,6 +8,8 @@ mod changes;
 mod etcd;
 mod files;
 pub(crate) mod find;
+#[cfg(feature = "cli")]
+mod hosts;
 mod logs;
 mod machine_configs;
 mod moment;
@@ -15,7 +17,9 @@ mod network;
 mod node;
 mod nodes;
 mod object;
-mod resources;
+pub(crate) mod resources;
+#[cfg(feature = "cli")]
+mod timeline;
 mod update;
 mod workloads;
 
@@ -36,6 +40,11 @@ pub(crate) fn build(explorer: &Explorer, route: &Route) -> Sheet {
         "files" => files::sheet,
         "find" => find::sheet,
         "logs" => logs::sheet,
+        // The page draws these two from the same rows of the report.
+        #[cfg(feature = "cli")]
+        "hosts" => hosts::sheet,
+        #[cfg(feature = "cli")]
+        "timeline" => timeline::sheet,
         "machineconfigs" => machine_configs::sheet,
         "moment" => moment::sheet,
         "update" => update::sheet,

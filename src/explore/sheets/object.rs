@@ -49,8 +49,7 @@ pub(crate) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
 fn facts(explorer: &Explorer, object: &Description) -> Vec<(String, Vec<Cell>)> {
     let (id, request) = (&object.id, object.request.clone().unwrap_or_default());
     let texts = |texts: &[String]| texts.iter().filter(|text| !text.is_empty()).map(Cell::from).collect::<Vec<_>>();
-    let findings =
-        explorer.findings(|finding| explorer.analysis.subjects(finding).iter().any(|subject| subject.may_be(id)));
+    let findings = explorer.findings(|finding| explorer.findings_about(id).any(|about| about.id == finding.id));
     let related = |wanted: Relation| {
         let targets = object.related.iter().filter(|(relation, _)| *relation == wanted).map(|(_, target)| target);
         targets.map(|target| Cell::from(format!("{} {}", target.kind.name, target.name)).to(target.route())).collect()

@@ -65,10 +65,7 @@ fn table(explorer: &Explorer, route: &Route, key: &str, sheet: Sheet) -> Sheet {
     };
     let selector = match Selector::parse(route.get("label")) {
         Ok(selector) => selector,
-        Err(term) => {
-            let forms = "a=b, a!=b, a, !a, a in (b,c) or a notin (b,c)";
-            return sheet.note(format!("“{}” is no label selector. Write {forms}, joined by commas.", prose(term)));
-        }
+        Err(term) => return sheet.note(Selector::mistake(term)),
     };
     let filter = Filter { namespace: route.get("namespace"), selector, only_unhealthy: route.has("unhealthy") };
     let listing = explorer.objects().get(kind);

@@ -14,12 +14,7 @@ use crate::{
 pub(crate) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
     let analysis = explorer.analysis();
     let checklist = update::checklist(analysis, Some(route.get("to")).filter(|to| !to.is_empty()));
-    let own = analysis
-        .cluster
-        .version
-        .as_deref()
-        .filter(|_| !analysis.cluster.is_plain_kubernetes())
-        .and_then(Release::parse);
+    let own = analysis.cluster.release();
     let releases = own
         .into_iter()
         .flat_map(|Release(major, minor)| (1..=4).map(move |step| Release(major, minor.saturating_add(step))));

@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::{
     model::{Name, Place},
     text::time::{MINUTE, Millis, Seconds, Time},
 };
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct AuditLog {
     pub path: Arc<str>,
     pub first_id: String,
@@ -34,7 +36,7 @@ impl AuditLog {
 }
 
 /// What held a request up, where that tells groups apart.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum Delay {
     #[default]
     None,
@@ -46,7 +48,7 @@ pub(crate) enum Delay {
     ColdCache,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct RequestGroup {
     pub user: Name,
     pub verb: Name,
@@ -63,7 +65,7 @@ pub(crate) struct RequestGroup {
     pub sample: Option<Box<Request>>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Request {
     pub time: Time,
     pub user: String,
@@ -85,7 +87,7 @@ pub(crate) struct Request {
 }
 
 /// A row of an API server's table of priority levels.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct PriorityLevel {
     pub server: String,
     pub name: String,

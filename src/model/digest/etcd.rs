@@ -2,10 +2,12 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
+use serde::{Deserialize, Serialize};
+
 use super::Series;
 use crate::{model::Place, text::time::Time};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum EtcdSign {
     SlowSync,
     SlowApply,
@@ -19,7 +21,7 @@ pub(crate) enum EtcdSign {
     NoSpace,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct EtcdLog {
     pub path: Arc<str>,
     /// None for a log that was given alone.

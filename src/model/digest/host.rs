@@ -2,12 +2,14 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
+use serde::{Deserialize, Serialize};
+
 use crate::{
     model::{Place, SourcedText, Stamp},
     text::time::{Seconds, Time},
 };
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum HostSign {
     FileSystemDown,
     DiskError,
@@ -26,7 +28,7 @@ pub(crate) enum HostSign {
     ClockUnsynchronised,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) enum HostTime {
     Uptime(Seconds),
     /// From `dmesg -T`, in a zone that it does not name.
@@ -34,7 +36,7 @@ pub(crate) enum HostTime {
     Stamp(Stamp),
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct HostLog {
     pub path: Arc<str>,
     /// None where the lines name their hosts, or nothing does.
@@ -52,7 +54,7 @@ pub(crate) struct HostLog {
 }
 
 /// All lines with one sign about one thing.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct HostEvent {
     pub count: u32,
     pub first: Option<HostTime>,
@@ -62,7 +64,7 @@ pub(crate) struct HostEvent {
 }
 
 /// The first start of a kubelet in a boot.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Boot {
     pub host: String,
     pub time: Stamp,

@@ -1,5 +1,7 @@
 //! What is kept of sources that are too large to keep: counts over time, and a few lines to quote.
 
+use serde::{Deserialize, Serialize};
+
 mod audit;
 mod etcd;
 mod host;
@@ -14,7 +16,7 @@ pub(crate) use host::{Boot, HostEvent, HostLog, HostSign, HostTime};
 pub(crate) use object::{Affliction, Ailment, ApiUse, ApiUser, Certificate, Edit, PodShape, VersionCap};
 pub(crate) use series::Series;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Digests {
     pub etcd_logs: Vec<EtcdLog>,
     pub host_logs: Vec<HostLog>,

@@ -1,12 +1,14 @@
 //! What is drawn from objects of which few matter, or which are too bulky to keep.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{
     model::{ObjectRef, Place, Release, SourcedText},
     text::time::Time,
 };
 
 /// An entry of `managedFields` that a person's tool wrote.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Edit {
     pub object: ObjectRef,
     pub time: Time,
@@ -18,7 +20,7 @@ pub(crate) struct Edit {
 }
 
 /// The first certificate of a Secret, or one of a bundle that the user supplied.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Certificate {
     pub holder: ObjectRef,
     pub subject: String,
@@ -32,7 +34,7 @@ pub(crate) struct Certificate {
 }
 
 /// An APIRequestCount.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct ApiUse {
     /// Such as `ingresses.v1beta1.extensions`.
     pub api: String,
@@ -45,7 +47,7 @@ pub(crate) struct ApiUse {
     pub place: Place,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct ApiUser {
     pub name: String,
     pub agent: String,
@@ -55,7 +57,7 @@ pub(crate) struct ApiUser {
 }
 
 /// Something wrong that any object may show.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Ailment {
     pub object: ObjectRef,
     pub owner: Option<String>,
@@ -65,7 +67,7 @@ pub(crate) struct Ailment {
     pub said: SourcedText,
 }
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum Affliction {
     /// Its type and status, as in `Ready=False`, or the phase.
     BadCondition(String),
@@ -74,14 +76,14 @@ pub(crate) enum Affliction {
 }
 
 /// The labels that some of a namespace's running or waiting pods have.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct PodShape {
     pub namespace: String,
     pub labels: Vec<String>,
 }
 
 /// The newest OpenShift release that an add-on operator allows.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct VersionCap {
     pub operator: ObjectRef,
     pub release: Release,

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 use crate::{
     model::Place,
     text::time::{MINUTE, Millis, Time},
@@ -10,7 +12,7 @@ use crate::{
 /// Over a month of minutes. Past that the oldest go, and still count in the totals.
 const MOST_MINUTES: usize = 50_000;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Series {
     pub count: u32,
     pub minutes: BTreeMap<Time, Minute>,
@@ -20,7 +22,7 @@ pub(crate) struct Series {
     pub last: Option<Sample>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Minute {
     pub count: u32,
     pub worst: Millis,
@@ -28,7 +30,7 @@ pub(crate) struct Minute {
     pub place: Place,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Sample {
     pub time: Option<Time>,
     pub length: Millis,

@@ -17,35 +17,85 @@ use super::Analysis;
 use crate::text::time::Time;
 
 /// What the receiver of such a report is told.
-pub(super) const NOTICE: &str =
+pub(crate) const NOTICE: &str =
     "Names and addresses in this report are stand-ins, so its commands will not run as they are.";
 
 /// Fields that hold the report's own words, which a program reads back.
 const FIXED_FIELDS: &str = "rule findings caused_by cause fingerprint link severity certainty state kind health steps \
     area areas command now role outcome status version platform install";
 
-/// `words` are the user's own, and go even within other words.
+/// The stand-ins of one report, for any text of its input.
+pub(crate) struct StandIns {
+    names: Names,
+    domains: Domains,
+    numbers: Numbers,
+    /// By its stand-in, each address or domain that an answer has shown.
+    #[cfg(feature = "cli")]
+    shown: BTreeMap<String, String>,
+}
+
+impl StandIns {
+    /// `words` are the user's own, and go even within other words.
+    pub(crate) fn of(report: &Analysis, words: &[String]) -> Self {
+        let mut stand_ins = Self {
+            names: Names::of(report, words),
+            domains: Domains::default(),
+            numbers: Numbers::default(),
+            #[cfg(feature = "cli")]
+            shown: BTreeMap::new(),
+        };
+        // A first round learns the domains, so that they are known out of context too.
+        report.visit_texts(&mut |field, text| drop(stand_ins.in_field(report, field, text)));
+        stand_ins
+    }
+
+    fn put_in(&mut self, text: &str) -> String {
+        let text = shapes::replaced(&self.names.replaced(text), &mut self.numbers);
+        self.domains.replaced(&text, &mut self.numbers)
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn put_in_and_remember(&mut self, text: &str) -> String {
+        let changed = self.put_in(text);
+        let words = |text| dotted_word().find_iter(text).map(|word| word.as_str()).collect::<Vec<_>>();
+        let (old, new) = (words(text), words(&changed));
+        let pairs = new.iter().zip(&old).filter(|(stand_in, name)| old.len() == new.len() && stand_in != name);
+        self.shown.extend(pairs.map(|(stand_in, name)| ((*stand_in).to_owned(), (*name).to_owned())));
+        changed
+    }
+
+    /// With the real names again, for a question that was put in stand-ins. A regular expression may escape their dots.
+    #[cfg(feature = "cli")]
+    pub(crate) fn taken_out(&self, text: &str) -> String {
+        let real = |word: &regex::Captures| {
+            self.shown.get(&word[0].replace('\\', "")).map_or(&word[0], String::as_str).to_owned()
+        };
+        self.names.restored(&dotted_word().replace_all(text, real))
+    }
+
+    fn in_field(&mut self, report: &Analysis, field: &str, text: &str) -> String {
+        let is_fixed = match field {
+            "id" => report.details.contains_key(text),
+            "source" => report.input.clusters.iter().all(|choice| choice.source != text),
+            _ => FIXED_FIELDS.split(' ').any(|fixed| fixed == field) || is_time(text),
+        };
+        if is_fixed { text.to_owned() } else { self.put_in(text) }
+    }
+}
+
 pub(super) fn anonymous(report: &Analysis, words: &[String]) -> Analysis {
-    let (names, mut domains, mut numbers) = (Names::of(report, words), Domains::default(), Numbers::default());
-    let is_fixed = |field: &str, text: &str| match field {
-        "id" => report.details.contains_key(text),
-        "source" => report.input.clusters.iter().all(|choice| choice.source != text),
-        _ => FIXED_FIELDS.split(' ').any(|fixed| fixed == field) || is_time(text),
-    };
-    let mut change = |field: &str, text: &str| {
-        if is_fixed(field, text) {
-            return text.to_owned();
-        }
-        let text = shapes::replaced(&names.replaced(text), &mut numbers);
-        domains.replaced(&text, &mut numbers)
-    };
-    // The first round learns the domains, so that the second knows them out of context too.
-    report.visit_texts(&mut |field, text| drop(change(field, text)));
+    let mut stand_ins = StandIns::of(report, words);
     // Failing that, nothing is better than a report that still has the names.
-    let mut anonymous = report.map_texts(&mut change).unwrap_or_default();
+    let mut anonymous =
+        report.map_texts(&mut |field, text| stand_ins.in_field(report, field, text)).unwrap_or_default();
     anonymous.report.private_names.clear();
     anonymous.has_stand_ins = true;
     anonymous
+}
+
+#[cfg(feature = "cli")]
+fn dotted_word() -> &'static regex::Regex {
+    crate::text::regex!(r"[A-Za-z0-9-]+(?:\\?\.[A-Za-z0-9-]+)+")
 }
 
 fn is_time(text: &str) -> bool {

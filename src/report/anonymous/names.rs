@@ -118,6 +118,17 @@ impl Names {
         changed + &text[done..]
     }
 
+    /// Where several names share a stand-in, it stands for the longest.
+    #[cfg(feature = "cli")]
+    pub(super) fn restored(&self, text: &str) -> String {
+        let mut entries: Vec<(&str, &str)> =
+            self.entries.iter().map(|(name, (stand_in, _))| (&**stand_in, &**name)).collect();
+        entries.sort_by_key(|(stand_in, name)| Reverse((stand_in.len(), name.len())));
+        let (stand_ins, names): (Vec<&str>, Vec<&str>) = entries.into_iter().unzip();
+        let finder = AhoCorasick::builder().match_kind(aho_corasick::MatchKind::LeftmostFirst).build(stand_ins);
+        finder.map_or_else(|_| text.to_owned(), |finder| finder.replace_all(text, &names))
+    }
+
     fn whole_names<'s>(&'s self, text: &'s str) -> impl Iterator<Item = (Range<usize>, &'s str)> {
         self.finder.iter().flat_map(move |finder| finder.find_overlapping_iter(text)).filter_map(move |hit| {
             let (_, (stand_in, reach)) = &self.entries[hit.pattern().as_usize()];

@@ -44,7 +44,7 @@ use crate::{
 const GRACE: Seconds = 2 * MINUTE;
 
 fn is_judged(case: &Case, namespace: &str) -> bool {
-    case.cluster.is_gathered() && !is_platform_namespace(namespace) && case.focus.covers(namespace)
+    case.cluster.is_gathered() && !is_platform_namespace(namespace)
 }
 
 fn namespaces<'a, 'c>(case: &'a Case<'c>) -> impl Iterator<Item = &'a Namespace<'c>> {

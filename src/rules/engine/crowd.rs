@@ -1,6 +1,9 @@
 //! Keeps a verdict short where one rule has found hundreds of things.
 
-use super::draft::{AlarmPolicy, Draft};
+use super::{
+    draft::{AlarmPolicy, Draft},
+    focus::Focus,
+};
 
 /// Of one rule or signature, this many findings stand alone.
 pub(super) const MOST_OF_A_KIND: usize = 20;
@@ -30,6 +33,12 @@ pub(crate) fn thinned(drafts: Vec<Draft>) -> Vec<Draft> {
         alike
     };
     by_policy.into_iter().flat_map(thin).collect()
+}
+
+/// The same apart for what the user asked about, so that it is not merged into a crowd elsewhere.
+pub(super) fn thinned_apart(drafts: Vec<Draft>, focus: &Focus) -> Vec<Draft> {
+    let (asked, others) = drafts.into_iter().partition(|draft| focus.names(draft));
+    [asked, others].into_iter().flat_map(thinned).collect()
 }
 
 fn merged(drafts: Vec<Draft>) -> Option<Draft> {

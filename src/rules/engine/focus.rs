@@ -28,15 +28,24 @@ impl Focus {
         self.namespaces.is_empty() || self.namespaces.contains(namespace)
     }
 
+    /// Whether one of its subjects is in a namespace that was asked for by name.
+    pub(super) fn names(&self, draft: &Draft) -> bool {
+        let is_named = |subject: &ObjectRef| {
+            self.namespaces.contains(if &*subject.kind.name == "Namespace" {
+                &*subject.name
+            } else {
+                subject.namespace()
+            })
+        };
+        draft.subjects.iter().any(is_named)
+    }
+
     /// Of `order`, what is about the namespaces, and all that it follows from.
     pub(super) fn narrowed(&self, drafts: &[Draft], mut order: Vec<usize>) -> Vec<usize> {
         if self.namespaces.is_empty() {
             return order;
         }
-        let is_within = |subject: &ObjectRef| {
-            self.covers(if &*subject.kind.name == "Namespace" { &subject.name } else { subject.namespace() })
-        };
-        let within = order.iter().copied().filter(|&index| drafts[index].subjects.iter().any(is_within));
+        let within = order.iter().copied().filter(|&index| self.names(&drafts[index]));
         let kept: BTreeSet<usize> =
             within.flat_map(|index| ancestors(drafts, index).into_iter().chain([index])).collect();
         order.retain(|index| kept.contains(index));

@@ -33,8 +33,8 @@ pub fn diagnose(case: &Case) -> Vec<Finding> {
 }
 
 pub(crate) fn diagnose_in_detail(case: &Case) -> Vec<(Finding, Detail)> {
-    let mut drafts: Vec<Draft> = RULES.iter().flat_map(|rule| crowd::thinned((rule.check)(case))).collect();
-    drafts.extend(objects::check(case).into_iter().flat_map(crowd::thinned));
+    let by_rule = RULES.iter().map(|rule| (rule.check)(case)).chain(objects::check(case));
+    let mut drafts: Vec<Draft> = by_rule.flat_map(|drafts| crowd::thinned_apart(drafts, &case.focus)).collect();
     drafts.iter_mut().for_each(Draft::depend_on_named_webhook);
     link::link(&mut drafts);
     alert_firing::add(case, &mut drafts);

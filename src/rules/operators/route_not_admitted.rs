@@ -15,8 +15,7 @@ pub(crate) const RULE: Rule = Rule {
 };
 
 fn check(case: &Case) -> Vec<Draft> {
-    let is_judged = |route: &Stored| is_platform_namespace(route.namespace()) || case.focus.covers(route.namespace());
-    case.all("Route.route.openshift.io").filter(is_judged).filter_map(|route| draft(case, route)).collect()
+    case.all("Route.route.openshift.io").filter_map(|route| draft(case, route)).collect()
 }
 
 /// One router's refusal, if that is its answer.

@@ -14,5 +14,5 @@ use crate::{model::Release, rules::Case};
 fn span(case: &Case) -> Option<(Release, Release)> {
     let own = case.release?;
     let wanted = case.focus.update_to.as_deref().and_then(Release::parse);
-    Some((own, wanted.unwrap_or(Release(own.0, own.1.saturating_add(1)))))
+    Some((own, wanted.unwrap_or(own.next())))
 }

@@ -1,10 +1,6 @@
-#![cfg(feature = "cli")]
+//! The report on some paths.
 
-use std::{
-    io::Write,
-    path::Path,
-    process::{Command, Stdio},
-};
+use std::process::{Command, Stdio};
 
 use mustsee::{
     model::Install,
@@ -12,25 +8,7 @@ use mustsee::{
     text::time::Time,
 };
 
-/// The exit code, standard output and standard error.
-fn run(folder: &Path, arguments: &[&str], input: &[u8]) -> (i32, String, String) {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_mustsee"));
-    let mut child = command
-        .current_dir(folder)
-        .args(arguments)
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
-    child.stdin.take().unwrap().write_all(input).unwrap();
-    let output = child.wait_with_output().unwrap();
-    (
-        output.status.code().unwrap(),
-        String::from_utf8(output.stdout).unwrap(),
-        String::from_utf8(output.stderr).unwrap(),
-    )
-}
+use super::run;
 
 /// A folder with `healthy.tar`, and the older `broken.tar.gz` both packed and unpacked.
 fn inputs() -> tempfile::TempDir {
@@ -115,8 +93,8 @@ fn a_saved_report_opens_from_standard_input_and_a_link_from_anywhere() {
 #[test]
 fn rules_are_listed_and_explained_and_a_bad_pack_names_its_line() {
     let folder = inputs();
-    std::fs::write(folder.path().join("good.toml"), include_str!("frozen/pack-1.toml")).unwrap();
-    std::fs::write(folder.path().join("bad.toml"), include_str!("frozen/pack-1.toml").replace("unless", "except"))
+    std::fs::write(folder.path().join("good.toml"), include_str!("../frozen/pack-1.toml")).unwrap();
+    std::fs::write(folder.path().join("bad.toml"), include_str!("../frozen/pack-1.toml").replace("unless", "except"))
         .unwrap();
     let list = run(folder.path(), &["--signatures", "good.toml", "--list-rules"], b"").1;
     assert!(list.contains("csr-flood") && list.contains("(pack rack team)"));
@@ -133,6 +111,27 @@ fn a_closed_pipe_is_no_error() {
     let mut child = command.current_dir(folder.path()).arg("healthy.tar").stdout(Stdio::piped()).spawn().unwrap();
     drop(child.stdout.take());
     assert_eq!(child.wait().unwrap().code(), Some(0));
+}
+
+#[test]
+fn a_namespace_keeps_its_cause_in_another_one() {
+    let (folder, mut lab) = (tempfile::tempdir().unwrap(), Lab::new("AWS", Install::Ipi));
+    let within = |namespace: &str, kind: &str, name: &str| {
+        lab.object(if kind == "Service" { "v1" } else { "apps/v1" }, kind, name, 600)
+            .set("metadata/namespace", namespace)
+    };
+    let refused = serde_json::json!([{"type": "ReplicaFailure", "status": "True", "message": r#"failed calling webhook "guard.example.com""#}]);
+    let webhooks = serde_json::json!([{"name": "guard.example.com", "clientConfig": {"service": {"namespace": "policy", "name": "guard"}}}]);
+    let objects = [
+        within("shop", "Deployment", "till").set("status/conditions", refused),
+        within("policy", "Service", "guard").set("spec/selector/app", "guard"),
+        lab.crashing_pod("policy", "guard", 9).set("metadata/labels/app", "guard"),
+        lab.object("admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration", "guard", 600)
+            .set("webhooks", webhooks),
+    ];
+    objects.into_iter().for_each(|object| lab.add(object));
+    let report = run(folder.path(), &["-n", "shop", "-"], &lab.tar()).1;
+    assert!(report.contains("keeps crashing") && report.contains("shop/till"), "{report}");
 }
 
 #[test]

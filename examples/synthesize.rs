@@ -11,7 +11,8 @@ use mustsee::{
 };
 
 const NOW: Time = Time(1_741_600_800);
-const USAGE: &str = "usage: synthesize example | gather MIB | log MIB | crowd NODES | configmaps MB | pack SIGNATURES";
+const USAGE: &str =
+    "usage: synthesize example | earlier | gather MIB | log MIB | crowd NODES | configmaps MB | pack SIGNATURES";
 
 fn main() -> io::Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -19,6 +20,7 @@ fn main() -> io::Result<()> {
     let mut out = io::BufWriter::new(io::stdout().lock());
     match arguments.first().map(String::as_str) {
         Some("example") => gather(&mut out, 0, 0),
+        Some("earlier") => out.write_all(&synthetic::gzip(&earlier().tar())),
         Some("gather") => gather(&mut out, size / 2, 2 << 20),
         Some("log") => gather(&mut out, 1, size << 20),
         Some("crowd") => out.write_all(&synthetic::gzip(&crowd(size).tar())),
@@ -42,6 +44,11 @@ fn gather(out: &mut impl Write, namespaces: usize, log_size: usize) -> io::Resul
     }
     example.files.iter().try_for_each(|(path, text)| synthetic::append(&mut archive, path, text.as_bytes()))?;
     archive.into_inner()?.finish().map(drop)
+}
+
+/// The example's cluster on the day before, when nothing was wrong.
+fn earlier() -> Lab {
+    Lab::named("demo", NOW.plus(-24 * 60 * 60), "VSphere", Install::Ipi)
 }
 
 fn log(size: usize, random: &mut Rng) -> String {

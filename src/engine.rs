@@ -17,7 +17,7 @@ use crate::{
         volume::Volume,
     },
     explore::{Library, Scope},
-    import::{Gather, Importer, Watchlist, origin::unique_name},
+    import::{Gather, Importer, Watchlist, origin::unique_name, prow},
     model::Layout,
     report::{
         Analysis, Failure, Report, build,
@@ -54,6 +54,7 @@ pub struct Engine {
     /// The name of the gather that was last reported.
     reported: String,
     scope: Scope,
+    runs: prow::Runs,
     pub(crate) focus: Focus,
 }
 
@@ -78,6 +79,7 @@ impl Engine {
             received: None,
             reported: String::new(),
             scope: Scope::default(),
+            runs: prow::Runs::default(),
             focus: Focus::default(),
         }
     }
@@ -127,7 +129,8 @@ impl Engine {
                 continue;
             }
             let (mut stream, index) = (Joined::new(&parts, 0, progress), RefCell::default());
-            let mut sieve = Sieve { importer: &mut self.importer, origin: &origin, received: &mut received };
+            let mut sieve =
+                Sieve { importer: &mut self.importer, origin: &origin, received: &mut received, runs: &mut self.runs };
             if !in_folder || sieve.wants(&path, None) {
                 archive::walk(&path, in_folder, &mut stream, &mut sieve, library.is_some().then_some(&index));
             } else if library.is_some() {
@@ -156,11 +159,21 @@ impl Engine {
         None
     }
 
+    /// The verdict on these alone. Making an engine takes longer than a small run does, so one serves many.
+    pub(crate) fn analyse_afresh(&mut self, inputs: &[Input], progress: &dyn Fn(u64)) -> Result<Analysis, Failure> {
+        self.clear();
+        self.read(inputs, progress);
+        let analysis = self.analyse(&Selection::Newest);
+        self.clear();
+        analysis
+    }
+
     /// Forgets all that was read, and keeps the signatures.
     pub fn clear(&mut self) {
         self.importer.clear();
         self.scope = Scope::default();
         self.origins.clear();
+        self.runs = prow::Runs::default();
         self.received = None;
     }
 
@@ -195,7 +208,10 @@ impl Engine {
                 analysis(gathers, index, signatures, focus)
             }))
         });
-        analysed.or_else(|| received.cloned()).unwrap_or_else(|| Err(self.nothing_read()))
+        let run = self.runs.only_one();
+        let analysed = analysed.map(|analysed| analysed.map(|analysis| analysis.of_run(run.clone())));
+        let of_run_alone = || run.map(|run| Ok(build::without_cluster(run)));
+        analysed.or_else(|| received.cloned()).or_else(of_run_alone).unwrap_or_else(|| Err(self.nothing_read()))
     }
 
     /// Which files belong to the cluster that was last reported.

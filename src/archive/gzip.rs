@@ -19,7 +19,7 @@ use super::{
 pub(crate) struct Gzip<R> {
     packed: R,
     stream: Option<Inflater>,
-    /// Whether the stream began at a checkpoint, and so knows nothing of its trailer.
+    /// Whether the stream began at a seam, and so knows nothing of its trailer.
     is_resumed: bool,
     plain: Vec<u8>,
     filled: usize,
@@ -42,7 +42,10 @@ pub(crate) struct Offsets {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Checkpoint {
     pub at: Offsets,
-    seam: Seam,
+    seam: Option<Seam>,
+    /// Some packers write one endless block. This serves then, but cannot be written down.
+    #[serde(skip)]
+    copy: Option<Inflater>,
 }
 
 /// Evenly spaced. When there would be too many, every other one goes.
@@ -54,15 +57,19 @@ pub(crate) struct Checkpoints {
 
 impl Checkpoints {
     const FIRST_SPAN: u64 = 2 << 20;
-    /// Each takes at most 32 KiB.
+    const LONGEST_WAIT_FOR_A_SEAM: u64 = 1 << 20;
+    /// Each takes at most 48 KiB.
     const MOST: usize = 1024;
 
     pub(crate) fn before(&self, plain: u64) -> Option<&Checkpoint> {
-        self.all[..self.all.partition_point(|one| one.at.plain <= plain)].last()
+        self.all[..self.all.partition_point(|one| one.at.plain <= plain)]
+            .iter()
+            .rfind(|one| one.seam.is_some() || one.copy.is_some())
     }
 
-    fn is_due(&self, at: Offsets) -> bool {
-        at.plain - self.all.last().map_or(0, |last| last.at.plain) >= Self::FIRST_SPAN << self.doublings
+    /// By how many bytes the next one is late. None if it is not due.
+    fn lateness(&self, at: Offsets) -> Option<u64> {
+        (at.plain - self.all.last().map_or(0, |last| last.at.plain)).checked_sub(Self::FIRST_SPAN << self.doublings)
     }
 
     fn add(&mut self, checkpoint: Checkpoint) {
@@ -97,9 +104,11 @@ impl<R: BufRead> Gzip<R> {
 
     /// `packed` must stand at the checkpoint.
     pub(crate) fn resume(packed: R, from: &Checkpoint) -> io::Result<Self> {
+        let copied = || from.copy.as_ref().and_then(Inflater::copy).ok_or(ErrorKind::OutOfMemory.into());
+        let stream = from.seam.as_ref().map_or_else(copied, Inflater::from_seam)?;
         Ok(Self {
-            stream: Some(Inflater::from_seam(&from.seam)?),
-            is_resumed: true,
+            stream: Some(stream),
+            is_resumed: from.seam.is_some(),
             checksum: None,
             at: from.at,
             ..Self::new(packed, None)
@@ -115,7 +124,7 @@ impl<R: BufRead> Gzip<R> {
             None => return Ok(false),
         };
         let at_end = packed.is_empty();
-        let due = self.checkpoints.as_ref().filter(|all| !at_end && all.borrow().is_due(self.at));
+        let due = self.checkpoints.as_ref().filter(|all| !at_end && all.borrow().lateness(self.at).is_some());
         let step = stream.step(packed, &mut self.plain, due.is_some());
         let fresh = step.read.min(8);
         self.trailer.rotate_left(fresh);
@@ -137,10 +146,13 @@ impl<R: BufRead> Gzip<R> {
             }
         } else if at_end && step.written == 0 {
             return Err(ErrorKind::UnexpectedEof.into());
-        } else if let Some(checkpoints) = due
-            && let Some(seam) = stream.seam(self.trailer[7])
-        {
-            checkpoints.borrow_mut().add(Checkpoint { at: self.at, seam });
+        } else if let Some(mut checkpoints) = due.map(|all| all.borrow_mut()) {
+            let seam = stream.seam(self.trailer[7]);
+            let is_overdue =
+                seam.is_none() && checkpoints.lateness(self.at) > Some(Checkpoints::LONGEST_WAIT_FOR_A_SEAM);
+            if seam.is_some() || is_overdue {
+                checkpoints.add(Checkpoint { at: self.at, seam, copy: is_overdue.then(|| stream.copy()).flatten() });
+            }
         }
         Ok(true)
     }

@@ -1,4 +1,4 @@
-//! A gzip decoder that can start again between two blocks, which flate2's cannot.
+//! A gzip decoder that can be copied, and can start again between two blocks. flate2's can do neither.
 
 use std::{ffi::c_int, io};
 
@@ -87,6 +87,12 @@ impl Inflater {
         }
     }
 
+    pub(crate) fn copy(&self) -> Option<Self> {
+        let mut copy = Box::<zlib::z_stream>::default();
+        // SAFETY: the source is set up, and the copy gets a state of its own. Neither buffer is touched.
+        (unsafe { zlib::inflateCopy(&mut *copy, &*self.0) } == zlib::Z_OK).then(|| Self(copy))
+    }
+
     /// None unless the last step stopped between two blocks.
     pub(crate) fn seam(&self, last_byte: u8) -> Option<Seam> {
         let bit_count = self.0.data_type % IN_LAST_BLOCK;
@@ -103,6 +109,9 @@ impl Inflater {
         })
     }
 }
+
+// SAFETY: the stream owns its state, and its pointers to buffers are set anew before each use.
+unsafe impl Send for Inflater {}
 
 impl Drop for Inflater {
     fn drop(&mut self) {

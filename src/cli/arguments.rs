@@ -1,8 +1,8 @@
 //! What the command line takes.
 
-use std::path::PathBuf;
+use std::{path::PathBuf, sync::LazyLock};
 
-use clap::{Args, Parser};
+use clap::{Args, Parser, ValueEnum, builder::PossibleValue};
 
 use super::rules::Packs;
 use crate::{model::Release, report::export::Format};
@@ -35,8 +35,8 @@ pub(crate) struct Arguments {
     #[arg(long, conflicts_with = "format")]
     pub json: bool,
     /// The form of the report
-    #[arg(long, value_enum, default_value_t)]
-    pub format: Format,
+    #[arg(long, value_enum, default_value = "text")]
+    pub format: Form,
     #[command(flatten)]
     pub anonymity: Anonymity,
     /// The page that links open in. With it, text and Markdown end with a link
@@ -74,6 +74,28 @@ pub(crate) struct Arguments {
     /// Print completions for this shell
     #[arg(long, value_name = "SHELL")]
     pub completions: Option<clap_complete::Shell>,
+}
+
+/// [`Format`] is released, and so can gain no variant.
+#[derive(Clone, Copy)]
+pub(crate) enum Form {
+    Export(Format),
+    Junit,
+}
+
+impl ValueEnum for Form {
+    fn value_variants<'a>() -> &'a [Self] {
+        static ALL: LazyLock<Vec<Form>> =
+            LazyLock::new(|| Format::value_variants().iter().copied().map(Form::Export).chain([Form::Junit]).collect());
+        &ALL
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        match self {
+            Self::Export(format) => format.to_possible_value(),
+            Self::Junit => Some(PossibleValue::new("junit").help("Test results, for a CI step")),
+        }
+    }
 }
 
 impl Arguments {

@@ -7,6 +7,8 @@ use clap::{CommandFactory, FromArgMatches, Parser, error::ErrorKind};
 use super::{
     arguments::{Arguments, EXAMPLES},
     ask::Question,
+    diff::Diff,
+    group::Group,
     mcp::Server,
     plugin, terminal,
 };
@@ -28,6 +30,8 @@ const OF_OMC: [(&str, &str); 7] = [
 pub(super) enum Command {
     #[command(flatten)]
     Ask(Question),
+    Diff(Diff),
+    Group(Group),
     Mcp(Server),
 }
 

@@ -3,6 +3,8 @@
 mod arguments;
 mod ask;
 mod commands;
+mod diff;
+mod group;
 mod index;
 mod inputs;
 mod mcp;
@@ -36,6 +38,8 @@ fn run(invocation: Invocation) -> Result<bool, Failure> {
         Invocation::Verdict(arguments) if arguments.clear_index => terminal::print(&index::clear()?).map(|()| false),
         Invocation::Verdict(arguments) => verdict::run(&arguments),
         Invocation::Command(Command::Ask(question)) => question.answer(),
+        Invocation::Command(Command::Diff(diff)) => diff.run(),
+        Invocation::Command(Command::Group(group)) => group.run(),
         Invocation::Command(Command::Mcp(server)) => server.serve().map(|()| false),
     }
 }

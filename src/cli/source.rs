@@ -5,7 +5,10 @@ use std::{io::Read, path::PathBuf, rc::Rc};
 use clap::Args;
 
 use super::{index::Slot, inputs, rules::Packs, terminal};
-use crate::{Engine, Failure, Input, Selection, explore::Explorer};
+use crate::{
+    Engine, Failure, Input, Selection,
+    explore::{Explorer, Scope},
+};
 
 /// Standard input can be read only once, so it is held in memory.
 const LARGEST_PIPE: u64 = 1 << 30;
@@ -22,23 +25,34 @@ pub(super) struct Reading {
     pub packs: Packs,
 }
 
+pub(super) struct Opened {
+    pub explorer: Explorer<'static>,
+    pub scope: Scope,
+    pub inputs: Vec<Input<'static>>,
+}
+
 impl Reading {
     pub(super) fn open(&self, paths: &[PathBuf]) -> Result<Explorer<'static>, Failure> {
+        Ok(self.opened(paths, true)?.explorer)
+    }
+
+    pub(super) fn opened(&self, paths: &[PathBuf], shows_progress: bool) -> Result<Opened, Failure> {
         let inputs: Vec<Input> = inputs::collect(paths)?.into_iter().map(readable_again).collect::<Result<_, _>>()?;
         let slot = (!self.no_index).then(|| Slot::of(paths, &inputs, self)).flatten();
-        if let Some(explorer) = slot.as_ref().and_then(|slot| slot.load(&inputs)) {
-            return Ok(explorer);
+        if let Some(opened) = slot.as_ref().and_then(|slot| slot.load(&inputs)) {
+            return Ok(opened);
         }
-        let bar = terminal::progress_bar(inputs.iter().map(|input| input.size).sum());
+        let bar = terminal::progress_bar(inputs.iter().filter(|_| shows_progress).map(|input| input.size).sum());
         let (mut engine, mut explorer) = (Engine::new(self.packs.signatures()?), Explorer::default());
         engine.read_into(&mut explorer.library, &inputs, &|bytes| bar.inc(bytes));
         bar.finish_and_clear();
         let analysis = engine.analyse(&self.cluster.map_or(Selection::Newest, Selection::Number))?;
         explorer.open_analysis(analysis, engine.scope());
-        if let Some(Err(error)) = slot.map(|slot| slot.save(&explorer, engine.scope(), &inputs)) {
+        let opened = Opened { explorer, scope: engine.scope().clone(), inputs };
+        if let Some(Err(error)) = slot.map(|slot| slot.save(&opened)) {
             terminal::tell(&format!("mustsee: no index was kept, so the next command reads it all again: {error}."));
         }
-        Ok(explorer)
+        Ok(opened)
     }
 }
 

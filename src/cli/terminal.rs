@@ -18,6 +18,13 @@ pub(super) fn progress_bar(total: u64) -> ProgressBar {
     }
 }
 
+pub(super) fn counting_bar(total: usize, things: &str) -> ProgressBar {
+    match ProgressStyle::with_template(&format!("{{bar:30}} {{pos}} of {{len}} {things}, {{eta}} left")) {
+        Ok(style) if io::stderr().is_terminal() => ProgressBar::new(total as u64).with_style(style),
+        _ => ProgressBar::hidden(),
+    }
+}
+
 pub(super) fn print(text: &str) -> Result<(), Failure> {
     // Only the text form has colour to take out.
     let written = if text.contains('\u{1b}') {

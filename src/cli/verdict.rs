@@ -1,7 +1,7 @@
 //! The report on some paths.
 
 use super::{
-    arguments::Arguments,
+    arguments::{Arguments, Form},
     inputs, rules,
     terminal::{painted, print, progress_bar},
 };
@@ -10,7 +10,7 @@ use crate::{
     model::is_platform_namespace,
     report::{
         export::{Format, Options},
-        text,
+        junit, text,
         update::{self, Checklist},
     },
     rules::Focus,
@@ -76,7 +76,9 @@ fn written(report: &Analysis, arguments: &Arguments) -> Result<String, Failure> 
     let link = |before: &str, after: &str| {
         arguments.site.as_ref().map(|_| format!("\n{before}{}{after}\n", export(Format::Link))).unwrap_or_default()
     };
-    Ok(match if arguments.json { Format::Json } else { arguments.format } {
+    let Form::Export(format) = arguments.format else { return Ok(junit::render(report)) };
+    Ok(match if arguments.json { Format::Json } else { format } {
+        Format::Text if report.comparison.is_some() => export(Format::Text),
         Format::Text => match checklist(report, arguments) {
             Some(checklist) => text::render_checklist(report, &checklist, &painted),
             None => text::render_analysis(report, &painted) + &link("Link: ", ""),

@@ -142,6 +142,10 @@ impl<'a> Explorer<'a> {
         Some(trouble)
     }
 
+    pub(crate) fn side(&self) -> crate::query::compare::Side<'_, 'a> {
+        crate::query::compare::Side { analysis: &self.analysis, objects: self.objects() }
+    }
+
     fn readings(&self) -> Readings<'_> {
         Readings::new(&self.library.store, self.library.now)
     }

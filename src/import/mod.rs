@@ -18,6 +18,7 @@ pub(crate) mod misfit;
 pub(crate) mod objects;
 pub(crate) mod origin;
 mod paste;
+pub(crate) mod prow;
 pub(crate) mod route;
 
 pub(crate) mod x509;

@@ -1,5 +1,6 @@
 //! The cluster as gathered. Every fact keeps its place in the input, and what is not known stays unknown.
 
+mod ci_run;
 mod cluster;
 mod config;
 mod csr;
@@ -15,6 +16,7 @@ mod place;
 mod pod;
 mod reference;
 
+pub(crate) use ci_run::CiRun;
 pub(crate) use cluster::Dump;
 pub use cluster::{Cluster, Gap, GapKind, Layout, Objects};
 pub use config::{Bundle, ConfigMap, Infrastructure, Install, InstallConfig, Lease, Platform, Release};

@@ -31,7 +31,7 @@ pub struct Scope {
 pub struct Library<'a> {
     /// Told of the packed bytes that are read again.
     pub progress: Progress<'a>,
-    volumes: Vec<(String, Volume<'a>)>,
+    volumes: Vec<(String, Rc<Volume<'a>>)>,
     /// Each one's volume and member, in the order of the input.
     files: Vec<(usize, usize)>,
     pub(crate) now: Option<Time>,
@@ -54,13 +54,21 @@ impl Default for Library<'_> {
 
 impl<'a> Library<'a> {
     pub(crate) fn add(&mut self, origin: String, volume: Volume<'a>) {
-        self.volumes.push((origin, volume));
+        self.volumes.push((origin, volume.into()));
     }
 
     /// Each with its origin.
     #[cfg(feature = "cli")]
-    pub(crate) fn volumes(&self) -> &[(String, Volume<'a>)] {
+    pub(crate) fn volumes(&self) -> &[(String, Rc<Volume<'a>>)] {
         &self.volumes
+    }
+
+    /// The same input, as another of its clusters sees it.
+    #[cfg(feature = "web")]
+    pub(crate) fn of(&self, scope: &Scope) -> Self {
+        let mut library = Self { progress: self.progress.clone(), volumes: self.volumes.clone(), ..Self::default() };
+        library.narrow(scope);
+        library
     }
 
     pub(crate) fn narrow(&mut self, scope: &Scope) {

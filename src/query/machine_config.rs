@@ -36,7 +36,7 @@ impl Objects<'_, '_> {
     }
 }
 
-fn parts(spec: Field) -> Parts {
+pub(super) fn parts(spec: Field) -> Parts {
     let of_fields = |field: Field, apart: &[&str]| Part {
         attributes: Vec::new(),
         text: flattened(field, apart).into_iter().map(|line| line + "\n").collect(),
@@ -102,11 +102,11 @@ fn decoded(contents: Field) -> String {
     if contents.get("compression").text() == "gzip" {
         bytes = bytes.and_then(|packed| inflated(&packed));
     }
-    match bytes.map(String::from_utf8) {
-        Some(Ok(text)) => text,
-        Some(Err(binary)) => summary("that are no text", binary.as_bytes()),
-        None => summary("that are damaged or too many to decode", data.as_bytes()),
-    }
+    bytes.map_or_else(|| summary("that are damaged or too many to decode", data.as_bytes()), as_text)
+}
+
+pub(super) fn as_text(bytes: Vec<u8>) -> String {
+    String::from_utf8(bytes).unwrap_or_else(|binary| summary("that are no text", binary.as_bytes()))
 }
 
 fn inflated(packed: &[u8]) -> Option<Vec<u8>> {

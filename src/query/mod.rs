@@ -4,6 +4,8 @@ pub(crate) mod allocation;
 pub(crate) mod change;
 pub(crate) mod chunks;
 pub(crate) mod columns;
+#[cfg(any(feature = "cli", feature = "web"))]
+pub(crate) mod compare;
 mod describe;
 pub(crate) mod error_lines;
 #[cfg(feature = "cli")]
@@ -17,7 +19,7 @@ pub(crate) mod log_view;
 pub(crate) mod machine_config;
 pub(crate) mod matcher;
 mod read;
-#[cfg(feature = "cli")]
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 pub(crate) mod resource;
 #[cfg(feature = "cli")]
 pub(crate) mod safe_lines;

@@ -123,7 +123,7 @@ impl Objects<'_, '_> {
         self.with_definition(kind, Resource::defined).unwrap_or_else(|| self.undefined(kind))
     }
 
-    fn undefined(self, kind: &KindRef) -> Resource {
+    pub(super) fn undefined(self, kind: &KindRef) -> Resource {
         let guessed = || Resource {
             kind: kind.clone(),
             plural: kind.plural().to_ascii_lowercase(),
@@ -154,10 +154,16 @@ impl Objects<'_, '_> {
         let objects = self.all(&resource.kind);
         let spans_namespaces =
             |pair: &[Stored]| pair[0].namespace() != pair[1].namespace() && pair[0].file().path == pair[1].file().path;
-        let names = |path: &str, name: &str| path.split('/').any(|part| part.split('.').next() == Some(name));
-        let mut lists = self.library.paths_with(&resource.plural).filter(|(_, path)| names(path, &resource.plural));
+        let (plural, own_folder) = (&resource.plural, format!("namespaces/{namespace}/"));
+        // As a must-gather, a cluster-info dump and a support bundle name their lists.
+        let ends = [format!("/{namespace}/{plural}."), format!("{plural}/{namespace}.")];
+        let is_its_list = |path: &str| {
+            let in_folder =
+                path.split_once(&own_folder).and_then(|(_, rest)| rest.split('/').nth(1)?.split('.').next());
+            in_folder == Some(plural) || ends.iter().any(|end| path.contains(end))
+        };
         objects.iter().any(|object| object.namespace() == namespace)
             || objects.windows(2).any(spans_namespaces)
-            || lists.any(|(_, path)| names(path, namespace))
+            || self.library.paths_with(namespace).any(|(_, path)| is_its_list(path))
     }
 }

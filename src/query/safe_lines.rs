@@ -6,8 +6,8 @@ use super::yaml_line;
 use crate::{
     archive::lines,
     text::{
-        holds,
-        redact::{MARK, redact, redact_in_file, tree},
+        self, holds,
+        redact::{MARK, redact, redact_in_file},
     },
 };
 
@@ -77,7 +77,7 @@ mod tests {
 
     #[test]
     fn each_line_of_a_private_key_is_masked_and_those_of_a_certificate_stay() {
-        let body = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASC".repeat(2);
+        let body = "q7Lr0xZ2pVb8Kc1uT5yHn3Wd9sEa4JfG".repeat(2);
         for (label, is_masked) in [("RSA PRIVATE KEY", true), ("CERTIFICATE", false)] {
             let block = format!("-----BEGIN {label}-----\n{body}\n{body}\nAb3x\n-----END {label}-----\n");
             for start in [block.rfind(&body).unwrap(), block.find("Ab3x").unwrap()] {

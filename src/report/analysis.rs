@@ -6,11 +6,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
-    Configuration, Counts, Facts, HostCount, HostRow, Input, Report, Timeline, TransitionRow, Verdict, anonymous,
+    Configuration, Counts, Facts, HostCount, HostRow, Input, Report, State, Timeline, TransitionRow, Verdict,
+    anonymous,
     checks::{self, Check, CheckState},
+    comparison::Comparison,
 };
 use crate::{
-    model::{Gap, GapKind, ObjectRef},
+    model::{CiRun, Gap, GapKind, ObjectRef},
     rules::{Area, Detail, Finding, LinkReason, Obstacle},
 };
 
@@ -26,6 +28,9 @@ pub struct Analysis {
     pub(super) host_count: Option<HostCount>,
     /// Empty in a report that was saved before there were any.
     pub(crate) checks: Vec<Check>,
+    pub(crate) run: Option<CiRun>,
+    /// If set, this is what is shown and exported. The report then holds only the joined timeline and the names.
+    pub(crate) comparison: Option<Box<Comparison>>,
 }
 
 impl Deref for Analysis {
@@ -53,6 +58,14 @@ impl Analysis {
             report.findings.push(finding);
         }
         Self { report, details, ..Self::default() }
+    }
+
+    /// A run that failed is never without a fault, whatever its cluster shows.
+    pub(crate) fn of_run(mut self, run: Option<CiRun>) -> Self {
+        if run.as_ref().is_some_and(CiRun::has_failed) && self.verdict.state == State::Healthy {
+            self.report.verdict.headline = "No fault found in the cluster, but the run failed".to_owned();
+        }
+        Self { run, ..self }
     }
 
     pub fn into_report(self) -> Report {
@@ -106,6 +119,10 @@ impl Analysis {
 
     pub(crate) fn subjects(&self, finding: &Finding) -> &[ObjectRef] {
         self.details.get(&finding.id).map_or(&[], |detail| &detail.objects)
+    }
+
+    pub(crate) fn written(&self, finding: &Finding) -> WrittenFinding {
+        WrittenFinding { finding: finding.clone(), detail: self.details.get(&finding.id).cloned().unwrap_or_default() }
     }
 
     pub(crate) fn areas(&self, finding: &Finding) -> &[Area] {
@@ -186,15 +203,29 @@ pub(super) struct Written {
     left_out: Vec<String>,
     /// A sentence for the reader if private names were replaced.
     stand_ins: Option<String>,
+    /// How the Prow run ended, if the input is one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    run: Option<CiRun>,
+    /// Only in a link to a comparison.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, schemars(skip))]
+    comparison: Option<Box<Comparison>>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "Finding"))]
-struct WrittenFinding {
+pub(crate) struct WrittenFinding {
     #[serde(flatten)]
-    finding: Finding,
+    pub finding: Finding,
     #[serde(flatten)]
-    detail: Detail,
+    pub detail: Detail,
+}
+
+impl WrittenFinding {
+    /// The fingerprint that it would have got in a report that was saved before there were any.
+    pub(crate) fn title_fingerprint(&self) -> String {
+        Detail::default().completed_from(&self.finding).fingerprint
+    }
 }
 
 /// Builds a `Report` from a `Written` or the reverse, moving all that both hold alike.
@@ -222,10 +253,10 @@ macro_rules! with_findings {
 impl From<Analysis> for Written {
     fn from(analysis: Analysis) -> Self {
         let stand_ins = analysis.stand_in_notice().map(str::to_owned);
-        let Analysis { report, mut details, host_count, checks, .. } = analysis;
+        let Analysis { report, mut details, host_count, checks, run, comparison, .. } = analysis;
         let written =
             |finding: Finding| WrittenFinding { detail: details.remove(&finding.id).unwrap_or_default(), finding };
-        with_findings!(report => Written, report.findings.into_iter().map(written).collect(), stand_ins, host_count, checks)
+        with_findings!(report => Written, report.findings.into_iter().map(written).collect(), stand_ins, host_count, checks, run, comparison)
     }
 }
 
@@ -240,6 +271,8 @@ impl From<Written> for Analysis {
             has_stand_ins: written.stand_ins.is_some(),
             host_count: written.host_count,
             checks: written.checks,
+            run: written.run,
+            comparison: written.comparison,
             ..analysis
         }
     }

@@ -1,12 +1,12 @@
 //! Puts a diagnosis and the facts around it into a report.
 
 use super::{
-    Analysis, Choice, Counts, Facts, Input, Opened, Report, VERSION, anonymous, checks, configuration, hosts, name,
-    timeline, verdict,
+    Analysis, Choice, Counts, Facts, Input, Opened, Report, State, VERSION, Verdict, anonymous, checks, configuration,
+    hosts, name, timeline, verdict,
 };
 use crate::{
     import::Gather,
-    model::{Dump, Gap, Layout},
+    model::{CiRun, Dump, Gap, Layout},
     rules::{Case, Detail, Finding},
     text::{excerpt::clip, words::list},
 };
@@ -99,4 +99,11 @@ impl Analysis {
     pub(crate) fn is_only_insights(&self) -> bool {
         !self.input.opened.is_empty() && self.input.opened.iter().all(|one| one.kind == kind(Layout::Insights))
     }
+}
+
+/// The report on a CI run that left nothing of a cluster.
+pub(crate) fn without_cluster(run: CiRun) -> Analysis {
+    let verdict =
+        Verdict { state: State::Partial, headline: "The run has no cluster data".to_owned(), checked: Vec::new() };
+    Analysis::from(Report { version: VERSION, verdict, ..Report::default() }).of_run(Some(run))
 }

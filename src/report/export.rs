@@ -74,6 +74,11 @@ impl Analysis {
     pub fn export(&self, options: &Options) -> String {
         let anonymous = options.is_anonymous.then(|| self.anonymous());
         let report = anonymous.as_ref().unwrap_or(self);
+        match (options.format, &report.comparison) {
+            (Format::Text, Some(_)) => return super::plain::written(|out| super::outline::write(report, out)),
+            (Format::Json, Some(comparison)) => return comparison.json(report),
+            _ => {}
+        }
         match options.format {
             Format::Text => text::render_analysis(report, &|_, text| text.to_owned()),
             Format::Json => serde_json::to_string_pretty(&report.clone().with_every_link()).unwrap_or_default() + "\n",

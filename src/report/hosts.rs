@@ -237,3 +237,15 @@ fn csr_row(case: &Case, csr: &Csr) -> Option<CsrRow> {
             .collect(),
     })
 }
+
+impl HostRow {
+    /// None without a Node.
+    pub(crate) fn node_in_words(&self) -> Option<&'static str> {
+        self.node_state.as_ref().map(|node| match (node.ready, node.cordoned) {
+            (true, false) => "Ready",
+            (true, true) => "Ready, cordoned",
+            (false, false) => "NotReady",
+            (false, true) => "NotReady, cordoned",
+        })
+    }
+}

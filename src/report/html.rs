@@ -22,7 +22,7 @@ pub(crate) fn render(report: &Analysis) -> String {
         escaped(&report.verdict.headline)
     ));
     outline::write(report, &mut html);
-    if !report.hosts.is_empty() {
+    if !report.hosts.is_empty() && report.comparison.is_none() {
         html.heading(3, "Hosts");
         html.0 += &format!(
             "<table><tr><th>Host<th>Machine<th>Node<th>Pending CSRs<th>Stopped before\n{}</table>\n",
@@ -41,7 +41,7 @@ pub(crate) fn render(report: &Analysis) -> String {
     html.0 + "</main>\n"
 }
 
-fn escaped(text: &str) -> String {
+pub(super) fn escaped(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }
 
@@ -121,6 +121,18 @@ impl Markup for Html {
                 .map(|step| format!("<li>{}\n", pieces(step).map(piece).collect::<String>()))
                 .collect::<String>()
         );
+    }
+
+    fn diff(&mut self, text: &str) {
+        self.0 += &format!("<pre>{}</pre>\n", escaped(text));
+    }
+
+    fn table(&mut self, headings: &[&str], rows: &[Vec<String>]) {
+        let heading: String = headings.iter().map(|heading| format!("<th>{}", escaped(heading))).collect();
+        let row = |row: &Vec<String>| {
+            format!("<tr>{}\n", row.iter().map(|cell| format!("<td>{}", escaped(cell))).collect::<String>())
+        };
+        self.0 += &format!("<table><tr>{heading}\n{}</table>\n", rows.iter().map(row).collect::<String>());
     }
 
     fn link(&mut self, address: &str) {

@@ -8,8 +8,12 @@ use super::{
 use crate::text::excerpt::is_unprintable;
 
 pub(crate) fn render(report: &Analysis) -> String {
+    written(|out| outline::write(report, out))
+}
+
+pub(super) fn written(write: impl FnOnce(&mut dyn Markup)) -> String {
     let mut markdown = Markdown(String::new());
-    outline::write(report, &mut markdown);
+    write(&mut markdown);
     markdown.0.trim_end().to_owned() + "\n"
 }
 
@@ -42,8 +46,10 @@ impl Markdown {
     fn fenced(&mut self, indent: &str, language: &str, text: &str) {
         let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
         let fence = "`".repeat(longest.max(2) + 1);
-        self.0 +=
-            &format!("{indent}{fence}{language}\n{indent}{}\n{indent}{fence}\n", text.replace(is_unprintable, " "));
+        self.0 += &format!(
+            "{indent}{fence}{language}\n{indent}{}\n{indent}{fence}\n",
+            text.replace(|c| is_unprintable(c) && (c != '\n' || language != "diff"), " ")
+        );
     }
 }
 
@@ -88,6 +94,21 @@ impl Markup for Markdown {
                 }
             }
         }
+        self.0.push('\n');
+    }
+
+    fn diff(&mut self, text: &str) {
+        self.fenced("", "diff", text.trim_end());
+        self.0.push('\n');
+    }
+
+    fn table(&mut self, headings: &[&str], rows: &[Vec<String>]) {
+        // A bar ends a cell even within code.
+        let line = |cells: Vec<&str>| {
+            cells.iter().map(|cell| format!("| {} ", escaped(cell).replace('|', "¦"))).collect::<String>() + "|\n"
+        };
+        self.0 += &(line(headings.to_vec()) + &"|---".repeat(headings.len()) + "|\n");
+        rows.iter().for_each(|row| self.0 += &line(row.iter().map(String::as_str).collect()));
         self.0.push('\n');
     }
 

@@ -7,17 +7,22 @@ pub(crate) mod anonymous;
 pub(crate) mod build;
 pub mod chain;
 pub(crate) mod checks;
+pub(crate) mod comparison;
 mod configuration;
 mod evidence_tracks;
 pub mod export;
 mod failure;
 mod hosts;
 mod html;
+#[cfg(feature = "cli")]
+pub(crate) mod junit;
 mod markdown;
 mod moments;
 mod outline;
 pub mod permalink;
+mod plain;
 pub(crate) mod received;
+pub(crate) mod runs;
 pub mod saved;
 #[cfg(test)]
 mod schema;
@@ -28,6 +33,7 @@ pub(crate) mod update;
 mod verdict;
 
 pub use analysis::Analysis;
+pub(crate) use analysis::WrittenFinding;
 pub use configuration::{BundleRow, Configuration, Fact, LeaseRow};
 pub use failure::Failure;
 pub(crate) use hosts::HostCount;

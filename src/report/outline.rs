@@ -18,14 +18,21 @@ pub(crate) trait Markup {
     /// Text in backticks is a command.
     fn steps(&mut self, steps: &[String]);
     fn link(&mut self, address: &str);
+    /// Lines that stay as they are.
+    fn diff(&mut self, text: &str);
+    fn table(&mut self, headings: &[&str], rows: &[Vec<String>]);
 }
 
 pub(crate) fn write(report: &Analysis, out: &mut dyn Markup) {
+    if let Some(comparison) = &report.comparison {
+        return super::comparison::outline::write(report, comparison, out);
+    }
     out.heading(2, &report.verdict.headline);
     out.paragraph(&report.cluster.phrases().join(" · "));
     if !report.checks.is_empty() {
         out.paragraph(&report.areas_in_brief());
     }
+    report.run.iter().for_each(|run| out.paragraph(&run.sentence()));
     report.stand_in_notice().iter().for_each(|notice| out.paragraph(notice));
     section(out, 3, MISFITS, report.misfits().map(|text| (0, &**text)).collect());
     for chain in chains(&report.findings) {
@@ -63,7 +70,7 @@ fn victims(analysis: &Analysis, link: &Link, depth: usize) -> Vec<(usize, String
     items
 }
 
-fn section(out: &mut dyn Markup, level: usize, heading: &str, items: Vec<(usize, &str)>) {
+pub(super) fn section(out: &mut dyn Markup, level: usize, heading: &str, items: Vec<(usize, &str)>) {
     if !items.is_empty() {
         out.heading(level, heading);
         out.list(&items);

@@ -56,7 +56,11 @@ fn pack(summary: &Analysis) -> String {
 fn prune(value: &mut Value) {
     match value {
         Value::Array(items) => items.iter_mut().for_each(prune),
-        Value::Object(fields) => fields.retain(|_, field| {
+        Value::Object(fields) => fields.retain(|name, field| {
+            // In a comparison, a field that became 0 is not one that was removed.
+            if ["before", "after"].contains(&&**name) && !field.is_object() {
+                return !field.is_null();
+            }
             prune(field);
             !(field.is_null() || *field == "" || *field == 0 || field.as_array().is_some_and(Vec::is_empty))
         }),

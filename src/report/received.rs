@@ -6,7 +6,7 @@ use super::{Analysis, Failure, permalink, saved};
 use crate::{
     archive::{Visitor, peek::Peeked},
     import::{
-        Importer, encoding,
+        Importer, encoding, prow,
         route::{Content, route},
     },
     text::{lossy, route::Route},
@@ -48,14 +48,21 @@ pub(crate) struct Sieve<'s> {
     pub importer: &'s mut Importer,
     pub origin: &'s str,
     pub received: &'s mut Vec<Received>,
+    pub runs: &'s mut prow::Runs,
 }
 
 impl Visitor for Sieve<'_> {
     fn wants(&mut self, path: &str, size: Option<u64>) -> bool {
-        self.importer.wants(path, size)
+        prow::concerns(path) || self.importer.wants(path, size)
     }
 
     fn file(&mut self, path: &str, content: &mut dyn BufRead) -> io::Result<()> {
+        if prow::concerns(path) {
+            let mut start = Vec::new();
+            let outcome = content.take(prow::LARGEST).read_to_end(&mut start);
+            self.runs.take(path, &lossy(&start));
+            return self.importer.file(path, &mut start.as_slice().chain(content)).and(outcome.map(drop));
+        }
         if route(path).content != Content::Unknown {
             return self.importer.file(path, content);
         }

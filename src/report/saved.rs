@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{Analysis, Failure, Report, VERSION};
+use super::{Analysis, Failure, Report, VERSION, comparison::Comparison};
 use crate::{
     archive::input::Input,
     import::encoding::start_of,
@@ -10,8 +10,8 @@ use crate::{
 };
 
 /// Bytes by which a report is told from other JSON.
-pub(super) const HEAD: usize = 32 << 10;
-pub(super) const LARGEST: u64 = 128 << 20;
+pub(crate) const HEAD: usize = 32 << 10;
+pub(crate) const LARGEST: u64 = 128 << 20;
 const MOST_FINDINGS: usize = 1000;
 const MOST_HOSTS: usize = 50_000;
 /// Every field has a default, so the two bytes `{}` can stand for a kilobyte or two.
@@ -35,11 +35,15 @@ fn json_in(text: &str) -> Option<&str> {
 }
 
 /// Goes by the names of fields, since a tool on the way may have sorted or indented them.
-pub(super) fn is_start_of_one(head: &str) -> bool {
+pub(crate) fn is_start_of_one(head: &str) -> bool {
     let Some(json) = json_in(head) else { return false };
     let own_field = regex!(r#""(verdict|gathered|private_names|caused_by|machine_state|lanes)"\s*:"#);
     let is_top_field = |name: &str| serde_json::to_value(Analysis::default()).is_ok_and(|all| all.get(name).is_some());
-    json.split('"').nth(1).is_some_and(is_top_field) && own_field.is_match(json)
+    is_a_comparison(json) || (json.split('"').nth(1).is_some_and(is_top_field) && own_field.is_match(json))
+}
+
+fn is_a_comparison(json: &str) -> bool {
+    regex!(r#"^\{\s*"comparison"\s*:\s*[0-9]"#).is_match(json)
 }
 
 pub(super) fn open_text(name: &str, text: &str) -> Result<Analysis, Failure> {
@@ -57,7 +61,15 @@ pub(super) fn open_text(name: &str, text: &str) -> Result<Analysis, Failure> {
     if text.len() as u64 > LARGEST {
         return Err(oversized());
     }
-    let json = json_in(text).unwrap_or(text).as_bytes();
+    let json = json_in(text).unwrap_or(text);
+    if is_a_comparison(json) {
+        let opened = (count_marks(json.as_bytes()).0 <= MOST_OBJECTS)
+            .then(|| Comparison::open(json.as_bytes()))
+            .ok_or_else(oversized)?;
+        return harmless(&opened.ok_or_else(|| failure("damaged, or from a newer mustsee than this one"))?)
+            .ok_or_else(oversized);
+    }
+    let json = json.as_bytes();
     if serde_json::from_slice(json).is_ok_and(|Versioned { version }| version > VERSION) {
         return Err(failure("from a newer mustsee than this one"));
     }
@@ -106,7 +118,10 @@ fn count_marks(json: &[u8]) -> (usize, usize) {
 /// Without control characters, and with no link that is not to a web page.
 pub(super) fn harmless(report: &Analysis) -> Option<Analysis> {
     let mut printable = |field: &str, text: &str| {
-        text.replace(|c| is_unprintable(c) && c != '\t' && (c != '\n' || field != "cloud_config"), " ")
+        text.replace(
+            |c| is_unprintable(c) && c != '\t' && (c != '\n' || !["cloud_config", "before", "after"].contains(&field)),
+            " ",
+        )
     };
     let mut report = report
         .map_texts(&mut printable)

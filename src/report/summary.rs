@@ -17,6 +17,15 @@ pub(super) fn of(analysis: &Analysis) -> Analysis {
     // The findings and the list of what was checked say the same.
     summary.checks.iter_mut().for_each(|check| check.text.clear());
     summary.details.values_mut().for_each(|detail| detail.areas.clear());
+    if let Some(comparison) = &mut summary.comparison {
+        summary.report.hosts.clear();
+        comparison.with_values_as_text();
+        for written in comparison.all_findings() {
+            let Finding { id, rule, severity, certainty, title, caused_by, .. } = std::mem::take(&mut written.finding);
+            written.finding = Finding { id, rule, severity, certainty, title, caused_by, ..Finding::default() };
+            written.detail = Default::default();
+        }
+    }
     Analysis { report: of_report(summary.report), ..summary }
 }
 
@@ -112,10 +121,55 @@ const LAST_CUTS: &[Cut] = &[
     hard_cut("next steps", drop_all_advice),
 ];
 
+const SOME_FIELDS: &str = "some fields";
+const SOME_OBJECTS: &str = "some objects";
+
+const CUTS_OF_A_COMPARISON: &[Cut] = &[
+    hard_cut(QUIET_OPERATORS, |it| {
+        it.report.timeline.lanes.retain(|lane| lane.spans.iter().any(|span| span.state.is_failure()))
+    }),
+    hard_cut(SOME_FIELDS, |it| first_changes(it, usize::MAX, 10)),
+    Cut { covers: &[QUIET_OPERATORS], ..hard_cut("the timeline", |it| it.report.timeline = Default::default()) },
+    hard_cut(SOME_FIELDS, |it| first_changes(it, usize::MAX, 3)),
+    hard_cut(SOME_OBJECTS, |it| first_changes(it, 100, 3)),
+    hard_cut(SOME_OBJECTS, |it| first_changes(it, 30, 3)),
+    Cut { covers: &[SOME_FIELDS], ..hard_cut("the fields", |it| first_changes(it, 30, 0)) },
+    hard_cut("notes and symptoms", |it| {
+        let lists = it
+            .comparison
+            .iter_mut()
+            .flat_map(|own| [&mut own.findings.new, &mut own.findings.gone, &mut own.findings.same]);
+        lists.for_each(|all| all.retain(|one| one.finding.is_root_cause()));
+    }),
+    hard_cut("the end of each list", |it| first_of_each(it, 10)),
+    hard_cut("the end of each list", |it| first_of_each(it, 2)),
+];
+
+fn first_changes(summary: &mut Analysis, objects: usize, fields: usize) {
+    let Some(comparison) = &mut summary.comparison else { return };
+    comparison.objects.truncate(objects);
+    comparison.objects.iter_mut().for_each(|object| object.fields.truncate(fields));
+}
+
+fn first_of_each(summary: &mut Analysis, most: usize) {
+    let Some(own) = &mut summary.comparison else { return };
+    [&mut own.findings.new, &mut own.findings.gone, &mut own.findings.same]
+        .into_iter()
+        .for_each(|all| all.truncate(most));
+    own.overview.truncate(most);
+    own.objects.truncate(most);
+    own.replaced.truncate(most);
+    own.not_compared.truncate(most);
+}
+
 /// The cuts for a link that points at the finding `focus`, in their order.
 pub(super) fn cuts(summary: &Analysis, focus: Option<&str>) -> impl Iterator<Item = &'static Cut> + use<> {
     let has_focus = summary.findings.iter().any(|finding| Some(&*finding.id) == focus);
-    CUTS.iter().chain(if has_focus { LAST_CUTS } else { &[] })
+    if summary.comparison.is_some() { CUTS_OF_A_COMPARISON } else { CUTS }.iter().chain(if has_focus {
+        LAST_CUTS
+    } else {
+        &[]
+    })
 }
 
 /// The ids of `focus` and of its causes up to a root, without which it has no place in the verdict.

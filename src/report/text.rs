@@ -69,6 +69,7 @@ pub(crate) fn render_analysis(report: &Analysis, paint: &dyn Fn(Tone, &str) -> S
     page.line(0, if report.has_alarm() { Tone::Error } else { Tone::Good }, &report.verdict.headline);
     page.wrapped(0, "", Tone::Faint, &report.cluster.phrases().join(" · "));
     page.wrapped(0, "", Tone::Faint, &report.areas_in_brief());
+    report.run.iter().for_each(|run| page.wrapped(0, "", Tone::Plain, &run.sentence()));
     report.stand_in_notice().iter().for_each(|notice| page.wrapped(0, "", Tone::Warning, notice));
     let others = report.input.clusters.iter().filter(|choice| !choice.reported);
     page.section(

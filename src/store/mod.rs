@@ -67,6 +67,8 @@ struct Record {
     namespace: Option<Name>,
     name: Box<str>,
     revision: u64,
+    /// Of its text. Zero where no query will follow, and for an object that is no document.
+    checksum: u64,
     round: Round,
     file: Arc<File>,
     line: u32,
@@ -196,6 +198,11 @@ impl<'s> Stored<'s> {
 
     pub(crate) fn created(self) -> Option<Time> {
         self.fields()?.at("metadata.creationTimestamp").time()
+    }
+
+    /// If so, the two need not be parsed to be compared.
+    pub(crate) fn has_same_text(self, other: Stored) -> bool {
+        self.record.checksum != 0 && self.record.checksum == other.record.checksum
     }
 
     pub(crate) fn document(self) -> Option<Document> {

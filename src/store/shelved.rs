@@ -30,6 +30,7 @@ struct ShelvedRecord {
     namespace: Option<Name>,
     name: Box<str>,
     file: usize,
+    checksum: u64,
     line: u32,
     document: Option<Document>,
     facts: Option<Arc<Kept>>,
@@ -64,6 +65,7 @@ impl ShelvedStore {
             name: record.name.clone(),
             file: files.number(Arc::as_ptr(&record.file).addr(), || record.file.clone()),
             line: record.line,
+            checksum: record.checksum,
             document: record.document,
             facts: record.facts.clone(),
             cached: record
@@ -91,10 +93,10 @@ impl ShelvedStore {
             Packed { buffer: buffer.clone(), range: start - length..start }
         };
         let runs: Vec<Packed> = run_lengths.into_iter().map(next_run).collect();
-        let record = |ShelvedRecord { namespace, name, file, line, document, facts, cached }| {
+        let record = |ShelvedRecord { namespace, name, file, checksum, line, document, facts, cached }| {
             let cached = cached.and_then(|(run, range)| Some((runs.get(run)?.clone(), range)));
             let file = files.get(file)?.clone();
-            Some(Record { namespace, name, revision: 0, round: 0, file, line, document, facts, cached })
+            Some(Record { namespace, name, revision: 0, round: 0, checksum, file, line, document, facts, cached })
         };
         let of_kind = |(kind, records): (KindRef, Vec<ShelvedRecord>)| {
             Some((kind, records.into_iter().map(record).collect::<Option<_>>()?))

@@ -1,6 +1,7 @@
 //! Adds the objects of one file to a store.
 
-use std::{ops::Range, sync::Arc};
+use rustc_hash::FxBuildHasher;
+use std::{hash::BuildHasher, ops::Range, sync::Arc};
 
 use super::{Document, File, Intake, Packed, Record, Store};
 use crate::{
@@ -62,6 +63,10 @@ impl<'w> Writer<'w> {
             namespace: self.namespace.clone(),
             name: found.name.into(),
             revision: found.revision,
+            checksum: found
+                .document
+                .filter(|_| self.intake.takes_all)
+                .map_or(0, |(_, text)| FxBuildHasher.hash_one(text)),
             round: 0,
             file: self.file.clone(),
             line: found.line,

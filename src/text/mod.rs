@@ -1,5 +1,6 @@
 //! Small tools for text and time that every layer shares.
 
+pub(crate) mod csv;
 pub mod diff;
 pub mod excerpt;
 pub mod go_error;

@@ -1,13 +1,14 @@
 //! What the page and its worker say to each other. A request travels as `[JSON, files]`, a response as JSON.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
 use crate::{
     Analysis, Failure, Selection,
     explore::{Answer, Query},
-    report::export::Options,
+    report::{export::Options, runs::Grouping},
     rules::Focus,
 };
 
@@ -27,6 +28,8 @@ pub(crate) enum Request {
         names: Vec<String>,
         joins: Option<String>,
     },
+    /// Groups the attached files, of which each archive or folder is a run.
+    ReadRuns(Vec<String>),
     ReadExample,
     ReadLink(String),
     /// Holds for the reports that follow.
@@ -46,7 +49,10 @@ pub(crate) enum Wanted {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Question {
     Explore(Query),
-    Export(Options, StandIns),
+    /// Of the verdict, or of its comparison with the gather of this number.
+    Export(Options, StandIns, Option<usize>),
+    /// With the gather of this number.
+    Compare(usize),
 }
 
 /// What the user wants replaced in all that is shared. The words are private, so they are never part of the route.
@@ -67,8 +73,17 @@ pub(crate) enum Response {
         read: usize,
         found: Result<Vec<(String, Pack)>, Failure>,
     },
+    /// In place of a report, if the files were many runs.
+    Grouped(Box<Grouped>),
     Failure(Failure),
     Reply(Reply),
+}
+
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Grouped {
+    pub grouping: Grouping,
+    /// Each form's label, the ending of its file, and its text.
+    pub exports: Vec<[String; 3]>,
 }
 
 /// The engine's names for what a report came from.
@@ -84,6 +99,7 @@ pub(crate) struct Sources {
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum Reply {
     Explored(Answer),
+    Compared(Result<Rc<Analysis>, String>),
     /// For a link, with the report that it opens as.
     Exported(String, Option<Box<Analysis>>),
 }

@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
-import axe from "axe-core";
 import { after, test } from "node:test";
-import { sees, startSite, visit } from "./site.js";
+import { sees, startSite, violations, visit } from "./site.js";
 
 const site = await startSite();
 after(() => site.stop());
@@ -18,14 +17,8 @@ const VIEWS = [
 for (const options of [{ colorScheme: "light" }, { colorScheme: "dark" }, { viewport: { width: 390, height: 800 } }]) {
   test(`no view has a serious violation or scrolls sideways: ${JSON.stringify(options)}`, async () => {
     const page = await site.openWith([gather], options);
-    await page.evaluate(axe.source);
     const found = [];
-    const check = async (name) => {
-      const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ["violations"] }));
-      const serious = violations.filter(({ impact }) => ["serious", "critical"].includes(impact));
-      found.push(...serious.map(({ id, nodes }) => `${name}: ${id}: ${nodes[0].html.slice(0, 150)}`));
-      if (await page.evaluate(() => document.documentElement.scrollWidth > innerWidth)) found.push(`${name}: too wide`);
-    };
+    const check = async (name) => found.push(...(await violations(page)).map((violation) => `${name}: ${violation}`));
     for (const view of VIEWS) {
       await visit(page, `view=${view}`);
       if (view.startsWith("search")) await sees(page, "#search", "Done");

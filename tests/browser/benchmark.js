@@ -1,6 +1,6 @@
 // Prints mustsee's speed and memory beside baselines from the same run. `scripts/benchmark` starts it.
 import { execFileSync, spawnSync } from "node:child_process";
-import { readFileSync, readdirSync, statSync } from "node:fs";
+import { linkSync, mkdtempSync, readFileSync, readdirSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { MUSTSEE, ROOT, drop, sees, startSite, visit } from "./site.js";
@@ -139,6 +139,25 @@ async function questions(path) {
   later.forEach(([name], index) => row(`Then ${name}`, ms(times[index].time), `${(times[index].time / gzip.time).toFixed(3)} × gzip`));
 }
 
+async function comparing(path) {
+  const other = process.env.AFTER ?? path;
+  const [verdict, diff] = await medians(3, [() => run(MUSTSEE, path), () => run(MUSTSEE, "diff", "--no-index", path, other)]);
+  console.log(`\nComparing ${basename(path)} with ${basename(other)}`);
+  row("diff", ms(diff.time), ratio(diff.time, verdict.time, "verdict"), `${diff.memory.toFixed(0)} MiB`);
+}
+
+async function runs(path) {
+  console.log(`\nMany runs, each ${basename(path)}`);
+  const [few, many] = [20, 200].map((count) => run(MUSTSEE, "group", ...Array(count).fill(path)));
+  row("20 runs", ms(few.time), "", `${few.memory.toFixed(0)} MiB`);
+  row("200 runs", ms(many.time), ratio(many.time, few.time, "20 runs"), `${many.memory.toFixed(0)} MiB`);
+  const report = site.write("report.json", spawnSync(MUSTSEE, ["--json", path], { maxBuffer: 1 << 30 }).stdout);
+  const folder = mkdtempSync(join(site.folder, "reports-"));
+  for (let number = 0; number < 10_000; number++) linkSync(report, join(folder, `${number}.json`));
+  const saved = run(MUSTSEE, "group", "--each", folder);
+  row(`10,000 saved reports of ${(statSync(report).size / 1e3).toFixed(0)} kB`, ms(saved.time), "", `${saved.memory.toFixed(0)} MiB`);
+}
+
 async function crowd() {
   console.log("\n500 Nodes, 20,000 CSRs, 20,000 pods and 200,000 events, against a tenth of each");
   const paths = [site.synthesize("tenth.tar.gz", "crowd", 50), site.synthesize("crowd.tar.gz", "crowd", 500)];
@@ -174,7 +193,8 @@ try {
   const given = process.argv.slice(2);
   const paths = given.length ? given : [80, 1024].map((size) => site.synthesize(`synthetic-${size}MiB.tar.gz`, "gather", size));
   const isWanted = (part) => !process.env.ONLY || process.env.ONLY.split(",").includes(part.name);
-  for (const path of paths) for (const part of [gather, questions].filter(isWanted)) await part(path, pack);
+  for (const path of paths) for (const part of [gather, questions, comparing].filter(isWanted)) await part(path, pack);
+  if (isWanted(runs)) await runs(paths[0]);
   for (const part of [crowd, configMaps, firstLoad].filter(isWanted)) await part();
 } finally {
   await site.stop();

@@ -6,6 +6,7 @@ import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { extname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import axe from "axe-core";
 import { chromium } from "playwright-core";
 
 export const ROOT = fileURLToPath(new URL("../../", import.meta.url));
@@ -112,4 +113,13 @@ export async function visit(page, fragment) {
     requestAnimationFrame(() => setTimeout(done));
   }), fragment);
   await page.locator("[aria-busy=true]").first().waitFor({ state: "detached", timeout: 600_000 });
+}
+
+/** What axe-core finds serious, and whether the page scrolls sideways. */
+export async function violations(page) {
+  if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);
+  const found = await page.evaluate(() => window.axe.run({ resultTypes: ["violations"] }));
+  const serious = found.violations.filter(({ impact }) => ["serious", "critical"].includes(impact));
+  const isTooWide = await page.evaluate(() => document.documentElement.scrollWidth > innerWidth);
+  return [...serious.map(({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 150)}`), ...(isTooWide ? ["too wide"] : [])];
 }

@@ -1,5 +1,7 @@
 #![cfg(feature = "cli")]
 
+mod diff;
+mod group;
 mod index;
 mod logs;
 mod questions;

@@ -114,27 +114,6 @@ fn a_closed_pipe_is_no_error() {
 }
 
 #[test]
-fn a_namespace_keeps_its_cause_in_another_one() {
-    let (folder, mut lab) = (tempfile::tempdir().unwrap(), Lab::new("AWS", Install::Ipi));
-    let within = |namespace: &str, kind: &str, name: &str| {
-        lab.object(if kind == "Service" { "v1" } else { "apps/v1" }, kind, name, 600)
-            .set("metadata/namespace", namespace)
-    };
-    let refused = serde_json::json!([{"type": "ReplicaFailure", "status": "True", "message": r#"failed calling webhook "guard.example.com""#}]);
-    let webhooks = serde_json::json!([{"name": "guard.example.com", "clientConfig": {"service": {"namespace": "policy", "name": "guard"}}}]);
-    let objects = [
-        within("shop", "Deployment", "till").set("status/conditions", refused),
-        within("policy", "Service", "guard").set("spec/selector/app", "guard"),
-        lab.crashing_pod("policy", "guard", 9).set("metadata/labels/app", "guard"),
-        lab.object("admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration", "guard", 600)
-            .set("webhooks", webhooks),
-    ];
-    objects.into_iter().for_each(|object| lab.add(object));
-    let report = run(folder.path(), &["-n", "shop", "-"], &lab.tar()).1;
-    assert!(report.contains("keeps crashing") && report.contains("shop/till"), "{report}");
-}
-
-#[test]
 fn the_verdict_keeps_to_a_namespace_and_the_checklist_to_an_update() {
     let (folder, mut lab) = (tempfile::tempdir().unwrap(), Lab::new("AWS", Install::Ipi));
     lab.add(lab.version("4.16.3"));

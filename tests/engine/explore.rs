@@ -169,7 +169,7 @@ fn each_sheet_shows_what_the_gather_holds() {
     let mut explorer = explorer(&[("g", &bytes)]);
     for (fragment, expected) in [
         ("view=resources", "Tape|backup.example.com|1\n"),
-        ("view=resources&kind=Tape", "Namespace|Name|Shelf|Age\nbackup|weekly|B7|5h\n"),
+        ("view=resources&kind=Tape", "Namespace|Name|Shelf\nbackup|weekly|B7|5h\n"),
         (
             "view=resources&kind=Pod&unhealthy=1&sort=-Name",
             "Age\nopenshift-ingress|router-default-6d9c8b7f54-q8m2v|0/0|Pending|0|||9h\n",

@@ -5,10 +5,7 @@ use serde_json::{Value, json};
 use super::{select::Group, source_of};
 use crate::{
     cli::ask::{Session, table::Table},
-    document::jsonpath::{
-        self, Path,
-        template::{self, Template},
-    },
+    document::jsonpath::{self, Path, template::Template},
     query::columns::NONE,
     text::oc_yaml,
 };

@@ -36,15 +36,12 @@ pub(crate) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
 }
 
 fn row(host: &HostRow) -> Vec<Cell> {
-    let node = host.node_state.as_ref().map(|node| {
-        format!("{}{}", if node.ready { "Ready" } else { "NotReady" }, if node.cordoned { ", cordoned" } else { "" })
-    });
     let stopped = STEPS.iter().zip(&host.steps).find(|(_, step)| **step == Step::Stopped);
     vec![
         Cell::from(&host.name).fine_if(host.health != Health::Stuck),
         host.role.as_deref().unwrap_or_default().into(),
         host.machine_state.as_ref().map_or("none", |machine| &machine.phase).into(),
-        node.as_deref().unwrap_or("none").into(),
+        host.node_in_words().unwrap_or("none").into(),
         Cell::number(host.pending.iter().sum::<usize>() as u64),
         stopped.map_or("", |(name, _)| name).into(),
         host.stopped_for.map(duration).unwrap_or_default().into(),

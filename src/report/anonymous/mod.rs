@@ -22,7 +22,7 @@ pub(crate) const NOTICE: &str =
 
 /// Fields that hold the report's own words, which a program reads back.
 const FIXED_FIELDS: &str = "rule findings caused_by cause fingerprint link severity certainty state kind health steps \
-    area areas command now role outcome status version platform install";
+    area areas change command now role outcome status version platform install";
 
 /// The stand-ins of one report, for any text of its input.
 pub(crate) struct StandIns {
@@ -84,6 +84,9 @@ impl StandIns {
 }
 
 pub(super) fn anonymous(report: &Analysis, words: &[String]) -> Analysis {
+    let mut report = report.clone();
+    report.comparison.iter_mut().for_each(|comparison| comparison.with_values_as_text());
+    let report = &report;
     let mut stand_ins = StandIns::of(report, words);
     // Failing that, nothing is better than a report that still has the names.
     let mut anonymous =

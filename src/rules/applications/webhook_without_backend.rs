@@ -90,13 +90,19 @@ mod tests {
             let refused = json!([{"type": "ReplicaFailure", "status": "True", "message": r#"failed calling webhook "cart.example.com""#}]);
             let till = lab
                 .object("apps/v1", "Deployment", "till", 3600)
-                .set("metadata/namespace", "shop")
+                .set("metadata/namespace", "bank")
                 .set("status/conditions", refused);
-            lab.list("shop", "deployments", [cart, till]);
+            lab.list("shop", "deployments", [cart]);
+            lab.list("bank", "deployments", [till]);
             lab.list("shop", "services", [service]);
             lab.list("shop", "validatingwebhookconfigurations", [configuration.set("webhooks", webhooks)]);
             lab.list("shop", "pods", [lab.crashing_pod("shop", "cart", 9).of_deployment("cart")]);
             assert_eq!(lab.chain(), ["application-crashing", "webhook-without-backend", "application-pods-refused"]);
+            let mut engine = crate::Engine::default();
+            engine.focus.namespaces.insert("bank".to_owned());
+            engine.read(&[crate::Input::from_bytes("gather.tar", lab.tar())], &|_| {});
+            let narrowed = engine.report(&crate::Selection::Newest).unwrap();
+            assert_eq!(narrowed.findings[0].rule, "application-crashing", "a namespace keeps its cause in another");
         });
     }
 }

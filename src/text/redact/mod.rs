@@ -8,7 +8,6 @@ mod prefixed;
 mod shapes;
 #[cfg(test)]
 mod tests;
-#[cfg(feature = "cli")]
 pub(crate) mod tree;
 mod user_info;
 mod value;

@@ -94,7 +94,8 @@ impl TreeMasker {
 
 /// Whether a file that is written as a `data:` URL has a credential, or cannot be looked into. None for any other text.
 pub(crate) fn data_url_holds_one(text: &str) -> Option<bool> {
-    let (header, data) = text.strip_prefix("data:")?.split_once(',').filter(|(header, _)| !header.contains(' '))?;
+    let (header, data) =
+        text.strip_prefix("data:")?.split_once(',').filter(|(header, _)| !header.contains(' ') && text.is_ascii())?;
     let bytes =
         if header.ends_with("base64") { base64_decoded(data.trim_end_matches('=')) } else { percent_decoded(data) };
     Some(String::from_utf8(bytes).map_or(true, |file| (file.is_empty() && !data.is_empty()) || redact(&file) != file))

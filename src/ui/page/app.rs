@@ -13,6 +13,7 @@ use super::{
 };
 use crate::{
     Analysis, Failure, Selection,
+    report::runs::split,
     rules::Focus,
     text::route::Route,
     ui::{
@@ -21,8 +22,8 @@ use crate::{
             files::{self, Batch},
             location, scroll,
         },
-        messages::{Origin, Pack, Request, Response, Sources, StandIns, Wanted},
-        views::{Action, Progress, Shell, Shown},
+        messages::{Grouped, Origin, Pack, Request, Response, Sources, StandIns, Wanted},
+        views::{Action, Progress, Runs, Shell, Shown},
     },
 };
 
@@ -45,6 +46,10 @@ pub(crate) struct App {
     is_restoring: bool,
     packs: Rc<Vec<Pack>>,
     shown: Option<Shown>,
+    /// Many runs by their causes, and their files. What is shown is then one of them.
+    runs: Option<(Rc<Grouped>, Batch)>,
+    /// Whether the read under way is of one of those.
+    is_reading_a_run: bool,
     /// The link on which the open files were dropped. Going back to it must not close them.
     link_behind: Option<String>,
     /// Whether whatever is shared has stand-ins for names.
@@ -96,7 +101,8 @@ impl Component for App {
 
     fn view(&self, context: &Context<Self>) -> Html {
         html! {
-            <Shell shown={self.shown.clone()} stand_ins={self.stand_ins.clone()} packs={self.packs.clone()} progress={self.progress} reread={self.reread}
+            <Shell runs={self.runs.as_ref().map(|(grouped, _)| Runs(grouped.clone()))} shown={self.shown.clone()}
+                stand_ins={self.stand_ins.clone()} packs={self.packs.clone()} progress={self.progress} reread={self.reread}
                 problem={self.problem.clone()} route={self.route.clone()} is_dragging={self.is_dragging} act={context.link().callback(Message::Act)} />
         }
     }
@@ -109,8 +115,24 @@ impl App {
             Action::Read(batch) if batch.files.is_empty() => {
                 self.problem = Some(Rc::new(Failure::new("That holds no files and no text.", Failure::WHAT_WORKS)))
             }
-            Action::Read(batch) => self.read(Read::Files(batch, self.open_gather())),
-            Action::ReadExample => self.read(Read::Example),
+            Action::Read(batch) => {
+                self.is_reading_a_run &= self.open_gather().is_some() && self.route.get("view") != "runs";
+                if self.route.get("view") == "runs" && self.runs.is_some() {
+                    self.forget_what_is_shown();
+                }
+                self.read(Read::Files(batch, self.open_gather()));
+            }
+            Action::GroupAsRuns => {
+                let files = self.kept.all_files();
+                self.stop_worker();
+                self.reads = Reads::default();
+                self.read(Read::Runs(files));
+            }
+            Action::OpenRun(name) => self.open_run(&name),
+            Action::ReadExample => {
+                self.is_reading_a_run = false;
+                self.read(Read::Example);
+            }
             Action::PickFolder => {
                 self.folder_picker = files::pick_folder(link.callback(|batch| Message::Act(Action::Read(batch))))
             }
@@ -130,15 +152,33 @@ impl App {
     }
 
     fn select(&mut self, number: usize) {
-        const OF_ONE_CLUSTER: [&str; 5] = ["only", "set", "host", "finding", "page"];
+        const OF_ONE_CLUSTER: [&str; 6] = ["only", "set", "host", "finding", "page", "with"];
         self.wanted = Some(Wanted::Selected(Selection::Number(number)));
         self.go(OF_ONE_CLUSTER.iter().fold(self.route.clone(), |route, key| route.with(key, "")));
     }
 
     fn close(&mut self) {
+        self.forget_what_is_shown();
+        self.runs = None;
+        self.go(Route::default());
+    }
+
+    fn forget_what_is_shown(&mut self) {
         (self.kept, self.spare, self.shown, self.problem, self.link_behind) = Default::default();
         self.restore();
-        self.go(Route::default());
+    }
+
+    fn show_runs(&mut self, grouped: Grouped) {
+        self.runs = Some((Rc::new(grouped), self.reads.all.last().and_then(Read::batch).cloned().unwrap_or_default()));
+        self.forget_what_is_shown();
+        self.go(Route::view("runs"));
+    }
+
+    fn open_run(&mut self, name: &str) {
+        let Some(files) = self.runs.as_ref().map(|(_, all)| all.those(|file| split::is_of(name, file))) else { return };
+        self.forget_what_is_shown();
+        self.is_reading_a_run = true;
+        self.read(Read::Files(files, None));
     }
 
     fn open_gather(&self) -> Option<String> {
@@ -230,6 +270,7 @@ impl App {
                 None => self.reread = Some(done),
             },
             Some(Response::Report(report, origin, sources)) => self.show(*report, origin, sources),
+            Some(Response::Grouped(grouped)) => self.show_runs(*grouped),
             Some(Response::Packs { read, found }) => self.take_packs(read, found),
             Some(Response::Reply(reply)) => {
                 self.reread = None;
@@ -257,6 +298,7 @@ impl App {
             return self.fail(Failure::new("A saved report opens only by itself.", "Close this cluster first."));
         }
         let is_new = self.progress.take().is_some();
+        self.runs = self.runs.take().filter(|_| self.is_reading_a_run && origin != Origin::Link);
         if !origin.has_files() {
             self.reads = Reads { all: self.reads.all.pop().into_iter().collect(), ..Reads::default() };
             self.sent = self.reads.all.len();

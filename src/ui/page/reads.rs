@@ -14,13 +14,15 @@ use crate::{
 pub(super) enum Read {
     /// With the name of the gather that was open when they were given.
     Files(Batch, Option<String>),
+    /// Files of which the user has said that they are many runs.
+    Runs(Batch),
     Example,
     Link(String),
 }
 
 impl Read {
     pub(super) fn batch(&self) -> Option<&Batch> {
-        if let Self::Files(batch, _) = self { Some(batch) } else { None }
+        if let Self::Files(batch, _) | Self::Runs(batch) = self { Some(batch) } else { None }
     }
 
     fn batch_mut(&mut self) -> Option<&mut Batch> {
@@ -38,6 +40,14 @@ pub(super) struct Reads {
 impl Reads {
     pub(super) fn are_files(&self) -> bool {
         matches!(self.all.first(), Some(Read::Files(..)))
+    }
+
+    pub(super) fn all_files(&self) -> Batch {
+        let batches = || self.all.iter().filter_map(Read::batch).cloned();
+        Batch {
+            names: batches().flat_map(|batch| batch.names).collect(),
+            files: batches().flat_map(|batch| batch.files).collect(),
+        }
     }
 
     pub(super) fn size_from(&self, first: usize) -> u64 {
@@ -81,6 +91,7 @@ impl Reads {
                 Read::Files(batch, joins) => {
                     client.send(&Request::Read { names: batch.names.clone(), joins: joins.clone() }, &batch.files)
                 }
+                Read::Runs(batch) => client.send(&Request::ReadRuns(batch.names.clone()), &batch.files),
                 Read::Example => client.send(&Request::ReadExample, &[]),
                 Read::Link(link) => client.send(&Request::ReadLink(link.clone()), &[]),
             }

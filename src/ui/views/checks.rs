@@ -2,7 +2,7 @@
 
 use yew::prelude::*;
 
-use super::{Shown, tabs::tabs, widgets::Mark};
+use super::{Shown, tabs::offered, widgets::Mark};
 use crate::{
     report::checks::{Check, CheckState, presentation},
     rules::Area,
@@ -17,7 +17,7 @@ pub(crate) fn checks(shown: &Shown) -> Html {
             CheckState::Alarm => (Mark::Bad, None),
             CheckState::NotCollected => (Mark::Unknown, Some(html!(<small>{"not collected"}</small>))),
         };
-        let href = tabs(shown.origin).any(|tab| tab.view == route.get("view")).then(|| route.href());
+        let href = offered(shown).any(|tab| tab.view == route.get("view")).then(|| route.href());
         html!(<li class={mark.class()}><a {href} title={check.text.replace('`', "")}>{mark.icon()}{label}{state}</a></li>)
     };
     html! {

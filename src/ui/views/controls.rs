@@ -116,3 +116,18 @@ pub(crate) fn segments(label: &'static str, links: impl IntoIterator<Item = (&'s
     let link = |(text, route, is_current): (&str, Route, bool)| html!(<a href={route.href()} aria-current={is_current.then_some("true")}>{text}</a>);
     html!(<span class="segments" role="group" aria-label={label}>{for links.into_iter().map(link)}</span>)
 }
+
+/// The page of `all` that the route asks for, and the links to turn it.
+pub(crate) fn paged<'a, T>(route: &Route, all: &'a [T], size: usize) -> (&'a [T], Option<Html>) {
+    let pages = all.len().div_ceil(size).max(1);
+    let page = route.get("page").parse().unwrap_or(1).clamp(1, pages);
+    let shown = (page - 1) * size..all.len().min(page * size);
+    let turn = |label: &str, to: usize| {
+        (1..=pages).contains(&to).then(|| html!(<a href={route.with("page", to).href()}>{label}</a>))
+    };
+    let range = format!("{} to {} of {}", shown.start + 1, shown.end, all.len());
+    (
+        &all[shown],
+        (pages > 1).then(|| html!(<p class="pager">{range}{turn("Previous", page - 1)}{turn("Next", page + 1)}</p>)),
+    )
+}

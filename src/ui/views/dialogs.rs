@@ -8,7 +8,7 @@ use wasm_bindgen::JsCast;
 use web_sys::{HtmlDialogElement, HtmlElement, HtmlInputElement};
 use yew::prelude::*;
 
-use super::{Origin, Shown, controls::is_typing, reply::use_reply, tabs::tabs};
+use super::{Shown, controls::is_typing, reply::use_reply, tabs::offered};
 use crate::{
     explore::{
         Answer, Query,
@@ -48,9 +48,10 @@ pub(crate) fn Dialogs(props: &DialogProps) -> Html {
         Callback::from(move |()| drop(dialog.cast::<HtmlDialogElement>().map(|dialog| dialog.show_modal())))
     };
     let (open_go_to, open_keys) = (opener(&go_to), opener(&keys));
-    use_effect_with(props.shown.origin, {
+    use_effect_with(props.shown.clone(), {
         let (open_go_to, open_keys) = (open_go_to.clone(), open_keys.clone());
-        move |&origin| {
+        move |shown: &Shown| {
+            let shown = shown.clone();
             let listener = EventListener::new_with_options(
                 &window(),
                 "keydown",
@@ -69,7 +70,7 @@ pub(crate) fn Dialogs(props: &DialogProps) -> Html {
                         other => match other
                             .parse::<usize>()
                             .ok()
-                            .and_then(|number| tabs(origin).nth(number.checked_sub(1)?))
+                            .and_then(|number| offered(&shown).nth(number.checked_sub(1)?))
                         {
                             Some(tab) => location::go(&Route::view(tab.view)),
                             None => return,
@@ -115,8 +116,8 @@ fn is_named_view((name, what, _): &Match, typed: &str) -> bool {
 }
 
 /// The view or the kind of that very name, then views that have it as a part, and then all else that was found.
-fn ranked<'m>(typed: &str, origin: Origin, sheet: Option<&'m Sheet>) -> Vec<Match<'m>> {
-    let views = tabs(origin).map(|tab| (tab.label, tab.view)).chain([("Share", "share")]);
+fn ranked<'m>(typed: &str, shown: &Shown, sheet: Option<&'m Sheet>) -> Vec<Match<'m>> {
+    let views = offered(shown).map(|tab| (tab.label, tab.view)).chain([("Share", "share")]);
     let views = views.filter(|(label, _)| typed.is_empty() || holds(label, typed));
     let (mut first, mut rest): (Vec<Match>, Vec<Match>) =
         views.map(|(label, view)| (label, "view", Route::view(view))).partition(|one| is_named_view(one, typed));
@@ -141,7 +142,7 @@ fn GoTo(props: &GoToProps) -> Html {
         Some(Reply::Explored(Answer::Sheet(sheet))) if asks => Some(sheet),
         _ => None,
     };
-    let found = ranked(typed.trim(), props.shown.origin, sheet);
+    let found = ranked(typed.trim(), &props.shown, sheet);
     let at = (*selected).min(found.len().saturating_sub(1));
     let go = {
         let (dialog, typed, selected) = (props.dialog.clone(), typed.clone(), selected.clone());

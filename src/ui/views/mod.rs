@@ -4,6 +4,7 @@
 
 mod axis;
 mod checks;
+mod compare;
 mod configuration;
 mod controls;
 mod dialogs;
@@ -17,6 +18,7 @@ mod lanes;
 mod overview;
 mod packs;
 mod reply;
+mod runs;
 mod search;
 mod share;
 mod sheet;
@@ -30,6 +32,7 @@ mod widgets;
 
 use std::rc::Rc;
 
+pub(crate) use runs::Runs;
 pub(crate) use shell::Shell;
 
 pub(crate) use controls::takes_text;
@@ -50,6 +53,9 @@ pub(crate) enum Action {
     Select(usize),
     /// One of [`Sources::inputs`].
     Remove(String),
+    /// Reads the open files again, each as a run.
+    GroupAsRuns,
+    OpenRun(String),
     SetPacks(Vec<Pack>),
     ToggleStandIns,
     SetOwnWords(String),

@@ -2,13 +2,18 @@
 
 use yew::prelude::*;
 
-use super::{Origin, ViewProps, configuration::Configuration, hosts::Hosts, timeline::Timeline, verdict::Verdict};
+use super::{
+    Origin, ViewProps, compare, configuration::Configuration, hosts::Hosts, timeline::Timeline, verdict::Verdict,
+};
 use crate::text::words::list;
 
 pub(crate) fn overview(props: &ViewProps) -> Html {
     let report = &props.shown.report;
     let (has_hosts, has_lanes) =
         (!report.hosts.is_empty(), !report.timeline.lanes.is_empty() && report.timeline.from.is_some());
+    if report.comparison.is_some() {
+        return compare::passed_on(props);
+    }
     let what = if props.shown.origin == Origin::Link { "shared summary" } else { "saved report" };
     html! {
         <>

@@ -6,7 +6,7 @@ use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use super::{
-    Action, Origin, Shown, ViewProps,
+    Action, Origin, Shown, ViewProps, compare,
     controls::{choice, segments},
     overview::overview,
     reply::use_reply,
@@ -45,7 +45,10 @@ pub(crate) fn CopyLink(props: &LinkProps) -> Html {
     let pointed = props.shown.report.findings.iter().find(|finding| finding.id == props.route.get("finding"));
     let finding = pointed.map(|finding| finding.id.clone());
     let options = Options { format: Format::Link, site: location::site(), finding, ..Options::default() };
-    let (reply, is_fresh) = use_reply(&props.shown, Some(Question::Export(options, props.stand_ins.clone())));
+    let (reply, is_fresh) = use_reply(
+        &props.shown,
+        Some(Question::Export(options, props.stand_ins.clone(), compare::other(&props.shown, &props.route))),
+    );
     let text =
         move |()| if let Some(Reply::Exported(link, _)) = reply.as_deref() { link.clone() } else { String::new() };
     html!(<CopyButton label="Copy link" class="primary" disabled={!is_fresh} {text} />)
@@ -60,12 +63,12 @@ pub(crate) struct ShareProps {
 
 #[component]
 pub(crate) fn Share(ShareProps { view: props, stand_ins, act }: &ShareProps) -> Html {
-    let route = &props.route;
+    let (route, with) = (&props.route, compare::other(&props.shown, &props.route));
     let (name, _, format, ending) =
         FORMATS.into_iter().find(|(name, ..)| *name == route.get("format")).unwrap_or(FORMATS[0]);
     let finding = Some(route.get("finding").to_owned()).filter(|id| !id.is_empty());
     let options = Options { format, site: location::site(), finding, ..Options::default() };
-    let (reply, is_fresh) = use_reply(&props.shown, Some(Question::Export(options, stand_ins.clone())));
+    let (reply, is_fresh) = use_reply(&props.shown, Some(Question::Export(options, stand_ins.clone(), with)));
     let exported = match reply.as_deref().filter(|_| is_fresh) {
         Some(Reply::Exported(text, opened)) => Some((Rc::<str>::from(&**text), opened)),
         _ => None,
@@ -93,7 +96,8 @@ pub(crate) fn Share(ShareProps { view: props, stand_ins, act }: &ShareProps) -> 
     let findings = props.shown.report.findings.iter().map(|finding| &*finding.id);
     html! {
         <section class="panel" id="share" aria-busy={(!is_fresh).to_string()}>
-            <h2>{"Share"}<span>{"Credentials of known forms are removed. Read the preview before you pass it on."}</span></h2>
+            <h2>{if with.is_some() { "Share the comparison" } else { "Share" }}
+                <span>{"Credentials of known forms are removed. Read the preview before you pass it on."}</span></h2>
             <div class="filters">
                 {segments("Form", formats)}
                 <label class="switch">
@@ -101,7 +105,7 @@ pub(crate) fn Share(ShareProps { view: props, stand_ins, act }: &ShareProps) -> 
                     {"Replace host names, domains, IPs, MACs and cluster ids"}
                 </label>
                 if stand_ins.is_on { {own_words(&stand_ins.words, act)} }
-                if format.is_link() { {choice(route, "finding", ["Point at", "the whole verdict"], findings)} }
+                if format.is_link() && with.is_none() { {choice(route, "finding", ["Point at", "the whole verdict"], findings)} }
             </div>
             {preview.unwrap_or_else(loading)}
         </section>

@@ -7,7 +7,7 @@ use super::{
     controls::{Field, choice, switch},
     figure::figure,
     reply::use_reply,
-    widgets::{Mark, empty, loading, reveal_label},
+    widgets::{Mark, diff_lines, empty, loading, reveal_label},
 };
 use crate::{
     explore::{
@@ -133,12 +133,7 @@ fn table(table: &Table, route: &Route) -> Html {
 }
 
 fn code(code: &Code, reveal: Option<Html>) -> Html {
-    let line = |text: &str| {
-        let class =
-            [('+', "added"), ('-', "removed"), ('@', "faint")].into_iter().find(|(start, _)| text.starts_with(*start));
-        html!(<span class={class.map(|(_, class)| class)}>{text}</span>)
-    };
-    let text = html!(<div class="code">{reveal}<pre>if code.is_diff { {for code.text.split_inclusive('\n').map(line)} } else { {&code.text} }</pre></div>);
+    let text = html!(<div class="code">{reveal}<pre>if code.is_diff { {diff_lines(&code.text)} } else { {&code.text} }</pre></div>);
     match &code.title {
         Some(title) => html!(<details class="folded" open={code.is_diff}><summary>{title}</summary>{text}</details>),
         None => text,

@@ -6,7 +6,8 @@ use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use super::{
-    Action, Origin, Pack, Progress, Shown, ViewProps,
+    Action, Origin, Pack, Progress, Runs, Shown, ViewProps,
+    compare::{self, Compare},
     configuration::Configuration,
     dialogs::Dialogs,
     file::File,
@@ -18,7 +19,7 @@ use super::{
     share::{CopyLink, Share},
     sheet::Sheet,
     status::{cluster_picker, mismatch, problem, reading},
-    tabs::{self, Tab, tabs},
+    tabs::{self, Tab, offered},
     timeline::Timeline,
     welcome::welcome,
 };
@@ -31,6 +32,7 @@ use crate::{
 #[derive(PartialEq, Properties)]
 pub(crate) struct ShellProps {
     pub shown: Option<Shown>,
+    pub runs: Option<Runs>,
     pub stand_ins: StandIns,
     pub packs: Rc<Vec<Pack>>,
     pub progress: Option<Progress>,
@@ -65,13 +67,16 @@ pub(crate) fn Shell(props: &ShellProps) -> Html {
         <>
             <header>
                 <span class="brand">{"must"}<b>{"see"}</b></span>
-                if let Some(shown) = shown { {toolbar(shown, props, &pick_files)} }
+                if let Some(shown) = shown.filter(|_| props.route.get("view") != "runs" || props.runs.is_none()) { {toolbar(shown, props, &pick_files)} }
                 <input ref={picker} class="offscreen" type="file" multiple=true tabindex="-1" aria-label="Files to read" {onchange} />
             </header>
             <main>
                 if let Some(failure) = &props.problem { {problem(failure, &props.act)} }
                 {match (shown, props.progress) {
                     (_, Some(progress)) => reading(progress, &props.act),
+                    (shown, _) if props.runs.is_some() && (props.route.get("view") == "runs" || (shown.is_none() && !is_home)) => {
+                        props.runs.iter().map(|runs| runs.view(&props.route, &props.act)).collect()
+                    }
                     _ if props.route.get("view") == "packs" => html! {
                         <>{packs(&props.packs, &props.act)}{shown.is_none().then(first_screen)}</>
                     },
@@ -79,6 +84,7 @@ pub(crate) fn Shell(props: &ShellProps) -> Html {
                     (shown, _) => html! {
                         <>
                             if shown.is_some() { {still_open()} }
+                            if let Some(runs) = &props.runs { {runs.way_back()} }
                             {first_screen()}
                         </>
                     },
@@ -102,7 +108,8 @@ fn still_open() -> Html {
 }
 
 fn toolbar(shown: &Shown, props: &ShellProps, pick_files: &Callback<MouseEvent>) -> Html {
-    let current = tabs::of_view(props.route.get("view"));
+    let (current, with) =
+        (tabs::of_view(props.route.get("view")), compare::other(shown, &props.route).map(|number| number.to_string()));
     let tab = |tab: &Tab| html!(<a href={Route::view(tab.view).href()} aria-current={(tab.view == current).then_some("page")}>{tab.label}</a>);
 
     html! {
@@ -110,11 +117,11 @@ fn toolbar(shown: &Shown, props: &ShellProps, pick_files: &Callback<MouseEvent>)
             <div class="actions">
                 if shown.origin != Origin::Link { <Dialogs shown={shown.clone()} /> }
                 <button onclick={pick_files}>{if shown.origin == Origin::Files { "Add files" } else { "Open files" }}</button>
-                if shown.origin != Origin::Link { <a class="button" href={Route::view("share").href()}>{"Share…"}</a> }
+                if shown.origin != Origin::Link { <a class="button" href={Route::view("share").with("with", with.unwrap_or_default()).href()}>{"Share…"}</a> }
                 <CopyLink shown={shown.clone()} stand_ins={props.stand_ins.clone()} route={props.route.clone()} />
                 <button onclick={props.act.reform(|_| Action::Close)}>{"Close"}</button>
             </div>
-            if shown.origin != Origin::Link { <nav aria-label="Views">{for tabs(shown.origin).map(tab)}</nav> }
+            if shown.origin != Origin::Link { <nav aria-label="Views">{for offered(shown).map(tab)}</nav> }
         </>
     }
 }
@@ -122,9 +129,11 @@ fn toolbar(shown: &Shown, props: &ShellProps, pick_files: &Callback<MouseEvent>)
 fn view(shown: &Shown, props: &ShellProps) -> Html {
     let (route, name) = (&props.route, props.route.get("view"));
     let view_props = ViewProps { shown: shown.clone(), route: route.clone() };
-    let is_offered = name == "share" || tabs(shown.origin).any(|tab| tab.view == tabs::of_view(name));
+    let can_compare = name == "compare" && shown.origin.has_files() && shown.report.input.clusters.len() > 1;
+    let is_offered = name == "share" || can_compare || offered(shown).any(|tab| tab.view == tabs::of_view(name));
     let view = match if is_offered { name } else { "verdict" } {
         "verdict" => overview(&view_props),
+        "compare" => html!(<Compare ..view_props />),
         "hosts" => html!(<Hosts ..view_props />),
         "timeline" => html!(<Timeline ..view_props />),
         "configuration" => html!(<Configuration ..view_props />),
@@ -145,7 +154,8 @@ fn view(shown: &Shown, props: &ShellProps) -> Html {
         <>
             {banner.map(|text| html!(<p class="banner">{text}</p>))}
             if let Some(warning) = mismatch(shown).filter(|_| name == "verdict" || !is_offered) { {warning} }
-            {cluster_picker(shown, &props.act)}
+            if let Some(runs) = &props.runs { {runs.way_back()} }
+            if name != "compare" { {cluster_picker(shown, &props.act)} }
             {view}
         </>
     }

@@ -24,9 +24,13 @@ pub(crate) fn cluster_picker(shown: &Shown, act: &Callback<Action>) -> Option<Ht
         html!(<option value={one.number.to_string()} selected={one.reported}>{label}</option>)
     };
     Some(html! {
-        <label class="banner picker">{format!("The input holds {} gathers, which are never merged. Showing", clusters.len())}
-            <select {onchange}>{for clusters.iter().map(option)}</select>
-        </label>
+        <div class="banner picker">
+            <label>{format!("The input holds {} gathers, which are never merged. Showing", clusters.len())}
+                <select {onchange}>{for clusters.iter().map(option)}</select>
+            </label>
+            <a class="button" href="#view=compare">{"Compare"}</a>
+            if clusters.len() > 2 { <button onclick={act.reform(|_| Action::GroupAsRuns)}>{"Group by cause"}</button> }
+        </div>
     })
 }
 

@@ -1,6 +1,6 @@
 //! The views, and what each needs.
 
-use super::Origin;
+use super::{Origin, Shown};
 
 pub(crate) struct Tab {
     pub view: &'static str,
@@ -36,9 +36,11 @@ const TABS: [Tab; 21] = [
     tab("packs", "Packs", false),
 ];
 
-/// A link has only its one view.
-pub(crate) fn tabs(origin: Origin) -> impl Iterator<Item = &'static Tab> {
-    TABS.iter().filter(move |tab| origin.has_files() || (origin == Origin::SavedReport && !tab.needs_files))
+/// A link and a saved comparison have only their one view.
+pub(crate) fn offered(shown: &Shown) -> impl Iterator<Item = &'static Tab> + use<> {
+    let (origin, is_a_verdict) = (shown.origin, shown.report.comparison.is_none());
+    TABS.iter()
+        .filter(move |tab| origin.has_files() || (origin == Origin::SavedReport && is_a_verdict && !tab.needs_files))
 }
 
 /// The tab under which a view lies.

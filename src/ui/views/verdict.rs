@@ -46,6 +46,7 @@ pub(crate) fn Verdict(props: &ViewProps) -> Html {
         <section id="verdict">
             <h1>{mark.icon()}{&report.verdict.headline}</h1>
             <ul class="facts">{for report.cluster.phrases().into_iter().map(|phrase| html!(<li>{phrase}</li>))}</ul>
+            if let Some(run) = &report.run { <p class="banner">{run.sentence()}</p> }
             {checks(&props.shown)}
             {namespace_picker(props)}
             if let Some(notice) = report.stand_in_notice() { <p class="stand-ins" role="note">{notice}</p> }

@@ -141,3 +141,12 @@ pub(crate) fn table<const N: usize>(columns: [&str; N], rows: impl Iterator<Item
 pub(crate) fn reveal_label(is_revealed: bool) -> &'static str {
     if is_revealed { "Mask credentials" } else { "Reveal credentials" }
 }
+
+pub(crate) fn diff_lines(diff: &str) -> Html {
+    let line = |text: &str| {
+        let class =
+            [('+', "added"), ('-', "removed"), ('@', "faint")].into_iter().find(|(start, _)| text.starts_with(*start));
+        html!(<span class={class.map(|(_, class)| class)}>{text}</span>)
+    };
+    diff.split_inclusive('\n').map(line).collect()
+}

@@ -1,6 +1,7 @@
 //! The engine's side: reads files and answers with reports. It may block, since it has its own thread.
 
 mod file;
+mod many;
 
 use std::{
     cell::{Cell, RefCell},
@@ -12,13 +13,14 @@ use js_sys::{Array, Date};
 use wasm_bindgen::JsCast;
 use web_sys::{DedicatedWorkerGlobalScope, File, MessageEvent};
 
-use super::messages::{Origin, Pack, Question, Reply, Request, Response, Sources, Wanted};
+use super::messages::{Grouped, Origin, Pack, Question, Reply, Request, Response, Sources, Wanted};
 use crate::{
     Analysis, Engine, Failure, Input, Selection,
     explore::{Explorer, Library, Scope},
     report::{
         permalink,
         received::{self, Form},
+        runs::split,
     },
     signatures::Signatures,
     synthetic,
@@ -64,6 +66,10 @@ struct Worker {
     engine: Engine,
     explorer: Explorer<'static>,
     is_example: bool,
+    /// The last comparison, by the number of the other gather.
+    compared: Option<(usize, Rc<Analysis>)>,
+    /// Set if the last read was of many runs.
+    grouped: Option<Grouped>,
     /// The summary of a link in the address bar.
     link: Option<Result<Analysis, Failure>>,
 }
@@ -103,10 +109,19 @@ impl Worker {
             }
             Request::LeaveOut(origins) => self.engine.leave_out(origins),
             Request::Read { names, joins } => {
+                let inputs = inputs(names, files);
+                if let Some(runs) = split::runs(&inputs) {
+                    self.grouped = Some(many::group(&mut self.engine, &inputs, &runs, &*progress));
+                    return;
+                }
                 if let Some(gather) = joins {
                     self.engine.reopen(&gather);
                 }
-                self.engine.read_into(&mut self.explorer.library, &inputs(names, files), &*progress);
+                self.engine.read_into(&mut self.explorer.library, &inputs, &*progress);
+            }
+            Request::ReadRuns(names) => {
+                let runs = split::entries(&names);
+                self.grouped = Some(many::group(&mut self.engine, &inputs(names, files), &runs, &*progress));
             }
             Request::ReadExample => {
                 self.engine.read_into(&mut self.explorer.library, &[example(1)], &|_| {});
@@ -120,6 +135,10 @@ impl Worker {
     }
 
     fn report(&mut self, wanted: Wanted) {
+        if let Some(grouped) = self.grouped.take() {
+            return send(&Response::Grouped(grouped.into()));
+        }
+        self.compared = None;
         let origin = match self.engine.received().map(|received| received.form) {
             Some(Form::SavedReport) => Origin::SavedReport,
             Some(Form::Link) => Origin::Link,
@@ -146,11 +165,22 @@ impl Worker {
         }
     }
 
+    fn comparison(&mut self, with: usize) -> Result<Rc<Analysis>, String> {
+        let known = self.compared.take().filter(|(known, _)| *known == with).map(|(_, analysis)| analysis);
+        let analysis = known.map_or_else(|| many::compare(&mut self.engine, &self.explorer, with).map(Rc::new), Ok)?;
+        Ok(self.compared.insert((with, analysis)).1.clone())
+    }
+
     fn reply(&mut self, question: &Question) -> Reply {
         match question {
             Question::Explore(query) => Reply::Explored(self.explorer.answer(query)),
-            Question::Export(options, stand_ins) => {
-                let analysis = self.explorer.analysis();
+            Question::Compare(with) => Reply::Compared(self.comparison(*with)),
+            Question::Export(options, stand_ins, with) => {
+                let compared = match with.map(|with| self.comparison(with)).transpose() {
+                    Ok(compared) => compared,
+                    Err(problem) => return Reply::Exported(problem, None),
+                };
+                let analysis = compared.as_deref().unwrap_or(self.explorer.analysis());
                 let words: Vec<String> = stand_ins.words.split(',').map(str::to_owned).collect();
                 let anonymous = stand_ins.is_on.then(|| analysis.anonymous_without(&words));
                 let text = anonymous.as_ref().unwrap_or(analysis).export(options);

@@ -1,0 +1,105 @@
+//! A comparison as headings, lists and diffs.
+
+use super::{Difference, Replacement};
+use crate::{
+    Analysis,
+    report::{
+        WrittenFinding,
+        comparison::{Comparison, FieldChange},
+        outline::{self, Markup},
+        text::label,
+    },
+    rules::{Finding, Severity},
+    text::words::capitalised,
+};
+
+/// JSON has them all.
+const MOST_FIELDS: usize = 40;
+
+pub(crate) const OF_TWO_CLUSTERS: &str = "These are two different clusters, so only their configuration is compared, without what \
+    differs by name, id or address.";
+
+impl Comparison {
+    /// Each list that has findings, under its heading.
+    pub(crate) fn finding_lists(&self) -> impl Iterator<Item = (&'static str, &[WrittenFinding])> {
+        let headings = if self.is_same_cluster {
+            ["New", "Gone", "Still there"]
+        } else {
+            ["Only in the second", "Only in the first", "In both"]
+        };
+        headings
+            .into_iter()
+            .zip([&self.findings.new[..], &self.findings.gone, &self.findings.same])
+            .filter(|(_, all)| !all.is_empty())
+    }
+
+    pub(crate) fn sides(&self) -> [(&'static str, String); 2] {
+        let [first, second] = if self.is_same_cluster { ["Before", "After"] } else { ["First", "Second"] };
+        [(first, self.before.phrases().join(" · ")), (second, self.after.phrases().join(" · "))]
+    }
+}
+
+impl Difference {
+    pub(crate) fn cells(&self) -> [String; 4] {
+        let side = |value: &Option<String>| value.clone().unwrap_or("(none)".to_owned());
+        [self.topic.clone(), self.name.clone(), side(&self.before), side(&self.after)]
+    }
+}
+
+impl Replacement {
+    pub(crate) fn sentence(&self) -> String {
+        format!("{}: {} replaced", self.subject, self.count)
+    }
+}
+
+pub(crate) fn standing(finding: &Finding) -> &'static str {
+    match finding.severity {
+        Severity::Info => "Note",
+        _ if finding.is_root_cause() => label(finding),
+        _ => "Symptom",
+    }
+}
+
+pub(in crate::report) fn write(report: &Analysis, comparison: &Comparison, out: &mut dyn Markup) {
+    let section = |out: &mut dyn Markup, heading: &str, items: Vec<String>| {
+        outline::section(out, 3, heading, items.iter().map(|item| (0, &**item)).collect());
+    };
+    out.heading(2, &report.verdict.headline);
+    let sides = comparison.sides();
+    sides.iter().for_each(|(side, facts)| out.paragraph(&format!("{side}: {facts}")));
+    report
+        .stand_in_notice()
+        .into_iter()
+        .chain((!comparison.is_same_cluster).then_some(OF_TWO_CLUSTERS))
+        .for_each(|note| out.paragraph(note));
+    for (heading, findings) in comparison.finding_lists() {
+        section(
+            out,
+            heading,
+            findings.iter().map(|one| format!("{}: {}", standing(&one.finding), one.finding.title)).collect(),
+        );
+    }
+    if !comparison.overview.is_empty() {
+        out.heading(3, "Versions, operators, hosts and configuration");
+        out.table(
+            &["What", "Name", sides[0].0, sides[1].0],
+            &comparison.overview.iter().map(|row| row.cells().into()).collect::<Vec<_>>(),
+        );
+    }
+    if !comparison.objects.is_empty() {
+        out.heading(3, "Objects");
+    }
+    for object in &comparison.objects {
+        out.heading(4, &format!("{} {}", capitalised(object.change.word()), object.subject));
+        if !object.fields.is_empty() {
+            let more = object
+                .fields
+                .get(MOST_FIELDS)
+                .map(|_| format!("… and {} more fields\n", object.fields.len() - MOST_FIELDS));
+            out.diff(&object.fields.iter().take(MOST_FIELDS).map(FieldChange::as_diff).chain(more).collect::<String>());
+        }
+    }
+    section(out, "Replaced by their like", comparison.replaced.iter().map(Replacement::sentence).collect());
+    section(out, "Not compared", comparison.not_compared.clone());
+    section(out, "Left out to fit in a link", report.left_out.clone());
+}

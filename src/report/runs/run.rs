@@ -1,0 +1,163 @@
+//! The little that is kept of one run.
+
+use serde::Deserialize;
+
+use super::{RunRow, Standing};
+use crate::{
+    Analysis, Failure, Input,
+    import::encoding::start_of,
+    model::CiRun,
+    report::{self, Counts, Facts, State, Verdict, WrittenFinding, saved},
+    rules::Finding,
+    signatures::Certainty,
+    text::{excerpt::clip, regex},
+};
+
+/// Install stages that are reached only once there are hosts.
+const STAGES_WITH_A_CLUSTER: [&str; 3] = ["cluster bootstrap", "cluster creation", "cluster operator stability"];
+
+pub(crate) struct Run {
+    pub(super) row: RunRow,
+    pub(super) roots: Vec<Root>,
+}
+
+pub(super) struct Root {
+    pub fingerprint: String,
+    /// What a report without fingerprints would have got.
+    pub by_title: String,
+    pub rule: String,
+    pub title: String,
+    pub quote: Option<String>,
+}
+
+/// The parts of a saved report that grouping reads. Skipping the rest is what makes thousands quick.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Lean {
+    version: u32,
+    verdict: Verdict,
+    cluster: Facts,
+    counts: Counts,
+    findings: Vec<WrittenFinding>,
+    run: Option<CiRun>,
+}
+
+impl Run {
+    /// `read` gives the verdict on anything but a saved report.
+    pub(crate) fn read(name: &str, inputs: &[Input], read: impl FnOnce(&[Input]) -> Result<Analysis, Failure>) -> Self {
+        match Lean::of_saved(inputs).map_or_else(|| read(inputs).and_then(|analysis| Lean::of(&analysis)), Ok) {
+            Ok(lean) => lean.into_run(name),
+            Err(failure) => Self::unreadable(name, &failure),
+        }
+    }
+
+    pub(crate) fn unreadable(name: &str, failure: &Failure) -> Self {
+        let remark = Some(clip(&failure.problems.join(" "), 400));
+        Self { row: RunRow { name: name.to_owned(), remark, ..RunRow::default() }, roots: Vec::new() }
+    }
+}
+
+impl Lean {
+    /// None for anything else. The engine has the words for what is wrong with it.
+    fn of_saved(inputs: &[Input]) -> Option<Self> {
+        let [input @ Input { size: 1..=saved::LARGEST, .. }] = inputs else { return None };
+        saved::is_start_of_one(&start_of(input, saved::HEAD as u64)).then_some(())?;
+        serde_json::from_str(&start_of(input, saved::LARGEST))
+            .ok()
+            .filter(|lean: &Self| lean.version == report::VERSION)
+    }
+
+    fn of(analysis: &Analysis) -> Result<Self, Failure> {
+        if analysis.comparison.is_some() {
+            return Err(Failure::new("It is a comparison, and no run.", ""));
+        }
+        Ok(Self {
+            version: analysis.version,
+            verdict: analysis.verdict.clone(),
+            cluster: analysis.cluster.clone(),
+            counts: analysis.counts.clone(),
+            findings: analysis.findings.iter().map(|finding| analysis.written(finding)).collect(),
+            run: analysis.run.clone(),
+        })
+    }
+
+    fn into_run(self, name: &str) -> Run {
+        let has_cluster = self.counts.nodes.or(self.counts.operators).is_some_and(|count| count > 0);
+        // A build log is full of errors, of which an unknown one says less than where the run stopped.
+        let counts = |finding: &Finding| {
+            finding.is_root_cause() && (has_cluster || self.run.is_none() || finding.certainty != Certainty::Symptom)
+        };
+        let has_passed_without_one =
+            !has_cluster && self.run.as_ref().is_some_and(|run| run.result.is_some() && !run.has_failed());
+        let mut roots: Vec<Root> = self
+            .findings
+            .iter()
+            .filter(|one| counts(&one.finding) && !has_passed_without_one)
+            .map(Root::of_finding)
+            .collect();
+        let failed = self.run.as_ref().filter(|run| run.has_failed());
+        if roots.is_empty() {
+            roots.extend(failed.and_then(|run| Root::of_ending(run, has_cluster)));
+        }
+        let standing = match (roots.is_empty(), failed) {
+            (false, _) => Standing::Explained,
+            (true, Some(_)) => Standing::Unexplained,
+            (true, None) => Standing::Clean,
+        };
+        let is_partial = standing == Standing::Clean && self.verdict.state == State::Partial;
+        let row = RunRow {
+            name: name.to_owned(),
+            standing,
+            causes: Vec::new(),
+            time: self.run.as_ref().and_then(|run| run.finished).or(self.cluster.gathered),
+            platform: self.cluster.platform.as_ref().map(|platform| clip(platform, 100)),
+            release: self.cluster.release().map(|release| release.to_string()),
+            remark: failed
+                .map(CiRun::sentence)
+                .or(is_partial.then_some(self.verdict.headline))
+                .map(|remark| clip(&remark, 400)),
+            ci: self.run,
+        };
+        Run { row, roots }
+    }
+}
+
+impl Root {
+    fn of_finding(written: &WrittenFinding) -> Self {
+        let (Finding { rule, title, evidence, .. }, by_title) = (&written.finding, written.title_fingerprint());
+        Self {
+            fingerprint: clip(Some(&written.detail.fingerprint).filter(|own| !own.is_empty()).unwrap_or(&by_title), 40),
+            by_title,
+            rule: clip(rule, 100),
+            title: clip(title, 200),
+            quote: evidence.first().map(|proof| clip(&proof.quote, 300)),
+        }
+    }
+
+    /// For a failed run in which nothing else was found. None if where it stopped explains nothing.
+    fn of_ending(run: &CiRun, has_cluster: bool) -> Option<Self> {
+        let (phase, step) = (run.failed_phase.as_deref(), run.failed_step.as_deref());
+        let is_of_tests = phase
+            .map_or(step.is_some_and(|step| regex!(r"-tests?$|conformance").is_match(step)), |phase| phase == "test");
+        let had_hosts = has_cluster
+            || phase == Some("post")
+            || run.install_stage.as_deref().is_some_and(|stage| STAGES_WITH_A_CLUSTER.contains(&stage));
+        let stage = run.install_stage.as_ref().map(|stage| format!("the install stopped at “{stage}”"));
+        let reason = run.refusal.clone().or(stage).or(phase.or(step).map(|_| "a step of its setup failed".to_owned()));
+        let (rule, title) = match reason {
+            _ if run.result.as_deref() == Some("aborted") => ("run-aborted", "The run was aborted".to_owned()),
+            _ if is_of_tests => {
+                ("run-tests-failed", "Only the run's tests failed: no fault was found in its cluster".to_owned())
+            }
+            Some(reason) if !had_hosts => {
+                ("run-without-cluster", format!("The run failed before there was a cluster: {reason}"))
+            }
+            _ => return None,
+        };
+        let finding = Finding { rule: rule.to_owned(), title, ..Finding::default() };
+        Some(Self {
+            quote: Some(clip(&run.sentence(), 300)),
+            ..Self::of_finding(&WrittenFinding { finding, detail: Default::default() })
+        })
+    }
+}

@@ -21,6 +21,7 @@ use crate::{
     model::Layout,
     report::{
         Analysis, Failure, Report, build,
+        notes::saved_cases::SavedCases,
         received::{Received, Sieve},
     },
     rules::{self, Case, Focus},
@@ -55,6 +56,7 @@ pub struct Engine {
     reported: String,
     scope: Scope,
     runs: prow::Runs,
+    saved_cases: SavedCases,
     pub(crate) focus: Focus,
 }
 
@@ -80,6 +82,7 @@ impl Engine {
             reported: String::new(),
             scope: Scope::default(),
             runs: prow::Runs::default(),
+            saved_cases: SavedCases::default(),
             focus: Focus::default(),
         }
     }
@@ -151,6 +154,12 @@ impl Engine {
             return received.pop();
         }
         for one in received {
+            if let Some(Ok(worked)) =
+                one.opened.as_ref().filter(|opened| opened.as_ref().is_ok_and(|report| !report.notes.is_empty()))
+            {
+                self.saved_cases.add(&one.path, worked);
+                continue;
+            }
             // Nothing is missing from a gather that has its own report beside it.
             if self.importer.layouts_of(&one.origin).all(|layout| layout == Layout::Loose) {
                 self.importer.charge(&one.origin, &one.path, one.problem());
@@ -173,6 +182,7 @@ impl Engine {
         self.importer.clear();
         self.scope = Scope::default();
         self.origins.clear();
+        self.saved_cases = SavedCases::default();
         self.runs = prow::Runs::default();
         self.received = None;
     }
@@ -209,7 +219,11 @@ impl Engine {
             }))
         });
         let run = self.runs.only_one();
-        let analysed = analysed.map(|analysed| analysed.map(|analysis| analysis.of_run(run.clone())));
+        let completed = |mut analysis: Analysis| {
+            self.saved_cases.bring_into(&mut analysis);
+            analysis.of_run(run.clone())
+        };
+        let analysed = analysed.map(|analysed| analysed.map(completed));
         let of_run_alone = || run.map(|run| Ok(build::without_cluster(run)));
         analysed.or_else(|| received.cloned()).or_else(of_run_alone).unwrap_or_else(|| Err(self.nothing_read()))
     }

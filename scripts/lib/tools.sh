@@ -144,3 +144,18 @@ need_browser() {
     tests/browser/node_modules/.bin/playwright-core install chromium
   fi
 }
+
+# Firefox always, and WebKit where apt has it.
+need_other_browsers() {
+  if ! { has firefox-esr && has WebKitWebDriver; } && has apt-get && [ "$(id -u)" = 0 ]; then
+    say "installing Firefox and WebKitGTK with apt-get"
+    apt-get update -qq && apt-get install -y -qq --no-install-recommends firefox-esr webkit2gtk-driver xvfb xauth >/dev/null
+  fi
+  has geckodriver || from_conda_forge geckodriver geckodriver
+  has firefox-esr || has firefox || from_conda_forge firefox firefox
+  FIREFOX=$(command -v firefox-esr || command -v firefox)
+  export FIREFOX
+  if has WebKitWebDriver && has xvfb-run; then
+    export WEBKIT_DRIVER=WebKitWebDriver
+  fi
+}

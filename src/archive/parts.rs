@@ -90,7 +90,7 @@ const LAST: u64 = u64::MAX;
 /// The name that a part shares with its siblings, and its number among them.
 fn numbered(name: &str, all: &[&str]) -> Option<(String, u64)> {
     if all.len() == 1 && !name.ends_with(|c: char| c.is_ascii_digit()) && !name.contains("part")
-        || ["yaml", "json", "log", "txt"].contains(&name.rsplit(['.', '/']).next()?)
+        || ["yaml", "json", "log", "txt", "tar", "bz2"].contains(&name.rsplit(['.', '/']).next()?)
     {
         return None;
     }
@@ -164,5 +164,11 @@ mod tests {
             if index == 1 { b"PK\x07\x08" } else { b"PK\x03\x04" }.to_vec()
         });
         assert_eq!(wholes[0].parts, [1, 2, 0]);
+    }
+
+    #[test]
+    fn an_ending_is_not_taken_for_the_number_of_a_part() {
+        let wholes = assemble(&["run/gather.tar", "run/logs.tar.bz2"], |_| vec![0x1f, 0x8b, 8, 0]);
+        assert_eq!(wholes.iter().map(|whole| &*whole.name).collect::<Vec<_>>(), ["run/gather.tar", "run/logs.tar.bz2"]);
     }
 }

@@ -85,7 +85,8 @@ impl Diff {
             ObjectChange { subject: one.subject.clone(), ..ObjectChange::default() }
                 .passes(&filter, kind_names::is_called)
         });
-        if let hidden @ 1.. = all - comparison.objects.len() {
+        comparison.filtered_out = all - comparison.objects.len();
+        if let hidden @ 1.. = comparison.filtered_out {
             comparison.not_compared.push(format!("The filter leaves out {}.", count(hidden, "object")));
         }
         let differs = comparison.has_differences();

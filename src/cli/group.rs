@@ -42,7 +42,7 @@ enum Form {
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Group {
-    /// Each is one run: a Prow run's folder, a gather, or a report that --json has saved
+    /// Each is one run: a Prow run's folder, a gather, or a report that --json has saved. A folder of Prow runs is all of them
     #[arg(required = true, value_name = "RUN")]
     runs: Vec<PathBuf>,
     /// Each path is a folder, and each entry of it a run. For more runs than a command line holds
@@ -86,7 +86,7 @@ impl Group {
 
     fn paths(&self) -> Result<Vec<PathBuf>, Failure> {
         if !self.each {
-            return Ok(self.runs.clone());
+            return Ok(self.runs.iter().flat_map(runs_within).collect());
         }
         let mut all = Vec::new();
         for folder in &self.runs {
@@ -140,6 +140,15 @@ impl Group {
             Err(failure) => Run::unreadable(&name, &failure),
         }
     }
+}
+
+/// The Prow runs in a folder of several, or else the path itself.
+fn runs_within(path: &PathBuf) -> Vec<PathBuf> {
+    let entries = std::fs::read_dir(path).into_iter().flatten().flatten().map(|entry| entry.path());
+    let is_run = |folder: &PathBuf| ["prowjob.json", "finished.json"].iter().any(|name| folder.join(name).is_file());
+    let mut runs: Vec<PathBuf> = entries.filter(is_run).collect();
+    runs.sort();
+    if runs.len() > 1 && !is_run(path) { runs } else { vec![path.clone()] }
 }
 
 fn test_case(grouping: &Grouping, run: &RunRow) -> TestCase {

@@ -16,6 +16,8 @@ pub(crate) enum Figure {
     Meter(u64),
     /// Objects that lead one to the next.
     Chain(Vec<Stop>),
+    /// The same counts as bars have, drawn small and without an axis.
+    Spark(Vec<u64>),
     /// How many fell into each stretch of `step` seconds.
     Bars {
         from: Time,
@@ -48,6 +50,10 @@ impl Figure {
             counts.get_mut((time.since(from) / step) as usize).into_iter().for_each(|bar| *bar += u64::from(count));
         }
         Self::Bars { from, step, counts, scale: 0 }
+    }
+
+    pub(super) fn small(self) -> Self {
+        if let Self::Bars { counts, .. } = self { Self::Spark(counts) } else { self }
     }
 
     /// Gives all charts in these rows one scale, so that their heights can be compared.

@@ -2,6 +2,9 @@
 //!
 //! Credentials are masked in every answer, unless the query names the one piece to reveal.
 
+#[cfg(any(feature = "web", test))]
+#[cfg_attr(not(feature = "web"), allow(dead_code))]
+pub(crate) mod extras;
 pub(crate) mod figure;
 mod rows;
 pub mod sheet;
@@ -71,6 +74,10 @@ pub struct Explorer<'a> {
     moment: RefCell<Option<((Time, Time), Rows)>>,
     chunks: Chunks,
     log_view: Option<LogView>,
+    /// Of the files of the last step of a search.
+    whereabouts: Vec<search::Whereabouts>,
+    #[cfg(any(feature = "web", test))]
+    names: OnceCell<crate::query::mentions::Names>,
 }
 
 impl<'a> Explorer<'a> {
@@ -103,7 +110,6 @@ impl<'a> Explorer<'a> {
     }
 
     /// With every row of its tables.
-    #[cfg(feature = "cli")]
     pub(crate) fn whole_sheet(&self, route: &Route) -> Sheet {
         sheets::build(self, &route.with("page", Sheet::EVERY_PAGE)).masked(None)
     }
@@ -118,7 +124,8 @@ impl<'a> Explorer<'a> {
     }
 
     fn search(&mut self, route: &Route, from: usize) -> Hits {
-        let hits = search::step(&self.library, route, from);
+        self.whereabouts.clear();
+        let hits = search::step(&self.library, route, from, &mut self.whereabouts);
         Hits { mistake: self.trouble().map(|trouble| trouble.to_string()).or(hits.mistake), ..hits }
     }
 

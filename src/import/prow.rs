@@ -45,6 +45,23 @@ pub(crate) fn concerns(path: &str) -> bool {
         || path.ends_with("junit_install.xml")
 }
 
+/// Prow's and ci-operator's bookkeeping, which is neither a cluster's objects nor a log.
+pub(crate) fn is_record(path: &str) -> bool {
+    const RECORDS: [&str; 9] = [
+        "prowjob.json",
+        "started.json",
+        "finished.json",
+        "podinfo.json",
+        "clone-records.json",
+        "sidecar-logs.json",
+        "ci-operator-step-graph.json",
+        "ci-operator-metrics.json",
+        "prowjob_junit.xml",
+    ];
+    let name = path.rsplit('/').next().unwrap_or_default();
+    RECORDS.contains(&name) || (name.starts_with("junit") && name.ends_with(".xml"))
+}
+
 impl Runs {
     /// A file that is damaged says nothing. The others overlap with it.
     pub(crate) fn take(&mut self, path: &str, text: &str) {
@@ -77,7 +94,7 @@ impl Runs {
                 pieces.logged_step =
                     regex!(r"Step (\S+) failed after").captures(text).map(|found| clip(&found[1], 200));
                 let refusal = regex!(
-                    r"failed to acquire lease|could not resolve inputs|failed to import release|the build \S+ failed|Pod scheduling timeout"
+                    r#"failed to acquire lease(?: for "[\w-]+")?|could not resolve inputs|failed to import release|the build \S+ failed|Pod scheduling timeout"#
                 );
                 run.refusal = refusal.find(text).map(|found| clip(found.as_str(), 200));
             }

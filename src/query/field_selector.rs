@@ -41,6 +41,7 @@ impl FieldSelector {
         text.split(',').filter(|term| !term.trim().is_empty()).map(term).collect::<Result<_, _>>().map(Self)
     }
 
+    #[cfg(feature = "cli")]
     pub(crate) fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

@@ -15,6 +15,7 @@ use crate::{
 /// Each takes 16 bytes.
 const MOST_ROWS: usize = 6_000_000;
 const MOST_PATTERNS: usize = 100_000;
+const MOST_CONTEXT: u32 = 100;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Row {
@@ -36,7 +37,7 @@ impl Row {
 #[cfg_attr(not(feature = "cli"), allow(dead_code))]
 pub(crate) struct Passed<'b> {
     pub row: Row,
-    message: &'b [u8],
+    pub header: Header<'b>,
     /// The lines around it, and where in them it lies with its end.
     pub block: &'b [u8],
     pub range: std::ops::Range<usize>,
@@ -55,6 +56,13 @@ pub(crate) struct LogFilter {
     pub matcher: Option<Matcher>,
     /// The field that is wrong, and how.
     pub mistake: Option<(String, String)>,
+    /// More texts that a line must have, or with false must not have.
+    terms: Vec<(Matcher, bool)>,
+    /// The keys of messages: those to keep, if any are named, and those to hide.
+    kept: Vec<u64>,
+    hidden: Vec<u64>,
+    /// Lines to give on each side of one that passes.
+    context: u32,
     least: Level,
     from: Option<Time>,
     to: Option<Time>,
@@ -79,12 +87,36 @@ impl LogFilter {
             "warning" => Level::Warning,
             _ => Level::Info,
         };
-        Self { matcher: matcher.ok().flatten(), mistake, least, from, to, is_folded: route.has("fold"), is_merged, now }
+        let keys =
+            |name: &str| route.get(name).split(',').filter_map(|key| u64::from_str_radix(key, 16).ok()).collect();
+        let term = |(text, is_wanted): (&str, bool)| {
+            Some((Matcher::of(&Route::default().with("text", text)).ok()??, is_wanted))
+        };
+        Self {
+            terms: terms(route.get("also")).filter_map(term).collect(),
+            kept: keys("keep"),
+            hidden: keys("hide"),
+            context: route.get("context").parse().unwrap_or(0).min(MOST_CONTEXT),
+            matcher: matcher.ok().flatten(),
+            mistake,
+            least,
+            from,
+            to,
+            is_folded: route.has("fold"),
+            is_merged,
+            now,
+        }
     }
 
     /// Whether every line is a row, in the order of its file.
     pub(crate) fn changes_nothing(&self) -> bool {
-        self.matcher.is_none() && self.least == Level::Info && !self.is_folded && !self.needs_time()
+        self.matcher.is_none()
+            && self.terms.is_empty()
+            && self.kept.is_empty()
+            && self.hidden.is_empty()
+            && self.least == Level::Info
+            && !self.is_folded
+            && !self.needs_time()
     }
 
     fn needs_time(&self) -> bool {
@@ -96,9 +128,13 @@ impl LogFilter {
         let is_folded = self.is_folded;
         for (source, &file) in (0..).zip(files) {
             library.read(&[file], &mut |_, content| {
-                self.scan(source, content, |Passed { row, message, .. }| {
-                    if is_folded { picked.fold(row, pattern_key(message), &mut patterns) } else { picked.push(row) }
+                let start = picked.rows.len();
+                let lines = self.scan(source, content, |Passed { row, header, .. }| {
+                    if is_folded { picked.fold(row, pattern_key(header.body), &mut patterns) } else { picked.push(row) }
                 });
+                if self.context > 0 && !is_folded {
+                    picked.surround(start, self.context, lines);
+                }
             });
         }
         if is_folded {
@@ -111,7 +147,8 @@ impl LogFilter {
         picked
     }
 
-    pub(crate) fn scan(&mut self, source: u32, content: &mut dyn BufRead, mut keep: impl FnMut(Passed)) {
+    /// Returns how many lines there were in all.
+    pub(crate) fn scan(&mut self, source: u32, content: &mut dyn BufRead, mut keep: impl FnMut(Passed)) -> u32 {
         let (needs_time, mut next_line) = (self.needs_time(), 0_u32);
         // A line without a time continues the one before.
         let (mut time, mut nanoseconds) = (None, 0);
@@ -134,16 +171,33 @@ impl LogFilter {
                     time = Some(own);
                     nanoseconds = own.0.saturating_mul(1_000_000_000).saturating_add(header.nanoseconds().into());
                 }
-                if matches && self.is_in_range(time) && header.severity() >= self.least {
+                if matches
+                    && self.is_in_range(time)
+                    && header.severity() >= self.least
+                    && self.passes_the_rest(text, &header)
+                {
                     keep(Passed {
                         row: Row { source, line, nanoseconds },
-                        message: header.body,
+                        header,
                         block,
                         range: start - text.len()..start,
                     });
                 }
             }
         });
+        next_line
+    }
+
+    fn passes_the_rest(&mut self, line: &[u8], header: &Header) -> bool {
+        let has_terms = self.terms.iter_mut().all(|(matcher, is_wanted)| {
+            let mut has_it = false;
+            matcher.each_line(line, |_, _, _| has_it = true);
+            has_it == *is_wanted
+        });
+        let key = || pattern_key(header.body);
+        has_terms
+            && (self.kept.is_empty() || self.kept.contains(&key()))
+            && (self.hidden.is_empty() || !self.hidden.contains(&key()))
     }
 
     fn is_in_range(&self, time: Option<Time>) -> bool {
@@ -151,7 +205,23 @@ impl LogFilter {
     }
 }
 
+/// `a "b c" -d`: each text, and whether it is wanted.
+fn terms(text: &str) -> impl Iterator<Item = (&str, bool)> {
+    let found = crate::text::regex!(r#"(-?)(?:"([^"]*)"?|(\S+))"#).captures_iter(text).map(|term| term.extract());
+    found.map(|(_, [minus, text])| (text, minus.is_empty()))
+}
+
 impl Picked {
+    /// Adds the lines around the rows from `start` on, which are of one file with this many lines.
+    fn surround(&mut self, start: usize, context: u32, lines: u32) {
+        let mut next = 0;
+        for row in self.rows.split_off(start) {
+            let end = row.line.saturating_add(context + 1).min(lines);
+            (row.line.saturating_sub(context).max(next)..end).for_each(|line| self.push(Row { line, ..row }));
+            next = end;
+        }
+    }
+
     fn push(&mut self, row: Row) {
         if self.rows.len() < MOST_ROWS { self.rows.push(row) } else { self.is_cut = true }
     }

@@ -85,7 +85,7 @@ pub(crate) struct LogView {
 }
 
 fn key(route: &Route) -> Route {
-    route.with("line", "").with("at", "").with("raw", "")
+    route.with("line", "").with("at", "").with("raw", "").with("wrap", "")
 }
 
 /// A line as it may be shown, and whether that hides something. The line `before` may say that it is a credential.
@@ -126,6 +126,10 @@ impl LogView {
         let paths = files.iter().map(|&file| library.path(file).to_owned()).collect();
         let shape = Lines { paths, has_other_runs, mistake: filter.mistake, note, ..Lines::default() };
         Self { key: key(route), files, rows, matcher: filter.matcher, shape }
+    }
+
+    pub(crate) fn files(&self) -> &[usize] {
+        &self.files
     }
 
     /// Every later window has it too.

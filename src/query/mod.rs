@@ -6,18 +6,22 @@ pub(crate) mod chunks;
 pub(crate) mod columns;
 #[cfg(any(feature = "cli", feature = "web"))]
 pub(crate) mod compare;
+pub(crate) mod custom_columns;
 mod describe;
 pub(crate) mod error_lines;
-#[cfg(feature = "cli")]
 pub(crate) mod field_selector;
 mod get;
 mod health;
 pub(crate) mod kind_names;
 pub(crate) mod library;
 pub(crate) mod log_filter;
+#[cfg(any(feature = "web", test))]
+pub(crate) mod log_overview;
 pub(crate) mod log_view;
 pub(crate) mod machine_config;
 pub(crate) mod matcher;
+#[cfg(any(feature = "web", test))]
+pub(crate) mod mentions;
 mod read;
 #[cfg_attr(not(feature = "cli"), allow(dead_code))]
 pub(crate) mod resource;
@@ -26,6 +30,8 @@ pub(crate) mod safe_lines;
 pub(crate) mod search;
 #[cfg(any(feature = "web", test))]
 pub(crate) mod source_labels;
+#[cfg(any(feature = "web", test))]
+pub(crate) mod structured;
 pub(crate) mod trouble;
 #[cfg(feature = "cli")]
 mod yaml_line;

@@ -24,8 +24,10 @@ pub(crate) fn masked<'b>(path: &str, block: &'b [u8], range: Range<usize>) -> Co
     {
         return safe.into();
     }
-    if is_within_a_key(before, line.as_bytes()) {
-        return MARK.into();
+    match armoured(before, line.as_bytes()) {
+        Some(Armoured::Key) => return MARK.into(),
+        Some(Armoured::Certificate) => return line,
+        None => {}
     }
     let lead = before.trim_ascii_end().rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
     let both = format!("{}\n{line}", text::lossy(&lead[lead.len().saturating_sub(LEAD)..]));
@@ -46,29 +48,39 @@ fn is_log(path: &str) -> bool {
     path.rsplit('/').next().is_some_and(|name| name.contains(".log"))
 }
 
-/// Whether `line` is base64, and those before it lead back to the start of a private key, or out of sight.
-fn is_within_a_key(before: &[u8], line: &[u8]) -> bool {
+enum Armoured {
+    Key,
+    Certificate,
+}
+
+/// What a line of base64 is part of, going by those before it. If they lead out of sight, it may be a key.
+fn armoured(before: &[u8], line: &[u8]) -> Option<Armoured> {
     let last_word = |line: &[u8]| {
         let word = line.trim_ascii_end().rsplit(u8::is_ascii_whitespace).next().unwrap_or_default();
         word.iter().all(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(byte)).then_some(word.len())
     };
     let is_full = |line: &&[u8]| last_word(line).is_some_and(|length| (64..=76).contains(&length));
     if last_word(line).is_none_or(|length| length == 0) {
-        return false;
+        return None;
     }
     let mut earlier = before.rsplit(|&byte| byte == b'\n').skip(1).take(MOST_KEY_LINES);
     match earlier.find(|line| !is_full(line)) {
-        Some(start) => {
-            start.trim_ascii_end().ends_with(b"PRIVATE KEY-----") && memchr::memmem::find(start, b"BEGIN").is_some()
+        Some(start) if start.trim_ascii_end().ends_with(b"BEGIN CERTIFICATE-----") => {
+            (last_word(line) == Some(line.trim_ascii().len())).then_some(Armoured::Certificate)
         }
-        None => is_full(&line) && line.iter().any(u8::is_ascii_uppercase),
+        Some(start) => {
+            let is_key = start.trim_ascii_end().ends_with(b"PRIVATE KEY-----")
+                && memchr::memmem::find(start, b"BEGIN").is_some();
+            is_key.then_some(Armoured::Key)
+        }
+        None => (is_full(&line) && line.iter().any(u8::is_ascii_uppercase)).then_some(Armoured::Key),
     }
 }
 
 /// Whether [`masked`] would leave every line of a log's block as it is. Far quicker than asking for each.
 pub(crate) fn is_harmless(block: &[u8]) -> bool {
     let first_line = lines::of(block).next().unwrap_or_default();
-    !is_within_a_key(&[], first_line) && matches!(redact(&text::lossy(block)), Cow::Borrowed(_))
+    armoured(&[], first_line).is_none() && matches!(redact(&text::lossy(block)), Cow::Borrowed(_))
 }
 
 #[cfg(test)]

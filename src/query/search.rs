@@ -2,10 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Library, log_view::masked, matcher::Matcher};
+use super::{Library, library::log_source, log_filter::time_of, log_view::masked, matcher::Matcher};
 use crate::{
     archive::lines,
-    text::{excerpt, route::Route},
+    import::log::header::Header,
+    model::LogSource,
+    text::{excerpt, route::Route, time::Time},
 };
 
 const BYTES_A_STEP: u64 = 48 << 20;
@@ -31,7 +33,17 @@ pub struct FileHits {
     pub lines: Vec<(u32, [String; 3])>,
 }
 
-pub(crate) fn step(library: &Library, route: &Route, from: usize) -> Hits {
+/// Whose log a file with hits is, and when the first and the last of them were written.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Whereabouts {
+    pub namespace: Option<String>,
+    /// Or a Node's unit.
+    pub container: Option<String>,
+    pub first_and_last: Option<(Time, Time)>,
+}
+
+/// Adds to `whereabouts` one for each file of the hits.
+pub(crate) fn step(library: &Library, route: &Route, from: usize, whereabouts: &mut Vec<Whereabouts>) -> Hits {
     let total = library.count();
     let mut matcher = match Matcher::of(route) {
         Ok(Some(matcher)) => matcher,
@@ -48,9 +60,16 @@ pub(crate) fn step(library: &Library, route: &Route, from: usize) -> Hits {
     let mut found: Vec<FileHits> = Vec::new();
     library.read(&files, &mut |file, content| {
         let (mut count, mut number, mut quoted) = (0, 1_u32, Vec::new());
+        let mut times: [Option<Time>; 2] = [None; 2];
+        let time_of = |line: &[u8]| time_of(&Header::parse(line), library.now);
         let _ = lines::blocks(content, |block| {
+            let mut last = None;
             matcher.each_line(block, |start, line, _| {
                 count += 1;
+                last = Some(start..start + line.len());
+                if count <= LINES_A_FILE as u64 {
+                    times[0] = times[0].or_else(|| time_of(line));
+                }
                 if quoted.len() < LINES_A_FILE && found.len() < FILES_QUOTED {
                     let before =
                         block[..start].trim_ascii_end().rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
@@ -60,6 +79,7 @@ pub(crate) fn step(library: &Library, route: &Route, from: usize) -> Hits {
                     ));
                 }
             });
+            times[1] = last.and_then(|last| time_of(&block[last])).or(times[1]);
             if quoted.len() < LINES_A_FILE {
                 number = number.saturating_add(lines::count(block));
             }
@@ -67,6 +87,10 @@ pub(crate) fn step(library: &Library, route: &Route, from: usize) -> Hits {
         if count > 0 {
             let path = library.path(file);
             let lines = quoted.into_iter().map(|(number, line)| (number, shortened(matcher.split(&line)))).collect();
+            let LogSource { namespace, container, .. } = log_source(path).unwrap_or_default();
+            let in_path = || Some(path.split_once("namespaces/")?.1.split_once('/')?.0.to_owned());
+            let first_and_last = times.into_iter().flatten().min().zip(times.into_iter().flatten().max());
+            whereabouts.push(Whereabouts { namespace: namespace.or_else(in_path), container, first_and_last });
             found.push(FileHits { path: path.to_owned(), count, lines });
         }
     });

@@ -10,6 +10,7 @@ use super::{
     anonymous,
     checks::{self, Check, CheckState},
     comparison::Comparison,
+    notes::Notes,
 };
 use crate::{
     model::{CiRun, Gap, GapKind, ObjectRef},
@@ -29,6 +30,7 @@ pub struct Analysis {
     /// Empty in a report that was saved before there were any.
     pub(crate) checks: Vec<Check>,
     pub(crate) run: Option<CiRun>,
+    pub(crate) notes: Notes,
     /// If set, this is what is shown and exported. The report then holds only the joined timeline and the names.
     pub(crate) comparison: Option<Box<Comparison>>,
 }
@@ -206,6 +208,9 @@ pub(super) struct Written {
     /// How the Prow run ended, if the input is one.
     #[serde(skip_serializing_if = "Option::is_none")]
     run: Option<CiRun>,
+    /// What a person has pinned, judged and written on the page.
+    #[serde(rename = "case", skip_serializing_if = "Notes::is_empty")]
+    notes: Notes,
     /// Only in a link to a comparison.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(test, schemars(skip))]
@@ -253,10 +258,10 @@ macro_rules! with_findings {
 impl From<Analysis> for Written {
     fn from(analysis: Analysis) -> Self {
         let stand_ins = analysis.stand_in_notice().map(str::to_owned);
-        let Analysis { report, mut details, host_count, checks, run, comparison, .. } = analysis;
+        let Analysis { report, mut details, host_count, checks, run, notes, comparison, .. } = analysis;
         let written =
             |finding: Finding| WrittenFinding { detail: details.remove(&finding.id).unwrap_or_default(), finding };
-        with_findings!(report => Written, report.findings.into_iter().map(written).collect(), stand_ins, host_count, checks, run, comparison)
+        with_findings!(report => Written, report.findings.into_iter().map(written).collect(), stand_ins, host_count, checks, run, notes, comparison)
     }
 }
 
@@ -272,6 +277,7 @@ impl From<Written> for Analysis {
             host_count: written.host_count,
             checks: written.checks,
             run: written.run,
+            notes: written.notes,
             comparison: written.comparison,
             ..analysis
         }

@@ -49,11 +49,16 @@ pub(crate) fn render(report: &Analysis) -> String {
         State::Faulty => None,
     };
     let whole = whole.map(|ending| TestCase { name: "The cluster should have no fault".to_owned(), ending });
+    let of_run = report.run.iter().filter(|run| run.has_failed()).map(|run| TestCase {
+        name: "The run should pass".to_owned(),
+        ending: Ending::Failed(run.sentence(), run.sentence()),
+    });
     suite(
         &chains(&report.findings)
             .into_iter()
             .map(of_cause)
             .chain(whole)
+            .chain(of_run)
             .chain(report.checks.iter().map(of_check))
             .collect::<Vec<_>>(),
     )

@@ -18,9 +18,11 @@ mod html;
 pub(crate) mod junit;
 mod markdown;
 mod moments;
+pub(crate) mod notes;
 mod outline;
 pub mod permalink;
 mod plain;
+pub(crate) mod plain_words;
 pub(crate) mod received;
 pub(crate) mod runs;
 pub mod saved;
@@ -157,12 +159,17 @@ impl Facts {
         }
     }
 
-    /// Kubernetes writes its versions as `v1.30.2`, and OpenShift without the letter.
+    /// What notes are kept under. Two gathers of one cluster are one case.
+    pub(crate) fn case_name(&self) -> &str {
+        self.id.as_deref().or(self.name.as_deref()).unwrap_or_default()
+    }
+
     /// Of OpenShift.
     pub(crate) fn release(&self) -> Option<Release> {
         self.version.as_deref().filter(|_| !self.is_plain_kubernetes()).and_then(Release::parse)
     }
 
+    /// Kubernetes writes its versions as `v1.30.2`, and OpenShift without the letter.
     pub(crate) fn is_plain_kubernetes(&self) -> bool {
         self.version.as_ref().is_some_and(|version| version.starts_with("v1."))
     }

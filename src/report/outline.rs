@@ -34,6 +34,7 @@ pub(crate) fn write(report: &Analysis, out: &mut dyn Markup) {
     }
     report.run.iter().for_each(|run| out.paragraph(&run.sentence()));
     report.stand_in_notice().iter().for_each(|notice| out.paragraph(notice));
+    super::notes::write(report, out);
     section(out, 3, MISFITS, report.misfits().map(|text| (0, &**text)).collect());
     for chain in chains(&report.findings) {
         let root = chain.finding;

@@ -53,7 +53,7 @@ pub(crate) struct Sieve<'s> {
 
 impl Visitor for Sieve<'_> {
     fn wants(&mut self, path: &str, size: Option<u64>) -> bool {
-        prow::concerns(path) || self.importer.wants(path, size)
+        prow::concerns(path) || (!prow::is_record(path) && self.importer.wants(path, size))
     }
 
     fn file(&mut self, path: &str, content: &mut dyn BufRead) -> io::Result<()> {
@@ -61,6 +61,9 @@ impl Visitor for Sieve<'_> {
             let mut start = Vec::new();
             let outcome = content.take(prow::LARGEST).read_to_end(&mut start);
             self.runs.take(path, &lossy(&start));
+            if prow::is_record(path) {
+                return outcome.map(drop);
+            }
             return self.importer.file(path, &mut start.as_slice().chain(content)).and(outcome.map(drop));
         }
         if route(path).content != Content::Unknown {

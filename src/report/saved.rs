@@ -119,7 +119,11 @@ fn count_marks(json: &[u8]) -> (usize, usize) {
 pub(super) fn harmless(report: &Analysis) -> Option<Analysis> {
     let mut printable = |field: &str, text: &str| {
         text.replace(
-            |c| is_unprintable(c) && c != '\t' && (c != '\n' || !["cloud_config", "before", "after"].contains(&field)),
+            |c| {
+                is_unprintable(c)
+                    && c != '\t'
+                    && (c != '\n' || !["cloud_config", "before", "after", "note", "own_cause"].contains(&field))
+            },
             " ",
         )
     };

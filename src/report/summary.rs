@@ -70,6 +70,7 @@ const fn hard_cut(what: &'static str, how: fn(&mut Analysis)) -> Cut {
 
 const QUIET_OPERATORS: &str = "the operators that never failed";
 const OLD_TIMELINE: &str = "the older part of the timeline";
+const SOME_PINS: &str = "some pins and notes on the case";
 const SOME_HOSTS: &str = "some hosts";
 const APPROVER_CHECKS: &str = "the approver's checks";
 
@@ -100,8 +101,10 @@ const CUTS: &[Cut] = &[
         it.checks.clear();
         it.report.gaps.retain(is_misfit);
     }),
+    hard_cut(SOME_PINS, |it| first_pins(it, 10, 300)),
     cut("some evidence", drop_some_evidence),
     cut("long commands", drop_long_commands),
+    hard_cut(SOME_PINS, |it| first_pins(it, 0, 300)),
     cut("next steps", drop_all_advice),
     cut("symptoms", |it| it.report.findings.retain(Finding::is_root_cause)),
     cut("all evidence", drop_all_evidence),
@@ -144,6 +147,13 @@ const CUTS_OF_A_COMPARISON: &[Cut] = &[
     hard_cut("the end of each list", |it| first_of_each(it, 10)),
     hard_cut("the end of each list", |it| first_of_each(it, 2)),
 ];
+
+fn first_pins(summary: &mut Analysis, pins: usize, characters: usize) {
+    let notes = &mut summary.notes;
+    notes.pins.truncate(pins);
+    let texts = notes.pins.iter_mut().flat_map(|pin| [&mut pin.text, &mut pin.note]).chain([&mut notes.own_cause]);
+    texts.filter(|text| text.len() > characters).for_each(|text| *text = crate::text::excerpt::clip(text, characters));
+}
 
 fn first_changes(summary: &mut Analysis, objects: usize, fields: usize) {
     let Some(comparison) = &mut summary.comparison else { return };

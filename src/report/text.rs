@@ -79,6 +79,9 @@ pub(crate) fn render_analysis(report: &Analysis, paint: &dyn Fn(Tone, &str) -> S
         }),
     );
     page.section(MISFITS, report.misfits().cloned());
+    if !report.notes.is_empty() {
+        page.text += &format!("\n{}", super::plain::written(|out| super::notes::write(report, out)));
+    }
     let (in_full, in_brief) = in_full_and_in_brief(report);
     in_full.iter().for_each(|chain| page.chain(chain));
     page.section(

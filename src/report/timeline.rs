@@ -69,6 +69,7 @@ impl SpanState {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Span {
     pub state: SpanState,
+    #[serde(default)]
     pub condition: String,
     pub from: Time,
     pub to: Time,

@@ -1,6 +1,8 @@
 //! Known messages, as data.
 
 mod cost;
+#[cfg(any(feature = "web", test))]
+pub(crate) mod draft;
 mod expression;
 mod format;
 mod object_rule;

@@ -2,6 +2,8 @@
 
 mod evidence;
 mod example;
+#[cfg(feature = "web")]
+pub(crate) mod notes;
 mod objects;
 mod pkcs10;
 mod surroundings;

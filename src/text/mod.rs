@@ -4,6 +4,8 @@ pub(crate) mod csv;
 pub mod diff;
 pub mod excerpt;
 pub mod go_error;
+#[cfg(any(feature = "web", test))]
+pub(crate) mod links;
 
 pub(crate) mod kubectl;
 #[cfg(feature = "cli")]

@@ -95,6 +95,18 @@ impl Route {
         (from, to)
     }
 
+    /// The part of `whole` that the range leaves. It may be empty, and then ends before it starts.
+    pub(crate) fn narrowed(&self, (first, last): (Time, Time), now: Option<Time>) -> (Time, Time) {
+        let (from, to) = self.range_near(now);
+        (from.map_or(first, |from| from.max(first)), to.map_or(last, |to| to.min(last)))
+    }
+
+    /// Whether anything of `span` lies in the range.
+    pub(crate) fn overlaps(&self, span: (Time, Time), now: Option<Time>) -> bool {
+        let (from, to) = self.narrowed(span, now);
+        from <= to
+    }
+
     /// What a time without its year or date may mean, in the days and years next to `around`.
     fn completions(&self, key: &str, around: Option<Time>) -> impl Iterator<Item = Time> {
         const YEAR: usize = "2025-".len();
@@ -112,6 +124,13 @@ impl Route {
         route.0.insert(key.to_owned(), value.to_string());
         route.0.retain(|_, value| !value.is_empty());
         route
+    }
+
+    /// With every value changed, but for the view's name.
+    pub(crate) fn map_values(&self, mut change: impl FnMut(&str) -> String) -> Self {
+        let changed =
+            |(key, value): (&String, &String)| (key.clone(), if key == "view" { value.clone() } else { change(value) });
+        Self(self.0.iter().map(changed).collect())
     }
 
     pub fn href(&self) -> String {

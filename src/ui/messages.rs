@@ -7,9 +7,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Analysis, Failure, Selection,
-    explore::{Answer, Query},
-    report::{export::Options, runs::Grouping},
+    explore::{Answer, Query, extras::Extras},
+    query::log_overview::Overview,
+    report::{export::Options, notes::Notes, runs::Grouping},
     rules::Focus,
+    text::{links::Links, route::Route},
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -49,8 +51,12 @@ pub(crate) enum Wanted {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Question {
     Explore(Query),
-    /// Of the verdict, or of its comparison with the gather of this number.
-    Export(Options, StandIns, Option<usize>),
+    /// Of the verdict with these notes, or of its comparison with the gather of this number.
+    Export(Options, StandIns, Rc<Notes>, Option<usize>),
+    WriteUps(StandIns, Rc<Notes>),
+    LogOverview(Route),
+    /// Of the view's main table.
+    Csv(Route),
     /// With the gather of this number.
     Compare(usize),
 }
@@ -94,11 +100,18 @@ pub(crate) struct Sources {
     pub inputs: Vec<String>,
     /// Those that a verdict can be narrowed to.
     pub namespaces: Vec<String>,
+    /// The objects that its findings name.
+    pub links: Links,
+    pub empty_views: Vec<String>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum Reply {
-    Explored(Answer),
+    Explored(Answer, Extras),
+    LogOverview(Overview),
+    Csv(String),
+    /// For the owner, and for a bug report.
+    WriteUps([String; 2]),
     Compared(Result<Rc<Analysis>, String>),
     /// For a link, with the report that it opens as.
     Exported(String, Option<Box<Analysis>>),

@@ -11,12 +11,16 @@ const VIEWS = [
   "search&text=host", "resources", "resources&kind=Pod", "object&kind=Node&name=demo-master-0", "events", "alerts", "etcd", "machineconfigs",
   "machineconfigs&name=rendered-worker-1a2b&with=rendered-worker-3c4d", "certificates", "configuration",
   "nodes", "node&name=demo-master-0", "network", "api", "workloads", "update", "changes", "change&object=MachineConfigPool/worker&time=2025-03-10T00:10:00Z",
+  "notes", "events&each=1", `verdict&panel=${encodeURIComponent(`#view=file&path=${LOG}&line=5`)}`,
+  `hosts&panel=${encodeURIComponent("#view=object&kind=Node&name=demo-master-0")}`,
   "files", "input", "packs", "share", "share&format=markdown",
 ];
 
 for (const options of [{ colorScheme: "light" }, { colorScheme: "dark" }, { viewport: { width: 390, height: 800 } }]) {
   test(`no view has a serious violation or scrolls sideways: ${JSON.stringify(options)}`, async () => {
     const page = await site.openWith([gather], options);
+    await page.getByRole("button", { name: "Pin finding" }).first().click();
+    page.on("dialog", (dialog) => dialog.accept());
     const found = [];
     const check = async (name) => found.push(...(await violations(page)).map((violation) => `${name}: ${violation}`));
     for (const view of VIEWS) {

@@ -36,7 +36,7 @@ test("two gathers are compared, the older first, and the objects can be filtered
   const page = await compared();
   await sees(page, ".compared-findings", "no such host");
   await sees(page, "#timeline", "ingress");
-  await page.getByLabel("Change").selectOption("added");
+  await page.getByRole("combobox", { name: "Change" }).selectOption("added");
   await page.getByLabel("Kind").selectOption("Machine");
   await page.waitForFunction(() => document.querySelectorAll(".changed-objects > li").length === 3);
   await page.goBack();

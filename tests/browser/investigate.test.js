@@ -10,7 +10,8 @@ const tab = (page, name) => page.getByRole("navigation", { name: "Views" }).getB
 test("from a root cause to its log line, and on through the log", async () => {
   const page = await site.openWith([gather]);
   const quote = await page.locator(".cause .panes > div > .quote pre").first().textContent();
-  await page.locator(".cause .panes > div > .quote a").first().click();
+  await page.locator(".cause .panes > div > .quote figcaption a").first().click();
+  await page.getByRole("link", { name: "Open in full" }).click();
   await sees(page, ".selected-line", quote);
   await sees(page, ".line[aria-selected=true]", quote.split("] ")[1]);
   await page.getByLabel("Regex").check();
@@ -51,15 +52,17 @@ test("the operator that failed first, and the events of that minute", async () =
   await sees(first, ".name", "ingress");
   await first.locator("a.first").click();
   await sees(page, "#moment", "FailedScheduling");
+  await page.getByRole("link", { name: "All time" }).click();
   await page.evaluate(() => scrollTo(0, 0));
   const area = await page.locator(".axis .track").boundingBox();
-  await page.mouse.move(area.x + area.width * 0.9, area.y + 10);
+  await page.mouse.move(area.x + area.width * 0.85, area.y + 10);
   await page.mouse.down();
   await page.mouse.move(area.x + area.width * 0.999, area.y + 10, { steps: 3 });
   await page.mouse.up();
   await sees(page, "#moment", "no such host");
+  const dragged = page.url();
   await page.locator(".timeline").press("+");
-  await page.waitForURL(/from=/);
+  await page.waitForURL((url) => url.href !== dragged);
 });
 
 test("a string in a rotated log, whose credential is masked until asked for", async () => {
@@ -70,6 +73,7 @@ test("a string in a rotated log, whose credential is masked until asked for", as
   await sees(page, "#search", "Done: 1 line in 1 file");
   await sees(page, ".hits", "/rotated/");
   await page.locator(".hit").click();
+  await page.getByRole("link", { name: "Open in full" }).click();
   await sees(page, ".selected-line", "password=[redacted]");
   assert.ok(!(await page.content()).includes("example-only"));
   await page.getByRole("button", { name: "Reveal credentials" }).click();

@@ -16,7 +16,10 @@ test("Back and Forward return to where a list was left", async () => {
   assert.ok(top > 2000);
   // A click by the mouse might scroll once more.
   await pod.dispatchEvent("click");
-  await sees(page, "#object", "YAML");
+  await sees(page, "#panel #object", "YAML");
+  assert.equal(await page.evaluate(() => scrollY), top);
+  await page.getByRole("link", { name: "Open in full" }).click();
+  await sees(page, "main #object", "YAML");
   assert.equal(await page.evaluate(() => scrollY), 0);
   const isBack = async () => {
     await sees(page, "#resources", "1 to 200 of");
@@ -25,6 +28,8 @@ test("Back and Forward return to where a list was left", async () => {
   await page.goBack();
   await isBack();
   await visit(page, "view=events");
+  await page.goBack();
+  await isBack();
   await page.goBack();
   await isBack();
   await page.goBack();

@@ -141,6 +141,6 @@ fn a_verdict_is_test_results_too() {
         assert_eq!(document.root_element().attribute("failures"), Some(&*messages.len().to_string()));
         messages
     };
-    assert!(matches!(&failures("stuck")[..], [only] if only.contains("no such host")));
+    assert!(matches!(&failures("stuck")[..], [cause, run] if cause.contains("no such host") && run.contains("failed")));
     assert_eq!(failures("passed"), [""; 0]);
 }

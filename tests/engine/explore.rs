@@ -169,16 +169,16 @@ fn each_sheet_shows_what_the_gather_holds() {
     let mut explorer = explorer(&[("g", &bytes)]);
     for (fragment, expected) in [
         ("view=resources", "Tape|backup.example.com|1\n"),
-        ("view=resources&kind=Tape", "Namespace|Name|Shelf\nbackup|weekly|B7|5h\n"),
+        ("view=resources&kind=Tape", "Namespace|Name|Shelf\nbackup|weekly|B7\n"),
         (
             "view=resources&kind=Pod&unhealthy=1&sort=-Name",
-            "Age\nopenshift-ingress|router-default-6d9c8b7f54-q8m2v|0/0|Pending|0|||9h\n",
+            "Node\nopenshift-ingress|router-default-6d9c8b7f54-q8m2v|0/0|Pending|0|9h||\n",
         ),
         ("view=resources&kind=Node&label=!node-role.kubernetes.io/master", "Nothing matches."),
         ("view=resources&kind=Route", "No Route was collected."),
         ("view=object&kind=Pod&name=router-default-6d9c8b7f54-q8m2v", "|FailedScheduling|12|0/3 nodes"),
         ("view=object&kind=Node&name=demo-master-0", "|dns-operator-6d9c8b7f54-q8m2v|1/1|Running"),
-        ("view=events&unhealthy=1", "Message\n2025-03-10 00:20:00|Warning"),
+        ("view=events&each=1&unhealthy=1", "Message\n2025-03-10 00:20:00|Warning"),
         ("view=etcd", "demo-master-1|1bbd|leader"),
         ("view=alerts", "Message\nMachineWithoutValidNode|warning|firing"),
         (

@@ -6,7 +6,7 @@ use super::{select::Group, source_of};
 use crate::{
     cli::ask::{Session, table::Table},
     document::jsonpath::{self, Path, template::Template},
-    query::columns::NONE,
+    query::custom_columns,
     text::oc_yaml,
 };
 
@@ -40,7 +40,9 @@ impl Form {
             }
             ("jsonpath", _) => Self::Template(Template::parse(argument).map_err(unparsed)?),
             ("jsonpath-as-json", _) => Self::PathAsJson(Path::parse(argument).map_err(unparsed)?),
-            ("custom-columns", _) => Self::Columns(columns(argument)?),
+            ("custom-columns", _) => {
+                Self::Columns(custom_columns::parse(argument).map_err(|mistake| format!("error: {mistake}"))?)
+            }
             _ => {
                 return Err(format!(
                     "error: unable to match a printer suitable for the output format \"{name}\", allowed formats are: \
@@ -89,44 +91,12 @@ impl Form {
                     table.row(columns.iter().map(|(name, _)| name));
                 }
                 for item in items(session, groups, options) {
-                    table.row(columns.iter().map(|(_, path)| cell(path, &item)));
+                    table.row(columns.iter().map(|(_, path)| custom_columns::cell(path, &item)));
                 }
                 session.out.write(&table.text());
             }
         }
         Ok(())
-    }
-}
-
-fn columns(mut text: &str) -> Result<Vec<(String, Path)>, String> {
-    let mut columns = Vec::new();
-    while !text.is_empty() {
-        let (column, rest) = text.split_at(jsonpath::find_bare(text, ",").unwrap_or(text.len()));
-        let unexpected =
-            || format!("error: unexpected custom-columns spec: {column}, expected <header>:<json-path-expr>");
-        let (name, path) = column.split_once(':').ok_or_else(unexpected)?;
-        columns.push((name.to_owned(), Path::parse(path).map_err(|mistake| format!("error: {mistake}"))?));
-        text = rest.trim_start_matches(',');
-    }
-    Ok(columns)
-}
-
-fn cell(path: &Path, item: &Value) -> String {
-    let found = path.follow(item).unwrap_or_default();
-    if found.is_empty() { NONE.to_owned() } else { found.into_iter().map(as_go_prints).collect::<Vec<_>>().join(",") }
-}
-
-fn as_go_prints(value: &Value) -> String {
-    match value {
-        Value::Null => "<nil>".to_owned(),
-        Value::String(text) => text.clone(),
-        Value::Array(items) => format!("[{}]", items.iter().map(as_go_prints).collect::<Vec<_>>().join(" ")),
-        Value::Object(entries) => {
-            let entries: Vec<String> =
-                entries.iter().map(|(key, value)| format!("{key}:{}", as_go_prints(value))).collect();
-            format!("map[{}]", entries.join(" "))
-        }
-        other => other.to_string(),
     }
 }
 

@@ -1,5 +1,6 @@
 //! The tools that an assistant is offered. Each is a question of the command line, with fewer knobs.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rmcp::model::{JsonObject, Tool, ToolAnnotations};
@@ -244,9 +245,17 @@ struct LogsTool {
 impl Ask for LogsTool {
     fn ask(&self, session: &mut Session) -> Result<(), String> {
         let (kind, name) = self.target.split_once('/').unwrap_or(("pod", &self.target));
+        // A log may have been collected without its pod.
+        let sources = session
+            .explorer
+            .library
+            .logs(name)
+            .filter(|(_, source)| kind == "pod" && source.pod.as_deref() == Some(name));
+        let mut homes: BTreeSet<String> = sources.filter_map(|(_, source)| source.namespace).collect();
+        let of_its_log = homes.pop_first().filter(|_| homes.is_empty());
         let logs = Logs {
             target: Some(self.target.clone()),
-            namespace: home(session, kind, name, self.namespace.as_ref())?,
+            namespace: home(session, kind, name, self.namespace.as_ref().or(of_its_log.as_ref()))?,
             container: self.container.clone(),
             previous: self.previous,
             level: self.only_problems.then(|| "warning".to_owned()),

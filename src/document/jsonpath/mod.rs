@@ -7,7 +7,8 @@ pub(crate) mod template;
 
 use std::{borrow::Cow, cmp::Ordering};
 
-#[cfg(feature = "cli")]
+use serde_json::Value;
+
 pub(crate) use parse::find_bare;
 
 use super::Field;
@@ -130,6 +131,26 @@ impl<'a> Tree<'a> for Field<'a> {
 
     fn scalar(self) -> Cow<'a, str> {
         self.text().into()
+    }
+}
+
+impl<'a> Tree<'a> for &'a Value {
+    fn child(self, key: &str) -> Option<Self> {
+        self.get(key)
+    }
+
+    fn children(self) -> Vec<Self> {
+        self.listed().unwrap_or_else(|| self.as_object().into_iter().flat_map(|map| map.values()).collect())
+    }
+
+    fn listed(self) -> Option<Vec<Self>> {
+        self.as_array().map(|items| items.iter().collect())
+    }
+
+    /// A map or a list as compact JSON.
+    fn scalar(self) -> Cow<'a, str> {
+        let as_go_writes = || self.to_string().replace('<', "\\u003c").replace('>', "\\u003e").replace('&', "\\u0026");
+        self.as_str().map_or_else(|| as_go_writes().into(), Cow::from)
     }
 }
 

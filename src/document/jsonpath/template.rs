@@ -1,7 +1,5 @@
 //! The text of `-o jsonpath`: paths in braces, quoted texts, and `{range}` up to `{end}`.
 
-use std::borrow::Cow;
-
 use serde_json::Value;
 
 use super::{Path, Tree, find_bare, parse::unquoted};
@@ -56,26 +54,6 @@ impl Template {
             }
         }
         Ok(())
-    }
-}
-
-impl<'a> Tree<'a> for &'a Value {
-    fn child(self, key: &str) -> Option<Self> {
-        self.get(key)
-    }
-
-    fn children(self) -> Vec<Self> {
-        self.listed().unwrap_or_else(|| self.as_object().into_iter().flat_map(|map| map.values()).collect())
-    }
-
-    fn listed(self) -> Option<Vec<Self>> {
-        self.as_array().map(|items| items.iter().collect())
-    }
-
-    /// A map or a list as compact JSON.
-    fn scalar(self) -> Cow<'a, str> {
-        let as_go_writes = || self.to_string().replace('<', "\\u003c").replace('>', "\\u003e").replace('&', "\\u0026");
-        self.as_str().map_or_else(|| as_go_writes().into(), Cow::from)
     }
 }
 

@@ -37,39 +37,55 @@ fn passes(route: &Route, values: &[String; 4]) -> bool {
 pub(crate) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
     let (traffic, sheet) = (explorer.readings().traffic, explorer.area("API load", Area::Api));
     let sheet = match traffic.span {
-        Some(span) => with_audit_logs(sheet, &traffic, span, route),
+        Some(span) if !route.overlaps(span, explorer.library.now) => {
+            sheet.note("The audit logs have no request in this range of time.")
+        }
+        Some(span) => with_audit_logs(sheet, &traffic, route.narrowed(span, explorer.library.now), route),
         None => sheet.note(explorer.not_collected(Area::Api)),
     };
     with_levels(with_counts(sheet, &traffic), &traffic)
 }
 
-fn total(groups: &[&RequestGroup]) -> u64 {
-    groups.iter().map(|group| u64::from(group.count)).sum()
+/// Requests are counted in slots of a minute or more, and one counts if it starts within the span.
+fn total(groups: &[&RequestGroup], span: Option<(Time, Time)>) -> u64 {
+    let within = |group: &RequestGroup, (from, to): (Time, Time)| {
+        group
+            .timed_slots()
+            .filter(|(time, _)| (from.floored(MINUTE)..=to).contains(time))
+            .map(|(_, count)| u64::from(count))
+            .sum::<u64>()
+    };
+    groups.iter().map(|group| span.map_or(group.count.into(), |span| within(group, span))).sum()
 }
 
 /// The busiest first.
-fn by_facet<'g>(groups: &'g [([String; 4], &RequestGroup)], facet: usize) -> Vec<(&'g str, Vec<&'g RequestGroup>)> {
+fn by_facet<'g>(
+    groups: &'g [([String; 4], &RequestGroup)],
+    facet: usize,
+    span: Option<(Time, Time)>,
+) -> Vec<(&'g str, Vec<&'g RequestGroup>)> {
     let mut found: BTreeMap<&str, Vec<&RequestGroup>> = BTreeMap::new();
     groups.iter().for_each(|(values, group)| found.entry(&values[facet]).or_default().push(group));
     let mut found: Vec<_> = found.into_iter().collect();
-    found.sort_by_cached_key(|(_, groups)| Reverse(total(groups)));
+    found.sort_by_cached_key(|(_, groups)| Reverse(total(groups, span)));
     found
 }
 
 fn with_audit_logs(mut sheet: Sheet, traffic: &Traffic, span: (Time, Time), route: &Route) -> Sheet {
+    let counted = (traffic.span != Some(span)).then_some(span);
     let mut groups: Vec<_> =
         traffic.groups().map(|group| (facets(&group.user, &group.verb, &group.resource, group.code), group)).collect();
     for (facet, (key, label)) in FACETS.into_iter().enumerate() {
-        let busiest = by_facet(&groups, facet).into_iter().take(CHOICES).map(|(value, _)| clip(value, 253));
+        let busiest = by_facet(&groups, facet, counted).into_iter().take(CHOICES).map(|(value, _)| clip(value, 253));
         sheet = sheet.control(key, label, ControlKind::Choice(busiest.collect()));
     }
     groups.retain(|(values, _)| passes(route, values));
     let shown: Vec<&RequestGroup> = groups.iter().map(|(_, group)| *group).collect();
     let grain = traffic.logs.iter().map(|log| Seconds::from(log.slot_minutes) * MINUTE).max().unwrap_or(MINUTE);
-    let all = total(&shown);
+    let all = total(&shown, counted);
     let row = |name: Cell, groups: &[&RequestGroup]| {
         let chart = Figure::bars(span, grain, groups.iter().flat_map(|group| group.timed_slots()));
-        let requests = total(groups);
+        let requests = total(groups, counted);
         vec![
             name,
             Cell::number(requests),
@@ -91,7 +107,7 @@ fn with_audit_logs(mut sheet: Sheet, traffic: &Traffic, span: (Time, Time), rout
         span.1.tabular()
     ));
     for (facet, (key, label)) in FACETS.into_iter().enumerate() {
-        let values = by_facet(&groups, facet);
+        let values = by_facet(&groups, facet, counted);
         let named =
             values.iter().take(ROWS).map(|(value, groups)| row(Cell::from(*value).to(route.with(key, value)), groups));
         let rest: Vec<&RequestGroup> = values.iter().skip(ROWS).flat_map(|(_, groups)| groups).copied().collect();
@@ -100,12 +116,13 @@ fn with_audit_logs(mut sheet: Sheet, traffic: &Traffic, span: (Time, Time), rout
         Figure::to_one_scale(&mut rows);
         sheet = sheet.section(&format!("By {key}"), &[label, "Requests", "Share", "Over time (UTC)"], rows);
     }
-    with_slowest(sheet, traffic, route)
+    with_slowest(sheet, traffic, route, span)
 }
 
-fn with_slowest(sheet: Sheet, traffic: &Traffic, route: &Route) -> Sheet {
+fn with_slowest(sheet: Sheet, traffic: &Traffic, route: &Route, (from, to): (Time, Time)) -> Sheet {
     let mut slowest: Vec<&Request> = traffic.logs.iter().flat_map(|log| &log.slowest).collect();
     slowest.retain(|one| passes(route, &facets(&one.user, &one.verb, &one.resource, one.code)));
+    slowest.retain(|one| (from..to.plus(MINUTE)).contains(&one.time));
     slowest.sort_by_key(|request| Reverse(request.took));
     let rows = slowest.into_iter().take(25).map(|one| {
         let object: Vec<&str> =

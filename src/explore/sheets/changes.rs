@@ -21,6 +21,7 @@ pub(crate) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
         ));
     }
     let shown = changes.iter().filter(|change| change.is_deliberate() || !route.has("deliberate"));
+    let shown = shown.filter(|change| route.overlaps((change.time, change.time), explorer.library.now));
     sheet
         .control("text", "Filter", ControlKind::Text)
         .control("deliberate", "Only by people and their tools", ControlKind::Switch)

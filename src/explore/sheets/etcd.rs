@@ -100,7 +100,7 @@ fn with_logs(mut sheet: Sheet, etcd: &Etcd, now: Option<Time>, route: &Route) ->
     let span = times().min().zip(times().max().max(now)).map(|(first, last)| {
         let length =
             reach.iter().find(|(name, _)| *name == route.get("chart")).map_or(Seconds::MAX, |(_, length)| *length);
-        (first.max(last.plus(-length)), last)
+        route.narrowed((first.max(last.plus(-length)), last), now)
     });
     if times().min().zip(now).is_some_and(|(first, now)| now.since(first) > 3 * HOUR) {
         sheet =

@@ -6,6 +6,7 @@ mod certificates;
 mod change;
 mod changes;
 mod etcd;
+mod events;
 mod files;
 pub(crate) mod find;
 #[cfg(feature = "cli")]

@@ -1,16 +1,23 @@
 //! The kinds in the input, and the table of one.
 
+use serde_json::Value;
 use std::collections::BTreeSet;
 
+use super::events;
 use crate::{
     explore::{
-        Explorer, Route,
+        Explorer, Route, rows,
         sheet::{Cell, ControlKind, Sheet},
     },
-    model::KindRef,
-    query::Filter,
+    model::{Kind, KindRef},
+    query::{Filter, Listing, Row, custom_columns, field_selector::FieldSelector},
     relations::Selector,
-    text::words::{prose, shell},
+    store::Stored,
+    text::{
+        redact::tree::TreeMasker,
+        time::Time,
+        words::{capitalised, prose, shell},
+    },
 };
 
 pub(crate) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
@@ -56,12 +63,16 @@ fn table(explorer: &Explorer, route: &Route, key: &str, sheet: Sheet) -> Sheet {
         );
     }
     sheet = match &*kind.name {
-        "Event" => sheet.control("unhealthy", "Warnings only", ControlKind::Switch),
-        _ => sheet.control("label", "Labels, as a=b,c", ControlKind::Text).control(
-            "unhealthy",
-            "Unhealthy only",
+        "Event" => sheet.control("unhealthy", "Warnings only", ControlKind::Switch).control(
+            "each",
+            "Each by itself",
             ControlKind::Switch,
         ),
+        _ => sheet
+            .control("label", "Labels, as a=b,c", ControlKind::Text)
+            .control("fields", "Fields, as status.phase!=Running", ControlKind::Text)
+            .control("columns", "More columns, as QOS:.status.qosClass", ControlKind::Text)
+            .control("unhealthy", "Unhealthy only", ControlKind::Switch),
     };
     let selector = match Selector::parse(route.get("label")) {
         Ok(selector) => selector,
@@ -69,7 +80,54 @@ fn table(explorer: &Explorer, route: &Route, key: &str, sheet: Sheet) -> Sheet {
     };
     let filter = Filter { namespace: route.get("namespace"), selector, only_unhealthy: route.has("unhealthy") };
     let listing = explorer.objects().get(kind);
-    sheet.listing(route, &listing, listing.filtered(&filter))
+    let mut rows = listing.filtered(&filter);
+    if &*kind.name == "Event" {
+        let is_in_range = |span: (Time, Time)| route.overlaps(span, explorer.library.now);
+        rows.retain(|row| row.event.as_ref().and_then(|seen| seen.first_and_last).is_none_or(is_in_range));
+        // An address that sorts by a column of the plain list means that list.
+        let is_plain = route.has("each") || route.get("view") != "events" || route.get("sort").contains("Count");
+        return if is_plain {
+            sheet.listing(route, &listing, rows)
+        } else {
+            events::grouped(sheet, route, rows, explorer.library.now)
+        };
+    }
+    if !route.has("fields") && !route.has("columns") {
+        return sheet.listing(route, &listing, rows);
+    }
+    match by_fields(explorer, route, &listing, rows) {
+        Ok((columns, rows)) => sheet.table(route, &columns, rows),
+        Err(mistake) => sheet.note(mistake),
+    }
+}
+
+/// The rows that the route's `fields` select, with its `columns` added. The error is for the user.
+fn by_fields(
+    explorer: &Explorer,
+    route: &Route,
+    listing: &Listing,
+    rows: Vec<&Row>,
+) -> Result<(Vec<String>, Vec<Vec<Cell>>), String> {
+    let selector = FieldSelector::parse(route.get("fields"))?;
+    let added =
+        custom_columns::parse(route.get("columns")).map_err(|mistake| format!("{}.", capitalised(&prose(&mistake))))?;
+    let (rows, objects): (Vec<&Row>, Vec<Stored>) =
+        rows.into_iter().filter_map(|row| Some((row, explorer.objects().find(&row.id)?))).unzip();
+    let (mut shown, mut masker) = (vec![None; rows.len()], TreeMasker::default());
+    explorer.objects().read(&objects, &mut |index, object, _| {
+        if !selector.selects(object) {
+            return;
+        }
+        let mut tree = if added.is_empty() { Value::Null } else { object.to_json() };
+        masker.mask(&mut tree, rows[index].id.kind.is(Kind::Secret));
+        let own = added.iter().map(|(_, path)| Cell::from(custom_columns::cell(path, &tree)));
+        shown[index] = Some(rows::cells(listing, rows[index]).into_iter().chain(own).collect());
+    });
+    let columns = listing.columns.iter().cloned().chain(added.into_iter().map(|(name, _)| name));
+    match (shown.into_iter().flatten().collect::<Vec<_>>(), selector.unseen().next()) {
+        (none, Some(field)) if none.is_empty() => Err(format!("No object has the field {}.", prose(field))),
+        (shown, _) => Ok((columns.collect(), shown)),
+    }
 }
 
 pub(crate) fn not_collected(key: &str) -> String {

@@ -8,7 +8,9 @@ pub(crate) mod pods;
 mod storage;
 pub(crate) mod workloads;
 
-pub(crate) use cluster::{csr_condition, node_roles};
+pub(crate) use cluster::csr_condition;
+#[cfg(feature = "cli")]
+pub(crate) use cluster::node_roles;
 pub(crate) use openshift::without_definition;
 
 use crate::{

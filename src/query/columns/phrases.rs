@@ -75,6 +75,7 @@ pub(crate) fn claim(volume: Field) -> String {
     claim.get("name").string().map(|name| format!("{}/{name}", claim.get("namespace").text())).unwrap_or_default()
 }
 
+#[cfg(feature = "cli")]
 pub(crate) fn is_default_class(class: Field) -> bool {
     let keys = ["storageclass.kubernetes.io/is-default-class", "storageclass.beta.kubernetes.io/is-default-class"];
     keys.iter().any(|key| class.at("metadata.annotations").get(key).is_true())

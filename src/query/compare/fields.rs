@@ -47,6 +47,18 @@ pub(super) fn changes(mut trees: [Value; 2], masker: &mut TreeMasker, is_secret:
     }
     trees.iter_mut().for_each(|tree| masker.mask(tree, is_secret));
     let mut shown = differences(&trees);
+    // Lines of a text that differ only in a credential are equal once it is masked.
+    let lines = |field: &FieldChange| field.as_diff().lines().count();
+    for field in &mut shown {
+        let has_more = |whole: &FieldChange| whole.path == field.path && lines(whole) > lines(field);
+        let is_text = [&field.before, &field.after]
+            .iter()
+            .all(|side| side.is_null() || side.as_str().is_some_and(|text| text.ends_with('\n')));
+        if is_text && unmasked.iter().any(has_more) {
+            field.after =
+                format!("{}(and a change in what is {MARK})\n", field.after.as_str().unwrap_or_default()).into();
+        }
+    }
     let paths: BTreeSet<String> = shown.iter().map(|field| field.path.clone()).collect();
     let hidden = unmasked.iter().map(|field| redact(&field.path).into_owned()).filter(|path| !paths.contains(path));
     shown.extend(hidden.map(|path| FieldChange { path, before: MARK.into(), after: MARK.into() }));
@@ -103,6 +115,14 @@ fn change(path: String, old: &Value, new: &Value) -> FieldChange {
 }
 
 fn lists(path: String, old: &[Value], new: &[Value], found: &mut Vec<FieldChange>) {
+    let names = |items: &[Value], others: &[Value]| {
+        let all = items.iter().map(|item| item["name"].clone());
+        all.filter(|name| others.iter().any(|other| other["name"] == *name)).collect::<Value>()
+    };
+    // They run one after the other.
+    if path.ends_with("initContainers") && names(old, new) != names(new, old) {
+        found.push(change(format!("{path}[].name"), &names(old, new), &names(new, old)));
+    }
     if let Some((old, new)) = KEYS.iter().find_map(|keys| keyed(old, keys).zip(keyed(new, keys))) {
         for key in old.keys().chain(new.keys()).collect::<BTreeSet<_>>() {
             let [old, new] = [&old, &new].map(|side| side.get(key).copied().unwrap_or(&Value::Null));
@@ -165,6 +185,18 @@ mod tests {
         assert_eq!(
             diff(json!({"password": "hunter22"}), json!({"password": "hunter33"})),
             "- password: [redacted]\n+ password: [redacted]\n"
+        );
+    }
+
+    #[test]
+    fn a_changed_credential_beside_another_line_and_the_order_of_init_containers_show() {
+        let changed =
+            diff(json!({"c": "port: 1\nx\npassword: hunter22\n"}), json!({"c": "port: 2\nx\npassword: hunter33\n"}));
+        assert!(changed.ends_with("+   port: 2\n+   (and a change in what is [redacted])\n"), "{changed}");
+        let (a, b) = (json!({"name": "a"}), json!({"name": "b"}));
+        assert_eq!(
+            diff(json!({"initContainers": [a, b]}), json!({"initContainers": [b, a]})),
+            "- initContainers[].name: [\"a\",\"b\"]\n+ initContainers[].name: [\"b\",\"a\"]\n"
         );
     }
 }

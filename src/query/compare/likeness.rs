@@ -72,7 +72,10 @@ fn settle(tree: &mut Value) {
     match tree {
         Value::Array(items) => items.iter_mut().for_each(settle),
         Value::Object(fields) => fields.retain(|key, value| {
-            settle(value);
+            // What people keep there may have any name.
+            if key != "data" {
+                settle(value);
+            }
             let is_empty_holder =
                 ["annotations", "labels", "status"].contains(&&**key) && value.as_object().is_some_and(Map::is_empty);
             !value.is_null() && !is_empty_holder && !RESTLESS_FIELDS.contains(&&**key)

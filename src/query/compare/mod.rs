@@ -33,10 +33,10 @@ pub(crate) struct Side<'s, 'a> {
 /// The error is for the user: a file could not be read again.
 pub(crate) fn compare<'s, 'a>(before: Side<'s, 'a>, after: Side<'s, 'a>) -> Result<Comparison, String> {
     let comparison = Comparison::of_reports(before.analysis, after.analysis);
-    let settings = [before, after].map(|side| (!comparison.is_same_cluster).then(|| Setting::of(side)));
+    let setting = (!comparison.is_same_cluster).then(|| Setting::of([before, after]));
     let mut comparer = Comparer {
         sides: [before, after],
-        settings,
+        setting,
         comparison,
         masker: TreeMasker::default(),
         lacking: Default::default(),
@@ -65,7 +65,7 @@ pub(crate) fn compare<'s, 'a>(before: Side<'s, 'a>, after: Side<'s, 'a>) -> Resu
 struct Comparer<'s, 'a> {
     sides: [Side<'s, 'a>; 2],
     /// For two different clusters.
-    settings: [Option<Setting>; 2],
+    setting: Option<Setting>,
     comparison: Comparison,
     masker: TreeMasker,
     /// For each side, the kinds that it has not collected, by namespace.
@@ -77,7 +77,8 @@ type Pair<'s> = [Option<Stored<'s>>; 2];
 impl<'s> Comparer<'s, '_> {
     fn kind(&mut self, kind: &KindRef) {
         let mut pairs: BTreeMap<(&str, String), Pair> = BTreeMap::new();
-        for (side, setting) in self.settings.iter().enumerate() {
+        let setting = &self.setting;
+        for side in 0..self.sides.len() {
             let all = self.sides[side].objects.all(kind).into_iter();
             for object in all.filter(|object| setting.is_none() || setting::is_configuration(&object.id())) {
                 let name = setting.as_ref().map_or(object.name().to_owned(), |setting| setting.general(object.name()));
@@ -142,7 +143,7 @@ impl<'s> Comparer<'s, '_> {
         let mut trees = vec![None; pairs.len()];
         self.sides[side].objects.read_without(&["managedFields"], &objects, &mut |index, object, _| {
             let mut tree = likeness::tree(&objects[index].id().kind, object);
-            self.settings[side].iter().for_each(|setting| setting.generalise(&objects[index].id().kind, &mut tree));
+            self.setting.iter().for_each(|setting| setting.generalise(&objects[index].id().kind, &mut tree));
             trees[places[index]] = Some(tree);
         });
         trees
@@ -228,5 +229,5 @@ impl<'s> Comparer<'s, '_> {
 fn is_damaged(side: &Analysis, object: Stored) -> bool {
     let path = &*object.file().path;
     let end = path.rmatch_indices('/').nth(2).map_or(path, |(at, _)| &path[at + 1..]);
-    side.gaps_of(GapKind::Unreadable).any(|gap| gap.contains(end))
+    crate::report::comparison::damage(side).is_some() || side.gaps_of(GapKind::Unreadable).any(|gap| gap.contains(end))
 }

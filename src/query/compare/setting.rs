@@ -27,9 +27,10 @@ const SET_IN_THE_PLATFORM: &str = "IngressController MachineSet MachineHealthChe
 pub(super) fn is_configuration(id: &ObjectRef) -> bool {
     let is_of = |kinds: &str| kinds.split_whitespace().any(|kind| kind == &*id.kind.name);
     let is_made = (is_of(MADE_KINDS) && &*id.kind.group != "config.openshift.io") || id.kind.is(Kind::Operator);
-    let is_in_every_cluster = regex!(
-        r"^rendered-|-generated-|^(?:kube-root-ca|openshift-service-ca)\.crt$|-(?:token|dockercfg)-[a-z0-9]{5}$"
-    );
+    let is_in_every_cluster = regex!(concat!(
+        r"^rendered-|-generated-|^0[01]-(?:master|worker)(?:-kubelet|-container-runtime)?$|",
+        r"^(?:kube-root-ca|openshift-service-ca)\.crt$|-(?:token|dockercfg)-[a-z0-9]{5}$"
+    ));
     let is_set_by_hand =
         id.namespace() == "openshift-config" || id.name.ends_with("-monitoring-config") || is_of(SET_IN_THE_PLATFORM);
     let namespace = if is_of("Namespace") { &id.name } else { id.namespace() };
@@ -37,11 +38,19 @@ pub(super) fn is_configuration(id: &ObjectRef) -> bool {
     !is_made && !is_in_every_cluster.is_match(&id.name) && (!is_of_the_platform || is_set_by_hand)
 }
 
-/// One cluster's own names, the longest first, each with what stands for it.
+/// The two clusters' own names, the longest first, each with what stands for it. Both serve both sides, so that equal
+/// values stay equal.
 pub(super) struct Setting(Vec<(String, &'static str)>);
 
 impl Setting {
-    pub(super) fn of(side: Side) -> Self {
+    pub(super) fn of(sides: [Side; 2]) -> Self {
+        let mut names = sides.map(Self::names_of).concat();
+        names.retain(|(name, _)| name.len() > 2);
+        names.sort_by_key(|(name, _)| Reverse(name.len()));
+        Self(names)
+    }
+
+    fn names_of(side: Side) -> Vec<(String, &'static str)> {
         let mut names: Vec<(String, &str)> =
             side.analysis.hosts.iter().map(|host| (host.name.clone(), "<host>")).collect();
         if let Some(id) = &side.analysis.cluster.name {
@@ -64,9 +73,7 @@ impl Setting {
             );
             names.push((domain, "<domain>"));
         }
-        names.retain(|(name, _)| name.len() > 2);
-        names.sort_by_key(|(name, _)| Reverse(name.len()));
-        Self(names)
+        names
     }
 
     pub(super) fn general(&self, text: &str) -> String {

@@ -14,7 +14,7 @@ use names::Names;
 pub(crate) use private::names_in;
 
 use super::Analysis;
-use crate::text::time::Time;
+use crate::text::{route::Route, time::Time};
 
 /// What the receiver of such a report is told.
 pub(crate) const NOTICE: &str =
@@ -75,6 +75,8 @@ impl StandIns {
 
     fn in_field(&mut self, report: &Analysis, field: &str, text: &str) -> String {
         let is_fixed = match field {
+            // A pin's place is an address, in which names are escaped.
+            "place" => return Route::from(text.to_owned()).map_values(|value| self.in_field(report, "", value)).into(),
             "id" => report.details.contains_key(text),
             "source" => report.input.clusters.iter().all(|choice| choice.source != text),
             _ => FIXED_FIELDS.split(' ').any(|fixed| fixed == field) || is_time(text),
@@ -126,7 +128,6 @@ mod tests {
             permalink, text,
         },
         synthetic,
-        text::route::Route,
     };
 
     fn example() -> Analysis {

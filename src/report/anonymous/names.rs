@@ -88,6 +88,7 @@ impl Names {
         let hosts = hosts.iter().filter(|host| host.parse::<IpAddr>().is_err()).map(|host| host.to_ascii_lowercase());
         let hosts: Vec<String> = hosts.collect();
         let facts = std::iter::once(&report.cluster).chain(report.input.clusters.iter().map(|choice| &choice.cluster));
+        let facts = facts.chain(report.comparison.iter().map(|comparison| &comparison.before));
         let mut clusters: Vec<&str> = facts.filter_map(|facts| facts.name.as_deref()).collect();
         clusters.extend(hosts.iter().filter_map(|host| private::infrastructure_of(host)));
         clusters.dedup();

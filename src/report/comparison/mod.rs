@@ -4,13 +4,15 @@ pub(crate) mod outline;
 mod overview;
 mod timeline;
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Facts, Report, Timeline, Verdict, WrittenFinding};
+use super::{Facts, Report, State, Timeline, Verdict, WrittenFinding};
 use crate::{
     Analysis,
-    model::{KindRef, ObjectRef},
+    model::{GapKind, KindRef, ObjectRef},
     rules::Severity,
     text::{
         holds,
@@ -36,6 +38,12 @@ pub(crate) struct Comparison {
     pub replaced: Vec<Replacement>,
     /// What only one side has collected.
     pub not_compared: Vec<String>,
+    /// Why what one side lacks may still be in its cluster.
+    pub warnings: Vec<String>,
+    /// If so, a finding that it lacks may not be gone.
+    pub is_after_partial: bool,
+    /// How many objects that differ a filter has left out.
+    pub filtered_out: usize,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -106,6 +114,9 @@ struct Saved {
     #[serde(flatten)]
     own: Comparison,
     timeline: Timeline,
+    /// For stand-ins that are asked for after it was saved.
+    #[serde(default)]
+    private_names: Vec<String>,
     stand_ins: Option<String>,
 }
 
@@ -182,6 +193,13 @@ impl Comparison {
             after: after.cluster.clone(),
             is_same_cluster,
             findings: Findings { gone, ..findings },
+            warnings: [("first", before), ("second", after)]
+                .into_iter()
+                .filter_map(|(side, report)| Some(format!("Only a part of the {side} was read: {}", damage(report)?)))
+                .collect(),
+            is_after_partial: after.verdict.state == State::Partial
+                || damage(after).is_some()
+                || (after.hosts.is_empty() && !before.hosts.is_empty()),
             overview: overview::differences(before, after, is_same_cluster),
             ..Self::default()
         }
@@ -199,14 +217,16 @@ impl Comparison {
     fn headline(&self) -> String {
         let alarms = |all: &[WrittenFinding]| all.iter().filter(|one| one.finding.is_root_cause()).count();
         let (new, gone, objects) = (alarms(&self.findings.new), alarms(&self.findings.gone), self.objects.len());
+        let fate = if self.is_after_partial { "not seen in a partial input" } else { "gone" };
         let parts = [
             (new > 0).then(|| count(new, "new root cause")),
-            (gone > 0).then(|| format!("{} gone", count(gone, "root cause"))),
+            (gone > 0).then(|| format!("{} {fate}", count(gone, "root cause"))),
             (objects > 0).then(|| format!("{} that {}", count(objects, "object"), agree(objects, "differs", "differ"))),
         ];
         match parts.into_iter().flatten().collect::<Vec<_>>() {
             parts if !parts.is_empty() => list(&parts, 3),
             _ if self.has_differences() => "The same root causes, and some differences".to_owned(),
+            _ if self.filtered_out > 0 => "Nothing that passes the filter differs".to_owned(),
             _ if self.not_compared.is_empty() => "Nothing differs".to_owned(),
             _ => "Nothing differs in what both have collected".to_owned(),
         }
@@ -250,16 +270,35 @@ impl Comparison {
 
     pub(super) fn json(&self, within: &Analysis) -> String {
         let stand_ins = within.stand_in_notice().map(str::to_owned);
-        let saved = Saved { comparison: VERSION, own: self.clone(), timeline: within.timeline.clone(), stand_ins };
+        let hosts = within.hosts.iter().map(|host| &host.name).filter(|_| stand_ins.is_none());
+        let private_names =
+            within.private_names.iter().chain(hosts).cloned().collect::<BTreeSet<_>>().into_iter().collect();
+        let saved = Saved {
+            comparison: VERSION,
+            own: self.clone(),
+            timeline: within.timeline.clone(),
+            private_names,
+            stand_ins,
+        };
         serde_json::to_string_pretty(&saved).unwrap_or_default() + "\n"
     }
 
     /// None if it is damaged, or of a later version.
     pub(super) fn open(json: &[u8]) -> Option<Analysis> {
-        let Saved { own, timeline, stand_ins, .. } =
+        let Saved { own, timeline, private_names, stand_ins, .. } =
             serde_json::from_slice(json).ok().filter(|saved: &Saved| saved.comparison <= VERSION)?;
-        Some(Analysis { has_stand_ins: stand_ins.is_some(), ..own.within(Report { timeline, ..Report::default() }) })
+        Some(Analysis {
+            has_stand_ins: stand_ins.is_some(),
+            ..own.within(Report { timeline, private_names, ..Report::default() })
+        })
     }
+}
+
+/// The gap of an archive that broke off, so that anything may have come after it.
+pub(crate) fn damage(report: &Analysis) -> Option<&String> {
+    report
+        .gaps_of(GapKind::Unreadable)
+        .find(|gap| gap.contains(" is truncated: it ends early") || gap.contains(" is corrupt: "))
 }
 
 fn is_same_cause(a: &WrittenFinding, b: &WrittenFinding) -> bool {

@@ -23,7 +23,11 @@ impl Comparison {
     /// Each list that has findings, under its heading.
     pub(crate) fn finding_lists(&self) -> impl Iterator<Item = (&'static str, &[WrittenFinding])> {
         let headings = if self.is_same_cluster {
-            ["New", "Gone", "Still there"]
+            [
+                "New",
+                if self.is_after_partial { "Not seen afterwards, where the input is partial" } else { "Gone" },
+                "Still there",
+            ]
         } else {
             ["Only in the second", "Only in the first", "In both"]
         };
@@ -70,6 +74,7 @@ pub(in crate::report) fn write(report: &Analysis, comparison: &Comparison, out: 
     report
         .stand_in_notice()
         .into_iter()
+        .chain(comparison.warnings.iter().map(String::as_str))
         .chain((!comparison.is_same_cluster).then_some(OF_TWO_CLUSTERS))
         .for_each(|note| out.paragraph(note));
     for (heading, findings) in comparison.finding_lists() {

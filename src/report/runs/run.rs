@@ -99,9 +99,11 @@ impl Lean {
         if roots.is_empty() {
             roots.extend(failed.and_then(|run| Root::of_ending(run, has_cluster)));
         }
+        let is_unfinished = !has_cluster && self.run.as_ref().is_some_and(|run| run.result.is_none());
         let standing = match (roots.is_empty(), failed) {
             (false, _) => Standing::Explained,
             (true, Some(_)) => Standing::Unexplained,
+            (true, None) if is_unfinished => Standing::Unreadable,
             (true, None) => Standing::Clean,
         };
         let is_partial = standing == Standing::Clean && self.verdict.state == State::Partial;
@@ -114,6 +116,7 @@ impl Lean {
             release: self.cluster.release().map(|release| release.to_string()),
             remark: failed
                 .map(CiRun::sentence)
+                .or(is_unfinished.then(|| "It has no result yet, and no cluster data.".to_owned()))
                 .or(is_partial.then_some(self.verdict.headline))
                 .map(|remark| clip(&remark, 400)),
             ci: self.run,
@@ -146,6 +149,9 @@ impl Root {
         let reason = run.refusal.clone().or(stage).or(phase.or(step).map(|_| "a step of its setup failed".to_owned()));
         let (rule, title) = match reason {
             _ if run.result.as_deref() == Some("aborted") => ("run-aborted", "The run was aborted".to_owned()),
+            _ if is_of_tests && !has_cluster => {
+                ("run-tests-failed", "The run's tests failed, and its cluster was not collected".to_owned())
+            }
             _ if is_of_tests => {
                 ("run-tests-failed", "Only the run's tests failed: no fault was found in its cluster".to_owned())
             }

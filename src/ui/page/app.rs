@@ -6,6 +6,7 @@ use gloo::events::EventListener;
 use yew::{html::Scope, prelude::*};
 
 use super::{
+    cases::Cases,
     listeners::listeners,
     message::Message,
     packs,
@@ -23,7 +24,7 @@ use crate::{
             location, scroll,
         },
         messages::{Grouped, Origin, Pack, Request, Response, Sources, StandIns, Wanted},
-        views::{Action, Progress, Runs, Shell, Shown},
+        views::{Action, Desk, Progress, Runs, Shell, Shown},
     },
 };
 
@@ -54,12 +55,15 @@ pub(crate) struct App {
     link_behind: Option<String>,
     /// Whether whatever is shared has stand-ins for names.
     stand_ins: StandIns,
+    cases: Cases,
     progress: Option<Progress>,
     /// Bytes read again for the view that is loading.
     reread: Option<u64>,
     problem: Option<Rc<Failure>>,
     route: Route,
     is_dragging: bool,
+    /// Made once, since a new one would have every view drawn again.
+    on_action: Callback<Action>,
     folder_picker: Option<EventListener>,
     _listeners: Vec<EventListener>,
 }
@@ -71,7 +75,12 @@ impl Component for App {
     fn create(context: &Context<Self>) -> Self {
         context.link().send_future(async { Message::Loaded(Program::load().await.ok()) });
         let _listeners = listeners(&context.link().callback(std::convert::identity));
-        let mut app = Self { _listeners, packs: packs::load().into(), ..Self::default() };
+        let mut app = Self {
+            _listeners,
+            on_action: context.link().callback(Message::Act),
+            packs: packs::load().into(),
+            ..Self::default()
+        };
         app.navigated();
         app
     }
@@ -99,11 +108,18 @@ impl Component for App {
         true
     }
 
-    fn view(&self, context: &Context<Self>) -> Html {
+    fn view(&self, _: &Context<Self>) -> Html {
+        let desk = Desk {
+            notes: self.shown.as_ref().map(|shown| self.cases.of(shown)).unwrap_or_default(),
+            is_saved: self.shown.as_ref().is_none_or(|shown| self.cases.is_saved(shown)),
+            act: self.on_action.clone(),
+        };
         html! {
-            <Shell runs={self.runs.as_ref().map(|(grouped, _)| Runs(grouped.clone()))} shown={self.shown.clone()}
-                stand_ins={self.stand_ins.clone()} packs={self.packs.clone()} progress={self.progress} reread={self.reread}
-                problem={self.problem.clone()} route={self.route.clone()} is_dragging={self.is_dragging} act={context.link().callback(Message::Act)} />
+            <ContextProvider<Desk> context={desk.clone()}>
+                <Shell runs={self.runs.as_ref().map(|(grouped, _)| Runs(grouped.clone()))} shown={self.shown.clone()} stand_ins={self.stand_ins.clone()}
+                    packs={self.packs.clone()} progress={self.progress} reread={self.reread} problem={self.problem.clone()}
+                    route={self.route.clone()} is_dragging={self.is_dragging} act={desk.act} />
+            </ContextProvider<Desk>>
         }
     }
 }
@@ -148,16 +164,22 @@ impl App {
                 }
             }
             Action::Close => self.close(),
+            Action::EditNotes(notes) => self.shown.iter().for_each(|shown| self.cases.edit(shown, notes.clone())),
+            Action::NotesSaved(notes) => self.cases.mark_saved(&notes),
         }
     }
 
     fn select(&mut self, number: usize) {
-        const OF_ONE_CLUSTER: [&str; 6] = ["only", "set", "host", "finding", "page", "with"];
+        const OF_ONE_CLUSTER: [&str; 7] = ["only", "set", "host", "finding", "page", "with", "panel"];
         self.wanted = Some(Wanted::Selected(Selection::Number(number)));
         self.go(OF_ONE_CLUSTER.iter().fold(self.route.clone(), |route, key| route.with(key, "")));
     }
 
     fn close(&mut self) {
+        if !self.cases.may_be_dropped() {
+            return;
+        }
+        self.cases = Cases::default();
         self.forget_what_is_shown();
         self.runs = None;
         self.go(Route::default());
@@ -295,6 +317,13 @@ impl App {
     fn show(&mut self, report: Analysis, origin: Origin, sources: Sources) {
         let is_gather_open = self.shown.as_ref().is_some_and(|shown| shown.origin == Origin::Files);
         if origin == Origin::SavedReport && is_gather_open && self.reads.all.len() > 1 {
+            let is_of_it =
+                self.shown.as_ref().is_some_and(|shown| shown.report.cluster.case_name() == report.cluster.case_name());
+            if is_of_it && !report.notes.is_empty() {
+                self.shown.iter().for_each(|shown| self.cases.add(shown, &report.notes));
+                self.restore();
+                return self.go(Route::view("notes"));
+            }
             return self.fail(Failure::new("A saved report opens only by itself.", "Close this cluster first."));
         }
         let is_new = self.progress.take().is_some();
@@ -309,9 +338,15 @@ impl App {
             _ => self.link_behind.take(),
         };
         (self.kept, self.is_restoring, self.reread) = (self.reads.clone(), false, None);
+        let has_joined = is_new && self.reads.all.len() > 1 && report.input.clusters.len() == 1;
+        let joined = self.shown.clone().filter(|before| has_joined && before.report.input.clusters.len() == 1);
         let expected = self.shown.take().filter(|_| origin == Origin::Files).and_then(Shown::into_expected);
         let (report, sources) = (Rc::new(report), Rc::new(sources));
         self.shown = self.client.clone().map(|client| Shown { report, origin, sources, expected, client });
+        if let Some(shown) = &self.shown {
+            joined.iter().for_each(|before| self.cases.rename(before, shown));
+            self.cases.take_those_of(shown);
+        }
         if is_new && !matches!(self.reads.all.first(), Some(Read::Link(_))) {
             self.go(Route::view("verdict").with("finding", self.route.get("finding")));
         }

@@ -1,6 +1,7 @@
 //! The page's side: takes files, keeps the worker and shows what it reports.
 
 mod app;
+mod cases;
 mod listeners;
 mod message;
 mod packs;

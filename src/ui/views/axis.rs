@@ -72,7 +72,8 @@ impl Axis {
     }
 }
 
-/// The route that lists what happened in the range.
+/// The route with this range of time.
 pub(crate) fn selecting(route: &Route, range: Axis) -> Route {
-    route.with("page", "").with("start", range.from.tabular()).with("end", range.to.tabular())
+    let cleared = ["page", "start", "end", "at", "line"].iter().fold(route.clone(), |route, key| route.with(key, ""));
+    cleared.with("from", range.from.tabular()).with("to", range.to.tabular())
 }

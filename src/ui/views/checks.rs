@@ -2,7 +2,11 @@
 
 use yew::prelude::*;
 
-use super::{Shown, tabs::offered, widgets::Mark};
+use super::{
+    Shown,
+    tabs::{self, offered},
+    widgets::Mark,
+};
 use crate::{
     report::checks::{Check, CheckState, presentation},
     rules::Area,
@@ -28,17 +32,6 @@ pub(crate) fn checks(shown: &Shown) -> Html {
 }
 
 fn view_of(area: Area) -> Route {
-    match area {
-        Area::Operators => Route::view("timeline"),
-        Area::Hosts => Route::view("hosts"),
-        Area::Pods => Route::view("resources").with("kind", "Pod"),
-        Area::Workloads => Route::view("workloads"),
-        Area::Etcd => Route::view("etcd"),
-        Area::Alerts => Route::view("alerts"),
-        Area::Network => Route::view("network"),
-        Area::Kernel => Route::view("nodes"),
-        Area::Api => Route::view("api"),
-        Area::Certificates => Route::view("certificates"),
-        Area::Changes => Route::view("changes"),
-    }
+    let view = tabs::all().find(|tab| tab.area == Some(area)).map_or("verdict", |tab| tab.view);
+    Route::view(view).with("kind", if area == Area::Pods { "Pod" } else { "" })
 }

@@ -83,7 +83,9 @@ fn drawn(props: &ViewProps) -> Html {
     let Some(comparison) = &report.comparison else { return Html::default() };
     let sides = comparison.sides();
     let findings = |(heading, all): (&str, &[WrittenFinding])| {
-        let is_gone = std::ptr::eq(all, &comparison.findings.gone[..]) && comparison.is_same_cluster;
+        let is_gone = std::ptr::eq(all, &comparison.findings.gone[..])
+            && comparison.is_same_cluster
+            && !comparison.is_after_partial;
         html!(<><h3>{heading}</h3><ul class="compared-findings">{for all.iter().map(|one| finding(one, is_gone))}</ul></>)
     };
     let lines = |heading: &str, all: Vec<String>| {
@@ -98,6 +100,7 @@ fn drawn(props: &ViewProps) -> Html {
             <section class="panel" id="compare" aria-busy="false">
                 <h1>{&report.verdict.headline}</h1>
                 <dl class="related">{for sides.iter().map(|(side, facts)| html!(<><dt>{*side}</dt><dd>{facts}</dd></>))}</dl>
+                {for comparison.warnings.iter().map(|warning| html!(<p class="stand-ins" role="note">{warning}</p>))}
                 if !comparison.is_same_cluster { {empty(outline::OF_TWO_CLUSTERS)} }
                 if let Some(notice) = report.stand_in_notice() { <p class="stand-ins" role="note">{notice}</p> }
                 {for comparison.finding_lists().map(findings)}

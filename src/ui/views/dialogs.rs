@@ -8,7 +8,7 @@ use wasm_bindgen::JsCast;
 use web_sys::{HtmlDialogElement, HtmlElement, HtmlInputElement};
 use yew::prelude::*;
 
-use super::{Shown, controls::is_typing, reply::use_reply, tabs::offered};
+use super::{Shown, controls::is_typing, follow, reply::use_reply, tabs::offered};
 use crate::{
     explore::{
         Answer, Query,
@@ -22,14 +22,15 @@ use crate::{
     },
 };
 
-const KEYS: [(&str, &str); 10] = [
+const KEYS: [(&str, &str); 11] = [
     ("Ctrl K", "Go to any object, file or view"),
     ("1 to 9", "The first nine views"),
     ("/", "This view's filter, or else Search"),
     ("↑ ↓ or j k", "The line above or below, in a file"),
     ("PgUp PgDn Home End", "Further through a file"),
-    ("+ − 0", "Zoom the timeline in, out, or to all of it. Ctrl and the wheel do too"),
+    ("+ − 0", "Zoom the timeline in, out, or to all of it. So do a pinch, and the wheel over its axis"),
     ("← →", "Pan the timeline. So does a drag with Shift"),
+    ("Esc", "Close the side panel"),
     ("Ctrl V", "Add pasted terminal output, or open a pasted link"),
     ("Alt ←", "Back"),
     ("?", "This list"),
@@ -72,7 +73,7 @@ pub(crate) fn Dialogs(props: &DialogProps) -> Html {
                             .ok()
                             .and_then(|number| offered(&shown).nth(number.checked_sub(1)?))
                         {
-                            Some(tab) => location::go(&Route::view(tab.view)),
+                            Some(tab) => follow::go(&Route::view(tab.view)),
                             None => return,
                         },
                     }
@@ -139,7 +140,7 @@ fn GoTo(props: &GoToProps) -> Html {
         .then(|| Question::Explore(Query::Sheet { route: Route::view("find").with("text", &*typed), revealed: None }));
     let (reply, is_fresh) = use_reply(&props.shown, question);
     let sheet = match reply.as_deref() {
-        Some(Reply::Explored(Answer::Sheet(sheet))) if asks => Some(sheet),
+        Some(Reply::Explored(Answer::Sheet(sheet), _)) if asks => Some(sheet),
         _ => None,
     };
     let found = ranked(typed.trim(), &props.shown, sheet);
@@ -150,7 +151,7 @@ fn GoTo(props: &GoToProps) -> Html {
             dialog.cast::<HtmlDialogElement>().iter().for_each(HtmlDialogElement::close);
             typed.set(String::new());
             selected.set(0);
-            location::go(&route);
+            follow::go(&route);
         })
     };
     // Enter may come before the answer to what was typed.

@@ -23,7 +23,21 @@ pub(crate) fn figure(figure: &Figure) -> Html {
             </span>
         },
         Figure::Chain(stops) => html!(<ol class="stops">{for stops.iter().map(stop)}</ol>),
+        Figure::Spark(counts) => spark(counts),
         Figure::Bars { from, step, counts, scale } => bars(*from, *step, counts, *scale),
+    }
+}
+
+/// One path, since a table has hundreds.
+fn spark(counts: &[u64]) -> Html {
+    let peak = counts.iter().copied().max().unwrap_or(0).max(1) as f64;
+    let bar = |(at, count): (usize, &u64)| {
+        (*count > 0).then(|| format!("M{at} 14v-{:.0}h1V14z", (14.0 * *count as f64 / peak).max(3.0)))
+    };
+    html! {
+        <svg class="spark" viewBox={format!("0 0 {} 14", counts.len().max(1))} preserveAspectRatio="none" aria-hidden="true">
+            <path d={counts.iter().enumerate().filter_map(bar).collect::<String>()} />
+        </svg>
     }
 }
 

@@ -5,15 +5,18 @@ use yew::prelude::*;
 
 use super::{
     ViewProps,
-    controls::{Field, choice, switch},
+    case::PinButton,
+    histogram::LogOverview,
+    line::{self, Look},
+    log_filters::{filters, wraps},
     reply::use_reply,
-    widgets::{CopyButton, empty, loading, marked, reveal_label},
+    widgets::{CopyButton, empty, linked, loading, marked, reveal_label},
 };
 use crate::{
-    explore::{Answer, LineRow, Lines, Query},
-    query::source_labels::source_labels,
+    explore::{Answer, LineRow, Lines, Query, extras::Extras},
+    query::{source_labels::source_labels, structured::Structured},
     report::text::short_path,
-    text::route::Route,
+    text::{links::Links, route::Route},
     ui::messages::{Question, Reply},
 };
 
@@ -47,16 +50,18 @@ pub(crate) fn File(props: &ViewProps) -> Html {
         revealed: own.and_then(|position| position.revealed),
     };
     let (reply, is_fresh) = use_reply(&props.shown, Some(Question::Explore(query)));
-    let lines = match reply.as_deref() {
-        Some(Reply::Explored(Answer::Lines(lines))) => Some(lines),
-        _ => None,
+    let (lines, extras) = match reply.as_deref() {
+        Some(Reply::Explored(Answer::Lines(lines), extras)) => (Some(lines), extras),
+        _ => (None, &Extras::default()),
     };
     let (total, focus) = lines.map_or((0, None), |lines| (lines.total, lines.focus));
-    let in_sight =
-        list.cast::<Element>().map_or(30, |list| (list.client_height() as usize / ROW_PX).clamp(1, MOST_IN_SIGHT));
+    let (is_wrapped, room) =
+        (wraps(route), list.cast::<Element>().map_or(30, |list| list.client_height() as usize / ROW_PX));
+    // A wrapped line may fill the list by itself.
+    let in_sight = if is_wrapped { 1 } else { room.clamp(1, MOST_IN_SIGHT) };
     let last_top = total.saturating_sub(in_sight);
     let position = own.unwrap_or(Position {
-        top: focus.unwrap_or(0).saturating_sub(8).min(last_top),
+        top: focus.unwrap_or(0).saturating_sub(if is_wrapped { 0 } else { 8 }).min(last_top),
         selected: focus,
         revealed: None,
     });
@@ -110,26 +115,28 @@ pub(crate) fn File(props: &ViewProps) -> Html {
     };
 
     let row_at = |at: usize| lines.and_then(|lines| lines.rows.get(at.checked_sub(lines.first)?));
+    let first_row = lines.map_or(0, |lines| lines.first);
     let sources = lines.map(source_cells).unwrap_or_default();
     let rows = (position.top..total.min(position.top + MOST_IN_SIGHT)).map(|at| {
         let (is_selected, found) = (position.selected == Some(at), row_at(at));
-        let level = found.and_then(|row| row.is_error.then_some("error").or(row.is_warning.then_some("warning")));
+        let (level, look) = (found.and_then(line::level), Look { is_raw: route.has("raw"), has_anchors: false });
         html! {
             <div key={at} id={format!("row-{at}")} role="option" aria-selected={is_selected.to_string()} class={classes!("line", level)}
                 onclick={place.reform(move |_| Position { selected: Some(at), revealed: None, ..position })}>
-                {found.map_or_else(|| html!("…"), |found| row(found, &sources, route.has("raw")))}
+                {found.map_or_else(|| html!("…"), |found| line::cells(found, &sources, extras, at - first_row, look))}
             </div>
         }
     });
     let selected = position.selected.and_then(|at| Some((at, row_at(at)?, lines?)));
     let is_in_sight = |at: &usize| (position.top..position.top + MOST_IN_SIGHT).contains(at);
-    let is_filtered = ["text", "level", "from", "to"].iter().any(|key| route.has(key));
+    let is_filtered = ["text", "also", "keep", "hide", "level", "from", "to"].iter().any(|key| route.has(key));
     let reveal =
         |at: usize| place.reform(move |reveals: bool| Position { revealed: reveals.then_some(at), ..position });
     html! {
         <section class="panel file" id="file" aria-busy={(!is_fresh && own.is_none()).to_string()}>
             {heading(route, lines)}
             {filters(route, lines)}
+            if lines.is_some() { <LogOverview ..props.clone() /> }
             {match lines {
                 Some(Lines { note: Some(note), .. }) => empty(note),
                 Some(lines) if lines.paths.is_empty() => empty("This file is not in the input."),
@@ -137,14 +144,18 @@ pub(crate) fn File(props: &ViewProps) -> Html {
                 Some(_) if total == 0 => empty("This file is empty."),
                 _ => Html::default(),
             }}
-            <div ref={list} class="lines" tabindex="0" {onscroll} {onkeydown}
+            <div ref={list} class={classes!("lines", is_wrapped.then_some("wrapped"))} tabindex="0" {onscroll} {onkeydown}
                 role={(total > 0).then_some("listbox")} aria-label={(total > 0).then_some("Lines")}
                 aria-activedescendant={position.selected.filter(is_in_sight).map(|at| format!("row-{at}"))}>
-                <div style={format!("height:{}px", total.saturating_mul(ROW_PX).min(TALLEST_PX))}><div class="sight"><div>{for rows}</div></div></div>
+                <div style={format!("--rows:{}px", total.saturating_mul(ROW_PX).min(TALLEST_PX))}><div class="sight"><div>{for rows}</div></div></div>
             </div>
             <div class="selected-line">
                 {match selected {
-                    Some((at, row, lines)) => whole_line(row, lines, route, position.revealed.is_some(), reveal(at)),
+                    Some((at, row, lines)) => {
+                        let (path, is_revealed) = (lines.paths.get(row.source).map_or("", String::as_str), position.revealed.is_some());
+                        let structured = extras.structured.get(at - first_row).and_then(Option::as_ref);
+                        whole_line(Selected { row, path, structured, links: &extras.links, is_revealed }, route, reveal(at))
+                    }
                     None if lines.is_none() => loading(),
                     None => empty("Select a line to read it whole."),
                 }}
@@ -177,29 +188,6 @@ fn source_cells(lines: &Lines) -> Vec<Html> {
     labels.iter().zip(&lines.paths).map(cell).collect()
 }
 
-fn row(row: &LineRow, sources: &[Html], is_raw: bool) -> Html {
-    let mut text = row.text.clone();
-    let time = row.time.filter(|_| !is_raw && text[0].is_char_boundary(row.header)).map(|time| {
-        text[0].drain(..row.header);
-        time.tabular()
-    });
-    let level = if row.is_error {
-        " E"
-    } else if row.is_warning {
-        " W"
-    } else {
-        ""
-    };
-    html! {
-        <>
-            <span class="number">{row.count.map_or(row.number.to_string(), |count| format!("{count} ×"))}</span>
-            {sources.get(row.source).cloned()}
-            {time.map(|time| html!(<span class="time">{time.get(5..).unwrap_or_default()}{level}</span>))}
-            <span>{marked(&text, 2000)}</span>
-        </>
-    }
-}
-
 fn heading(route: &Route, lines: Option<&Lines>) -> Html {
     let path = route.get("path").lines().next().unwrap_or_default();
     let folder = Route::view("files").with("path", path.rfind('/').map_or("", |slash| &path[..=slash]));
@@ -217,39 +205,36 @@ fn heading(route: &Route, lines: Option<&Lines>) -> Html {
     }
 }
 
-fn filters(route: &Route, lines: Option<&Lines>) -> Html {
-    let field = |name: &'static str, label: &'static str| {
-        let mistake = lines
-            .and_then(|lines| lines.mistake.clone())
-            .filter(|(field, _)| field == name)
-            .map(|(_, mistake)| mistake);
-        html!(<Field route={route.clone()} {name} {label} {mistake} waits_for_enter={name != "text"} />)
-    };
-    html! {
-        <div class="filters">
-            {field("text", "Filter lines")}{switch(route, "regex", "Regex")}
-            {choice(route, "level", ["Level", "any"], ["warning", "error"])}
-            {field("from", "From (UTC)")}{field("to", "To (UTC)")}{field("at", "Jump to time (UTC)")}
-            {switch(route, "fold", "Fold repeats")}
-            {switch(route, "raw", "Raw headers")}
-            if lines.is_some_and(|lines| lines.has_other_runs) { {switch(route, "runs", "Previous and rotated too")} }
-        </div>
-    }
+/// The selected line, with its fields and what can be done with it.
+struct Selected<'s> {
+    row: &'s LineRow,
+    path: &'s str,
+    structured: Option<&'s Structured>,
+    links: &'s Links,
+    is_revealed: bool,
 }
 
-fn whole_line(row: &LineRow, lines: &Lines, route: &Route, is_revealed: bool, reveal: Callback<bool>) -> Html {
-    let (path, text) = (lines.paths.get(row.source).map_or("", String::as_str), row.text.concat());
-    let in_context = Route::file(path, row.number);
+fn whole_line(
+    Selected { row, path, structured, links, is_revealed }: Selected,
+    route: &Route,
+    reveal: Callback<bool>,
+) -> Html {
+    let (text, in_context) = (row.text.concat(), Route::file(path, row.number));
+    let field = |(key, value): &(String, String)| html!(<><dt>{key}</dt><dd>{linked(value, links)}</dd></>);
     html! {
         <>
-            <pre tabindex="0">{marked(&row.text, usize::MAX)}</pre>
+            <div class="whole" tabindex="0">
+                <pre>{marked(&row.text, |text| linked(text, links))}</pre>
+                if let Some(own) = structured { <dl>{for own.fields.iter().map(field)}</dl> }
+            </div>
             <div class="actions">
                 <small>{format!("{}:{}", path.rsplit('/').next().unwrap_or_default(), row.number)}</small>
-                if in_context != *route { <a href={in_context.href()}>{"Open at this line"}</a> }
+                if in_context != *route { <a href={in_context.href()} data-in-full="">{"Open at this line"}</a> }
                 if row.is_masked || is_revealed {
                     <button class="small" onclick={reveal.reform(move |_| !is_revealed)}>{reveal_label(is_revealed)}</button>
                 }
                 <CopyButton label="Copy line" class="small" text={move |()| text.clone()} />
+                if !is_revealed { <PinButton pin={line::pin(path, row)} label="Pin line" /> }
             </div>
         </>
     }

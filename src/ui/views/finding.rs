@@ -4,16 +4,24 @@ use yew::prelude::*;
 
 use super::{
     Origin, ViewProps,
-    widgets::{Mark, sentence, step},
+    axis::{Axis, selecting},
+    case::{Judge, PinButton},
+    widgets::{Mark, linked, sentence, step},
 };
 use crate::{
     model::{Kind, ObjectRef},
     report::{
         chain::Link,
+        notes::{Pin, PinKind},
+        plain_words,
         text::{label, short_path},
     },
     rules::{Evidence, Finding, Severity},
-    text::route::Route,
+    text::{
+        links::Links,
+        route::Route,
+        time::{MINUTE, Time},
+    },
 };
 
 const SUBJECTS_SHOWN: usize = 8;
@@ -29,31 +37,57 @@ fn mark(finding: &Finding) -> Mark {
 
 pub(crate) fn root_cause(chain: &Link, props: &ViewProps) -> Html {
     let root = chain.finding;
+    let links = links_of(props);
     let later = chain.later_advice_in(&props.shown.report);
     html! {
         <article class={classes!("cause", mark(root).class(), (props.route.get("finding") == root.id).then_some("pointed"))} id={root.id.clone()}>
             <p class="label">{label(root)}{root.since.map(|since| html!(<span>{format!("since {}", since.spoken())}</span>))}
                 {root.pack.as_ref().map(|pack| html!(<span>{format!("from the pack “{pack}”")}</span>))}
                 if props.shown.origin != Origin::Link { <a href={Route::view("share").with("finding", &root.id).href()}>{"Share this"}</a> }</p>
-            <h2>{&root.title}</h2>
-            <p class="summary">{&root.summary}</p>
+            <h2>{linked(&root.title, links)}</h2>
+            <p class="summary">{linked(&plain_words::summary(root), links)}</p>
             {subjects(root, props)}
+            {tools(root, props)}
             <div class="panes">
+                <div>
+                    if !root.evidence.is_empty() { <h3>{"Evidence"}</h3> }
+                    {quotes(&root.evidence, props)}
+                </div>
+                <div class="advice">
+                    if !root.next_steps.is_empty() { <h3>{"Next steps"}</h3> }
+                    {advice(root)}
+                    {for later.iter().map(|follower| html!(<><h3>{"Then"}</h3><p class="summary">{&follower.summary}</p>{advice(follower)}</>))}
+                </div>
                 <div>
                     if !chain.victims.is_empty() {
                         <h3>{"What follows from it"}</h3>
                         <ul class="chain">{for chain.victims.iter().map(|victim| follower(victim, Some(root), props))}</ul>
                     }
-                    if !root.evidence.is_empty() { <h3>{"Evidence"}</h3> }
-                    {quotes(&root.evidence, props)}
-                </div>
-                <div>
-                    if !root.next_steps.is_empty() { <h3>{"Next steps"}</h3> }
-                    {advice(root)}
-                    {for later.iter().map(|follower| html!(<><h3>{"Then"}</h3><p class="summary">{&follower.summary}</p>{advice(follower)}</>))}
                 </div>
             </div>
         </article>
+    }
+}
+
+fn links_of(props: &ViewProps) -> &Links {
+    static NONE: Links = Links::new();
+    if props.shown.origin.has_files() { &props.shown.sources.links } else { &NONE }
+}
+
+fn tools(finding: &Finding, props: &ViewProps) -> Html {
+    let around = |since: Time| {
+        selecting(&Route::view("timeline"), Axis { from: since.plus(-5 * MINUTE), to: since.plus(10 * MINUTE) })
+    };
+    let place = Route::view("verdict").with("finding", &finding.id);
+    let pin = Pin { kind: PinKind::Finding, text: finding.title.clone(), place, time: finding.since, ..Pin::default() };
+    html! {
+        if props.shown.origin != Origin::Link {
+            <div class="actions finding-tools">
+                if let Some(since) = finding.since { <a href={around(since).href()}>{"Show what happened when this began"}</a> }
+                <Judge fingerprint={props.shown.report.fingerprint(finding).to_owned()} />
+                <PinButton {pin} label="Pin finding" />
+            </div>
+        }
     }
 }
 
@@ -70,9 +104,10 @@ pub(crate) fn follower(link: &Link, cause: Option<&Finding>, props: &ViewProps) 
                     <span>{&finding.title}{reason.map(|reason| html!(<small class="reason">{reason}</small>))}</span>
                 </summary>
                 <div class="opened">
-                    <p>{&finding.summary}</p>
+                    <p>{linked(&plain_words::summary(finding), links_of(props))}</p>
                     {subjects(finding, props)}
                     {quotes(&finding.evidence, props)}
+                    {tools(finding, props)}
                     if finding.severity == Severity::Info { {advice(finding)} }
                 </div>
             </details>
@@ -118,7 +153,7 @@ fn quotes(all: &[Evidence], props: &ViewProps) -> Html {
         let place = format!("{}:{}", short_path(&evidence.path), evidence.line);
         html! {
             <figure class="quote">
-                <pre>{&evidence.quote}</pre>
+                <pre>{linked(&evidence.quote, links_of(props))}</pre>
                 <figcaption title={evidence.path.clone()}>
                     if props.shown.origin.has_files() { <a href={Route::file(&evidence.path, evidence.line).href()}>{place}</a> } else { {place} }
                 </figcaption>

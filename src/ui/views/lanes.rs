@@ -3,16 +3,18 @@
 use yew::prelude::*;
 
 use super::{
-    ViewProps,
+    Desk, Origin, ViewProps,
     axis::{Axis, selecting},
     widgets::{Mark, moment},
 };
 use crate::{
     model::TransitionSource,
-    report::{Lane, Moment, Span, SpanState, Track, text::short_path},
+    report::{Lane, Moment, Span, SpanState, Track, notes::Pin, text::short_path},
+    rules::Severity,
     text::{
         route::Route,
         time::{MINUTE, Time, duration},
+        words::count,
     },
 };
 
@@ -34,11 +36,55 @@ pub(crate) fn Lanes(props: &LanesProps) -> Html {
     if props.view.route.has("order") {
         lanes.sort_by_key(|lane| (first_failure(lane).is_none(), first_failure(lane)));
     }
+    let (route, desk) = (&props.view.route, use_context::<Desk>());
+    let is_quiet = |lane: &&Lane| {
+        first_failure(lane).is_none() && lane.now != Some(SpanState::Unknown) && route.get("operator") != lane.operator
+    };
+    let (quiet, lanes): (Vec<&Lane>, Vec<&Lane>) = lanes.into_iter().partition(is_quiet);
+    let pins = desk
+        .as_ref()
+        .filter(|_| props.view.shown.origin != Origin::Link)
+        .map_or(&report.notes.pins, |desk| &desk.notes.pins);
     html! {
         <>
-            {props.causes()}
+            {props.began("Causes", true)}
+            {props.began("Symptoms", false)}
+            {props.pins(pins)}
             {for report.timeline.tracks.iter().map(|track| props.track(track))}
             {for lanes.into_iter().map(|lane| props.lane(lane))}
+            <QuietLanes number={quiet.len()} busy={props.busy(&quiet)}>
+                {for quiet.iter().map(|lane| props.lane(lane))}
+            </QuietLanes>
+        </>
+    }
+}
+
+#[derive(PartialEq, Properties)]
+struct QuietProps {
+    number: usize,
+    /// When any of them was progressing.
+    busy: Html,
+    children: Html,
+}
+
+/// The operators that never failed, as one row that unfolds.
+#[component]
+fn QuietLanes(props: &QuietProps) -> Html {
+    let is_open = use_state(|| false);
+    let (shows_each, label) =
+        (*is_open || props.number < 2, format!("{} never failed", count(props.number, "operator")));
+    html! {
+        <>
+            if props.number > 1 {
+                <div class="row quiet">
+                    <span class="name">
+                        {Mark::Good.icon()}
+                        <button class="as-link" aria-expanded={is_open.to_string()} onclick={move |_| is_open.set(!*is_open)}>{label}</button>
+                    </span>
+                    <div class="track">{props.busy.clone()}</div>
+                </div>
+            }
+            if shows_each { {props.children.clone()} }
         </>
     }
 }
@@ -100,8 +146,29 @@ impl LanesProps {
         self.has_files().then(|| Route::file(path, line))
     }
 
-    fn causes(&self) -> Option<Html> {
-        let roots = self.view.shown.report.findings.iter().filter(|finding| finding.is_root_cause());
+    fn busy(&self, lanes: &[&Lane]) -> Html {
+        let spans = lanes.iter().flat_map(|lane| &lane.spans).filter(|span| span.state == SpanState::Progressing);
+        let visible = spans.filter(|span| span.to >= self.axis.from && span.from <= self.axis.to).take(MOST_SPANS);
+        visible.map(|span| html!(<span class="span progressing progressing-row" style={self.axis.style(span.from, span.to)} />)).collect()
+    }
+
+    fn pins(&self, pins: &[Pin]) -> Option<Html> {
+        let mark = |pin: &Pin| {
+            let (from, to) = pin
+                .time
+                .map(|time| (time, pin.until.unwrap_or(time)))
+                .filter(|(from, to)| *to >= self.axis.from && *from <= self.axis.to)?;
+            let tip = [format!("Pinned: {}", pin.text), from.spoken(), pin.note.clone(), pin.source()];
+            let class = classes!(if from == to { "moment" } else { "lasting" }, "pinned");
+            Some(self.item(class, (from, to), self.has_files().then(|| pin.place.clone()), tip))
+        };
+        let marks: Vec<Html> = pins.iter().filter_map(mark).collect();
+        (!marks.is_empty()).then(|| row_of_marks("Pins", marks))
+    }
+
+    fn began(&self, name: &str, of_roots: bool) -> Option<Html> {
+        let alarms = self.view.shown.report.findings.iter().filter(|finding| finding.severity != Severity::Info);
+        let roots = alarms.filter(|finding| finding.is_root_cause() == of_roots);
         let marks: Vec<Html> = roots
             .filter_map(|root| {
                 let since = root.since.filter(|since| {
@@ -109,14 +176,14 @@ impl LanesProps {
                 })?;
                 let link = self.has_files().then(|| Route::view("verdict").with("finding", &root.id));
                 Some(self.item(
-                    classes!("began"),
+                    classes!("began", (!of_roots).then_some("symptom")),
                     (since, since),
                     link,
                     [root.title.clone(), format!("Began {}", since.spoken()), String::new(), String::new()],
                 ))
             })
             .collect();
-        (!marks.is_empty()).then(|| row_of_marks("Root causes began", marks))
+        (!marks.is_empty()).then(|| row_of_marks(name, marks))
     }
 
     fn track(&self, track: &Track) -> Html {

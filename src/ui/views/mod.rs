@@ -3,6 +3,7 @@
 //! Text from the input is only ever a text node or an attribute's value, so it cannot become markup.
 
 mod axis;
+mod case;
 mod checks;
 mod compare;
 mod configuration;
@@ -11,27 +12,39 @@ mod dialogs;
 mod figure;
 mod file;
 mod finding;
+mod follow;
+mod histogram;
 mod host_detail;
 mod hosts;
 mod input;
 mod lanes;
+mod line;
+mod log_filters;
+mod navigation;
+mod notebook;
 mod overview;
 mod packs;
+mod panel;
+mod range;
 mod reply;
 mod runs;
 mod search;
 mod share;
 mod sheet;
 mod shell;
+mod signature_draft;
 mod status;
+mod table_tools;
 mod tabs;
 mod timeline;
 mod verdict;
 mod welcome;
 mod widgets;
+mod zoom;
 
 use std::rc::Rc;
 
+pub(crate) use case::Desk;
 pub(crate) use runs::Runs;
 pub(crate) use shell::Shell;
 
@@ -41,7 +54,11 @@ use super::{
     browser::{client::Client, files::Batch},
     messages::{Origin, Pack, Sources},
 };
-use crate::{Analysis, report::Facts, text::route::Route};
+use crate::{
+    Analysis,
+    report::{Facts, notes::Notes},
+    text::route::Route,
+};
 
 /// What the user can ask for.
 #[derive(Clone)]
@@ -59,6 +76,9 @@ pub(crate) enum Action {
     SetPacks(Vec<Pack>),
     ToggleStandIns,
     SetOwnWords(String),
+    EditNotes(Notes),
+    /// The report was downloaded with them.
+    NotesSaved(Rc<Notes>),
     Cancel,
     Dismiss,
     Close,

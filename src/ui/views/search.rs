@@ -1,6 +1,6 @@
 //! Searches the whole input. Each step's results show as they come.
 
-use std::rc::Rc;
+use std::{collections::BTreeMap, rc::Rc};
 
 use yew::prelude::*;
 
@@ -12,17 +12,21 @@ use super::{
 };
 use crate::{
     explore::{Answer, FileHits, Query},
+    query::search::Whereabouts,
     report::text::short_path,
-    text::{route::Route, words::count},
+    text::{excerpt::head, route::Route, time::Time, words::count},
     ui::messages::{Question, Reply},
 };
 
 const FILES_SHOWN: usize = 200;
+/// More are folded, so that they can be taken in at a glance.
+const OPEN_GROUPS: usize = 6;
 
 #[derive(Default)]
 struct Found {
     of: Option<(Shown, Route)>,
-    files: Vec<Rc<FileHits>>,
+    /// By namespace and container.
+    groups: BTreeMap<(String, String), Group>,
     /// In all, also of the files that are not shown.
     matching_files: usize,
     lines: u64,
@@ -32,8 +36,45 @@ struct Found {
     is_cancelled: bool,
 }
 
+#[derive(Default)]
+struct Group {
+    lines: u64,
+    first_and_last: Option<(Time, Time)>,
+    /// Those that there was room for.
+    files: Vec<Rc<FileHits>>,
+}
+
+impl Found {
+    fn add(&mut self, hits: &FileHits, whereabouts: &Whereabouts) {
+        let key = [&whereabouts.namespace, &whereabouts.container].map(|name| name.clone().unwrap_or_default());
+        let group = self.groups.entry(key.into()).or_default();
+        let times = || group.first_and_last.into_iter().chain(whereabouts.first_and_last).flat_map(<[Time; 2]>::from);
+        (group.lines, group.first_and_last) = (group.lines + hits.count, times().min().zip(times().max()));
+        group
+            .files
+            .extend((self.matching_files < FILES_SHOWN || group.files.is_empty()).then(|| Rc::new(hits.clone())));
+        (self.matching_files, self.lines) = (self.matching_files + 1, self.lines + hits.count);
+    }
+}
+
 #[component]
 pub(crate) fn Search(props: &ViewProps) -> Html {
+    let route = &props.route;
+    html! {
+        <section class="panel" id="search">
+            <h2>{"Search"}<span>{"Every file. Case counts only if you type a capital."}</span></h2>
+            <div class="filters">
+                <Field route={route.clone()} name="text" label="Search for" waits_for_enter=true takes_focus=true />
+                {switch(route, "regex", "Regex")}
+                <Field route={route.clone()} name="within" label="Only in paths with" waits_for_enter=true />
+            </div>
+            if route.has("text") { <Results ..props.clone() /> } else { {empty("Type a text and press Enter.")} }
+        </section>
+    }
+}
+
+#[component]
+pub(crate) fn Results(props: &ViewProps) -> Html {
     let (route, state, redraw) = (&props.route, use_mut_ref(Found::default), use_force_update());
     let mut found = state.borrow_mut();
     let of = Some((props.shown.clone(), route.clone()));
@@ -43,11 +84,8 @@ pub(crate) fn Search(props: &ViewProps) -> Html {
     let is_running = |found: &Found| route.has("text") && !found.is_cancelled && found.total != Some(found.done);
     let step = is_running(&found).then(|| Question::Explore(Query::Search { route: route.clone(), from: found.done }));
     let (reply, is_fresh) = use_reply(&props.shown, step);
-    if let (Some(Reply::Explored(Answer::Hits(hits))), true) = (reply.as_deref(), is_fresh) {
-        let room = FILES_SHOWN - found.files.len();
-        found.files.extend(hits.files.iter().take(room).cloned().map(Rc::new));
-        found.matching_files += hits.files.len();
-        found.lines += hits.files.iter().map(|file| file.count).sum::<u64>();
+    if let (Some(Reply::Explored(Answer::Hits(hits), extras)), true) = (reply.as_deref(), is_fresh) {
+        hits.files.iter().zip(&extras.whereabouts).for_each(|(hits, whereabouts)| found.add(hits, whereabouts));
         (found.done, found.total) = (hits.done, Some(hits.total));
         found.mistake = found.mistake.take().or_else(|| hits.mistake.clone());
     }
@@ -64,14 +102,13 @@ pub(crate) fn Search(props: &ViewProps) -> Html {
         }
     };
     let tally = format!("{} in {}", count(found.lines as usize, "line"), count(found.matching_files, "file"));
+    let mut groups: Vec<_> = found.groups.iter().collect();
+    // What said it first is the likelier cause.
+    groups.sort_by_key(|(_, group)| (group.first_and_last.is_none(), group.first_and_last));
+    let is_open = groups.len() <= OPEN_GROUPS;
     html! {
-        <section class="panel" id="search">
-            <h2>{"Search"}<span>{"Every file. Case counts only if you type a capital."}</span></h2>
-            <div class="filters">
-                <Field route={route.clone()} name="text" label="Search for" mistake={found.mistake.clone()} waits_for_enter=true takes_focus=true />
-                {switch(route, "regex", "Regex")}
-                <Field route={route.clone()} name="within" label="Only in paths with" waits_for_enter=true />
-            </div>
+        <>
+            if let Some(mistake) = &found.mistake { <p class="mistake" role="alert">{mistake}</p> }
             <p class="tally" role="status">
                 if is_running(&found) {
                     <progress aria-label="Files searched" max={found.total.unwrap_or(1).to_string()} value={found.done.to_string()} />
@@ -81,10 +118,23 @@ pub(crate) fn Search(props: &ViewProps) -> Html {
                 else if route.has("text") && found.mistake.is_none() { {format!("Done: {tally}.")} }
                 else if found.lines > 0 { {format!("{tally}, in what could be read.")} }
             </p>
-            if !route.has("text") { {empty("Type a text and press Enter.")} }
-            <div>{for found.files.iter().map(|hits| html!(<InFile hits={hits.clone()} route={route.clone()} />))}</div>
-            if found.matching_files > FILES_SHOWN { {empty(&format!("The first {FILES_SHOWN} files are shown. Narrow the paths to see others."))} }
-        </section>
+            <div>{for groups.iter().take(FILES_SHOWN).map(|(key, one)| group(key, one, is_open, route))}</div>
+            if found.matching_files > FILES_SHOWN { {empty("All hits are counted, but not every file is shown. Narrow the paths to see the others.")} }
+        </>
+    }
+}
+
+fn group((namespace, container): &(String, String), group: &Group, is_open: bool, route: &Route) -> Html {
+    let span =
+        group.first_and_last.map(|(first, last)| format!("first {}, last {} UTC", first.tabular(), last.tabular()));
+    html! {
+        <details class="hit-group" key={format!("{namespace}/{container}")} open={is_open}>
+            <summary>
+                <b>{if container.is_empty() { "Objects and other files" } else { container }}</b>
+                <span>{namespace}</span><small>{count(group.lines as usize, "line")}</small><small class="span-of-hits">{span}</small>
+            </summary>
+            {for group.files.iter().map(|hits| html!(<InFile hits={hits.clone()} route={route.clone()} />))}
+        </details>
     }
 }
 
@@ -99,7 +149,7 @@ fn InFile(InFileProps { hits, route }: &InFileProps) -> Html {
     let all = Route::file(&hits.path, 0).with("text", route.get("text")).with("regex", route.get("regex"));
     let line = |(number, text): &(u32, [String; 3])| {
         let href = Route::file(&hits.path, *number).href();
-        html!(<a class="hit" {href}><span class="number">{number}</span><span>{marked(text, 600)}</span></a>)
+        html!(<a class="hit" {href}><span class="number">{number}</span><span>{marked(text, |text| head(text, 600).into())}</span></a>)
     };
     html! {
         <div class="hits">

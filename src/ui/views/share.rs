@@ -6,7 +6,7 @@ use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use super::{
-    Action, Origin, Shown, ViewProps, compare,
+    Action, Desk, Origin, Shown, ViewProps, compare,
     controls::{choice, segments},
     overview::overview,
     reply::use_reply,
@@ -42,12 +42,13 @@ pub(crate) struct LinkProps {
 /// The link is made ahead, since Safari lets a page copy only during the click.
 #[component]
 pub(crate) fn CopyLink(props: &LinkProps) -> Html {
+    let notes = use_context::<Desk>().unwrap_or_default().notes;
     let pointed = props.shown.report.findings.iter().find(|finding| finding.id == props.route.get("finding"));
     let finding = pointed.map(|finding| finding.id.clone());
     let options = Options { format: Format::Link, site: location::site(), finding, ..Options::default() };
     let (reply, is_fresh) = use_reply(
         &props.shown,
-        Some(Question::Export(options, props.stand_ins.clone(), compare::other(&props.shown, &props.route))),
+        Some(Question::Export(options, props.stand_ins.clone(), notes, compare::other(&props.shown, &props.route))),
     );
     let text =
         move |()| if let Some(Reply::Exported(link, _)) = reply.as_deref() { link.clone() } else { String::new() };
@@ -64,24 +65,33 @@ pub(crate) struct ShareProps {
 #[component]
 pub(crate) fn Share(ShareProps { view: props, stand_ins, act }: &ShareProps) -> Html {
     let (route, with) = (&props.route, compare::other(&props.shown, &props.route));
+    let notes = use_context::<Desk>().unwrap_or_default().notes;
     let (name, _, format, ending) =
         FORMATS.into_iter().find(|(name, ..)| *name == route.get("format")).unwrap_or(FORMATS[0]);
     let finding = Some(route.get("finding").to_owned()).filter(|id| !id.is_empty());
     let options = Options { format, site: location::site(), finding, ..Options::default() };
-    let (reply, is_fresh) = use_reply(&props.shown, Some(Question::Export(options, stand_ins.clone(), with)));
+    let (reply, is_fresh) =
+        use_reply(&props.shown, Some(Question::Export(options, stand_ins.clone(), notes.clone(), with)));
     let exported = match reply.as_deref().filter(|_| is_fresh) {
         Some(Reply::Exported(text, opened)) => Some((Rc::<str>::from(&**text), opened)),
         _ => None,
     };
     let preview = exported.map(|(text, opened)| {
         let (copied, saved) = (text.clone(), text.clone());
+        let (act, keeps_notes) = (act.clone(), format == Format::Json && with.is_none() && !stand_ins.is_on);
+        let notes = notes.clone();
+        let download = move |_| {
+            if files::save(&format!("mustsee-report.{ending}"), &saved).is_some() && keeps_notes {
+                act.emit(Action::NotesSaved(notes.clone()));
+            }
+        };
         let cut = (text.len() > LONGEST_PREVIEW).then_some(". The preview shows the start; the download has all.");
         let shown = opened.as_ref().map(|report| Shown { report: Rc::new((**report).clone()), origin: Origin::Link, ..props.shown.clone() });
         html! {
             <>
                 <div class="filters">
                     <CopyButton label="Copy" class="primary" text={move |()| copied.to_string()} />
-                    if !format.is_link() { <button onclick={move |_| { files::save(&format!("mustsee-report.{ending}"), &saved); }}>{"Download"}</button> }
+                    if !format.is_link() { <button onclick={download}>{"Download"}</button> }
                     <small>{format!("{} characters", text.chars().count())}{cut}</small>
                 </div>
                 <pre id="exported" class={classes!("exported", format.is_link().then_some("link"))} tabindex="0">{head(&text, LONGEST_PREVIEW)}</pre>
@@ -100,15 +110,23 @@ pub(crate) fn Share(ShareProps { view: props, stand_ins, act }: &ShareProps) -> 
                 <span>{"Credentials of known forms are removed. Read the preview before you pass it on."}</span></h2>
             <div class="filters">
                 {segments("Form", formats)}
-                <label class="switch">
-                    <input type="checkbox" checked={stand_ins.is_on} onchange={act.reform(|_| Action::ToggleStandIns)} />
-                    {"Replace host names, domains, IPs, MACs and cluster ids"}
-                </label>
-                if stand_ins.is_on { {own_words(&stand_ins.words, act)} }
+                {stand_in_switch(stand_ins, act)}
                 if format.is_link() && with.is_none() { {choice(route, "finding", ["Point at", "the whole verdict"], findings)} }
             </div>
             {preview.unwrap_or_else(loading)}
         </section>
+    }
+}
+
+pub(crate) fn stand_in_switch(stand_ins: &StandIns, act: &Callback<Action>) -> Html {
+    html! {
+        <>
+            <label class="switch">
+                <input type="checkbox" checked={stand_ins.is_on} onchange={act.reform(|_| Action::ToggleStandIns)} />
+                {"Replace host names, domains, IPs, MACs and cluster ids"}
+            </label>
+            if stand_ins.is_on { {own_words(&stand_ins.words, act)} }
+        </>
     }
 }
 

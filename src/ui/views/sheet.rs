@@ -4,10 +4,12 @@ use yew::prelude::*;
 
 use super::{
     Shown,
+    case::PinButton,
     controls::{Field, choice, switch},
     figure::figure,
     reply::use_reply,
-    widgets::{Mark, diff_lines, empty, loading, reveal_label},
+    table_tools::tools,
+    widgets::{Mark, diff_lines, empty, linked, loading, reveal_label},
 };
 use crate::{
     explore::{
@@ -15,7 +17,9 @@ use crate::{
         figure::Figure,
         sheet::{Block, Cell, Code, Control, ControlKind, ROWS_A_PAGE, Table},
     },
-    text::route::Route,
+    model::{KindRef, ObjectRef},
+    report::notes::{Pin, PinKind},
+    text::{links::Links, route::Route},
     ui::messages::{Question, Reply},
 };
 
@@ -35,16 +39,16 @@ pub(crate) fn Sheet(props: &SheetProps) -> Html {
     let revealed = revealing.as_ref().filter(|(of, _)| of == asked).map(|(_, block)| *block);
     let (reply, is_fresh) =
         use_reply(&props.shown, Some(Question::Explore(Query::Sheet { route: asked.clone(), revealed })));
-    let Some(Reply::Explored(Answer::Sheet(sheet))) = reply.as_deref() else {
+    let Some(Reply::Explored(Answer::Sheet(sheet), extras)) = reply.as_deref() else {
         return html!(<section class="panel" id={asked.get("view").to_owned()} aria-busy="true">{loading()}</section>);
     };
     let block = |(index, block): (usize, &Block)| match block {
         Block::Heading(text) => html!(<h3>{text}</h3>),
         Block::Note(text) => empty(text),
         Block::Facts(facts) => {
-            html!(<dl class="related">{for facts.iter().map(|(name, cells)| fact(name, cells))}</dl>)
+            html!(<dl class="related">{for facts.iter().map(|(name, cells)| fact(name, cells, &extras.links))}</dl>)
         }
-        Block::Table(one) => table(one, route),
+        Block::Table(one) => table(one, route, &extras.links),
         Block::Code(one) => {
             let (revealing, asked) = (revealing.clone(), asked.clone());
             let is_revealed = revealed == Some(index);
@@ -53,14 +57,25 @@ pub(crate) fn Sheet(props: &SheetProps) -> Html {
             code(one, (one.is_masked || is_revealed).then(button))
         }
     };
+    let has_rows = sheet.blocks.iter().any(|block| matches!(block, Block::Table(table) if table.is_main));
     html! {
         <section class="panel sheet" id={asked.get("view").to_owned()} aria-busy={(!is_fresh).to_string()}>
-            if !sheet.trail.is_empty() { <p class="trail">{for sheet.trail.iter().map(|one| html!(<span>{cell(one)}</span>))}</p> }
+            if !sheet.trail.is_empty() { <p class="trail">{for sheet.trail.iter().map(|one| html!(<span>{cell(one, &extras.links)}</span>))}</p> }
             <h2>{&sheet.title}</h2>
-            <div class="filters">{for sheet.controls.iter().map(|one| control(one, route))}</div>
+            <div class="filters">
+                {for sheet.controls.iter().map(|one| control(one, route))}
+                if has_rows { {tools(&props.shown, asked)} }
+                if asked.get("view") == "object" { <PinButton pin={pin_of_object(asked)} label="Pin object" /> }
+            </div>
             <div class="blocks">{for sheet.blocks.iter().enumerate().map(block)}</div>
         </section>
     }
+}
+
+fn pin_of_object(route: &Route) -> Pin {
+    let [kind, namespace, name] = ["kind", "namespace", "name"].map(|key| route.get(key));
+    let id = ObjectRef::new(KindRef::parse(kind), namespace, name);
+    Pin { kind: PinKind::Object, text: format!("{} {}", id.kind.name, id.key()), place: id.route(), ..Pin::default() }
 }
 
 fn control(control: &Control, route: &Route) -> Html {
@@ -75,17 +90,17 @@ fn control(control: &Control, route: &Route) -> Html {
     }
 }
 
-fn cell(cell: &Cell) -> Html {
+fn cell(cell: &Cell, links: &Links) -> Html {
     let mark = cell.is_fine.map(|is_fine| if is_fine { Mark::Good } else { Mark::Bad }.icon());
     let figure = cell.figure.as_ref().map(figure);
     match cell.link.as_ref().filter(|_| !cell.text.is_empty()) {
         Some(link) => html!(<>{figure}{mark}<a href={link.href()}>{&cell.text}</a></>),
-        None => html!(<>{figure}{mark}{&cell.text}</>),
+        None => html!(<>{figure}{mark}{linked(&cell.text, links)}</>),
     }
 }
 
-fn fact(name: &str, cells: &[Cell]) -> Html {
-    html!(<><dt>{name}</dt><dd>{for cells.iter().map(|one| html!(<span>{cell(one)}</span>))}</dd></>)
+fn fact(name: &str, cells: &[Cell], links: &Links) -> Html {
+    html!(<><dt>{name}</dt><dd>{for cells.iter().map(|one| html!(<span>{cell(one, links)}</span>))}</dd></>)
 }
 
 fn width_class(text: &str) -> Option<&'static str> {
@@ -93,7 +108,7 @@ fn width_class(text: &str) -> Option<&'static str> {
     (text.len() > 20).then_some(if is_prose { "prose" } else { "long" })
 }
 
-fn table(table: &Table, route: &Route) -> Html {
+fn table(table: &Table, route: &Route, links: &Links) -> Html {
     let sort = route.get("sort");
     let head = |column: &String| {
         let order = (table.is_main && sort.trim_start_matches('-') == column).then_some(if sort == column {
@@ -108,7 +123,7 @@ fn table(table: &Table, route: &Route) -> Html {
     let data = |one: &Cell| {
         let class =
             if matches!(one.figure, Some(Figure::Bars { .. })) { Some("chart") } else { width_class(&one.text) };
-        html!(<td {class}>{cell(one)}</td>)
+        html!(<td {class}>{cell(one, links)}</td>)
     };
     let pages = table.total.div_ceil(ROWS_A_PAGE).max(1);
     let page = if table.is_main { route.get("page").parse().unwrap_or(1).clamp(1, pages) } else { 1 };

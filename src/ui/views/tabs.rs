@@ -1,46 +1,82 @@
-//! The views, and what each needs.
+//! The views, their groups, and what each needs.
 
 use super::{Origin, Shown};
+use crate::rules::Area;
 
 pub(crate) struct Tab {
     pub view: &'static str,
     pub label: &'static str,
     needs_files: bool,
+    /// The row of the report's checks that it shows.
+    pub area: Option<Area>,
 }
 
-const fn tab(view: &'static str, label: &'static str, needs_files: bool) -> Tab {
-    Tab { view, label, needs_files }
+const fn of_report(view: &'static str, label: &'static str, area: Option<Area>) -> Tab {
+    Tab { view, label, needs_files: false, area }
 }
 
-const TABS: [Tab; 21] = [
-    tab("verdict", "Verdict", false),
-    tab("hosts", "Hosts", false),
-    tab("nodes", "Nodes", true),
-    tab("workloads", "Workloads", true),
-    tab("timeline", "Timeline", false),
-    tab("changes", "Changes", true),
-    tab("logs", "Logs", true),
-    tab("search", "Search", true),
-    tab("resources", "Resources", true),
-    tab("events", "Events", true),
-    tab("alerts", "Alerts", true),
-    tab("etcd", "etcd", true),
-    tab("api", "API", true),
-    tab("network", "Network", true),
-    tab("update", "Update", true),
-    tab("machineconfigs", "MachineConfigs", true),
-    tab("certificates", "Certificates", true),
-    tab("configuration", "Configuration", false),
-    tab("files", "Files", true),
-    tab("input", "Input", false),
-    tab("packs", "Packs", false),
+const fn of_files(view: &'static str, label: &'static str, area: Option<Area>) -> Tab {
+    Tab { view, label, needs_files: true, area }
+}
+
+pub(crate) const GROUPS: [(&str, &[Tab]); 5] = [
+    (
+        "Case",
+        &[
+            of_report("verdict", "Verdict", None),
+            of_report("timeline", "Timeline", Some(Area::Operators)),
+            of_files("changes", "Changes", Some(Area::Changes)),
+            of_report("notes", "Notes", None),
+        ],
+    ),
+    (
+        "Read",
+        &[
+            of_files("logs", "Logs", None),
+            of_files("events", "Events", None),
+            of_files("search", "Search", None),
+            of_files("files", "Files", None),
+        ],
+    ),
+    (
+        "Cluster",
+        &[
+            of_files("resources", "Resources", Some(Area::Pods)),
+            of_report("hosts", "Hosts", Some(Area::Hosts)),
+            of_files("nodes", "Nodes", Some(Area::Kernel)),
+            of_files("workloads", "Workloads", Some(Area::Workloads)),
+            of_files("machineconfigs", "MachineConfigs", None),
+            of_report("configuration", "Configuration", None),
+        ],
+    ),
+    (
+        "Health",
+        &[
+            of_files("alerts", "Alerts", Some(Area::Alerts)),
+            of_files("etcd", "etcd", Some(Area::Etcd)),
+            of_files("api", "API", Some(Area::Api)),
+            of_files("network", "Network", Some(Area::Network)),
+            of_files("certificates", "Certificates", Some(Area::Certificates)),
+            of_files("update", "Update", None),
+        ],
+    ),
+    ("Setup", &[of_report("input", "Input", None), of_report("packs", "Packs", None)]),
 ];
 
-/// A link and a saved comparison have only their one view.
-pub(crate) fn offered(shown: &Shown) -> impl Iterator<Item = &'static Tab> + use<> {
-    let (origin, is_a_verdict) = (shown.origin, shown.report.comparison.is_none());
-    TABS.iter()
-        .filter(move |tab| origin.has_files() || (origin == Origin::SavedReport && is_a_verdict && !tab.needs_files))
+impl Tab {
+    /// A link and a saved comparison have only their one view.
+    pub(crate) fn is_offered(&self, shown: &Shown) -> bool {
+        shown.origin.has_files()
+            || (shown.origin == Origin::SavedReport && shown.report.comparison.is_none() && !self.needs_files)
+    }
+}
+
+pub(crate) fn all() -> impl Iterator<Item = &'static Tab> {
+    GROUPS.iter().flat_map(|(_, tabs)| *tabs)
+}
+
+pub(crate) fn offered(shown: &Shown) -> impl Iterator<Item = &'static Tab> {
+    all().filter(|tab| tab.is_offered(shown))
 }
 
 /// The tab under which a view lies.
@@ -50,6 +86,7 @@ pub(crate) fn of_view(view: &str) -> &str {
         "file" => "files",
         "node" => "nodes",
         "change" => "changes",
+        "moment" => "timeline",
         view => view,
     }
 }

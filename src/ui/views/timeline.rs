@@ -8,22 +8,23 @@ use yew::prelude::*;
 use super::{
     ViewProps,
     axis::{Axis, selecting},
-    controls::{Field, segments},
+    controls::segments,
     lanes::{Lanes, class},
     sheet::Sheet,
-    widgets::{bring_into_sight, empty, moment},
+    widgets::{empty, moment},
+    zoom::{Gesture, share, use_gestures},
 };
 use crate::{
     report::SpanState,
     text::{
         route::Route,
-        time::{DAY, HOUR, MINUTE, Time},
+        time::{HOUR, MINUTE, Seconds},
     },
     ui::browser::location,
 };
 
-/// A drag shorter than this share of the width is a click.
-const LEAST_DRAG: f64 = 0.004;
+/// Listing what happened means reading every log of that time.
+const LONGEST_LISTED: Seconds = 3 * HOUR;
 
 #[component]
 pub(crate) fn Timeline(props: &ViewProps) -> Html {
@@ -47,90 +48,72 @@ struct ChartProps {
     whole: Axis,
 }
 
-fn range(route: &Route, [start, end]: [&str; 2]) -> Option<Axis> {
-    route.time(start).zip(route.time(end)).filter(|(from, to)| from < to).map(|(from, to)| Axis { from, to })
-}
-
 fn showing(route: &Route, axis: Axis, whole: Axis) -> Route {
-    let text = |time: Time| if axis == whole { String::new() } else { time.to_string() };
-    route.with("from", text(axis.from)).with("to", text(axis.to))
+    let route = selecting(route, axis);
+    if axis == whole { route.with("from", "").with("to", "") } else { route }
 }
 
-/// How far along the axis the pointer is.
-fn share(track: &NodeRef, event: &MouseEvent) -> f64 {
-    track
-        .cast::<Element>()
-        .map(|track| track.get_bounding_client_rect())
-        .map_or(0.0, |area| (f64::from(event.client_x()) - area.left()) / area.width().max(1.0))
+/// Over the lanes a bare wheel must scroll the page. A pinch on a touchpad comes as the wheel with Ctrl.
+fn wheel_listener(chart: &NodeRef, zoom: impl Fn(f64, &WheelEvent) + 'static) -> Option<EventListener> {
+    let on_wheel = move |event: &Event| {
+        let wheel: &WheelEvent = event.unchecked_ref();
+        let is_on_axis = wheel
+            .target_dyn_into::<Element>()
+            .is_some_and(|target| target.closest(".axis").is_ok_and(|axis| axis.is_some()));
+        if wheel.ctrl_key() || wheel.meta_key() || is_on_axis {
+            event.prevent_default();
+            zoom(if wheel.delta_y() < 0.0 { 0.8 } else { 1.25 }, wheel);
+        }
+    };
+    // Yew's own listener is on the body, where a wheel cannot be kept from zooming the page.
+    Some(EventListener::new_with_options(
+        &chart.cast::<Element>()?.into(),
+        "wheel",
+        EventListenerOptions::enable_prevent_default(),
+        on_wheel,
+    ))
 }
 
 #[component]
 fn Chart(ChartProps { view, whole }: &ChartProps) -> Html {
-    let (route, whole) = (&view.route, *whole);
-    let (axis, selection) = (range(route, ["from", "to"]).unwrap_or(whole), range(route, ["start", "end"]));
-    let (chart, track, drag, has_dragged) =
-        (use_node_ref(), use_node_ref(), use_state(|| None::<(f64, f64)>), use_mut_ref(|| false));
+    let (route, whole, now) = (&view.route, *whole, view.shown.report.cluster.gathered);
+    let (from, to) = route.range_near(now);
+    let axis = Some(Axis { from: from.unwrap_or(whole.from), to: to.unwrap_or(whole.to) })
+        .filter(|axis| axis.length() > 0)
+        .unwrap_or(whole);
+    // Released addresses have a second range, for what is listed.
+    let marked =
+        route.time("start").zip(route.time("end")).filter(|(from, to)| from < to).map(|(from, to)| Axis { from, to });
+    let listed =
+        marked.or(Some(axis).filter(|axis| (from.is_some() || to.is_some()) && axis.length() <= LONGEST_LISTED));
+    let (chart, track) = (use_node_ref(), use_node_ref());
     use_effect_with((route.clone(), whole), {
         let (chart, track) = (chart.clone(), track.clone());
         move |(route, _): &(Route, Axis)| {
             let route = route.clone();
-            // Yew's own listener is on the body, where a wheel cannot be kept from zooming the page.
-            let listener = chart.cast::<Element>().map(|chart| {
-                EventListener::new_with_options(
-                    &chart,
-                    "wheel",
-                    EventListenerOptions::enable_prevent_default(),
-                    move |event| {
-                        let wheel: &WheelEvent = event.unchecked_ref();
-                        if wheel.ctrl_key() || wheel.meta_key() {
-                            event.prevent_default();
-                            location::replace(&showing(
-                                &route,
-                                axis.zoomed(
-                                    if wheel.delta_y() < 0.0 { 0.8 } else { 1.25 },
-                                    share(&track, wheel).clamp(0.0, 1.0),
-                                    whole,
-                                ),
-                                whole,
-                            ));
-                        }
-                    },
-                )
+            let listener = wheel_listener(&chart, move |factor, wheel| {
+                location::replace(&showing(
+                    &route,
+                    axis.zoomed(factor, share(&track, wheel).clamp(0.0, 1.0), whole),
+                    whole,
+                ));
             });
             move || drop(listener)
         }
     });
-    let onmousedown = {
-        let (drag, track, has_dragged) = (drag.clone(), track.clone(), has_dragged.clone());
-        move |event: MouseEvent| {
-            has_dragged.replace(false);
-            let at = share(&track, &event);
-            drag.set((event.button() == 0 && at >= 0.0).then_some((at, at)));
-        }
-    };
-    let onmousemove = {
-        let (drag, track) = (drag.clone(), track.clone());
-        move |event: MouseEvent| {
-            drag.iter().for_each(|&(start, _)| drag.set(Some((start, share(&track, &event).clamp(0.0, 1.0)))))
-        }
-    };
-    let onmouseup = {
-        let (drag, route, has_dragged) = (drag.clone(), route.clone(), has_dragged.clone());
-        Callback::from(move |event: MouseEvent| {
-            if let Some((start, end)) = drag.filter(|(start, end)| (end - start).abs() > LEAST_DRAG) {
-                has_dragged.replace(true);
-                let selected = Axis { from: axis.at(start.min(end)), to: axis.at(start.max(end)).plus(1) };
-                location::go(&if event.shift_key() {
-                    showing(&route, axis.panned(start - end, whole), whole)
-                } else {
-                    selecting(&route, selected)
-                });
-            }
-            if drag.is_some() {
-                drag.set(None);
-            }
+    let gestures = use_gestures(&track, {
+        let route = route.clone();
+        Callback::from(move |gesture| {
+            let next = match gesture {
+                Gesture::Drag { start, end, has_shift: true } => axis.panned(start - end, whole),
+                Gesture::Drag { start, end, .. } => {
+                    Axis { from: axis.at(start.min(end)), to: axis.at(start.max(end)).plus(1) }
+                }
+                Gesture::Pinch { factor, middle } => axis.zoomed(factor, middle, whole),
+            };
+            location::go(&showing(&route, next, whole));
         })
-    };
+    });
     let onkeydown = {
         let route = route.clone();
         move |event: KeyboardEvent| {
@@ -147,14 +130,11 @@ fn Chart(ChartProps { view, whole }: &ChartProps) -> Html {
             location::replace(&showing(&route, moved, whole));
         }
     };
-    let lists_events = view.shown.origin.has_files();
-    use_effect_with(selection, |selection| selection.iter().for_each(|_| bring_into_sight("range")));
-    let band = drag
-        .map(|(start, end)| Axis { from: axis.at(start.min(end)), to: axis.at(start.max(end)) })
-        .filter(|band| band.length() > 0)
-        .or(selection);
+    let lists_events = view.shown.origin.has_files() && route.get("view") != "share";
+    let band = gestures.band.map(|(start, end)| Axis { from: axis.at(start), to: axis.at(end) }).or(marked);
     let period = format!("{} to {} UTC", moment(Some(axis.from)), moment(Some(axis.to)));
-    let hint = lists_events.then_some(". Drag over a range to see what happened in it.");
+    let hint =
+        (lists_events && listed.is_none()).then_some(". Drag over up to three hours to see what happened in them.");
     let events_in = |range: Axis| route.with("view", "moment").with("from", range.from).with("to", range.to);
     html! {
         <>
@@ -166,27 +146,17 @@ fn Chart(ChartProps { view, whole }: &ChartProps) -> Html {
                 </div>
                 if route.has("order") { <small>{"Being unavailable while it first came up does not count as a failure."}</small> }
                 <div ref={chart} class="timeline" tabindex="0" role="group" aria-label="Timeline. Plus and minus zoom, and the arrows pan"
-                    {onkeydown} {onmousedown} {onmousemove} onmouseleave={&onmouseup} {onmouseup}
-                    onclick={move |event: MouseEvent| if has_dragged.take() { event.prevent_default() }}>
+                    {onkeydown} onpointerdown={gestures.down} onpointermove={gestures.moved} onpointerleave={&gestures.up} onpointerup={&gestures.up}
+                    onpointercancel={gestures.cancel} onclick={gestures.click}>
                     <div class="row axis"><span /><div class="track" ref={track}>
                         {for axis.ticks().map(|(time, label)| html!(<span style={format!("left:{:.3}%", axis.percent(time))}>{label}</span>))}
                     </div></div>
                     <Lanes view={view.clone()} {axis} />
                     <div class="overlay">{band.map(|band| html!(<span class="band" style={axis.style(band.from, band.to)} />))}</div>
                 </div>
-                if lists_events {
-                    <div class="filters" id="range">
-                        <Field route={route.clone()} name="start" label="Range from (UTC)" waits_for_enter=true />
-                        <Field route={route.clone()} name="end" label="Range to (UTC)" waits_for_enter=true />
-                        if let Some(selection) = selection {
-                            <a href={showing(route, selection.zoomed(1.5, 0.5, whole), whole).href()}>{"Zoom to it"}</a>
-                            <a href={route.with("start", "").with("end", "").href()}>{"Clear"}</a>
-                        }
-                    </div>
-                }
             </section>
-            if let Some(selection) = selection.filter(|_| lists_events) {
-                <Sheet shown={view.shown.clone()} route={route.clone()} asked={events_in(selection)} />
+            if let Some(range) = listed.filter(|_| lists_events) {
+                <Sheet shown={view.shown.clone()} route={route.clone()} asked={events_in(range)} />
             }
         </>
     }
@@ -199,20 +169,15 @@ fn legend() -> Html {
 }
 
 fn controls(route: &Route, axis: Axis, whole: Axis) -> Html {
-    let last = [("Last week", 7 * DAY), ("Last day", DAY), ("Last hour", HOUR)]
-        .into_iter()
-        .filter(|(_, length)| *length < whole.length());
-    let ranges = std::iter::once(("All", whole))
-        .chain(last.map(|(label, length)| (label, Axis { from: whole.to.plus(-length), to: whole.to })));
     let moves = [
+        ("All", whole),
         ("Earlier", axis.panned(-0.5, whole)),
         ("Zoom in", axis.zoomed(0.5, 0.5, whole)),
         ("Zoom out", axis.zoomed(2.0, 0.5, whole)),
         ("Later", axis.panned(0.5, whole)),
     ];
-    let links = ranges.map(|(label, to)| (label, to, to == axis)).chain(moves.map(|(label, to)| (label, to, false)));
     let orders = [("Failing now", ""), ("First failure", "first")]
         .map(|(label, order)| (label, route.with("order", order), route.get("order") == order));
-    let links = links.map(|(label, to, is_current)| (label, showing(route, to, whole), is_current));
-    html!(<div class="actions">{segments("Order", orders)}{segments("Time range", links)}</div>)
+    let links = moves.map(|(label, to)| (label, showing(route, to, whole), false));
+    html!(<div class="actions">{segments("Order", orders)}{segments("Zoom", links)}</div>)
 }

@@ -4,15 +4,16 @@ use web_sys::HtmlSelectElement;
 use yew::prelude::*;
 
 use super::{
-    Origin, ViewProps,
+    Origin, ViewProps, case,
     checks::checks,
     finding::{follower, root_cause},
-    widgets::{Mark, bring_into_sight, sentence},
+    navigation::state_mark,
+    widgets::{bring_into_sight, sentence},
 };
 use crate::{
     model::GapKind,
     report::{
-        MISFITS, Report, State,
+        MISFITS, Report,
         chain::{Link, in_full_and_in_brief},
     },
     text::route::Route,
@@ -30,11 +31,7 @@ pub(crate) fn Verdict(props: &ViewProps) -> Html {
     use_effect_with(Some(pointed).filter(|_| props.route.get("view") != "share"), |id| {
         id.iter().for_each(|id| bring_into_sight(id))
     });
-    let mark = match report.verdict.state {
-        State::Healthy => Mark::Good,
-        State::Partial => Mark::Unknown,
-        State::Faulty => Mark::Bad,
-    };
+    let mark = state_mark(report.verdict.state);
     let notes: Vec<Html> =
         report.notes().map(|finding| follower(&Link { finding, victims: Vec::new() }, None, props)).collect();
     let (in_full, in_brief) = in_full_and_in_brief(report);
@@ -53,6 +50,7 @@ pub(crate) fn Verdict(props: &ViewProps) -> Html {
             if roots.len() > 1 {
                 <ol class="overview">{for roots.iter().map(|title| html!(<li>{*title}</li>))}</ol>
             }
+            if !has_views { {case::passed_on(report)} }
             {misfits(report)}
             {list("unreadable", "Could not be read", gaps(GapKind::Unreadable), has_views)}
             {for in_full.iter().map(|chain| root_cause(chain, props))}

@@ -1,11 +1,16 @@
 //! Small parts that several views use.
 
 use gloo::timers::callback::Timeout;
+use web_sys::{ScrollIntoViewOptions, ScrollLogicalPosition};
 use yew::prelude::*;
 
 use crate::{
     report::text::{Piece, pieces},
-    text::time::Time,
+    text::{
+        links::{self, Links},
+        route::Route,
+        time::Time,
+    },
     ui::browser::clipboard,
 };
 
@@ -108,19 +113,38 @@ pub(crate) fn loading() -> Html {
     html!(<p class="empty loading" role="status">{"Reading…"}</p>)
 }
 
-/// A line with its match in the middle. Each part is cut at `most` bytes.
-pub(crate) fn marked(parts: &[String; 3], most: usize) -> Html {
-    let [before, hit, after] = parts.each_ref().map(|part| crate::text::excerpt::head(part, most));
-    html!(<>{before}if !hit.is_empty() { <mark>{hit}</mark> }{after}</>)
+/// A line with its match in the middle. `draw` is given the text on each side.
+pub(crate) fn marked([before, hit, after]: &[String; 3], draw: impl Fn(&str) -> Html) -> Html {
+    html!(<>{draw(before)}if !hit.is_empty() { <mark>{draw(hit)}</mark> }{draw(after)}</>)
+}
+
+/// With a link on each name of an object.
+pub(crate) fn linked(text: &str, links: &Links) -> Html {
+    let piece = |(text, link): (&str, Option<&Route>)| match link {
+        Some(link) => html!(<a class="named" href={link.href()}>{text}</a>),
+        None => html!({ text }),
+    };
+    links::pieces(text, links).into_iter().map(piece).collect()
 }
 
 pub(crate) fn bring_into_sight(id: &str) {
-    let options = web_sys::ScrollIntoViewOptions::new();
-    options.set_block(web_sys::ScrollLogicalPosition::Nearest);
+    let options = ScrollIntoViewOptions::new();
+    options.set_block(ScrollLogicalPosition::Nearest);
     gloo::utils::document()
         .get_element_by_id(id)
         .iter()
         .for_each(|element| element.scroll_into_view_with_scroll_into_view_options(&options));
+}
+
+/// Within the box that scrolls it, and without moving the page.
+pub(crate) fn bring_to_the_middle(id: &str) {
+    let element = gloo::utils::document().get_element_by_id(id);
+    if let Some((element, frame)) =
+        element.and_then(|element| Some((element.get_bounding_client_rect(), element.closest("aside").ok()??)))
+    {
+        let offset = element.top() - frame.get_bounding_client_rect().top();
+        frame.set_scroll_top(frame.scroll_top() + offset as i32 - frame.client_height() / 3);
+    }
 }
 
 pub(crate) fn empty(text: &str) -> Html {

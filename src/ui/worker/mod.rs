@@ -13,11 +13,12 @@ use js_sys::{Array, Date};
 use wasm_bindgen::JsCast;
 use web_sys::{DedicatedWorkerGlobalScope, File, MessageEvent};
 
-use super::messages::{Grouped, Origin, Pack, Question, Reply, Request, Response, Sources, Wanted};
+use super::messages::{Grouped, Origin, Pack, Question, Reply, Request, Response, Sources, StandIns, Wanted};
 use crate::{
     Analysis, Engine, Failure, Input, Selection,
     explore::{Explorer, Library, Scope},
     report::{
+        notes::write_up,
         permalink,
         received::{self, Form},
         runs::split,
@@ -151,18 +152,23 @@ impl Worker {
             Wanted::Named(gather) => self.engine.reopen(&gather).unwrap_or_default(),
         };
         let analysed = self.link.take().unwrap_or_else(|| self.engine.analyse(&selection));
+        let mut analysis = match analysed {
+            Ok(analysis) => analysis,
+            Err(failure) => return send(&Response::Failure(failure)),
+        };
+        if origin == Origin::Example {
+            analysis.notes = synthetic::notes::of_example(&analysis);
+        }
+        let scope = if origin.has_files() { self.engine.scope().clone() } else { Scope::default() };
+        self.explorer.open_analysis(analysis.clone(), &scope);
         let sources = Sources {
             gather: self.engine.reported().to_owned(),
             inputs: self.engine.origins().cloned().collect(),
             namespaces: self.engine.application_namespaces(),
+            links: self.explorer.links_in_findings(),
+            empty_views: self.explorer.empty_views(),
         };
-        let response =
-            analysed.map_or_else(Response::Failure, |report| Response::Report(report.into(), origin, sources));
-        send(&response);
-        if let Response::Report(report, ..) = response {
-            let scope = if origin.has_files() { self.engine.scope().clone() } else { Scope::default() };
-            self.explorer.open_analysis(*report, &scope);
-        }
+        send(&Response::Report(analysis.into(), origin, sources));
     }
 
     fn comparison(&mut self, with: usize) -> Result<Rc<Analysis>, String> {
@@ -173,17 +179,25 @@ impl Worker {
 
     fn reply(&mut self, question: &Question) -> Reply {
         match question {
-            Question::Explore(query) => Reply::Explored(self.explorer.answer(query)),
+            Question::Explore(query) => {
+                let answer = self.explorer.answer(query);
+                let extras = self.explorer.extras(&answer);
+                Reply::Explored(answer, extras)
+            }
+            Question::LogOverview(route) => Reply::LogOverview(self.explorer.log_overview(route)),
+            Question::Csv(route) => Reply::Csv(self.explorer.csv(route)),
+            Question::WriteUps(stand_ins, notes) => {
+                let report = as_shared(self.explorer.analysis().with_notes(notes), stand_ins);
+                Reply::WriteUps([write_up::for_the_owner(&report), write_up::for_a_bug(&report)])
+            }
             Question::Compare(with) => Reply::Compared(self.comparison(*with)),
-            Question::Export(options, stand_ins, with) => {
+            Question::Export(options, stand_ins, notes, with) => {
                 let compared = match with.map(|with| self.comparison(with)).transpose() {
                     Ok(compared) => compared,
                     Err(problem) => return Reply::Exported(problem, None),
                 };
-                let analysis = compared.as_deref().unwrap_or(self.explorer.analysis());
-                let words: Vec<String> = stand_ins.words.split(',').map(str::to_owned).collect();
-                let anonymous = stand_ins.is_on.then(|| analysis.anonymous_without(&words));
-                let text = anonymous.as_ref().unwrap_or(analysis).export(options);
+                let analysis = compared.map_or_else(|| self.explorer.analysis().with_notes(notes), Rc::unwrap_or_clone);
+                let text = as_shared(analysis, stand_ins).export(options);
                 let link = options.format.is_link().then(|| Route::of_link(&text)).flatten();
                 Reply::Exported(
                     text,
@@ -192,6 +206,11 @@ impl Worker {
             }
         }
     }
+}
+
+fn as_shared(analysis: Analysis, stand_ins: &StandIns) -> Analysis {
+    let words: Vec<String> = stand_ins.words.split(',').map(str::to_owned).collect();
+    if stand_ins.is_on { analysis.anonymous_without(&words) } else { analysis }
 }
 
 /// Growing a WASM memory is slow, and the allocator does it 64 KiB at a time. This grows it in one step.

@@ -1,0 +1,174 @@
+//! What the page is told beside an [`Answer`], whose released shape has no room for it.
+use serde::{Deserialize, Serialize};
+
+use super::{Answer, sheet::Table};
+use crate::{
+    explore::{Explorer, sheet::Block},
+    query::{
+        log_overview::{self, Overview},
+        log_view::LogView,
+        mentions::Names,
+        search::Whereabouts,
+        structured::{self, Structured},
+    },
+    text::{csv, links::Links, route::Route},
+};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Extras {
+    /// The objects that its texts name.
+    pub links: Links,
+    /// For each row of lines.
+    pub structured: Vec<Option<Structured>>,
+    /// For each file with hits.
+    pub whereabouts: Vec<Whereabouts>,
+}
+
+impl Explorer<'_> {
+    /// `answer` must be the last that was given.
+    pub(crate) fn extras(&mut self, answer: &Answer) -> Extras {
+        match answer {
+            Answer::Sheet(sheet) => {
+                let cells = sheet.blocks.iter().flat_map(|block| match block {
+                    Block::Table(table) => table.rows.iter().flatten().collect(),
+                    Block::Facts(facts) => facts.iter().flat_map(|(_, cells)| cells).collect(),
+                    _ => Vec::new(),
+                });
+                Extras {
+                    links: self.links(cells.filter(|cell| cell.link.is_none()).map(|cell| &cell.text)),
+                    ..Extras::default()
+                }
+            }
+            Answer::Lines(lines) => {
+                let texts: Vec<String> = lines.rows.iter().map(|row| row.text.concat()).collect();
+                let structured =
+                    texts.iter().zip(&lines.rows).map(|(text, row)| structured::of(text, text.get(row.header..)?));
+                Extras { structured: structured.collect(), links: self.links(&texts), ..Extras::default() }
+            }
+            Answer::Hits(_) => Extras { whereabouts: std::mem::take(&mut self.whereabouts), ..Extras::default() },
+        }
+    }
+
+    pub(crate) fn links_in_findings(&self) -> Links {
+        let findings = self.analysis.findings.iter();
+        self.links(findings.flat_map(|one| {
+            [&one.title, &one.summary].into_iter().chain(one.evidence.iter().map(|proof| &proof.quote))
+        }))
+    }
+
+    fn links<'t>(&self, texts: impl IntoIterator<Item = &'t String>) -> Links {
+        let (names, mut links) = (self.names.get_or_init(|| Names::of(self.objects())), Links::new());
+        texts.into_iter().for_each(|text| names.add_those_in(text, &mut links));
+        links
+    }
+
+    pub(crate) fn log_overview(&mut self, route: &Route) -> Overview {
+        let known = self.log_view.take().filter(|view| view.is_for(route));
+        let view = self.log_view.insert(known.unwrap_or_else(|| LogView::new(&self.library, route)));
+        log_overview::overview(&self.library, view.files(), route)
+    }
+
+    /// Every row of the view's main table.
+    pub(crate) fn csv(&self, route: &Route) -> String {
+        let main = self.whole_sheet(route).blocks.into_iter().find_map(|block| match block {
+            Block::Table(table) if table.is_main => Some(table),
+            _ => None,
+        });
+        let Table { columns, rows, .. } = main.unwrap_or_default();
+        let rows = rows.iter().map(|row| csv::line(row.iter().map(|cell| &*cell.text)));
+        [csv::line(columns.iter().map(String::as_str))].into_iter().chain(rows).collect()
+    }
+
+    /// The views for which the input has nothing, beyond those that the report's checks tell of.
+    pub(crate) fn empty_views(&self) -> Vec<String> {
+        let lacks = |kind: &str| self.objects().kind(kind).is_none();
+        let views = [
+            ("events", lacks("Event")),
+            ("machineconfigs", lacks("MachineConfig") && lacks("MachineConfigPool")),
+            ("resources", self.objects().kinds().next().is_none()),
+            ("nodes", lacks("Node")),
+            ("logs", self.library.logs("").next().is_none()),
+        ];
+        views.into_iter().filter(|(_, is_empty)| *is_empty).map(|(view, _)| view.to_owned()).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Engine, Input, Selection, explore::Query, model::Install, synthetic::Lab};
+
+    fn explorer() -> Explorer<'static> {
+        let mut lab = Lab::new("GCP", Install::Ipi);
+        lab.add(lab.pod("shop", "cart").set("spec/priority", 7).set("spec/password", "hunter22"));
+        for age in (1..=30).rev() {
+            let (level, text) = if age % 10 == 0 { ('E', "lost lab-master-1") } else { ('I', "served") };
+            lab.log(["shop", "cart", "cart"], age, level, &format!("{text} at {age}"));
+        }
+        let event = |age: i64, text: &str| {
+            lab.event(["Node", "", "lab-master-1"], age, "Rebooted", text).set("metadata/namespace", "default")
+        };
+        let events =
+            [event(1, "fine").set("type", "Normal").set("reason", "Started"), event(50, "first"), event(5, "second")];
+        lab.list("default", "events", events);
+        let (mut engine, mut explorer) = (Engine::default(), Explorer::default());
+        engine.read_into(&mut explorer.library, &[Input::from_bytes("gather.tar", lab.tar())], &|_| {});
+        explorer.open_analysis(engine.analyse(&Selection::Newest).unwrap(), engine.scope());
+        explorer
+    }
+
+    fn log() -> Route {
+        Route::file("must-gather/namespaces/shop/pods/cart-6d9c8b7f54-q8m2v/cart/cart/logs/current.log", 0)
+    }
+
+    #[test]
+    fn a_log_is_counted_and_filtered_by_message_term_and_context() {
+        let mut explorer = explorer();
+        let overview = explorer.log_overview(&log());
+        assert_eq!(overview.messages.iter().map(|one| (one.count, one.level)).collect::<Vec<_>>(), [(27, 0), (3, 2)]);
+        assert_eq!([0, 2].map(|level| overview.bars.iter().map(|bar| bar[level]).sum::<u32>()), [27, 3]);
+        let mut numbers = |route: Route| {
+            let answer = explorer.answer(&Query::Lines { route, first: Some(0), count: 50, revealed: None });
+            assert_eq!(explorer.extras(&answer).links.keys().collect::<Vec<_>>(), ["lab-master-1"]);
+            let Answer::Lines(lines) = answer else { panic!("no lines") };
+            lines.rows.iter().map(|row| row.number).collect::<Vec<_>>()
+        };
+        assert_eq!(numbers(log().with("hide", &overview.messages[0].key)), [1, 11, 21]);
+        assert_eq!(
+            numbers(log().with("keep", &overview.messages[1].key).with("context", 1)),
+            [1, 2, 10, 11, 12, 20, 21, 22]
+        );
+        assert_eq!(numbers(log().with("also", "lost -\"at 20\"")), [1, 21]);
+    }
+
+    #[test]
+    fn hits_know_their_container_and_their_first_and_last_time() {
+        let mut explorer = explorer();
+        let answer = explorer.answer(&Query::Search { route: Route::default().with("text", "] lost"), from: 0 });
+        let [Whereabouts { namespace, container, first_and_last: Some((first, last)) }] =
+            &explorer.extras(&answer).whereabouts[..]
+        else {
+            panic!("one file")
+        };
+        assert_eq!(
+            (namespace.as_deref(), container.as_deref(), last.since(*first)),
+            (Some("shop"), Some("cart"), 20 * 60)
+        );
+    }
+
+    #[test]
+    fn events_are_grouped_within_the_range_and_any_field_filters_and_is_a_column() {
+        let (explorer, events) = (explorer(), Route::view("events"));
+        let second_line = |route: Route| explorer.csv(&route).lines().nth(1).unwrap().replace('"', "");
+        assert_eq!(
+            second_line(events.clone()),
+            "Warning,Rebooted,Node/lab-master-1,default,24,,2025-03-10 09:55:00,second"
+        );
+        assert!(second_line(events.with("to", "2025-03-10T09:30:00Z")).ends_with("12,,2025-03-10 09:10:00,first"));
+        let pods = Route::view("resources")
+            .with("kind", "Pod")
+            .with("fields", "spec.priority=7")
+            .with("columns", "P:.spec.priority,W:.spec.password");
+        assert!(explorer.csv(&pods).lines().count() == 2 && second_line(pods).ends_with(",7,[redacted]"));
+    }
+}

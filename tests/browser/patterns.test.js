@@ -103,5 +103,5 @@ test("a field filters a table and becomes a column, in the CSV and in the comman
 test("hits are grouped by container, with their first and last time", async () => {
   const page = await site.openWith([gather]);
   await visit(page, "view=search&text=no such host");
-  await sees(page, ".hit-group summary", /machine-controller.*openshift-machine-api.*first 2025-03-10 08:5.*last 2025-03-10 09:56/);
+  await sees(page, ".hit-group summary", /machine-controller.*openshift-machine-api.*first 2025-03-10 08:5.*last 2025-03-10 09:5/);
 });

@@ -10,7 +10,7 @@ const gather = site.synthesize("gather.tar.gz", "example");
 test("Back and Forward return to where a list was left", async () => {
   const page = await site.openWith([site.synthesize("crowd.tar.gz", "crowd", 5)]);
   await visit(page, "view=resources&kind=Pod");
-  const pod = page.locator("#resources tbody a").nth(120);
+  const pod = page.locator("#resources tbody tr").nth(120).locator("a").first();
   await pod.scrollIntoViewIfNeeded();
   const top = await page.evaluate(() => scrollY);
   assert.ok(top > 2000);

@@ -11,13 +11,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     archive::{
-        self, Visitor,
+        self,
         input::{Input, Joined},
         listing, parts, sniff,
         volume::Volume,
+        waiting::{WaitingVisitor, at_once},
     },
     explore::{Library, Scope},
-    import::{Gather, Importer, Watchlist, origin::unique_name, prow},
+    import::{Gather, Importer, Watchlist, crew::{Crew, NoCrew}, origin::unique_name, pipeline::Pipeline, prow},
     model::Layout,
     report::{
         Analysis, Failure, Report, build,
@@ -40,6 +41,12 @@ pub enum Selection {
     LastRead,
     /// Counted from 1, as in [`crate::report::Input::clusters`].
     Number(usize),
+}
+
+/// What a read is lent, and whom it tells.
+pub(crate) struct Means<'m> {
+    pub crew: &'m mut dyn Crew,
+    pub progress: &'m dyn Fn(u64),
 }
 
 pub struct Engine {
@@ -92,15 +99,17 @@ impl Engine {
     /// Of two copies of an object that are otherwise equal in rank, the one of the later call counts. A name that is
     /// taken gets a number, as in `out.txt (2)`. A saved report or a link that is given alone becomes the report.
     pub fn read(&mut self, inputs: &[Input], progress: &dyn Fn(u64)) {
-        self.read_wholes(inputs, progress, None);
+        at_once(self.read_with(Means { crew: &mut NoCrew, progress }, inputs, None));
     }
 
     /// The same, and notes in `library` how to read every file again.
     pub fn read_into<'a>(&mut self, library: &mut Library<'a>, inputs: &[Input<'a>], progress: &dyn Fn(u64)) {
-        self.read_wholes(inputs, progress, Some(library));
+        at_once(self.read_with(Means { crew: &mut NoCrew, progress }, inputs, Some(library)));
     }
 
-    fn read_wholes<'a>(&mut self, inputs: &[Input<'a>], progress: &dyn Fn(u64), mut library: Option<&mut Library<'a>>) {
+    /// Either of them, with helpers.
+    pub(crate) async fn read_with<'a>(&mut self, means: Means<'_>, inputs: &[Input<'a>], mut library: Option<&mut Library<'a>>) {
+        let Means { crew, progress } = means;
         let names: Vec<&str> = inputs.iter().map(|input| &*input.name).collect();
         let head = |index: usize| {
             let mut head = Vec::new();
@@ -113,11 +122,20 @@ impl Engine {
         self.last_origins.clear();
         self.importer.index_all(library.is_some());
         self.importer.next_round();
+        let (parser, on_merged) = (self.importer.parser(), |_: &Importer| {});
+        let mut pipeline = Pipeline::new(&mut self.importer, &parser, crew, &on_merged);
+        let mut new_origin = |name: &str| {
+            // Two files may have one name.
+            let origin = unique_name(name, |origin| self.origins.contains(origin));
+            self.origins.insert(origin.clone());
+            self.last_origins.insert(origin.clone());
+            origin
+        };
         for whole in parts::assemble(&names, head) {
             let folder = whole.name.split_once('/').map(|(folder, _)| folder);
             let origin = match folder {
-                Some(folder) => folders.entry(folder.to_owned()).or_insert_with(|| self.new_origin(folder)).clone(),
-                None => self.new_origin(&whole.name),
+                Some(folder) => folders.entry(folder.to_owned()).or_insert_with(|| new_origin(folder)).clone(),
+                None => new_origin(&whole.name),
             };
             let path = origin.clone() + folder.map_or("", |folder| &whole.name[folder.len()..]);
             let parts: Vec<Input> = whole.parts.iter().map(|&index| inputs[index].clone()).collect();
@@ -126,16 +144,16 @@ impl Engine {
                 progress(size);
                 continue;
             }
-            self.importer.start(&origin, &path);
-            whole.problem.iter().for_each(|problem| self.importer.unreadable(&path, problem));
+            pipeline.importer.start(&origin, &path);
+            whole.problem.iter().for_each(|problem| pipeline.unreadable(&path, problem));
             if parts.is_empty() {
                 continue;
             }
             let (mut stream, index) = (Joined::new(&parts, 0, progress), RefCell::default());
             let mut sieve =
-                Sieve { importer: &mut self.importer, origin: &origin, received: &mut received, runs: &mut self.runs };
+                Sieve { importer: &mut pipeline, origin: &origin, received: &mut received, runs: &mut self.runs };
             if !in_folder || sieve.wants(&path, None) {
-                archive::walk(&path, in_folder, &mut stream, &mut sieve, library.is_some().then_some(&index));
+                archive::walk_waiting(&path, in_folder, &mut stream, &mut sieve, library.is_some().then_some(&index)).await;
             } else if library.is_some() {
                 index.replace(listing::index_of_unwanted(&path, size, &mut stream));
             }
@@ -144,6 +162,8 @@ impl Engine {
                 library.add(origin, Volume::new(path, in_folder, parts, index.into_inner()));
             }
         }
+        pipeline.settle().await;
+        drop(pipeline);
         self.received = self.only_one_of(received);
     }
 
@@ -185,14 +205,6 @@ impl Engine {
         self.saved_cases = SavedCases::default();
         self.runs = prow::Runs::default();
         self.received = None;
-    }
-
-    /// Two files may have one name.
-    fn new_origin(&mut self, name: &str) -> String {
-        let origin = unique_name(name, |origin| self.origins.contains(origin));
-        self.origins.insert(origin.clone());
-        self.last_origins.insert(origin.clone());
-        origin
     }
 
     /// The report on one cluster, which files that are read later and name no cluster will join.

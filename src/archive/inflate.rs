@@ -110,9 +110,6 @@ impl Inflater {
     }
 }
 
-// SAFETY: the stream owns its state, and its pointers to buffers are set anew before each use.
-unsafe impl Send for Inflater {}
-
 impl Drop for Inflater {
     fn drop(&mut self) {
         // SAFETY: the stream is set up, and is not used again.

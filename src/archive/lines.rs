@@ -29,7 +29,7 @@ pub(crate) struct Tally {
 
 /// The same, with all that is known of the lines afterwards.
 pub(crate) fn read(content: &mut dyn BufRead, mut wants_more: impl FnMut(&[u8]) -> bool) -> io::Result<Tally> {
-    let (mut unfinished, goes_on) = (Unfinished::default(), std::cell::Cell::new(true));
+    let (mut splitter, goes_on) = (Splitter::default(), std::cell::Cell::new(true));
     let mut each = |block: &[u8]| goes_on.set(goes_on.get() && wants_more(block));
     let outcome = loop {
         let bytes = match content.fill_buf() {
@@ -37,46 +37,56 @@ pub(crate) fn read(content: &mut dyn BufRead, mut wants_more: impl FnMut(&[u8]) 
             Ok(bytes) => bytes,
             Err(error) => break Err(error),
         };
+        splitter.feed(bytes, &mut each);
+        let length = bytes.len();
+        content.consume(length);
+        if !goes_on.get() {
+            return Ok(Tally { cut_lines: splitter.cut_lines, has_line_end: true });
+        }
+    };
+    let tally = splitter.finish(&mut each);
+    outcome.map(|()| tally)
+}
+
+/// Makes blocks of whole lines from pieces that end anywhere.
+#[derive(Default)]
+pub(crate) struct Splitter {
+    unfinished: Vec<u8>,
+    cut_lines: usize,
+}
+
+impl Splitter {
+    pub(crate) fn feed(&mut self, bytes: &[u8], each: &mut impl FnMut(&[u8])) {
         let mut rest = bytes;
-        if let Some(end) = memchr::memchr(b'\n', rest).filter(|_| !unfinished.line.is_empty()) {
-            unfinished.add(&rest[..end]);
-            unfinished.give(&mut each);
+        if let Some(end) = memchr::memchr(b'\n', rest).filter(|_| !self.unfinished.is_empty()) {
+            self.add(&rest[..end]);
+            self.give(each);
             rest = &rest[end + 1..];
         }
         let (whole, tail) = rest.split_at(memchr::memrchr(b'\n', rest).map_or(0, |end| end + 1));
         if !whole.is_empty() {
             each(whole);
         }
-        unfinished.add(tail);
-        let length = bytes.len();
-        content.consume(length);
-        if !goes_on.get() {
-            return Ok(Tally { cut_lines: unfinished.cut_lines, has_line_end: true });
-        }
-    };
-    let has_line_end = unfinished.line.is_empty();
-    if !has_line_end {
-        unfinished.give(&mut each);
+        self.add(tail);
     }
-    outcome.map(|()| Tally { cut_lines: unfinished.cut_lines, has_line_end })
-}
 
-#[derive(Default)]
-struct Unfinished {
-    line: Vec<u8>,
-    cut_lines: usize,
-}
+    pub(crate) fn finish(mut self, each: &mut impl FnMut(&[u8])) -> Tally {
+        let has_line_end = self.unfinished.is_empty();
+        if !has_line_end {
+            self.give(each);
+        }
+        Tally { cut_lines: self.cut_lines, has_line_end }
+    }
 
-impl Unfinished {
     fn add(&mut self, bytes: &[u8]) {
-        self.line.extend_from_slice(&bytes[..bytes.len().min(limits::LINE - self.line.len())]);
+        self.unfinished.extend_from_slice(&bytes[..bytes.len().min(limits::LINE - self.unfinished.len())]);
     }
 
     fn give(&mut self, each: &mut impl FnMut(&[u8])) {
-        self.cut_lines += usize::from(self.line.len() == limits::LINE);
-        self.line.push(b'\n');
-        each(&self.line);
-        self.line.clear();
+        self.cut_lines += usize::from(self.unfinished.len() == limits::LINE);
+        self.unfinished.push(b'\n');
+        each(&self.unfinished);
+        self.unfinished.clear();
     }
 }
 

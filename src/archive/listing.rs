@@ -8,7 +8,7 @@ use std::{
     io::{self, BufRead, Read},
 };
 
-use super::{Spot, Visitor, Walker, buffered, index::Index, walk};
+use super::{Spot, Visitor, Walker, buffered, index::Index, waiting::{NeverWaiting, at_once}, walk};
 
 /// Wants nothing, so that a walk only fills the index.
 #[derive(Default)]
@@ -56,8 +56,8 @@ impl Walker<'_> {
     pub(super) fn list(&mut self, spot: Spot, archive: &mut dyn BufRead) -> io::Result<()> {
         let members = self.index.map_or(0, |index| index.borrow().members.len() as u64);
         let budget = self.listing_budget;
-        let mut lister = Walker { visitor: &mut Passer::default(), budget, members, ..*self };
-        let outcome = lister.open(spot, &mut buffered(budget.count_input(archive)));
+        let mut lister = Walker { visitor: &mut NeverWaiting(&mut Passer::default()), budget, members, ..*self };
+        let outcome = at_once(lister.open(spot, &mut buffered(budget.count_input(archive))));
         if outcome.is_err() {
             self.note(spot.path, spot.size, false);
         }

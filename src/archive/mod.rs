@@ -11,12 +11,11 @@ pub(crate) mod lines;
 pub(crate) mod listing;
 pub mod parts;
 pub mod peek;
-#[cfg(feature = "cli")]
-mod piped;
 pub mod sniff;
 mod tar;
 mod tar_end;
 pub mod volume;
+pub(crate) mod waiting;
 mod window;
 mod zip;
 mod zip_directory;
@@ -31,20 +30,10 @@ use budget::Budget;
 use index::{Index, Tracked};
 use peek::Peeked;
 use sniff::Format;
+pub use waiting::Visitor;
+use waiting::{NeverWaiting, WaitingVisitor, at_once};
 
-const BUFFER: usize = 256 << 10;
-
-/// Receives the files that [`walk`] finds.
-pub trait Visitor {
-    /// Whether to open a member at all. Compression and inner archives are undone only for wanted ones.
-    fn wants(&mut self, path: &str, size: Option<u64>) -> bool;
-
-    /// A plain file. An error that `content` gives should be passed on, after using what came before it.
-    fn file(&mut self, path: &str, content: &mut dyn BufRead) -> io::Result<()>;
-
-    /// `path` could not be read, or not to its end. `problem` completes a sentence that starts with the path.
-    fn unreadable(&mut self, path: &str, problem: &str);
-}
+pub(crate) const BUFFER: usize = 256 << 10;
 
 /// Reads `input` once, front to back, and gives every plain file in it to `visitor`.
 ///
@@ -57,18 +46,22 @@ pub fn walk(
     visitor: &mut dyn Visitor,
     index: Option<&RefCell<Index>>,
 ) {
+    at_once(walk_waiting(path, in_folder, input, &mut NeverWaiting(visitor), index));
+}
+
+pub(crate) async fn walk_waiting(path: &str, in_folder: bool, input: &mut dyn Read, visitor: &mut dyn WaitingVisitor, index: Option<&RefCell<Index>>) {
     let (budget, listing_budget) = (Budget::default(), &Budget::default());
     let mut counted = BufReader::with_capacity(BUFFER, budget.count_input(input));
     let mut walker = Walker { visitor, budget: &budget, listing_budget, members: 0, outermost: path, index };
     if let Err(error) =
-        walker.open(Spot { path, outermost: !in_folder, depth: 0, level: Level::Base, size: None }, &mut counted)
+        walker.open(Spot { path, outermost: !in_folder, depth: 0, level: Level::Base, size: None }, &mut counted).await
     {
         walker.report(path, &error);
     }
 }
 
 struct Walker<'a> {
-    visitor: &'a mut dyn Visitor,
+    visitor: &'a mut dyn WaitingVisitor,
     budget: &'a Budget,
     listing_budget: &'a Budget,
     members: u64,
@@ -103,7 +96,7 @@ impl Spot<'_> {
 }
 
 impl Walker<'_> {
-    fn open(&mut self, spot: Spot, content: &mut dyn BufRead) -> io::Result<()> {
+    async fn open(&mut self, spot: Spot<'_>, content: &mut dyn BufRead) -> io::Result<()> {
         let mut content = Peeked::new(content, sniff::HEAD);
         let format = Format::of(content.head());
         if format.is_some() && spot.depth >= limits::NESTING {
@@ -120,41 +113,33 @@ impl Walker<'_> {
             (None | Some(Format::Tar | Format::Zip), Some(index)) => {
                 index.borrow_mut().is_zip = format == Some(Format::Zip);
                 let mut base = Tracked { base: &mut content, index };
-                let outcome = self
-                    .contents(format, if format.is_some() { inner } else { spot }, &mut base)
-                    .and_then(|()| drain(&mut base));
+                let outcome = self.contents(format, if format.is_some() { inner } else { spot }, &mut base).await;
+                let outcome = outcome.and_then(|()| drain(&mut base));
                 if format.is_none() {
                     index.borrow_mut().end_entry(spot.path);
                 }
                 outcome
             }
-            (None, None) => self.contents(format, spot, &mut content),
-            (Some(Format::Tar | Format::Zip), None) => self.contents(format, inner, &mut content),
+            (None, None) => self.contents(format, spot, &mut content).await,
+            (Some(Format::Tar | Format::Zip), None) => self.contents(format, inner, &mut content).await,
             (Some(format), _) => {
                 index.iter().for_each(|index| index.borrow_mut().layers.push(format));
-                match index
-                    .filter(|_| format == Format::Gzip && spot.depth == 0)
-                    .map(|index| index.borrow().checkpoints.clone())
-                {
-                    // A folder's many small logs are not worth a thread each.
-                    #[cfg(feature = "cli")]
-                    Some(checkpoints) if spot.outermost => {
-                        self.unpack(inner, piped::Piped::new(&mut content, checkpoints)?)
-                    }
-                    Some(checkpoints) => self.unpack(inner, gzip::Gzip::new(&mut content, Some(checkpoints))),
-                    None => self.unpack(inner, decompressed(format, &mut content)),
-                }
+                let plain = match index.filter(|_| format == Format::Gzip && spot.depth == 0) {
+                    Some(index) => Box::new(gzip::Gzip::new(&mut content, Some(index.borrow().checkpoints.clone()))),
+                    None => decompressed(format, &mut content),
+                };
+                Box::pin(self.open(inner, &mut self.budget.limit(plain))).await
             }
         }
     }
 
-    fn contents(&mut self, format: Option<Format>, spot: Spot, content: &mut dyn BufRead) -> io::Result<()> {
+    async fn contents(&mut self, format: Option<Format>, spot: Spot<'_>, content: &mut dyn BufRead) -> io::Result<()> {
         match format {
-            Some(Format::Zip) => zip::walk(self, spot, content),
-            Some(_) => tar::walk(self, spot, content),
+            Some(Format::Zip) => Box::pin(zip::walk(self, spot, content)).await,
+            Some(_) => Box::pin(tar::walk(self, spot, content)).await,
             None => {
                 self.note(spot.path, spot.size, spot.level != Level::Deeper);
-                self.visitor.file(spot.path, content)
+                self.visitor.file(spot.path, content).await
             }
         }
     }
@@ -175,14 +160,10 @@ impl Walker<'_> {
             .for_each(|index| index.borrow_mut().end_entry(&spot.member_path(name)));
     }
 
-    fn unpack(&mut self, spot: Spot, plain: impl BufRead) -> io::Result<()> {
-        self.open(spot, &mut self.budget.limit(plain))
-    }
-
     /// Opens one member of the archive at `spot`. Its failure is its own, unless `broke_archive` says otherwise.
-    fn member<R: BufRead>(
+    async fn member<R: BufRead>(
         &mut self,
-        spot: Spot,
+        spot: Spot<'_>,
         name: &str,
         size: Option<u64>,
         content: &mut R,
@@ -207,7 +188,7 @@ impl Walker<'_> {
             }
             return Ok(());
         }
-        match self.open(inner, content) {
+        match self.open(inner, content).await {
             Err(error) if broke_archive(content) || self.is_over_limit() => return Err(error),
             Err(error) => self.report(&path, &error),
             Ok(()) => {}
@@ -220,8 +201,13 @@ impl Walker<'_> {
     }
 
     fn report(&mut self, path: &str, error: &io::Error) {
-        let is_inner = path != self.outermost;
-        let problem = match error.kind() {
+        self.visitor.unreadable(path, &problem(path, path != self.outermost, error));
+    }
+}
+
+/// Completes a sentence that starts with `path`, which may be that of a member.
+pub(crate) fn problem(path: &str, is_inner: bool, error: &io::Error) -> String {
+        match error.kind() {
             ErrorKind::Unsupported => error.to_string(),
             ErrorKind::OutOfMemory => window_too_large().to_string(),
             ErrorKind::UnexpectedEof if is_inner && parts::stem(path).is_some() => {
@@ -233,9 +219,7 @@ impl Walker<'_> {
             ),
             ErrorKind::InvalidData | ErrorKind::InvalidInput => format!("is corrupt: {error}"),
             _ => format!("could not be read: {error}"),
-        };
-        self.visitor.unreadable(path, &problem);
-    }
+        }
 }
 
 fn buffered<R: Read>(reader: R) -> BufReader<R> {

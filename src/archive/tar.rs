@@ -15,12 +15,12 @@ struct Extension {
     size: Option<u64>,
 }
 
-pub(super) fn walk(walker: &mut Walker, spot: Spot, archive: &mut dyn BufRead) -> io::Result<()> {
+pub(super) async fn walk(walker: &mut Walker<'_>, spot: Spot<'_>, archive: &mut dyn BufRead) -> io::Result<()> {
     let mut name = String::new();
-    members(walker, spot, archive, &mut name).map_err(|error| Stopped::at(error, &name))
+    members(walker, spot, archive, &mut name).await.map_err(|error| Stopped::at(error, &name))
 }
 
-fn members(walker: &mut Walker, spot: Spot, archive: &mut dyn BufRead, name: &mut String) -> io::Result<()> {
+async fn members(walker: &mut Walker<'_>, spot: Spot<'_>, archive: &mut dyn BufRead, name: &mut String) -> io::Result<()> {
     let mut extension = Extension::default();
     let mut block = Vec::with_capacity(BLOCK);
     let mut end = End::default();
@@ -55,7 +55,7 @@ fn members(walker: &mut Walker, spot: Spot, archive: &mut dyn BufRead, name: &mu
                 let is_file = (kind.is_file() || kind.is_contiguous()) && !name.ends_with('/');
                 walker.begin_entry(spot);
                 let read = if is_file {
-                    walker.member(spot, name, Some(size), &mut content, |content| content.archive_failed)
+                    walker.member(spot, name, Some(size), &mut content, |content| content.archive_failed).await
                 } else {
                     Ok(())
                 };

@@ -28,14 +28,14 @@ struct LocalHeader {
     size: u64,
 }
 
-pub(super) fn walk(walker: &mut Walker, spot: Spot, archive: &mut dyn BufRead) -> io::Result<()> {
+pub(super) async fn walk(walker: &mut Walker<'_>, spot: Spot<'_>, archive: &mut dyn BufRead) -> io::Result<()> {
     let mut name = String::new();
-    let outcome = members(walker, spot, archive, &mut name);
+    let outcome = members(walker, spot, archive, &mut name).await;
     walker.end_entry(spot, &name);
     outcome.map_err(|error| Stopped::at(error, &name))
 }
 
-fn members(walker: &mut Walker, spot: Spot, archive: &mut dyn BufRead, name: &mut String) -> io::Result<()> {
+async fn members(walker: &mut Walker<'_>, spot: Spot<'_>, archive: &mut dyn BufRead, name: &mut String) -> io::Result<()> {
     let mut seen = Seen::default();
     loop {
         walker.end_entry(spot, name);
@@ -56,12 +56,12 @@ fn members(walker: &mut Walker, spot: Spot, archive: &mut dyn BufRead, name: &mu
             return Err(refusal("is an encrypted zip. Unpack it with its password and give the folder"));
         }
         let checksum = if !entry.has_descriptor {
-            sized_member(walker, spot, &entry, archive)?
+            sized_member(walker, spot, &entry, archive).await?
         } else if entry.method == STORED {
             let mut content = UntilDescriptor::new(archive, entry.zip64);
-            Some(visit(walker, spot, &entry, &mut content)?.0)
+            Some(visit(walker, spot, &entry, &mut content).await?.0)
         } else {
-            let (checksum, size) = visit(walker, spot, &entry, decoder(&entry, &mut *archive)?)?;
+            let (checksum, size) = visit(walker, spot, &entry, decoder(&entry, &mut *archive)?).await?;
             let first = take::<4>(archive)?;
             let stated = if first == DESCRIPTOR { take::<4>(archive)? } else { first };
             drain(&mut Window::new(archive, if entry.zip64 || size >= u64::from(u32::MAX) { 16 } else { 8 }))?;
@@ -80,14 +80,14 @@ fn verified(walker: &mut Walker, spot: Spot, entry: &LocalHeader, checksum: u32,
 }
 
 /// With its size known, a damaged member can be stepped over. Returns the checksum of a sound one.
-fn sized_member(
-    walker: &mut Walker,
-    spot: Spot,
+async fn sized_member(
+    walker: &mut Walker<'_>,
+    spot: Spot<'_>,
     entry: &LocalHeader,
     archive: &mut dyn BufRead,
 ) -> io::Result<Option<u32>> {
     let mut packed = Window::new(archive, entry.packed_size);
-    let read = decoder(entry, &mut packed).and_then(|plain| visit(walker, spot, entry, plain));
+    let read = match decoder(entry, &mut packed) { Ok(plain) => visit(walker, spot, entry, plain).await, Err(error) => Err(error), };
     let checksum = match read {
         Err(error) if packed.archive_failed || walker.is_over_limit() => return Err(error),
         Err(error) => {
@@ -100,14 +100,14 @@ fn sized_member(
 }
 
 /// Gives the member to the visitor, and returns its checksum and size.
-fn visit(walker: &mut Walker, spot: Spot, entry: &LocalHeader, plain: impl Read) -> io::Result<(u32, u64)> {
+async fn visit(walker: &mut Walker<'_>, spot: Spot<'_>, entry: &LocalHeader, plain: impl Read) -> io::Result<(u32, u64)> {
     let mut summed = Summed { plain, checksum: flate2::Crc::new(), size: 0, failed: false };
     let mut content = walker.budget.limit(buffered(&mut summed));
     if !entry.name.ends_with('/') {
         let size = (!entry.has_descriptor).then_some(entry.size);
         walker.member(spot, &entry.name, size, &mut content, |content| {
             content.is_exceeded() || content.get_ref().get_ref().failed
-        })?;
+        }).await?;
     }
     drain(&mut content)?;
     Ok((summed.checksum.sum(), summed.size))

@@ -4,7 +4,7 @@ use std::{path::PathBuf, sync::LazyLock};
 
 use clap::{Args, Parser, ValueEnum, builder::PossibleValue};
 
-use super::rules::Packs;
+use super::{rules::Packs, threads::Threads};
 use crate::{model::Release, report::export::Format};
 
 pub(super) const EXAMPLES: &str = "\
@@ -59,6 +59,8 @@ pub(crate) struct Arguments {
     pub update_to: Option<String>,
     #[command(flatten)]
     pub packs: Packs,
+    #[command(flatten)]
+    pub threads: Threads,
     /// List every rule and signature
     #[arg(long)]
     pub list_rules: bool,

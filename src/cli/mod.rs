@@ -12,6 +12,7 @@ mod plugin;
 mod rules;
 mod source;
 mod terminal;
+mod threads;
 mod verdict;
 
 use std::process::ExitCode;

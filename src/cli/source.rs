@@ -4,7 +4,7 @@ use std::{io::Read, path::PathBuf, rc::Rc};
 
 use clap::Args;
 
-use super::{index::Slot, inputs, rules::Packs, terminal};
+use super::{index::Slot, inputs, rules::Packs, terminal, threads::Threads};
 use crate::{
     Engine, Failure, Input, Selection,
     explore::{Explorer, Scope},
@@ -23,6 +23,8 @@ pub(super) struct Reading {
     no_index: bool,
     #[command(flatten)]
     pub packs: Packs,
+    #[command(flatten)]
+    pub threads: Threads,
 }
 
 pub(super) struct Opened {
@@ -44,7 +46,7 @@ impl Reading {
         }
         let bar = terminal::progress_bar(inputs.iter().filter(|_| shows_progress).map(|input| input.size).sum());
         let (mut engine, mut explorer) = (Engine::new(self.packs.signatures()?), Explorer::default());
-        engine.read_into(&mut explorer.library, &inputs, &|bytes| bar.inc(bytes));
+        self.threads.read(&mut engine, &inputs, Some(&mut explorer.library), &|bytes| bar.inc(bytes));
         bar.finish_and_clear();
         let analysis = engine.analyse(&self.cluster.map_or(Selection::Newest, Selection::Number))?;
         explorer.open_analysis(analysis, engine.scope());

@@ -42,7 +42,7 @@ fn diagnose(arguments: &Arguments, signatures: Signatures) -> Result<Analysis, F
     let inputs = inputs::collect(&arguments.all_paths())?;
     let bar = progress_bar(inputs.iter().map(|input| input.size).sum());
     let mut engine = Engine::new(signatures);
-    engine.read(&inputs, &|bytes| bar.inc(bytes));
+    arguments.threads.read(&mut engine, &inputs, None, &|bytes| bar.inc(bytes));
     bar.finish_and_clear();
     engine.focus =
         Focus { namespaces: arguments.namespace.iter().cloned().collect(), update_to: arguments.update_to.clone() };
@@ -55,6 +55,8 @@ fn diagnose(arguments: &Arguments, signatures: Signatures) -> Result<Analysis, F
             "Check the name, or leave -n out.",
         ));
     }
+    // Freeing all that it holds would take longer than what is left to do.
+    std::mem::forget(engine);
     Ok(analysis)
 }
 

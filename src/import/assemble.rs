@@ -2,7 +2,7 @@
 
 use std::{cmp::Reverse, collections::BTreeMap, sync::Arc};
 
-use super::{Collected, Collection, Facts, coverage, dumps, mentions, misfit, objects::event, origin::Origin};
+use super::{coverage, dumps, facts::{Collected, Collection, Facts}, mentions, misfit, objects::event, origin::Origin};
 use crate::{
     model::{Cluster, Dump, Gap, Layout, Object, Objects, Round, Stamp, Transition, TransitionSource},
     store::Store,

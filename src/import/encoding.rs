@@ -16,14 +16,7 @@ const HEAD: usize = 4096;
 /// Runs `read` on `content` as plain UTF-8.
 pub(crate) fn as_utf8<T>(content: &mut dyn BufRead, read: impl FnOnce(&mut Peeked<&mut dyn BufRead>) -> T) -> T {
     let mut content = Peeked::new(content, 4);
-    let (mark, big_endian) = match *content.head() {
-        [0xef, 0xbb, 0xbf, ..] => (3, None),
-        [0xff, 0xfe, ..] => (2, Some(false)),
-        [0xfe, 0xff, ..] => (2, Some(true)),
-        [9..=126, 0, 9..=126, 0] => (0, Some(false)),
-        [0, 9..=126, 0, 9..=126] => (0, Some(true)),
-        _ => (0, None),
-    };
+    let (mark, big_endian) = encoding_of(content.head());
     if mark > 0 {
         content.consume(mark);
     }
@@ -33,9 +26,30 @@ pub(crate) fn as_utf8<T>(content: &mut dyn BufRead, read: impl FnOnce(&mut Peeke
     }
 }
 
+/// The start of a text that needs no decoding, as [`as_utf8`] would show it.
+pub(super) fn plain_head(start: &[u8]) -> Option<&[u8]> {
+    Some(&start[..start.len().min(HEAD)]).filter(|head| encoding_of(head) == (0, None) && !has_colours(head))
+}
+
+fn has_colours(head: &[u8]) -> bool {
+    memchr::memmem::find(head, b"\x1b[").is_some()
+}
+
+/// The length of its byte order mark, and for UTF-16 whether it is big-endian.
+fn encoding_of(head: &[u8]) -> (usize, Option<bool>) {
+    match *head {
+        [0xef, 0xbb, 0xbf, ..] => (3, None),
+        [0xff, 0xfe, ..] => (2, Some(false)),
+        [0xfe, 0xff, ..] => (2, Some(true)),
+        [9..=126, 0, 9..=126, 0, ..] => (0, Some(false)),
+        [0, 9..=126, 0, 9..=126, ..] => (0, Some(true)),
+        _ => (0, None),
+    }
+}
+
 fn without_colours<T>(content: &mut dyn BufRead, read: impl FnOnce(&mut Peeked<&mut dyn BufRead>) -> T) -> T {
     let mut content = Peeked::new(content, HEAD);
-    if memchr::memmem::find(content.head(), b"\x1b[").is_none() {
+    if !has_colours(content.head()) {
         return read(&mut content);
     }
     let mut plain = BufReader::new(Colourless { content, state: Escape::Outside });

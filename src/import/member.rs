@@ -7,7 +7,7 @@ use std::{
 };
 
 use super::{
-    Facts, collector_log, coverage,
+    collector_log, coverage,
     digest::{
         Digester,
         audit::{self, AuditReader},
@@ -24,30 +24,14 @@ use super::{
     objects,
     paste::{self, Found, Paste, long},
     route::{Content, Route},
-    unreadable,
+    facts::Facts, outcome::Outcome, line_reader::{LineReader, loose_source},
 };
-use crate::{
-    archive::{limits, peek::Peeked, read_buffered, sniff},
-    document::Syntax,
-    model::{Cluster, ConfigMap, Fidelity, Gap, Kind, Layout, LogSource, Meta, Place, SourcedText},
-    text::{time::Time, words::count},
-};
+use crate::{archive::{limits, lines, peek::Peeked, read_buffered, sniff}, document::Syntax, model::{Cluster, ConfigMap, Fidelity, Kind, Layout, LogSource, Meta, Place, SourcedText}, text::time::Time};
 
 /// A longer text is read only if it starts like cluster data.
 const LONG: usize = 2 << 20;
 
 const CUT_JSON: &str = "is truncated: its JSON ends early, before the last bracket";
-
-enum Outcome {
-    Read,
-    /// With something wrong, to complete a sentence that starts with the path.
-    Partly(String),
-    Unreadable(String),
-    /// It gives no facts, but may say what was not collected.
-    Lacking(Option<Gap>),
-    /// It holds no cluster data.
-    Stray(String),
-}
 
 pub(super) fn read(
     facts: &mut Facts,
@@ -70,17 +54,10 @@ pub(super) fn read(
     };
     let is_clock = route.content == Content::Timestamp;
     let outcome = encoding::as_utf8(&mut counted, |text| member.read(route.content, text));
-    if (member.gave_facts || matches!(outcome, Ok(Outcome::Read | Outcome::Partly(_)))) && !is_clock {
+    if (member.gave_facts || outcome.as_ref().is_ok_and(Outcome::has_facts)) && !is_clock {
         facts.count_file(route.layout, counted.bytes);
     }
-    match outcome? {
-        Outcome::Read => {}
-        Outcome::Lacking(gap) => facts.gaps.extend(gap),
-        Outcome::Stray(problem) if !is_picked => facts.strays.push(unreadable(path, &problem)),
-        Outcome::Partly(problem) | Outcome::Unreadable(problem) | Outcome::Stray(problem) => {
-            facts.gaps.push(unreadable(path, &problem))
-        }
-    }
+    outcome?.note_in(facts, path, is_picked);
     Ok(())
 }
 
@@ -141,7 +118,7 @@ impl Member<'_> {
             }
             Content::Intervals => self.documents(Syntax::Json, Expected::default(), text),
             Content::Log(_) if support_bundle::is_link(text.head()) => Ok(Outcome::Lacking(None)),
-            Content::Log(source) => self.log(Digester::of_log(self.path, &source), source, text),
+            Content::Log(source) => self.log(source, text),
             Content::Audit => self.audit(text),
             Content::ClusterInfo => self.cluster_info(text),
             Content::CollectorErrors => Ok(Outcome::Lacking(support_bundle::gap(self.file_name(), &start_of(text)?))),
@@ -152,7 +129,7 @@ impl Member<'_> {
             Content::Unknown if audit::is_start_of_one(text.head()) => self.audit(text),
             Content::Unknown if self.file_name().contains("dmesg") && text.head().starts_with(b"[") => {
                 let source = LogSource { container: Some("kernel".to_owned()), ..LogSource::default() };
-                self.log(Digester::of_log(self.path, &source), source, text)
+                self.log(source, text)
             }
             Content::Priorities { server } => {
                 let levels = priorities::read(self.path, server, &start_of(text)?);
@@ -184,7 +161,7 @@ impl Member<'_> {
     }
 
     fn file_name(&self) -> &str {
-        super::origin::given_name(self.path.rsplit('/').next().unwrap_or_default())
+        super::origin::file_name(self.path)
     }
 
     /// An empty List does not say what it would have held.
@@ -241,45 +218,19 @@ impl Member<'_> {
         })
     }
 
-    fn audit(&mut self, text: Text) -> io::Result<Outcome> {
-        let mut reader = AuditReader::new(self.path);
-        let outcome = reader.read(text);
-        let (bad_lines, log) = (reader.bad_lines, reader.finish());
-        self.gave_facts = log.is_some();
-        self.destination.store.digests.audit_logs.extend(log);
-        outcome?;
-        Ok(match (bad_lines, self.gave_facts) {
-            (None, true) => Outcome::Read,
-            (None, false) => Outcome::Stray("holds no finished request".into()),
-            (Some(_), false) => Outcome::Unreadable("holds no audit events".into()),
-            (Some((lines, first)), true) => Outcome::Partly(format!(
-                "has {} that no audit event could be read from, from line {first} on",
-                count(lines as usize, "line")
-            )),
-        })
+    fn by_lines(&mut self, mut reader: LineReader, text: &mut dyn BufRead) -> io::Result<Outcome> {
+        let cut_lines = lines::blocks(text, |block| reader.take_block(block));
+        let (outcome, gave_facts) = reader.finish(*cut_lines.as_ref().unwrap_or(&0), self.cluster, &mut self.destination.store.digests);
+        self.gave_facts = gave_facts;
+        cut_lines.map(|_| outcome)
     }
 
-    fn log(
-        &mut self,
-        mut digester: Option<Digester>,
-        source: LogSource,
-        text: &mut dyn BufRead,
-    ) -> io::Result<Outcome> {
-        let mut scanner = Scanner::new(self.path, source, self.watchlist);
-        let cut_lines = match digester.as_mut() {
-            Some(digester) => scanner.read_beside(text, |number, line| digester.take(number, line)),
-            None => scanner.read(text),
-        };
-        if let Some(digester) = digester {
-            digester.finish(&mut self.destination.store.digests);
-        }
-        let before = self.cluster.logs.len();
-        scanner.finish(self.cluster);
-        self.gave_facts = self.cluster.logs.len() > before;
-        Ok(match cut_lines? {
-            0 => Outcome::Read,
-            _ => Outcome::Partly(format!("has lines over {} MiB, whose ends were not read", limits::LINE >> 20)),
-        })
+    fn audit(&mut self, text: Text) -> io::Result<Outcome> {
+        self.by_lines(LineReader::Audit(AuditReader::new(self.path)), text)
+    }
+
+    fn log(&mut self, source: LogSource, text: Text) -> io::Result<Outcome> {
+        self.by_lines(LineReader::of_log(self.path, source, self.watchlist), text)
     }
 
     fn unknown(&mut self, text: Text) -> io::Result<Outcome> {
@@ -301,29 +252,17 @@ impl Member<'_> {
         self.documents(syntax, expected, text)
     }
 
-    fn loose_source(&self) -> LogSource {
-        let is_installer = self.file_name().contains("openshift_install");
-        LogSource {
-            container: is_installer.then(|| LogSource::INSTALLER.to_owned()),
-            pasted: true,
-            ..LogSource::default()
-        }
-    }
-
     fn streamed(&mut self, start: &[u8], rest: Text) -> io::Result<Outcome> {
         let mut whole = BufReader::with_capacity(1 << 16, long::Watched::new(start.chain(rest)));
-        let is_long = format!("is over {} MiB or {} lines", limits::PASTE >> 20, limits::PASTE_LINES);
         let (outcome, read_as) = match Syntax::of(start) {
             Some(syntax) => (self.loose_objects(syntax, &mut whole)?, "objects"),
             None if has_log_lines(start) || start.starts_with(b"[ ") || long::has_tables(start) => {
-                (self.log(Some(Digester::of_text(self.path, start)), self.loose_source(), &mut whole)?, "a log")
+                (self.by_lines(LineReader::of_loose_log(self.path, start, self.watchlist), &mut whole)?, "a log")
             }
-            None => return Ok(Outcome::Stray(format!("{is_long}, and starts with no Kubernetes objects and no log"))),
+            None => return Ok(Outcome::Stray(format!("{}, and starts with no Kubernetes objects and no log", long::is_over_the_limit()))),
         };
         Ok(match outcome {
-            Outcome::Read if whole.get_ref().has_tables => {
-                Outcome::Partly(format!("{is_long}, so it was read as {read_as}, without its tables. Give those apart"))
-            }
+            Outcome::Read => whole.get_ref().tables.problem(read_as).map_or(Outcome::Read, Outcome::Partly),
             outcome => outcome,
         })
     }
@@ -369,7 +308,7 @@ impl Member<'_> {
 
     /// Returns nothing if none of the text was recognised.
     fn paste(&mut self, text: &str, bare: &str) -> Option<Outcome> {
-        let paste = Paste { path: self.path, text, bare, source: self.loose_source(), is_picked: self.is_picked };
+        let paste = Paste { path: self.path, text, bare, source: loose_source(self.path), is_picked: self.is_picked };
         let Found { mut is_recognised, lists, mut problem } = paste::read(self.cluster, &paste, self.watchlist);
         for (syntax, list) in lists {
             match self.loose_objects(syntax, &mut list.as_bytes()) {
@@ -395,7 +334,7 @@ fn start_of(text: Text) -> io::Result<String> {
 }
 
 fn has_log_lines(start: &[u8]) -> bool {
-    crate::archive::lines::of(start).take(200).any(|line| super::log::header::Header::parse(line).is_present())
+    lines::of(start).take(200).any(|line| super::log::header::Header::parse(line).is_present())
 }
 
 fn add_config_map_key(cluster: &mut Cluster, [namespace, name, key]: [&str; 3], value: SourcedText) {

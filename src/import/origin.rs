@@ -1,6 +1,6 @@
 //! A file, folder or paste that the user gave. Each has a name of its own, with which its paths start.
 
-use super::Collection;
+use super::facts::Collection;
 use crate::model::{Gap, Round};
 
 #[derive(Clone, Default)]
@@ -22,4 +22,8 @@ pub(crate) fn unique_name(name: &str, is_taken: impl Fn(&str) -> bool) -> String
 pub(crate) fn given_name(unique: &str) -> &str {
     let numbered = unique.strip_suffix(')').and_then(|rest| rest.rsplit_once(" ("));
     numbered.filter(|(_, number)| number.parse::<usize>().is_ok()).map_or(unique, |(name, _)| name)
+}
+
+pub(super) fn file_name(path: &str) -> &str {
+    given_name(path.rsplit('/').next().unwrap_or_default())
 }

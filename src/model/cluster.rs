@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet, btree_map::Entry};
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::*;
 use crate::text::time::{Seconds, Time};
 
 /// The objects of one kind, by key. "Not collected" differs from "none".
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Objects<T> {
     by_key: BTreeMap<String, (T, Round)>,
     collected: bool,
@@ -25,12 +25,12 @@ impl<T> Default for Objects<T> {
 impl<T: Object> Objects<T> {
     /// Of two copies, the same one stays whichever came first.
     pub fn insert(&mut self, object: T) {
-        self.insert_from(object, 0);
+        self.insert_from(object.key(), object, 0);
     }
 
-    fn insert_from(&mut self, object: T, round: Round) {
+    fn insert_from(&mut self, key: String, object: T, round: Round) {
         self.collected |= object.meta().fidelity > Fidelity::Mentioned;
-        match self.by_key.entry(object.key()) {
+        match self.by_key.entry(key) {
             Entry::Vacant(slot) => drop(slot.insert((object, round))),
             Entry::Occupied(mut slot) => {
                 let (kept, kept_round) = slot.get_mut();
@@ -50,7 +50,7 @@ impl<T: Object> Objects<T> {
         }
         self.collected |= other.collected;
         self.has_losses |= other.has_losses;
-        other.by_key.into_values().for_each(|(object, round)| self.insert_from(object, round));
+        other.by_key.into_iter().for_each(|(key, (object, round))| self.insert_from(key, object, round));
     }
 
     fn set_round(&mut self, round: Round) {
@@ -112,7 +112,7 @@ pub struct Gap {
 }
 
 /// The tool that collected a set of files.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Layout {
     MustGather,
     Insights,
@@ -145,7 +145,7 @@ impl Dump {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Cluster {
     pub nodes: Objects<Node>,
     pub machines: Objects<Machine>,
@@ -163,6 +163,7 @@ pub struct Cluster {
     pub leases: Objects<Lease>,
     pub bundles: Objects<Bundle>,
     /// The kinds and namespaces whose every object is in the input, so that absence proves something.
+    #[serde(deserialize_with = "kinds_by_name")]
     pub complete_lists: BTreeSet<(&'static str, String)>,
     pub install_config: Option<InstallConfig>,
     pub events: Vec<Event>,
@@ -174,6 +175,11 @@ pub struct Cluster {
     pub stamped: Option<Time>,
     /// The newest time of anything that ticks by itself: heartbeats, leases, events and logs.
     pub last_tick: Option<Time>,
+}
+
+fn kinds_by_name<'de, D: Deserializer<'de>>(from: D) -> Result<BTreeSet<(&'static str, String)>, D::Error> {
+    let known = |(kind, namespace): (String, String)| Some((Kind::of_object(&kind, "")?.name(), namespace));
+    Ok(Vec::deserialize(from)?.into_iter().filter_map(known).collect())
 }
 
 impl Cluster {

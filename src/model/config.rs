@@ -8,7 +8,7 @@ use super::{Meta, SourcedText, object::object};
 use crate::text::time::Time;
 
 /// Infrastructure's name for a platform, such as `VSphere`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Platform(pub String);
 
 impl Platform {
@@ -77,7 +77,7 @@ impl std::fmt::Display for Release {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Infrastructure {
     pub meta: Meta,
     pub platform: Option<Platform>,
@@ -89,7 +89,7 @@ pub struct Infrastructure {
 
 object!(Infrastructure);
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct InstallConfig {
     pub name: Option<String>,
     pub base_domain: Option<String>,
@@ -101,7 +101,7 @@ pub struct InstallConfig {
 }
 
 /// Every ConfigMap is known by name. Only those that rules read have their data.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct ConfigMap {
     pub meta: Meta,
     pub data: BTreeMap<String, SourcedText>,
@@ -115,7 +115,7 @@ impl ConfigMap {
 }
 
 /// Who leads, from a Lease or a ConfigMap's annotation.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Lease {
     pub meta: Meta,
     pub holder: String,
@@ -125,7 +125,7 @@ pub struct Lease {
 object!(Lease, |it| format!("{}/{}", it.meta.namespace(), it.meta.name));
 
 /// The certificates under one key of a ConfigMap.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Bundle {
     pub meta: Meta,
     pub key: String,

@@ -24,7 +24,7 @@ pub enum CsrKind {
     Serving,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Csr {
     pub meta: Meta,
     pub signer: Option<String>,
@@ -47,7 +47,7 @@ pub struct Csr {
 object!(Csr);
 
 /// The decoded PKCS#10 request.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CsrRequest {
     pub common_name: String,
     pub organizations: Vec<String>,

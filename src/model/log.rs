@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Kind, ObjectRef, Place, SourcedText, install::Stage};
 use crate::text::time::{DAY, Time};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Level {
     Info,
     /// The line has no header that says.
@@ -45,7 +45,7 @@ impl Stamp {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Run {
     Rotated,
     Previous,
@@ -53,7 +53,7 @@ pub enum Run {
     Current,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct LogSource {
     pub namespace: Option<String>,
     pub pod: Option<String>,
@@ -84,7 +84,7 @@ impl LogSource {
 }
 
 /// The last of a run of like lines.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct LogLine {
     /// Without the header.
     pub said: SourcedText,
@@ -96,7 +96,7 @@ pub struct LogLine {
 }
 
 /// A Go panic, or a fatal exit.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Crash {
     pub is_panic: bool,
     pub message: SourcedText,
@@ -108,8 +108,9 @@ pub struct Crash {
     pub component: Option<String>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Log {
+    #[serde(with = "super::own_path")]
     pub path: Arc<str>,
     pub source: LogSource,
     /// In the order of their last occurrence.

@@ -1,11 +1,13 @@
 //! Machines and MachineSets.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Conditions, Meta, Place, SourcedText, object::object};
 
 /// Where a cluster's own Cluster API Machines are. Those in other namespaces are the hosts of other clusters.
 pub(crate) const CLUSTER_API: &str = "openshift-cluster-api";
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Phase {
     /// The input does not say.
     #[default]
@@ -45,7 +47,7 @@ impl Phase {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Address {
     pub kind: String,
     pub address: String,
@@ -59,7 +61,7 @@ impl Address {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Machine {
     pub meta: Meta,
     pub role: Option<String>,
@@ -123,7 +125,7 @@ impl Machine {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct MachineSet {
     pub meta: Meta,
     pub desired: Option<u32>,

@@ -12,6 +12,7 @@ mod machine;
 mod node;
 mod object;
 mod operator;
+pub(crate) mod own_path;
 mod place;
 mod pod;
 mod reference;

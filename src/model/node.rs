@@ -1,9 +1,11 @@
 //! Nodes and the pools that configure them.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Address, Condition, Conditions, Meta, SourcedText, Status, object::object};
 use crate::text::time::Time;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Node {
     pub meta: Meta,
     pub roles: Vec<String>,
@@ -24,7 +26,7 @@ pub struct Node {
 object!(Node);
 
 /// What the machine-config daemon wrote on its Node.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct ConfigState {
     pub state: Option<SourcedText>,
     pub reason: Option<SourcedText>,
@@ -75,7 +77,7 @@ impl Node {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Pool {
     pub meta: Meta,
     pub conditions: Conditions,

@@ -6,7 +6,7 @@ use super::{KindRef, ObjectRef, Place, SourcedText};
 use crate::text::time::{Seconds, Time};
 
 /// A moment as the input gives it: absolute in an object, relative in a table.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct When {
     pub at: Option<Time>,
     pub ago: Option<Seconds>,
@@ -19,7 +19,7 @@ impl From<Option<Time>> for When {
 }
 
 /// How much of an object the input shows. An empty field proves something only in a `Full` one.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Fidelity {
     /// Only named in a log line.
     #[default]
@@ -31,7 +31,7 @@ pub enum Fidelity {
     Full,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Meta {
     pub name: String,
     pub namespace: Option<String>,
@@ -151,7 +151,7 @@ impl Status {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Condition {
     pub kind: String,
     pub status: Status,
@@ -170,7 +170,7 @@ impl Condition {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Conditions(pub Vec<Condition>);
 
 impl Conditions {
@@ -194,7 +194,7 @@ impl Conditions {
 }
 
 /// An event that complains. Status events become transitions, and the rest are not kept.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Event {
     pub kind: String,
     pub namespace: String,
@@ -217,7 +217,7 @@ impl Event {
 }
 
 /// An object of which rules read only the conditions, such as a Subscription.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Resource {
     pub meta: Meta,
     pub kind: String,

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Condition, Conditions, Meta, Place, Status, object::object};
 use crate::text::time::Time;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Operator {
     pub meta: Meta,
     pub conditions: Conditions,
@@ -43,7 +43,7 @@ pub enum TransitionSource {
 }
 
 /// One source's word that an operator's condition changed.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Transition {
     pub operator: String,
     pub condition: String,
@@ -56,7 +56,7 @@ pub struct Transition {
     pub place: Place,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct ClusterVersion {
     pub meta: Meta,
     pub cluster_id: Option<String>,

@@ -8,6 +8,7 @@ use crate::text::excerpt;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Place {
+    #[serde(with = "super::own_path")]
     pub path: Arc<str>,
     /// Counts from 1.
     pub line: u32,

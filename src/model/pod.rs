@@ -1,9 +1,11 @@
 //! Pods and their containers.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Conditions, Kind, KindRef, Meta, ObjectRef, Place, SourcedText, object::object};
 use crate::text::time::Time;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Pod {
     pub meta: Meta,
     pub node: Option<String>,
@@ -20,7 +22,7 @@ pub struct Pod {
 
 object!(Pod, |it| format!("{}/{}", it.meta.namespace(), it.meta.name));
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Container {
     pub name: String,
     pub ready: bool,
@@ -31,13 +33,13 @@ pub struct Container {
     pub exit: Option<Exit>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Waiting {
     pub reason: String,
     pub message: SourcedText,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Exit {
     pub code: Option<i64>,
     pub reason: SourcedText,

@@ -4,9 +4,9 @@ use std::io::{self, BufRead, Read};
 
 use super::{Analysis, Failure, permalink, saved};
 use crate::{
-    archive::{Visitor, peek::Peeked},
+    archive::{peek::Peeked, waiting::{Pending, WaitingVisitor}},
     import::{
-        Importer, encoding, prow,
+        encoding, prow,
         route::{Content, route},
     },
     text::{lossy, route::Route},
@@ -45,18 +45,28 @@ pub(crate) fn open_link(summary: &str) -> Result<Analysis, Failure> {
 
 /// Stands before the importer, which gets all else.
 pub(crate) struct Sieve<'s> {
-    pub importer: &'s mut Importer,
+    pub importer: &'s mut dyn WaitingVisitor,
     pub origin: &'s str,
     pub received: &'s mut Vec<Received>,
     pub runs: &'s mut prow::Runs,
 }
 
-impl Visitor for Sieve<'_> {
+impl WaitingVisitor for Sieve<'_> {
     fn wants(&mut self, path: &str, size: Option<u64>) -> bool {
         prow::concerns(path) || (!prow::is_record(path) && self.importer.wants(path, size))
     }
 
-    fn file(&mut self, path: &str, content: &mut dyn BufRead) -> io::Result<()> {
+    fn file<'s>(&'s mut self, path: &'s str, content: &'s mut dyn BufRead) -> Pending<'s, io::Result<()>> {
+        Box::pin(self.sift(path, content))
+    }
+
+    fn unreadable(&mut self, path: &str, problem: &str) {
+        self.importer.unreadable(path, problem);
+    }
+}
+
+impl Sieve<'_> {
+    async fn sift(&mut self, path: &str, content: &mut dyn BufRead) -> io::Result<()> {
         if prow::concerns(path) {
             let mut start = Vec::new();
             let outcome = content.take(prow::LARGEST).read_to_end(&mut start);
@@ -64,10 +74,10 @@ impl Visitor for Sieve<'_> {
             if prow::is_record(path) {
                 return outcome.map(drop);
             }
-            return self.importer.file(path, &mut start.as_slice().chain(content)).and(outcome.map(drop));
+            return self.importer.file(path, &mut start.as_slice().chain(content)).await.and(outcome.map(drop));
         }
         if route(path).content != Content::Unknown {
-            return self.importer.file(path, content);
+            return self.importer.file(path, content).await;
         }
         let mut content = Peeked::new(content, saved::HEAD);
         let head = text_of(&mut content.head())?;
@@ -78,14 +88,10 @@ impl Visitor for Sieve<'_> {
         } else if let Some(link) = Route::of_link(&head) {
             (Form::Link, is_first.then(|| open_link(link.get(Route::SHARE))))
         } else {
-            return self.importer.file(path, &mut content);
+            return self.importer.file(path, &mut content).await;
         };
         self.received.push(Received { origin: self.origin.to_owned(), path: path.to_owned(), form, opened });
         Ok(())
-    }
-
-    fn unreadable(&mut self, path: &str, problem: &str) {
-        self.importer.unreadable(path, problem);
     }
 }
 

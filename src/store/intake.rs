@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 use crate::model::{Kind, KindRef};
 
 /// A kind, such as `Route.route.openshift.io`, and paths of its fields, such as `spec.host`.
@@ -11,16 +13,15 @@ pub(crate) type Reads = (&'static str, &'static [&'static str]);
 const ALWAYS_KEPT: [&str; 2] = ["metadata.name", "metadata.creationTimestamp"];
 
 /// Packed bytes. The objects of a gather of about 2 GiB fit.
-const CACHE_BUDGET: usize = 48 << 20;
+pub(crate) const CACHE_BUDGET: usize = 48 << 20;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Intake {
     declared: BTreeMap<KindRef, Vec<String>>,
     /// Whether a pack reads pods. The rules themselves read only those of applications that are in trouble.
     pub reads_all_pods: bool,
     /// Whether queries will follow. They need every object, and rules only the declared kinds.
     pub takes_all: bool,
-    pub(super) cached_bytes: usize,
 }
 
 impl Intake {
@@ -47,10 +48,6 @@ impl Intake {
         Self { declared, reads_all_pods, ..Self::default() }
     }
 
-    pub(crate) fn empty_cache(&mut self) {
-        self.cached_bytes = 0;
-    }
-
     /// Whether rules will read the store. They need its digests too.
     pub(crate) fn is_for_rules(&self) -> bool {
         !self.declared.is_empty()
@@ -72,6 +69,6 @@ impl Intake {
     /// Certificates and schemas are most of a gather's YAML, pack badly and are seldom looked at.
     pub(super) fn caches(&self, kind: &KindRef) -> bool {
         let is_bulky = kind.is(Kind::ConfigMap) || kind.is(Kind::Secret) || &*kind.name == "CustomResourceDefinition";
-        self.takes_all && !is_bulky && self.cached_bytes < CACHE_BUDGET
+        self.takes_all && !is_bulky
     }
 }

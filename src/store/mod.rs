@@ -6,7 +6,6 @@
 
 mod intake;
 pub(crate) mod made_up;
-#[cfg(feature = "cli")]
 pub(crate) mod shelved;
 mod writer;
 
@@ -16,7 +15,7 @@ use std::{
     sync::Arc,
 };
 
-pub(crate) use intake::{Intake, Reads};
+pub(crate) use intake::{CACHE_BUDGET, Intake, Reads};
 pub(crate) use writer::{Found, Writer};
 
 use serde::{Deserialize, Serialize};

@@ -24,11 +24,12 @@ pub(crate) struct ShelvedStore {
     is_plain_kubernetes: bool,
 }
 
-/// Its store is settled, so it needs no rank.
+/// Rounds are given later, or no longer matter.
 #[derive(Serialize, Deserialize)]
 struct ShelvedRecord {
     namespace: Option<Name>,
     name: Box<str>,
+    revision: u64,
     file: usize,
     checksum: u64,
     line: u32,
@@ -64,6 +65,7 @@ impl ShelvedStore {
             namespace: record.namespace.clone(),
             name: record.name.clone(),
             file: files.number(Arc::as_ptr(&record.file).addr(), || record.file.clone()),
+            revision: record.revision,
             line: record.line,
             checksum: record.checksum,
             document: record.document,
@@ -93,13 +95,18 @@ impl ShelvedStore {
             Packed { buffer: buffer.clone(), range: start - length..start }
         };
         let runs: Vec<Packed> = run_lengths.into_iter().map(next_run).collect();
-        let record = |ShelvedRecord { namespace, name, file, checksum, line, document, facts, cached }| {
+        let mut last: Option<Name> = None;
+        let mut record = |ShelvedRecord { namespace, name, revision, file, checksum, line, document, facts, cached }| {
             let cached = cached.and_then(|(run, range)| Some((runs.get(run)?.clone(), range)));
             let file = files.get(file)?.clone();
-            Some(Record { namespace, name, revision: 0, round: 0, checksum, file, line, document, facts, cached })
+            // Records that follow each other share their namespace again.
+            if last != namespace {
+                last = namespace;
+            }
+            Some(Record { namespace: last.clone(), name, revision, round: 0, checksum, file, line, document, facts, cached })
         };
         let of_kind = |(kind, records): (KindRef, Vec<ShelvedRecord>)| {
-            Some((kind, records.into_iter().map(record).collect::<Option<_>>()?))
+            Some((kind, records.into_iter().map(&mut record).collect::<Option<_>>()?))
         };
         Some(Store {
             kinds: kinds.into_iter().map(of_kind).collect::<Option<_>>()?,
@@ -107,5 +114,24 @@ impl ShelvedStore {
             dumps,
             is_plain_kubernetes,
         })
+    }
+}
+
+/// A small store as one value, with its packed texts.
+pub(crate) mod whole {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
+    use serde_bytes::ByteBuf;
+
+    use super::{ShelvedStore, Store};
+
+    pub(crate) fn serialize<S: Serializer>(store: &Store, to: S) -> Result<S::Ok, S::Error> {
+        let (shelved, runs) = ShelvedStore::of(store);
+        let texts: Vec<&[u8]> = runs.iter().map(|run| run.bytes()).collect();
+        (shelved, ByteBuf::from(texts.concat())).serialize(to)
+    }
+
+    pub(crate) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Store, D::Error> {
+        let (shelved, texts) = <(ShelvedStore, ByteBuf)>::deserialize(from)?;
+        shelved.into_store(texts.into_vec().into(), 0).ok_or_else(|| Error::custom("a record has no file"))
     }
 }

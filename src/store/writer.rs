@@ -25,7 +25,9 @@ pub(crate) struct Found<'f> {
 
 pub(crate) struct Writer<'w> {
     store: &'w mut Store,
-    intake: &'w mut Intake,
+    intake: &'w Intake,
+    /// Packed bytes that the cache may still take.
+    cache_room: &'w mut usize,
     file: Arc<File>,
     /// Shared by the objects that follow each other in it.
     namespace: Option<Name>,
@@ -35,8 +37,8 @@ pub(crate) struct Writer<'w> {
 }
 
 impl<'w> Writer<'w> {
-    pub(crate) fn new(store: &'w mut Store, intake: &'w mut Intake, file: File) -> Self {
-        Self { store, intake, file: Arc::new(file), namespace: None, run: Vec::new(), in_run: Vec::new() }
+    pub(crate) fn new(store: &'w mut Store, intake: &'w Intake, cache_room: &'w mut usize, file: File) -> Self {
+        Self { store, intake, cache_room, file: Arc::new(file), namespace: None, run: Vec::new(), in_run: Vec::new() }
     }
 
     pub(crate) fn intake(&self) -> &Intake {
@@ -74,7 +76,7 @@ impl<'w> Writer<'w> {
             facts: found.facts.map(Arc::new),
             cached: None,
         };
-        let Some((_, text)) = found.document.filter(|_| self.intake.caches(kind)) else {
+        let Some((_, text)) = found.document.filter(|_| *self.cache_room > 0 && self.intake.caches(kind)) else {
             return self.store.kinds.entry(kind.clone()).or_default().push(record);
         };
         let start = self.run.len() as u32;
@@ -90,7 +92,7 @@ impl<'w> Writer<'w> {
             return;
         }
         let packed = Packed::of(&self.run);
-        self.intake.cached_bytes += packed.bytes().len();
+        *self.cache_room = self.cache_room.saturating_sub(packed.bytes().len());
         self.run.clear();
         for (kind, record, range) in self.in_run.drain(..) {
             self.store.kinds.entry(kind).or_default().push(Record { cached: Some((packed.clone(), range)), ..record });

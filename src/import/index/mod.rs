@@ -29,14 +29,15 @@ const UNDIGESTED_GROUPS: [&str; 3] = ["apiextensions.k8s.io", "image.openshift.i
 /// Where the objects of one member go.
 pub(super) struct Destination<'d> {
     pub store: &'d mut Store,
-    pub intake: &'d mut Intake,
+    pub intake: &'d Intake,
+    pub cache_room: &'d mut usize,
     pub origin: &'d str,
     pub path: &'d Arc<str>,
 }
 
 impl Destination<'_> {
     fn writer(&mut self, syntax: Syntax) -> Writer<'_> {
-        Writer::new(self.store, self.intake, File { origin: self.origin.to_owned(), path: self.path.clone(), syntax })
+        Writer::new(self.store, self.intake, self.cache_room, File { origin: self.origin.to_owned(), path: self.path.clone(), syntax })
     }
 
     pub(super) fn indexer<'i>(&'i mut self, syntax: Syntax, expected: Expected<'i>) -> Indexer<'i> {

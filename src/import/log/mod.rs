@@ -11,10 +11,7 @@ mod standing;
 pub(crate) mod status;
 mod watchlist;
 
-use std::{
-    io::{self, BufRead},
-    sync::{Arc, LazyLock},
-};
+use std::sync::{Arc, LazyLock};
 
 use crash::CrashReader;
 pub(crate) use crash::crash_in;
@@ -70,6 +67,9 @@ pub(crate) struct Scanner<'a> {
     /// For a log that is given alone, or is the installer's: its operators and its runs.
     alone: Option<(InstallerReader, Runs<RunRecord>)>,
     extent: Extent,
+    /// Of the last line in the blocks so far.
+    number: u32,
+    pieces: Pieces,
 }
 
 impl<'a> Scanner<'a> {
@@ -95,24 +95,16 @@ impl<'a> Scanner<'a> {
             may_meet_status: is_operator || source.pasted,
             alone: is_installer.then(Default::default),
             extent: Extent::default(),
+            number: 0,
+            pieces: Pieces::default(),
             log: Log { path: path.clone(), source, ..Log::default() },
         }
     }
 
-    /// Scans a whole log. Returns how many lines were cut for their length.
-    pub(crate) fn read(&mut self, content: &mut dyn BufRead) -> io::Result<usize> {
-        self.read_beside(content, |_, _| {})
-    }
-
-    /// The same, and shows `beside` each line with its number.
-    pub(crate) fn read_beside(
-        &mut self,
-        content: &mut dyn BufRead,
-        mut beside: impl FnMut(u32, &[u8]),
-    ) -> io::Result<usize> {
-        let (mut number, mut pieces) = (0_u32, Pieces::default());
+    /// Takes the log's next lines, and shows `beside` each with its number.
+    pub(crate) fn take_block(&mut self, block: &[u8], mut beside: impl FnMut(u32, &[u8])) {
+        let (mut number, mut pieces) = (self.number, std::mem::take(&mut self.pieces));
         let may_be_broken = self.log.source.run == Run::Rotated;
-        lines::blocks(content, |block| {
             let mut last = None;
             self.may_meet_status = self.status.is_some() && (may_be_broken || may_tell_status(block));
             for line in lines::of(block) {
@@ -135,7 +127,7 @@ impl<'a> Scanner<'a> {
             if let Some((number, line)) = last {
                 self.note_last(number, line, None);
             }
-        })
+        (self.number, self.pieces) = (number, pieces);
     }
 
     /// Takes one line of a log that lies among other things in its file.

@@ -6,16 +6,21 @@ use std::sync::{
 };
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use serde::{Deserialize, Serialize};
 
 /// A DFA is three times as fast, and repays the time to build it after about this many bytes.
 const WORTH_A_DFA: usize = 8 << 20;
 /// It takes about 256 bytes for each byte of the fragments.
 const MOST_FOR_A_DFA: usize = 128 << 10;
 
+#[derive(Serialize, Deserialize)]
 pub struct Watchlist {
     fragments: Vec<String>,
+    #[serde(skip)]
     small: OnceLock<Option<AhoCorasick>>,
+    #[serde(skip)]
     fast: OnceLock<Option<AhoCorasick>>,
+    #[serde(skip)]
     scanned: AtomicUsize,
 }
 

@@ -33,30 +33,54 @@ pub(crate) fn drop_commands(start: &mut Vec<u8>) {
     start.splice(..length, blank);
 }
 
-/// Passes text on, and notes whether it has a table or a description, which a stream of objects or a log leaves out.
+/// Completes a sentence that starts with the path.
+pub(crate) fn is_over_the_limit() -> String {
+    format!("is over {} MiB or {} lines", limits::PASTE >> 20, limits::PASTE_LINES)
+}
+
+/// Notes whether a text has a table or a description, which a stream of objects or a log leaves out.
+pub(crate) struct Tables {
+    /// The end of the last piece, in which a header may have begun.
+    tail: Vec<u8>,
+    has_any: bool,
+}
+
+impl Default for Tables {
+    fn default() -> Self {
+        Self { tail: vec![b'\n'], has_any: false }
+    }
+}
+
+impl Tables {
+    pub(crate) fn look_in(&mut self, piece: &[u8]) {
+        const OVERLAP: usize = 12;
+        let (start, rest) = piece.split_at(piece.len().min(OVERLAP));
+        self.tail.extend(start);
+        self.has_any = self.has_any || has_later_tables(&self.tail) || has_later_tables(piece);
+        self.tail.extend(&rest[rest.len().saturating_sub(OVERLAP)..]);
+        self.tail.drain(..self.tail.len().saturating_sub(OVERLAP));
+    }
+
+    pub(crate) fn problem(&self, read_as: &str) -> Option<String> {
+        self.has_any.then(|| format!("{}, so it was read as {read_as}, without its tables. Give those apart", is_over_the_limit()))
+    }
+}
+
+/// Passes text on, and looks for tables in it.
 pub(crate) struct Watched<R> {
     text: R,
-    /// The end of the last read, in which a header may have begun.
-    tail: Vec<u8>,
-    pub has_tables: bool,
+    pub tables: Tables,
 }
 
 impl<R> Watched<R> {
     pub(crate) fn new(text: R) -> Self {
-        Self { text, tail: vec![b'\n'], has_tables: false }
+        Self { text, tables: Tables::default() }
     }
 }
 
 impl<R: Read> Read for Watched<R> {
     fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
-        const OVERLAP: usize = 12;
-        let length = self.text.read(into)?;
-        let (start, rest) = into[..length].split_at(length.min(OVERLAP));
-        self.tail.extend(start);
-        self.has_tables = self.has_tables || has_later_tables(&self.tail) || has_later_tables(&into[..length]);
-        self.tail.extend(&rest[rest.len().saturating_sub(OVERLAP)..]);
-        self.tail.drain(..self.tail.len().saturating_sub(OVERLAP));
-        Ok(length)
+        self.text.read(into).inspect(|&length| self.tables.look_in(&into[..length]))
     }
 }
 
@@ -72,7 +96,7 @@ mod tests {
             for size in 1..text.len() {
                 let mut watched = Watched::new(text.as_bytes());
                 while watched.read(&mut vec![0; size]).unwrap() > 0 {}
-                assert_eq!(watched.has_tables, has_tables, "{size}");
+                assert_eq!(watched.tables.has_any, has_tables, "{size}");
             }
         }
     }

@@ -3,11 +3,7 @@
 mod event;
 
 use event::AuditEvent;
-use std::{
-    cmp::Reverse,
-    io::{self, BufRead},
-    sync::Arc,
-};
+use std::{cmp::Reverse, sync::Arc};
 
 use rustc_hash::FxHashMap;
 
@@ -55,7 +51,7 @@ pub(in crate::import) struct AuditReader {
     samples: usize,
     lines: u32,
     /// Lines that are no audit events, and the first of them.
-    pub bad_lines: Option<(u32, u32)>,
+    bad_lines: Option<(u32, u32)>,
 }
 
 impl AuditReader {
@@ -63,12 +59,13 @@ impl AuditReader {
         Self { log: AuditLog { path: path.clone(), slot_minutes: 1, ..AuditLog::default() }, ..Self::default() }
     }
 
-    pub(in crate::import) fn read(&mut self, content: &mut dyn BufRead) -> io::Result<()> {
-        let outcome =
-            lines::blocks(content, |block| lines::of(block).for_each(|line| self.take(line.trim_ascii_end())));
-        // The server was still writing its last line.
-        self.bad_lines = self.bad_lines.filter(|&(_, first)| first < self.lines);
-        outcome.map(drop)
+    pub(in crate::import) fn take_block(&mut self, block: &[u8]) {
+        lines::of(block).for_each(|line| self.take(line.trim_ascii_end()));
+    }
+
+    /// The last line does not count, since the server was still writing it.
+    pub(in crate::import) fn bad_lines(&self) -> Option<(u32, u32)> {
+        self.bad_lines.filter(|&(_, first)| first < self.lines)
     }
 
     fn take(&mut self, line: &[u8]) {

@@ -1,0 +1,85 @@
+//! The command line's helpers: one thread for each core beyond the reader's own.
+
+use std::{
+    num::NonZeroUsize,
+    panic::{self, AssertUnwindSafe},
+    sync::mpsc::{Receiver, Sender, channel},
+    thread,
+};
+
+use clap::Args;
+
+use crate::{
+    Engine, Input,
+    archive::waiting::{Pending, at_once},
+    engine::Means,
+    explore::Library,
+    import::{
+        Parser,
+        crew::{Crew, Parsed},
+        parcel::{Helper, Parcel},
+    },
+};
+
+/// One reader cannot unpack fast enough for more.
+const MOST_USEFUL: usize = 8;
+
+/// As much as the main thread has, so that a deep document fares alike on both.
+const STACK: usize = 8 << 20;
+
+#[derive(Args, Clone, Copy, Default)]
+pub(crate) struct Threads {
+    /// How many threads read the input. One for each core, up to 8, if left out
+    #[arg(long, value_name = "NUMBER", env = "MUSTSEE_THREADS", value_parser = clap::value_parser!(u8).range(1..))]
+    threads: Option<u8>,
+}
+
+impl Threads {
+    pub(super) fn count(self) -> usize {
+        self.threads.map_or_else(|| thread::available_parallelism().map_or(1, NonZeroUsize::get).min(MOST_USEFUL), usize::from)
+    }
+
+    pub(super) fn read<'a>(self, engine: &mut Engine, inputs: &[Input<'a>], library: Option<&mut Library<'a>>, progress: &dyn Fn(u64)) {
+        let mut crew = ThreadCrew { wanted: self.count() - 1, inboxes: Vec::new(), answers: channel().1 };
+        at_once(engine.read_with(Means { crew: &mut crew, progress }, inputs, library));
+    }
+}
+
+/// Its threads end when it is dropped.
+struct ThreadCrew {
+    wanted: usize,
+    inboxes: Vec<Sender<Parcel>>,
+    answers: Receiver<thread::Result<Parsed>>,
+}
+
+impl Crew for ThreadCrew {
+    fn begin(&mut self, parser: &Parser) -> usize {
+        let (outbox, answers) = channel();
+        let start = |helper: usize| {
+            let ((inbox, parcels), parser, outbox) = (channel(), parser.clone(), outbox.clone());
+            // Where the system grants no more threads, fewer will do.
+            thread::Builder::new().stack_size(STACK).spawn(move || help(helper, &parser, parcels, &outbox)).ok().map(|_| inbox)
+        };
+        (self.inboxes, self.answers) = ((0..self.wanted).map_while(start).collect(), answers);
+        self.inboxes.len()
+    }
+
+    fn send(&mut self, helper: usize, parcel: Parcel) {
+        // A helper takes parcels for as long as it has an inbox.
+        let _ = self.inboxes[helper].send(parcel);
+    }
+
+    fn receive(&mut self, must_wait: bool) -> Pending<'_, Option<Parsed>> {
+        let answer = if must_wait { self.answers.recv().ok() } else { self.answers.try_recv().ok() };
+        Box::pin(std::future::ready(answer.map(|answer| answer.unwrap_or_else(|panic| panic::resume_unwind(panic)))))
+    }
+}
+
+/// A panic is passed on, since the reader would wait for ever.
+fn help(number: usize, parser: &Parser, parcels: Receiver<Parcel>, outbox: &Sender<thread::Result<Parsed>>) {
+    let mut helper = Helper::new(parser);
+    for Parcel { items, bytes } in parcels {
+        let batches = panic::catch_unwind(AssertUnwindSafe(|| helper.parse(items, &bytes)));
+        let _ = outbox.send(batches.map(|batches| Parsed { helper: number, batches, buffer: bytes }));
+    }
+}

@@ -1,0 +1,39 @@
+//! The threads or workers that parse beside the reader. The engine has none of its own, and is lent these.
+
+use super::{
+    batch::{Batch, Parser},
+    parcel::Parcel,
+};
+use crate::archive::waiting::Pending;
+
+pub(crate) trait Crew {
+    /// A read begins. Returns how many helpers there are.
+    fn begin(&mut self, parser: &Parser) -> usize;
+
+    fn send(&mut self, helper: usize, parcel: Parcel);
+
+    /// Each helper answers its parcels in their order. Unless it must wait, it gives only an answer that has come.
+    fn receive(&mut self, must_wait: bool) -> Pending<'_, Option<Parsed>>;
+}
+
+pub(crate) struct Parsed {
+    pub helper: usize,
+    pub batches: Vec<Batch>,
+    /// The parcel's own, to be filled again.
+    pub buffer: Vec<u8>,
+}
+
+/// The reader does it all.
+pub(crate) struct NoCrew;
+
+impl Crew for NoCrew {
+    fn begin(&mut self, _: &Parser) -> usize {
+        0
+    }
+
+    fn send(&mut self, _: usize, _: Parcel) {}
+
+    fn receive(&mut self, _: bool) -> Pending<'_, Option<Parsed>> {
+        Box::pin(std::future::ready(None))
+    }
+}

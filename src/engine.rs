@@ -18,10 +18,16 @@ use crate::{
         waiting::{WaitingVisitor, at_once},
     },
     explore::{Library, Scope},
-    import::{Gather, Importer, Watchlist, crew::{Crew, NoCrew}, origin::unique_name, pipeline::Pipeline, prow},
+    import::{
+        Gather, Importer, Watchlist,
+        crew::{Crew, NoCrew},
+        origin::unique_name,
+        pipeline::Pipeline,
+        prow,
+    },
     model::Layout,
     report::{
-        Analysis, Failure, Report, build,
+        Analysis, Facts, Failure, Report, build,
         notes::saved_cases::SavedCases,
         received::{Received, Sieve},
     },
@@ -47,6 +53,37 @@ pub enum Selection {
 pub(crate) struct Means<'m> {
     pub crew: &'m mut dyn Crew,
     pub progress: &'m dyn Fn(u64),
+    pub on_merged: &'m dyn Fn(SoFar),
+}
+
+/// A read that is under way.
+#[cfg_attr(not(feature = "web"), allow(dead_code))]
+pub(crate) struct SoFar<'s> {
+    importer: &'s Importer,
+    signatures: &'s Signatures,
+}
+
+/// What the part of a cluster that has been read says. The rest may overturn it.
+#[cfg_attr(not(feature = "web"), allow(dead_code))]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Provisional {
+    pub cluster: Vec<String>,
+    /// The titles of the first few root findings.
+    pub suspects: Vec<String>,
+}
+
+#[cfg_attr(not(feature = "web"), allow(dead_code))]
+impl SoFar<'_> {
+    pub(crate) fn provisional(&self) -> Option<Provisional> {
+        let Gather { cluster, store, .. } = &self.importer.glimpse()?;
+        // Without the version or a Node, there is no cluster to speak of yet.
+        if cluster.version().is_none() && cluster.nodes.is_empty() {
+            return None;
+        }
+        let findings = rules::diagnose(&Case::with_store(cluster, store, self.signatures));
+        let suspects = findings.into_iter().filter(|one| one.is_root_cause()).take(3).map(|one| one.title);
+        Some(Provisional { cluster: Facts::of(cluster, store).phrases(), suspects: suspects.collect() })
+    }
 }
 
 pub struct Engine {
@@ -99,17 +136,22 @@ impl Engine {
     /// Of two copies of an object that are otherwise equal in rank, the one of the later call counts. A name that is
     /// taken gets a number, as in `out.txt (2)`. A saved report or a link that is given alone becomes the report.
     pub fn read(&mut self, inputs: &[Input], progress: &dyn Fn(u64)) {
-        at_once(self.read_with(Means { crew: &mut NoCrew, progress }, inputs, None));
+        at_once(self.read_with(Means { crew: &mut NoCrew, progress, on_merged: &|_| {} }, inputs, None));
     }
 
     /// The same, and notes in `library` how to read every file again.
     pub fn read_into<'a>(&mut self, library: &mut Library<'a>, inputs: &[Input<'a>], progress: &dyn Fn(u64)) {
-        at_once(self.read_with(Means { crew: &mut NoCrew, progress }, inputs, Some(library)));
+        at_once(self.read_with(Means { crew: &mut NoCrew, progress, on_merged: &|_| {} }, inputs, Some(library)));
     }
 
     /// Either of them, with helpers.
-    pub(crate) async fn read_with<'a>(&mut self, means: Means<'_>, inputs: &[Input<'a>], mut library: Option<&mut Library<'a>>) {
-        let Means { crew, progress } = means;
+    pub(crate) async fn read_with<'a>(
+        &mut self,
+        means: Means<'_>,
+        inputs: &[Input<'a>],
+        mut library: Option<&mut Library<'a>>,
+    ) {
+        let Means { crew, progress, on_merged } = means;
         let names: Vec<&str> = inputs.iter().map(|input| &*input.name).collect();
         let head = |index: usize| {
             let mut head = Vec::new();
@@ -122,7 +164,8 @@ impl Engine {
         self.last_origins.clear();
         self.importer.index_all(library.is_some());
         self.importer.next_round();
-        let (parser, on_merged) = (self.importer.parser(), |_: &Importer| {});
+        let (parser, signatures) = (self.importer.parser(), &self.signatures);
+        let on_merged = |importer: &Importer| on_merged(SoFar { importer, signatures });
         let mut pipeline = Pipeline::new(&mut self.importer, &parser, crew, &on_merged);
         let mut new_origin = |name: &str| {
             // Two files may have one name.
@@ -153,7 +196,8 @@ impl Engine {
             let mut sieve =
                 Sieve { importer: &mut pipeline, origin: &origin, received: &mut received, runs: &mut self.runs };
             if !in_folder || sieve.wants(&path, None) {
-                archive::walk_waiting(&path, in_folder, &mut stream, &mut sieve, library.is_some().then_some(&index)).await;
+                archive::walk_waiting(&path, in_folder, &mut stream, &mut sieve, library.is_some().then_some(&index))
+                    .await;
             } else if library.is_some() {
                 index.replace(listing::index_of_unwanted(&path, size, &mut stream));
             }
@@ -189,9 +233,9 @@ impl Engine {
     }
 
     /// The verdict on these alone. Making an engine takes longer than a small run does, so one serves many.
-    pub(crate) fn analyse_afresh(&mut self, inputs: &[Input], progress: &dyn Fn(u64)) -> Result<Analysis, Failure> {
+    pub(crate) async fn analyse_afresh(&mut self, means: Means<'_>, inputs: &[Input<'_>]) -> Result<Analysis, Failure> {
         self.clear();
-        self.read(inputs, progress);
+        self.read_with(means, inputs, None).await;
         let analysis = self.analyse(&Selection::Newest);
         self.clear();
         analysis
@@ -338,4 +382,73 @@ fn analysis(gathers: &[Gather], reported: usize, signatures: &Signatures, focus:
     };
     let clusters = (0..gathers.len()).map(choice).collect();
     build::analysis(&gathers[reported], &case, detailed, clusters)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    use crate::{
+        archive::waiting::Pending,
+        import::{
+            Parser,
+            crew::Parsed,
+            parcel::{Helper, Parcel, wire},
+        },
+        synthetic,
+        text::time::Time,
+    };
+
+    /// Answers as late as it may, the last helper first, and through the bytes that a worker would send.
+    #[derive(Default)]
+    struct Tardy {
+        parser: Vec<u8>,
+        waiting: [std::collections::VecDeque<Parcel>; 2],
+        answered: usize,
+    }
+
+    impl Crew for Tardy {
+        fn begin(&mut self, parser: &Parser) -> usize {
+            self.parser = postcard::to_allocvec(parser).unwrap();
+            2
+        }
+
+        fn send(&mut self, helper: usize, parcel: Parcel) -> Vec<u8> {
+            self.waiting[helper].push_back(parcel);
+            Vec::new()
+        }
+
+        fn receive(&mut self, must_wait: bool) -> Pending<'_, Option<Parsed>> {
+            let helper = self.waiting.iter().rposition(|parcels| must_wait && !parcels.is_empty());
+            let parsed = helper.map(|helper| {
+                let Parcel { items, bytes } = self.waiting[helper].pop_front().unwrap();
+                let batches = Helper::new(&postcard::from_bytes(&self.parser).unwrap()).parse(items, &bytes);
+                self.answered += 1;
+                Parsed { helper, batches: wire::decode(&wire::encode(&batches).unwrap()).unwrap() }
+            });
+            Box::pin(std::future::ready(parsed))
+        }
+    }
+
+    #[test]
+    fn batches_that_come_late_and_as_bytes_give_the_same_report_and_a_provisional_one() {
+        let mut lab = synthetic::example("demo", Time(1_741_600_800));
+        for namespace in ["a", "m", "z"] {
+            lab.raw_log([namespace, "app", "app"], "current", &"some calm words\n".repeat(70_000));
+        }
+        lab.raw_log(["zz", "app", "app"], "current", &"some calm words\n".repeat(70_000));
+        let (archive, last) = (lab.tar(), RefCell::new(None));
+        let inputs = [Input::from_bytes("a.tar", &archive)];
+        let (mut alone, mut helped, mut crew) = (Engine::default(), Engine::default(), Tardy::default());
+        alone.read(&inputs, &|_| {});
+        let on_merged = |so_far: SoFar| drop(last.replace(so_far.provisional()));
+        at_once(helped.read_with(Means { crew: &mut crew, progress: &|_| {}, on_merged: &on_merged }, &inputs, None));
+        let report = alone.report(&Selection::Newest).unwrap();
+        assert_eq!((helped.report(&Selection::Newest).unwrap(), crew.answered), (report.clone(), 4));
+        let provisional = last.into_inner().unwrap();
+        assert_eq!(
+            (&provisional.suspects[0], provisional.cluster),
+            (&report.findings[0].title, report.cluster.phrases())
+        );
+    }
 }

@@ -17,9 +17,13 @@ pub(crate) struct Crc {
 
 impl Crc {
     pub(crate) fn update(&mut self, bytes: &[u8]) {
+        if cfg!(target_family = "wasm") { self.update_by_xor(bytes) } else { self.sum = by_zlib(self.sum, bytes) }
+    }
+
+    fn update_by_xor(&mut self, bytes: &[u8]) {
         let folded = bytes.len().saturating_sub(TAIL) / BLOCK * BLOCK;
         if folded < 2 * TAIL {
-            self.sum = by_table(self.sum, bytes);
+            self.sum = by_zlib(self.sum, bytes);
             return;
         }
         self.scratch.resize(self.scratch.len().max(TAIL + bytes.len()), 0);
@@ -44,7 +48,7 @@ impl Crc {
                 *word = (u128::from_ne_bytes(*word) ^ u128::from_ne_bytes(*copy)).to_ne_bytes();
             }
         }
-        self.sum = by_table(u32::MAX, rest);
+        self.sum = by_zlib(u32::MAX, rest);
     }
 
     /// The checksum so far. It starts again from there.
@@ -53,7 +57,6 @@ impl Crc {
     }
 }
 
-/// In explicit vectors, since the page is built for size, which leaves loops unvectorised.
 fn xor(into: &mut [u8], sources: [&[u8]; 5]) {
     let (into, _) = into.as_chunks_mut::<64>();
     let [a, b, c, d, e] = sources.map(|source| &source.as_chunks::<64>().0[..into.len()]);
@@ -63,7 +66,8 @@ fn xor(into: &mut [u8], sources: [&[u8]; 5]) {
     }
 }
 
-fn by_table(sum: u32, bytes: &[u8]) -> u32 {
+/// With the processor's own instructions, or else by table.
+fn by_zlib(sum: u32, bytes: &[u8]) -> u32 {
     zlib_rs::crc32::crc32(sum, bytes)
 }
 
@@ -75,7 +79,7 @@ mod tests {
         let (mut fast, mut table) = (super::Crc::default(), flate2::Crc::new());
         for _ in 0..40 {
             let bytes: Vec<u8> = (0..random.usize(..50_000)).map(|_| random.u8(..)).collect();
-            fast.update(&bytes);
+            fast.update_by_xor(&bytes);
             table.update(&bytes);
         }
         assert_eq!(fast.take(), table.sum());

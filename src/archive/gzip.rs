@@ -67,6 +67,15 @@ impl Checkpoints {
             .rfind(|one| one.seam.is_some() || one.copy.is_some())
     }
 
+    /// Those from which these offsets are reached. They must be in order. None if one cannot be written down.
+    #[cfg(any(feature = "web", test))]
+    pub(super) fn leading_to(&self, offsets: impl Iterator<Item = u64>) -> Option<Self> {
+        let mut wanted: Vec<&Checkpoint> = offsets.filter_map(|offset| self.before(offset)).collect();
+        wanted.dedup_by_key(|one| one.at.plain);
+        let written = |one: &Checkpoint| Some(Checkpoint { at: one.at, seam: Some(one.seam.clone()?), copy: None });
+        Some(Self { all: wanted.into_iter().map(written).collect::<Option<_>>()?, doublings: 0 })
+    }
+
     /// By how many bytes the next one is late. None if it is not due.
     fn lateness(&self, at: Offsets) -> Option<u64> {
         (at.plain - self.all.last().map_or(0, |last| last.at.plain)).checked_sub(Self::FIRST_SPAN << self.doublings)

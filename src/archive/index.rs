@@ -37,7 +37,7 @@ pub struct Index {
     entry: (Mark, usize),
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Member {
     pub path: String,
     pub size: Option<u64>,
@@ -53,6 +53,18 @@ impl Index {
         let mut index = Self::default();
         index.add(path, Some(size), false);
         index
+    }
+
+    /// For reading only these members, from their starts. None if that would mean unpacking all before them.
+    #[cfg(any(feature = "web", test))]
+    pub(crate) fn excerpt(&self, members: impl Iterator<Item = usize>) -> Option<Self> {
+        if !matches!(self.layers[..], [] | [Format::Gzip]) {
+            return None;
+        }
+        let members: Vec<Member> = members.map(|member| self.members[member].clone()).collect();
+        let starts = members.iter().filter_map(|member| Some(member.entry.as_ref()?.0.start));
+        let checkpoints = Rc::new(self.checkpoints.borrow().leading_to(starts)?.into());
+        Some(Self { members, layers: self.layers.clone(), is_zip: self.is_zip, checkpoints, ..Self::default() })
     }
 
     pub(super) fn begin_entry(&mut self) {

@@ -28,7 +28,7 @@ pub(crate) struct Step {
 }
 
 /// All that it takes to go on from between two blocks.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Seam {
     /// The start of the next block, which lay in the last byte that was read.
     bit_count: u8,

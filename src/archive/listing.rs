@@ -8,7 +8,12 @@ use std::{
     io::{self, BufRead, Read},
 };
 
-use super::{Spot, Visitor, Walker, buffered, index::Index, waiting::{NeverWaiting, at_once}, walk};
+use super::{
+    Spot, Visitor, Walker, buffered,
+    index::Index,
+    waiting::{NeverWaiting, at_once},
+    walk,
+};
 
 /// Wants nothing, so that a walk only fills the index.
 #[derive(Default)]

@@ -49,7 +49,13 @@ pub fn walk(
     at_once(walk_waiting(path, in_folder, input, &mut NeverWaiting(visitor), index));
 }
 
-pub(crate) async fn walk_waiting(path: &str, in_folder: bool, input: &mut dyn Read, visitor: &mut dyn WaitingVisitor, index: Option<&RefCell<Index>>) {
+pub(crate) async fn walk_waiting(
+    path: &str,
+    in_folder: bool,
+    input: &mut dyn Read,
+    visitor: &mut dyn WaitingVisitor,
+    index: Option<&RefCell<Index>>,
+) {
     let (budget, listing_budget) = (Budget::default(), &Budget::default());
     let mut counted = BufReader::with_capacity(BUFFER, budget.count_input(input));
     let mut walker = Walker { visitor, budget: &budget, listing_budget, members: 0, outermost: path, index };
@@ -207,19 +213,19 @@ impl Walker<'_> {
 
 /// Completes a sentence that starts with `path`, which may be that of a member.
 pub(crate) fn problem(path: &str, is_inner: bool, error: &io::Error) -> String {
-        match error.kind() {
-            ErrorKind::Unsupported => error.to_string(),
-            ErrorKind::OutOfMemory => window_too_large().to_string(),
-            ErrorKind::UnexpectedEof if is_inner && parts::stem(path).is_some() => {
-                "is one part of a split archive. Unpack the archive around it, and give all parts together".to_owned()
-            }
-            ErrorKind::UnexpectedEof => format!(
-                "is truncated: it ends early{}. The download was cut, or a part is missing",
-                error.get_ref().and_then(|inner| inner.downcast_ref::<Stopped>()).map_or("", |stop| &stop.place)
-            ),
-            ErrorKind::InvalidData | ErrorKind::InvalidInput => format!("is corrupt: {error}"),
-            _ => format!("could not be read: {error}"),
+    match error.kind() {
+        ErrorKind::Unsupported => error.to_string(),
+        ErrorKind::OutOfMemory => window_too_large().to_string(),
+        ErrorKind::UnexpectedEof if is_inner && parts::stem(path).is_some() => {
+            "is one part of a split archive. Unpack the archive around it, and give all parts together".to_owned()
         }
+        ErrorKind::UnexpectedEof => format!(
+            "is truncated: it ends early{}. The download was cut, or a part is missing",
+            error.get_ref().and_then(|inner| inner.downcast_ref::<Stopped>()).map_or("", |stop| &stop.place)
+        ),
+        ErrorKind::InvalidData | ErrorKind::InvalidInput => format!("is corrupt: {error}"),
+        _ => format!("could not be read: {error}"),
+    }
 }
 
 fn buffered<R: Read>(reader: R) -> BufReader<R> {

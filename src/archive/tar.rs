@@ -20,7 +20,12 @@ pub(super) async fn walk(walker: &mut Walker<'_>, spot: Spot<'_>, archive: &mut 
     members(walker, spot, archive, &mut name).await.map_err(|error| Stopped::at(error, &name))
 }
 
-async fn members(walker: &mut Walker<'_>, spot: Spot<'_>, archive: &mut dyn BufRead, name: &mut String) -> io::Result<()> {
+async fn members(
+    walker: &mut Walker<'_>,
+    spot: Spot<'_>,
+    archive: &mut dyn BufRead,
+    name: &mut String,
+) -> io::Result<()> {
     let mut extension = Extension::default();
     let mut block = Vec::with_capacity(BLOCK);
     let mut end = End::default();

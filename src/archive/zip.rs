@@ -35,7 +35,12 @@ pub(super) async fn walk(walker: &mut Walker<'_>, spot: Spot<'_>, archive: &mut 
     outcome.map_err(|error| Stopped::at(error, &name))
 }
 
-async fn members(walker: &mut Walker<'_>, spot: Spot<'_>, archive: &mut dyn BufRead, name: &mut String) -> io::Result<()> {
+async fn members(
+    walker: &mut Walker<'_>,
+    spot: Spot<'_>,
+    archive: &mut dyn BufRead,
+    name: &mut String,
+) -> io::Result<()> {
     let mut seen = Seen::default();
     loop {
         walker.end_entry(spot, name);
@@ -87,7 +92,10 @@ async fn sized_member(
     archive: &mut dyn BufRead,
 ) -> io::Result<Option<u32>> {
     let mut packed = Window::new(archive, entry.packed_size);
-    let read = match decoder(entry, &mut packed) { Ok(plain) => visit(walker, spot, entry, plain).await, Err(error) => Err(error), };
+    let read = match decoder(entry, &mut packed) {
+        Ok(plain) => visit(walker, spot, entry, plain).await,
+        Err(error) => Err(error),
+    };
     let checksum = match read {
         Err(error) if packed.archive_failed || walker.is_over_limit() => return Err(error),
         Err(error) => {
@@ -100,14 +108,21 @@ async fn sized_member(
 }
 
 /// Gives the member to the visitor, and returns its checksum and size.
-async fn visit(walker: &mut Walker<'_>, spot: Spot<'_>, entry: &LocalHeader, plain: impl Read) -> io::Result<(u32, u64)> {
+async fn visit(
+    walker: &mut Walker<'_>,
+    spot: Spot<'_>,
+    entry: &LocalHeader,
+    plain: impl Read,
+) -> io::Result<(u32, u64)> {
     let mut summed = Summed { plain, checksum: flate2::Crc::new(), size: 0, failed: false };
     let mut content = walker.budget.limit(buffered(&mut summed));
     if !entry.name.ends_with('/') {
         let size = (!entry.has_descriptor).then_some(entry.size);
-        walker.member(spot, &entry.name, size, &mut content, |content| {
-            content.is_exceeded() || content.get_ref().get_ref().failed
-        }).await?;
+        walker
+            .member(spot, &entry.name, size, &mut content, |content| {
+                content.is_exceeded() || content.get_ref().get_ref().failed
+            })
+            .await?;
     }
     drain(&mut content)?;
     Ok((summed.checksum.sum(), summed.size))

@@ -37,7 +37,7 @@ pub(super) enum Command {
 
 pub(super) enum Invocation {
     Verdict(Box<Arguments>),
-    Command(Command),
+    Command(Box<Command>),
     Print(String),
 }
 
@@ -60,13 +60,13 @@ impl Invocation {
                     command {0}, give --from or go to another folder.",
                 words[1].display()
             )),
-            Some(1) => return Self::Command(parsed(&words).unwrap_or_else(|mistake| mistake.exit())),
+            Some(1) => return Self::Command(parsed(&words).unwrap_or_else(|mistake| mistake.exit()).into()),
             // As with oc, flags may come first.
             Some(at) if names_a_gather && words[1].as_encoded_bytes().starts_with(b"-") => {
                 let mut turned = words.clone();
                 turned[1..=at].rotate_right(1);
                 match parsed(&turned) {
-                    Ok(command) => return Self::Command(command),
+                    Ok(command) => return Self::Command(command.into()),
                     Err(mistake) if !Path::new(&words[at]).exists() => mistake.exit(),
                     Err(_) => {}
                 }

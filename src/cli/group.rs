@@ -12,6 +12,9 @@ use clap::{Args, ValueEnum};
 use super::{inputs, rules::Packs, terminal};
 use crate::{
     Engine, Failure, Input,
+    archive::waiting::at_once,
+    engine::Means,
+    import::crew::NoCrew,
     report::{
         junit::{self, Ending, TestCase},
         runs::{Grouping, Run, RunRow, Standing},
@@ -130,13 +133,17 @@ impl Group {
     }
 
     fn read_one(&self, path: &PathBuf, engine: &mut Option<Engine>) -> Run {
-        let analyse = |inputs: &[Input]| {
+        let mut analyse = |inputs: &[Input]| {
             let own = engine.take().map_or_else(|| self.packs.signatures().map(Engine::new), Ok)?;
-            engine.insert(own).analyse_afresh(inputs, &|_| {})
+            at_once(
+                engine
+                    .insert(own)
+                    .analyse_afresh(Means { crew: &mut NoCrew, progress: &|_| {}, on_merged: &|_| {} }, inputs),
+            )
         };
         let name = path.to_string_lossy();
         match inputs::collect(std::slice::from_ref(path)) {
-            Ok(inputs) => Run::read(&name, &inputs, analyse),
+            Ok(inputs) => Run::of_saved(&name, &inputs).unwrap_or_else(|| Run::of(&name, analyse(&inputs))),
             Err(failure) => Run::unreadable(&name, &failure),
         }
     }

@@ -36,12 +36,24 @@ pub(crate) struct Threads {
 
 impl Threads {
     pub(super) fn count(self) -> usize {
-        self.threads.map_or_else(|| thread::available_parallelism().map_or(1, NonZeroUsize::get).min(MOST_USEFUL), usize::from)
+        self.threads
+            .map_or_else(|| thread::available_parallelism().map_or(1, NonZeroUsize::get).min(MOST_USEFUL), usize::from)
     }
 
-    pub(super) fn read<'a>(self, engine: &mut Engine, inputs: &[Input<'a>], library: Option<&mut Library<'a>>, progress: &dyn Fn(u64)) {
-        let mut crew = ThreadCrew { wanted: self.count() - 1, inboxes: Vec::new(), answers: channel().1 };
-        at_once(engine.read_with(Means { crew: &mut crew, progress }, inputs, library));
+    pub(super) fn read<'a>(
+        self,
+        engine: &mut Engine,
+        inputs: &[Input<'a>],
+        library: Option<&mut Library<'a>>,
+        progress: &dyn Fn(u64),
+    ) {
+        let mut crew = ThreadCrew {
+            wanted: self.count() - 1,
+            inboxes: Vec::new(),
+            answers: channel().1,
+            spare_buffers: Vec::new(),
+        };
+        at_once(engine.read_with(Means { crew: &mut crew, progress, on_merged: &|_| {} }, inputs, library));
     }
 }
 
@@ -49,8 +61,12 @@ impl Threads {
 struct ThreadCrew {
     wanted: usize,
     inboxes: Vec<Sender<Parcel>>,
-    answers: Receiver<thread::Result<Parsed>>,
+    answers: Receiver<Answer>,
+    spare_buffers: Vec<Vec<u8>>,
 }
+
+/// With the parcel's buffer, to be filled again.
+type Answer = (thread::Result<Parsed>, Vec<u8>);
 
 impl Crew for ThreadCrew {
     fn begin(&mut self, parser: &Parser) -> usize {
@@ -58,28 +74,39 @@ impl Crew for ThreadCrew {
         let start = |helper: usize| {
             let ((inbox, parcels), parser, outbox) = (channel(), parser.clone(), outbox.clone());
             // Where the system grants no more threads, fewer will do.
-            thread::Builder::new().stack_size(STACK).spawn(move || help(helper, &parser, parcels, &outbox)).ok().map(|_| inbox)
+            thread::Builder::new()
+                .stack_size(STACK)
+                .spawn(move || help(helper, &parser, parcels, &outbox))
+                .ok()
+                .map(|_| inbox)
         };
         (self.inboxes, self.answers) = ((0..self.wanted).map_while(start).collect(), answers);
         self.inboxes.len()
     }
 
-    fn send(&mut self, helper: usize, parcel: Parcel) {
+    fn send(&mut self, helper: usize, parcel: Parcel) -> Vec<u8> {
         // A helper takes parcels for as long as it has an inbox.
         let _ = self.inboxes[helper].send(parcel);
+        self.spare_buffers.pop().unwrap_or_default()
     }
 
     fn receive(&mut self, must_wait: bool) -> Pending<'_, Option<Parsed>> {
         let answer = if must_wait { self.answers.recv().ok() } else { self.answers.try_recv().ok() };
-        Box::pin(std::future::ready(answer.map(|answer| answer.unwrap_or_else(|panic| panic::resume_unwind(panic)))))
+        let parsed = answer.map(|(parsed, mut buffer)| {
+            buffer.clear();
+            buffer.shrink_to(Parcel::ROOM);
+            self.spare_buffers.push(buffer);
+            parsed.unwrap_or_else(|panic| panic::resume_unwind(panic))
+        });
+        Box::pin(std::future::ready(parsed))
     }
 }
 
 /// A panic is passed on, since the reader would wait for ever.
-fn help(number: usize, parser: &Parser, parcels: Receiver<Parcel>, outbox: &Sender<thread::Result<Parsed>>) {
+fn help(number: usize, parser: &Parser, parcels: Receiver<Parcel>, outbox: &Sender<Answer>) {
     let mut helper = Helper::new(parser);
     for Parcel { items, bytes } in parcels {
         let batches = panic::catch_unwind(AssertUnwindSafe(|| helper.parse(items, &bytes)));
-        let _ = outbox.send(batches.map(|batches| Parsed { helper: number, batches, buffer: bytes }));
+        let _ = outbox.send((batches.map(|batches| Parsed { helper: number, batches }), bytes));
     }
 }

@@ -82,7 +82,10 @@ impl Explorer<'_> {
     /// The views for which the input has nothing, beyond those that the report's checks tell of.
     pub(crate) fn empty_views(&self) -> Vec<String> {
         let lacks = |kind: &str| self.objects().kind(kind).is_none();
+        let digests = &self.library.store.digests;
         let views = [
+            ("certificates", lacks("Secret") && lacks("ConfigMap")),
+            ("api", digests.audit_logs.is_empty() && digests.api_uses.is_empty() && digests.priority_levels.is_empty()),
             ("events", lacks("Event")),
             ("machineconfigs", lacks("MachineConfig") && lacks("MachineConfigPool")),
             ("resources", self.objects().kinds().next().is_none()),

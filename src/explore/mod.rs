@@ -3,6 +3,8 @@
 //! Credentials are masked in every answer, unless the query names the one piece to reveal.
 
 #[cfg(any(feature = "web", test))]
+pub(crate) mod chores;
+#[cfg(any(feature = "web", test))]
 #[cfg_attr(not(feature = "web"), allow(dead_code))]
 pub(crate) mod extras;
 pub(crate) mod figure;
@@ -76,6 +78,8 @@ pub struct Explorer<'a> {
     log_view: Option<LogView>,
     /// Of the files of the last step of a search.
     whereabouts: Vec<search::Whereabouts>,
+    /// The step that is asked for next, if helpers have shared it.
+    searched_ahead: Option<Hits>,
     #[cfg(any(feature = "web", test))]
     names: OnceCell<crate::query::mentions::Names>,
 }
@@ -124,6 +128,9 @@ impl<'a> Explorer<'a> {
     }
 
     fn search(&mut self, route: &Route, from: usize) -> Hits {
+        if let Some(hits) = self.searched_ahead.take() {
+            return hits;
+        }
         self.whereabouts.clear();
         let hits = search::step(&self.library, route, from, &mut self.whereabouts);
         Hits { mistake: self.trouble().map(|trouble| trouble.to_string()).or(hits.mistake), ..hits }

@@ -2,7 +2,13 @@
 
 use std::{cmp::Reverse, collections::BTreeMap, sync::Arc};
 
-use super::{coverage, dumps, facts::{Collected, Collection, Facts}, mentions, misfit, objects::event, origin::Origin};
+use super::{
+    coverage, dumps,
+    facts::{Collected, Collection, Facts},
+    mentions, misfit,
+    objects::event,
+    origin::Origin,
+};
 use crate::{
     model::{Cluster, Dump, Gap, Layout, Object, Objects, Round, Stamp, Transition, TransitionSource},
     store::Store,
@@ -221,6 +227,7 @@ fn merged(
     gaps.sort();
     gaps.dedup();
     gaps.extend(parts.iter().filter_map(|(_, facts)| facts.misfit.clone()));
+    gaps.extend(super::budget::gap(parts.iter().flat_map(|(_, facts)| &facts.set_aside).collect()));
 
     let (opened, dumps): (Vec<Opened>, Vec<Option<Dump>>) =
         parts.iter().filter(|(_, facts)| facts.files > 0).map(|part| (opened(*part), part.0.dump)).unzip();

@@ -59,9 +59,16 @@ impl Task {
     pub(super) fn route(&self) -> Route<'_> {
         let route = route(&self.path);
         match self.cluster_info_root {
-            Some(root) => Route { layout: Dump::LAYOUT, dump: Some(Dump::ClusterInfo), root: &self.path[..root], content: Content::ClusterInfo },
+            Some(root) => Route {
+                layout: Dump::LAYOUT,
+                dump: Some(Dump::ClusterInfo),
+                root: &self.path[..root],
+                content: Content::ClusterInfo,
+            },
             // Someone who gives this log alone wants it read as any other.
-            None if route.content == Content::CollectorLog && self.is_picked => Route { layout: Layout::Loose, content: Content::Unknown, ..route },
+            None if route.content == Content::CollectorLog && self.is_picked => {
+                Route { layout: Layout::Loose, content: Content::Unknown, ..route }
+            }
             None => route,
         }
     }
@@ -77,13 +84,25 @@ impl Parser {
     /// What came before an error is in the batch all the same.
     pub(super) fn parse(&self, task: &Task, content: &mut dyn BufRead) -> (Batch, io::Result<()>) {
         let (mut batch, mut cache_room) = (Batch::of(task), task.cache_room);
-        let destination = Destination { store: &mut batch.store, intake: &self.intake, cache_room: &mut cache_room, origin: &task.origin, path: &task.path };
+        let destination = Destination {
+            store: &mut batch.store,
+            intake: &self.intake,
+            cache_room: &mut cache_room,
+            origin: &task.origin,
+            path: &task.path,
+        };
         let outcome = self.read(task, content, destination, &mut batch.facts);
         batch.cached_bytes = task.cache_room - cache_room;
         (batch, outcome)
     }
 
-    fn read(&self, task: &Task, content: &mut dyn BufRead, mut destination: Destination, facts: &mut Option<Facts>) -> io::Result<()> {
+    fn read(
+        &self,
+        task: &Task,
+        content: &mut dyn BufRead,
+        mut destination: Destination,
+        facts: &mut Option<Facts>,
+    ) -> io::Result<()> {
         let (route, report) = (task.route(), ToolReport::at(&task.path, &self.intake));
         let mut report_text = Vec::new();
         if let Some(report) = report {
@@ -98,7 +117,14 @@ impl Parser {
         let mut replayed = report_text.as_slice();
         let content: &mut dyn BufRead = if report.is_some() { &mut replayed } else { content };
         if task.is_typed {
-            return member::read(facts.get_or_insert_default(), destination, route, content, &self.watchlist, task.is_picked);
+            return member::read(
+                facts.get_or_insert_default(),
+                destination,
+                route,
+                content,
+                &self.watchlist,
+                task.is_picked,
+            );
         }
         if index::is_worth_indexing(&task.path, &route, &self.intake)
             && let Some(bytes) = member::index(destination, content)?

@@ -6,7 +6,7 @@ use super::collector_log::is_cut_short;
 use crate::{
     model::{Cluster, Dump, Gap, GapKind, Kind, Layout},
     store::Store,
-    text::words::list,
+    text::words::{count, list},
 };
 
 /// A kind of object that the input has none of.
@@ -50,13 +50,15 @@ enum Lack {
     KindsOfLine {
         path: String,
     },
+    /// So many pods found no room in memory.
+    RoomForPods(usize),
 }
 
 /// Whether the absence of findings means that the cluster is healthy.
 pub(crate) fn is_whole(cluster: &Cluster, store: &Store, gaps: &[Gap]) -> bool {
     let is_tolerable = |lack: &Lack| match lack {
         Lack::Kind(kind) => !kind.is_essential,
-        Lack::RecentCsrs | Lack::Insights | Lack::KindsOfLine { .. } => true,
+        Lack::RecentCsrs | Lack::Insights | Lack::KindsOfLine { .. } | Lack::RoomForPods(_) => true,
         Lack::Namespaces | Lack::Objects | Lack::PodLogs | Lack::SomePodLogs { .. } | Lack::Collector => false,
     };
     lacks(cluster, store).iter().all(is_tolerable)
@@ -90,10 +92,15 @@ fn lacks(cluster: &Cluster, store: &Store) -> Vec<Lack> {
         (!has_pod_logs).then_some(Lack::PodLogs),
         unlogged.map(|(lacking, all)| Lack::SomePodLogs { lacking, all }),
         has_layout(Layout::Insights).then_some(Lack::Insights),
+        room_for_pods(cluster),
         (!has_layout(Layout::MustGather) && !has_layout(Layout::CiArtifacts)).then_some(Lack::Collector),
     ];
     let capped = cluster.logs.iter().filter(|log| log.is_capped).take(20);
     lacks.into_iter().flatten().chain(capped.map(|log| Lack::KindsOfLine { path: log.path.to_string() })).collect()
+}
+
+fn room_for_pods(cluster: &Cluster) -> Option<Lack> {
+    (cluster.pods.left_out() > 0).then(|| Lack::RoomForPods(cluster.pods.left_out()))
 }
 
 /// Its tools collect only the logs of failing pods, and none of OpenShift's kinds is missed.
@@ -105,6 +112,7 @@ fn lacks_of_kubernetes(cluster: &Cluster, store: &Store) -> Vec<Lack> {
         (!cluster.pods.is_collected()).then(|| kind("pods", "kubectl get pods -A -o json")),
         (store.dumps.contains(&Dump::ClusterInfo) && namespaces.len() <= 2).then_some(Lack::Namespaces),
         (!cluster.is_gathered()).then_some(Lack::Collector),
+        room_for_pods(cluster),
     ];
     lacks.into_iter().flatten().collect()
 }
@@ -154,6 +162,10 @@ impl Lack {
             Self::Insights => "An Insights archive holds only failing pods and excerpts \
                     of their logs, and masks the names in CSRs."
                 .into(),
+            Self::RoomForPods(pods) => format!(
+                "The rules did not see {}, for lack of memory. Those that run well were left out first.",
+                count(*pods, "pod")
+            ),
             Self::KindsOfLine { path } => {
                 format!("{path} was scanned whole, but has more kinds of error or more transitions than are kept.")
             }

@@ -10,7 +10,8 @@ pub(crate) trait Crew {
     /// A read begins. Returns how many helpers there are.
     fn begin(&mut self, parser: &Parser) -> usize;
 
-    fn send(&mut self, helper: usize, parcel: Parcel);
+    /// Returns an empty buffer for the next parcel.
+    fn send(&mut self, helper: usize, parcel: Parcel) -> Vec<u8>;
 
     /// Each helper answers its parcels in their order. Unless it must wait, it gives only an answer that has come.
     fn receive(&mut self, must_wait: bool) -> Pending<'_, Option<Parsed>>;
@@ -19,8 +20,6 @@ pub(crate) trait Crew {
 pub(crate) struct Parsed {
     pub helper: usize,
     pub batches: Vec<Batch>,
-    /// The parcel's own, to be filled again.
-    pub buffer: Vec<u8>,
 }
 
 /// The reader does it all.
@@ -31,7 +30,9 @@ impl Crew for NoCrew {
         0
     }
 
-    fn send(&mut self, _: usize, _: Parcel) {}
+    fn send(&mut self, _: usize, _: Parcel) -> Vec<u8> {
+        Vec::new()
+    }
 
     fn receive(&mut self, _: bool) -> Pending<'_, Option<Parsed>> {
         Box::pin(std::future::ready(None))

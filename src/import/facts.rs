@@ -1,11 +1,17 @@
 //! What is known of files that were collected together.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use serde::{Deserialize, Serialize};
 
 use super::{origin::Origin, route::Route};
-use crate::{model::{Cluster, Dump, Gap, GapKind, Layout, Object, Round}, store::Store};
+use crate::{
+    model::{Cluster, Dump, Gap, GapKind, Kind, Layout, Object, Round},
+    store::Store,
+};
 
 /// Files that were collected together: a must-gather's image directory, an Insights archive, one loose file.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -26,6 +32,8 @@ pub(super) struct Facts {
     pub gaps: Vec<Gap>,
     /// Files that hold no cluster data. Worth a word only if the user picked them, or if there is nothing else.
     pub strays: Vec<Gap>,
+    /// The namespaces whose facts found no room.
+    pub set_aside: BTreeSet<String>,
     /// Why it may be of another cluster than the one that it joined.
     pub misfit: Option<Gap>,
     /// The collection that has held its objects since they were first assembled.
@@ -48,7 +56,8 @@ impl Facts {
 
     /// Adds those of the next file.
     pub(super) fn add(&mut self, next: Self) {
-        let Self { mut cluster, files, bytes, gaps, strays, .. } = next;
+        let Self { mut cluster, files, bytes, gaps, strays, set_aside, .. } = next;
+        self.set_aside.extend(set_aside);
         (self.files, self.bytes) = (self.files + files, self.bytes + bytes);
         self.gaps.extend(gaps);
         self.strays.extend(strays);
@@ -85,6 +94,29 @@ pub(super) struct Collected {
 }
 
 impl Collected {
+    /// A small copy of a read that is under way. No rule may conclude from the lack of a Node or a Machine.
+    #[cfg_attr(not(feature = "web"), allow(dead_code))]
+    pub(super) fn central_part(&self) -> Self {
+        let of_collection = |(collection, facts): (&Collection, &Facts)| {
+            let mut cluster = facts.cluster.central_part();
+            [Kind::Node, Kind::Machine].into_iter().for_each(|kind| cluster.note_loss(kind));
+            (
+                collection.clone(),
+                Facts { cluster, files: facts.files, holder: facts.holder.clone(), ..Facts::default() },
+            )
+        };
+        Self {
+            collections: self.collections.iter().map(of_collection).collect(),
+            stores: self
+                .stores
+                .iter()
+                .map(|(collection, store)| (collection.clone(), store.central_part().into()))
+                .collect(),
+            origins: self.origins.clone(),
+            ..*self
+        }
+    }
+
     pub(super) fn round_of(&self, collection: &Collection) -> Round {
         self.origins.get(&collection.origin).map_or(0, |origin| origin.round)
     }

@@ -8,6 +8,7 @@ use std::{
 use super::{
     assemble::{self, Gather},
     batch::{Batch, Parser, Task},
+    budget::Budget,
     dumps::cluster_info,
     encoding,
     facts::{Collected, Collection, unreadable},
@@ -34,6 +35,7 @@ pub(super) struct Unsettled {
 pub struct Importer {
     parser: Parser,
     cached_bytes: usize,
+    pub(super) budget: Budget,
     origin: String,
     picked: String,
     collected: Collected,
@@ -50,6 +52,7 @@ impl Importer {
         Self {
             parser: Parser { watchlist: watchlist.into(), intake: intake.into() },
             cached_bytes: 0,
+            budget: Budget::default(),
             origin: String::new(),
             picked: String::new(),
             collected: Collected::default(),
@@ -97,13 +100,20 @@ impl Importer {
 
     pub fn clear(&mut self) {
         self.collected = Collected::default();
-        self.cached_bytes = 0;
+        (self.cached_bytes, self.budget) = Default::default();
         self.open = None;
     }
 
     /// A copy of the clusters read so far, the newest first.
     pub fn gathers(&self) -> Vec<Gather> {
         assemble::take(&mut self.collected.clone())
+    }
+
+    /// What is known so far of the platform of the cluster that is being read.
+    #[cfg_attr(not(feature = "web"), allow(dead_code))]
+    pub(crate) fn glimpse(&self) -> Option<Gather> {
+        let is_being_read = |gather: &Gather| gather.opened.iter().any(|opened| opened.origin == self.origin);
+        assemble::take(&mut self.collected.central_part()).into_iter().find(is_being_read)
     }
 
     /// Lends the clusters to `work` without copying them. What they merge stays merged.
@@ -150,7 +160,8 @@ impl Importer {
     pub(super) fn must_know(&self, unsettled: &Unsettled, task: &Task) -> bool {
         let route = task.route();
         let may_be_too_many = self.collected.collections.len() + unsettled.members >= limits::LOOSE_FILES;
-        (route.layout == Layout::Loose && may_be_too_many) || (route.content == Content::Unknown && unsettled.may_hide && !self.is_hidden(&task.path))
+        (route.layout == Layout::Loose && may_be_too_many)
+            || (route.content == Content::Unknown && unsettled.may_hide && !self.is_hidden(&task.path))
     }
 
     /// None if nothing is to be taken from it. The error completes a sentence that starts with its path.
@@ -161,8 +172,12 @@ impl Importer {
             let problem = format!("and later files are not read: over {} belong to no gather", limits::LOOSE_FILES);
             return if is_first { Err(problem) } else { Ok(None) };
         }
-        let is_typed = route.content != Content::Skip && !(route.content == Content::Unknown && self.is_hidden(&task.path));
-        if !is_typed && !index::is_worth_indexing(&task.path, &route, intake) && ToolReport::at(&task.path, intake).is_none() {
+        let is_typed =
+            route.content != Content::Skip && !(route.content == Content::Unknown && self.is_hidden(&task.path));
+        if !is_typed
+            && !index::is_worth_indexing(&task.path, &route, intake)
+            && ToolReport::at(&task.path, intake).is_none()
+        {
             return Ok(None);
         }
         unsettled.members += 1;
@@ -171,7 +186,10 @@ impl Importer {
     }
 
     pub(super) fn merge(&mut self, batch: Batch) {
-        let Batch { task, facts, store, cached_bytes, problem } = batch;
+        let Batch { task, mut facts, mut store, cached_bytes, problem } = batch;
+        if let Some(facts) = &mut facts {
+            self.budget.fit(facts, &mut store, self.parser.intake.takes_all);
+        }
         let route = task.route();
         let collection = Collection::of(&task.origin, &task.path, &route);
         let is_damaged = problem.is_some() || facts.as_ref().is_some_and(|facts| !facts.gaps.is_empty());
@@ -200,7 +218,8 @@ impl Visitor for Importer {
             Content::Skip if assemble::is_inner_insights(path) => false,
             _ if assemble::is_inner_insights(path) => path.contains("/clusteroperator/") || path.ends_with(".gz"),
             Content::Skip => {
-                index::is_worth_indexing(path, &route, &self.parser.intake) || ToolReport::at(path, &self.parser.intake).is_some()
+                index::is_worth_indexing(path, &route, &self.parser.intake)
+                    || ToolReport::at(path, &self.parser.intake).is_some()
             }
             _ => true,
         }

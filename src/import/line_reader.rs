@@ -48,7 +48,9 @@ impl<'w> LineReader<'w> {
                 scanner.finish(cluster);
                 let outcome = match cut_lines {
                     0 => Outcome::Read,
-                    _ => Outcome::Partly(format!("has lines over {} MiB, whose ends were not read", limits::LINE >> 20)),
+                    _ => {
+                        Outcome::Partly(format!("has lines over {} MiB, whose ends were not read", limits::LINE >> 20))
+                    }
                 };
                 (outcome, cluster.logs.len() > before)
             }

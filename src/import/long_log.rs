@@ -13,7 +13,11 @@ use super::{
     route::Content,
 };
 use crate::{
-    archive::{BUFFER, lines::{self, Splitter}, sniff},
+    archive::{
+        BUFFER,
+        lines::{self, Splitter},
+        sniff,
+    },
     document::Syntax,
 };
 
@@ -33,7 +37,9 @@ impl<'p> LongLog<'p> {
         if !task.is_typed || sniff::foreign(head).is_some() || ToolReport::at(path, &parser.intake).is_some() {
             return None;
         }
-        let starts_as_log = || Syntax::of(head).is_none() && lines::of(head).next().is_some_and(|line| Header::parse(line).is_present());
+        let starts_as_log = || {
+            Syntax::of(head).is_none() && lines::of(head).next().is_some_and(|line| Header::parse(line).is_present())
+        };
         let (reader, tables) = match task.route().content {
             Content::Log(source) => (LineReader::of_log(path, source, &parser.watchlist), None),
             Content::Audit => (LineReader::Audit(AuditReader::new(path)), None),

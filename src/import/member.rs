@@ -19,14 +19,21 @@ use super::{
         support_bundle,
     },
     encoding,
+    facts::Facts,
     index::Destination,
+    line_reader::{LineReader, loose_source},
     log::{Scanner, Watchlist},
     objects,
+    outcome::Outcome,
     paste::{self, Found, Paste, long},
     route::{Content, Route},
-    facts::Facts, outcome::Outcome, line_reader::{LineReader, loose_source},
 };
-use crate::{archive::{limits, lines, peek::Peeked, read_buffered, sniff}, document::Syntax, model::{Cluster, ConfigMap, Fidelity, Kind, Layout, LogSource, Meta, Place, SourcedText}, text::time::Time};
+use crate::{
+    archive::{limits, lines, peek::Peeked, read_buffered, sniff},
+    document::Syntax,
+    model::{Cluster, ConfigMap, Fidelity, Kind, Layout, LogSource, Meta, Place, SourcedText},
+    text::time::Time,
+};
 
 /// A longer text is read only if it starts like cluster data.
 const LONG: usize = 2 << 20;
@@ -220,7 +227,8 @@ impl Member<'_> {
 
     fn by_lines(&mut self, mut reader: LineReader, text: &mut dyn BufRead) -> io::Result<Outcome> {
         let cut_lines = lines::blocks(text, |block| reader.take_block(block));
-        let (outcome, gave_facts) = reader.finish(*cut_lines.as_ref().unwrap_or(&0), self.cluster, &mut self.destination.store.digests);
+        let (outcome, gave_facts) =
+            reader.finish(*cut_lines.as_ref().unwrap_or(&0), self.cluster, &mut self.destination.store.digests);
         self.gave_facts = gave_facts;
         cut_lines.map(|_| outcome)
     }
@@ -259,7 +267,12 @@ impl Member<'_> {
             None if has_log_lines(start) || start.starts_with(b"[ ") || long::has_tables(start) => {
                 (self.by_lines(LineReader::of_loose_log(self.path, start, self.watchlist), &mut whole)?, "a log")
             }
-            None => return Ok(Outcome::Stray(format!("{}, and starts with no Kubernetes objects and no log", long::is_over_the_limit()))),
+            None => {
+                return Ok(Outcome::Stray(format!(
+                    "{}, and starts with no Kubernetes objects and no log",
+                    long::is_over_the_limit()
+                )));
+            }
         };
         Ok(match outcome {
             Outcome::Read => whole.get_ref().tables.problem(read_as).map_or(Outcome::Read, Outcome::Partly),

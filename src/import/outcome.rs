@@ -24,7 +24,9 @@ impl Outcome {
             Self::Read => {}
             Self::Lacking(gap) => facts.gaps.extend(gap),
             Self::Stray(problem) if !is_picked => facts.strays.push(unreadable(path, &problem)),
-            Self::Partly(problem) | Self::Unreadable(problem) | Self::Stray(problem) => facts.gaps.push(unreadable(path, &problem)),
+            Self::Partly(problem) | Self::Unreadable(problem) | Self::Stray(problem) => {
+                facts.gaps.push(unreadable(path, &problem))
+            }
         }
     }
 }

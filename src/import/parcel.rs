@@ -18,6 +18,12 @@ pub(crate) struct Parcel {
     pub bytes: Vec<u8>,
 }
 
+impl Parcel {
+    /// Nearly every parcel fits. A larger buffer is not kept for the next.
+    #[cfg(any(feature = "cli", feature = "web"))]
+    pub(crate) const ROOM: usize = 4 << 20;
+}
+
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Item {
     pub(super) length: usize,
@@ -74,7 +80,10 @@ impl<'p> Helper<'p> {
             Part::Member(task, end) => {
                 let (batch, outcome) = self.parser.parse(&task, &mut Replayed { bytes, given: 0, end });
                 let own_error = outcome.err().filter(|_| end == End::Whole);
-                return Some(Batch { problem: own_error.map(|error| archive::problem(&task.path, !task.is_picked, &error)), ..batch });
+                return Some(Batch {
+                    problem: own_error.map(|error| archive::problem(&task.path, !task.is_picked, &error)),
+                    ..batch
+                });
             }
             Part::Damage(task, problem) => return Some(Batch { problem: Some(problem), ..Batch::of(&task) }),
             Part::LogStart(ref task) => self.long_log = LongLog::begin(self.parser, task, bytes),

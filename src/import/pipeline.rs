@@ -10,9 +10,9 @@ use std::{
 };
 
 use super::{
-    importer::{Importer, Unsettled},
     batch::{Batch, Parser, Task},
     crew::{Crew, Parsed},
+    importer::{Importer, Unsettled},
     long_log::LongLog,
     parcel::{End, Helper, Item, Parcel, Part},
 };
@@ -41,7 +41,7 @@ pub(crate) struct Pipeline<'p> {
     /// Told after each merge.
     on_merged: &'p dyn Fn(&Importer),
     parcel: Parcel,
-    spare_buffers: Vec<Vec<u8>>,
+
     /// For each helper, the number and size of each parcel that it has.
     backlogs: Vec<VecDeque<(usize, usize)>>,
     /// By their numbers from `merged` on. None for a parcel that is out.
@@ -51,7 +51,12 @@ pub(crate) struct Pipeline<'p> {
 }
 
 impl<'p> Pipeline<'p> {
-    pub(crate) fn new(importer: &'p mut Importer, parser: &'p Parser, crew: &'p mut dyn Crew, on_merged: &'p dyn Fn(&Importer)) -> Self {
+    pub(crate) fn new(
+        importer: &'p mut Importer,
+        parser: &'p Parser,
+        crew: &'p mut dyn Crew,
+        on_merged: &'p dyn Fn(&Importer),
+    ) -> Self {
         Self {
             backlogs: vec![VecDeque::new(); crew.begin(parser)],
             importer,
@@ -60,7 +65,7 @@ impl<'p> Pipeline<'p> {
             own: Helper::new(parser),
             on_merged,
             parcel: Parcel::default(),
-            spare_buffers: Vec::new(),
+
             unmerged: VecDeque::new(),
             merged: 0,
             unsettled: Unsettled::default(),
@@ -159,12 +164,11 @@ impl<'p> Pipeline<'p> {
             self.parcel.bytes.clear();
             return self.merge();
         };
-        let next = Parcel { items: Vec::new(), bytes: self.spare_buffers.pop().unwrap_or_default() };
-        let parcel = std::mem::replace(&mut self.parcel, next);
+        let parcel = take(&mut self.parcel);
         // Many small members are work too.
         self.backlogs[helper].push_back((self.merged + self.unmerged.len(), parcel.bytes.len().max(PARCEL_BYTES)));
         self.unmerged.push_back(None);
-        self.crew.send(helper, parcel);
+        self.parcel.bytes = self.crew.send(helper, parcel);
     }
 
     /// Returns whether an answer came.
@@ -172,12 +176,11 @@ impl<'p> Pipeline<'p> {
         if self.backlogs.iter().all(VecDeque::is_empty) {
             return false;
         }
-        let Some(Parsed { helper, batches, mut buffer }) = self.crew.receive(must_wait).await else { return false };
+        let Some(Parsed { helper, batches }) = self.crew.receive(must_wait).await else { return false };
         if let Some((number, _)) = self.backlogs[helper].pop_front() {
             self.unmerged[number - self.merged] = Some(batches);
         }
-        buffer.clear();
-        self.spare_buffers.extend((buffer.capacity() <= BACKLOG || self.spare_buffers.is_empty()).then_some(buffer));
+
         self.merge();
         true
     }
@@ -202,6 +205,8 @@ impl WaitingVisitor for Pipeline<'_> {
     }
 
     fn unreadable(&mut self, path: &str, problem: &str) {
-        self.parcel.items.push(Item { length: 0, part: Part::Damage(self.importer.task(path, &[]), problem.to_owned()) });
+        self.parcel
+            .items
+            .push(Item { length: 0, part: Part::Damage(self.importer.task(path, &[]), problem.to_owned()) });
     }
 }

@@ -54,8 +54,10 @@ pub(crate) enum Content<'a> {
 
 pub(crate) fn route(path: &str) -> Route<'_> {
     // Only the path within the innermost archive follows a layout.
-    let inner = path.rfind("!/").map_or(0, |at| at + 2);
-    let mut parts: Vec<&str> = path[inner..].split('/').collect();
+    let inner =
+        memchr::memrchr_iter(b'!', path.as_bytes()).find(|&at| path[at..].starts_with("!/")).map_or(0, |at| at + 2);
+    let mut parts: Vec<&str> = Vec::with_capacity(16);
+    parts.extend(path[inner..].split('/'));
     parts[0] = given_name(parts[0]);
     let at = |layout: Layout, index: usize, content| {
         let length: usize = path[inner..].split('/').take(index).map(|part| part.len() + 1).sum();

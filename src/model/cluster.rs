@@ -1,100 +1,11 @@
 //! One cluster at one time.
 
-use std::collections::{BTreeMap, BTreeSet, btree_map::Entry};
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::*;
 use crate::text::time::{Seconds, Time};
-
-/// The objects of one kind, by key. "Not collected" differs from "none".
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Objects<T> {
-    by_key: BTreeMap<String, (T, Round)>,
-    collected: bool,
-    /// Whether a file of them was damaged.
-    has_losses: bool,
-}
-
-impl<T> Default for Objects<T> {
-    fn default() -> Self {
-        Self { by_key: BTreeMap::new(), collected: false, has_losses: false }
-    }
-}
-
-impl<T: Object> Objects<T> {
-    /// Of two copies, the same one stays whichever came first.
-    pub fn insert(&mut self, object: T) {
-        self.insert_from(object.key(), object, 0);
-    }
-
-    fn insert_from(&mut self, key: String, object: T, round: Round) {
-        self.collected |= object.meta().fidelity > Fidelity::Mentioned;
-        match self.by_key.entry(key) {
-            Entry::Vacant(slot) => drop(slot.insert((object, round))),
-            Entry::Occupied(mut slot) => {
-                let (kept, kept_round) = slot.get_mut();
-                let (old, new) = (kept.meta(), object.meta());
-                let ago = new.created.ago.or(old.created.ago);
-                if new.rank(round) > old.rank(*kept_round) {
-                    (*kept, *kept_round) = (object, round);
-                }
-                kept.meta_mut().created.ago = ago;
-            }
-        }
-    }
-
-    fn merge(&mut self, mut other: Self) {
-        if other.by_key.len() > self.by_key.len() {
-            std::mem::swap(self, &mut other);
-        }
-        self.collected |= other.collected;
-        self.has_losses |= other.has_losses;
-        other.by_key.into_iter().for_each(|(key, (object, round))| self.insert_from(key, object, round));
-    }
-
-    fn set_round(&mut self, round: Round) {
-        self.by_key.values_mut().for_each(|(_, own)| *own = round.max(*own));
-    }
-
-    pub(crate) fn forget_mentioned(&mut self) {
-        self.by_key.retain(|_, (object, _)| object.meta().fidelity > Fidelity::Mentioned);
-    }
-
-    pub fn mark_collected(&mut self) {
-        self.collected = true;
-    }
-
-    pub fn is_collected(&self) -> bool {
-        self.collected
-    }
-
-    /// Whether one that is absent may only have been lost with a damaged file.
-    pub(crate) fn has_losses(&self) -> bool {
-        self.has_losses
-    }
-
-    pub fn count(&self) -> Option<usize> {
-        self.collected.then(|| self.iter().filter(|one| one.meta().fidelity > Fidelity::Mentioned).count())
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.by_key.is_empty()
-    }
-
-    pub fn get(&self, key: &str) -> Option<&T> {
-        self.by_key.get(key).map(|(object, _)| object)
-    }
-
-    pub fn get_mut(&mut self, key: &str) -> Option<&mut T> {
-        self.by_key.get_mut(key).map(|(object, _)| object)
-    }
-
-    /// In the order of their keys.
-    pub fn iter(&self) -> impl Iterator<Item = &T> + Clone {
-        self.by_key.values().map(|(object, _)| object)
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -189,14 +100,15 @@ impl Cluster {
     }
 
     /// The same, without a copy, for a part that was given in this round.
-    pub(crate) fn merge(&mut self, mut other: Self, round: Round) {
+    pub(crate) fn merge(&mut self, other: Self, round: Round) {
         fn append<T>(all: &mut Vec<T>, more: Vec<T>) {
             if all.is_empty() { *all = more } else { all.extend(more) }
         }
         macro_rules! merge {
-            ($($kind:ident),*) => { $(other.$kind.set_round(round); self.$kind.merge(other.$kind);)* };
+            ($($kind:ident),*) => { $(self.$kind.merge(other.$kind, round, |_, _| true);)* };
         }
-        merge!(nodes, machines, machine_sets, csrs, operators, versions, infrastructures, pools, pods);
+        merge!(nodes, machines, machine_sets, csrs, operators, versions, infrastructures, pools);
+        self.pods.merge(other.pods, round, Pod::has_room);
         merge!(resources, config_maps, secrets, leases, bundles);
         self.complete_lists.extend(other.complete_lists);
         self.install_config = self.install_config.take().or(other.install_config);
@@ -209,11 +121,53 @@ impl Cluster {
         self.last_tick = self.last_tick.max(other.last_tick);
     }
 
+    pub(crate) fn add_pod(&mut self, pod: Pod) {
+        self.pods.insert_if(pod, Pod::has_room);
+    }
+
+    /// A copy with only what is [central](is_central).
+    #[cfg_attr(not(feature = "web"), allow(dead_code))]
+    pub(crate) fn central_part(&self) -> Self {
+        fn central<T: Object + Clone>(all: &Objects<T>) -> Objects<T> {
+            all.copy_of(|one| is_central(one.meta().namespace()))
+        }
+        let logs = self.logs.iter().filter(|log| log.source.namespace.as_deref().is_none_or(is_central));
+        Self {
+            nodes: self.nodes.clone(),
+            machines: self.machines.clone(),
+            machine_sets: self.machine_sets.clone(),
+            csrs: self.csrs.clone(),
+            operators: self.operators.clone(),
+            versions: self.versions.clone(),
+            infrastructures: self.infrastructures.clone(),
+            pools: self.pools.clone(),
+            pods: central(&self.pods),
+            resources: central(&self.resources),
+            config_maps: central(&self.config_maps),
+            secrets: central(&self.secrets),
+            leases: central(&self.leases),
+            bundles: central(&self.bundles),
+            complete_lists: self
+                .complete_lists
+                .iter()
+                .filter(|(_, namespace)| is_central(namespace))
+                .cloned()
+                .collect(),
+            install_config: self.install_config.clone(),
+            events: self.events.iter().filter(|event| is_central(&event.namespace)).cloned().collect(),
+            logs: logs.cloned().collect(),
+            transitions: Vec::new(),
+            layouts: self.layouts.clone(),
+            id: self.id.clone(),
+            ..*self
+        }
+    }
+
     /// A file of objects of this kind was damaged. It matters for the kinds whose absence is a fault.
     pub(crate) fn note_loss(&mut self, kind: Kind) {
         match kind {
-            Kind::Node => self.nodes.has_losses = true,
-            Kind::Machine => self.machines.has_losses = true,
+            Kind::Node => self.nodes.note_loss(),
+            Kind::Machine => self.machines.note_loss(),
             _ => {}
         }
     }

@@ -54,7 +54,29 @@ pub fn is_platform_namespace(namespace: &str) -> bool {
     namespace.starts_with("openshift-") || namespace.starts_with("kube-") || namespace == "assisted-installer"
 }
 
+/// Whether it is a namespace of the platform itself, or none. They are few in any cluster: generated names have digits.
+pub(crate) fn is_central(namespace: &str) -> bool {
+    namespace.is_empty() || (is_platform_namespace(namespace) && !namespace.contains(|c: char| c.is_ascii_digit()))
+}
+
 impl Pod {
+    /// Whether it is kept beside so many others. Each takes about 3 kB, and the least telling go first.
+    pub(super) fn has_room(&self, kept: usize) -> bool {
+        match kept {
+            ..25_000 => true,
+            25_000..35_000 => !self.is_sound() || is_central(self.meta.namespace()),
+            35_000..55_000 => !self.is_sound(),
+            55_000..60_000 => !self.is_sound() && is_central(self.meta.namespace()),
+            _ => false,
+        }
+    }
+
+    pub(crate) fn is_sound(&self) -> bool {
+        let runs_well =
+            || !self.containers.is_empty() && self.containers.iter().all(|one| one.ready && one.restarts < 3);
+        self.meta.deleted.is_none() && (self.phase.text == "Succeeded" || (self.phase.text == "Running" && runs_well()))
+    }
+
     pub(crate) fn id(&self) -> ObjectRef {
         ObjectRef::of(Kind::Pod, &self.meta)
     }
@@ -111,4 +133,28 @@ fn generated_from(name: &str) -> &str {
         }
     }
     stem
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sound_pods_give_way_to_failing_ones_and_all_are_counted_once() {
+        let mut cluster = crate::model::Cluster::default();
+        let pod = |number: usize, phase: &str| Pod {
+            meta: Meta {
+                name: number.to_string(),
+                namespace: Some("shop".into()),
+                fidelity: crate::model::Fidelity::Full,
+                ..Meta::default()
+            },
+            phase: SourcedText { text: phase.into(), ..SourcedText::default() },
+            ..Pod::default()
+        };
+        (0..26_000).chain(25_990..26_000).for_each(|number| cluster.add_pod(pod(number, "Succeeded")));
+        cluster.add_pod(pod(26_000, "Pending"));
+        assert_eq!((cluster.pods.iter().count(), cluster.pods.count()), (25_001, Some(26_001)));
+        assert!(cluster.pods.get("shop/26000").is_some());
+    }
 }

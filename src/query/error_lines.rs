@@ -2,6 +2,8 @@
 
 use std::{collections::BTreeMap, io::BufRead, ops::RangeInclusive};
 
+use serde::{Deserialize, Serialize};
+
 use super::Library;
 use crate::{
     archive::lines,
@@ -14,13 +16,15 @@ use crate::{
 const KINDS_A_LOG: usize = 100;
 const LONGEST_MESSAGE: usize = 2000;
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct LogErrors {
-    pub file: usize,
+    pub path: String,
     pub source: LogSource,
     pub lines: Vec<ErrorLine>,
 }
 
 /// The first of some like lines.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct ErrorLine {
     pub time: Time,
     pub number: u32,
@@ -34,7 +38,11 @@ pub(crate) fn within(library: &Library, range: &RangeInclusive<Time>) -> Vec<Log
     let mut found = Vec::new();
     library.read(&files, &mut |file, content| {
         let source = sources.remove(&file).unwrap_or_default();
-        found.push(LogErrors { file, source, lines: of_log(content, range, library.now) });
+        found.push(LogErrors {
+            path: library.path(file).to_owned(),
+            source,
+            lines: of_log(content, range, library.now),
+        });
     });
     found
 }

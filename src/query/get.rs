@@ -2,6 +2,8 @@
 
 use std::{cmp::Reverse, rc::Rc, sync::Arc};
 
+use serde::{Deserialize, Serialize};
+
 use super::{
     Datum, Objects,
     columns::{self, Clock, Column, Shown},
@@ -18,6 +20,7 @@ use crate::{
 
 const LONGEST_MESSAGE: usize = 2000;
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Listing {
     pub columns: Vec<String>,
     /// The column with each row's name, or with what an event is about.
@@ -26,6 +29,7 @@ pub(crate) struct Listing {
     pub rows: Vec<Row>,
 }
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Row {
     pub id: ObjectRef,
     pub values: Vec<Datum>,
@@ -37,6 +41,7 @@ pub(crate) struct Row {
 }
 
 /// When an event was seen, and where its message stands.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Sighting {
     pub first_and_last: Option<(Time, Time)>,
     pub path: Arc<str>,
@@ -55,6 +60,25 @@ impl Listing {
     pub(crate) const EVENT_COLUMNS: [&str; 7] =
         ["Last seen (UTC)", "Type", "Namespace", "Object", "Reason", "Count", "Message"];
 
+    /// Of parts that follow each other. None if their columns differ.
+    #[cfg(any(feature = "web", test))]
+    pub(crate) fn joined(parts: Vec<Self>) -> Option<Self> {
+        let mut parts = parts.into_iter();
+        let mut whole = parts.next()?;
+        for part in parts {
+            if part.columns != whole.columns {
+                return None;
+            }
+            whole.rows.extend(part.rows);
+        }
+        Some(whole.in_order())
+    }
+
+    fn in_order(mut self) -> Self {
+        self.rows.sort_by_key(|row| Reverse(row.event.as_ref().and(row.values[0].order)));
+        self
+    }
+
     pub(crate) fn filtered(&self, filter: &Filter) -> Vec<&Row> {
         let passes = |row: &&Row| {
             (filter.namespace.is_empty() || row.id.namespace() == filter.namespace)
@@ -65,11 +89,13 @@ impl Listing {
     }
 }
 
-impl Objects<'_, '_> {
+impl<'o> Objects<'o, '_> {
     pub(crate) fn get(self, kind: &KindRef) -> Rc<Listing> {
-        let mut listings = self.listings.0.borrow_mut();
-        let listing = || if *kind.name == *Kind::Event.name() { self.events(kind) } else { self.table(kind) };
-        listings.entry(kind.clone()).or_insert_with(|| listing().into()).clone()
+        self.listings.0.borrow_mut().entry(kind.clone()).or_insert_with(|| self.listing(kind).into()).clone()
+    }
+
+    pub(crate) fn listing(self, kind: &KindRef) -> Listing {
+        if *kind.name == *Kind::Event.name() { self.events(kind) } else { self.table(kind) }
     }
 
     fn table(self, kind: &KindRef) -> Listing {
@@ -97,9 +123,8 @@ impl Objects<'_, '_> {
     }
 
     fn events(self, kind: &KindRef) -> Listing {
-        let mut rows = self.rows(&self.all(kind), event_row);
-        rows.sort_by_key(|row| Reverse(row.values[0].order));
-        Listing { columns: Listing::EVENT_COLUMNS.map(str::to_owned).into(), key_column: 3, rows }
+        let rows = self.rows(&self.all(kind), event_row);
+        Listing { columns: Listing::EVENT_COLUMNS.map(str::to_owned).into(), key_column: 3, rows }.in_order()
     }
 
     fn rows(self, objects: &[Stored], row: impl Fn(Stored, Field) -> Row) -> Vec<Row> {
@@ -115,7 +140,8 @@ impl Objects<'_, '_> {
         columns::of_server(kind).or_else(defined).unwrap_or_else(|| columns::without_definition(kind))
     }
 
-    pub(super) fn with_definition<T>(self, kind: &KindRef, read: impl Fn(Field) -> T) -> Option<T> {
+    /// The CRDs that may be its own.
+    pub(crate) fn definitions(self, kind: &KindRef) -> Vec<Stored<'o>> {
         let mut definitions = self.kind("CustomResourceDefinition").map(|kind| self.all(kind)).unwrap_or_default();
         definitions.retain(|one| one.name().split_once('.').is_some_and(|(_, group)| *group == *kind.group));
         // Each must be read again, and a group can have dozens. Nearly always its name is the kind's plural.
@@ -123,8 +149,12 @@ impl Objects<'_, '_> {
         if let Some(&usual) = definitions.iter().find(|one| one.name() == usual_name) {
             definitions = vec![usual];
         }
+        definitions
+    }
+
+    pub(super) fn with_definition<T>(self, kind: &KindRef, read: impl Fn(Field) -> T) -> Option<T> {
         let mut found = None;
-        self.read(&definitions, &mut |_, definition, _| {
+        self.read(&self.definitions(kind), &mut |_, definition, _| {
             if definition.at("spec.names.kind").text() == &*kind.name {
                 found = Some(read(definition));
             }

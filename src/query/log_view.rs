@@ -128,6 +128,7 @@ impl LogView {
         Self { key: key(route), files, rows, matcher: filter.matcher, shape }
     }
 
+    #[cfg(any(feature = "web", test))]
     pub(crate) fn files(&self) -> &[usize] {
         &self.files
     }

@@ -62,7 +62,7 @@ impl Matcher {
         if let Some(lowered) = &mut self.lowered {
             lowered.clear();
             lowered.extend_from_slice(block);
-            lower(lowered);
+            lowered.make_ascii_lowercase();
         }
         let haystack = self.lowered.as_deref().unwrap_or(block);
         let mut next_of_each: Vec<Option<usize>> = self.starts.iter().map(|finder| finder.find(haystack)).collect();
@@ -122,20 +122,6 @@ fn starts_of(regex: &str, folds_case: bool) -> Option<Vec<Finder<'static>>> {
         .map(|all| all.iter().map(|one| Finder::new(one.as_bytes()).into_owned()).collect())
 }
 
-/// Eight bytes at a time, since the page is built for size, which leaves loops unvectorised.
-fn lower(text: &mut [u8]) {
-    const EACH: u64 = 0x0101_0101_0101_0101;
-    let (words, rest) = text.as_chunks_mut::<8>();
-    for bytes in words {
-        let word = u64::from_ne_bytes(*bytes);
-        let low = word & (0x7f * EACH);
-        // The sums carry into the top bit from `A` on, and from past `Z` on.
-        let capitals = (low + 0x3f * EACH) & !(low + 0x25 * EACH) & !word & (0x80 * EACH);
-        *bytes = (word | capitals >> 2).to_ne_bytes();
-    }
-    rest.make_ascii_lowercase();
-}
-
 #[cfg(test)]
 mod tests {
     #[test]
@@ -165,13 +151,5 @@ mod tests {
         }
         assert_eq!(hit("No such host"), "");
         assert_eq!(hit("(?-i)no such host"), "");
-    }
-
-    #[test]
-    fn every_byte_is_lowered_as_ascii() {
-        let mut all: Vec<u8> = (0..=255).chain([b'Q']).collect();
-        let expected = all.to_ascii_lowercase();
-        super::lower(&mut all);
-        assert_eq!(all, expected);
     }
 }

@@ -12,6 +12,7 @@ pub(crate) mod error_lines;
 pub(crate) mod field_selector;
 mod get;
 mod health;
+pub(crate) mod holdings;
 pub(crate) mod kind_names;
 pub(crate) mod library;
 pub(crate) mod log_filter;
@@ -51,6 +52,17 @@ use crate::{
 /// The listings that have been asked for. Each is made once.
 #[derive(Default)]
 pub(crate) struct Listings(RefCell<BTreeMap<KindRef, Rc<Listing>>>);
+
+#[cfg(any(feature = "web", test))]
+impl Listings {
+    pub(crate) fn has(&self, kind: &KindRef) -> bool {
+        self.0.borrow().contains_key(kind)
+    }
+
+    pub(crate) fn add(&self, kind: KindRef, listing: Listing) {
+        self.0.borrow_mut().insert(kind, listing.into());
+    }
+}
 
 /// The objects of the open cluster.
 #[derive(Clone, Copy)]

@@ -45,20 +45,38 @@ pub(crate) struct Whereabouts {
 /// Adds to `whereabouts` one for each file of the hits.
 pub(crate) fn step(library: &Library, route: &Route, from: usize, whereabouts: &mut Vec<Whereabouts>) -> Hits {
     let total = library.count();
-    let mut matcher = match Matcher::of(route) {
+    let matcher = match Matcher::of(route) {
         Ok(Some(matcher)) => matcher,
         other => return Hits { done: total, total, mistake: other.err(), ..Hits::default() },
     };
+    let (files, done) = next_files(library, route, from, 1);
+    Hits { files: in_files(library, matcher, &files, whereabouts), done, total, mistake: None }
+}
+
+/// Those of a step that so many `hands` share, and where the next step starts.
+pub(crate) fn next_files(library: &Library, route: &Route, from: usize, hands: usize) -> (Vec<usize>, usize) {
     let (mut files, mut bytes, mut done) = (Vec::new(), 0, from);
-    while done < total && (bytes < BYTES_A_STEP || library.share_an_entry(done - 1, done)) {
+    // A step starts at a checkpoint, and in a large archive those lie far apart. So later steps are longer.
+    let before: u64 = (0..from.min(library.count())).filter_map(|file| library.size(file)).sum();
+    let wanted = (BYTES_A_STEP * hands as u64).max(before / 8);
+    while done < library.count() && (bytes < wanted || library.share_an_entry(done - 1, done)) {
         if library.path(done).contains(route.get("within")) {
             files.push(done);
-            bytes += library.size(done).unwrap_or(1 << 20);
+            bytes += library.weight(done);
         }
         done += 1;
     }
+    (files, done)
+}
+
+pub(crate) fn in_files(
+    library: &Library,
+    mut matcher: Matcher,
+    files: &[usize],
+    whereabouts: &mut Vec<Whereabouts>,
+) -> Vec<FileHits> {
     let mut found: Vec<FileHits> = Vec::new();
-    library.read(&files, &mut |file, content| {
+    library.read(files, &mut |file, content| {
         let (mut count, mut number, mut quoted) = (0, 1_u32, Vec::new());
         let mut times: [Option<Time>; 2] = [None; 2];
         let time_of = |line: &[u8]| time_of(&Header::parse(line), library.now);
@@ -94,7 +112,7 @@ pub(crate) fn step(library: &Library, route: &Route, from: usize, whereabouts: &
             found.push(FileHits { path: path.to_owned(), count, lines });
         }
     });
-    Hits { files: found, done, total, mistake: None }
+    found
 }
 
 fn shortened([before, hit, after]: [String; 3]) -> [String; 3] {

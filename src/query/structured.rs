@@ -18,9 +18,20 @@ pub(crate) struct Structured {
 pub(crate) fn of(line: &str, body: &str) -> Option<Structured> {
     let mut fields =
         line.find("{\"").filter(|&at| at < 60).and_then(|at| of_json(&line[at..])).or_else(|| of_pairs(line, body))?;
+    fields.extend(of_request(&fields).map(|message| ("msg".to_owned(), message)));
     let message = fields.remove(fields.iter().position(|(key, _)| key == "msg" || key == "message")?).1;
     fields.retain(|(key, _)| !OF_THE_HEADER.contains(&&**key));
     Some(Structured { message, fields })
+}
+
+/// An audit event has no message of its own.
+fn of_request(fields: &[(String, String)]) -> Option<String> {
+    let field = |name: &str| fields.iter().find(|(key, _)| key == name).map(|(_, value)| value);
+    let inner = |name: &str| field(name).and_then(|json| serde_json::from_str(json).ok()).unwrap_or(Value::Null);
+    let (verb, target, user) = (field("auditID").and(field("verb"))?, field("requestURI")?, inner("user"));
+    let code = inner("responseStatus")["code"].as_u64().map(|code| format!(": {code}")).unwrap_or_default();
+    let time = field("requestReceivedTimestamp").map_or("", String::as_str);
+    Some(format!("{time} {} {verb} {target}{code}", user["username"].as_str().unwrap_or("?")).trim_start().to_owned())
 }
 
 fn of_json(text: &str) -> Option<Vec<(String, String)>> {
@@ -63,5 +74,11 @@ mod tests {
             assert_eq!(of(line, body).as_ref(), Some(&wanted), "{line}");
         }
         assert_eq!(of("\"a\" and some words", "\"a\" and some words"), None);
+    }
+
+    #[test]
+    fn an_audit_event_reads_as_its_request() {
+        let line = r#"{"auditID":"1","verb":"delete","requestURI":"/api/v1/nodes/a","user":{"username":"kim"},"responseStatus":{"code":403}}"#;
+        assert_eq!(of(line, line).unwrap().message, "kim delete /api/v1/nodes/a: 403");
     }
 }

@@ -141,7 +141,7 @@ fn name(text: &str) -> String {
 }
 
 impl Facts {
-    fn of(cluster: &Cluster, store: &Store) -> Self {
+    pub(crate) fn of(cluster: &Cluster, store: &Store) -> Self {
         let of_kubelet = || cluster.nodes.iter().find_map(|node| node.kubelet_version.as_deref());
         let version = if store.is_plain_kubernetes {
             of_kubelet().or(store.digests.kubernetes_version.as_deref()).map(name)

@@ -4,7 +4,10 @@ use std::io::{self, BufRead, Read};
 
 use super::{Analysis, Failure, permalink, saved};
 use crate::{
-    archive::{peek::Peeked, waiting::{Pending, WaitingVisitor}},
+    archive::{
+        peek::Peeked,
+        waiting::{Pending, WaitingVisitor},
+    },
     import::{
         encoding, prow,
         route::{Content, route},

@@ -6,6 +6,7 @@
 
 mod intake;
 pub(crate) mod made_up;
+mod part;
 pub(crate) mod shelved;
 mod writer;
 
@@ -75,6 +76,8 @@ struct Record {
     document: Option<Document>,
     facts: Option<Arc<Kept>>,
     cached: Option<(Packed, Range<u32>)>,
+    /// Its facts found no room. Queries still list it, and to rules it was not collected.
+    is_set_aside: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -103,7 +106,8 @@ impl Store {
     pub(crate) fn of<'s>(&'s self, kind: &str) -> impl Iterator<Item = Stored<'s>> + use<'s> {
         let asked = KindRef::parse(kind);
         let kinds = self.kinds.iter().filter(move |(kind, _)| asked.covers(kind));
-        kinds.flat_map(|(kind, records)| records.iter().map(move |record| Stored { kind, record }))
+        let all = kinds.flat_map(|(kind, records)| records.iter().map(move |record| Stored { kind, record }));
+        all.filter(|stored| !stored.record.is_set_aside)
     }
 
     /// The same, as their declared fields.

@@ -36,6 +36,7 @@ struct ShelvedRecord {
     document: Option<Document>,
     facts: Option<Arc<Kept>>,
     cached: Option<(usize, Range<u32>)>,
+    is_set_aside: bool,
 }
 
 /// Numbers shared values by their address.
@@ -70,6 +71,7 @@ impl ShelvedStore {
             checksum: record.checksum,
             document: record.document,
             facts: record.facts.clone(),
+            is_set_aside: record.is_set_aside,
             cached: record
                 .cached
                 .as_ref()
@@ -96,14 +98,38 @@ impl ShelvedStore {
         };
         let runs: Vec<Packed> = run_lengths.into_iter().map(next_run).collect();
         let mut last: Option<Name> = None;
-        let mut record = |ShelvedRecord { namespace, name, revision, file, checksum, line, document, facts, cached }| {
+        let mut record = |shelved: ShelvedRecord| {
+            let ShelvedRecord {
+                namespace,
+                name,
+                revision,
+                file,
+                checksum,
+                line,
+                document,
+                facts,
+                cached,
+                is_set_aside,
+            } = shelved;
             let cached = cached.and_then(|(run, range)| Some((runs.get(run)?.clone(), range)));
             let file = files.get(file)?.clone();
             // Records that follow each other share their namespace again.
             if last != namespace {
                 last = namespace;
             }
-            Some(Record { namespace: last.clone(), name, revision, round: 0, checksum, file, line, document, facts, cached })
+            Some(Record {
+                namespace: last.clone(),
+                name,
+                revision,
+                round: 0,
+                checksum,
+                file,
+                line,
+                document,
+                facts,
+                cached,
+                is_set_aside,
+            })
         };
         let of_kind = |(kind, records): (KindRef, Vec<ShelvedRecord>)| {
             Some((kind, records.into_iter().map(&mut record).collect::<Option<_>>()?))

@@ -75,6 +75,7 @@ impl<'w> Writer<'w> {
             document: found.document.map(|(document, _)| document),
             facts: found.facts.map(Arc::new),
             cached: None,
+            is_set_aside: false,
         };
         let Some((_, text)) = found.document.filter(|_| *self.cache_room > 0 && self.intake.caches(kind)) else {
             return self.store.kinds.entry(kind.clone()).or_default().push(record);

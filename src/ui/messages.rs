@@ -7,12 +7,16 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Analysis, Failure, Selection,
+    engine::Provisional,
     explore::{Answer, Query, extras::Extras},
     query::log_overview::Overview,
     report::{export::Options, notes::Notes, runs::Grouping},
     rules::Focus,
     text::{links::Links, route::Route},
 };
+
+/// The name of each worker that only helps the engine's.
+pub(crate) const HELPER: &str = "helper";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Request {
@@ -73,6 +77,7 @@ pub(crate) struct StandIns {
 pub(crate) enum Response {
     /// Packed bytes that the current request has read.
     Progress(u64),
+    Provisional(Provisional),
     Report(Box<Analysis>, Origin, Sources),
     /// These files of that read are signature packs, or the first mistake in one.
     Packs {

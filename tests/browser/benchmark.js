@@ -1,6 +1,6 @@
 // Prints mustsee's speed and memory beside baselines from the same run. `scripts/benchmark` starts it.
 import { execFileSync, spawnSync } from "node:child_process";
-import { linkSync, mkdtempSync, readFileSync, readdirSync, statSync } from "node:fs";
+import { linkSync, mkdtempSync, readFileSync, readdirSync, rmSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { MUSTSEE, ROOT, drop, sees, startSite, visit } from "./site.js";
@@ -8,6 +8,12 @@ import { MUSTSEE, ROOT, drop, sees, startSite, visit } from "./site.js";
 const MIB = 1 << 20;
 /** Above this packed size, one run is long enough to be steady. */
 const LARGE = 500e6;
+const VIEWS = [
+  ...["timeline", "changes", "logs", "events", "files", "resources", "hosts", "nodes", "workloads", "machineconfigs"],
+  ...["alerts", "etcd", "api", "network", "certificates", "update", "share"],
+  ...["Pod", "ConfigMap", "Secret"].map((kind) => `resources&kind=${kind}`),
+  "moment&from=2025-03-10T09:00:00Z&to=2025-03-10T09:10:00Z",
+];
 const site = await startSite();
 process.env.XDG_CACHE_HOME = site.folder;
 
@@ -38,11 +44,11 @@ function watchStalls() {
   new PerformanceObserver(keepLongest).observe({ type: "longtask" });
 }
 
-/** From the drop to the verdict on screen, on a page that has been open for a moment. */
-async function onPage(path, { pack, then } = {}) {
+/** From the drop to the verdict on screen. The drop comes as soon as the page has loaded, or after `wait` ms. */
+async function onPage(path, { pack, then, wait = 0 } = {}) {
   const page = await site.open();
   if (pack) await drop(page, [pack]).then(() => sees(page, "#packs", "many"));
-  await page.waitForTimeout(2000);
+  await page.waitForTimeout(wait);
   await page.evaluate(watchStalls);
   await page.evaluate(() => {
     window.timed = new Promise((done) => addEventListener("drop", (event) => {
@@ -53,7 +59,8 @@ async function onPage(path, { pack, then } = {}) {
   });
   await drop(page, [path]);
   const time = await page.evaluate(() => window.timed);
-  const bytes = (await page.evaluate(() => window.page.memory.buffer.byteLength)) + (await page.workers().at(-1).evaluate("engine.memory.buffer.byteLength"));
+  const memories = [page.evaluate("page.memory.buffer.byteLength"), ...page.workers().map((worker) => worker.evaluate("engine.memory.buffer.byteLength"))];
+  const bytes = (await Promise.all(memories)).reduce((sum, one) => sum + one);
   const verdict = await page.locator("#verdict :is(.cause h2, h1)").allTextContents();
   const more = await then?.(page);
   const stall = await page.evaluate(() => window.stall ?? 0);
@@ -61,15 +68,15 @@ async function onPage(path, { pack, then } = {}) {
   return { time, memory: bytes / MIB, stall, verdict: verdict.join(": "), ...more };
 }
 
-/** Opens Resources and line 1,000 of large logs from all over the archive, and searches everything. */
+/** Opens each view and line 1,000 of large logs from all over the archive, and searches everything. */
 async function investigate(page) {
   const timed = async (work) => {
     const start = performance.now();
     await work();
     return performance.now() - start;
   };
-  const resources = await timed(() => visit(page, "view=resources"));
-  const pods = await timed(() => visit(page, "view=resources&kind=Pod"));
+  const firsts = {};
+  for (const view of VIEWS) firsts[view] = await timed(() => visit(page, `view=${view}`));
   await visit(page, "view=logs&sort=-Size");
   const logs = await page.locator("#logs td:nth-child(3) a").evaluateAll((links) => links.map((link) => link.hash.replace("&runs=all", "")));
   const opens = [];
@@ -79,41 +86,51 @@ async function investigate(page) {
   const text = await search("text=no such host");
   await visit(page, "view=input");
   const regex = await search("text=no (such|route to) host&regex=1");
-  return { resources, pods, open: median(opens), slowestOpen: Math.max(...opens), text, regex };
+  return { ...firsts, open: median(opens), slowestOpen: Math.max(...opens), text, regex };
 }
 
-async function gather(path, pack) {
-  const size = statSync(path).size;
-  console.log(`\n${basename(path)}, ${(size / 1e6).toFixed(0)} MB packed`);
-  const rounds = size > LARGE ? 1 : size > LARGE / 10 ? 3 : 5;
-  const [gzip, grep, line, linePacked, page, pagePacked] = await medians(rounds, [
-    () => run("gzip", "-dc", path),
-    () => run("sh", "-c", 'gzip -dc "$0" | grep -ac "no such host" | cat', path),
-    () => run(MUSTSEE, path),
-    () => run(MUSTSEE, "--signatures", pack, path),
-    () => onPage(path, { then: investigate }),
-    () => onPage(path, { pack }),
-  ]);
-  row("gzip -dc", ms(gzip.time));
-  const measured = [
-    ["Command line", line],
-    ["  with 1,000 more signatures", linePacked],
-    ["Page, drop to verdict", page],
-    ["  with 1,000 more signatures", pagePacked],
-  ];
-  for (const [name, one] of measured) {
-    row(name, ms(one.time), ratio(one.time, gzip.time), `${one.memory.toFixed(0)} MiB`);
+const roundsFor = (path) => (statSync(path).size > LARGE ? 1 : statSync(path).size > LARGE / 10 ? 3 : 5);
+const isInstalled = (program) => spawnSync(program, ["--version"]).status !== null;
+
+function unpack(path) {
+  const folder = mkdtempSync(join(site.folder, "unpacked-"));
+  const result = run("tar", "xzf", path, "-C", folder);
+  rmSync(folder, { recursive: true });
+  return result;
+}
+
+/** The time to the verdict. The peers and the variants are left out for the largest inputs. */
+async function reading(path, pack) {
+  console.log(`\n${basename(path)}, ${(statSync(path).size / 1e6).toFixed(0)} MB packed`);
+  const [isSmall, isLarge] = [roundsFor(path) === 5, roundsFor(path) === 1];
+  const works = [
+    ["gzip -dc", true, () => run("gzip", "-dc", path)],
+    ["igzip -dc, the limit", isInstalled("igzip"), () => run("igzip", "-dc", path)],
+    ["tar xzf", !isLarge, () => unpack(path)],
+    ["camgi --tar", isSmall && spawnSync("camgi", ["--tar", path], { stdio: "ignore" }).status === 0, () => run("camgi", "--tar", path)],
+    ["Command line", true, () => run(MUSTSEE, path)],
+    ["  on one thread", !isLarge, () => run(MUSTSEE, "--threads", "1", path)],
+    ["  with 1,000 more signatures", !isLarge, () => run(MUSTSEE, "--signatures", pack, path)],
+    ["Page, dropped at once", true, () => onPage(path)],
+    ["  dropped after two seconds", !isLarge, () => onPage(path, { wait: 2000 })],
+    ["  with 1,000 more signatures", !isLarge, () => onPage(path, { pack })],
+  ].filter(([, isWanted]) => isWanted);
+  const results = await medians(roundsFor(path), works.map(([, , work]) => work));
+  for (const [index, { time, memory }] of results.entries()) {
+    row(works[index][0], ms(time), ratio(time, results[0].time), `${memory.toFixed(0)} MiB`);
   }
-  if (size < LARGE / 10 && process.env.CAMGI) {
-    const [camgi] = await medians(rounds, [() => run(process.env.CAMGI, "--tar", path)]).catch(() => [null]);
-    row("camgi --tar", ...(camgi ? [ms(camgi.time), ratio(camgi.time, gzip.time)] : ["cannot read it"]));
-  }
-  row("Opening Resources", ms(page.resources), `all Pods ${ms(page.pods)}`);
+  row("Verdict", results.at(-1).verdict);
+}
+
+async function looking(path) {
+  console.log(`\nLooking into ${basename(path)}`);
+  const grepping = () => run("sh", "-c", 'gzip -dc "$0" | grep -ac "no such host" | cat', path);
+  const [grep, page] = await medians(roundsFor(path), [grepping, () => onPage(path, { then: investigate })]);
+  for (const view of VIEWS) row(`First ${view}`.slice(0, 33), ms(page[view]));
   row("Opening a line", ms(page.open), `slowest ${ms(page.slowestOpen)}`);
   row("Search for a text", ms(page.text), ratio(page.text, grep.time, "gzip|grep"));
   row("Search for a regex", ms(page.regex), ratio(page.regex, grep.time, "gzip|grep"));
   row("Longest stall of the page", ms(page.stall));
-  row("Verdict", page.verdict);
 }
 
 /** A first question against the verdict, and later ones against `gzip -dc`. */
@@ -193,7 +210,7 @@ try {
   const given = process.argv.slice(2);
   const paths = given.length ? given : [80, 1024].map((size) => site.synthesize(`synthetic-${size}MiB.tar.gz`, "gather", size));
   const isWanted = (part) => !process.env.ONLY || process.env.ONLY.split(",").includes(part.name);
-  for (const path of paths) for (const part of [gather, questions, comparing].filter(isWanted)) await part(path, pack);
+  for (const path of paths) for (const part of [reading, looking, questions, comparing].filter(isWanted)) await part(path, pack);
   if (isWanted(runs)) await runs(paths[0]);
   for (const part of [crowd, configMaps, firstLoad].filter(isWanted)) await part();
 } finally {

@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
-import { ROOT, drop, sees, startSite, visit } from "./site.js";
+import { ROOT, drop, engineOf, sees, stall, startSite, visit } from "./site.js";
 
 const site = await startSite();
 after(() => site.stop());
@@ -74,13 +74,12 @@ test("parts that are dropped one by one, in any order, are joined", async () => 
 
 test("a read can be cancelled, and a dead worker is reported and replaced", async () => {
   const [page, large] = [await site.openWith([gather]), site.synthesize("large.tar.gz", "gather", 40)];
-  // A worker that is busy for good stands for a very long read.
-  page.workers()[0].evaluate("for (;;);").catch(() => {});
+  await stall(page);
   await drop(page, [large]);
   await page.getByRole("button", { name: "Cancel" }).click();
   await visit(page, "view=alerts");
   await sees(page, "#alerts", "Watchdog");
-  await page.workers().at(-1).evaluate("setTimeout(() => { throw new Error('out of memory') })");
+  await (await engineOf(page)).evaluate("setTimeout(() => { throw new Error('out of memory') })");
   await sees(page, "[role=alert]", "engine stopped");
   await drop(page, [large]);
   await sees(page, "#verdict", CAUSE);

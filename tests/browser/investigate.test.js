@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { sees, startSite, visit } from "./site.js";
+import { sees, stall, startSite, visit } from "./site.js";
 
 const site = await startSite();
 after(() => site.stop());
@@ -103,7 +103,7 @@ test("a search streams through a large gather, and can be cancelled", async () =
   const page = await site.openWith([site.synthesize("large.tar.gz", "gather", 120)]);
   await visit(page, "view=search&text=in line 77$&regex=1");
   await sees(page, "#search", "Done: 60 lines in 60 files");
-  page.workers()[0].evaluate("for (;;);").catch(() => {});
+  await stall(page);
   await visit(page, "view=search&text=other");
   await page.getByRole("button", { name: "Cancel" }).click();
   await sees(page, "#search", "Cancelled");

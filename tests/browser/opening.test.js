@@ -5,7 +5,7 @@ import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { ROOT, drop, otherCluster, paste, sees, startSite, visit } from "./site.js";
+import { ROOT, drop, otherCluster, paste, sees, stall, startSite, visit } from "./site.js";
 
 const site = await startSite();
 after(() => site.stop());
@@ -16,8 +16,6 @@ const pack = site.write("racks.toml", packText);
 const CAUSE = "DNS cannot resolve";
 const nodeTable = (status) => `NAME STATUS ROLES AGE VERSION\nw1 ${status} worker 5d v1.27.0\n`;
 const degraded = (name) => `${name} 4.14.9 True False True 9d the ${name} tape is upside down\n`;
-/** A worker that is busy for good stands for a very long read. */
-const stall = (page) => void page.workers().at(-1).evaluate("for (;;);").catch(() => {});
 const verdictOf = (page) => page.locator("#verdict").textContent();
 
 async function openBothOnOther() {
@@ -63,7 +61,7 @@ test("a paste works while the picker has focus, and stays with its cluster after
   await drop(page, [pack]);
   await sees(page, "#packs", "rack team");
   await staysWithOther();
-  stall(page);
+  await stall(page);
   await drop(page, [gather]);
   await page.getByRole("button", { name: "Cancel" }).click();
   await staysWithOther();
@@ -75,8 +73,7 @@ test("a pack that is dropped during a read, valid or not, does not discard the g
     [site.write("bad.toml", packText.replace("unless", "except")), "[role=alert]", "no valid signature pack"],
   ]) {
     const page = await site.open();
-    if (page.workers().length === 0) await page.waitForEvent("worker");
-    stall(page);
+    await stall(page);
     await drop(page, [gather]);
     await sees(page, ".reading", "Reading");
     await drop(page, [file]);

@@ -3,7 +3,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { after, test } from "node:test";
-import { ROOT, drop, listen, sees, startSite, visit } from "./site.js";
+import { ROOT, drop, engineOf, listen, sees, startSite, visit } from "./site.js";
 
 const site = await startSite();
 after(() => site.stop());
@@ -29,13 +29,13 @@ test("only the site's own files are asked for or stored, and no request has a bo
   assert.deepEqual(await page.evaluate(stored), [0, 0, 0, ""]);
 });
 
-test("a second origin is blocked from the page and from the engine's worker", async () => {
+test("a second origin is blocked from the page and from every worker", async () => {
   const other = await listen((_, response) => response.writeHead(200, { "access-control-allow-origin": "*" }).end());
   after(() => other.stop());
   const reaches = (url) => fetch(url).then(() => true, () => false);
   for (const at of [site.url, SINGLE_FILE]) {
     const page = await site.openWith([gather], { at });
-    assert.deepEqual([await page.evaluate(reaches, other.origin), await page.workers()[0].evaluate(reaches, other.origin)], [false, false]);
+    for (const place of [page, await engineOf(page), ...page.workers()]) assert.equal(await place.evaluate(reaches, other.origin), false);
     await page.evaluate((url) => new Promise((failed) => Object.assign(new Image(), { onerror: () => failed(), src: url })), other.origin);
   }
   assert.equal(other.requests.length, 0);

@@ -103,6 +103,22 @@ export function otherCluster() {
   return JSON.stringify({ kind: "List", items: [version, node] }, null, 2);
 }
 
+/** The worker that runs the engine now. The others only help it. */
+export async function engineOf(page) {
+  for (;;) {
+    for (const worker of page.workers().toReversed()) {
+      const name = await Promise.race([worker.evaluate("name").catch(() => ""), page.waitForTimeout(1000)]);
+      if (name === "engine") return worker;
+    }
+    await page.waitForTimeout(50);
+  }
+}
+
+/** A worker that is busy for good stands for a very long read. */
+export async function stall(page) {
+  (await engineOf(page)).evaluate("for (;;);").catch(() => {});
+}
+
 /** Waits until `selector` shows `text`. */
 export const sees = (page, selector, text) => page.locator(selector, { hasText: text }).first().waitFor();
 

@@ -5,6 +5,7 @@ mod group;
 mod index;
 mod logs;
 mod questions;
+mod threads;
 mod verdict;
 
 use std::{

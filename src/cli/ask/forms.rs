@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::{select::Group, source_of};
 use crate::{
     cli::ask::{Session, table::Table},
-    document::jsonpath::{self, Path, template::Template},
+    document::jsonpath::{Path, template::Template},
     query::custom_columns,
     text::oc_yaml,
 };

@@ -146,9 +146,8 @@ impl<'s> Session<'s> {
         let analysis = self.explorer.analysis();
         let damage: Vec<&String> = analysis.gaps_of(GapKind::Unreadable).collect();
         if let Some(first) = damage.first() {
-            let more = (damage.len() > 1)
-                .then(|| format!(" The verdict names {} more.", damage.len() - 1))
-                .unwrap_or_default();
+            let more =
+                if damage.len() > 1 { format!(" The verdict names {} more.", damage.len() - 1) } else { String::new() };
             self.out.note(&format!("warning: this answer may lack something. {first}{more}"));
         }
         if analysis.is_only_insights() {

@@ -8,8 +8,8 @@ use crate::{
         Explorer,
         sheet::{Cell, ControlKind, Sheet},
     },
-    import::x509,
     model::{Kind, ObjectRef},
+    query::holdings::{Certificate, Holdings},
     relations::{self, Related, Relation},
     rules::Area,
     text::{
@@ -20,7 +20,7 @@ use crate::{
 };
 
 pub(crate) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
-    let found = explorer.certificates.get_or_init(|| rows(explorer));
+    let found = explorer.certificates.get_or_init(|| rows(explorer, explorer.objects().holdings()));
     let sheet = explorer.area("Certificates", Area::Certificates);
     if found.is_empty() {
         return sheet
@@ -48,26 +48,15 @@ pub(crate) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
         )
 }
 
-fn rows(explorer: &Explorer) -> Vec<Vec<Cell>> {
-    let mut found: BTreeMap<_, Vec<ObjectRef>> = BTreeMap::new();
+pub(in crate::explore) fn rows(explorer: &Explorer, Holdings { holders, owners }: Holdings) -> Vec<Vec<Cell>> {
     let mut users = mounts(explorer);
-    for kind in ["Secret", "ConfigMap"] {
-        explorer.objects().each(kind, |stored, object| {
-            // Static pods get their certificates as files, and the platform notes whose they are.
-            if let Some(component) = object.at("metadata.annotations").get("openshift.io/owning-component").string() {
-                users.entry(stored.id()).or_insert_with(|| [component].into());
-            }
-            for (_, value) in object.get("data").entries() {
-                let decoded = (kind == "Secret").then(|| String::from_utf8(x509::base64(value.text())?).ok()).flatten();
-                let pem = Some(decoded.as_deref().unwrap_or(value.text())).filter(|pem| x509::is_own_bundle(pem));
-                for one in x509::certificates(pem.unwrap_or_default()) {
-                    found.entry((one.until, one.from, one.subject, one.issuer)).or_default().push(stored.id());
-                }
-            }
-        });
+    for (holder, owner) in owners {
+        users.entry(holder).or_insert_with(|| [owner].into());
     }
     let certificates = explorer.readings().certificates;
-    let rows = found.into_iter().map(|((until, from, subject, issuer), holders)| {
+    let rows = holders.into_iter().map(|(Certificate { until, from, subject, issuer }, holders)| {
+        let mut holders = Vec::from_iter(holders);
+        holders.sort_by_key(|holder| !holder.kind.is(Kind::Secret));
         let configured = holders.iter().find_map(|holder| certificates.use_of(holder));
         let mounting: BTreeSet<&String> = holders.iter().filter_map(|holder| users.get(holder)).flatten().collect();
         let user = match configured {

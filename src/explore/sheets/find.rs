@@ -50,16 +50,18 @@ pub(crate) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
         if *kind.name == *Kind::Event.name() {
             continue;
         }
+        // A Node comes before the CSINode and the Lease of its name.
+        let order = if kind.is(Kind::Node) || kind.is(Kind::Operator) { 1 } else { 2 };
         for object in explorer.objects().all(kind) {
             let (name, context) = (object.name(), [&kind.name, object.namespace()]);
             let of_its_kind = is_named.then(|| fit(rest, name, &context)).flatten().map(Fit::with_kind);
             let best = of_its_kind.or_else(|| fit(&words, name, &context));
-            found.extend(best.map(|fit| ((fit, 1, name.len()), Target::Object(kind, object))));
+            found.extend(best.map(|fit| ((fit, order, name.len()), Target::Object(kind, object))));
         }
     }
     for (_, path) in explorer.library.paths() {
         let name = short_path(path);
-        found.extend(fit(&words, name, &["file"]).map(|fit| ((fit, 2, name.len()), Target::File(path))));
+        found.extend(fit(&words, name, &["file"]).map(|fit| ((fit, 3, name.len()), Target::File(path))));
     }
     named.sort_by_key(|kind| Kind::usual_group(&kind.name) != Some(&kind.group));
     found.sort_by_key(|(rank, _)| *rank);

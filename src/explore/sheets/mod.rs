@@ -2,7 +2,7 @@
 
 mod alerts;
 mod api;
-mod certificates;
+pub(super) mod certificates;
 mod change;
 mod changes;
 mod etcd;
@@ -13,7 +13,7 @@ pub(crate) mod find;
 mod hosts;
 mod logs;
 mod machine_configs;
-mod moment;
+pub(super) mod moment;
 mod network;
 mod node;
 mod nodes;

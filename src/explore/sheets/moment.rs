@@ -3,13 +3,18 @@
 use std::ops::RangeInclusive;
 
 use crate::{
+    evidence::changes::Change,
     explore::{
-        Explorer, Library,
+        Explorer,
         rows::cells,
         sheet::{Cell, ControlKind, Sheet},
     },
-    query::{Row, error_lines},
+    query::{
+        Row,
+        error_lines::{self, LogErrors},
+    },
     report::SpanState,
+    rules::{Finding, Severity},
     text::{route::Route, time::Time},
 };
 
@@ -17,17 +22,23 @@ const COLUMNS: [&str; 5] = ["Time (UTC)", "What", "Where", "Times", "Message"];
 
 pub(crate) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
     let sheet = Sheet::new("What happened here?");
-    let Some(range) = route.time("from").zip(route.time("to")) else {
+    let Some(range) = range(route) else {
         return sheet.note("Select a range in the timeline.");
     };
     let mut known = explorer.moment.borrow_mut();
     if known.as_ref().is_none_or(|(known, _)| *known != range) {
-        *known = Some((range, rows(explorer, range)));
+        *known = Some((range, rows(explorer, range, error_lines::within(&explorer.library, &(range.0..=range.1)))));
     }
     let all = known.iter().flat_map(|(_, rows)| rows);
-    let kinds = ControlKind::Choice(["Condition", "Warning event", "Event", "Error line"].map(str::to_owned).into());
+    let kinds = ControlKind::Choice(
+        ["Finding", "Change", "Condition", "Warning event", "Event", "Error line"].map(str::to_owned).into(),
+    );
     let rows: Vec<&Vec<Cell>> = all.filter(|row| !route.has("what") || row[1].text == route.get("what")).collect();
     sheet.control("text", "Filter", ControlKind::Text).control("what", "Kind", kinds).table(route, &COLUMNS, rows)
+}
+
+pub(in crate::explore) fn range(route: &Route) -> Option<(Time, Time)> {
+    route.time("from").zip(route.time("to"))
 }
 
 /// One row.
@@ -41,16 +52,50 @@ struct Happening {
     message: String,
 }
 
-fn rows(explorer: &Explorer, (from, to): (Time, Time)) -> Vec<Vec<Cell>> {
+pub(in crate::explore) fn rows(explorer: &Explorer, (from, to): (Time, Time), logs: Vec<LogErrors>) -> Vec<Vec<Cell>> {
     let range = from..=to;
     let mut all = conditions(explorer, &range);
+    all.extend(findings(explorer, &range));
+    all.extend(changes(explorer, &range));
     all.extend(events(explorer, &range));
-    all.extend(errors(&explorer.library, &range));
-    all.sort_by_key(|one| one.time);
+    all.extend(errors(logs));
+    // What only goes on through the range comes after what happened in it.
+    all.sort_by_key(|one| (one.time < from, one.time));
     let row = |Happening { time, source, what, place, count, message }| {
         vec![Cell::time(Some(time)).to(source), what, place, count, Cell::from(message)]
     };
     all.into_iter().map(row).collect()
+}
+
+fn findings(explorer: &Explorer, range: &RangeInclusive<Time>) -> Vec<Happening> {
+    let begun = |finding: &Finding| {
+        Some(Happening {
+            time: finding.since.filter(|since| range.contains(since) && finding.severity != Severity::Info)?,
+            source: Route::view("verdict").with("finding", &finding.id),
+            what: Cell::from("Finding").fine_if(false),
+            place: explorer.analysis.subjects(finding).first().map(Cell::object).unwrap_or_default(),
+            count: Cell::default(),
+            message: finding.title.clone(),
+        })
+    };
+    explorer.analysis.findings.iter().filter_map(begun).collect()
+}
+
+fn changes(explorer: &Explorer, range: &RangeInclusive<Time>) -> Vec<Happening> {
+    let changes = explorer.readings().changes;
+    let happening = |change: &Change| Happening {
+        time: change.time,
+        source: Route::view("change").with("object", &change.object).with("time", change.time),
+        what: "Change".into(),
+        place: Cell::object(&change.object),
+        count: Cell::default(),
+        message: format!(
+            "Was {}{}",
+            change.verb(),
+            change.user.or(change.tool).map(|by| format!(" by {by}")).unwrap_or_default()
+        ),
+    };
+    changes.iter().filter(|change| range.contains(&change.time)).map(happening).collect()
 }
 
 fn conditions(explorer: &Explorer, range: &RangeInclusive<Time>) -> Vec<Happening> {
@@ -89,14 +134,14 @@ fn events(explorer: &Explorer, range: &RangeInclusive<Time>) -> Vec<Happening> {
     listing.rows.iter().filter_map(happening).collect()
 }
 
-fn errors(library: &Library, range: &RangeInclusive<Time>) -> Vec<Happening> {
+fn errors(logs: Vec<LogErrors>) -> Vec<Happening> {
     let mut found = Vec::new();
-    for log in error_lines::within(library, range) {
+    for log in logs {
         let names = [log.source.pod.or(log.source.node), log.source.container];
         let name = names.into_iter().flatten().collect::<Vec<_>>().join(" ");
         found.extend(log.lines.into_iter().map(|line| Happening {
             time: line.time,
-            source: Route::file(library.path(log.file), line.number),
+            source: Route::file(&log.path, line.number),
             what: Cell::from("Error line").fine_if(false),
             place: Cell::from(&name),
             count: line.count.to_string().into(),

@@ -37,7 +37,12 @@ pub(super) struct Destination<'d> {
 
 impl Destination<'_> {
     fn writer(&mut self, syntax: Syntax) -> Writer<'_> {
-        Writer::new(self.store, self.intake, self.cache_room, File { origin: self.origin.to_owned(), path: self.path.clone(), syntax })
+        Writer::new(
+            self.store,
+            self.intake,
+            self.cache_room,
+            File { origin: self.origin.to_owned(), path: self.path.clone(), syntax },
+        )
     }
 
     pub(super) fn indexer<'i>(&'i mut self, syntax: Syntax, expected: Expected<'i>) -> Indexer<'i> {

@@ -7,6 +7,7 @@ pub(crate) mod header;
 mod installer;
 mod pieces;
 mod runs;
+mod sampler;
 mod standing;
 pub(crate) mod status;
 mod watchlist;
@@ -105,28 +106,28 @@ impl<'a> Scanner<'a> {
     pub(crate) fn take_block(&mut self, block: &[u8], mut beside: impl FnMut(u32, &[u8])) {
         let (mut number, mut pieces) = (self.number, std::mem::take(&mut self.pieces));
         let may_be_broken = self.log.source.run == Run::Rotated;
-            let mut last = None;
-            self.may_meet_status = self.status.is_some() && (may_be_broken || may_tell_status(block));
-            for line in lines::of(block) {
-                number = number.saturating_add(1);
-                if may_be_broken && pieces.add(number, line) {
-                    pieces.finish(|first, whole, raw| {
-                        beside(first, whole);
-                        self.take(first, whole, Some(raw));
-                    });
-                    last = Some((number, line.trim_ascii_end()));
-                    continue;
-                }
-                let line = line.trim_ascii_end();
-                if !line.is_empty() {
-                    beside(number, line);
-                    self.take(number, line, None);
-                    last = Some((number, line));
-                }
+        let mut last = None;
+        self.may_meet_status = self.status.is_some() && (may_be_broken || may_tell_status(block));
+        for line in lines::of(block) {
+            number = number.saturating_add(1);
+            if may_be_broken && pieces.add(number, line) {
+                pieces.finish(|first, whole, raw| {
+                    beside(first, whole);
+                    self.take(first, whole, Some(raw));
+                });
+                last = Some((number, line.trim_ascii_end()));
+                continue;
             }
-            if let Some((number, line)) = last {
-                self.note_last(number, line, None);
+            let line = line.trim_ascii_end();
+            if !line.is_empty() {
+                beside(number, line);
+                self.take(number, line, None);
+                last = Some((number, line));
             }
+        }
+        if let Some((number, line)) = last {
+            self.note_last(number, line, None);
+        }
         (self.number, self.pieces) = (number, pieces);
     }
 

@@ -1,49 +1,49 @@
 //! Fragments that make a line worth keeping whatever its level and age.
 
-use std::sync::{
-    OnceLock,
-    atomic::{AtomicUsize, Ordering::Relaxed},
-};
+use std::sync::OnceLock;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use serde::{Deserialize, Serialize};
 
-/// A DFA is three times as fast, and repays the time to build it after about this many bytes.
-const WORTH_A_DFA: usize = 8 << 20;
-/// It takes about 256 bytes for each byte of the fragments.
-const MOST_FOR_A_DFA: usize = 128 << 10;
+use super::sampler::Sampler;
 
 #[derive(Serialize, Deserialize)]
 pub struct Watchlist {
     fragments: Vec<String>,
     #[serde(skip)]
-    small: OnceLock<Option<AhoCorasick>>,
-    #[serde(skip)]
-    fast: OnceLock<Option<AhoCorasick>>,
-    #[serde(skip)]
-    scanned: AtomicUsize,
+    samplers: OnceLock<Vec<Sampler>>,
 }
 
 impl Watchlist {
     pub fn new<'a>(fragments: impl IntoIterator<Item = &'a str>) -> Self {
-        Self {
-            fragments: fragments.into_iter().map(str::to_owned).collect(),
-            small: OnceLock::new(),
-            fast: OnceLock::new(),
-            scanned: AtomicUsize::new(0),
-        }
+        Self { fragments: fragments.into_iter().map(str::to_owned).collect(), samplers: OnceLock::new() }
     }
 
     pub fn knows(&self, body: &[u8]) -> bool {
-        let build = |kind: AhoCorasickKind| {
-            AhoCorasick::builder().ascii_case_insensitive(true).kind(Some(kind)).build(&self.fragments).ok()
+        let samplers = self.samplers.get_or_init(|| Sampler::for_each_length(&self.fragments));
+        samplers.iter().any(|sampler| sampler.finds_any(body))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_agrees_with_a_plain_search_in_any_case() {
+        let mut random = fastrand::Rng::with_seed(7);
+        let mut word = |length: std::ops::Range<usize>| -> String {
+            (0..random.usize(length)).map(|_| ['a', 'A', 'b', '@', '`'][random.usize(..5)]).collect()
         };
-        let is_worth_it = self.fast.get().is_some() || self.scanned.fetch_add(body.len(), Relaxed) > WORTH_A_DFA;
-        let fits = || self.fragments.iter().map(String::len).sum::<usize>() < MOST_FOR_A_DFA;
-        let fast = is_worth_it
-            .then(|| self.fast.get_or_init(|| fits().then(|| build(AhoCorasickKind::DFA))?).as_ref())
-            .flatten();
-        fast.or_else(|| self.small.get_or_init(|| build(AhoCorasickKind::ContiguousNFA)).as_ref())
-            .is_some_and(|known| known.is_match(body))
+        let mut verdicts = [0, 0];
+        for round in 0..4000 {
+            let fragments: Vec<String> = (0..3).map(|_| word(round % 14..round % 14 + 4)).collect();
+            let planted = if round % 3 == 0 { fragments[1].to_uppercase() } else { word(0..9) };
+            let line = [word(0..9), planted, word(0..4)].concat();
+            let expected = fragments.iter().any(|one| line.to_lowercase().contains(&one.to_lowercase()));
+            let watchlist = Watchlist::new(fragments.iter().map(String::as_str));
+            assert_eq!(watchlist.knows(line.as_bytes()), expected, "{fragments:?} in {line}");
+            verdicts[usize::from(expected)] += 1;
+        }
+        assert!(verdicts.iter().all(|&count| count > 1000), "{verdicts:?}");
     }
 }

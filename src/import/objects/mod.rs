@@ -39,7 +39,7 @@ pub(crate) fn add(cluster: &mut Cluster, kind: Kind, object: Field, context: Con
         Kind::Operator => cluster.operators.insert(operator::operator(meta, object)),
         Kind::Version => operator::add_version(cluster, meta, object),
         Kind::Infrastructure => cluster.infrastructures.insert(config::infrastructure(meta, object)),
-        Kind::Pod => cluster.pods.insert(pod::pod(meta, object)),
+        Kind::Pod => cluster.add_pod(pod::pod(meta, object)),
         Kind::ConfigMap => config::add_config_map(cluster, meta, object),
         Kind::Secret => cluster.secrets.insert(ConfigMap { meta, ..ConfigMap::default() }),
         Kind::Lease => config::add_lease(cluster, meta, object),

@@ -62,7 +62,9 @@ impl Tables {
     }
 
     pub(crate) fn problem(&self, read_as: &str) -> Option<String> {
-        self.has_any.then(|| format!("{}, so it was read as {read_as}, without its tables. Give those apart", is_over_the_limit()))
+        self.has_any.then(|| {
+            format!("{}, so it was read as {read_as}, without its tables. Give those apart", is_over_the_limit())
+        })
     }
 }
 

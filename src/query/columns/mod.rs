@@ -33,7 +33,7 @@ pub(crate) const UNKNOWN: &str = "<unknown>";
 const SHORTEST_WITH_A_CREDENTIAL: usize = 8;
 
 /// One value of a table, without credentials.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Datum {
     pub text: String,
     /// What it sorts by before its text.

@@ -9,7 +9,8 @@ use crate::{Analysis, report::SpanState, text::words::capitalised};
 type States = BTreeMap<String, String>;
 
 pub(super) fn differences(before: &Analysis, after: &Analysis, is_same_cluster: bool) -> Vec<Difference> {
-    let topics: [(&str, fn(&Analysis) -> States); 4] = [
+    type Reader = fn(&Analysis) -> States;
+    let topics: [(&str, Reader); 4] = [
         ("Version", versions),
         ("Operator", operators),
         ("Host", if is_same_cluster { hosts } else { host_counts }),

@@ -5,7 +5,12 @@ use crate::{
     model::GapKind,
     report::{markdown, outline, plain, plain_words, text::label},
     rules::{Finding, Severity},
-    text::{excerpt::clip, time::Time, words::count},
+    signatures::Certainty,
+    text::{
+        excerpt::clip,
+        time::Time,
+        words::{count, list},
+    },
 };
 
 const MOST_CAUSES: usize = 3;
@@ -16,6 +21,10 @@ fn causes(report: &Analysis) -> Vec<&Finding> {
         report.findings.iter().filter(|one| report.judged(one) == Some(Judged::Confirmed)).collect();
     let unjudged = report.findings.iter().filter(|one| one.is_root_cause() && report.judged(one).is_none());
     if confirmed.is_empty() { unjudged.collect() } else { confirmed }
+}
+
+fn without_a_cause(report: &Analysis) -> &str {
+    if report.has_alarm() { "The cause is not known yet." } else { &report.verdict.headline }
 }
 
 /// Plain text: what happened, what to do, and what to send next.
@@ -30,12 +39,17 @@ pub(crate) fn for_the_owner(report: &Analysis) -> String {
             let standing = report.judged(cause).map_or(label(cause), |_| "Confirmed cause");
             let since = cause.since.map(|since| format!(" It began {}.", since.spoken())).unwrap_or_default();
             out.paragraph(&format!("{standing}: {}. {}{since}", cause.title, plain_words::summary(cause)));
+            let subjects: Vec<String> =
+                report.subjects(cause).iter().map(|one| format!("{} {}", one.kind.name, one.key())).collect();
+            if !subjects.is_empty() {
+                out.paragraph(&format!("It concerns {}.", list(&subjects, 4)));
+            }
         }
         if more > 0 {
             out.paragraph(&format!("The full report has {}.", count(more, "more cause")));
         }
         if causes.is_empty() && report.notes.own_cause.is_empty() {
-            out.paragraph(if report.has_alarm() { "The cause is not known yet." } else { &report.verdict.headline });
+            out.paragraph(without_a_cause(report));
         }
         let steps: Vec<String> = causes.iter().flat_map(|cause| cause.next_steps.iter().cloned()).collect();
         if !steps.is_empty() {
@@ -44,8 +58,14 @@ pub(crate) fn for_the_owner(report: &Analysis) -> String {
             out.steps(&steps);
         }
         out.heading(3, "What to send next");
-        let again = "If the trouble goes on, the output of these steps and a new `oc adm must-gather`.";
-        let lacking = report.gaps_of(GapKind::NotCollected).take(3).map(String::as_str);
+        let again = if steps.is_empty() {
+            "If the trouble goes on, a new `oc adm must-gather`."
+        } else {
+            "If the trouble goes on, the output of these steps and a new `oc adm must-gather`."
+        };
+        // What was not collected matters only while the cause is open.
+        let is_open = causes.iter().all(|cause| cause.certainty == Certainty::Symptom);
+        let lacking = report.gaps_of(GapKind::NotCollected).filter(|_| is_open).take(3).map(String::as_str);
         out.list(&lacking.chain([again]).map(|line| (0, line)).collect::<Vec<_>>());
     })
 }
@@ -63,7 +83,7 @@ pub(crate) fn for_a_bug(report: &Analysis) -> String {
     let mut moments: Vec<(Time, String)> = began.chain(pinned).collect();
     moments.sort();
     markdown::written(|out| {
-        let of_findings = || causes(report).first().map_or(&*report.verdict.headline, |cause| &cause.title);
+        let of_findings = || causes(report).first().map_or(without_a_cause(report), |cause| &cause.title);
         out.heading(1, &clip(report.notes.own_cause.lines().next().unwrap_or_else(of_findings), 160));
         let counts =
             [(report.counts.nodes, "Node"), (report.counts.machines, "Machine"), (report.counts.operators, "operator")];

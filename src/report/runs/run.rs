@@ -43,9 +43,13 @@ struct Lean {
 }
 
 impl Run {
-    /// `read` gives the verdict on anything but a saved report.
-    pub(crate) fn read(name: &str, inputs: &[Input], read: impl FnOnce(&[Input]) -> Result<Analysis, Failure>) -> Self {
-        match Lean::of_saved(inputs).map_or_else(|| read(inputs).and_then(|analysis| Lean::of(&analysis)), Ok) {
+    /// None unless it is a saved report, which needs no engine.
+    pub(crate) fn of_saved(name: &str, inputs: &[Input]) -> Option<Self> {
+        Some(Lean::of_saved(inputs)?.into_run(name))
+    }
+
+    pub(crate) fn of(name: &str, analysed: Result<Analysis, Failure>) -> Self {
+        match analysed.and_then(|analysis| Lean::of(&analysis)) {
             Ok(lean) => lean.into_run(name),
             Err(failure) => Self::unreadable(name, &failure),
         }

@@ -117,7 +117,7 @@ impl Component for App {
         html! {
             <ContextProvider<Desk> context={desk.clone()}>
                 <Shell runs={self.runs.as_ref().map(|(grouped, _)| Runs(grouped.clone()))} shown={self.shown.clone()} stand_ins={self.stand_ins.clone()}
-                    packs={self.packs.clone()} progress={self.progress} reread={self.reread} problem={self.problem.clone()}
+                    packs={self.packs.clone()} progress={self.progress.clone()} reread={self.reread} problem={self.problem.clone()}
                     route={self.route.clone()} is_dragging={self.is_dragging} act={desk.act} />
             </ContextProvider<Desk>>
         }
@@ -252,7 +252,12 @@ impl App {
 
     fn begin_progress(&mut self) {
         let selection = if self.reads.all.len() > 1 { Selection::LastRead } else { Selection::Newest };
-        let progress = Progress { done: 0, total: self.reads.size_from(self.sent), started: js_sys::Date::now() };
+        let progress = Progress {
+            done: 0,
+            total: self.reads.size_from(self.sent),
+            started: js_sys::Date::now(),
+            provisional: None,
+        };
         (self.wanted, self.progress, self.is_restoring) = (Some(Wanted::Selected(selection)), Some(progress), false);
     }
 
@@ -291,6 +296,11 @@ impl App {
                 Some(progress) => progress.done = done,
                 None => self.reread = Some(done),
             },
+            Some(Response::Provisional(provisional)) => {
+                if let Some(progress) = &mut self.progress {
+                    progress.provisional = Some(provisional.into());
+                }
+            }
             Some(Response::Report(report, origin, sources)) => self.show(*report, origin, sources),
             Some(Response::Grouped(grouped)) => self.show_runs(*grouped),
             Some(Response::Packs { read, found }) => self.take_packs(read, found),
@@ -324,7 +334,12 @@ impl App {
                 self.restore();
                 return self.go(Route::view("notes"));
             }
-            return self.fail(Failure::new("A saved report opens only by itself.", "Close this cluster first."));
+            let problem = if is_of_it {
+                "That saved report has no notes to add."
+            } else {
+                "That saved report is of another cluster."
+            };
+            return self.fail(Failure::new(problem, "To open it by itself, close this cluster first."));
         }
         let is_new = self.progress.take().is_some();
         self.runs = self.runs.take().filter(|_| self.is_reading_a_run && origin != Origin::Link);

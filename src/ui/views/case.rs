@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use wasm_bindgen::JsCast;
 use yew::prelude::*;
 
 use super::Action;
@@ -40,13 +41,27 @@ pub(crate) struct PinProps {
 pub(crate) fn PinButton(PinProps { pin, label }: &PinProps) -> Html {
     let (desk, new) = (use_context::<Desk>().unwrap_or_default(), pin.clone());
     let at = desk.notes.pins.iter().position(|own| own.place == pin.place);
-    let onclick = desk.editing(move |notes, _| match at {
-        Some(at) => drop(notes.pins.remove(at)),
-        None => notes.pins.push(new.clone()),
+    let (own, was_clicked) = (use_node_ref(), use_mut_ref(|| false));
+    use_effect_with(at.is_some(), {
+        let (own, was_clicked) = (own.clone(), was_clicked.clone());
+        move |_| {
+            let note = own
+                .cast::<web_sys::Element>()
+                .filter(|_| was_clicked.take())
+                .and_then(|own| own.query_selector("textarea").ok()?);
+            note.into_iter().for_each(|note| drop(note.unchecked_into::<web_sys::HtmlElement>().focus()));
+        }
+    });
+    let onclick = desk.editing(move |notes, _| {
+        was_clicked.replace(true);
+        match at {
+            Some(at) => drop(notes.pins.remove(at)),
+            None => notes.pins.push(new.clone()),
+        }
     });
     let is_full = at.is_none() && desk.notes.pins.len() >= MOST_PINS;
     html! {
-        <span class="pin">
+        <span class="pin" ref={own}>
             <button class="small" aria-pressed={at.is_some().to_string()} disabled={is_full} {onclick}>{*label}</button>
             if let Some(at) = at { {note_field(&desk, at, 1)} }
         </span>
@@ -78,7 +93,7 @@ pub(crate) fn Judge(JudgeProps { fingerprint }: &JudgeProps) -> Html {
             notes.judgements.retain(|one| one.fingerprint != fingerprint);
             notes.judgements.extend((!is_on).then(|| Judgement { fingerprint: fingerprint.clone(), state }));
         });
-        html!(<button class="small" aria-pressed={is_on.to_string()} {onclick}>{state.words()}</button>)
+        html!(<button class={classes!("small", (state == Judged::NotTheCause).then_some("rules-out"))} aria-pressed={is_on.to_string()} {onclick}>{state.words()}</button>)
     };
     html!(<>{button(Judged::Confirmed)}{button(Judged::NotTheCause)}</>)
 }

@@ -61,7 +61,10 @@ pub(crate) fn File(props: &ViewProps) -> Html {
     let in_sight = if is_wrapped { 1 } else { room.clamp(1, MOST_IN_SIGHT) };
     let last_top = total.saturating_sub(in_sight);
     let position = own.unwrap_or(Position {
-        top: focus.unwrap_or(0).saturating_sub(if is_wrapped { 0 } else { 8 }).min(last_top),
+        // The list may yet shrink, when the histogram has come.
+        top: focus.map_or(0, |focus| {
+            focus.saturating_sub(if is_wrapped { 0 } else { 8 }).min(last_top.max(focus.saturating_sub(12)))
+        }),
         selected: focus,
         revealed: None,
     });

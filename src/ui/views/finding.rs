@@ -16,7 +16,7 @@ use crate::{
         plain_words,
         text::{label, short_path},
     },
-    rules::{Evidence, Finding, Severity},
+    rules::{Area, Evidence, Finding, Severity},
     text::{
         links::Links,
         route::Route,
@@ -78,12 +78,14 @@ fn tools(finding: &Finding, props: &ViewProps) -> Html {
     let around = |since: Time| {
         selecting(&Route::view("timeline"), Axis { from: since.plus(-5 * MINUTE), to: since.plus(10 * MINUTE) })
     };
+    let has_changes = props.shown.origin.has_files() && props.shown.report.areas(finding).contains(&Area::Changes);
     let place = Route::view("verdict").with("finding", &finding.id);
     let pin = Pin { kind: PinKind::Finding, text: finding.title.clone(), place, time: finding.since, ..Pin::default() };
     html! {
         if props.shown.origin != Origin::Link {
             <div class="actions finding-tools">
                 if let Some(since) = finding.since { <a href={around(since).href()}>{"Show what happened when this began"}</a> }
+                if has_changes { <a href={Route::view("changes").href()}>{"Show what changed"}</a> }
                 <Judge fingerprint={props.shown.report.fingerprint(finding).to_owned()} />
                 <PinButton {pin} label="Pin finding" />
             </div>
@@ -123,6 +125,9 @@ fn subjects(finding: &Finding, props: &ViewProps) -> Html {
         let route = match () {
             () if subject.kind.is_of_a_host() => Some(Route::view("hosts").with("host", &subject.name)),
             () if subject.kind.is(Kind::Operator) => Some(Route::view("timeline").with("operator", &subject.name)),
+            () if &*subject.kind.name == "MachineConfig" => {
+                props.shown.origin.has_files().then(|| Route::view("machineconfigs").with("name", &subject.name))
+            }
             () => props.shown.origin.has_files().then(|| subject.route()),
         };
         let kind = if subject.kind.is(Kind::Csr) { "CSR" } else { &subject.kind.name };

@@ -56,6 +56,7 @@ use super::{
 };
 use crate::{
     Analysis,
+    engine::Provisional,
     report::{Facts, notes::Notes},
     text::route::Route,
 };
@@ -108,12 +109,13 @@ impl PartialEq for Shown {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub(crate) struct Progress {
     pub done: u64,
     pub total: u64,
     /// Milliseconds since the epoch.
     pub started: f64,
+    pub provisional: Option<Rc<Provisional>>,
 }
 
 /// What every view of a report is given.

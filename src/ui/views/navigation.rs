@@ -8,6 +8,7 @@ use super::{
     widgets::Mark,
 };
 use crate::{
+    model::Kind,
     report::{State, checks::CheckState},
     rules::{Finding, Severity},
     text::{route::Route, words::count},
@@ -19,28 +20,29 @@ const CURRENT: &str = "current-view";
 pub(crate) fn Navigation(ViewProps { shown, route }: &ViewProps) -> Html {
     let pins = use_context::<Desk>().map_or(0, |desk| desk.notes.pins.len());
     let (report, current) = (&shown.report, tabs::of_view(route.get("view")));
+    let current = if current == "files" && route.get("path").contains(".log") { "logs" } else { current };
     // On a phone the views are one row, which scrolls.
     use_effect_with(current.to_owned(), |_| centre_current());
     let link = |tab: &Tab| {
         let check = report.checks.iter().find(|check| Some(check.area) == tab.area);
-        let troubles = match tab.area {
-            _ if tab.view == "verdict" => report.findings.iter().filter(|finding| finding.is_root_cause()).count(),
-            Some(area) if check.is_some_and(|check| check.state == CheckState::Alarm) => {
-                let is_alarm = |finding: &&Finding| finding.severity != Severity::Info;
-                report
-                    .findings
-                    .iter()
-                    .filter(is_alarm)
-                    .filter(|finding| report.areas(finding).contains(&area))
-                    .count()
-                    .max(1)
+        let alarms = || report.findings.iter().filter(|finding| finding.severity != Severity::Info);
+        let is_in_area = |finding: &&Finding| tab.area.is_some_and(|area| report.areas(finding).contains(&area));
+        let is_of_a_node = |finding: &&Finding| report.subjects(finding).iter().any(|one| one.kind.is(Kind::Node));
+        let troubles = match tab.view {
+            "verdict" => report.findings.iter().filter(|finding| finding.is_root_cause()).count(),
+            "nodes" => alarms().filter(|finding| is_in_area(finding) || is_of_a_node(finding)).count(),
+            _ if check.is_some_and(|check| check.state == CheckState::Alarm) => {
+                alarms().filter(is_in_area).count().max(1)
             }
             _ => 0,
         };
-        // These two show more than their check is about.
-        let is_unchecked = check.is_some_and(|check| check.state == CheckState::NotCollected)
-            && !["resources", "nodes"].contains(&tab.view);
-        let is_empty = is_unchecked || shown.sources.empty_views.iter().any(|view| view == tab.view);
+        let is_empty = match tab.view {
+            "timeline" => report.timeline.lanes.is_empty() && alarms().all(|finding| finding.since.is_none()),
+            // These show more than their check is about.
+            "resources" | "nodes" | "certificates" | "api" => false,
+            _ => check.is_some_and(|check| check.state == CheckState::NotCollected),
+        };
+        let is_empty = is_empty || shown.sources.empty_views.iter().any(|view| view == tab.view);
         let remark = if troubles > 0 {
             Some(count(troubles, "finding"))
         } else {

@@ -125,6 +125,7 @@ fn table(table: &Table, route: &Route, links: &Links) -> Html {
             if matches!(one.figure, Some(Figure::Bars { .. })) { Some("chart") } else { width_class(&one.text) };
         html!(<td {class}>{cell(one, links)}</td>)
     };
+    let ends_in_a_message = table.is_main && table.columns.last().is_some_and(|last| last == "Message");
     let pages = table.total.div_ceil(ROWS_A_PAGE).max(1);
     let page = if table.is_main { route.get("page").parse().unwrap_or(1).clamp(1, pages) } else { 1 };
     let first = (page - 1) * ROWS_A_PAGE;
@@ -138,7 +139,7 @@ fn table(table: &Table, route: &Route, links: &Links) -> Html {
     html! {
         <>
             {(pages > 1).then(pager)}
-            <div class="scroller" tabindex="0"><table>
+            <div class="scroller" tabindex="0"><table class={ends_in_a_message.then_some("messages")}>
                 <thead><tr>{for table.columns.iter().map(head)}</tr></thead>
                 <tbody>{for table.rows.iter().map(|row| html!(<tr>{for row.iter().map(data)}</tr>))}</tbody>
             </table></div>

@@ -82,7 +82,7 @@ pub(crate) fn Shell(props: &ShellProps) -> Html {
             if let Some(shown) = open.filter(|shown| offered(shown).next().is_some()) { <Navigation shown={shown.clone()} route={route.clone()} /> }
             <main>
                 if let Some(failure) = &props.problem { {problem(failure, &props.act)} }
-                {match (shown, props.progress) {
+                {match (shown, &props.progress) {
                     (_, Some(progress)) => reading(progress, &props.act),
                     (shown, _) if props.runs.is_some() && (is_at_runs || (shown.is_none() && !is_home)) => {
                         props.runs.iter().map(|runs| runs.view(&props.route, &props.act)).collect()

@@ -9,6 +9,7 @@ use super::{
 };
 use crate::{
     Failure,
+    engine::Provisional,
     report::{Choice, Facts},
     text::{time::duration, words::bytes},
 };
@@ -62,8 +63,8 @@ fn what_else(shared: &Facts, open: &Facts) -> Option<&'static str> {
     }
 }
 
-pub(crate) fn reading(progress: Progress, act: &Callback<Action>) -> Html {
-    let Progress { done, total, started } = progress;
+pub(crate) fn reading(progress: &Progress, act: &Callback<Action>) -> Html {
+    let &Progress { done, total, started, .. } = progress;
     let seconds = (js_sys::Date::now() - started) / 1000.0;
     let pace = (seconds > 0.5 && done > 0).then(|| {
         let speed = done as f64 / seconds;
@@ -79,7 +80,22 @@ pub(crate) fn reading(progress: Progress, act: &Callback<Action>) -> Html {
             <progress aria-label="Bytes read" max={total.max(1).to_string()} value={done.to_string()} />
             <p>{format!("{} of {}", bytes(done), bytes(total))}{pace}</p>
             <button onclick={act.reform(|_| Action::Cancel)}>{"Cancel"}</button>
+            {progress.provisional.as_deref().map(provisional)}
         </section>
+    }
+}
+
+fn provisional(Provisional { cluster, suspects }: &Provisional) -> Html {
+    html! {
+        <div id="provisional" role="status">
+            <h2>{"Provisional: the rest of the input may overturn this"}</h2>
+            <p>{cluster.join(" · ")}</p>
+            if suspects.is_empty() {
+                <p>{"No suspect so far."}</p>
+            } else {
+                <ul>{for suspects.iter().map(|title| html!(<li>{title}</li>))}</ul>
+            }
+        </div>
     }
 }
 

@@ -1,6 +1,10 @@
 //! A browser `File` as a stream, a few megabytes at a time.
 
-use std::io::{self, Read};
+use std::{
+    collections::HashMap,
+    io::{self, Read},
+    rc::Rc,
+};
 
 use js_sys::Uint8Array;
 use wasm_bindgen::JsValue;
@@ -19,7 +23,33 @@ pub(crate) fn input(name: String, file: File) -> Input<'static> {
         Ok(Box::new(Slices { file: file.clone(), size, next, slice: Uint8Array::new_with_length(0), given: 0 })
             as Box<dyn Read>)
     };
-    Input { name, size, open: std::rc::Rc::new(open) }
+    Input { name, size, open: Rc::new(open) }
+}
+
+/// The files behind the inputs that were read, since only a file can be passed to a helper.
+#[derive(Default)]
+pub(super) struct Files(HashMap<usize, (Input<'static>, File)>);
+
+impl Files {
+    pub(super) fn inputs(&mut self, names: Vec<String>, files: Vec<File>) -> Vec<Input<'static>> {
+        let inputs = inputs(names, files.clone());
+        // Each input is kept, so that no other gets its address.
+        self.0.extend(inputs.iter().zip(files).map(|(input, file)| (address(input), (input.clone(), file))));
+        inputs
+    }
+
+    /// None if one of them is no file.
+    pub(super) fn behind(&self, inputs: &[Input]) -> Option<Vec<File>> {
+        inputs.iter().map(|input| Some(self.0.get(&address(input))?.1.clone())).collect()
+    }
+}
+
+fn address(input: &Input) -> usize {
+    Rc::as_ptr(&input.open).addr()
+}
+
+pub(super) fn inputs(names: Vec<String>, files: Vec<File>) -> Vec<Input<'static>> {
+    names.into_iter().zip(files).map(|(name, file)| input(name, file)).collect()
 }
 
 struct Slices {

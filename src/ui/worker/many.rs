@@ -2,29 +2,37 @@
 
 use crate::{
     Analysis, Engine, Input, Selection,
+    engine::Means,
     explore::Explorer,
+    import::crew::Crew,
     query::compare,
     report::runs::{Grouping, Run, split},
     ui::messages::Grouped,
 };
 
 /// One run is in memory at a time. The engine is empty afterwards.
-pub(super) fn group(engine: &mut Engine, inputs: &[Input], runs: &[String], progress: &dyn Fn(u64)) -> Grouped {
+pub(super) async fn group(
+    engine: &mut Engine,
+    crew: &mut dyn Crew,
+    inputs: &[Input<'_>],
+    names: &[String],
+    progress: &dyn Fn(u64),
+) -> Grouped {
     let mut sorted: Vec<&Input> = inputs.iter().collect();
     sorted.sort_by_key(|input| &input.name);
-    let read = |name: &String| {
+    let mut runs = Vec::new();
+    for name in names {
         let from_it = sorted[sorted.partition_point(|input| input.name < *name)..].iter();
         let own: Vec<Input> =
             from_it.take_while(|input| split::is_of(name, &input.name)).map(|&input| input.clone()).collect();
-        let mut untold = own.iter().map(|input| input.size).sum();
-        let run = Run::read(name, &own, |inputs| {
-            untold = 0;
-            engine.analyse_afresh(inputs, progress)
-        });
-        progress(untold);
-        run
-    };
-    let grouping = Grouping::of(runs.iter().map(read).collect());
+        if let Some(saved) = Run::of_saved(name, &own) {
+            progress(own.iter().map(|input| input.size).sum());
+            runs.push(saved);
+        } else {
+            runs.push(Run::of(name, engine.analyse_afresh(Means { crew, progress, on_merged: &|_| {} }, &own).await));
+        }
+    }
+    let grouping = Grouping::of(runs);
     let forms = [
         ("Markdown", "md", grouping.markdown()),
         ("Plain text", "txt", grouping.text()),

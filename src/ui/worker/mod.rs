@@ -1,21 +1,26 @@
 //! The engine's side: reads files and answers with reports. It may block, since it has its own thread.
 
+mod crew;
 mod file;
+mod helper;
+mod letter;
+mod mailbox;
 mod many;
+mod telling;
 
-use std::{
-    cell::{Cell, RefCell},
-    rc::Rc,
-};
+use std::rc::Rc;
 
-use gloo::{events::EventListener, timers::callback::Timeout};
-use js_sys::{Array, Date};
+use crew::WorkerCrew;
+use js_sys::Array;
+use mailbox::Mailbox;
+use telling::Telling;
 use wasm_bindgen::JsCast;
-use web_sys::{DedicatedWorkerGlobalScope, File, MessageEvent};
+use web_sys::{DedicatedWorkerGlobalScope, File, MessageEvent, MessagePort};
 
-use super::messages::{Grouped, Origin, Pack, Question, Reply, Request, Response, Sources, StandIns, Wanted};
+use super::messages::{Grouped, HELPER, Origin, Pack, Question, Reply, Request, Response, Sources, StandIns, Wanted};
 use crate::{
     Analysis, Engine, Failure, Input, Selection,
+    engine::Means,
     explore::{Explorer, Library, Scope},
     report::{
         notes::write_up,
@@ -28,29 +33,28 @@ use crate::{
     text::{route::Route, time::Time},
 };
 
-const PROGRESS_EVERY_MS: f64 = 80.0;
-/// A drop that is already waiting comes first.
-const WARM_UP_AFTER_MS: u32 = 100;
-/// Copies of the example. A browser compiles a function well only once it has run for a while.
-const WARM_UP_COPIES: usize = 40;
+/// A browser compiles a function well only once it has run for a while. A drop waits for at most one step.
+const WARM_UP_STEPS: usize = 10;
+const COPIES_A_STEP: usize = 4;
 const EXAMPLE_TIME: Time = Time(1_741_600_800);
 
 pub fn start() {
-    let worker = Rc::new(RefCell::new(Worker::default()));
-    let idle = worker.clone();
-    let mut warming = Some(Timeout::new(WARM_UP_AFTER_MS, move || idle.borrow_mut().warm_up()));
-    let on_message = move |event: &web_sys::Event| {
-        let message: Array = event.unchecked_ref::<MessageEvent>().data().unchecked_into();
-        let files = message.get(1).unchecked_into::<Array>().iter().map(JsCast::unchecked_into).collect();
-        if let Some(request) = message.get(0).as_string().and_then(|json| serde_json::from_slice(json.as_bytes()).ok())
-        {
-            if !matches!(request, Request::UsePacks(_)) {
-                drop(warming.take());
-            }
-            worker.borrow_mut().take(request, files);
+    let requests = Mailbox::default();
+    requests.listen(&scope(), 0);
+    mailbox::run(async move {
+        let ports = requests.next().await.1.ports();
+        let mut ports: Vec<MessagePort> = ports.iter().map(JsCast::unchecked_into).collect();
+        match ports.pop_if(|_| scope().name() == HELPER) {
+            Some(engine) => helper::help(engine).await,
+            None => Worker::new(WorkerCrew::new(ports)).serve(&requests).await,
         }
-    };
-    EventListener::new(&scope(), "message", on_message).forget();
+    });
+}
+
+fn request_in(event: &MessageEvent) -> Option<(Request, Vec<File>)> {
+    let message: Array = event.data().unchecked_into();
+    let files = message.get(1).unchecked_into::<Array>().iter().map(JsCast::unchecked_into).collect();
+    Some((serde_json::from_slice(message.get(0).as_string()?.as_bytes()).ok()?, files))
 }
 
 fn scope() -> DedicatedWorkerGlobalScope {
@@ -62,9 +66,10 @@ fn send(response: &Response) {
     let _ = scope().post_message(&serde_json::to_string(response).unwrap_or_default().into());
 }
 
-#[derive(Default)]
 struct Worker {
     engine: Engine,
+    crew: WorkerCrew,
+    files: file::Files,
     explorer: Explorer<'static>,
     is_example: bool,
     /// The last comparison, by the number of the other gather.
@@ -76,24 +81,49 @@ struct Worker {
 }
 
 impl Worker {
-    /// Builds the automata and gets the hot code compiled while the user is still looking for the file.
-    fn warm_up(&mut self) {
-        self.engine.read_into(&mut Library::default(), &[example(WARM_UP_COPIES)], &|_| {});
-        drop(self.engine.analyse(&Selection::Newest));
-        self.engine.clear();
-        keep_headroom();
+    fn new(crew: WorkerCrew) -> Self {
+        let (engine, files, explorer) = Default::default();
+        Self { engine, crew, files, explorer, is_example: false, compared: None, grouped: None, link: None }
     }
 
-    fn take(&mut self, request: Request, files: Vec<File>) {
-        let (done, told_at) = (Cell::new(0), Cell::new(Date::now()));
-        let progress = Rc::new(move |bytes: u64| {
-            done.set(done.get() + bytes);
-            if Date::now() - told_at.get() > PROGRESS_EVERY_MS {
-                told_at.set(Date::now());
-                send(&Response::Progress(done.get()));
-                keep_headroom();
+    async fn serve(&mut self, requests: &Mailbox) {
+        let mut is_fresh = true;
+        loop {
+            if is_fresh {
+                self.warm_up(requests).await;
             }
-        });
+            if let Some((request, files)) = request_in(&requests.next().await.1) {
+                is_fresh &= matches!(request, Request::UsePacks(_));
+                self.take(request, files).await;
+            }
+        }
+    }
+
+    /// Builds the automata and gets the hot code compiled while the user is still looking for the file.
+    async fn warm_up(&mut self, requests: &Mailbox) {
+        keep_headroom();
+        let mut input = None;
+        for _ in 0..WARM_UP_STEPS {
+            self.crew.breather.breathe().await;
+            if !requests.is_empty() {
+                return;
+            }
+            let input = input.get_or_insert_with(|| [example(COPIES_A_STEP)]);
+            let means = Means { crew: &mut self.crew, progress: &|_| {}, on_merged: &|_| {} };
+            self.engine.read_with(means, input, Some(&mut Library::default())).await;
+            if requests.is_empty() {
+                drop(self.engine.analyse(&Selection::Newest));
+            }
+            self.engine.clear();
+        }
+    }
+
+    async fn take(&mut self, request: Request, files: Vec<File>) {
+        let telling = Rc::new(Telling::new(files.iter().map(|file| file.size() as u64).sum()));
+        let progress = {
+            let telling = telling.clone();
+            Rc::new(move |bytes: u64| telling.progress(bytes))
+        };
         self.explorer.library.progress = progress.clone();
         match request {
             Request::UsePacks(packs) => {
@@ -103,26 +133,29 @@ impl Worker {
                 self.engine = Engine::new(signatures);
             }
             Request::FindPacks { read, names } => {
-                let found = packs(&inputs(names, files));
+                let found = packs(&file::inputs(names, files));
                 if !found.as_ref().is_ok_and(Vec::is_empty) {
                     send(&Response::Packs { read, found });
                 }
             }
             Request::LeaveOut(origins) => self.engine.leave_out(origins),
             Request::Read { names, joins } => {
-                let inputs = inputs(names, files);
+                let inputs = self.files.inputs(names, files);
                 if let Some(runs) = split::runs(&inputs) {
-                    self.grouped = Some(many::group(&mut self.engine, &inputs, &runs, &*progress));
+                    self.grouped =
+                        Some(many::group(&mut self.engine, &mut self.crew, &inputs, &runs, &*progress).await);
                     return;
                 }
                 if let Some(gather) = joins {
                     self.engine.reopen(&gather);
                 }
-                self.engine.read_into(&mut self.explorer.library, &inputs, &*progress);
+                let means =
+                    Means { crew: &mut self.crew, progress: &*progress, on_merged: &|so_far| telling.look_at(so_far) };
+                self.engine.read_with(means, &inputs, Some(&mut self.explorer.library)).await;
             }
             Request::ReadRuns(names) => {
-                let runs = split::entries(&names);
-                self.grouped = Some(many::group(&mut self.engine, &inputs(names, files), &runs, &*progress));
+                let (runs, inputs) = (split::entries(&names), file::inputs(names, files));
+                self.grouped = Some(many::group(&mut self.engine, &mut self.crew, &inputs, &runs, &*progress).await);
             }
             Request::ReadExample => {
                 self.engine.read_into(&mut self.explorer.library, &[example(1)], &|_| {});
@@ -131,7 +164,12 @@ impl Worker {
             Request::ReadLink(link) => self.link = Some(received::open_link(&link)),
             Request::Focus(focus) => self.engine.focus = focus,
             Request::Report(wanted) => self.report(wanted),
-            Request::Ask(question) => send(&Response::Reply(self.reply(&question))),
+            Request::Ask(question) => {
+                if let Question::Explore(query) = &question {
+                    self.crew.prepare(&mut self.explorer, &self.files, query).await;
+                }
+                send(&Response::Reply(self.reply(&question)));
+            }
         }
     }
 
@@ -222,10 +260,6 @@ fn example(copies: usize) -> Input<'static> {
     let archive: Rc<[u8]> =
         synthetic::gzip(&synthetic::example("demo-4fq7k", EXAMPLE_TIME).tar()).repeat(copies).into();
     Input::from_bytes("example.tar.gz", archive)
-}
-
-fn inputs(names: Vec<String>, files: Vec<File>) -> Vec<Input<'static>> {
-    names.into_iter().zip(files).map(|(name, file)| file::input(name, file)).collect()
 }
 
 /// The signature packs among these files, or the first mistake in one.

@@ -64,7 +64,8 @@ pub(super) fn namespace(writer: &mut Writer, namespace: Field, context: &Context
     writer.heading(namespace);
     writer.stated("Status", namespace.at("status.phase"));
     writer.conditions(namespace, &["Type", "Status", "LastTransitionTime", "Reason", "Message"]);
-    let parts: [(&str, &str, &str, fn(&mut Writer, Field)); 2] = [
+    type Describer = fn(&mut Writer, Field);
+    let parts: [(&str, &str, &str, Describer); 2] = [
         ("ResourceQuota", "Resource Quotas", "No resource quota.", usage),
         ("LimitRange", "Resource Limits", "No LimitRange resource.", limits),
     ];

@@ -1,5 +1,8 @@
 //! Every file of the open cluster, readable again by its number.
 
+#[cfg(any(feature = "web", test))]
+pub(crate) mod excerpt;
+
 use std::{cell::RefCell, io::BufRead, rc::Rc, sync::Arc};
 
 use memchr::memmem::Finder;
@@ -109,6 +112,11 @@ impl<'a> Library<'a> {
     pub(crate) fn size(&self, file: usize) -> Option<u64> {
         let (volume, member) = self.locate(file);
         volume.index.members[member].size
+    }
+
+    /// Its size, or a guess.
+    pub(crate) fn weight(&self, file: usize) -> u64 {
+        self.size(file).unwrap_or(1 << 20)
     }
 
     pub(crate) fn line_ends(&self, file: usize) -> Option<u64> {

@@ -1,0 +1,127 @@
+//! Bounds the memory that facts take. The platform's own namespaces are always kept whole, and the others while they fit.
+//!
+//! It counts by estimates that are the same on every platform, so that the page and the command line cut alike.
+
+use std::collections::BTreeSet;
+
+use super::facts::Facts;
+use crate::{
+    model::{Cluster, Gap, GapKind, Log, Run, is_central},
+    store::Store,
+    text::words::{count, list},
+};
+
+/// From here on, a new namespace keeps only its trouble. About 4 GiB of a gather fit.
+const FOR_ALL: usize = 128 << 20;
+/// From here on, no namespace keeps more than its failing pods, which are bounded by their number.
+const FOR_TROUBLE: usize = 224 << 20;
+
+#[derive(Default)]
+pub(super) struct Budget {
+    spent: usize,
+    /// They go on being kept, since a rule could take a missing half for a fault.
+    begun: BTreeSet<String>,
+}
+
+impl Budget {
+    /// Takes out of one member's facts what finds no room.
+    pub(super) fn fit(&mut self, facts: &mut Facts, store: &mut Store, for_queries: bool) {
+        let (keeps_trouble, cluster) = (self.spent < FOR_TROUBLE, &mut facts.cluster);
+        let mut is_aside = |namespace: &str| {
+            let is_aside = !self.admits(namespace);
+            if is_aside && !facts.set_aside.contains(namespace) {
+                facts.set_aside.insert(namespace.to_owned());
+            }
+            is_aside
+        };
+        let is_trouble = |log: &Log| keeps_trouble && (log.crash.is_some() || log.source.run == Run::Previous);
+        store.set_aside(for_queries, &mut is_aside);
+        cluster.pods.leave_out(|pod| is_aside(pod.meta.namespace()) && pod.is_sound());
+        cluster.logs.retain(|log| !log.source.namespace.as_deref().is_some_and(&mut is_aside) || is_trouble(log));
+        cluster.events.retain(|event| !is_aside(&event.namespace) || keeps_trouble);
+        cluster.config_maps.forget(|one| is_aside(one.meta.namespace()));
+        cluster.secrets.forget(|one| is_aside(one.meta.namespace()));
+        cluster.leases.forget(|one| is_aside(one.meta.namespace()));
+        cluster.bundles.forget(|one| is_aside(one.meta.namespace()));
+        cluster.resources.forget(|one| is_aside(one.meta.namespace()));
+        cluster.complete_lists.retain(|(_, namespace)| !is_aside(namespace));
+        if !facts.set_aside.is_empty() {
+            cluster.transitions.clear();
+        }
+        self.spent = self.spent.saturating_add(weight(cluster, store));
+    }
+
+    fn admits(&mut self, namespace: &str) -> bool {
+        if is_central(namespace) {
+            return true;
+        }
+        if self.spent < FOR_ALL && !self.begun.contains(namespace) {
+            self.begun.insert(namespace.to_owned());
+        }
+        self.spent < FOR_TROUBLE && self.begun.contains(namespace)
+    }
+}
+
+/// About the bytes that they take, without the pods. A text is kept twice: as it reads, and as it stands in the input.
+fn weight(cluster: &Cluster, store: &Store) -> usize {
+    let lines = cluster.logs.iter().flat_map(|log| log.lines.iter().map(|line| &line.said).chain(&log.last_line));
+    let texts = lines.chain(cluster.events.iter().map(|event| &event.message));
+    let names = cluster.config_maps.iter().count() + cluster.secrets.iter().count() + cluster.leases.iter().count();
+    let small_things = names + cluster.logs.len() + cluster.transitions.len();
+    let large_things = store.count_facts() + cluster.resources.iter().count();
+    texts.map(|said| 300 + 2 * said.text.len()).sum::<usize>() + 500 * small_things + 2500 * large_things
+}
+
+pub(super) fn gap(set_aside: BTreeSet<&String>) -> Option<Gap> {
+    let names = Vec::from_iter(set_aside);
+    let text = format!(
+        "The input is larger than the rules keep in memory, so they saw little but the failing pods of {}: {}. \
+        Give the folder of such a namespace by itself to have all of it checked.",
+        count(names.len(), "namespace"),
+        list(&names, 3),
+    );
+    (!names.is_empty()).then_some(Gap { kind: GapKind::Unreadable, text })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        import::{Gather, Importer, Watchlist},
+        model::Install,
+        synthetic::Lab,
+    };
+
+    fn read_after_spending(spent: usize, lab: &Lab) -> Gather {
+        let mut importer = Importer::new(Watchlist::new([]));
+        importer.budget = Budget { spent, begun: ["begun".to_owned()].into() };
+        importer.start("a.tar", "a.tar");
+        crate::archive::walk("a.tar", false, &mut lab.tar().as_slice(), &mut importer, None);
+        importer.gathers().remove(0)
+    }
+
+    #[test]
+    fn the_platform_and_the_failing_pods_outlast_the_budget_and_a_gap_names_the_rest() {
+        let mut lab = Lab::new("AWS", Install::Ipi);
+        for namespace in ["begun", "late", "openshift-late"] {
+            lab.list(namespace, "pods", [lab.pod(namespace, "fine"), lab.crashing_pod(namespace, "ill", 9)]);
+            lab.log([namespace, "fine", "fine"], 1, 'E', "the queue is long");
+        }
+        let all_pods = read_after_spending(0, &lab).cluster.pods.count();
+        for (spent, kept, named) in [
+            (0, [(2, 1), (2, 1), (2, 1)], None),
+            (FOR_ALL, [(2, 1), (1, 0), (2, 1)], Some("1 namespace: late.")),
+            (FOR_TROUBLE, [(1, 0), (1, 0), (2, 1)], Some("2 namespaces: begun and late.")),
+        ] {
+            let Gather { cluster, gaps, .. } = read_after_spending(spent, &lab);
+            let pods_and_logs = ["begun", "late", "openshift-late"].map(|namespace| {
+                let logs = cluster.logs.iter().filter(|log| log.source.namespace.as_deref() == Some(namespace));
+                (cluster.pods.iter().filter(|pod| pod.meta.namespace() == namespace).count(), logs.count())
+            });
+            assert_eq!(pods_and_logs, kept, "{spent}");
+            assert_eq!(cluster.pods.count(), all_pods);
+            let gap = gaps.iter().find(|gap| gap.kind == GapKind::Unreadable);
+            assert_eq!(gap.map(|gap| gap.text.contains(named.unwrap())), named.map(|_| true), "{gap:?}");
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! Parts of a store: what fits in memory, what a first look needs, and what one helper is to read.
+
+use super::{Record, Store, Stored};
+use crate::model::{KindRef, is_central};
+
+impl Store {
+    /// How many objects have facts.
+    pub(crate) fn count_facts(&self) -> usize {
+        self.kinds.values().flatten().filter(|record| record.facts.is_some()).count()
+    }
+
+    /// Drops the facts about these namespaces. Their objects stay listed if `for_queries`.
+    pub(crate) fn set_aside(&mut self, for_queries: bool, mut is_aside: impl FnMut(&str) -> bool) {
+        for (kind, records) in &mut self.kinds {
+            // One that is no document could not be read again.
+            for record in records.iter_mut().filter(|record| record.document.is_some() && is_aside(record.home(kind))) {
+                (record.facts, record.is_set_aside) = (None, true);
+            }
+            records.retain(|record| for_queries || !record.is_set_aside);
+        }
+        self.digests.edits.retain(|edit| !is_aside(edit.object.namespace()));
+        self.digests.certificates.retain(|certificate| !is_aside(certificate.holder.namespace()));
+        self.digests.pod_shapes.retain(|shape| !is_aside(&shape.namespace));
+    }
+}
+
+#[cfg_attr(not(feature = "web"), allow(dead_code))]
+impl Store {
+    /// A copy with only what rules read of the [central](is_central) namespaces.
+    pub(crate) fn central_part(&self) -> Self {
+        let of_kind = |(kind, records): (&KindRef, &Vec<Record>)| {
+            let central = records.iter().filter(|record| record.facts.is_some() && is_central(record.home(kind)));
+            (kind.clone(), central.cloned().collect())
+        };
+        let mut digests = self.digests.clone();
+        digests.ailments.retain(|ailment| is_central(ailment.object.namespace()));
+        Self { kinds: self.kinds.iter().map(of_kind).collect(), digests, ..Self::new() }
+    }
+
+    /// With no more than it takes to read them. Those of a kind must be in order.
+    pub(crate) fn with_only(objects: &[Stored]) -> Self {
+        let mut store = Self::new();
+        for Stored { kind, record } in objects.iter().copied() {
+            let facts = record.facts.clone().filter(|_| record.document.is_none());
+            store.kinds.entry(kind.clone()).or_default().push(Record { facts, ..record.clone() });
+        }
+        store
+    }
+}
+
+impl Record {
+    /// The namespace that it is in, or is.
+    fn home(&self, kind: &KindRef) -> &str {
+        if &*kind.name == "Namespace" { &self.name } else { self.key().0 }
+    }
+}

@@ -38,9 +38,11 @@ fn run(invocation: Invocation) -> Result<bool, Failure> {
         Invocation::Print(text) => terminal::print(&text).map(|()| false),
         Invocation::Verdict(arguments) if arguments.clear_index => terminal::print(&index::clear()?).map(|()| false),
         Invocation::Verdict(arguments) => verdict::run(&arguments),
-        Invocation::Command(Command::Ask(question)) => question.answer(),
-        Invocation::Command(Command::Diff(diff)) => diff.run(),
-        Invocation::Command(Command::Group(group)) => group.run(),
-        Invocation::Command(Command::Mcp(server)) => server.serve().map(|()| false),
+        Invocation::Command(command) => match *command {
+            Command::Ask(question) => question.answer(),
+            Command::Diff(diff) => diff.run(),
+            Command::Group(group) => group.run(),
+            Command::Mcp(server) => server.serve().map(|()| false),
+        },
     }
 }

@@ -192,7 +192,8 @@ impl<'c> Approver<'c> {
         // A collector that took the Machine API's pods took the approver's too. Insights takes only failing ones.
         let has_all_pods = self.cluster.operators.get("machine-approver").is_some()
             && pods().any(|pod| pod.workload() == "machine-api-operator")
-            && !self.cluster.layouts.contains(&Layout::Insights);
+            && !self.cluster.layouts.contains(&Layout::Insights)
+            && self.cluster.pods.left_out() == 0;
         match self.switched_off.filter(|line| self.cluster.line_age(line).is_none_or(|age| age < HOUR)) {
             Some(line) => Health::SwitchedOff(line),
             None if own().any(|pod| !pod.containers.is_empty() && pod.containers.iter().all(|one| one.ready)) => {

@@ -227,11 +227,12 @@ fn merged(
     gaps.sort();
     gaps.dedup();
     gaps.extend(parts.iter().filter_map(|(_, facts)| facts.misfit.clone()));
-    gaps.extend(super::budget::gap(parts.iter().flat_map(|(_, facts)| &facts.set_aside).collect()));
 
     let (opened, dumps): (Vec<Opened>, Vec<Option<Dump>>) =
         parts.iter().filter(|(_, facts)| facts.files > 0).map(|part| (opened(*part), part.0.dump)).unzip();
     let mut store = merged_store(stores);
+    let set_aside = parts.iter().flat_map(|(_, facts)| &facts.set_aside).map(String::as_str).collect();
+    gaps.extend(super::budget::settle(set_aside, &mut store));
     store.dumps = dumps.iter().flatten().copied().collect();
     store.is_plain_kubernetes = dumps::is_plain_kubernetes(&cluster, &store, &dumps);
     gaps.extend(coverage::not_collected(&cluster, &store));

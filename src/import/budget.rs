@@ -6,60 +6,67 @@ use std::collections::BTreeSet;
 
 use super::facts::Facts;
 use crate::{
-    model::{Cluster, Gap, GapKind, Log, Run, is_central},
+    model::{Cluster, Gap, GapKind, Log, Meta, Run, is_central},
     store::Store,
     text::words::{count, list},
 };
 
 /// From here on, a new namespace keeps only its trouble. About 4 GiB of a gather fit.
 const FOR_ALL: usize = 128 << 20;
-/// From here on, no namespace keeps more than its failing pods, which are bounded by their number.
+/// From here on, no namespace keeps more than its failing pods, which `Pod::has_room` bounds by their number.
 const FOR_TROUBLE: usize = 224 << 20;
 
 #[derive(Default)]
 pub(super) struct Budget {
     spent: usize,
-    /// They go on being kept, since a rule could take a missing half for a fault.
+    /// They go on being kept while they can.
     begun: BTreeSet<String>,
 }
 
 impl Budget {
     /// Takes out of one member's facts what finds no room.
     pub(super) fn fit(&mut self, facts: &mut Facts, store: &mut Store, for_queries: bool) {
-        let (keeps_trouble, cluster) = (self.spent < FOR_TROUBLE, &mut facts.cluster);
-        let mut is_aside = |namespace: &str| {
-            let is_aside = !self.admits(namespace);
-            if is_aside && !facts.set_aside.contains(namespace) {
+        let cluster = &mut facts.cluster;
+        for namespace in namespaces(cluster, store).into_iter().filter(|namespace| !is_central(namespace)) {
+            if self.spent < FOR_ALL {
+                self.begun.insert(namespace.to_owned());
+            } else if self.spent >= FOR_TROUBLE || !self.begun.contains(namespace) {
                 facts.set_aside.insert(namespace.to_owned());
             }
-            is_aside
-        };
-        let is_trouble = |log: &Log| keeps_trouble && (log.crash.is_some() || log.source.run == Run::Previous);
-        store.set_aside(for_queries, &mut is_aside);
-        cluster.pods.leave_out(|pod| is_aside(pod.meta.namespace()) && pod.is_sound());
-        cluster.logs.retain(|log| !log.source.namespace.as_deref().is_some_and(&mut is_aside) || is_trouble(log));
-        cluster.events.retain(|event| !is_aside(&event.namespace) || keeps_trouble);
-        cluster.config_maps.forget(|one| is_aside(one.meta.namespace()));
-        cluster.secrets.forget(|one| is_aside(one.meta.namespace()));
-        cluster.leases.forget(|one| is_aside(one.meta.namespace()));
-        cluster.bundles.forget(|one| is_aside(one.meta.namespace()));
-        cluster.resources.forget(|one| is_aside(one.meta.namespace()));
-        cluster.complete_lists.retain(|(_, namespace)| !is_aside(namespace));
+        }
         if !facts.set_aside.is_empty() {
-            cluster.transitions.clear();
+            let is_aside = |namespace: &str| facts.set_aside.contains(namespace);
+            store.set_aside(for_queries, is_aside);
+            keep_only_trouble(cluster, is_aside, self.spent < FOR_TROUBLE);
         }
         self.spent = self.spent.saturating_add(weight(cluster, store));
     }
+}
 
-    fn admits(&mut self, namespace: &str) -> bool {
-        if is_central(namespace) {
-            return true;
-        }
-        if self.spent < FOR_ALL && !self.begun.contains(namespace) {
-            self.begun.insert(namespace.to_owned());
-        }
-        self.spent < FOR_TROUBLE && self.begun.contains(namespace)
-    }
+fn namespaces<'c>(cluster: &'c Cluster, store: &'c Store) -> BTreeSet<&'c str> {
+    let metas = (cluster.pods.iter().map(|one| &one.meta))
+        .chain(cluster.config_maps.iter().chain(cluster.secrets.iter()).map(|one| &one.meta))
+        .chain(cluster.leases.iter().map(|one| &one.meta))
+        .chain(cluster.resources.iter().map(|one| &one.meta));
+    let mut all = BTreeSet::new();
+    all.extend(metas.map(Meta::namespace).chain(store.namespaces_of_facts()));
+    all.extend(cluster.logs.iter().filter_map(|log| log.source.namespace.as_deref()));
+    all.extend(cluster.events.iter().map(|event| &*event.namespace));
+    all
+}
+
+fn keep_only_trouble(cluster: &mut Cluster, is_aside: impl Fn(&str) -> bool, has_room: bool) {
+    let is_trouble = |log: &Log| log.crash.is_some() || log.source.run == Run::Previous;
+    cluster.pods.leave_out(|pod| is_aside(pod.meta.namespace()) && pod.is_sound());
+    cluster.logs.retain(|log| !log.source.namespace.as_deref().is_some_and(&is_aside) || (has_room && is_trouble(log)));
+    cluster.events.retain(|event| !is_aside(&event.namespace) || has_room);
+    cluster.config_maps.forget(|one| is_aside(one.meta.namespace()));
+    cluster.secrets.forget(|one| is_aside(one.meta.namespace()));
+    cluster.leases.forget(|one| is_aside(one.meta.namespace()));
+    cluster.bundles.forget(|one| is_aside(one.meta.namespace()));
+    cluster.resources.forget(|one| is_aside(one.meta.namespace()));
+    cluster.complete_lists.retain(|(_, namespace)| !is_aside(namespace));
+    cluster.transitions.clear();
 }
 
 /// About the bytes that they take, without the pods. A text is kept twice: as it reads, and as it stands in the input.
@@ -68,11 +75,13 @@ fn weight(cluster: &Cluster, store: &Store) -> usize {
     let texts = lines.chain(cluster.events.iter().map(|event| &event.message));
     let names = cluster.config_maps.iter().count() + cluster.secrets.iter().count() + cluster.leases.iter().count();
     let small_things = names + cluster.logs.len() + cluster.transitions.len();
-    let large_things = store.count_facts() + cluster.resources.iter().count();
+    let large_things = store.namespaces_of_facts().count() + cluster.resources.iter().count();
     texts.map(|said| 300 + 2 * said.text.len()).sum::<usize>() + 500 * small_things + 2500 * large_things
 }
 
-pub(super) fn gap(set_aside: BTreeSet<&String>) -> Option<Gap> {
+/// Sets aside what was kept of these namespaces before, since a rule could take the missing half for a fault.
+pub(super) fn settle(set_aside: BTreeSet<&str>, store: &mut Store) -> Option<Gap> {
+    store.set_aside(true, |namespace| set_aside.contains(namespace));
     let names = Vec::from_iter(set_aside);
     let text = format!(
         "The input is larger than the rules keep in memory, so they saw little but the failing pods of {}: {}. \

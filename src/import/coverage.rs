@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::collector_log::is_cut_short;
 use crate::{
-    model::{Cluster, Dump, Gap, GapKind, Kind, Layout},
+    model::{Cluster, Dump, Gap, GapKind, Kind, Layout, Pod},
     store::Store,
     text::words::{count, list},
 };
@@ -58,7 +58,9 @@ enum Lack {
 pub(crate) fn is_whole(cluster: &Cluster, store: &Store, gaps: &[Gap]) -> bool {
     let is_tolerable = |lack: &Lack| match lack {
         Lack::Kind(kind) => !kind.is_essential,
-        Lack::RecentCsrs | Lack::Insights | Lack::KindsOfLine { .. } | Lack::RoomForPods(_) => true,
+        Lack::RecentCsrs | Lack::Insights | Lack::KindsOfLine { .. } => true,
+        // Until then only quiet ones are left out.
+        Lack::RoomForPods(_) => cluster.pods.iter().count() < Pod::MOST_KEPT,
         Lack::Namespaces | Lack::Objects | Lack::PodLogs | Lack::SomePodLogs { .. } | Lack::Collector => false,
     };
     lacks(cluster, store).iter().all(is_tolerable)
@@ -163,7 +165,7 @@ impl Lack {
                     of their logs, and masks the names in CSRs."
                 .into(),
             Self::RoomForPods(pods) => format!(
-                "The rules did not see {}, for lack of memory. Those that run well were left out first.",
+                "The rules did not see {}, for lack of memory. Quiet ones were left out first.",
                 count(*pods, "pod")
             ),
             Self::KindsOfLine { path } => {

@@ -206,7 +206,9 @@ impl Importer {
         {
             facts.cluster.note_loss(kind);
         }
-        problem.iter().for_each(|problem| self.charge(&task.origin, &task.path, problem));
+        if let Some(problem) = problem {
+            self.charge(&task.origin, &task.path, &problem);
+        }
     }
 }
 

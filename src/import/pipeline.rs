@@ -87,8 +87,9 @@ impl<'p> Pipeline<'p> {
         }
         let task = match self.importer.admit(task, &mut self.unsettled) {
             Ok(Some(task)) => task,
-            refused => {
-                refused.err().iter().for_each(|problem| self.unreadable(path, problem));
+            Ok(None) => return Ok(()),
+            Err(problem) => {
+                self.unreadable(path, &problem);
                 return Ok(());
             }
         };
@@ -127,6 +128,7 @@ impl<'p> Pipeline<'p> {
             let (batch, outcome) = self.parser.parse(&task, &mut first_bytes.as_slice().chain(rest));
             self.unmerged.push_back(Some(vec![batch]));
             self.merge();
+            while self.receive(true).await {}
             return outcome;
         }
         let helper = self.least_busy();

@@ -44,7 +44,7 @@ impl<T: Object> Objects<T> {
         self.collected |= object.meta().fidelity > Fidelity::Mentioned;
         let kept = self.by_key.len();
         match self.by_key.entry(key) {
-            Entry::Vacant(slot) if !has_room(&object, kept) || self.left_out.contains(&hash(slot.key())) => {
+            Entry::Vacant(slot) if !has_room(&object, kept) => {
                 self.left_out.insert(hash(slot.key()));
             }
             Entry::Vacant(slot) => drop(slot.insert((object, round))),
@@ -81,7 +81,13 @@ impl<T: Object> Objects<T> {
     }
 
     pub(crate) fn left_out(&self) -> usize {
-        self.left_out.len()
+        // Another copy of one may have been kept.
+        let kept_after_all = self
+            .by_key
+            .keys()
+            .take_while(|_| !self.left_out.is_empty())
+            .filter(|key| self.left_out.contains(&hash(key)));
+        self.left_out.len() - kept_after_all.count()
     }
 
     pub(crate) fn forget(&mut self, mut is_forgotten: impl FnMut(&T) -> bool) {

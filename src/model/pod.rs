@@ -60,15 +60,19 @@ pub(crate) fn is_central(namespace: &str) -> bool {
 }
 
 impl Pod {
-    /// Whether it is kept beside so many others. Each takes about 3 kB, and the least telling go first.
+    /// Each takes about 3 kB.
+    pub(crate) const MOST_KEPT: usize = 60_000;
+
+    /// Whether it is kept beside so many others. Those that run well or have ended go first, the platform's last.
     pub(super) fn has_room(&self, kept: usize) -> bool {
-        match kept {
-            ..25_000 => true,
-            25_000..35_000 => !self.is_sound() || is_central(self.meta.namespace()),
-            35_000..55_000 => !self.is_sound(),
-            55_000..60_000 => !self.is_sound() && is_central(self.meta.namespace()),
-            _ => false,
-        }
+        const MOST_QUIET: usize = 25_000;
+        const MOST_QUIET_AND_CENTRAL: usize = 40_000;
+        let most = match (self.is_sound() || self.is_finished(), is_central(self.meta.namespace())) {
+            (true, false) => MOST_QUIET,
+            (true, true) => MOST_QUIET_AND_CENTRAL,
+            (false, _) => Self::MOST_KEPT,
+        };
+        kept < most
     }
 
     pub(crate) fn is_sound(&self) -> bool {
@@ -153,8 +157,8 @@ mod tests {
             ..Pod::default()
         };
         (0..26_000).chain(25_990..26_000).for_each(|number| cluster.add_pod(pod(number, "Succeeded")));
-        cluster.add_pod(pod(26_000, "Pending"));
-        assert_eq!((cluster.pods.iter().count(), cluster.pods.count()), (25_001, Some(26_001)));
+        [25_999, 26_000].into_iter().for_each(|number| cluster.add_pod(pod(number, "Pending")));
+        assert_eq!((cluster.pods.iter().count(), cluster.pods.count()), (25_002, Some(26_001)));
         assert!(cluster.pods.get("shop/26000").is_some());
     }
 }

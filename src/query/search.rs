@@ -1,5 +1,7 @@
 //! Searches every file, a step at a time, so that results stream in and the user can stop.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Library, library::log_source, log_filter::time_of, log_view::masked, matcher::Matcher};
@@ -12,7 +14,7 @@ use crate::{
 
 const BYTES_A_STEP: u64 = 48 << 20;
 const LINES_A_FILE: usize = 5;
-/// A step quotes no more files than the page could show.
+/// The page shows so many files, and beyond them the first of each container. No more are quoted.
 const FILES_QUOTED: usize = 200;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -40,6 +42,14 @@ pub(crate) struct Whereabouts {
     /// Or a Node's unit.
     pub container: Option<String>,
     pub first_and_last: Option<(Time, Time)>,
+}
+
+impl Whereabouts {
+    fn of(path: &str) -> Self {
+        let LogSource { namespace, container, .. } = log_source(path).unwrap_or_default();
+        let in_path = || Some(path.split_once("namespaces/")?.1.split_once('/')?.0.to_owned());
+        Self { namespace: namespace.or_else(in_path), container, first_and_last: None }
+    }
 }
 
 /// Adds to `whereabouts` one for each file of the hits.
@@ -75,8 +85,11 @@ pub(crate) fn in_files(
     files: &[usize],
     whereabouts: &mut Vec<Whereabouts>,
 ) -> Vec<FileHits> {
-    let mut found: Vec<FileHits> = Vec::new();
+    let (mut found, mut groups) = (Vec::new(), BTreeSet::new());
     library.read(files, &mut |file, content| {
+        let own = Whereabouts::of(library.path(file));
+        let group = (own.namespace.clone(), own.container.clone());
+        let is_quoted = found.len() < FILES_QUOTED || !groups.contains(&group);
         let (mut count, mut number, mut quoted) = (0, 1_u32, Vec::new());
         let mut times: [Option<Time>; 2] = [None; 2];
         let time_of = |line: &[u8]| time_of(&Header::parse(line), library.now);
@@ -88,7 +101,7 @@ pub(crate) fn in_files(
                 if count <= LINES_A_FILE as u64 {
                     times[0] = times[0].or_else(|| time_of(line));
                 }
-                if quoted.len() < LINES_A_FILE && found.len() < FILES_QUOTED {
+                if quoted.len() < LINES_A_FILE && is_quoted {
                     let before =
                         block[..start].trim_ascii_end().rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
                     quoted.push((
@@ -105,10 +118,10 @@ pub(crate) fn in_files(
         if count > 0 {
             let path = library.path(file);
             let lines = quoted.into_iter().map(|(number, line)| (number, shortened(matcher.split(&line)))).collect();
-            let LogSource { namespace, container, .. } = log_source(path).unwrap_or_default();
-            let in_path = || Some(path.split_once("namespaces/")?.1.split_once('/')?.0.to_owned());
+
             let first_and_last = times.into_iter().flatten().min().zip(times.into_iter().flatten().max());
-            whereabouts.push(Whereabouts { namespace: namespace.or_else(in_path), container, first_and_last });
+            whereabouts.push(Whereabouts { first_and_last, ..own });
+            groups.insert(group);
             found.push(FileHits { path: path.to_owned(), count, lines });
         }
     });

@@ -4,16 +4,16 @@ use super::{Record, Store, Stored};
 use crate::model::{KindRef, is_central};
 
 impl Store {
-    /// How many objects have facts.
-    pub(crate) fn count_facts(&self) -> usize {
-        self.kinds.values().flatten().filter(|record| record.facts.is_some()).count()
+    /// The namespace of each object that has facts.
+    pub(crate) fn namespaces_of_facts(&self) -> impl Iterator<Item = &str> {
+        self.kinds.values().flatten().filter(|record| record.facts.is_some()).map(|record| record.key().0)
     }
 
     /// Drops the facts about these namespaces. Their objects stay listed if `for_queries`.
-    pub(crate) fn set_aside(&mut self, for_queries: bool, mut is_aside: impl FnMut(&str) -> bool) {
-        for (kind, records) in &mut self.kinds {
+    pub(crate) fn set_aside(&mut self, for_queries: bool, is_aside: impl Fn(&str) -> bool) {
+        for records in self.kinds.values_mut() {
             // One that is no document could not be read again.
-            for record in records.iter_mut().filter(|record| record.document.is_some() && is_aside(record.home(kind))) {
+            for record in records.iter_mut().filter(|record| record.document.is_some() && is_aside(record.key().0)) {
                 (record.facts, record.is_set_aside) = (None, true);
             }
             records.retain(|record| for_queries || !record.is_set_aside);
@@ -29,7 +29,7 @@ impl Store {
     /// A copy with only what rules read of the [central](is_central) namespaces.
     pub(crate) fn central_part(&self) -> Self {
         let of_kind = |(kind, records): (&KindRef, &Vec<Record>)| {
-            let central = records.iter().filter(|record| record.facts.is_some() && is_central(record.home(kind)));
+            let central = records.iter().filter(|record| record.facts.is_some() && is_central(record.key().0));
             (kind.clone(), central.cloned().collect())
         };
         let mut digests = self.digests.clone();
@@ -45,12 +45,5 @@ impl Store {
             store.kinds.entry(kind.clone()).or_default().push(Record { facts, ..record.clone() });
         }
         store
-    }
-}
-
-impl Record {
-    /// The namespace that it is in, or is.
-    fn home(&self, kind: &KindRef) -> &str {
-        if &*kind.name == "Namespace" { &self.name } else { self.key().0 }
     }
 }

@@ -214,8 +214,9 @@ mod tests {
                     .set("metadata/namespace", &namespace)
             };
             lab.list(&namespace, "events", names().zip(0..).map(event));
-            let filler =
-                format!("{} I0310 09:50:00.000000 1 a.go:1] {}\n", maker.ago(9), "calm ".repeat(200)).repeat(1200);
+            let mut random = fastrand::Rng::with_seed(1);
+            let line = |_| format!("{} I0310 09:50:00.000000 1 a.go:1] {:x}\n", maker.ago(9), random.u128(..));
+            let filler: String = (0..12_000).map(line).collect();
             lab.raw_log([&namespace, "app0", "app0"], "current", &filler);
             lab.log([&namespace, "app0", "app0"], 5, 'E', "the needle broke");
         }

@@ -234,6 +234,9 @@ impl Sheet {
         values: impl Fn(&R) -> &[V],
         cells: impl Fn(&R) -> Vec<Cell>,
     ) -> Self {
+        if rows.is_empty() && route.has("from") {
+            return self.note("Nothing matches in this range of time.");
+        }
         for word in route.get("text").split_whitespace() {
             rows.retain(|row| values(row).iter().any(|value| crate::text::holds(value.key().1, word)));
         }

@@ -8,6 +8,8 @@ import { MUSTSEE, ROOT, drop, sees, startSite, visit } from "./site.js";
 const MIB = 1 << 20;
 /** Above this packed size, one run is long enough to be steady. */
 const LARGE = 500e6;
+/** A new window keeps a core busy with the browser's own controls for about a second. A user's window is open already. */
+const WINDOW_START_MS = 1500;
 const VIEWS = [
   ...["timeline", "changes", "logs", "events", "files", "resources", "hosts", "nodes", "workloads", "machineconfigs"],
   ...["alerts", "etcd", "api", "network", "certificates", "update", "share"],
@@ -46,7 +48,7 @@ function watchStalls() {
 
 /** From the drop to the verdict on screen. The drop comes as soon as the page has loaded, or after `wait` ms. */
 async function onPage(path, { pack, then, wait = 0 } = {}) {
-  const page = await site.open();
+  const page = await site.open({ settle: WINDOW_START_MS });
   if (pack) await drop(page, [pack]).then(() => sees(page, "#packs", "many"));
   await page.waitForTimeout(wait);
   await page.evaluate(watchStalls);

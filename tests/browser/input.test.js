@@ -25,7 +25,7 @@ test("a drop, the picker, a folder and the example each give a verdict, a graph 
     await page.locator("#timeline .span.unavailable").first().hover();
     await sees(page, ".tip:visible", "From its condition");
     await page.locator("figcaption a:visible").first().click();
-    await sees(page, ".line[aria-selected=true]", "no such host");
+    await sees(page, "#panel .quoted", "no such host");
     assert.deepEqual(page.seenErrors, []);
   }
 });

@@ -32,7 +32,7 @@ test("a newer paste wins, and each quote opens its own paste", async () => {
   await paste(page, nodeTable("Ready"));
   await sees(page, "#verdict", "1 of 1 Node is Ready");
   await page.locator("figcaption a:visible").first().click();
-  await sees(page, ".line[aria-selected=true]", "dns tape");
+  await sees(page, "#panel .quoted", "dns tape");
 });
 
 test("a quote opens its own file of two with one name", async () => {
@@ -44,7 +44,7 @@ test("a quote opens its own file of two with one name", async () => {
   await drop(page, [b]);
   await sees(page, "#verdict", "etcd tape");
   await page.getByRole("link", { name: "out.txt:1" }).click();
-  await sees(page, ".line[aria-selected=true]", "dns tape");
+  await sees(page, "#panel .quoted", "dns tape");
 });
 
 test("a paste works while the picker has focus, and stays with its cluster after a pack and after Cancel", async () => {

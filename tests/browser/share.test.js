@@ -21,7 +21,7 @@ test("a link opens in a browser that never saw the gather, and the gather brings
   assert.equal(await receiver.locator("figcaption a").count(), 0);
   await drop(receiver, [gather]);
   await receiver.locator("figcaption a:visible").first().click();
-  await sees(receiver, ".line[aria-selected=true]", "no such host");
+  await sees(receiver, "#panel .quoted", "no such host");
 });
 
 test("the preview is what is shared: a short link to one finding, without names", async () => {

@@ -39,12 +39,13 @@ export async function startSite() {
       response.writeHead(body ? 200 : 404, { "content-type": TYPES[extname(name)] ?? "text/plain" }).end(body);
     }),
     folder,
-    /** A page in a browser that has seen nothing. It records its requests and uncaught errors. */
-    async open({ at = site.url, ...options } = {}) {
+    /** A page in a browser that has seen nothing. It records its requests and uncaught errors. Its window is `settle` ms old. */
+    async open({ at = site.url, settle = 0, ...options } = {}) {
       const context = await browser.newContext({ permissions: ["clipboard-read", "clipboard-write"], ...options });
       const page = Object.assign(await context.newPage(), { seenRequests: [], seenErrors: [] });
       context.on("request", (request) => page.seenRequests.push(request));
       page.on("pageerror", (error) => page.seenErrors.push(error));
+      await page.waitForTimeout(settle);
       await page.goto(at);
       await page.locator("input[type=file]").waitFor({ state: "attached" });
       return page;

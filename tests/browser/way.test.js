@@ -10,7 +10,7 @@ test("views with trouble have a badge, empty ones are dimmed, and the cluster st
   const page = await site.openWith([gather]);
   const link = (name) => page.getByRole("navigation", { name: "Views" }).getByRole("link", { name, exact: true });
   assert.deepEqual([await link("Hosts").locator(".badge").count(), await link("etcd").locator(".badge").count()], [1, 0]);
-  assert.deepEqual(await page.locator("nav .dimmed").allTextContents(), ["Workloads", "Certificates"]);
+  assert.deepEqual(await page.locator("nav .dimmed").allTextContents(), ["Workloads"]);
   await page.keyboard.press("End");
   await page.waitForFunction(() => scrollY > 200);
   assert.ok((await page.locator(".open-cluster", { hasText: "1 root cause" }).boundingBox()).y >= 0);

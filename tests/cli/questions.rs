@@ -110,7 +110,11 @@ fn credentials_show_only_when_asked_for_and_nothing_steers_the_terminal() {
         shop.error("get po -A --field-selector spec.containers[0].env[?(@.value>'h')].name=A")
             .contains("no field selector")
     );
-    assert!(!shop.out("get pods -n shop -o wide --anonymise").contains("lab-master-0"));
+    let anonymous = shop.out("get pods -n shop -o wide --anonymise");
+    assert!(!anonymous.contains("lab-master-0"));
+    let (headings, rows) = anonymous.split_once('\n').unwrap();
+    let after_the_node = headings.find("NOMINATED NODE").unwrap();
+    assert!(rows.lines().all(|row| row[after_the_node - 1..].starts_with(" <none>")), "{anonymous}");
 }
 
 #[test]

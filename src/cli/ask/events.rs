@@ -134,7 +134,7 @@ impl Ask for Events {
             ];
             table.row(&cells[shown.clone()]);
         }
-        session.out.write(&table.text());
+        table.write(&mut session.out);
         Ok(())
     }
 }

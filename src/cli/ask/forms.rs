@@ -93,7 +93,7 @@ impl Form {
                 for item in items(session, groups, options) {
                     table.row(columns.iter().map(|(_, path)| custom_columns::cell(path, &item)));
                 }
-                session.out.write(&table.text());
+                table.write(&mut session.out);
             }
         }
         Ok(())

@@ -98,13 +98,14 @@ impl Ask for Get {
         let shows_kind = self.extras.show_kind || groups.len() > 1;
         let filled = groups.iter().filter(|group| !group.objects.is_empty());
         let mut has_namespace = false;
-        let mut table = |group: &Group| {
+        for (number, group) in filled.enumerate() {
             // Once `oc` has printed this column, it keeps it for the kinds that follow.
             has_namespace |= group.resource.is_namespaced && self.selection.within.all_namespaces;
-            self.table(session, group, Shape { is_wide, shows_kind, has_namespace }).text()
-        };
-        let tables: Vec<String> = filled.map(&mut table).collect();
-        session.out.write(&tables.join(if self.extras.no_headers { "" } else { "\n" }));
+            if number > 0 && !self.extras.no_headers {
+                session.out.line("");
+            }
+            self.table(session, group, Shape { is_wide, shows_kind, has_namespace }).write(&mut session.out);
+        }
         Ok(())
     }
 }

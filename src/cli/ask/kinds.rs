@@ -78,7 +78,7 @@ impl Ask for Kinds {
             ];
             table.row(&cells[..shown]);
         }
-        session.out.write(&table.text());
+        table.write(&mut session.out);
         Ok(())
     }
 }

@@ -8,6 +8,7 @@ use std::{
 use serde::Serialize;
 use serde_json::{Serializer, ser::PrettyFormatter};
 
+use super::table;
 use crate::{
     report::anonymous::StandIns,
     text::{self, excerpt::is_unprintable},
@@ -33,9 +34,19 @@ impl<'o> Out<'o> {
     }
 
     pub(crate) fn write(&mut self, text: &str) {
+        let text = self.anonymous(text);
+        self.write_anonymous(&text);
+    }
+
+    /// The cells are set below each other only when they have their stand-ins, which differ in length.
+    pub(super) fn columns(&mut self, with_tabs: &str, gap: usize) {
+        let text = table::aligned(&self.anonymous(with_tabs), gap);
+        self.write_anonymous(&text);
+    }
+
+    fn write_anonymous(&mut self, text: &str) {
         if self.is_open() {
-            let text = self.anonymous(text);
-            self.ending.write_error = self.sink.write_all(escaped(&text).as_bytes()).err();
+            self.ending.write_error = self.sink.write_all(escaped(text).as_bytes()).err();
         }
     }
 

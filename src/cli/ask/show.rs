@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::Ask;
 use crate::{
-    cli::ask::{Session, table::Table},
+    cli::ask::{Session, out::Out, table::Table},
     explore::{
         Explorer,
         figure::Figure,
@@ -91,9 +91,14 @@ impl Ask for Show {
         if self.json || self.output.as_deref() == Some("json") {
             session.out.json(&json!({"title": sheets[0].title, "sections": as_json(blocks)}));
         } else {
-            let texts: Vec<String> = blocks.map(|block| as_text(block, session.shows_source)).collect();
-            session.out.write(texts.concat().trim_end());
-            session.out.write("\n");
+            let mut needs_space = false;
+            for block in blocks {
+                if needs_space {
+                    session.out.line("");
+                }
+                write(block, session.shows_source, &mut session.out);
+                needs_space = !matches!(block, Block::Heading(_));
+            }
         }
         Ok(())
     }
@@ -149,17 +154,14 @@ fn source<'c>(cells: impl IntoIterator<Item = &'c Cell>) -> Option<String> {
     Some(format!("{}:{}", link.get("path"), link.get("line")))
 }
 
-fn as_text(block: &Block, shows_source: bool) -> String {
+fn write(block: &Block, shows_source: bool, out: &mut Out) {
     let mut table = Table::default();
     match block {
-        Block::Heading(heading) => return format!("{heading}:\n"),
-        Block::Note(note) => return format!("{note}\n\n"),
+        Block::Heading(heading) => return out.line(&format!("{heading}:")),
+        Block::Note(note) => return out.line(note),
         Block::Code(Code { title, text, .. }) => {
-            return format!(
-                "{}{}\n\n",
-                title.as_ref().map(|title| format!("{title}:\n")).unwrap_or_default(),
-                text.trim_end()
-            );
+            title.iter().for_each(|title| out.line(&format!("{title}:")));
+            return out.line(text.trim_end());
         }
         Block::Facts(facts) => {
             for (name, cells) in facts {
@@ -181,7 +183,7 @@ fn as_text(block: &Block, shows_source: bool) -> String {
             }
         }
     }
-    table.text() + "\n"
+    table.write(out);
 }
 
 fn worded(cell: &Cell) -> String {

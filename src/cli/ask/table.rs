@@ -4,6 +4,7 @@ use std::io::Write;
 
 use tabwriter::TabWriter;
 
+use super::out::Out;
 use crate::text;
 
 const GAP: usize = 3;
@@ -24,8 +25,8 @@ impl Table {
         self.0.extend([&cells.join("\t"), "\n"]);
     }
 
-    pub(crate) fn text(&self) -> String {
-        aligned(&self.0, GAP)
+    pub(crate) fn write(&self, out: &mut Out) {
+        out.columns(&self.0, GAP);
     }
 }
 

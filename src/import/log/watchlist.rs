@@ -10,7 +10,28 @@ use super::sampler::Sampler;
 pub struct Watchlist {
     fragments: Vec<String>,
     #[serde(skip)]
-    samplers: OnceLock<Vec<Sampler>>,
+    samplers: OnceLock<Samplers>,
+}
+
+/// One short fragment would make the samples of all narrow and dense, so each range of lengths has its own.
+struct Samplers {
+    long: Long,
+    short: Short,
+    /// No signature has these.
+    tiny: Vec<Vec<u8>>,
+}
+
+type Long = Sampler<8, 4>;
+type Short = Sampler<3, 2>;
+
+impl Samplers {
+    fn new(fragments: &[String]) -> Self {
+        let all: Vec<&[u8]> = fragments.iter().map(String::as_bytes).collect();
+        let (long, rest): (Vec<&[u8]>, Vec<&[u8]>) = all.iter().partition(|one| one.len() > Long::SHORTEST);
+        let (short, tiny): (Vec<&[u8]>, Vec<&[u8]>) = rest.iter().partition(|one| one.len() >= Short::SHORTEST);
+        let tiny = tiny.into_iter().map(<[u8]>::to_vec).collect();
+        Self { long: Long::new(&long, &all), short: Short::new(&short, &all), tiny }
+    }
 }
 
 impl Watchlist {
@@ -19,8 +40,10 @@ impl Watchlist {
     }
 
     pub fn knows(&self, body: &[u8]) -> bool {
-        let samplers = self.samplers.get_or_init(|| Sampler::for_each_length(&self.fragments));
-        samplers.iter().any(|sampler| sampler.finds_any(body))
+        let Samplers { long, short, tiny } = self.samplers.get_or_init(|| Samplers::new(&self.fragments));
+        let has =
+            |one: &Vec<u8>| one.is_empty() || body.windows(one.len()).any(|there| there.eq_ignore_ascii_case(one));
+        long.finds_any(body) || short.finds_any(body) || tiny.iter().any(has)
     }
 }
 

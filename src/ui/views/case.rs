@@ -93,7 +93,8 @@ pub(crate) fn Judge(JudgeProps { fingerprint }: &JudgeProps) -> Html {
             notes.judgements.retain(|one| one.fingerprint != fingerprint);
             notes.judgements.extend((!is_on).then(|| Judgement { fingerprint: fingerprint.clone(), state }));
         });
-        html!(<button class={classes!("small", (state == Judged::NotTheCause).then_some("rules-out"))} aria-pressed={is_on.to_string()} {onclick}>{state.words()}</button>)
+        let class = classes!("small", (state == Judged::NotTheCause).then_some("rules-out"));
+        html!(<button {class} aria-pressed={is_on.to_string()} {onclick}>{state.words()}</button>)
     };
     html!(<>{button(Judged::Confirmed)}{button(Judged::NotTheCause)}</>)
 }

@@ -68,7 +68,7 @@ impl Ask for Describe {
                 }
                 context.afterword(&mut writer, object.root());
                 session.out.write(if std::mem::take(&mut is_first) { "" } else { "\n\n" });
-                session.out.write(&writer.text());
+                writer.write(&mut session.out);
             }
         }
         if is_first && !session.out.has_failed() {

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use crate::{cli::ask::table, document::Field, query::columns::NONE, relations, text::excerpt::head};
+use crate::{cli::ask::out::Out, document::Field, query::columns::NONE, relations, text::excerpt::head};
 
 /// Of a longer annotation, `oc` gives only the start.
 const WIDEST_ANNOTATION: usize = 140;
@@ -14,8 +14,8 @@ pub(super) struct Writer {
 }
 
 impl Writer {
-    pub(super) fn text(&self) -> String {
-        table::aligned(&self.text, 2)
+    pub(super) fn write(&self, out: &mut Out) {
+        out.columns(&self.text, 2);
     }
 
     pub(super) fn line(&mut self, line: &str) {

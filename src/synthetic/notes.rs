@@ -3,15 +3,14 @@
 use crate::{
     Analysis,
     report::notes::{Notes, Pin},
-    text::route::Route,
+    text::{route::Route, time::Time},
 };
 
 pub(crate) fn of_example(report: &Analysis) -> Notes {
-    let proof = report.findings.first().and_then(|root| Some((root.evidence.first()?, root.since)));
-    let pin = proof.map(|(proof, time)| Pin {
+    let pin = report.findings.first().and_then(|root| root.evidence.first()).map(|proof| Pin {
         text: proof.quote.clone(),
         place: Route::file(&proof.path, proof.line),
-        time,
+        time: proof.quote.split(' ').next().and_then(Time::parse),
         note: "An example of a note: ask the DNS team whether the workers were ever given records.".to_owned(),
         ..Pin::default()
     });

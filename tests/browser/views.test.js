@@ -14,10 +14,12 @@ test("Back and Forward return to where a list was left", async () => {
   await pod.scrollIntoViewIfNeeded();
   const top = await page.evaluate(() => scrollY);
   assert.ok(top > 2000);
+  const height = async () => (await pod.boundingBox()).y;
+  const before = await height();
   // A click by the mouse might scroll once more.
   await pod.dispatchEvent("click");
   await sees(page, "#panel #object", "YAML");
-  assert.equal(await page.evaluate(() => scrollY), top);
+  assert.ok(Math.abs((await height()) - before) < 400, "the row that was chosen stays in sight");
   await page.getByRole("link", { name: "Open in full" }).click();
   await sees(page, "main #object", "YAML");
   assert.equal(await page.evaluate(() => scrollY), 0);

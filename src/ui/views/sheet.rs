@@ -125,7 +125,7 @@ fn table(table: &Table, route: &Route, links: &Links) -> Html {
             if matches!(one.figure, Some(Figure::Bars { .. })) { Some("chart") } else { width_class(&one.text) };
         html!(<td {class}>{cell(one, links)}</td>)
     };
-    let ends_in_a_message = table.is_main && table.columns.last().is_some_and(|last| last == "Message");
+    let ends_in_a_message = table.columns.last().is_some_and(|last| last == "Message");
     let pages = table.total.div_ceil(ROWS_A_PAGE).max(1);
     let page = if table.is_main { route.get("page").parse().unwrap_or(1).clamp(1, pages) } else { 1 };
     let first = (page - 1) * ROWS_A_PAGE;

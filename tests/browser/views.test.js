@@ -20,24 +20,25 @@ test("Back and Forward return to where a list was left", async () => {
   await pod.dispatchEvent("click");
   await sees(page, "#panel #object", "YAML");
   assert.ok(Math.abs((await height()) - before) < 400, "the row that was chosen stays in sight");
+  const besidePanel = await page.evaluate(() => scrollY);
   await page.getByRole("link", { name: "Open in full" }).click();
   await sees(page, "main #object", "YAML");
   assert.equal(await page.evaluate(() => scrollY), 0);
-  const isBack = async () => {
+  const isBack = async (place) => {
     await sees(page, "#resources", "1 to 200 of");
-    await page.waitForFunction((wanted) => Math.abs(scrollY - wanted) < 2, top);
+    await page.waitForFunction((wanted) => Math.abs(scrollY - wanted) < 2, place);
   };
   await page.goBack();
-  await isBack();
+  await isBack(besidePanel);
   await visit(page, "view=events");
   await page.goBack();
-  await isBack();
+  await isBack(besidePanel);
   await page.goBack();
-  await isBack();
+  await isBack(top);
   await page.goBack();
   await page.locator("#verdict").waitFor();
   await page.goForward();
-  await isBack();
+  await isBack(top);
 });
 
 test("Go to puts a kind before the views that only hold its letters", async () => {

@@ -31,8 +31,8 @@ use crate::{
         notes::saved_cases::SavedCases,
         received::{Received, Sieve},
     },
-    rules::{self, Case, Focus},
-    signatures::Signatures,
+    rules::{self, Case, Finding, Focus},
+    signatures::{Certainty, Signatures},
     store::Intake,
     text::excerpt::clip,
     workloads::Topology,
@@ -81,7 +81,11 @@ impl SoFar<'_> {
             return None;
         }
         let findings = rules::diagnose(&Case::with_store(cluster, store, self.signatures));
-        let suspects = findings.into_iter().filter(|one| one.is_root_cause()).take(3).map(|one| one.title);
+        let worded = |root: Finding| match root.certainty {
+            Certainty::Symptom => format!("{} (no cause yet)", root.title),
+            _ => root.title,
+        };
+        let suspects = findings.into_iter().filter(Finding::is_root_cause).take(3).map(worded);
         Some(Provisional { cluster: Facts::of(cluster, store).phrases(), suspects: suspects.collect() })
     }
 }

@@ -64,7 +64,7 @@ pub(crate) struct Arguments {
     /// List every rule and signature
     #[arg(long)]
     pub list_rules: bool,
-    /// Say when a rule fires and what it advises
+    /// Say when a rule fires, or what a signature looks for and advises
     #[arg(long, value_name = "RULE")]
     pub explain: Option<String>,
     /// Delete the indexes that commands have kept of large inputs

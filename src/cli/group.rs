@@ -1,8 +1,9 @@
 //! `mustsee group`.
 
 use std::{
+    io,
     num::NonZeroUsize,
-    path::PathBuf,
+    path::{Path, PathBuf},
     sync::atomic::{AtomicUsize, Ordering},
     thread,
 };
@@ -17,7 +18,7 @@ use crate::{
     import::crew::NoCrew,
     report::{
         junit::{self, Ending, TestCase},
-        runs::{Grouping, Run, RunRow, Standing},
+        runs::{Grouping, Run, RunRow, Standing, saved_report},
     },
     text::words::capitalised,
 };
@@ -25,7 +26,7 @@ use crate::{
 const EXAMPLES: &str = "\
 Examples:
   mustsee group runs/*/
-  mustsee group --format csv --each reports/ > causes.csv
+  mustsee group --format csv reports/ > causes.csv
 
 Exits 0 if every run is clean, 1 if one is not, and 2 if none could be read.";
 
@@ -45,10 +46,10 @@ enum Form {
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Group {
-    /// Each is one run: a Prow run's folder, a gather, or a report that --json has saved. A folder of Prow runs is all of them
+    /// Each is one run: a Prow run's folder, a gather, or a report that --json has saved. A folder of Prow runs or of reports is all of them
     #[arg(required = true, value_name = "RUN")]
     runs: Vec<PathBuf>,
-    /// Each path is a folder, and each entry of it a run. For more runs than a command line holds
+    /// Each path is a folder, and each entry of it a run, whatever it is
     #[arg(long)]
     each: bool,
     /// The same as --format json
@@ -58,7 +59,7 @@ pub(super) struct Group {
     #[arg(long, value_enum, default_value_t)]
     format: Form,
     /// How many runs to read at once. One for each core if left out
-    #[arg(short, long, value_name = "NUMBER")]
+    #[arg(short, long, visible_alias = "threads", value_name = "NUMBER")]
     jobs: Option<NonZeroUsize>,
     #[command(flatten)]
     packs: Packs,
@@ -93,14 +94,9 @@ impl Group {
         }
         let mut all = Vec::new();
         for folder in &self.runs {
-            let entries = std::fs::read_dir(folder)
-                .map_err(|error| Failure::new(format!("{} cannot be listed: {error}.", folder.display()), ""))?;
-            all.extend(
-                entries
-                    .flatten()
-                    .filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."))
-                    .map(|entry| entry.path()),
-            );
+            let unlisted =
+                |error: io::Error| Failure::new(format!("{} cannot be listed: {error}.", folder.display()), "");
+            all.extend(entries(folder).map_err(unlisted)?);
         }
         all.sort();
         Ok(all)
@@ -149,13 +145,33 @@ impl Group {
     }
 }
 
-/// The Prow runs in a folder of several, or else the path itself.
+/// Without the hidden ones, by name.
+fn entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let shown =
+        std::fs::read_dir(folder)?.flatten().filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+    let mut paths: Vec<PathBuf> = shown.map(|entry| entry.path()).collect();
+    paths.sort();
+    Ok(paths)
+}
+
+/// The Prow runs or the saved reports in a folder of several, or else the path itself.
 fn runs_within(path: &PathBuf) -> Vec<PathBuf> {
-    let entries = std::fs::read_dir(path).into_iter().flatten().flatten().map(|entry| entry.path());
-    let is_run = |folder: &PathBuf| ["prowjob.json", "finished.json"].iter().any(|name| folder.join(name).is_file());
-    let mut runs: Vec<PathBuf> = entries.filter(is_run).collect();
-    runs.sort();
-    if runs.len() > 1 && !is_run(path) { runs } else { vec![path.clone()] }
+    let entries = entries(path).unwrap_or_default();
+    let is_prow = |folder: &PathBuf| ["prowjob.json", "finished.json"].iter().any(|name| folder.join(name).is_file());
+    let is_saved = |file: &&PathBuf| {
+        file.is_file()
+            && inputs::collect(std::slice::from_ref(file)).is_ok_and(|inputs| saved_report(&inputs).is_some())
+    };
+    let prow_runs: Vec<PathBuf> = entries.iter().filter(|entry| is_prow(entry)).cloned().collect();
+    if is_prow(path) {
+        vec![path.clone()]
+    } else if prow_runs.len() > 1 {
+        prow_runs
+    } else if entries.iter().filter(is_saved).nth(1).is_some() {
+        entries
+    } else {
+        vec![path.clone()]
+    }
 }
 
 fn test_case(grouping: &Grouping, run: &RunRow) -> TestCase {

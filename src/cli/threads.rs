@@ -1,7 +1,7 @@
 //! The command line's helpers: one thread for each core beyond the reader's own.
 
 use std::{
-    num::NonZeroUsize,
+    num::{NonZeroU8, NonZeroUsize},
     panic::{self, AssertUnwindSafe},
     sync::mpsc::{Receiver, Sender, channel},
     thread,
@@ -30,14 +30,26 @@ const STACK: usize = 8 << 20;
 #[derive(Args, Clone, Copy, Default)]
 pub(crate) struct Threads {
     /// How many threads read the input. One for each core, up to 8, if left out
-    #[arg(long, value_name = "NUMBER", env = "MUSTSEE_THREADS", value_parser = clap::value_parser!(u8).range(1..))]
-    threads: Option<u8>,
+    #[arg(long, value_name = "NUMBER", env = "MUSTSEE_THREADS", value_parser = parse_count)]
+    threads: Option<usize>,
+}
+
+fn one_for_each_core() -> usize {
+    thread::available_parallelism().map_or(1, NonZeroUsize::get).min(MOST_USEFUL)
+}
+
+/// An empty variable counts as unset.
+fn parse_count(text: &str) -> Result<usize, &'static str> {
+    match text.parse::<NonZeroU8>() {
+        Ok(count) => Ok(count.get().into()),
+        Err(_) if text.is_empty() => Ok(one_for_each_core()),
+        Err(_) => Err("--threads and MUSTSEE_THREADS take a number from 1 to 255"),
+    }
 }
 
 impl Threads {
     pub(super) fn count(self) -> usize {
-        self.threads
-            .map_or_else(|| thread::available_parallelism().map_or(1, NonZeroUsize::get).min(MOST_USEFUL), usize::from)
+        self.threads.unwrap_or_else(one_for_each_core)
     }
 
     pub(super) fn read<'a>(

@@ -220,7 +220,10 @@ mod tests {
             lab.raw_log([&namespace, "app0", "app0"], "current", &filler);
             lab.log([&namespace, "app0", "app0"], 5, 'E', "the needle broke");
         }
-        let archive = synthetic::gzip(&lab.tar());
+        // The fastest level writes one endless block, in which no helper can start.
+        let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::new(3));
+        std::io::Write::write_all(&mut packer, &lab.tar()).unwrap();
+        let archive = packer.finish().unwrap();
         let (mut alone, mut helped) = (opened(&archive), opened(&archive));
         let sheet = |route: Route| Query::Sheet { route, revealed: None };
         let queries = [

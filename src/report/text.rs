@@ -79,6 +79,10 @@ pub(crate) fn render_analysis(report: &Analysis, paint: &dyn Fn(Tone, &str) -> S
         }),
     );
     page.section(MISFITS, report.misfits().cloned());
+    // Without a fault, damage is the news.
+    if !report.has_alarm() {
+        page.unreadable();
+    }
     if !report.notes.is_empty() {
         page.text += &format!("\n{}", super::plain::written(|out| super::notes::write(report, out)));
     }
@@ -93,7 +97,9 @@ pub(crate) fn render_analysis(report: &Analysis, paint: &dyn Fn(Tone, &str) -> S
     if report.counts.operators.is_none() && report.counts.nodes.is_none() {
         page.configuration(report);
     }
-    page.section("Could not be read", report.gaps_of(GapKind::Unreadable).cloned());
+    if report.has_alarm() {
+        page.unreadable();
+    }
     page.section("Not in the input", report.lacking().into_iter());
     page.section("Left out to fit in a link", report.left_out.iter().cloned());
     page.text
@@ -108,6 +114,7 @@ pub(crate) fn render_checklist(
     let mut page = Page { text: String::new(), analysis: report, paint };
     page.line(0, if checklist.sections.is_empty() { Tone::Good } else { Tone::Warning }, &checklist.headline);
     page.wrapped(0, "", Tone::Faint, checklist.scope);
+    page.unreadable();
     for (heading, findings) in &checklist.sections {
         page.heading(0, heading);
         for finding in findings {
@@ -161,6 +168,10 @@ impl Page<'_> {
             }
             self.wrapped(2, "- ", Tone::Plain, &item);
         }
+    }
+
+    fn unreadable(&mut self) {
+        self.section("Could not be read", self.analysis.gaps_of(GapKind::Unreadable).cloned());
     }
 
     fn chain(&mut self, chain: &Link) {

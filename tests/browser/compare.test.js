@@ -60,7 +60,7 @@ test("a comparison is passed on as a link and as a file, with stand-ins", async 
 
 test("a folder of runs is grouped, and a run opens as its own verdict", async () => {
   const page = await grouped([join(site.folder, "runs")]);
-  await sees(page, "#runs h1", "4 runs: 2 with 1 cause, 1 unexplained and 1 clean");
+  await sees(page, "#runs h1", "4 runs: 2 explained by 1 cause, 1 unexplained and 1 clean");
   const [download] = await Promise.all([page.waitForEvent("download"), page.getByRole("button", { name: "CSV" }).click()]);
   assert.match(readFileSync(await download.path(), "utf8"), /"runs\/4\/","unexplained"/);
   await page.locator("#runs td").getByRole("button", { name: "runs/2/" }).click();
@@ -78,11 +78,11 @@ test("a folder of runs is grouped, and a run opens as its own verdict", async ()
 
 test("several saved reports are grouped, and so are open gathers on request", async () => {
   const saved = [later, later, earlier].map((gather, index) => site.write(`${index}.json`, spawnSync(MUSTSEE, ["--json", gather]).stdout));
-  await sees(await grouped(saved), "#runs h1", "3 runs: 2 with 1 cause and 1 clean");
+  await sees(await grouped(saved), "#runs h1", "3 runs: 2 explained by 1 cause and 1 clean");
   copyFileSync(later, join(site.folder, "again.tar.gz"));
   const page = await site.openWith([earlier, later, join(site.folder, "again.tar.gz")]);
   await page.getByRole("button", { name: "Group by cause" }).click();
-  await sees(page, "#runs h1", "3 runs: 2 with 1 cause and 1 clean");
+  await sees(page, "#runs h1", "3 runs: 2 explained by 1 cause and 1 clean");
 });
 
 test("neither view has a serious violation or scrolls sideways", async () => {

@@ -50,6 +50,8 @@ test("a long read shows a provisional verdict, which Cancel takes away", async (
   await drop(page, [site.write("long.tar.gz", Buffer.concat(Array(150).fill(readFileSync(large))))]);
   await sees(page, "#provisional", "DNS cannot resolve");
   await sees(page, "#provisional", "VSphere");
+  await sees(page, "#provisional", "Provisional, from the first");
+  await sees(page, ".reading", "long.tar.gz");
   assert.equal(await page.locator("#verdict").count(), 0);
   assert.deepEqual(await violations(page), []);
   await page.getByRole("button", { name: "Cancel" }).click();

@@ -22,6 +22,7 @@ async function openBothOnOther() {
   const page = await site.openWith([gather, other]);
   await page.locator(".picker select").selectOption("2");
   await sees(page, "#verdict .facts", "4.9.1");
+  await sees(page, ".picker", "The other: 1 root cause found");
   return page;
 }
 

@@ -125,6 +125,7 @@ fn a_saved_report_is_as_good_as_its_run_also_without_fingerprints() {
             && found["causes"][0]["runs"].to_string().contains("./stuck-too")
     );
     assert_eq!(found["unreadable"], json!([]));
+    assert_eq!(group(saved.path(), &["."], &[]), group(saved.path(), &["."], &["--each"]));
 }
 
 #[test]

@@ -41,3 +41,13 @@ fn one_two_and_eight_threads_give_the_same_report_also_of_damaged_input() {
         assert!(one == two && one == eight, "{name}");
     }
 }
+
+#[test]
+fn a_wrong_number_of_threads_is_refused_in_plain_words() {
+    let folder = tempfile::tempdir().unwrap();
+    for wrong in ["0", "256", "many"] {
+        let (code, _, error) = run(folder.path(), &["--threads", wrong, "--list-rules"], b"");
+        assert!(code == 2 && error.contains("a number from 1 to 255"), "{error}");
+    }
+    assert_eq!(run(folder.path(), &["--threads", "", "--list-rules"], b"").0, 0);
+}

@@ -129,3 +129,16 @@ fn the_verdict_keeps_to_a_namespace_and_the_checklist_to_an_update() {
     assert!(code == 1 && checklist.starts_with("1 thing to put right before the update to 4.18"), "{checklist}");
     assert!(checklist.contains("What will stall it") && checklist.contains("edit pdb ledger"), "{checklist}");
 }
+
+#[test]
+fn without_a_fault_the_damage_comes_first_also_before_an_update() {
+    let (folder, mut lab) = (tempfile::tempdir().unwrap(), Lab::new("GCP", Install::Ipi));
+    lab.raw_log(["openshift-zzz", "long", "long"], "current", &"calm\n".repeat(100_000));
+    let whole = lab.tar();
+    std::fs::write(folder.path().join("cut.tar"), &whole[..whole.len() - 200_000]).unwrap();
+    for arguments in [&["cut.tar"][..], &["--update", "cut.tar"]] {
+        let text = run(folder.path(), arguments, b"").1;
+        let second_part = text.split("\n\n").nth(1).unwrap();
+        assert!(second_part.starts_with("Could not be read\n  - cut.tar is truncated"), "{text}");
+    }
+}

@@ -10,7 +10,7 @@ use crate::{
         text::label,
     },
     rules::{Finding, Severity},
-    text::words::capitalised,
+    text::words::{capitalised, list},
 };
 
 /// JSON has them all.
@@ -43,10 +43,18 @@ impl Comparison {
     }
 }
 
-impl Difference {
-    pub(crate) fn cells(&self) -> [String; 4] {
+impl Comparison {
+    /// Hosts that changed alike share a row, since there can be hundreds.
+    pub(crate) fn overview_rows(&self) -> Vec<[String; 4]> {
+        let are_alike = |a: &Difference, b: &Difference| {
+            a.topic == "Host" && (&a.topic, &a.before, &a.after) == (&b.topic, &b.before, &b.after)
+        };
         let side = |value: &Option<String>| value.clone().unwrap_or("(none)".to_owned());
-        [self.topic.clone(), self.name.clone(), side(&self.before), side(&self.after)]
+        let row = |alike: &[Difference]| {
+            let (first, names) = (&alike[0], Vec::from_iter(alike.iter().map(|one| &one.name)));
+            [first.topic.clone(), list(&names, 4), side(&first.before), side(&first.after)]
+        };
+        self.overview.chunk_by(are_alike).map(row).collect()
     }
 }
 
@@ -88,7 +96,7 @@ pub(in crate::report) fn write(report: &Analysis, comparison: &Comparison, out: 
         out.heading(3, "Versions, operators, hosts and configuration");
         out.table(
             &["What", "Name", sides[0].0, sides[1].0],
-            &comparison.overview.iter().map(|row| row.cells().into()).collect::<Vec<_>>(),
+            &comparison.overview_rows().into_iter().map(Vec::from).collect::<Vec<_>>(),
         );
     }
     if !comparison.objects.is_empty() {
@@ -107,4 +115,30 @@ pub(in crate::report) fn write(report: &Analysis, comparison: &Comparison, out: 
     section(out, "Replaced by their like", comparison.replaced.iter().map(Replacement::sentence).collect());
     section(out, "Not compared", comparison.not_compared.clone());
     section(out, "Left out to fit in a link", report.left_out.clone());
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn hosts_that_changed_alike_share_a_row() {
+        let new = |topic: &str, name: &str| Difference {
+            topic: topic.into(),
+            name: name.into(),
+            before: None,
+            after: Some("new".into()),
+        };
+        let overview = ["dns", "etcd"]
+            .map(|name| new("Operator", name))
+            .into_iter()
+            .chain(["a", "b", "c", "d", "e"].map(|name| new("Host", name)))
+            .collect();
+        let names: Vec<String> = Comparison { overview, ..Comparison::default() }
+            .overview_rows()
+            .into_iter()
+            .map(|[_, name, ..]| name)
+            .collect();
+        assert_eq!(names, ["dns", "etcd", "a, b, c and 2 more"]);
+    }
 }

@@ -6,6 +6,8 @@ mod run;
 pub(crate) mod split;
 
 pub(crate) use run::Run;
+#[cfg(feature = "cli")]
+pub(crate) use run::saved_report;
 
 use std::{cmp::Reverse, collections::BTreeMap};
 
@@ -46,7 +48,7 @@ pub(crate) struct Cause {
     pub quote: Option<String>,
     pub first_seen: Option<Time>,
     pub last_seen: Option<Time>,
-    /// What all its runs have and not all others do, each as a phrase.
+    /// What all its runs have and at most half of the others do, each as a phrase.
     pub in_common: Vec<String>,
 }
 
@@ -137,7 +139,7 @@ impl Grouping {
         let rest = [(&self.unexplained, "unexplained"), (&self.clean, "clean"), (&self.unreadable, "unreadable")];
         let rest =
             rest.into_iter().filter(|(runs, _)| !runs.is_empty()).map(|(runs, word)| format!("{} {word}", runs.len()));
-        let first = (explained > 0).then(|| format!("{explained} with {}", count(self.causes.len(), "cause")));
+        let first = (explained > 0).then(|| format!("{explained} explained by {}", count(self.causes.len(), "cause")));
         format!("{}: {}", count(self.runs.len(), "run"), list(&first.into_iter().chain(rest).collect::<Vec<_>>(), 4))
     }
 }
@@ -165,7 +167,7 @@ impl<'r> Traits<'r> {
             let shared = value(members[0])
                 .filter(|first| members.len() > 1 && members.iter().all(|row| value(row) == Some(first)))?;
             let [alike, others] = [counts[shared], counts.values().sum()].map(|all| all - members.len());
-            (alike < others).then(|| {
+            (others > 0 && 2 * alike <= others).then(|| {
                 format!("{name} {shared}, as {alike} of {} {}", count(others, "other run"), agree(alike, "has", "have"))
             })
         };

@@ -61,12 +61,16 @@ impl Run {
     }
 }
 
+/// The one input, if it starts as a saved report does.
+pub(crate) fn saved_report<'i, 'a>(inputs: &'i [Input<'a>]) -> Option<&'i Input<'a>> {
+    let [input @ Input { size: 1..=saved::LARGEST, .. }] = inputs else { return None };
+    saved::is_start_of_one(&start_of(input, saved::HEAD as u64)).then_some(input)
+}
+
 impl Lean {
     /// None for anything else. The engine has the words for what is wrong with it.
     fn of_saved(inputs: &[Input]) -> Option<Self> {
-        let [input @ Input { size: 1..=saved::LARGEST, .. }] = inputs else { return None };
-        saved::is_start_of_one(&start_of(input, saved::HEAD as u64)).then_some(())?;
-        serde_json::from_str(&start_of(input, saved::LARGEST))
+        serde_json::from_str(&start_of(saved_report(inputs)?, saved::LARGEST))
             .ok()
             .filter(|lean: &Self| lean.version == report::VERSION)
     }

@@ -255,7 +255,8 @@ impl App {
         let progress = Progress {
             done: 0,
             total: self.reads.size_from(self.sent),
-            started: js_sys::Date::now(),
+            names: self.reads.names_from(self.sent),
+            first: None,
             provisional: None,
         };
         (self.wanted, self.progress, self.is_restoring) = (Some(Wanted::Selected(selection)), Some(progress), false);
@@ -293,12 +294,15 @@ impl App {
     fn answered(&mut self, answer: Option<Response>) {
         match answer {
             Some(Response::Progress(done)) => match &mut self.progress {
-                Some(progress) => progress.done = done,
+                Some(progress) => {
+                    progress.done = done;
+                    progress.first.get_or_insert((js_sys::Date::now(), done));
+                }
                 None => self.reread = Some(done),
             },
             Some(Response::Provisional(provisional)) => {
                 if let Some(progress) = &mut self.progress {
-                    progress.provisional = Some(provisional.into());
+                    progress.provisional = Some((provisional.into(), progress.done));
                 }
             }
             Some(Response::Report(report, origin, sources)) => self.show(*report, origin, sources),

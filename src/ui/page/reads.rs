@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::{
     archive::parts,
+    text::words::list,
     ui::{
         browser::{client::Client, files::Batch},
         messages::Request,
@@ -52,6 +53,12 @@ impl Reads {
 
     pub(super) fn size_from(&self, first: usize) -> u64 {
         self.all[first..].iter().filter_map(Read::batch).map(Batch::size).sum()
+    }
+
+    pub(super) fn names_from(&self, first: usize) -> String {
+        let paths = self.all[first..].iter().filter_map(Read::batch).flat_map(|batch| &batch.names);
+        let tops: BTreeSet<&str> = paths.filter_map(|path| path.split('/').find(|part| !part.is_empty())).collect();
+        list(&Vec::from_iter(tops), 3)
     }
 
     /// Moves into `batch` the other parts of its archives, which were dropped before. Returns whether there were any.

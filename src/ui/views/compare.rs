@@ -106,7 +106,7 @@ fn drawn(props: &ViewProps) -> Html {
                 {for comparison.finding_lists().map(findings)}
                 if !comparison.overview.is_empty() {
                     <h3>{"Versions, operators, hosts and configuration"}</h3>
-                    {table(["What", "Name", sides[0].0, sides[1].0], comparison.overview.iter().map(|row| row.cells().map(Html::from)))}
+                    {table(["What", "Name", sides[0].0, sides[1].0], comparison.overview_rows().into_iter().map(|row| row.map(Html::from)))}
                 }
                 if !comparison.objects.is_empty() { {objects(comparison, &props.route)} }
                 {lines("Replaced by their like", comparison.replaced.iter().map(|one| one.sentence()).collect())}

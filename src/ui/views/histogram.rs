@@ -13,7 +13,7 @@ use crate::{
     text::{
         route::Route,
         time::duration,
-        words::{count, grouped},
+        words::{agree, count, grouped},
     },
     ui::{
         browser::location,
@@ -75,10 +75,11 @@ fn bars(overview: &Overview, axis: Axis) -> Html {
     };
     let totals = [0, 1, 2].map(|level| overview.bars.iter().map(|bar| bar[level] as usize).sum::<usize>());
     let words = format!(
-        "{}, {}; at most {} lines in {}",
+        "{}, {}; at most {} {} in {}",
         count(totals[2], "error"),
         count(totals[1], "warning"),
         grouped(peak),
+        agree(peak as usize, "line", "lines"),
         duration(overview.step)
     );
     html! {

@@ -30,8 +30,8 @@ pub(crate) fn Input(InputProps { shown, act }: &InputProps) -> Html {
     };
     let opened =
         |one: &Opened| [one.name.clone(), one.kind.clone(), one.files.to_string(), bytes(one.bytes)].map(Html::from);
-    let gaps = |kind: GapKind, otherwise: &str| {
-        let items: Vec<Html> = report.gaps_of(kind).map(|text| html!(<li>{sentence(text)}</li>)).collect();
+    let gaps = |texts: Vec<String>, otherwise: &str| {
+        let items: Vec<Html> = texts.iter().map(|text| html!(<li>{sentence(text)}</li>)).collect();
         if items.is_empty() { empty(otherwise) } else { html!(<ul class="gaps">{items}</ul>) }
     };
     html! {
@@ -45,9 +45,9 @@ pub(crate) fn Input(InputProps { shown, act }: &InputProps) -> Html {
             <h3>{"Opened"}</h3>
             {table(["Where", "What", "Files read", "Their size"], report.input.opened.iter().take(MOST_ROWS).map(opened))}
             <h3>{"Could not be read"}</h3>
-            {gaps(GapKind::Unreadable, "Everything that the rules use could be read.")}
+            {gaps(report.gaps_of(GapKind::Unreadable).cloned().collect(), "Everything that the rules use could be read.")}
             <h3>{"Never collected"}</h3>
-            {gaps(GapKind::NotCollected, "The input has every kind of object and log that the rules use.")}
+            {gaps(report.lacking(), "The input has every kind of object and log that the rules use.")}
         </section>
     }
 }

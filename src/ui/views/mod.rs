@@ -113,9 +113,12 @@ impl PartialEq for Shown {
 pub(crate) struct Progress {
     pub done: u64,
     pub total: u64,
-    /// Milliseconds since the epoch.
-    pub started: f64,
-    pub provisional: Option<Rc<Provisional>>,
+    /// What is being read, in words.
+    pub names: String,
+    /// When the first bytes were done, in milliseconds since the epoch, and how many they were.
+    pub first: Option<(f64, u64)>,
+    /// With the bytes that were done by then.
+    pub provisional: Option<(Rc<Provisional>, u64)>,
 }
 
 /// What every view of a report is given.

@@ -69,7 +69,7 @@ fn opener(name: &str, act: &Callback<Action>) -> Html {
 fn cause(cause: &Cause, number: usize, grouping: &Grouping, act: &Callback<Action>) -> Html {
     html! {
         <li>
-            <h2><span class="number">{number}</span>{&cause.title}</h2>
+            <h2><span class="cause-number">{number}</span>{&cause.title}</h2>
             <p class="share-of-runs">
                 <progress value={cause.runs.len().to_string()} max={grouping.runs.len().to_string()} aria-label="Share of all runs" />
                 <a href={Route::view("runs").with("cause", number).href()}>{count(cause.runs.len(), "run")}</a>
@@ -92,6 +92,8 @@ fn matrix(grouping: &Grouping, route: &Route, act: &Callback<Action>) -> Html {
     let head = |(cause, number): (&Cause, &String)| html!(<th class="tick" title={cause.title.clone()} aria-label={format!("Cause {number}")}>{number}</th>);
     let row = |run: &&RunRow| {
         let mark = match run.standing {
+            // The remark says that its verdict is partial.
+            Standing::Clean if run.remark.is_some() => Mark::Unknown,
             Standing::Clean => Mark::Good,
             Standing::Explained => Mark::Bad,
             Standing::Unexplained => Mark::Waiting,

@@ -1,5 +1,7 @@
 //! Progress, problems, and the choice among several clusters.
 
+use std::collections::BTreeSet;
+
 use web_sys::HtmlSelectElement;
 use yew::prelude::*;
 
@@ -24,6 +26,8 @@ pub(crate) fn cluster_picker(shown: &Shown, act: &Callback<Action>) -> Option<Ht
         let label = format!("{}: {} ({})", one.headline, one.cluster.phrases().join(", "), one.source);
         html!(<option value={one.number.to_string()} selected={one.reported}>{label}</option>)
     };
+    let others: BTreeSet<&str> = clusters.iter().filter(|one| !one.reported).map(|one| &*one.headline).collect();
+    let whose = if clusters.len() == 2 { "The other" } else { "The others" };
     Some(html! {
         <div class="banner picker">
             <label>{format!("The input holds {} gathers, which are never merged. Showing", clusters.len())}
@@ -31,6 +35,7 @@ pub(crate) fn cluster_picker(shown: &Shown, act: &Callback<Action>) -> Option<Ht
             </label>
             <a class="button" href="#view=compare">{"Compare"}</a>
             if clusters.len() > 2 { <button onclick={act.reform(|_| Action::GroupAsRuns)}>{"Group by cause"}</button> }
+            <p>{format!("{whose}: ")}<b>{Vec::from_iter(others).join(" · ")}</b></p>
         </div>
     })
 }
@@ -64,36 +69,38 @@ fn what_else(shared: &Facts, open: &Facts) -> Option<&'static str> {
 }
 
 pub(crate) fn reading(progress: &Progress, act: &Callback<Action>) -> Html {
-    let &Progress { done, total, started, .. } = progress;
-    let seconds = (js_sys::Date::now() - started) / 1000.0;
-    let pace = (seconds > 0.5 && done > 0).then(|| {
-        let speed = done as f64 / seconds;
-        format!(
-            " · {}/s · {} left",
-            bytes(speed as u64),
-            duration((total.saturating_sub(done) as f64 / speed).ceil() as i64)
-        )
-    });
+    let &Progress { done, total, .. } = progress;
     html! {
         <section class="reading">
             <h1>{"Reading, on this computer"}</h1>
+            <p class="names">{&progress.names}</p>
             <progress aria-label="Bytes read" max={total.max(1).to_string()} value={done.to_string()} />
-            <p>{format!("{} of {}", bytes(done), bytes(total))}{pace}</p>
+            <p>{format!("{} of {}", bytes(done), bytes(total))}{pace(progress)}</p>
             <button onclick={act.reform(|_| Action::Cancel)}>{"Cancel"}</button>
-            {progress.provisional.as_deref().map(provisional)}
+            {progress.provisional.as_ref().map(|(so_far, done)| provisional(so_far, *done))}
         </section>
     }
 }
 
-fn provisional(Provisional { cluster, suspects }: &Provisional) -> Html {
+/// None at the start, which is slow and would give far too long a time.
+fn pace(&Progress { done, total, first, .. }: &Progress) -> Option<String> {
+    const SECONDS_TO_SETTLE: f64 = 2.0;
+    let (started, done_by_then) = first.filter(|&(_, then)| done > then)?;
+    let seconds = (js_sys::Date::now() - started) / 1000.0;
+    let speed = (done - done_by_then) as f64 / seconds;
+    let left = (total.saturating_sub(done) as f64 / speed).ceil() as i64;
+    (seconds > SECONDS_TO_SETTLE).then(|| format!(" · {}/s · {} left", bytes(speed as u64), duration(left)))
+}
+
+fn provisional(Provisional { cluster, suspects }: &Provisional, done: u64) -> Html {
     html! {
         <div id="provisional" role="status">
-            <h2>{"Provisional: the rest of the input may overturn this"}</h2>
+            <h2>{format!("Provisional, from the first {}. The rest may overturn it", bytes(done))}</h2>
             <p>{cluster.join(" · ")}</p>
             if suspects.is_empty() {
                 <p>{"No suspect so far."}</p>
             } else {
-                <ul>{for suspects.iter().map(|title| html!(<li>{title}</li>))}</ul>
+                <ul aria-label="Suspects so far">{for suspects.iter().map(|title| html!(<li>{title}</li>))}</ul>
             }
         </div>
     }

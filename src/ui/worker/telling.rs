@@ -10,7 +10,7 @@ use crate::{engine::SoFar, ui::messages::Response};
 const PROGRESS_EVERY_MS: f64 = 80.0;
 /// A read with less than this behind or before it gets no provisional verdict.
 const LONG_MS: f64 = 1000.0;
-/// Provisional verdicts take at most one part in so many of the read's time.
+/// Provisional verdicts take about one part in so many of a long read's time.
 const PARTS: f64 = 40.0;
 
 pub(super) struct Telling {
@@ -42,7 +42,9 @@ impl Telling {
         let time_left = (now - self.started) * self.total.saturating_sub(done) as f64 / done.max(1) as f64;
         if now >= self.next_look.get() && time_left > LONG_MS {
             so_far.provisional().into_iter().for_each(|provisional| send(&Response::Provisional(provisional)));
-            self.next_look.set(Date::now() + LONG_MS.max((Date::now() - now) * PARTS));
+            // The first is slow, since its code is cold. It must not stand for the rest of the read.
+            let pause = ((Date::now() - now) * PARTS).min(now - self.started);
+            self.next_look.set(Date::now() + pause.max(LONG_MS));
         }
     }
 }

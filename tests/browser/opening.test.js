@@ -110,6 +110,7 @@ test("a foreign paste is named, and one input can be removed", async () => {
   await sees(page, "#verdict", CAUSE);
   assert.equal(await verdictOf(page), before);
   await visit(page, "view=input");
+  await sees(page, "#input", "To check certificates");
   await page.getByRole("button", { name: "Remove" }).click();
   await sees(page, ".welcome", "Drop a must-gather");
   assert.equal(await page.locator(".banner").count(), 0);

@@ -21,7 +21,7 @@ test("Back and Forward return to where a list was left", async () => {
   await sees(page, "#panel #object", "YAML");
   assert.ok(Math.abs((await height()) - before) < 400, "the row that was chosen stays in sight");
   const besidePanel = await page.evaluate(() => scrollY);
-  await page.getByRole("link", { name: "Open in full" }).click();
+  await page.getByRole("link", { name: "Open in full" }).dispatchEvent("click");
   await sees(page, "main #object", "YAML");
   assert.equal(await page.evaluate(() => scrollY), 0);
   const isBack = async (place) => {

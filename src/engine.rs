@@ -56,6 +56,13 @@ pub(crate) struct Means<'m> {
     pub on_merged: &'m dyn Fn(SoFar),
 }
 
+impl<'m> Means<'m> {
+    /// For a read that no one looks at before it ends.
+    pub(crate) fn new(crew: &'m mut dyn Crew, progress: &'m dyn Fn(u64)) -> Self {
+        Self { crew, progress, on_merged: &|_| {} }
+    }
+}
+
 /// A read that is under way.
 #[cfg_attr(not(feature = "web"), allow(dead_code))]
 pub(crate) struct SoFar<'s> {
@@ -140,12 +147,12 @@ impl Engine {
     /// Of two copies of an object that are otherwise equal in rank, the one of the later call counts. A name that is
     /// taken gets a number, as in `out.txt (2)`. A saved report or a link that is given alone becomes the report.
     pub fn read(&mut self, inputs: &[Input], progress: &dyn Fn(u64)) {
-        at_once(self.read_with(Means { crew: &mut NoCrew, progress, on_merged: &|_| {} }, inputs, None));
+        at_once(self.read_with(Means::new(&mut NoCrew, progress), inputs, None));
     }
 
     /// The same, and notes in `library` how to read every file again.
     pub fn read_into<'a>(&mut self, library: &mut Library<'a>, inputs: &[Input<'a>], progress: &dyn Fn(u64)) {
-        at_once(self.read_with(Means { crew: &mut NoCrew, progress, on_merged: &|_| {} }, inputs, Some(library)));
+        at_once(self.read_with(Means::new(&mut NoCrew, progress), inputs, Some(library)));
     }
 
     /// Either of them, with helpers.

@@ -131,11 +131,7 @@ impl Group {
     fn read_one(&self, path: &PathBuf, engine: &mut Option<Engine>) -> Run {
         let mut analyse = |inputs: &[Input]| {
             let own = engine.take().map_or_else(|| self.packs.signatures().map(Engine::new), Ok)?;
-            at_once(
-                engine
-                    .insert(own)
-                    .analyse_afresh(Means { crew: &mut NoCrew, progress: &|_| {}, on_merged: &|_| {} }, inputs),
-            )
+            at_once(engine.insert(own).analyse_afresh(Means::new(&mut NoCrew, &|_| {}), inputs))
         };
         let name = path.to_string_lossy();
         match inputs::collect(std::slice::from_ref(path)) {

@@ -65,7 +65,7 @@ impl Threads {
             answers: channel().1,
             spare_buffers: Vec::new(),
         };
-        at_once(engine.read_with(Means { crew: &mut crew, progress, on_merged: &|_| {} }, inputs, library));
+        at_once(engine.read_with(Means::new(&mut crew, progress), inputs, library));
     }
 }
 

@@ -81,6 +81,9 @@ fn weight(cluster: &Cluster, store: &Store) -> usize {
 
 /// Sets aside what was kept of these namespaces before, since a rule could take the missing half for a fault.
 pub(super) fn settle(set_aside: BTreeSet<&str>, store: &mut Store) -> Option<Gap> {
+    if set_aside.is_empty() {
+        return None;
+    }
     store.set_aside(true, |namespace| set_aside.contains(namespace));
     let names = Vec::from_iter(set_aside);
     let text = format!(
@@ -89,7 +92,7 @@ pub(super) fn settle(set_aside: BTreeSet<&str>, store: &mut Store) -> Option<Gap
         count(names.len(), "namespace"),
         list(&names, 3),
     );
-    (!names.is_empty()).then_some(Gap { kind: GapKind::Unreadable, text })
+    Some(Gap { kind: GapKind::Unreadable, text })
 }
 
 #[cfg(test)]

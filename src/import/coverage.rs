@@ -102,7 +102,8 @@ fn lacks(cluster: &Cluster, store: &Store) -> Vec<Lack> {
 }
 
 fn room_for_pods(cluster: &Cluster) -> Option<Lack> {
-    (cluster.pods.left_out() > 0).then(|| Lack::RoomForPods(cluster.pods.left_out()))
+    let left_out = cluster.pods.left_out();
+    (left_out > 0).then_some(Lack::RoomForPods(left_out))
 }
 
 /// Its tools collect only the logs of failing pods, and none of OpenShift's kinds is missed.

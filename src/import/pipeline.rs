@@ -41,7 +41,6 @@ pub(crate) struct Pipeline<'p> {
     /// Told after each merge.
     on_merged: &'p dyn Fn(&Importer),
     parcel: Parcel,
-
     /// For each helper, the number and size of each parcel that it has.
     backlogs: Vec<VecDeque<(usize, usize)>>,
     /// By their numbers from `merged` on. None for a parcel that is out.
@@ -65,7 +64,6 @@ impl<'p> Pipeline<'p> {
             own: Helper::new(parser),
             on_merged,
             parcel: Parcel::default(),
-
             unmerged: VecDeque::new(),
             merged: 0,
             unsettled: Unsettled::default(),
@@ -182,7 +180,6 @@ impl<'p> Pipeline<'p> {
         if let Some((number, _)) = self.backlogs[helper].pop_front() {
             self.unmerged[number - self.merged] = Some(batches);
         }
-
         self.merge();
         true
     }

@@ -118,7 +118,6 @@ pub(crate) fn in_files(
         if count > 0 {
             let path = library.path(file);
             let lines = quoted.into_iter().map(|(number, line)| (number, shortened(matcher.split(&line)))).collect();
-
             let first_and_last = times.into_iter().flatten().min().zip(times.into_iter().flatten().max());
             whereabouts.push(Whereabouts { first_and_last, ..own });
             groups.insert(group);

@@ -23,7 +23,11 @@ pub fn open(inputs: &[Input]) -> Option<Result<Report, Failure>> {
     // A pipe has no size, and cannot be read twice.
     let [input @ Input { size: 1.., .. }] = inputs else { return None };
     let opened = || open_text(&input.name, &start_of(input, LARGEST + 1)).map(Analysis::into_report);
-    is_start_of_one(&start_of(input, HEAD as u64)).then(opened)
+    starts_as_one(input).then(opened)
+}
+
+pub(crate) fn starts_as_one(input: &Input) -> bool {
+    is_start_of_one(&start_of(input, HEAD as u64))
 }
 
 /// From its first brace on. A prompt or a code fence may have been copied with it.

@@ -41,9 +41,7 @@ impl Comparison {
         let [first, second] = if self.is_same_cluster { ["Before", "After"] } else { ["First", "Second"] };
         [(first, self.before.phrases().join(" · ")), (second, self.after.phrases().join(" · "))]
     }
-}
 
-impl Comparison {
     /// Hosts that changed alike share a row, since there can be hundreds.
     pub(crate) fn overview_rows(&self) -> Vec<[String; 4]> {
         let are_alike = |a: &Difference, b: &Difference| {

@@ -64,7 +64,7 @@ impl Run {
 /// The one input, if it starts as a saved report does.
 pub(crate) fn saved_report<'i, 'a>(inputs: &'i [Input<'a>]) -> Option<&'i Input<'a>> {
     let [input @ Input { size: 1..=saved::LARGEST, .. }] = inputs else { return None };
-    saved::is_start_of_one(&start_of(input, saved::HEAD as u64)).then_some(input)
+    saved::starts_as_one(input).then_some(input)
 }
 
 impl Lean {

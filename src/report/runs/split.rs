@@ -2,11 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::{
-    Input,
-    import::{encoding::start_of, prow},
-    report::saved,
-};
+use crate::{Input, import::prow, report::saved};
 
 /// Each run's name, which is its file's or its folder's. None unless there are several.
 pub(crate) fn runs(inputs: &[Input]) -> Option<Vec<String>> {
@@ -20,7 +16,7 @@ pub(crate) fn runs(inputs: &[Input]) -> Option<Vec<String>> {
     let is_most = |count: usize| count > 1 && count * 2 > files.len();
     // Names first, since a gather has thousands of files to look into.
     let named: Vec<&&Input> = files.iter().filter(|input| input.name.ends_with(".json")).collect();
-    let is_saved = |input: &&&&Input| saved::is_start_of_one(&start_of(input, saved::HEAD as u64));
+    let is_saved = |input: &&&&Input| saved::starts_as_one(input);
     let are_saved = is_most(named.len()) && named.iter().take(20).filter(is_saved).count() * 2 > named.len().min(20);
     are_saved.then(|| files.iter().map(|input| input.name.clone()).collect::<BTreeSet<_>>().into_iter().collect())
 }

@@ -29,7 +29,7 @@ pub(super) async fn group(
             progress(own.iter().map(|input| input.size).sum());
             runs.push(saved);
         } else {
-            runs.push(Run::of(name, engine.analyse_afresh(Means { crew, progress, on_merged: &|_| {} }, &own).await));
+            runs.push(Run::of(name, engine.analyse_afresh(Means::new(crew, progress), &own).await));
         }
     }
     let grouping = Grouping::of(runs);

@@ -109,7 +109,7 @@ impl Worker {
                 return;
             }
             let input = input.get_or_insert_with(|| [example(COPIES_A_STEP)]);
-            let means = Means { crew: &mut self.crew, progress: &|_| {}, on_merged: &|_| {} };
+            let means = Means::new(&mut self.crew, &|_| {});
             self.engine.read_with(means, input, Some(&mut Library::default())).await;
             if requests.is_empty() {
                 drop(self.engine.analyse(&Selection::Newest));

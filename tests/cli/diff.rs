@@ -1,11 +1,8 @@
 //! `diff`.
 
-use mustsee::{
-    model::Install,
-    synthetic::{Lab, Object},
-    text::time::Time,
-};
+use model::{Install, text::time::Time};
 use serde_json::{Value, json};
+use synthetic::{Lab, Object};
 
 use super::run;
 
@@ -15,7 +12,11 @@ fn diff(sides: [&Lab; 2], flags: &[&str]) -> (i32, String) {
     for (name, lab) in ["a.tar", "b.tar"].into_iter().zip(sides) {
         std::fs::write(folder.path().join(name), lab.tar()).unwrap();
     }
-    let (code, out, error) = run(folder.path(), &[&["diff", "a.tar", "b.tar"], flags].concat(), b"");
+    let (code, out, error) = run(
+        folder.path(),
+        &[&["diff", "a.tar", "b.tar"], flags].concat(),
+        b"",
+    );
     assert!(code < 2, "{error}");
     (code, out)
 }
@@ -25,12 +26,16 @@ fn as_json(sides: [&Lab; 2]) -> Value {
 }
 
 fn in_shop(lab: &Lab, kind: &str, name: &str) -> Object {
-    lab.object("v1", kind, name, 600).set("metadata/namespace", "shop")
+    lab.object("v1", kind, name, 600)
+        .set("metadata/namespace", "shop")
 }
 
 fn rolled_out(lab: &Lab, hash: &str, count: usize) -> Vec<Object> {
     let owner = json!([{"kind": "ReplicaSet", "name": format!("cart-{hash}")}]);
-    let pod = |number| lab.pod("shop", &format!("cart-{hash}-{number}")).set("metadata/ownerReferences", &owner);
+    let pod = |number| {
+        lab.pod("shop", &format!("cart-{hash}-{number}"))
+            .set("metadata/ownerReferences", &owner)
+    };
     (0..count).map(pod).collect()
 }
 
@@ -57,10 +62,24 @@ fn before_and_after() -> [Lab; 2] {
 fn two_gathers_of_one_cluster_give_findings_and_fields_without_noise() {
     let [before, after] = &before_and_after();
     let found = as_json([before, after]);
-    assert!(found["findings"]["new"][0]["title"].as_str().unwrap().contains("lab-master-0"));
-    assert_eq!(as_json([after, before])["findings"]["gone"], found["findings"]["new"]);
+    assert!(
+        found["findings"]["new"][0]["title"]
+            .as_str()
+            .unwrap()
+            .contains("lab-master-0")
+    );
+    assert_eq!(
+        as_json([after, before])["findings"]["gone"],
+        found["findings"]["new"]
+    );
     let objects = found["objects"].as_array().unwrap();
-    let fields = |subject: &str| objects.iter().find(|object| object["subject"] == subject).unwrap()["fields"].clone();
+    let fields = |subject: &str| {
+        objects
+            .iter()
+            .find(|object| object["subject"] == subject)
+            .unwrap()["fields"]
+            .clone()
+    };
     assert_eq!(
         fields("ConfigMap/shop/cart"),
         json!([
@@ -75,16 +94,33 @@ fn two_gathers_of_one_cluster_give_findings_and_fields_without_noise() {
         fields("Secret/shop/login"),
         json!([{"path": "data.user", "before": "[redacted]", "after": "[redacted]"}])
     );
-    assert_eq!(fields("Node/lab-master-0")[0], json!({"path": "spec.unschedulable", "before": null, "after": true}));
-    assert_eq!(found["replaced"], json!([{"subject": "Pod/shop/cart-*", "count": 2}]));
+    assert_eq!(
+        fields("Node/lab-master-0")[0],
+        json!({"path": "spec.unschedulable", "before": null, "after": true})
+    );
+    assert_eq!(
+        found["replaced"],
+        json!([{"subject": "Pod/shop/cart-*", "count": 2}])
+    );
     assert_eq!(
         (objects.len(), &objects[4]["change"]),
         (5, &json!("added")),
         "the third pod, and neither master-1 nor the Service"
     );
-    assert!(found["not_compared"][0].as_str().unwrap().contains("Service"));
+    assert!(
+        found["not_compared"][0]
+            .as_str()
+            .unwrap()
+            .contains("Service")
+    );
     assert_eq!(diff([after, after], &[]).0, 0);
-    assert_eq!(diff([before, after], &["--kind", "cm", "--json"]).1.matches("\"subject\"").count(), 1);
+    assert_eq!(
+        diff([before, after], &["--kind", "cm", "--json"])
+            .1
+            .matches("\"subject\"")
+            .count(),
+        1
+    );
 }
 
 #[test]
@@ -95,8 +131,14 @@ fn every_form_is_without_credentials_and_a_link_and_the_json_open_again() {
         if ["json", "link"].contains(&format) {
             text = run(folder.path(), &["-"], text.as_bytes()).1;
         }
-        assert!(code == 1 && text.contains("mode=b") && text.contains("1 new root cause"), "{format}: {text}");
-        assert!(!text.contains("hunter") && !text.contains("lab-master"), "{format}: {text}");
+        assert!(
+            code == 1 && text.contains("mode=b") && text.contains("1 new root cause"),
+            "{format}: {text}"
+        );
+        assert!(
+            !text.contains("hunter") && !text.contains("lab-master"),
+            "{format}: {text}"
+        );
     }
 }
 
@@ -112,7 +154,12 @@ fn of_two_clusters_only_what_is_set_differently_shows() {
     let found = as_json([&staging, &production]);
     assert_eq!(found["is_same_cluster"], false);
     assert_eq!(
-        found["objects"].as_array().unwrap().iter().map(|object| &object["fields"]).collect::<Vec<_>>(),
+        found["objects"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|object| &object["fields"])
+            .collect::<Vec<_>>(),
         [&json!([{"path": "spec.replicas", "before": 1, "after": 3}])]
     );
 }
@@ -125,8 +172,22 @@ fn the_joined_timeline_has_what_the_later_gather_has_forgotten() {
     after.add(after.degraded("etcd", 60, "It is down"));
     let timeline = &as_json([&before, &after])["timeline"];
     let degraded = |name: &str| {
-        let lane = timeline["lanes"].as_array().unwrap().iter().find(|lane| lane["operator"] == name).unwrap();
-        lane["spans"].as_array().unwrap().iter().find(|span| span["state"] == "degraded").unwrap()["from"].clone()
+        let lane = timeline["lanes"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|lane| lane["operator"] == name)
+            .unwrap();
+        lane["spans"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|span| span["state"] == "degraded")
+            .unwrap()["from"]
+            .clone()
     };
-    assert_eq!([degraded("dns"), degraded("etcd")], [json!(before.ago(90)), json!(after.ago(60))]);
+    assert_eq!(
+        [degraded("dns"), degraded("etcd")],
+        [json!(before.ago(90)), json!(after.ago(60))]
+    );
 }

@@ -2,12 +2,9 @@
 
 use std::path::Path;
 
-use mustsee::{
-    model::Install,
-    synthetic::{self, Lab},
-    text::time::Time,
-};
+use model::{Install, text::time::Time};
 use serde_json::{Value, json};
+use synthetic::Lab;
 
 use super::run;
 
@@ -21,7 +18,9 @@ fn prow(folder: &Path, name: &str, failed: &[&str], log: &str, cluster: Option<L
     let has_passed = failed.is_empty() && log.is_empty();
     write(
         "finished.json",
-        json!({"timestamp": 1_741_600_800 + name.len(), "passed": has_passed}).to_string().as_bytes(),
+        json!({"timestamp": 1_741_600_800 + name.len(), "passed": has_passed})
+            .to_string()
+            .as_bytes(),
     );
     write(
         "prowjob.json",
@@ -30,26 +29,66 @@ fn prow(folder: &Path, name: &str, failed: &[&str], log: &str, cluster: Option<L
             .as_bytes(),
     );
     write("build-log.txt", log.as_bytes());
-    let cases: String =
-        failed.iter().map(|name| format!("<testcase name=\"{name}\"><failure>no</failure></testcase>")).collect();
+    let cases: String = failed
+        .iter()
+        .map(|name| format!("<testcase name=\"{name}\"><failure>no</failure></testcase>"))
+        .collect();
     write(
         "artifacts/junit_operator.xml",
         format!("<testsuites><testsuite>{cases}</testsuite></testsuites>").as_bytes(),
     );
-    write("artifacts/e2e/gather-must-gather/finished.json", br#"{"passed": true}"#);
-    cluster.iter().for_each(|lab| write("artifacts/e2e/gather-must-gather/artifacts/must-gather.tar", &lab.tar()));
+    write(
+        "artifacts/e2e/gather-must-gather/finished.json",
+        br#"{"passed": true}"#,
+    );
+    cluster.iter().for_each(|lab| {
+        write(
+            "artifacts/e2e/gather-must-gather/artifacts/must-gather.tar",
+            &lab.tar(),
+        )
+    });
 }
 
-const NAMES: [&str; 8] = ["stuck", "stuck-too", "passed", "tests", "lease", "quota", "odd", "missing"];
+const NAMES: [&str; 8] = [
+    "stuck",
+    "stuck-too",
+    "passed",
+    "tests",
+    "lease",
+    "quota",
+    "odd",
+    "missing",
+];
 
 fn runs() -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
     let (at, healthy) = (folder.path(), || Some(Lab::new("GCP", Install::Ipi)));
     let pre = "Run multi-stage test pre phase";
-    prow(at, "stuck", &[pre], "", Some(synthetic::example("one", Time(1_741_600_800))));
-    prow(at, "stuck-too", &[pre], "", Some(synthetic::example("two", Time(1_741_700_800))));
+    prow(
+        at,
+        "stuck",
+        &[pre],
+        "",
+        Some(synthetic::example("one", Time(1_741_600_800))),
+    );
+    prow(
+        at,
+        "stuck-too",
+        &[pre],
+        "",
+        Some(synthetic::example("two", Time(1_741_700_800))),
+    );
     prow(at, "passed", &[], "", healthy());
-    prow(at, "tests", &["Run multi-stage test test phase", "Run multi-stage step e2e-suite"], "", healthy());
+    prow(
+        at,
+        "tests",
+        &[
+            "Run multi-stage test test phase",
+            "Run multi-stage step e2e-suite",
+        ],
+        "",
+        healthy(),
+    );
     prow(
         at,
         "lease",
@@ -64,7 +103,13 @@ fn runs() -> tempfile::TempDir {
         "Step e2e-ipi-install-install failed after 3m.\n",
         None,
     );
-    prow(at, "odd", &[pre, "install should succeed: cluster creation"], "", healthy());
+    prow(
+        at,
+        "odd",
+        &[pre, "install should succeed: cluster creation"],
+        "",
+        healthy(),
+    );
     folder
 }
 
@@ -99,33 +144,70 @@ fn runs_are_grouped_by_cause_and_a_failed_one_is_never_clean() {
     );
     assert_eq!(
         found["causes"][0]["in_common"],
-        json!(["platform VSphere, as 0 of 3 other runs have", "job =e2e-vsphere, as 0 of 5 other runs have"])
+        json!([
+            "platform VSphere, as 0 of 3 other runs have",
+            "job =e2e-vsphere, as 0 of 5 other runs have"
+        ])
     );
-    assert_eq!(found["runs"][5]["ci"]["failed_step"], "e2e-ipi-install-install");
+    assert_eq!(
+        found["runs"][5]["ci"]["failed_step"],
+        "e2e-ipi-install-install"
+    );
     assert_eq!(group(folder.path(), &NAMES, &["--json", "-j", "1"]).1, json);
-    assert_eq!([["passed"], ["missing"]].map(|names| group(folder.path(), &names, &[]).0), [0, 2]);
+    assert_eq!(
+        [["passed"], ["missing"]].map(|names| group(folder.path(), &names, &[]).0),
+        [0, 2]
+    );
     let csv = group(folder.path(), &NAMES, &["--format", "csv"]).1;
-    assert!(csv.contains("\"'=e2e-vsphere\"") && csv.lines().count() == 9, "{csv}");
-    assert!(group(folder.path(), &NAMES, &["--format", "markdown"]).1.contains("| stuck-too | 1 |"));
+    assert!(
+        csv.contains("\"'=e2e-vsphere\"") && csv.lines().count() == 9,
+        "{csv}"
+    );
+    assert!(
+        group(folder.path(), &NAMES, &["--format", "markdown"])
+            .1
+            .contains("| stuck-too | 1 |")
+    );
 }
 
 #[test]
 fn a_saved_report_is_as_good_as_its_run_also_without_fingerprints() {
     let (folder, saved, names) = (runs(), tempfile::tempdir().unwrap(), &NAMES[..7]);
     for name in names {
-        std::fs::write(saved.path().join(name), run(folder.path(), &["--json", name], b"").1).unwrap();
+        std::fs::write(
+            saved.path().join(name),
+            run(folder.path(), &["--json", name], b"").1,
+        )
+        .unwrap();
     }
-    assert_eq!(group(saved.path(), names, &["--json"]), group(folder.path(), names, &["--json"]));
-    let older = std::fs::read_to_string(saved.path().join("stuck")).unwrap().replace("\"fingerprint\"", "\"unknown\"");
+    assert_eq!(
+        group(saved.path(), names, &["--json"]),
+        group(folder.path(), names, &["--json"])
+    );
+    let older = std::fs::read_to_string(saved.path().join("stuck"))
+        .unwrap()
+        .replace("\"fingerprint\"", "\"unknown\"");
     std::fs::write(saved.path().join("older"), older).unwrap();
-    std::fs::write(saved.path().join("released"), include_str!("../frozen/report-1.json")).unwrap();
-    let found: Value = serde_json::from_str(&group(saved.path(), &["."], &["--each", "--json"]).1).unwrap();
+    std::fs::write(
+        saved.path().join("released"),
+        include_str!("../frozen/report-1.json"),
+    )
+    .unwrap();
+    let found: Value =
+        serde_json::from_str(&group(saved.path(), &["."], &["--each", "--json"]).1).unwrap();
     assert!(
-        found["causes"][0]["runs"].to_string().contains("./older\",")
-            && found["causes"][0]["runs"].to_string().contains("./stuck-too")
+        found["causes"][0]["runs"]
+            .to_string()
+            .contains("./older\",")
+            && found["causes"][0]["runs"]
+                .to_string()
+                .contains("./stuck-too")
     );
     assert_eq!(found["unreadable"], json!([]));
-    assert_eq!(group(saved.path(), &["."], &[]), group(saved.path(), &["."], &["--each"]));
+    assert_eq!(
+        group(saved.path(), &["."], &[]),
+        group(saved.path(), &["."], &["--each"])
+    );
 }
 
 #[test]
@@ -139,9 +221,14 @@ fn a_verdict_is_test_results_too() {
             .filter(|node| node.has_tag_name("failure"))
             .map(|node| node.text().unwrap().to_owned())
             .collect();
-        assert_eq!(document.root_element().attribute("failures"), Some(&*messages.len().to_string()));
+        assert_eq!(
+            document.root_element().attribute("failures"),
+            Some(&*messages.len().to_string())
+        );
         messages
     };
-    assert!(matches!(&failures("stuck")[..], [cause, run] if cause.contains("no such host") && run.contains("failed")));
+    assert!(
+        matches!(&failures("stuck")[..], [cause, run] if cause.contains("no such host") && run.contains("failed"))
+    );
     assert_eq!(failures("passed"), [""; 0]);
 }

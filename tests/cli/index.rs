@@ -2,10 +2,8 @@
 
 use std::path::PathBuf;
 
-use mustsee::{
-    synthetic::{self, Lab},
-    text::time::Time,
-};
+use model::text::time::Time;
+use synthetic::Lab;
 
 use super::{Asked, run};
 
@@ -19,9 +17,13 @@ const QUESTIONS: [&str; 6] = [
 ];
 
 fn large(prefix: &str) -> Lab {
-    let (mut lab, mut random) = (synthetic::example(prefix, Time(1_741_600_800)), fastrand::Rng::with_seed(3));
-    let noise: String =
-        (0..110_000).map(|_| format!("{} {} {}\n", random.u64(..), random.u64(..), random.u64(..))).collect();
+    let (mut lab, mut random) = (
+        synthetic::example(prefix, Time(1_741_600_800)),
+        fastrand::Rng::with_seed(3),
+    );
+    let noise: String = (0..110_000)
+        .map(|_| format!("{} {} {}\n", random.u64(..), random.u64(..), random.u64(..)))
+        .collect();
     lab.raw_log(["shop", "late", "late"], "current", &noise);
     lab
 }
@@ -40,15 +42,31 @@ fn an_index_changes_no_answer_and_is_written_anew_when_it_does_not_fit() {
     let without = QUESTIONS.map(|question| asked.out(&format!("{question} --no-index")));
     assert_eq!(indexes(&asked), [] as [PathBuf; 0]);
 
-    std::thread::scope(|both| [(); 2].map(|()| both.spawn(|| assert_eq!(asked.out(QUESTIONS[0]), without[0]))).len());
-    let [index] = &indexes(&asked)[..] else { panic!("two writers leave one index") };
-    let (whole, born) = (std::fs::read(index).unwrap(), || index.metadata().unwrap().created().ok());
+    std::thread::scope(|both| {
+        [(); 2]
+            .map(|()| both.spawn(|| assert_eq!(asked.out(QUESTIONS[0]), without[0])))
+            .len()
+    });
+    let [index] = &indexes(&asked)[..] else {
+        panic!("two writers leave one index")
+    };
+    let (whole, born) = (std::fs::read(index).unwrap(), || {
+        index.metadata().unwrap().created().ok()
+    });
     let first_born = born();
     assert_eq!(QUESTIONS.map(|question| asked.out(question)), without);
-    assert_eq!(born(), first_born, "the index was used, and not written again");
+    assert_eq!(
+        born(),
+        first_born,
+        "the index was used, and not written again"
+    );
     #[cfg(unix)]
     for (path, mode) in [(&**index, 0o600), (index.parent().unwrap(), 0o700)] {
-        assert_eq!(std::os::unix::fs::PermissionsExt::mode(&path.metadata().unwrap().permissions()) & 0o777, mode);
+        assert_eq!(
+            std::os::unix::fs::PermissionsExt::mode(&path.metadata().unwrap().permissions())
+                & 0o777,
+            mode
+        );
     }
 
     let mut flipped = whole.clone();
@@ -59,10 +77,18 @@ fn an_index_changes_no_answer_and_is_written_anew_when_it_does_not_fit() {
         assert!(std::fs::read(index).unwrap() == whole);
     }
 
-    std::fs::write(asked.0.path().join("gather.tar.gz"), synthetic::gzip(&large("two").tar())).unwrap();
+    std::fs::write(
+        asked.0.path().join("gather.tar.gz"),
+        synthetic::gzip(&large("two").tar()),
+    )
+    .unwrap();
     assert!(asked.out("get nodes").contains("two-master-0"));
     assert_eq!(indexes(&asked).len(), 1);
-    assert!(run(asked.0.path(), &["--clear-index"], b"").1.starts_with("Deleted"));
+    assert!(
+        run(asked.0.path(), &["--clear-index"], b"")
+            .1
+            .starts_with("Deleted")
+    );
     assert_eq!(indexes(&asked), [] as [PathBuf; 0]);
 }
 
@@ -71,5 +97,8 @@ fn a_cache_folder_that_cannot_be_made_costs_only_the_index() {
     let asked = Asked::of(&large("one"));
     std::fs::write(asked.0.path().join("cache"), "").unwrap();
     let (code, out, error) = asked.run("get nodes");
-    assert!(code == 0 && out.contains("one-master-0") && error.contains("no index was kept"), "{error}");
+    assert!(
+        code == 0 && out.contains("one-master-0") && error.contains("no index was kept"),
+        "{error}"
+    );
 }

@@ -42,16 +42,27 @@ fn run(folder: &Path, arguments: &[&str], input: &[u8]) -> (i32, String, String)
 struct Asked(tempfile::TempDir);
 
 impl Asked {
-    fn of(lab: &mustsee::synthetic::Lab) -> Self {
+    fn of(lab: &synthetic::Lab) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        std::fs::write(folder.path().join("gather.tar.gz"), mustsee::synthetic::gzip(&lab.tar())).unwrap();
+        std::fs::write(
+            folder.path().join("gather.tar.gz"),
+            synthetic::gzip(&lab.tar()),
+        )
+        .unwrap();
         Self(folder)
     }
 
     /// Words are parted by spaces, and `~` stands for one within a word.
     fn run(&self, command: &str) -> (i32, String, String) {
-        let words: Vec<String> = command.split(' ').map(|word| word.replace('~', " ")).collect();
-        let words: Vec<&str> = words.iter().map(String::as_str).chain(["--from", "gather.tar.gz"]).collect();
+        let words: Vec<String> = command
+            .split(' ')
+            .map(|word| word.replace('~', " "))
+            .collect();
+        let words: Vec<&str> = words
+            .iter()
+            .map(String::as_str)
+            .chain(["--from", "gather.tar.gz"])
+            .collect();
         run(self.0.path(), &words, b"")
     }
 
@@ -65,7 +76,10 @@ impl Asked {
     /// With one space between columns.
     #[track_caller]
     fn lines(&self, command: &str) -> Vec<String> {
-        self.out(command).lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect()
+        self.out(command)
+            .lines()
+            .map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "))
+            .collect()
     }
 
     #[track_caller]

@@ -2,12 +2,9 @@
 
 use std::process::Command;
 
-use mustsee::{
-    model::Install,
-    synthetic::{self, Lab},
-    text::time::Time,
-};
+use model::{Install, text::time::Time};
 use serde_json::{Value, json};
+use synthetic::Lab;
 
 use super::{Asked, run};
 
@@ -17,25 +14,48 @@ fn shop() -> Asked {
     let mut lab = Lab::new("GCP", Install::Ipi);
     let variables = json!([{"name": "DB_PASSWORD", "value": "hunter22"}, {"name": "BANNER", "value": "\u{1b}[2J"}]);
     let container = json!([{"name": "cart", "image": "cart:1", "env": variables}]);
-    lab.add(lab.crashing_pod("shop", "cart", 7).set("spec/containers", container).set("metadata/labels/tier", "web"));
-    lab.add(lab.pod("shop", "db").set("metadata/labels/tier", "data").set("spec/priority", 10));
+    lab.add(
+        lab.crashing_pod("shop", "cart", 7)
+            .set("spec/containers", container)
+            .set("metadata/labels/tier", "web"),
+    );
+    lab.add(
+        lab.pod("shop", "db")
+            .set("metadata/labels/tier", "data")
+            .set("spec/priority", 10),
+    );
     lab.list(
         "shop",
         "events",
-        [lab.event(["Pod", "shop", CART], 3, "BackOff", "It restarts").set("metadata/namespace", "shop")],
+        [
+            lab.event(["Pod", "shop", CART], 3, "BackOff", "It restarts")
+                .set("metadata/namespace", "shop"),
+        ],
     );
-    let secret = lab.object("v1", "Secret", "login", 5).set("metadata/namespace", "shop");
+    let secret = lab
+        .object("v1", "Secret", "login", 5)
+        .set("metadata/namespace", "shop");
     lab.list("shop", "secrets", [secret.set("data/user", "/wAB")]);
-    lab.file("namespaces/idle/core/pods.yaml", "apiVersion: v1\nitems: []\nkind: PodList\n");
+    lab.file(
+        "namespaces/idle/core/pods.yaml",
+        "apiVersion: v1\nitems: []\nkind: PodList\n",
+    );
     let columns = json!([{"name": "Height", "jsonPath": ".spec.height"}, {"name": "Pot", "jsonPath": ".spec.pot", "priority": 1}]);
     let spec = json!({"group": "garden.example", "scope": "Cluster", "names": {"kind": "Cactus", "plural": "cacti", "shortNames": ["ct"]},
         "versions": [{"name": "v1", "storage": true, "additionalPrinterColumns": columns}]});
     lab.add(
-        lab.object("apiextensions.k8s.io/v1", "CustomResourceDefinition", "cacti.garden.example", 9).set("spec", spec),
+        lab.object(
+            "apiextensions.k8s.io/v1",
+            "CustomResourceDefinition",
+            "cacti.garden.example",
+            9,
+        )
+        .set("spec", spec),
     );
     for (name, height) in [("high", "1k"), ("low", "90")] {
         lab.add(
-            lab.object("garden.example/v1", "Cactus", name, 9).set("spec", json!({"height": height, "pot": "clay"})),
+            lab.object("garden.example/v1", "Cactus", name, 9)
+                .set("spec", json!({"height": height, "pot": "clay"})),
         );
     }
     Asked::of(&lab)
@@ -46,18 +66,40 @@ fn get_has_the_columns_and_the_selectors_of_oc() {
     let shop = shop();
     assert_eq!(
         shop.lines("get po -n shop -l tier~notin~(data) -L tier"),
-        ["NAME READY STATUS RESTARTS AGE TIER", &format!("{CART} 0/1 CrashLoopBackOff 7 (2m ago) 10h web")]
+        [
+            "NAME READY STATUS RESTARTS AGE TIER",
+            &format!("{CART} 0/1 CrashLoopBackOff 7 (2m ago) 10h web")
+        ]
     );
-    assert_eq!(shop.lines("get pods -A --field-selector spec.priority=10 -o name"), ["pod/db-6d9c8b7f54-q8m2v"]);
-    assert_eq!(shop.lines("get ct --sort-by .spec.height"), ["NAME HEIGHT", "low 90", "high 1k"]);
+    assert_eq!(
+        shop.lines("get pods -A --field-selector spec.priority=10 -o name"),
+        ["pod/db-6d9c8b7f54-q8m2v"]
+    );
+    assert_eq!(
+        shop.lines("get ct --sort-by .spec.height"),
+        ["NAME HEIGHT", "low 90", "high 1k"]
+    );
     assert_eq!(
         shop.lines("get cacti.garden.example/low no/lab-master-0 -o wide")[..2],
         ["NAME HEIGHT POT", "cactus.garden.example/low 90 clay"]
     );
-    assert_eq!(shop.out("get nodes -o jsonpath={.items[1:].metadata.name}"), "lab-master-1 lab-master-2");
-    assert_eq!(shop.lines("get ct low -o custom-columns=A:.spec,B:.no"), ["A B", "map[height:90 pot:clay] <none>"]);
-    assert!(shop.lines("api-resources").contains(&"cacti ct garden.example/v1 false Cactus".to_owned()));
-    assert_eq!(shop.lines(&format!("events -n shop --for pod/{CART} --no-headers")).len(), 1);
+    assert_eq!(
+        shop.out("get nodes -o jsonpath={.items[1:].metadata.name}"),
+        "lab-master-1 lab-master-2"
+    );
+    assert_eq!(
+        shop.lines("get ct low -o custom-columns=A:.spec,B:.no"),
+        ["A B", "map[height:90 pot:clay] <none>"]
+    );
+    assert!(
+        shop.lines("api-resources")
+            .contains(&"cacti ct garden.example/v1 false Cactus".to_owned())
+    );
+    assert_eq!(
+        shop.lines(&format!("events -n shop --for pod/{CART} --no-headers"))
+            .len(),
+        1
+    );
 }
 
 #[test]
@@ -72,19 +114,38 @@ fn what_was_not_collected_is_never_called_absent() {
         "get widgets",
     ] {
         let error = shop.error(command);
-        assert!(error.contains("not collected") && !error.contains("No resources"), "{command}: {error}");
+        assert!(
+            error.contains("not collected") && !error.contains("No resources"),
+            "{command}: {error}"
+        );
     }
-    assert_eq!(shop.run("get pods -n idle"), (0, String::new(), "No resources found in idle namespace.\n".to_owned()));
-    assert_eq!(shop.error("get pod a -n shop"), "Error from server (NotFound): pods \"a\" not found\n");
+    assert_eq!(
+        shop.run("get pods -n idle"),
+        (
+            0,
+            String::new(),
+            "No resources found in idle namespace.\n".to_owned()
+        )
+    );
+    assert_eq!(
+        shop.error("get pod a -n shop"),
+        "Error from server (NotFound): pods \"a\" not found\n"
+    );
 }
 
 #[test]
 fn describe_has_events_relations_and_findings() {
     let lines = shop().lines("describe pod cart -n shop");
-    for wanted in
-        ["Restart Count: 7", "Warning BackOff 3m", "Related: runs on Node/lab-master-0", "Findings: Root cause: "]
-    {
-        assert!(lines.iter().any(|line| line.starts_with(wanted)), "{wanted} in {lines:#?}");
+    for wanted in [
+        "Restart Count: 7",
+        "Warning BackOff 3m",
+        "Related: runs on Node/lab-master-0",
+        "Findings: Root cause: ",
+    ] {
+        assert!(
+            lines.iter().any(|line| line.starts_with(wanted)),
+            "{wanted} in {lines:#?}"
+        );
     }
 }
 
@@ -100,11 +161,25 @@ fn credentials_show_only_when_asked_for_and_nothing_steers_the_terminal() {
         "grep -A1 DB_PASSWORD",
     ];
     for command in asked {
-        let (masked, shown) = (shop.out(command), shop.out(&format!("{command} --show-secrets")));
-        assert!(masked.contains("[redacted]") && !masked.contains("hunter22") && !masked.contains("/wAB"), "{masked}");
-        assert!(shown.contains("hunter22") && !shown.contains('\u{1b}'), "{shown}");
+        let (masked, shown) = (
+            shop.out(command),
+            shop.out(&format!("{command} --show-secrets")),
+        );
+        assert!(
+            masked.contains("[redacted]")
+                && !masked.contains("hunter22")
+                && !masked.contains("/wAB"),
+            "{masked}"
+        );
+        assert!(
+            shown.contains("hunter22") && !shown.contains('\u{1b}'),
+            "{shown}"
+        );
     }
-    assert!(shop.error("grep -c hunter2.").starts_with("Left out: 1 line "));
+    assert!(
+        shop.error("grep -c hunter2.")
+            .starts_with("Left out: 1 line ")
+    );
     assert!(!shop.out("grep user:").contains("/wAB"));
     assert!(
         shop.error("get po -A --field-selector spec.containers[0].env[?(@.value>'h')].name=A")
@@ -114,7 +189,11 @@ fn credentials_show_only_when_asked_for_and_nothing_steers_the_terminal() {
     assert!(!anonymous.contains("lab-master-0"));
     let (headings, rows) = anonymous.split_once('\n').unwrap();
     let after_the_node = headings.find("NOMINATED NODE").unwrap();
-    assert!(rows.lines().all(|row| row[after_the_node - 1..].starts_with(" <none>")), "{anonymous}");
+    assert!(
+        rows.lines()
+            .all(|row| row[after_the_node - 1..].starts_with(" <none>")),
+        "{anonymous}"
+    );
 }
 
 #[test]
@@ -126,16 +205,34 @@ fn each_view_is_text_and_json() {
             .iter()
             .any(|line| line.starts_with("demo-worker-7xk2p worker") && line.contains(" none 5 "))
     );
-    assert!(example.out("show timeline etcd").contains("Degraded: 2 of 3 members are available"));
-    for view in
-        ["hosts", "timeline", "etcd", "alerts", "certificates", "audit", "changes", "machineconfigs", "nodes", "logs"]
-    {
-        let (text, json) = (example.out(&format!("show {view}")), example.out(&format!("show {view} --json")));
+    assert!(
+        example
+            .out("show timeline etcd")
+            .contains("Degraded: 2 of 3 members are available")
+    );
+    for view in [
+        "hosts",
+        "timeline",
+        "etcd",
+        "alerts",
+        "certificates",
+        "audit",
+        "changes",
+        "machineconfigs",
+        "nodes",
+        "logs",
+    ] {
+        let (text, json) = (
+            example.out(&format!("show {view}")),
+            example.out(&format!("show {view} --json")),
+        );
         let json: Value = serde_json::from_str(&json).unwrap();
         let sections = json["sections"].as_array().unwrap();
         assert!(!sections.is_empty(), "{view}");
         for table in sections.iter().filter(|section| section["rows"].is_array()) {
-            let first_cell = table["rows"][0][table["columns"][0].as_str().unwrap()].as_str().unwrap();
+            let first_cell = table["rows"][0][table["columns"][0].as_str().unwrap()]
+                .as_str()
+                .unwrap();
             assert!(text.contains(first_cell), "{first_cell} in {text}");
         }
     }
@@ -143,26 +240,50 @@ fn each_view_is_text_and_json() {
 
 #[test]
 fn a_folder_that_is_named_like_a_command_is_still_read() {
-    let (shop, nodes) =
-        (shop(), "NAME   STATUS     ROLES    AGE   VERSION\nm-0    NotReady   master   9d    v1.29.5\n");
+    let (shop, nodes) = (
+        shop(),
+        "NAME   STATUS     ROLES    AGE   VERSION\nm-0    NotReady   master   9d    v1.29.5\n",
+    );
     let folder = shop.0.path();
     std::fs::create_dir(folder.join("logs")).unwrap();
     std::fs::write(folder.join("logs/nodes.txt"), nodes).unwrap();
     let (code, out, error) = run(folder, &["logs"], b"");
-    assert!(code == 1 && out.contains("m-0 is NotReady") && error.contains("logs is a path here"), "{out}{error}");
-    assert!(run(folder, &["--json", "logs"], b"").1.contains("m-0 is NotReady"));
+    assert!(
+        code == 1 && out.contains("m-0 is NotReady") && error.contains("logs is a path here"),
+        "{out}{error}"
+    );
+    assert!(
+        run(folder, &["--json", "logs"], b"")
+            .1
+            .contains("m-0 is NotReady")
+    );
     assert!(shop.error("logs a -n shop").contains("NotFound"));
     assert_eq!(shop.lines("-n shop get secrets -o name"), ["secret/login"]);
-    assert!(shop.error("-n logs get pods").contains("pods were not collected in namespace logs"));
+    assert!(
+        shop.error("-n logs get pods")
+            .contains("pods were not collected in namespace logs")
+    );
     let with_variable = |words: &[&str]| {
         let mut command = Command::new(env!("CARGO_BIN_EXE_mustsee"));
         String::from_utf8(
-            command.current_dir(folder).env("MUSTSEE_FROM", "gather.tar.gz").args(words).output().unwrap().stdout,
+            command
+                .current_dir(folder)
+                .env("MUSTSEE_FROM", "gather.tar.gz")
+                .args(words)
+                .output()
+                .unwrap()
+                .stdout,
         )
         .unwrap()
     };
-    assert_eq!(with_variable(&["get", "ct", "low", "-o", "name"]), "cactus.garden.example/low\n");
-    assert!(with_variable(&[]).contains("shop/cart") && !with_variable(&["./logs"]).contains("shop/cart"));
+    assert_eq!(
+        with_variable(&["get", "ct", "low", "-o", "name"]),
+        "cactus.garden.example/low\n"
+    );
+    assert!(
+        with_variable(&[]).contains("shop/cart")
+            && !with_variable(&["./logs"]).contains("shop/cart")
+    );
 }
 
 #[test]
@@ -172,7 +293,10 @@ fn a_cut_archive_answers_with_a_warning() {
     let whole = std::fs::read(&path).unwrap();
     std::fs::write(path, &whole[..whole.len() * 2 / 3]).unwrap();
     let (code, out, error) = shop.run("get co");
-    assert!(code == 0 && out.contains("etcd") && error.contains("is truncated"), "{error}");
+    assert!(
+        code == 0 && out.contains("etcd") && error.contains("is truncated"),
+        "{error}"
+    );
 }
 
 #[test]
@@ -180,7 +304,20 @@ fn a_pipe_can_be_asked() {
     let shop = shop();
     let gather = std::fs::read(shop.0.path().join("gather.tar.gz")).unwrap();
     assert_eq!(
-        run(shop.0.path(), &["get", "secrets", "-A", "-o", "jsonpath={..name}", "--from", "-"], &gather).1,
+        run(
+            shop.0.path(),
+            &[
+                "get",
+                "secrets",
+                "-A",
+                "-o",
+                "jsonpath={..name}",
+                "--from",
+                "-"
+            ],
+            &gather
+        )
+        .1,
         "login"
     );
 }
@@ -190,10 +327,21 @@ fn a_pipe_can_be_asked() {
 fn as_a_plug_in_it_goes_by_that_name_and_completes() {
     let folder = tempfile::tempdir().unwrap();
     let as_program = |name: &str, words: &[&str]| {
-        std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_mustsee"), folder.path().join(name)).unwrap();
-        String::from_utf8(Command::new(folder.path().join(name)).args(words).output().unwrap().stdout).unwrap()
+        std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_mustsee"), folder.path().join(name))
+            .unwrap();
+        String::from_utf8(
+            Command::new(folder.path().join(name))
+                .args(words)
+                .output()
+                .unwrap()
+                .stdout,
+        )
+        .unwrap()
     };
     assert!(as_program("oc-mustsee", &["get", "--help"]).contains("Usage: oc mustsee get"));
-    assert_eq!(as_program("kubectl_complete-mustsee", &["get", "--sort"]), "--sort-by\n");
+    assert_eq!(
+        as_program("kubectl_complete-mustsee", &["get", "--sort"]),
+        "--sort-by\n"
+    );
     assert!(as_program("mustsee", &["--completions", "bash"]).contains("--field-selector"));
 }

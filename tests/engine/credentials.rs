@@ -1,8 +1,8 @@
-use mustsee::{
-    model::Install,
-    report::{permalink, text},
-    synthetic::Lab,
-};
+use model::Install;
+use report::{permalink, text};
+use synthetic::Lab;
+
+use crate::support::Diagnosed;
 
 #[test]
 fn no_form_of_a_report_holds_a_credential() {
@@ -16,17 +16,28 @@ fn no_form_of_a_report_holds_a_credential() {
     lab.controller_error("worker-c", 3, &error);
     let report = lab.report();
     let shared = permalink::decode(&permalink::encode(&report, 8000, None)).unwrap();
-    for form in [serde_json::to_string(&report).unwrap(), serde_json::to_string(&shared).unwrap(), text::plain(&report)]
-    {
-        assert!(form.contains("[redacted]") && !form.contains("hunter2"), "{form}");
+    for form in [
+        serde_json::to_string(&report).unwrap(),
+        serde_json::to_string(&shared).unwrap(),
+        text::plain(&report),
+    ] {
+        assert!(
+            form.contains("[redacted]") && !form.contains("hunter2"),
+            "{form}"
+        );
     }
 }
 
 #[test]
 fn a_hostile_name_stays_text_in_commands_and_on_a_terminal() {
     let mut lab = Lab::new("None", Install::Upi);
-    lab.add(lab.client_csr("new\u{1b}[2J", 9).set("metadata/name", "a; reboot `id`"));
+    lab.add(
+        lab.client_csr("new\u{1b}[2J", 9)
+            .set("metadata/name", "a; reboot `id`"),
+    );
     let report = lab.report();
-    assert!(report.findings[0].next_steps[0].ends_with("`oc adm certificate approve 'a; reboot id'`"));
+    assert!(
+        report.findings[0].next_steps[0].ends_with("`oc adm certificate approve 'a; reboot id'`")
+    );
     assert!(!text::plain(&report).contains('\u{1b}'));
 }

@@ -1,19 +1,31 @@
-use mustsee::{Input, report::saved};
-
 use crate::support::*;
 
 #[test]
 fn thousands_of_crashing_pods_make_a_short_verdict_that_can_be_saved() {
-    let letters = |number: usize| number.to_string().bytes().map(|digit| char::from(digit + 49)).collect::<String>();
-    let row =
-        |number| format!("openshift-n{0}   app{0}-0   0/1   CrashLoopBackOff   9 (1m ago)   2h\n", letters(number));
-    let table =
-        "NAMESPACE   NAME   READY   STATUS   RESTARTS   AGE\n".to_owned() + &(0..1200).map(row).collect::<String>();
+    let letters = |number: usize| {
+        number
+            .to_string()
+            .bytes()
+            .map(|digit| char::from(digit + 49))
+            .collect::<String>()
+    };
+    let row = |number| {
+        format!(
+            "openshift-n{0}   app{0}-0   0/1   CrashLoopBackOff   9 (1m ago)   2h\n",
+            letters(number)
+        )
+    };
+    let table = "NAMESPACE   NAME   READY   STATUS   RESTARTS   AGE\n".to_owned()
+        + &(0..1200).map(row).collect::<String>();
     let report = read("pods.txt", table);
     assert_eq!(report.findings.len(), 21);
-    assert!(titles(&report).iter().any(|title| title.starts_with("1180 more findings")));
+    assert!(
+        titles(&report)
+            .iter()
+            .any(|title| title.starts_with("1180 more findings"))
+    );
     let json = serde_json::to_vec(&report).unwrap();
-    assert_eq!(saved::open(&[Input::from_bytes("saved", &*json)]).unwrap().unwrap().findings, report.findings);
+    assert_eq!(read("saved", &*json).findings, report.findings);
 }
 
 #[test]
@@ -27,6 +39,8 @@ fn a_message_of_many_thousand_lines_is_read() {
 
 #[test]
 fn loose_files_have_a_limit() {
-    let files: Vec<(String, &str)> = (0..10_050).map(|number| (format!("d/{number}"), "")).collect();
+    let files: Vec<(String, &str)> = (0..10_050)
+        .map(|number| (format!("d/{number}"), ""))
+        .collect();
     assert!(complaints("many.tar", tar_of(&files)).contains("over 10000 belong to no gather"));
 }

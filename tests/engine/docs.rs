@@ -1,18 +1,29 @@
 use std::collections::{BTreeMap, BTreeSet};
 
-use mustsee::{rules::RULES, signatures::Signatures};
+use diagnose::{rules, signatures::Signatures};
 
 const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/rules.md");
 
 fn page() -> String {
-    let rules: String = RULES.iter().map(|rule| format!("| `{}` | {} |\n", rule.name, rule.explanation)).collect();
+    let rules: String = rules::all()
+        .map(|rule| format!("| `{}` | {} |\n", rule.name, rule.explanation))
+        .collect();
     let signatures = Signatures::built_in();
     let mut titles = BTreeMap::new();
     for entry in signatures.iter().map(|signature| &signature.entry) {
-        let values = [("subjects".to_owned(), "…".to_owned()), ("error".to_owned(), "…".to_owned())].into();
-        titles.entry(&entry.name).or_insert_with(|| mustsee::signatures::fill(&entry.title, &values).replace('|', "/"));
+        let values = [
+            ("subjects".to_owned(), "…".to_owned()),
+            ("error".to_owned(), "…".to_owned()),
+        ]
+        .into();
+        titles
+            .entry(&entry.name)
+            .or_insert_with(|| diagnose::signatures::fill(&entry.title, &values).replace('|', "/"));
     }
-    let named: String = titles.iter().map(|(name, title)| format!("| `{name}` | {title} |\n")).collect();
+    let named: String = titles
+        .iter()
+        .map(|(name, title)| format!("| `{name}` | {title} |\n"))
+        .collect();
     format!(
         "# Rules\n\nGenerated from the rules and signatures by `UPDATE_DOCS=1 cargo test docs`. Each name is stable, and appears as `rule` \
         in reports.\n\n## From the cluster's state\n\n| Rule | When it fires |\n|---|---|\n{rules}\n## From known messages\n\n\
@@ -26,20 +37,29 @@ fn the_list_of_rules_is_current() {
     if std::env::var_os("UPDATE_DOCS").is_some() {
         std::fs::write(PAGE, page()).unwrap();
     }
-    assert!(std::fs::read_to_string(PAGE).unwrap() == page(), "run UPDATE_DOCS=1 cargo test docs");
+    assert!(
+        std::fs::read_to_string(PAGE).unwrap() == page(),
+        "run UPDATE_DOCS=1 cargo test docs"
+    );
 }
 
 #[test]
 fn each_rule_has_a_name_of_its_own_and_a_file_with_tests() {
     let mut names = BTreeSet::new();
     let folders = || {
-        std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/src/rules")).unwrap().map(|entry| entry.unwrap().path())
+        std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/src/rules"))
+            .unwrap()
+            .map(|entry| entry.unwrap().path())
     };
-    for rule in RULES {
+    for rule in rules::all() {
         assert!(names.insert(rule.name), "{}", rule.name);
         let file = format!("{}.rs", rule.name.replace('-', "_"));
         let source = folders().find_map(|folder| std::fs::read_to_string(folder.join(&file)).ok());
-        assert!(source.is_some_and(|source| source.contains("#[test]")), "{}", rule.name);
+        assert!(
+            source.is_some_and(|source| source.contains("#[test]")),
+            "{}",
+            rule.name
+        );
     }
 }
 
@@ -53,7 +73,9 @@ fn workflows_use_no_action_that_runs_on_node_20() {
         ("deploy-pages", 5),
         ("upload-pages-artifact", 5),
     ];
-    for workflow in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/.github/workflows")).unwrap() {
+    for workflow in
+        std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/.github/workflows")).unwrap()
+    {
         let text = std::fs::read_to_string(workflow.unwrap().path()).unwrap();
         for (action, least) in oldest_majors {
             let pin = format!("actions/{action}@v");
@@ -62,4 +84,17 @@ fn workflows_use_no_action_that_runs_on_node_20() {
             }
         }
     }
+}
+
+#[test]
+fn the_schema_in_the_docs_is_current() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/report.schema.json");
+    let schema = format!("{:#}\n", schemars::schema_for!(report::Report).as_value());
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        std::fs::write(path, &schema).unwrap();
+    }
+    assert!(
+        std::fs::read_to_string(path).unwrap() == schema,
+        "run UPDATE_DOCS=1 cargo test docs"
+    );
 }

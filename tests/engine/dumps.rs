@@ -1,4 +1,5 @@
-use mustsee::{Report, Selection, report::text::plain};
+use mustsee::Selection;
+use report::{Report, text::plain};
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -9,13 +10,18 @@ const ERROR: &str = "Error: no database at db:5432\n";
 fn list(kind: &str, items: &[Value]) -> String {
     let items: Vec<String> = items.iter().map(|item| format!("        {item}")).collect();
     let head = format!("{{\n    \"kind\": \"{kind}List\",\n    \"apiVersion\": \"v1\",");
-    format!("{head}\n    \"items\": [\n{}\n    ]\n}}\n", items.join(",\n"))
+    format!(
+        "{head}\n    \"items\": [\n{}\n    ]\n}}\n",
+        items.join(",\n")
+    )
 }
 
 fn nodes() -> String {
-    let status =
-        json!({"conditions": [{"type": "Ready", "status": "True"}], "nodeInfo": {"kubeletVersion": "v1.30.2"}});
-    list("Node", &[json!({"metadata": {"name": "a"}, "status": status})])
+    let status = json!({"conditions": [{"type": "Ready", "status": "True"}], "nodeInfo": {"kubeletVersion": "v1.30.2"}});
+    list(
+        "Node",
+        &[json!({"metadata": {"name": "a"}, "status": status})],
+    )
 }
 
 fn crashing(namespace: &str, name: &str) -> Value {
@@ -25,7 +31,10 @@ fn crashing(namespace: &str, name: &str) -> Value {
 }
 
 fn report_of(files: &[(&str, &str)]) -> Report {
-    let files: Vec<(&str, &[u8])> = files.iter().map(|(name, text)| (*name, text.as_bytes())).collect();
+    let files: Vec<(&str, &[u8])> = files
+        .iter()
+        .map(|(name, text)| (*name, text.as_bytes()))
+        .collect();
     engine_with(&files).report(&Selection::Newest).unwrap()
 }
 
@@ -40,27 +49,47 @@ fn each_dump_is_named_and_advised_as_kubernetes() {
     let bundle = [
         ("b/cluster-resources/nodes.json", &*nodes),
         ("b/cluster-resources/pods/shop.json", &pods),
-        ("b/cluster-resources/pods/logs/shop/cart/app-previous.log", ERROR),
+        (
+            "b/cluster-resources/pods/logs/shop/cart/app-previous.log",
+            ERROR,
+        ),
     ];
-    let folder = [("d/nodes.json", &*nodes), ("d/shop/pods.json", &pods), ("d/shop/cart/logs.txt", &log)];
+    let folder = [
+        ("d/nodes.json", &*nodes),
+        ("d/shop/pods.json", &pods),
+        ("d/shop/cart/logs.txt", &log),
+    ];
     let reports = [
         (report_of(&bundle), "troubleshoot.sh support bundle"),
         (report_of(&folder), "kubectl cluster-info dump"),
-        (report_of(&[("out.txt", &format!("{nodes}{pods}{log}"))]), "kubectl cluster-info dump"),
+        (
+            report_of(&[("out.txt", &format!("{nodes}{pods}{log}"))]),
+            "kubectl cluster-info dump",
+        ),
     ];
     for (report, kind) in reports {
         let text = plain(&report);
         assert_eq!(report.input.opened[0].kind, kind);
-        assert!(report.findings[0].title.contains("no database at db:5432"), "{text}");
-        assert!(text.contains("Kubernetes v1.30.2") && text.contains("kubectl -n shop logs"), "{text}");
-        assert!(!text.contains("oc ") && !text.contains("OpenShift"), "{text}");
+        assert!(
+            report.findings[0].title.contains("no database at db:5432"),
+            "{text}"
+        );
+        assert!(
+            text.contains("Kubernetes v1.30.2") && text.contains("kubectl -n shop logs"),
+            "{text}"
+        );
+        assert!(
+            !text.contains("oc ") && !text.contains("OpenShift"),
+            "{text}"
+        );
     }
 }
 
 #[test]
 fn thousands_of_failing_pods_fit_two_screens() {
-    let pods: Vec<Value> =
-        (0..5000).map(|index| crashing(&format!("team-{}", index / 10), &format!("app{index}"))).collect();
+    let pods: Vec<Value> = (0..5000)
+        .map(|index| crashing(&format!("team-{}", index / 10), &format!("app{index}")))
+        .collect();
     let report = report_of(&[("out.txt", &(nodes() + &list("Pod", &pods)))]);
     assert_eq!(report.findings.len(), 4);
     assert!(plain(&report).lines().count() < 100);

@@ -1,11 +1,19 @@
-use mustsee::{Engine, Input, Selection, rules::Finding, signatures::Signatures};
+use diagnose::signatures::Signatures;
+use mustsee::{Engine, Input, Selection};
+use report::Finding;
 use serde_json::{Value, json};
 
 fn findings(pack: &str, object: impl ToString) -> Vec<Finding> {
     let mut signatures = Signatures::built_in();
     signatures.add_pack(pack).unwrap();
     let mut engine = Engine::new(signatures);
-    engine.read(&[Input::from_bytes("object.json", object.to_string().as_bytes())], &|_| {});
+    engine.read(
+        &[Input::from_bytes(
+            "object.json",
+            object.to_string().as_bytes(),
+        )],
+        &|_| {},
+    );
     engine.report(&Selection::Newest).unwrap().findings
 }
 
@@ -23,33 +31,73 @@ fn pack(when: &str) -> String {
 fn a_frozen_pack_of_version_2_finds_its_object() {
     let pack = include_str!("../frozen/pack-2.toml");
     let found = findings(pack, route(json!({"host": "cart.example.com"})));
-    assert_eq!(found[0].title, "Route shop/cart serves cart.example.com without TLS");
+    assert_eq!(
+        found[0].title,
+        "Route shop/cart serves cart.example.com without TLS"
+    );
     assert_eq!(found[0].pack.as_deref(), Some("shop team"));
-    assert!(findings(pack, route(json!({"host": "a", "tls": {"termination": "edge"}}))).is_empty());
+    assert!(
+        findings(
+            pack,
+            route(json!({"host": "a", "tls": {"termination": "edge"}}))
+        )
+        .is_empty()
+    );
 }
 
 #[test]
 fn nested_loops_over_long_lists_are_refused_with_a_note() {
-    let nested = pack("object.spec.a.all(x, object.spec.a.all(y, object.spec.a.all(z, x == y || z >= 0)))");
-    let of_length = |length: u32| findings(&nested, route(json!({"a": (0..length).collect::<Vec<_>>()}))).remove(0);
+    let nested =
+        pack("object.spec.a.all(x, object.spec.a.all(y, object.spec.a.all(z, x == y || z >= 0)))");
+    let of_length = |length: u32| {
+        findings(
+            &nested,
+            route(json!({"a": (0..length).collect::<Vec<_>>()})),
+        )
+        .remove(0)
+    };
     assert_eq!(of_length(3).title, "t");
-    assert!(of_length(5000).summary.contains("would take too long, on lists of up to 5,000 entries"));
+    assert!(
+        of_length(5000)
+            .summary
+            .contains("would take too long, on lists of up to 5,000 entries")
+    );
 }
 
 #[test]
 fn a_mistake_is_reported_with_its_line() {
-    for when in ["object.spec.host ==", "objekt.spec.host == 1", "object.spec.host.shout()"] {
-        let mistake = Signatures::built_in().add_pack(&pack(when)).unwrap_err().to_string();
+    for when in [
+        "object.spec.host ==",
+        "objekt.spec.host == 1",
+        "object.spec.host.shout()",
+    ] {
+        let mistake = Signatures::built_in()
+            .add_pack(&pack(when))
+            .unwrap_err()
+            .to_string();
         assert!(mistake.contains("line 7"), "{mistake}");
     }
 }
 
 #[test]
 fn joined_lists_and_long_texts_count_towards_the_cost() {
-    let joined = format!("[{}].all(b, b.all(x, b.all(y, b.all(z, true))))", ["object.spec.a"; 25].join(" + "));
-    assert!(Signatures::built_in().add_pack(&pack(&joined)).unwrap_err().to_string().contains("too deeply"));
-    let searching = pack(r#"object.spec.a.all(x, object.spec.a.all(y, !object.spec.text.contains("b")))"#);
-    let found = findings(&searching, route(json!({"a": vec![1; 100], "text": "a".repeat(300_000)})));
+    let joined = format!(
+        "[{}].all(b, b.all(x, b.all(y, b.all(z, true))))",
+        ["object.spec.a"; 25].join(" + ")
+    );
+    assert!(
+        Signatures::built_in()
+            .add_pack(&pack(&joined))
+            .unwrap_err()
+            .to_string()
+            .contains("too deeply")
+    );
+    let searching =
+        pack(r#"object.spec.a.all(x, object.spec.a.all(y, !object.spec.text.contains("b")))"#);
+    let found = findings(
+        &searching,
+        route(json!({"a": vec![1; 100], "text": "a".repeat(300_000)})),
+    );
     assert!(found[0].summary.contains("would take too long"));
 }
 

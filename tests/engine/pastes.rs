@@ -1,8 +1,6 @@
-use mustsee::{
-    archive::Visitor,
-    import::{Importer, Watchlist},
-    model::{Cluster, Level},
-};
+use archive::Visitor;
+use import::{Importer, Watchlist};
+use model::{Cluster, Level};
 
 use crate::support::*;
 
@@ -29,7 +27,11 @@ fn trackers_and_terminals_change_nothing() {
         if line.starts_with('$') {
             line.to_owned()
         } else {
-            line.as_bytes().chunks(80).map(String::from_utf8_lossy).collect::<Vec<_>>().join("\n")
+            line.as_bytes()
+                .chunks(80)
+                .map(String::from_utf8_lossy)
+                .collect::<Vec<_>>()
+                .join("\n")
         }
     };
     let forms = [
@@ -38,19 +40,36 @@ fn trackers_and_terminals_change_nothing() {
         format!("{{code:none}}\n{MIXED}{{code}}"),
         each_line(MIXED, |line| format!("> {line}")),
         each_line(MIXED, |line| format!("    {line}")),
-        each_line(MIXED, |line| line.split_whitespace().collect::<Vec<_>>().join(" ")),
+        each_line(MIXED, |line| {
+            line.split_whitespace().collect::<Vec<_>>().join(" ")
+        }),
         each_line(MIXED, |line| line.replace("$ ", "[me@bastion ~]$ ")),
         each_line(MIXED, wrapped),
-        MIXED.lines().filter(|line| !line.starts_with(['$', 'N'])).collect::<Vec<_>>().join("\r\n"),
+        MIXED
+            .lines()
+            .filter(|line| !line.starts_with(['$', 'N']))
+            .collect::<Vec<_>>()
+            .join("\r\n"),
     ];
     for text in forms {
         let report = read("paste", &text);
-        assert_eq!((report.counts.machines, report.counts.nodes), (Some(2), Some(1)), "{text}");
+        assert_eq!(
+            (report.counts.machines, report.counts.nodes),
+            (Some(2), Some(1)),
+            "{text}"
+        );
         let root = &report.findings[0];
-        assert!(root.title.ends_with("the rack in the second hall is on strike"), "{text}\n{root:#?}");
+        assert!(
+            root.title
+                .ends_with("the rack in the second hall is on strike"),
+            "{text}\n{root:#?}"
+        );
         for evidence in &root.evidence {
             assert!(
-                text.lines().nth(evidence.line as usize - 1).unwrap().contains(&evidence.quote),
+                text.lines()
+                    .nth(evidence.line as usize - 1)
+                    .unwrap()
+                    .contains(&evidence.quote),
                 "{text}\n{evidence:?}"
             );
         }
@@ -80,8 +99,20 @@ Subject Alternative Names:
          IP Addresses:  192.0.2.7
 ");
     assert_eq!(roots(&report), ["host-identity"]);
-    assert_eq!(titles(&report)[1], "Node w-1 is NotReady: the kubelet stopped reporting");
-    assert_eq!(report.hosts.iter().flat_map(|host| &host.requests).next().unwrap().names, ["localhost", "192.0.2.7"]);
+    assert_eq!(
+        titles(&report)[1],
+        "Node w-1 is NotReady: the kubelet stopped reporting"
+    );
+    assert_eq!(
+        report
+            .hosts
+            .iter()
+            .flat_map(|host| &host.requests)
+            .next()
+            .unwrap()
+            .names,
+        ["localhost", "192.0.2.7"]
+    );
 }
 
 #[test]
@@ -119,7 +150,10 @@ fn a_claim_blames_its_provisioner_only_after_a_long_wait() {
             ),
         )
     };
-    assert_eq!(titles(&claim("9s (x240 over 60m)"))[0], "The storage provisioner tape does not create the volume");
+    assert_eq!(
+        titles(&claim("9s (x240 over 60m)"))[0],
+        "The storage provisioner tape does not create the volume"
+    );
     assert!(!roots(&claim("9s (x3 over 30s)")).contains(&"volume-provisioner-silent"));
 }
 
@@ -130,7 +164,10 @@ fn bare_conditions_belong_to_the_object_in_the_command() {
     let json = "\"conditions\": [\n  {\n    \"message\": \"the tape is upside down\",\n    \"status\": \"True\",\n    \"type\": \"Degraded\"\n  },\n";
     for fragment in [yaml, described, json] {
         assert_eq!(
-            titles(&read("paste", format!("$ oc get co dns -o x\n...\n{fragment}"))),
+            titles(&read(
+                "paste",
+                format!("$ oc get co dns -o x\n...\n{fragment}")
+            )),
             ["dns is degraded: the tape is upside down"],
             "{fragment}"
         );
@@ -145,7 +182,11 @@ fn installer_output_in_each_style_gives_operators() {
         format!("level=error msg={message}"),
         format!("time=\"2025-03-10T09:00:00Z\" level=error msg=\"{message}\""),
     ] {
-        assert_eq!(titles(&read("paste", &line)), ["dns is degraded: the tape is upside down"], "{line}");
+        assert_eq!(
+            titles(&read("paste", &line)),
+            ["dns is degraded: the tape is upside down"],
+            "{line}"
+        );
     }
 }
 
@@ -160,12 +201,16 @@ fn what_a_paste_shows_to_have_passed_is_no_fault() {
 
 #[test]
 fn a_node_that_reboots_in_an_upgrade_is_no_fault() {
-    let nodes =
-        "m-0 Ready master 9d v1.27.8\nw-0 Ready worker 9d v1.27.8\nw-1 NotReady,SchedulingDisabled worker 9d v1.27.8\n";
+    let nodes = "m-0 Ready master 9d v1.27.8\nw-0 Ready worker 9d v1.27.8\nw-1 NotReady,SchedulingDisabled worker 9d v1.27.8\n";
     assert_eq!(roots(&read("paste", nodes)), ["node-not-ready"]);
-    let report =
-        read("paste", format!("{nodes}version 4.14.9 True True 50m Working towards 4.15.2: 700 of 860 done\n"));
-    assert!(!report.has_alarm() && titles(&report).contains(&"An upgrade from 4.14.9 to 4.15.2 has been running"));
+    let report = read(
+        "paste",
+        format!("{nodes}version 4.14.9 True True 50m Working towards 4.15.2: 700 of 860 done\n"),
+    );
+    assert!(
+        !report.has_alarm()
+            && titles(&report).contains(&"An upgrade from 4.14.9 to 4.15.2 has been running")
+    );
 }
 
 #[test]
@@ -182,31 +227,57 @@ fn a_container_is_read_without_its_pod() {
 #[test]
 fn a_described_claim_and_an_event_without_an_age_are_read() {
     assert_eq!(
-        roots(&read("paste", "$ oc describe pvc/store\nName:  store\nNamespace:  shop\nStatus:  Pending\n")),
+        roots(&read(
+            "paste",
+            "$ oc describe pvc/store\nName:  store\nNamespace:  shop\nStatus:  Pending\n"
+        )),
         ["resource-failing"]
     );
-    assert!(read("paste", "Warning\tEvicted\tThe node was low on resource: ephemeral-storage.\n").has_alarm());
+    assert!(
+        read(
+            "paste",
+            "Warning\tEvicted\tThe node was low on resource: ephemeral-storage.\n"
+        )
+        .has_alarm()
+    );
 }
 
 #[test]
 fn victims_alone_are_called_that_and_get_a_next_command() {
-    let report = read("paste", "console 4.14.9 False False True 2h\ningress 4.14.9 False True True 2h\n");
-    assert_eq!(report.verdict.headline, "1 failure whose cause is not in the input");
-    assert_eq!(report.findings[0].next_steps[0], "Read its conditions in full: `oc describe clusteroperator ingress`");
+    let report = read(
+        "paste",
+        "console 4.14.9 False False True 2h\ningress 4.14.9 False True True 2h\n",
+    );
+    assert_eq!(
+        report.verdict.headline,
+        "1 failure whose cause is not in the input"
+    );
+    assert_eq!(
+        report.findings[0].next_steps[0],
+        "Read its conditions in full: `oc describe clusteroperator ingress`"
+    );
 }
 
 /// The cluster that `text` gives, picked by the user or lying in a folder.
 fn imported(text: &str, picked: &str) -> Option<Cluster> {
-    let mut importer = Importer::new(Watchlist::new([]));
+    let mut importer = Importer::new(Watchlist::new([]), Default::default());
     importer.start(picked, picked);
     importer.file("paste", &mut text.as_bytes()).unwrap();
     importer.gathers().pop().map(|gather| gather.cluster)
 }
 
 fn errors(text: &str) -> Vec<String> {
-    let logs = imported(text, "paste").map(|cluster| cluster.logs).unwrap_or_default();
-    let lines = logs.into_iter().filter(|log| log.source.pasted).flat_map(|log| log.lines);
-    lines.filter(|line| line.level == Level::Error).map(|line| line.said.text).collect()
+    let logs = imported(text, "paste")
+        .map(|cluster| cluster.logs)
+        .unwrap_or_default();
+    let lines = logs
+        .into_iter()
+        .filter(|log| log.source.pasted)
+        .flat_map(|log| log.lines);
+    lines
+        .filter(|line| line.level == Level::Error)
+        .map(|line| line.said.text)
+        .collect()
 }
 
 #[test]
@@ -239,20 +310,42 @@ fn a_lone_failure_is_an_error_line_however_it_is_marked_up() {
 #[test]
 fn console_lines_keep_the_name_of_their_unit() {
     for start in ["", "[   12.503112] ", "w-0 ", "Mar 10 09:00:00 w-0 "] {
-        assert_eq!(errors(&format!("{start}ignition[812]: GET error: no tape")), ["ignition[812]: GET error: no tape"]);
+        assert_eq!(
+            errors(&format!("{start}ignition[812]: GET error: no tape")),
+            ["ignition[812]: GET error: no tape"]
+        );
     }
-    assert_eq!(errors("w-0 kubenswrapper[7]: E0310 09:58:00.1 7 kubelet.go:9] no tape"), ["no tape"]);
+    assert_eq!(
+        errors("w-0 kubenswrapper[7]: E0310 09:58:00.1 7 kubelet.go:9] no tape"),
+        ["no tape"]
+    );
 }
 
 #[test]
 fn prose_and_manuals_are_no_errors() {
-    for text in ["Hello, here is the list.\nThanks", "It finished with no errors", "Why does my install fail?"] {
-        assert!(complaints("paste", text).contains("is text, but no `oc` output"), "{text}");
+    for text in [
+        "Hello, here is the list.\nThanks",
+        "It finished with no errors",
+        "Why does my install fail?",
+    ] {
+        assert!(
+            complaints("paste", text).contains("is text, but no `oc` output"),
+            "{text}"
+        );
     }
     assert!(imported("If it says\nerror: no tape\nthen put one in.", "folder").is_none());
-    assert_eq!(errors("The install failed yesterday\nm-0 Ready master 9d v1.27.8\n"), [""; 0]);
-    assert_eq!(errors("I0310 09:58:00.1 1 a.go:1] the old state was:\nsync: failed\n"), [""; 0]);
-    assert_eq!(errors(&"Mar 10 09:00:00 w-0 sh[7]: chown: cannot access the tape\n".repeat(41)), [""; 0]);
+    assert_eq!(
+        errors("The install failed yesterday\nm-0 Ready master 9d v1.27.8\n"),
+        [""; 0]
+    );
+    assert_eq!(
+        errors("I0310 09:58:00.1 1 a.go:1] the old state was:\nsync: failed\n"),
+        [""; 0]
+    );
+    assert_eq!(
+        errors(&"Mar 10 09:00:00 w-0 sh[7]: chown: cannot access the tape\n".repeat(41)),
+        [""; 0]
+    );
 }
 
 #[test]
@@ -263,17 +356,30 @@ fn a_message_wrapped_between_words_is_one_line() {
         "resource \"tapes\"",
     ];
     for line_end in ["\n", " \n"] {
-        assert_eq!(errors(&pieces.join(line_end)), [pieces.join(" ").split_once("] ").unwrap().1]);
+        assert_eq!(
+            errors(&pieces.join(line_end)),
+            [pieces.join(" ").split_once("] ").unwrap().1]
+        );
     }
 }
 
 #[test]
 fn a_running_pod_shows_its_restarts() {
     for (restarts, ago) in [("118 (2m ago)", Some(120)), ("118", None)] {
-        for row in [format!("winder-x9bwc 1/1 Running {restarts} 41d"), format!("shop winder 1/1 Running {restarts}")] {
+        for row in [
+            format!("winder-x9bwc 1/1 Running {restarts} 41d"),
+            format!("shop winder 1/1 Running {restarts}"),
+        ] {
             let cluster = imported(&row, "paste").unwrap();
             let container = &cluster.pods.iter().next().unwrap().containers[0];
-            assert_eq!((container.restarts, container.exit.as_ref().unwrap().finished.ago), (118, ago), "{row}");
+            assert_eq!(
+                (
+                    container.restarts,
+                    container.exit.as_ref().unwrap().finished.ago
+                ),
+                (118, ago),
+                "{row}"
+            );
         }
     }
 }
@@ -293,12 +399,25 @@ shop  winder-t7wqd  3/5   CrashLoopBackOff   11 (40s ago)  33m
     Last State:  Terminated
       Reason:    Completed
 ";
-    for text in [text.to_owned(), each_line(text, |line| line.split_whitespace().collect::<Vec<_>>().join(" "))] {
+    for text in [
+        text.to_owned(),
+        each_line(text, |line| {
+            line.split_whitespace().collect::<Vec<_>>().join(" ")
+        }),
+    ] {
         let cluster = imported(&text, "paste").unwrap();
-        let [container] = &cluster.pods.get("shop/winder-t7wqd").unwrap().containers[..] else { panic!("{text}") };
+        let [container] = &cluster.pods.get("shop/winder-t7wqd").unwrap().containers[..] else {
+            panic!("{text}")
+        };
         let exit = container.exit.as_ref().unwrap();
-        assert_eq!((cluster.pods.count(), container.restarts, exit.finished.ago), (Some(2), 11, Some(40)));
-        assert_eq!(exit.message.as_ref().unwrap().text, "the tape is upside down");
+        assert_eq!(
+            (cluster.pods.count(), container.restarts, exit.finished.ago),
+            (Some(2), 11, Some(40))
+        );
+        assert_eq!(
+            exit.message.as_ref().unwrap().text,
+            "the tape is upside down"
+        );
     }
 }
 
@@ -310,10 +429,24 @@ fn a_header_is_never_a_log_line() {
         "Events:\n  Type  Reason  Age  From  Message\n  ----  ------  ---  ----  -------",
         "| ENDPOINT | HEALTH | TOOK | ERROR |\n+---+---+",
     ] {
-        let cluster = imported(&format!("E0310 09:58:00.1 1 a.go:1] no tape\n{header}\n"), "paste").unwrap();
+        let cluster = imported(
+            &format!("E0310 09:58:00.1 1 a.go:1] no tape\n{header}\n"),
+            "paste",
+        )
+        .unwrap();
         let log = &cluster.logs[0];
-        assert_eq!(log.lines.iter().map(|line| &line.said.text).collect::<Vec<_>>(), ["no tape"], "{header}");
-        assert!(["no tape", "Events:"].contains(&&*log.last_line.as_ref().unwrap().text), "{header}");
+        assert_eq!(
+            log.lines
+                .iter()
+                .map(|line| &line.said.text)
+                .collect::<Vec<_>>(),
+            ["no tape"],
+            "{header}"
+        );
+        assert!(
+            ["no tape", "Events:"].contains(&&*log.last_line.as_ref().unwrap().text),
+            "{header}"
+        );
     }
 }
 
@@ -326,8 +459,16 @@ fn warnings_are_read_without_their_header() {
         "shop 3m (x12 over 20m) Warning FailedMount Pod/winder-t7wqd no tape".to_owned(),
     ] {
         let event = imported(&text, "paste").unwrap().events.remove(0);
-        assert_eq!([event.kind, event.namespace, event.name], ["Pod", "shop", "winder-t7wqd"], "{text}");
-        assert_eq!((&*event.message.text, event.count, event.last.ago), ("no tape", 12, Some(180)), "{text}");
+        assert_eq!(
+            [event.kind, event.namespace, event.name],
+            ["Pod", "shop", "winder-t7wqd"],
+            "{text}"
+        );
+        assert_eq!(
+            (&*event.message.text, event.count, event.last.ago),
+            ("no tape", 12, Some(180)),
+            "{text}"
+        );
     }
 }
 
@@ -340,16 +481,27 @@ fn conditions_survive_a_careless_selection_and_lost_indentation() {
         "Status:\nConditions:\nMessage: the tape is upside down\nStatus: True\nType: Degraded\n",
     ] {
         let text = format!("$ oc get co dns -o x\n{fragment}");
-        assert_eq!(titles(&read("paste", &text)), ["dns is degraded: the tape is upside down"], "{text}");
-        assert!(imported(&text, "paste").unwrap().logs.is_empty(), "read twice: {text}");
+        assert_eq!(
+            titles(&read("paste", &text)),
+            ["dns is degraded: the tape is upside down"],
+            "{text}"
+        );
+        assert!(
+            imported(&text, "paste").unwrap().logs.is_empty(),
+            "read twice: {text}"
+        );
     }
-    let list = "apiVersion: v1\nitems:\n- apiVersion: v1\nkind: Node\nmetadata:\nname: w-0\nkind: List\n";
+    let list =
+        "apiVersion: v1\nitems:\n- apiVersion: v1\nkind: Node\nmetadata:\nname: w-0\nkind: List\n";
     assert!(complaints("paste", list).contains("lost its indentation"));
 }
 
 fn padded_nodes(count: usize, padding: usize) -> String {
     let node = |index| {
-        format!(r#"    {{"kind": "Node", "metadata": {{"name": "w-{index}"}}, "x": "{}"}}"#, "x".repeat(padding))
+        format!(
+            r#"    {{"kind": "Node", "metadata": {{"name": "w-{index}"}}, "x": "{}"}}"#,
+            "x".repeat(padding)
+        )
     };
     format!(
         "{{\n  \"items\": [\n{}\n  ],\n  \"kind\": \"List\"\n}}\n",
@@ -360,12 +512,25 @@ fn padded_nodes(count: usize, padding: usize) -> String {
 #[test]
 fn long_output_is_read_as_when_it_is_short() {
     let nodes = padded_nodes(30, 100_000);
-    for text in [format!("[me@bastion ~]$ oc get nodes -o json\n{nodes}{MIXED}"), format!("{nodes}{MIXED}")] {
+    for text in [
+        format!("[me@bastion ~]$ oc get nodes -o json\n{nodes}{MIXED}"),
+        format!("{nodes}{MIXED}"),
+    ] {
         let report = read("paste", text);
-        assert_eq!((report.counts.nodes, report.counts.machines, &*unreadable(&report)), (Some(31), Some(2), ""));
+        assert_eq!(
+            (
+                report.counts.nodes,
+                report.counts.machines,
+                &*unreadable(&report)
+            ),
+            (Some(31), Some(2), "")
+        );
     }
     let event = format!("5m  Warning  Failed  pod/winder  {}\n", "x".repeat(800));
-    let events = format!("LAST SEEN  TYPE  REASON  OBJECT  MESSAGE\n{}", event.repeat(3000));
+    let events = format!(
+        "LAST SEEN  TYPE  REASON  OBJECT  MESSAGE\n{}",
+        event.repeat(3000)
+    );
     assert_eq!(imported(&events, "paste").unwrap().events.len(), 3000);
 }
 
@@ -374,7 +539,13 @@ fn past_the_limit_objects_are_read_and_tables_are_named_as_lost() {
     let nodes = format!("$ oc get nodes -o json\n{}", padded_nodes(17, 1 << 20));
     for (after, is_lost) in [("", false), ("NAME  STATUS\nm-0  Ready\n", true)] {
         let report = read("paste", format!("{nodes}{after}"));
-        assert_eq!((report.counts.nodes, unreadable(&report).contains("without its tables")), (Some(17), is_lost));
+        assert_eq!(
+            (
+                report.counts.nodes,
+                unreadable(&report).contains("without its tables")
+            ),
+            (Some(17), is_lost)
+        );
     }
     assert!(complaints("paste", "a\n".repeat(1_000_001)).contains("1000000 lines"));
 }
@@ -394,26 +565,51 @@ fn a_recovery_ends_only_the_complaints_of_its_own_object() {
 
 #[test]
 fn two_tables_of_nodes_are_of_one_cluster() {
-    let table = |row: &str| format!("NAME   STATUS   ROLES   AGE   VERSION\n{row}   5d   v1.27.0\n");
+    let table =
+        |row: &str| format!("NAME   STATUS   ROLES   AGE   VERSION\n{row}   5d   v1.27.0\n");
     let (masters, workers) = (table("m1   Ready   master"), table("w1   Ready   worker"));
-    let report = try_read(&[("masters.txt", masters.as_bytes()), ("workers.txt", workers.as_bytes())]).unwrap();
+    let report = try_read(&[
+        ("masters.txt", masters.as_bytes()),
+        ("workers.txt", workers.as_bytes()),
+    ])
+    .unwrap();
     assert_eq!(report.counts.nodes, Some(2));
-    assert!(report.gaps.iter().all(|gap| !gap.text.contains("another cluster")));
+    assert!(
+        report
+            .gaps
+            .iter()
+            .all(|gap| !gap.text.contains("another cluster"))
+    );
 }
 
 #[test]
 fn a_link_opens_from_within_a_sentence_and_is_anonymised_whole() {
-    let report =
-        read("acme-db01.log", "E0310 09:58:00.1 1 a.go:1] no tape at payroll.apps.c1.acme.com: it is upside down\n");
-    let link = mustsee::report::permalink::encode(&report, 8000, None);
-    let received = read("mail", format!("Case #12: https://example.com/#share={link} can you look?"));
+    let report = read(
+        "acme-db01.log",
+        "E0310 09:58:00.1 1 a.go:1] no tape at payroll.apps.c1.acme.com: it is upside down\n",
+    );
+    let link = report::permalink::encode(&report, 8000, None);
+    let received = read(
+        "mail",
+        format!("Case #12: https://example.com/#share={link} can you look?"),
+    );
     assert_eq!(titles(&received), titles(&report));
-    let anonymous = serde_json::to_string(&received.anonymous()).unwrap();
-    assert!(!anonymous.contains("acme") && !anonymous.contains("payroll"), "{anonymous}");
+    let anonymous = serde_json::to_string(&received.anonymous(&[])).unwrap();
+    assert!(
+        !anonymous.contains("acme") && !anonymous.contains("payroll"),
+        "{anonymous}"
+    );
 }
 
 #[test]
 fn the_words_of_a_refused_login_stay() {
-    let report = read("paste", "Failed to pull image \"quay.io/a/b:1\": invalid username/password: unauthorized\n");
-    assert!(report.findings[0].summary.contains("password: unauthorized"));
+    let report = read(
+        "paste",
+        "Failed to pull image \"quay.io/a/b:1\": invalid username/password: unauthorized\n",
+    );
+    assert!(
+        report.findings[0]
+            .summary
+            .contains("password: unauthorized")
+    );
 }

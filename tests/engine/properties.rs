@@ -1,12 +1,13 @@
 use std::io::Read;
 
 use fastrand::Rng;
-use mustsee::{
-    Engine, Input, Report, Selection,
-    model::Install,
-    synthetic::{self, Lab},
+use model::{
+    Install,
     text::time::{DAY, Time},
 };
+use mustsee::{Engine, Input, Selection};
+use report::Report;
+use synthetic::Lab;
 
 use crate::support::*;
 
@@ -27,10 +28,17 @@ fn many_faults(prefix: &str, now: Time) -> Lab {
 
 /// All that a diagnosis is, apart from names, times and places.
 fn diagnosis(report: &Report, prefix: &str) -> Vec<String> {
-    let line = |one: &mustsee::rules::Finding| {
-        let hosts: Vec<&String> =
-            one.subjects.iter().filter(|subject| !subject.starts_with("CertificateSigningRequest/")).collect();
-        format!("{} {:?} {:?} {hosts:?}", one.id, one.severity, one.caused_by).replace(prefix, "#")
+    let line = |one: &report::Finding| {
+        let hosts: Vec<&String> = one
+            .subjects
+            .iter()
+            .filter(|subject| !subject.starts_with("CertificateSigningRequest/"))
+            .collect();
+        format!(
+            "{} {:?} {:?} {hosts:?}",
+            one.id, one.severity, one.caused_by
+        )
+        .replace(prefix, "#")
     };
     report.findings.iter().map(line).collect()
 }
@@ -42,10 +50,20 @@ fn renaming_shifting_and_reordering_change_no_diagnosis() {
     for scenario in [synthetic::example, many_faults] {
         let expected = diagnosis(&scenario("q0", NOW).report(), "q0");
         for _ in 0..12 {
-            let prefix: String = "q0".chars().chain((0..random.usize(1..50)).map(|_| random.lowercase())).collect();
-            let mut files = moved(&scenario(&prefix, NOW.plus(random.i64(-2000 * DAY..2000 * DAY))), "x");
+            let prefix: String = "q0"
+                .chars()
+                .chain((0..random.usize(1..50)).map(|_| random.lowercase()))
+                .collect();
+            let mut files = moved(
+                &scenario(&prefix, NOW.plus(random.i64(-2000 * DAY..2000 * DAY))),
+                "x",
+            );
             random.shuffle(&mut files);
-            assert_eq!(diagnosis(&read("g", tar_of(&files)), &prefix), expected, "{prefix}");
+            assert_eq!(
+                diagnosis(&read("g", tar_of(&files)), &prefix),
+                expected,
+                "{prefix}"
+            );
         }
     }
 }
@@ -70,9 +88,21 @@ impl Read for Trickle<'_> {
 fn tiny_chunks_give_the_same_report() {
     for (form, bytes) in packings() {
         let mut engine = Engine::default();
-        let open = std::rc::Rc::new(|_| Ok(Box::new(Trickle(&bytes, Rng::with_seed(3))) as Box<dyn Read>));
-        engine.read(&[Input { name: "g".into(), size: bytes.len() as u64, open }], &|_| {});
-        assert_eq!(engine.report(&Selection::Newest).unwrap(), read("g", &bytes), "{form}");
+        let open =
+            std::rc::Rc::new(|_| Ok(Box::new(Trickle(&bytes, Rng::with_seed(3))) as Box<dyn Read>));
+        engine.read(
+            &[Input {
+                name: "g".into(),
+                size: bytes.len() as u64,
+                open,
+            }],
+            &|_| {},
+        );
+        assert_eq!(
+            engine.report(&Selection::Newest).unwrap(),
+            read("g", &bytes),
+            "{form}"
+        );
     }
 }
 
@@ -82,7 +112,10 @@ fn a_cut_is_always_reported_and_a_flipped_byte_never_panics() {
     let mut outcome = |bytes: &[u8]| {
         engine.clear();
         engine.read(&[Input::from_bytes("g", bytes)], &|_| {});
-        engine.report(&Selection::Newest).map_or_else(|failure| failure.problems.concat(), |report| unreadable(&report))
+        engine.report(&Selection::Newest).map_or_else(
+            |failure| failure.problems.concat(),
+            |report| unreadable(&report),
+        )
     };
     for (form, bytes) in packings() {
         for _ in 0..12 {
@@ -138,18 +171,19 @@ Containers:
 fn logs() -> Vec<String> {
     let chain =
         "failed to start the controller: while waiting for the tape to be wound, as it is every morning: ".repeat(2);
-    let klog =
-        |level: char, message: &str| format!("{level}0310 09:58:00.123456       1 controller.go:279] {message}\n");
+    let klog = |level: char, message: &str| {
+        format!("{level}0310 09:58:00.123456       1 controller.go:279] {message}\n")
+    };
     let stamped = |line: String| format!("2025-03-10T09:58:00.123456789Z {line}");
     let mtu = "interface MTU (1500) is too small for specified overlay MTU (1558)";
-    let refusal =
-        "CSR csr-abcde not authorized: failed to find machine for node lab-x7-worker-in-the-second-hall-abcde";
+    let refusal = "CSR csr-abcde not authorized: failed to find machine for node lab-x7-worker-in-the-second-hall-abcde";
     let condition = "Cluster operator dns Degraded is True with Odd";
     let function = "github.com/openshift/cluster-dns-operator/pkg/operator/controller/zones.(*Syncer).firstZone(0xc000206d80, 0x0)";
     vec![
         klog('I', "Stopping") + &klog('F', &chain) + &format!("{chain}{mtu}\n"),
         klog('E', &format!("{}{mtu}", &chain[..60])),
-        stamped(klog('I', &format!("{chain} at 2025-03-10T09:00:00Z or so"))) + &stamped(klog('I', refusal)),
+        stamped(klog('I', &format!("{chain} at 2025-03-10T09:00:00Z or so")))
+            + &stamped(klog('I', refusal)),
         format!("level=error msg=\"{condition}: {chain}no reel\"\nlevel=info msg=\"{chain}\"\n"),
         format!(
             "panic: no tape\n\ngoroutine 7 [running]:\n{function}\n\t/go/src/{}zone.go:41 +0x1\n",
@@ -163,9 +197,15 @@ fn verdict(text: &str) -> Vec<(String, Vec<String>)> {
     let findings = read("paste", text).findings;
     for evidence in findings.iter().flat_map(|finding| &finding.evidence) {
         let line = text.lines().nth(evidence.line as usize - 1).unwrap();
-        assert!(evidence.quote.split('…').all(|part| line.contains(part)), "{evidence:?} in\n{text}");
+        assert!(
+            evidence.quote.split('…').all(|part| line.contains(part)),
+            "{evidence:?} in\n{text}"
+        );
     }
-    findings.into_iter().map(|finding| (finding.rule, finding.subjects)).collect()
+    findings
+        .into_iter()
+        .map(|finding| (finding.rule, finding.subjects))
+        .collect()
 }
 
 fn prefixed(text: &str, random: &mut Rng) -> String {
@@ -180,7 +220,10 @@ fn prefixed(text: &str, random: &mut Rng) -> String {
         6 => format!("{:6}\t", first + index),
         _ => format!("{:7} ", first + index),
     };
-    text.lines().enumerate().map(|(index, line)| format!("{}{line}\n", prefix(index))).collect()
+    text.lines()
+        .enumerate()
+        .map(|(index, line)| format!("{}{line}\n", prefix(index)))
+        .collect()
 }
 
 /// As `fold -w` does, for which a tab takes up to eight columns.
@@ -204,11 +247,15 @@ fn folded(text: &str, width: usize) -> String {
 #[test]
 fn prefixing_or_indenting_a_paste_changes_no_rule_or_subject() {
     let mut random = Rng::with_seed(5);
-    for text in logs().into_iter().chain([TABLES, LIST, DESCRIPTION].map(str::to_owned)) {
+    for text in logs()
+        .into_iter()
+        .chain([TABLES, LIST, DESCRIPTION].map(str::to_owned))
+    {
         let expected = verdict(&text);
         assert!(!expected.is_empty(), "{text}");
         for _ in 0..12 {
-            let changed = (0..random.usize(1..3)).fold(text.clone(), |text, _| prefixed(&text, &mut random));
+            let changed =
+                (0..random.usize(1..3)).fold(text.clone(), |text, _| prefixed(&text, &mut random));
             assert_eq!(verdict(&changed), expected, "{changed}");
         }
     }

@@ -1,11 +1,9 @@
 use std::io::Write;
 
-use mustsee::{
-    Engine, Failure, Input, Report, Selection,
-    model::GapKind,
-    synthetic::{self, Lab},
-    text::time::Time,
-};
+use model::{GapKind, text::time::Time};
+use mustsee::{Engine, Input, Selection};
+use report::{Failure, Report};
+use synthetic::Lab;
 
 pub const NOW: Time = Time(1_741_600_800);
 
@@ -15,7 +13,13 @@ pub fn example() -> Lab {
 
 pub fn engine_with(files: &[(&str, &[u8])]) -> Engine {
     let mut engine = Engine::default();
-    engine.read(&files.iter().map(|(name, bytes)| Input::from_bytes(name, bytes)).collect::<Vec<_>>(), &|_| {});
+    engine.read(
+        &files
+            .iter()
+            .map(|(name, bytes)| Input::from_bytes(name, bytes))
+            .collect::<Vec<_>>(),
+        &|_| {},
+    );
     engine
 }
 
@@ -30,28 +34,52 @@ pub fn read(name: &str, bytes: impl AsRef<[u8]>) -> Report {
 
 /// All that is said about what could not be read, whether or not there is a report.
 pub fn complaints(name: &str, bytes: impl AsRef<[u8]>) -> String {
-    try_read(&[(name, bytes.as_ref())]).map_or_else(|failure| failure.problems.join("\n"), |report| unreadable(&report))
+    try_read(&[(name, bytes.as_ref())]).map_or_else(
+        |failure| failure.problems.join("\n"),
+        |report| unreadable(&report),
+    )
 }
 
 pub fn unreadable(report: &Report) -> String {
-    report.gaps.iter().filter(|gap| gap.kind == GapKind::Unreadable).map(|gap| format!("{}\n", gap.text)).collect()
+    report
+        .gaps
+        .iter()
+        .filter(|gap| gap.kind == GapKind::Unreadable)
+        .map(|gap| format!("{}\n", gap.text))
+        .collect()
 }
 
 pub fn titles(report: &Report) -> Vec<&str> {
-    report.findings.iter().map(|finding| &*finding.title).collect()
+    report
+        .findings
+        .iter()
+        .map(|finding| &*finding.title)
+        .collect()
 }
 
 pub fn roots(report: &Report) -> Vec<&str> {
-    report.findings.iter().filter(|finding| finding.is_root_cause()).map(|finding| &*finding.rule).collect()
+    report
+        .findings
+        .iter()
+        .filter(|finding| finding.is_root_cause())
+        .map(|finding| &*finding.rule)
+        .collect()
 }
 
 pub fn tar_of<N: AsRef<str>, B: AsRef<[u8]>>(files: &[(N, B)]) -> Vec<u8> {
-    synthetic::tar(files.iter().map(|(name, bytes)| (name.as_ref(), bytes.as_ref())))
+    synthetic::tar(
+        files
+            .iter()
+            .map(|(name, bytes)| (name.as_ref(), bytes.as_ref())),
+    )
 }
 
 /// The files of `lab` under another root.
 pub fn moved(lab: &Lab, root: &str) -> Vec<(String, Vec<u8>)> {
-    lab.files.iter().map(|(path, text)| (path.replacen(Lab::ROOT, root, 1), text.clone().into_bytes())).collect()
+    lab.files
+        .iter()
+        .map(|(path, text)| (path.replacen(Lab::ROOT, root, 1), text.clone().into_bytes()))
+        .collect()
 }
 
 /// How a zip is written, after PKWARE's APPNOTE.
@@ -65,23 +93,44 @@ pub struct Zip {
 
 impl Zip {
     pub fn of(self, files: &[(String, Vec<u8>)]) -> Vec<u8> {
-        let mut zip: Vec<u8> = files.iter().flat_map(|(name, plain)| self.member(name, plain)).collect();
+        let mut zip: Vec<u8> = files
+            .iter()
+            .flat_map(|(name, plain)| self.member(name, plain))
+            .collect();
         zip.extend(b"PK\x05\x06".iter().chain(&[0; 18]));
         zip
     }
 
     fn member(self, name: &str, plain: &[u8]) -> Vec<u8> {
-        let mut packer = flate2::write::DeflateEncoder::new(Vec::new(), flate2::Compression::fast());
+        let mut packer =
+            flate2::write::DeflateEncoder::new(Vec::new(), flate2::Compression::fast());
         packer.write_all(plain).unwrap();
-        let packed = if self.stored { plain.to_vec() } else { packer.finish().unwrap() };
+        let packed = if self.stored {
+            plain.to_vec()
+        } else {
+            packer.finish().unwrap()
+        };
         let mut crc = flate2::Crc::new();
         crc.update(plain);
         let sizes = |order: [usize; 2], width: usize| {
-            order.iter().flat_map(|&size| (size as u64).to_le_bytes()[..width].to_vec()).collect::<Vec<u8>>()
+            order
+                .iter()
+                .flat_map(|&size| (size as u64).to_le_bytes()[..width].to_vec())
+                .collect::<Vec<u8>>()
         };
-        let known = |bytes: Vec<u8>| if self.descriptor { vec![0; bytes.len()] } else { bytes };
+        let known = |bytes: Vec<u8>| {
+            if self.descriptor {
+                vec![0; bytes.len()]
+            } else {
+                bytes
+            }
+        };
         let extra = if self.zip64 {
-            [vec![1, 0, 16, 0], known(sizes([plain.len(), packed.len()], 8))].concat()
+            [
+                vec![1, 0, 16, 0],
+                known(sizes([plain.len(), packed.len()], 8)),
+            ]
+            .concat()
         } else {
             Vec::new()
         };
@@ -92,21 +141,45 @@ impl Zip {
             sizes([packed.len(), plain.len()], if self.zip64 { 8 } else { 4 }),
         ];
         [
-            vec![b'P', b'K', 3, 4, 45, 0, flags, 0, if self.stored { 0 } else { 8 }, 0, 0, 0, 0, 0],
+            vec![
+                b'P',
+                b'K',
+                3,
+                4,
+                45,
+                0,
+                flags,
+                0,
+                if self.stored { 0 } else { 8 },
+                0,
+                0,
+                0,
+                0,
+                0,
+            ],
             known(crc.sum().to_le_bytes().to_vec()),
-            if self.zip64 { vec![0xff; 8] } else { known(sizes([packed.len(), plain.len()], 4)) },
+            if self.zip64 {
+                vec![0xff; 8]
+            } else {
+                known(sizes([packed.len(), plain.len()], 4))
+            },
             sizes([name.len(), extra.len()], 2),
             name.as_bytes().to_vec(),
             extra,
             packed,
-            if self.descriptor { descriptor.concat() } else { Vec::new() },
+            if self.descriptor {
+                descriptor.concat()
+            } else {
+                Vec::new()
+            },
         ]
         .concat()
     }
 }
 
 pub fn xz(plain: &[u8]) -> Vec<u8> {
-    let mut packer = lzma_rust2::XzWriter::new(Vec::new(), lzma_rust2::XzOptions::with_preset(0)).unwrap();
+    let mut packer =
+        lzma_rust2::XzWriter::new(Vec::new(), lzma_rust2::XzOptions::with_preset(0)).unwrap();
     packer.write_all(plain).unwrap();
     packer.finish().unwrap()
 }
@@ -129,17 +202,31 @@ pub fn packings() -> Vec<(String, Vec<u8>)> {
         ("tar", tar.clone()),
         ("gzip twice", synthetic::gzip(&synthetic::gzip(&tar))),
         ("gzip members", in_two(synthetic::gzip)),
-        ("padded gzip", [synthetic::gzip(&tar), vec![0; 700]].concat()),
+        (
+            "padded gzip",
+            [synthetic::gzip(&tar), vec![0; 700]].concat(),
+        ),
         ("xz streams", in_two(xz)),
-        ("zstd frames", [vec![0x50, 0x2a, 0x4d, 0x18, 1, 0, 0, 0, 9], in_two(zstd)].concat()),
+        (
+            "zstd frames",
+            [vec![0x50, 0x2a, 0x4d, 0x18, 1, 0, 0, 0, 9], in_two(zstd)].concat(),
+        ),
         ("bzip2 streams", in_two(bzip2)),
-        ("tar in zip", Zip::default().of(&[("case/a.bin".to_owned(), synthetic::gzip(&tar))])),
+        (
+            "tar in zip",
+            Zip::default().of(&[("case/a.bin".to_owned(), synthetic::gzip(&tar))]),
+        ),
     ]
     .into_iter()
     .map(|(name, bytes)| (name.to_owned(), bytes))
     .collect::<Vec<_>>();
     for bits in 0..8 {
-        let zip = Zip { stored: bits & 1 != 0, descriptor: bits & 2 != 0, zip64: bits & 4 != 0, encrypted: false };
+        let zip = Zip {
+            stored: bits & 1 != 0,
+            descriptor: bits & 2 != 0,
+            zip64: bits & 4 != 0,
+            encrypted: false,
+        };
         all.push((format!("{zip:?}"), zip.of(&files)));
     }
     all
@@ -148,8 +235,23 @@ pub fn packings() -> Vec<(String, Vec<u8>)> {
 /// Whether every field that was written `then` is still there.
 pub fn holds(now: &serde_json::Value, then: &serde_json::Value) -> bool {
     match then {
-        serde_json::Value::Object(fields) => fields.iter().all(|(key, value)| holds(&now[key], value)),
-        serde_json::Value::Array(items) => items.iter().enumerate().all(|(index, item)| holds(&now[index], item)),
+        serde_json::Value::Object(fields) => {
+            fields.iter().all(|(key, value)| holds(&now[key], value))
+        }
+        serde_json::Value::Array(items) => items
+            .iter()
+            .enumerate()
+            .all(|(index, item)| holds(&now[index], item)),
         _ => now == then,
+    }
+}
+
+pub trait Diagnosed {
+    fn report(&self) -> Report;
+}
+
+impl Diagnosed for Lab {
+    fn report(&self) -> Report {
+        read("must-gather.tar", self.tar())
     }
 }

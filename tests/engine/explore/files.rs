@@ -15,20 +15,39 @@ fn forms(files: &[(String, Vec<u8>)]) -> [Vec<Input<'static>>; 3] {
     [
         vec![Input::from_bytes("g.tar.gz", gzip(&tar_of(files)))],
         vec![Input::from_bytes("g.zip", Zip::default().of(files))],
-        files.iter().map(|(path, bytes)| Input::from_bytes(path, bytes.clone())).collect(),
+        files
+            .iter()
+            .map(|(path, bytes)| Input::from_bytes(path, bytes.clone()))
+            .collect(),
     ]
 }
 
 #[test]
 fn an_inner_archive_that_no_rule_reads_is_a_folder() {
-    let store = gzip(&tar_of(&[("db/north", "up\n"), ("db/south", "down\nOVN_Southbound\n")]));
+    let store = gzip(&tar_of(&[
+        ("db/north", "up\n"),
+        ("db/south", "down\nOVN_Southbound\n"),
+    ]));
     for inputs in forms(&gather_with(STORE, store)) {
         let mut explorer = explorer_of(&inputs);
-        let folder = sheet(&mut explorer, "view=files&path=must-gather/network_logs/", None);
-        assert!(folder.contains("\nnorth|") && folder.contains("\nsouth|"), "{folder}");
+        let folder = sheet(
+            &mut explorer,
+            "view=files&path=must-gather/network_logs/",
+            None,
+        );
+        assert!(
+            folder.contains("\nnorth|") && folder.contains("\nsouth|"),
+            "{folder}"
+        );
         let hits = search(&mut explorer, "OVN_Southbound");
-        assert_eq!((&hits.files[0].path, hits.mistake), (&format!("{STORE}!/db/south"), None));
-        assert_eq!(focused(&mut explorer, &Route::file(&hits.files[0].path, 2)), "OVN_Southbound");
+        assert_eq!(
+            (&hits.files[0].path, hits.mistake),
+            (&format!("{STORE}!/db/south"), None)
+        );
+        assert_eq!(
+            focused(&mut explorer, &Route::file(&hits.files[0].path, 2)),
+            "OVN_Southbound"
+        );
     }
 }
 
@@ -40,10 +59,19 @@ fn a_damaged_file_that_no_rule_reads_says_so_when_it_is_opened() {
             let mut explorer = explorer_of(&inputs);
             assert_eq!(unreadable(explorer.report()), "");
             for _ in 0..2 {
-                assert!(lines(&mut explorer, &Route::file(path, 0)).note.unwrap().contains("damaged"), "{path}");
+                assert!(
+                    lines(&mut explorer, &Route::file(path, 0))
+                        .note
+                        .unwrap()
+                        .contains("damaged"),
+                    "{path}"
+                );
             }
             let hits = search(&mut explorer, "connected to vcenter");
-            assert!(hits.files.len() == 1 && hits.mistake.unwrap().contains(path), "{path}");
+            assert!(
+                hits.files.len() == 1 && hits.mistake.unwrap().contains(path),
+                "{path}"
+            );
         }
     }
 }
@@ -54,9 +82,17 @@ fn an_archive_that_was_cut_from_the_start_is_not_taken_for_moved() {
         let cut = [Input::from_bytes("g", &bytes[..bytes.len() * 4 / 5])];
         let (mut engine, mut explorer) = (Engine::default(), Explorer::default());
         engine.read_into(&mut explorer.library, &cut, &|_| {});
-        let Ok(report) = engine.report(&Selection::Newest) else { continue };
+        let Ok(report) = engine.report(&Selection::Newest) else {
+            continue;
+        };
         explorer.open(report, engine.scope());
-        assert!(!search(&mut explorer, "e").mistake.unwrap_or_default().contains("no longer"), "{form}");
+        assert!(
+            !search(&mut explorer, "e")
+                .mistake
+                .unwrap_or_default()
+                .contains("no longer"),
+            "{form}"
+        );
     }
 }
 
@@ -68,14 +104,33 @@ fn every_view_says_that_a_file_is_gone_until_it_is_back() {
         "view=moment&from=2025-03-10 09:00&to=2025-03-10 10:00",
     ];
     let files = moved(&example(), Lab::ROOT);
-    let log = Route::file(&files.iter().find(|(path, _)| path.ends_with("current.log")).unwrap().0, 0);
+    let log = Route::file(
+        &files
+            .iter()
+            .find(|(path, _)| path.ends_with("current.log"))
+            .unwrap()
+            .0,
+        0,
+    );
     let moved_away = || Err(io::ErrorKind::NotFound.into());
     let emptied = || Ok(Box::new(io::empty()) as Box<dyn io::Read>);
-    for (inputs, when_gone) in forms(&files).into_iter().zip([moved_away, emptied, moved_away]) {
+    for (inputs, when_gone) in forms(&files)
+        .into_iter()
+        .zip([moved_away, emptied, moved_away])
+    {
         let is_gone = Rc::new(Cell::new(false));
         let movable = |input: Input<'static>| {
             let (is_gone, open) = (is_gone.clone(), input.open);
-            Input { open: Rc::new(move |offset| if is_gone.get() { when_gone() } else { open(offset) }), ..input }
+            Input {
+                open: Rc::new(move |offset| {
+                    if is_gone.get() {
+                        when_gone()
+                    } else {
+                        open(offset)
+                    }
+                }),
+                ..input
+            }
         };
         let mut explorer = explorer_of(&inputs.into_iter().map(movable).collect::<Vec<_>>());
         for expected in [true, true, false] {
@@ -83,10 +138,17 @@ fn every_view_says_that_a_file_is_gone_until_it_is_back() {
             let mut said = VIEWS.map(|view| sheet(&mut explorer, view, None)).to_vec();
             said.push(search(&mut explorer, "started").mistake.unwrap_or_default());
             said.push(lines(&mut explorer, &log).note.unwrap_or_default());
-            said.push(lines(&mut explorer, &log.with("level", "error")).note.unwrap_or_default());
+            said.push(
+                lines(&mut explorer, &log.with("level", "error"))
+                    .note
+                    .unwrap_or_default(),
+            );
             for text in said {
                 assert_eq!(text.contains("can no longer be read"), expected, "{text}");
-                assert!(!expected || !(text.contains("not in the input") || text.contains("has no")), "{text}");
+                assert!(
+                    !expected || !(text.contains("not in the input") || text.contains("has no")),
+                    "{text}"
+                );
             }
         }
     }

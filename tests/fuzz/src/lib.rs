@@ -2,11 +2,9 @@
 
 use std::cell::RefCell;
 
-use mustsee::{
-    Engine, Input, Report, Selection,
-    report::{permalink, saved, text},
-    signatures::{Query, Signatures},
-};
+use diagnose::signatures::{Query, Signatures};
+use mustsee::{Engine, Input, Selection};
+use report::{Report, permalink, saved, text};
 
 thread_local!(static ENGINE: RefCell<Engine> = RefCell::default());
 
@@ -21,18 +19,23 @@ pub fn read(name: &str, bytes: &[u8]) {
                 report
                     .findings
                     .iter()
-                    .all(|one| one.title.chars().count() <= 120 && one.summary.chars().count() <= 600)
+                    .all(|one| one.title.chars().count() <= 120
+                        && one.summary.chars().count() <= 600)
             );
         }
     });
 }
 
 pub fn open_link(bytes: &[u8]) {
-    permalink::decode(&String::from_utf8_lossy(bytes)).iter().for_each(show_and_pass_on);
+    permalink::decode(&String::from_utf8_lossy(bytes))
+        .iter()
+        .for_each(show_and_pass_on);
 }
 
 pub fn open_saved(bytes: &[u8]) {
-    saved::open(&[Input::from_bytes("saved.json", bytes)]).iter().flatten().for_each(show_and_pass_on);
+    saved::open("saved.json", &String::from_utf8_lossy(bytes))
+        .iter()
+        .for_each(show_and_pass_on);
 }
 
 fn show_and_pass_on(report: &Report) {
@@ -44,7 +47,10 @@ fn show_and_pass_on(report: &Report) {
 pub fn use_pack(bytes: &[u8]) {
     let (text, mut signatures) = (String::from_utf8_lossy(bytes), Signatures::default());
     if signatures.add_pack(&text).is_ok() {
-        for signature in signatures.matching(Query { text: &text, ..Query::default() }) {
+        for signature in signatures.matching(Query {
+            text: &text,
+            ..Query::default()
+        }) {
             signature.values(&text);
         }
     }

@@ -3,7 +3,7 @@
 
 use std::io::{self, BufRead};
 
-use mustsee::archive::{self, Visitor};
+use archive::Visitor;
 
 struct Discard;
 

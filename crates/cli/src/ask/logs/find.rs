@@ -1,0 +1,352 @@
+//! Which files hold the logs that are asked for.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::ask::{
+    Session,
+    select::{self, IfAbsent, Sieve, Within},
+};
+use diagnose::join::relations::Selector;
+use model::{Dump, Kind, LogSource, ObjectRef, Run, text::words::shell};
+use session::query::{library::Library, resource::Resource};
+
+use super::Logs;
+
+/// One container's or unit's log.
+pub(super) struct Log {
+    /// `pod/cart-1/web`.
+    pub name: String,
+    /// The oldest first.
+    pub files: Vec<usize>,
+    /// Set for a journal that has the lines of other hosts too.
+    pub host: Option<String>,
+    /// Set for a file of `kubectl cluster-info dump`: the line with which this log starts in it.
+    pub section: Option<String>,
+    pub needs_prefix: bool,
+}
+
+pub(super) fn logs(asked: &Logs, session: &mut Session) -> Result<Vec<Log>, String> {
+    let target = &session
+        .out
+        .real(asked.target.as_deref().unwrap_or_default());
+    let (word, name) = target.split_once('/').unwrap_or(("pod", target));
+    let resource = select::resource(session.objects(), word)?;
+    let container = asked.container.as_deref().or(asked.second_word.as_deref());
+    if resource.kind.is(Kind::Node) {
+        return journals(&session.explorer.library, name, container);
+    }
+    let mut logs = Vec::new();
+    for pod in pods(asked, session, &resource, name)? {
+        let files = files_of(&session.explorer.library, &asked.namespace, &pod);
+        let containers = match containers(asked, container, session, &pod, &files) {
+            Ok(containers) => containers,
+            Err(mistake) => {
+                session.out.fail(&mistake);
+                continue;
+            }
+        };
+        for container in containers {
+            if let Some(file) =
+                dump_file(session, &asked.namespace, &pod, &files).filter(|_| !asked.previous)
+            {
+                let section = Some(format!(
+                    "==== START logs for container {container} of pod {}/{pod} ====",
+                    asked.namespace
+                ));
+                logs.push(Log {
+                    name: format!("pod/{pod}/{container}"),
+                    files: vec![file],
+                    host: None,
+                    section,
+                    needs_prefix: false,
+                });
+                continue;
+            }
+            match runs(asked, &session.explorer.library, &files, [&pod, &container]) {
+                Ok(files) => logs.push(Log {
+                    name: format!("pod/{pod}/{container}"),
+                    files,
+                    host: None,
+                    section: None,
+                    needs_prefix: false,
+                }),
+                Err(mistake) if asked.all_containers => session.out.note(&mistake),
+                Err(mistake) => session.out.fail(&mistake),
+            }
+        }
+    }
+    if logs.is_empty() && asked.all_containers {
+        Err(String::new())
+    } else {
+        Ok(logs)
+    }
+}
+
+/// The pod's `logs.txt`, or the one file that holds the whole dump.
+fn dump_file(
+    session: &Session,
+    namespace: &str,
+    pod: &str,
+    files: &[(usize, LogSource)],
+) -> Option<usize> {
+    let library = &session.explorer.library;
+    let own = files
+        .iter()
+        .map(|(file, _)| *file)
+        .find(|&file| library.path(file).ends_with("/logs.txt"));
+    let whole = || {
+        library.find(
+            &session
+                .objects()
+                .find(&ObjectRef::new(Kind::Pod, namespace, pod))?
+                .file()
+                .path,
+        )
+    };
+    library
+        .store
+        .dumps
+        .contains(&Dump::ClusterInfo)
+        .then(|| own.or_else(|| whole().filter(|_| library.count() == 1)))?
+}
+
+fn within(asked: &Logs) -> Within {
+    Within {
+        namespace: asked.namespace.clone(),
+        all_namespaces: false,
+    }
+}
+
+fn pods(
+    asked: &Logs,
+    session: &mut Session,
+    resource: &Resource,
+    name: &str,
+) -> Result<Vec<String>, String> {
+    let (objects, library) = (session.objects(), &session.explorer.library);
+    let all_pods = || within(asked).objects(objects, &select::resource(objects, "pods")?);
+    let sifted = |sieve: Sieve| {
+        Ok::<_, String>(
+            sieve
+                .sift(objects, all_pods()?)
+                .iter()
+                .map(|pod| pod.name().to_owned())
+                .collect::<Vec<_>>(),
+        )
+    };
+    if let Some(labels) = &asked.selector {
+        let pods = sifted(Sieve::of(Some(labels), None)?)?;
+        if pods.is_empty() {
+            session
+                .out
+                .note(&within(asked).none_found("resources", true));
+        }
+        return Ok(pods);
+    }
+    // A log may have been collected without its pod.
+    if resource.kind.is(Kind::Pod) && !files_of(library, &asked.namespace, name).is_empty() {
+        return Ok(vec![name.to_owned()]);
+    }
+    let found = select::named(
+        &within(asked).objects(objects, resource)?,
+        resource,
+        name,
+        IfAbsent::Fail,
+    )?;
+    if resource.kind.is(Kind::Pod) {
+        return Ok(vec![name.to_owned()]);
+    }
+    let mut selector = None;
+    objects.read(&found, &mut |_, workload, _| {
+        selector = Selector::stated(workload.at("spec.selector"))
+    });
+    let selector = selector.ok_or_else(|| {
+        format!(
+            "error: {}/{name} selects no pods, so it has no log",
+            resource.singular_in_full()
+        )
+    })?;
+    let mut pods = sifted(Sieve::of_labels(selector))?;
+    let with_a_log = pods
+        .iter()
+        .position(|pod| !files_of(library, &asked.namespace, pod).is_empty());
+    match pods.len() {
+        0 => Err(format!(
+            "error: {}/{name} has no pods",
+            resource.singular_in_full()
+        )),
+        several @ 2.. if !asked.all_pods => {
+            let pod = pods.swap_remove(with_a_log.unwrap_or(0));
+            session
+                .out
+                .note(&format!("Found {several} pods, using pod/{pod}"));
+            Ok(vec![pod])
+        }
+        _ => Ok(pods),
+    }
+}
+
+fn files_of(library: &Library, namespace: &str, pod: &str) -> Vec<(usize, LogSource)> {
+    let is_its = |source: &LogSource| {
+        source.pod.as_deref() == Some(pod) && source.namespace.as_deref() == Some(namespace)
+    };
+    library
+        .logs_even_empty(pod)
+        .filter(|(_, source)| is_its(source))
+        .collect()
+}
+
+fn containers(
+    asked: &Logs,
+    named: Option<&str>,
+    session: &mut Session,
+    pod: &str,
+    files: &[(usize, LogSource)],
+) -> Result<Vec<String>, String> {
+    let stored = session
+        .objects()
+        .find(&ObjectRef::new(Kind::Pod, &asked.namespace, pod));
+    let (mut all, mut default) = (Vec::new(), None);
+    session.objects().read(stored.as_slice(), &mut |_, pod, _| {
+        let names = |key: &str| {
+            pod.get("spec")
+                .get(key)
+                .items()
+                .filter_map(|container| container.get("name").string())
+                .collect::<Vec<_>>()
+        };
+        all = [
+            names("initContainers"),
+            names("containers"),
+            names("ephemeralContainers"),
+        ]
+        .concat();
+        let annotated = pod
+            .at("metadata.annotations")
+            .get("kubectl.kubernetes.io/default-container")
+            .string();
+        default = annotated.or(names("containers").into_iter().next());
+    });
+    let collected: BTreeSet<&String> = files
+        .iter()
+        .filter_map(|(_, source)| source.container.as_ref())
+        .collect();
+    if all.is_empty() {
+        all = collected.into_iter().cloned().collect();
+        default = None;
+    }
+    match (named, default.or(all.first().cloned())) {
+        (Some(name), _) if all.iter().any(|own| own == name) => Ok(vec![name.to_owned()]),
+        (Some(name), _) => Err(format!(
+            "error: container {name} is not valid for pod {pod}. It has: {}",
+            all.join(", ")
+        )),
+        (None, Some(default)) if all.len() > 1 && !asked.all_containers => {
+            session.out.note(&format!(
+                "Defaulted container \"{default}\" out of: {}",
+                all.join(", ")
+            ));
+            Ok(vec![default])
+        }
+        _ => Ok(all),
+    }
+}
+
+fn runs(
+    asked: &Logs,
+    library: &Library,
+    files: &[(usize, LogSource)],
+    [pod, container]: [&str; 2],
+) -> Result<Vec<usize>, String> {
+    let of_run = |run: Run| {
+        files
+            .iter()
+            .filter(move |(_, source)| source.is(container) && source.run == run)
+            .map(|(file, _)| *file)
+    };
+    let is_empty = |file: usize| library.size(file) == Some(0);
+    // A gather asks for a log twice if the kubelet's certificate is in doubt.
+    let best = |run: Run| {
+        of_run(run).min_by_key(|&file| {
+            (
+                is_empty(file),
+                library.path(file).contains("insecure") != asked.insecure,
+            )
+        })
+    };
+    let mut chosen: Vec<usize> = of_run(Run::Rotated).filter(|_| asked.rotated).collect();
+    chosen.sort_by_key(|&file| rotation_order(library.path(file)));
+    chosen.extend(if asked.previous {
+        best(Run::Previous).filter(|&file| !is_empty(file))
+    } else {
+        best(Run::Current)
+    });
+    match (chosen.is_empty(), asked.previous) {
+        (false, _) => Ok(chosen),
+        (true, true) => Err(format!(
+            "Error from server (BadRequest): previous terminated container \"{container}\" in pod \"{pod}\" not found\n\
+            It has not restarted, or that log was not collected."
+        )),
+        (true, false) => Err(format!(
+            "error: the log of container {container} in pod {pod} was not collected"
+        )),
+    }
+}
+
+/// The kubelet names them `RESTART.log.TIME`.
+fn rotation_order(path: &str) -> (Option<u64>, &str) {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    (
+        name.split('.')
+            .next()
+            .and_then(|restart| restart.parse().ok()),
+        name,
+    )
+}
+
+/// A unit's own file for this Node, or else the files that have the lines of all masters or all workers.
+fn journals(library: &Library, node: &str, unit: Option<&str>) -> Result<Vec<Log>, String> {
+    let mut units: BTreeMap<String, [Vec<usize>; 2]> = BTreeMap::new();
+    let shared = library
+        .logs("host_service_logs/")
+        .filter(|(_, source)| source.node.is_none());
+    let own = library
+        .logs(node)
+        .filter(|(_, source)| source.node.as_deref() == Some(node));
+    let is_known = library
+        .store
+        .get(&ObjectRef::named(Kind::Node, node))
+        .is_some();
+    for (file, source) in own.chain(shared.filter(|_| is_known)) {
+        units
+            .entry(source.container.unwrap_or_default())
+            .or_default()[usize::from(source.node.is_none())]
+        .push(file);
+    }
+    let (known, unit) = (
+        units.keys().cloned().collect::<Vec<_>>().join(", "),
+        unit.map(|unit| unit.trim_end_matches(".service")),
+    );
+    units.retain(|name, _| unit.is_none_or(|unit| name == unit));
+    let needs_prefix = units.len() > 1;
+    let log = |(unit, [own, shared]): (String, [Vec<usize>; 2])| Log {
+        name: format!("node/{node}/{unit}"),
+        host: own.is_empty().then(|| node.to_owned()),
+        files: if own.is_empty() { shared } else { own },
+        section: None,
+        needs_prefix,
+    };
+    match (units.is_empty(), unit) {
+        (false, _) => Ok(units.into_iter().map(log).collect()),
+        (_, Some(unit)) if !known.is_empty() => Err(format!(
+            "error: the journal of {unit} was not collected. The input has: {known}"
+        )),
+        _ if is_known => Err(format!(
+            "error: no journal of {node} was collected. `oc adm node-logs {}` prints it.",
+            shell(node)
+        )),
+        _ => Err(format!(
+            "Error from server (NotFound): nodes \"{node}\" not found"
+        )),
+    }
+}

@@ -1,0 +1,132 @@
+//! Where an answer goes. Whatever came from the input is only ever text there.
+
+use std::{
+    borrow::Cow,
+    io::{self, Write},
+};
+
+use model::text::{self, excerpt::is_unprintable};
+use report::anonymous::StandIns;
+use serde::Serialize;
+use serde_json::{Serializer, ser::PrettyFormatter};
+
+use super::table;
+
+pub(crate) struct Out<'o> {
+    sink: &'o mut dyn Write,
+    stand_ins: Option<&'o mut StandIns>,
+    ending: Ending,
+}
+
+#[derive(Default)]
+pub(crate) struct Ending {
+    /// For standard error.
+    pub notes: Vec<String>,
+    pub has_failed: bool,
+    pub write_error: Option<io::Error>,
+}
+
+impl<'o> Out<'o> {
+    pub(crate) fn new(sink: &'o mut dyn Write, stand_ins: Option<&'o mut StandIns>) -> Self {
+        Self {
+            sink,
+            stand_ins,
+            ending: Ending::default(),
+        }
+    }
+
+    pub(crate) fn write(&mut self, text: &str) {
+        let text = self.anonymous(text);
+        self.write_anonymous(&text);
+    }
+
+    /// The cells are set below each other only when they have their stand-ins, which differ in length.
+    pub(super) fn columns(&mut self, with_tabs: &str, gap: usize) {
+        let text = table::aligned(&self.anonymous(with_tabs), gap);
+        self.write_anonymous(&text);
+    }
+
+    fn write_anonymous(&mut self, text: &str) {
+        if self.is_open() {
+            self.ending.write_error = self.sink.write_all(escaped(text).as_bytes()).err();
+        }
+    }
+
+    pub(crate) fn line(&mut self, line: &str) {
+        self.write(line);
+        self.write("\n");
+    }
+
+    /// Indented by four, as `oc` does it.
+    pub(super) fn json(&mut self, value: &impl Serialize) {
+        let mut bytes = Vec::new();
+        let mut serializer =
+            Serializer::with_formatter(&mut bytes, PrettyFormatter::with_indent(b"    "));
+        match value.serialize(&mut serializer) {
+            Ok(()) => self.line(&text::lossy(&bytes)),
+            Err(error) => self.fail(&format!("error: {error}")),
+        }
+    }
+
+    /// False once the reader has had enough.
+    pub(super) fn is_open(&self) -> bool {
+        self.ending.write_error.is_none()
+    }
+
+    pub(crate) fn note(&mut self, note: &str) {
+        let note = self.anonymous(note).into_owned();
+        self.ending.notes.extend(note.lines().map(str::to_owned));
+    }
+
+    pub(super) fn fail(&mut self, note: &str) {
+        self.ending.has_failed = true;
+        self.note(note);
+    }
+
+    pub(super) fn has_failed(&self) -> bool {
+        self.ending.has_failed
+    }
+
+    pub(crate) fn finish(mut self) -> Ending {
+        self.ending.write_error = self.ending.write_error.or_else(|| self.sink.flush().err());
+        self.ending
+    }
+
+    /// The name that a user who sees stand-ins means.
+    pub(super) fn real(&self, name: &str) -> String {
+        self.stand_ins
+            .as_ref()
+            .map_or_else(|| name.to_owned(), |stand_ins| stand_ins.taken_out(name))
+    }
+
+    fn anonymous<'t>(&mut self, text: &'t str) -> Cow<'t, str> {
+        let Some(stand_ins) = &mut self.stand_ins else {
+            return text.into();
+        };
+        text.split_inclusive('\n')
+            .map(|line| stand_ins.put_in_and_remember(line))
+            .collect::<String>()
+            .into()
+    }
+}
+
+/// With each character that could steer a terminal written as JSON and YAML would write it.
+fn escaped(text: &str) -> Cow<'_, str> {
+    let steers = |c: char| is_unprintable(c) && c != '\n' && c != '\t';
+    // Without a branch for each byte, this is many times faster than looking at characters.
+    let is_plain = text.bytes().fold(true, |is_plain, byte| {
+        is_plain & matches!(byte, b' '..=b'~' | b'\n' | b'\t')
+    });
+    if is_plain {
+        return text.into();
+    }
+    let mut safe = String::with_capacity(text.len());
+    for c in text.replace("\r\n", "\n").chars() {
+        if steers(c) {
+            safe.push_str(&format!("\\u{:04x}", u32::from(c)))
+        } else {
+            safe.push(c)
+        }
+    }
+    safe.into()
+}

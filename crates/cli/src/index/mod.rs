@@ -1,0 +1,73 @@
+//! Keeps what a first read has learnt of a large input, so that the next command need not read it again.
+//!
+//! An index is only ever read by the very build that wrote it, so its format has no versions. One that does not fit is
+//! written anew.
+
+mod folder;
+mod identity;
+pub(super) mod snapshot;
+
+use std::{io, path::PathBuf};
+
+use archive::input::Input;
+use model::text::words::bytes;
+use report::Failure;
+
+use super::source::{Opened, Reading};
+use folder::Folder;
+
+/// Less is read about as fast as an index of it.
+const WORTH_AN_INDEX: u64 = 2 << 20;
+
+/// Where the index of some inputs belongs.
+pub(super) struct Slot {
+    folder: Folder,
+    name: String,
+    identity: u64,
+}
+
+impl Slot {
+    /// None for an input that is small or is no file, and for a user without a cache folder.
+    pub(super) fn of(paths: &[PathBuf], inputs: &[Input], reading: &Reading) -> Option<Self> {
+        if inputs.iter().map(|input| input.size).sum::<u64>() < WORTH_AN_INDEX {
+            return None;
+        }
+        let name = identity::name(paths, reading.cluster)?;
+        Some(Self {
+            folder: Folder::of_user()?,
+            name,
+            identity: identity::of(paths, inputs, &reading.packs)?,
+        })
+    }
+
+    pub(super) fn load(&self, inputs: &[Input<'static>]) -> Option<Opened> {
+        let identity = self.identity.to_le_bytes();
+        snapshot::decode(
+            self.folder
+                .read(&self.name)
+                .filter(|bytes| bytes.starts_with(&identity))?,
+            identity.len(),
+            inputs,
+        )
+    }
+
+    pub(super) fn save(&self, opened: &Opened) -> io::Result<()> {
+        snapshot::encode(opened, |pieces| {
+            self.folder.write(
+                &self.name,
+                &[&[&self.identity.to_le_bytes()[..]], pieces].concat(),
+            )
+        })
+    }
+}
+
+/// Returns what to tell the user.
+pub(super) fn clear() -> Result<String, Failure> {
+    let folder = Folder::of_user()
+        .ok_or_else(|| Failure::new("There is no home folder, and so no index.", ""))?;
+    let place = folder.path.display();
+    let freed = folder
+        .shrink_to(0)
+        .map_err(|error| Failure::new(format!("{place} cannot be cleared: {error}."), ""))?;
+    Ok(format!("Deleted {} from {place}.\n", bytes(freed)))
+}

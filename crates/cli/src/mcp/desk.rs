@@ -1,0 +1,128 @@
+//! The thread that holds the gather and answers one call after the other, so that the protocol never waits for it.
+
+use std::sync::mpsc;
+
+use model::text::excerpt::clip;
+use report::{
+    Failure,
+    anonymous::{self, StandIns},
+};
+use rmcp::model::JsonObject;
+use serde_json::Value;
+use session::explore::Explorer;
+use tokio::sync::oneshot;
+
+use super::{Server, pager::Pager, tools};
+use crate::ask::{Session, out::Out};
+
+/// The error is for the assistant too.
+type Answer = Result<String, String>;
+
+struct Call {
+    tool: String,
+    arguments: JsonObject,
+    reply: oneshot::Sender<Answer>,
+}
+
+pub(super) struct Desk(mpsc::Sender<Call>);
+
+impl Desk {
+    /// Nothing is read before the first call: a client may start the server only to ask what it speaks.
+    pub(super) fn open(server: Server) -> Self {
+        let (sender, calls) = mpsc::channel::<Call>();
+        std::thread::spawn(move || {
+            let mut gather = None;
+            for Call {
+                tool,
+                arguments,
+                reply,
+            } in calls.iter().filter(|call| !call.reply.is_closed())
+            {
+                let answer = match gather.get_or_insert_with(|| Gather::read(&server)) {
+                    Ok(gather) => gather.answer(&tool, arguments),
+                    Err(failure) => {
+                        Err(format!("{} {}", failure.problems.join(" "), failure.advice))
+                    }
+                };
+                // The call may have been cancelled.
+                let _ = reply.send(answer);
+            }
+        });
+        Self(sender)
+    }
+
+    pub(super) async fn answer(&self, tool: String, arguments: JsonObject) -> Answer {
+        let (reply, answer) = oneshot::channel();
+        let stopped = "The reader has stopped. Start the server again.";
+        self.0
+            .send(Call {
+                tool,
+                arguments,
+                reply,
+            })
+            .map_err(|_| stopped)?;
+        answer.await.map_err(|_| stopped)?
+    }
+}
+
+struct Gather {
+    explorer: Explorer<'static>,
+    stand_ins: Option<StandIns>,
+}
+
+impl Gather {
+    fn read(server: &Server) -> Result<Self, Failure> {
+        let explorer = server.reading.open(&server.paths)?;
+        Ok(Self {
+            stand_ins: server
+                .anonymity
+                .words()
+                .map(|words| StandIns::of(explorer.report(), words)),
+            explorer,
+        })
+    }
+
+    fn answer(&mut self, tool: &str, mut arguments: JsonObject) -> Answer {
+        let offset = match arguments.remove("offset") {
+            None | Some(Value::Null) => 0,
+            Some(offset) => offset
+                .as_u64()
+                .ok_or("offset must be a number from 0 up.")? as usize,
+        };
+        for (stand_ins, value) in arguments
+            .values_mut()
+            .filter_map(|value| Some((self.stand_ins.as_ref()?, value)))
+        {
+            if let Value::String(text) = value {
+                *text = stand_ins.taken_out(text);
+            }
+        }
+        let question = tools::question(tool, arguments);
+        let mut pager = Pager::starting_at(offset);
+        let out = Out::new(&mut pager, self.stand_ins.as_mut());
+        let mut session = Session {
+            explorer: &self.explorer,
+            out,
+            shows_secrets: false,
+            shows_source: true,
+            may_show_secrets: false,
+        };
+        session.put(&*question);
+        let ending = session.out.finish();
+        let is_error = ending.has_failed && pager.is_empty() && !ending.notes.is_empty();
+        let notes = ending.notes.iter().take(10).map(|note| clip(note, 1000));
+        let notice =
+            (self.stand_ins.is_some() && tool == "verdict").then(|| anonymous::NOTICE.to_owned());
+        let parts: Vec<String> = [pager.page()]
+            .into_iter()
+            .chain(notes)
+            .chain(notice)
+            .filter(|part| !part.is_empty())
+            .collect();
+        match parts.join("\n") {
+            text if is_error => Err(text),
+            text if text.is_empty() => Ok("Nothing matches.".to_owned()),
+            text => Ok(text),
+        }
+    }
+}

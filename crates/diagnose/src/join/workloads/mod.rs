@@ -1,0 +1,151 @@
+//! The way of a request: a Route, an Ingress or an HTTPRoute, to a Service, to a workload.
+
+mod entrance;
+mod service;
+mod workload;
+
+pub use entrance::{Backend, Entrance};
+pub use service::Service;
+pub use workload::Workload;
+
+use std::collections::BTreeMap;
+
+use model::{
+    ObjectRef,
+    document::Field,
+    is_platform_namespace,
+    store::{Reads, Store, Stored},
+};
+
+pub(crate) const READS: &[&[Reads]] = &[entrance::READS, service::READS, workload::READS];
+
+/// The applications' namespaces. The platform's own have operators that speak for them.
+#[derive(Default)]
+pub struct Topology<'s>(BTreeMap<&'s str, Namespace<'s>>);
+
+#[derive(Default)]
+pub struct Namespace<'s> {
+    /// By name.
+    pub workloads: Vec<Workload<'s>>,
+    pub services: Vec<Service<'s>>,
+    pub entrances: Vec<Entrance<'s>>,
+    /// The labels of its pods, whatever made them.
+    pub pod_labels: Vec<&'s [String]>,
+}
+
+impl<'s> Topology<'s> {
+    pub fn new(store: &'s Store) -> Self {
+        let mut all: BTreeMap<&str, Namespace> = BTreeMap::new();
+        workload::all(store).for_each(|one| {
+            all.entry(one.stored.namespace())
+                .or_default()
+                .workloads
+                .push(one)
+        });
+        service::all(store).for_each(|one| {
+            all.entry(one.stored.namespace())
+                .or_default()
+                .services
+                .push(one)
+        });
+        entrance::all(store).for_each(|one| {
+            all.entry(one.stored.namespace())
+                .or_default()
+                .entrances
+                .push(one)
+        });
+        store.digests.pod_shapes.iter().for_each(|shape| {
+            all.entry(&shape.namespace)
+                .or_default()
+                .pod_labels
+                .push(&shape.labels)
+        });
+        all.values_mut().for_each(|namespace| {
+            namespace
+                .workloads
+                .sort_by_key(|workload| workload.stored.name())
+        });
+        Self(all)
+    }
+
+    pub fn namespaces(&self) -> impl Iterator<Item = (&'s str, &Namespace<'s>)> {
+        self.0.iter().map(|(name, namespace)| (*name, namespace))
+    }
+
+    pub fn namespace(&self, name: &str) -> Option<&Namespace<'s>> {
+        self.0.get(name)
+    }
+
+    pub fn workloads(&self) -> impl Iterator<Item = &Workload<'s>> {
+        self.0.values().flat_map(|namespace| &namespace.workloads)
+    }
+
+    pub fn workload(&self, id: &ObjectRef) -> Option<&Workload<'s>> {
+        let workloads = &self.namespace(id.namespace())?.workloads;
+        let from = workloads.partition_point(|workload| workload.id.name < id.name);
+        workloads[from..]
+            .iter()
+            .take_while(|workload| workload.id.name == id.name)
+            .find(|workload| workload.id.may_be(id))
+    }
+}
+
+impl<'s> Namespace<'s> {
+    pub fn service(&self, name: &str) -> Option<&Service<'s>> {
+        self.services
+            .iter()
+            .find(|service| service.stored.name() == name)
+    }
+
+    /// Its Services that find their endpoints by a selector.
+    pub fn selecting(&self) -> impl Iterator<Item = &Service<'s>> {
+        self.services
+            .iter()
+            .filter(|service| service.selector.is_some())
+    }
+
+    pub fn behind<'n>(&'n self, service: &'n Service) -> impl Iterator<Item = &'n Workload<'s>> {
+        self.workloads
+            .iter()
+            .filter(|workload| service.selects(&workload.labels))
+    }
+
+    pub fn services_of<'n>(
+        &'n self,
+        workload: &'n Workload,
+    ) -> impl Iterator<Item = &'n Service<'s>> {
+        self.services
+            .iter()
+            .filter(|service| service.selects(&workload.labels))
+    }
+
+    pub fn entrances_to<'n>(
+        &'n self,
+        service: &'n Service,
+    ) -> impl Iterator<Item = &'n Entrance<'s>> {
+        self.entrances.iter().filter(|entrance| {
+            entrance
+                .backends
+                .iter()
+                .any(|backend| backend.service == service.id)
+        })
+    }
+
+    /// By its endpoints, or by its workloads where those were not collected. None if neither tells.
+    pub fn is_served(&self, service: &Service) -> Option<bool> {
+        let of_workloads = || self.behind(service).map(|workload| workload.ready).max();
+        service
+            .ready_endpoints
+            .or_else(of_workloads)
+            .map(|ready| ready > 0)
+    }
+}
+
+fn of_applications<'s>(
+    store: &'s Store,
+    kind: &str,
+) -> impl Iterator<Item = (Stored<'s>, Field<'s>)> + use<'s> {
+    store
+        .fields_of(kind)
+        .filter(|(stored, _)| !is_platform_namespace(stored.namespace()))
+}

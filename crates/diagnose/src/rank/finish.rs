@@ -1,0 +1,150 @@
+//! Turns linked drafts into findings: numbered, cut to size, fitted to the platform and free of credentials.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use model::{
+    ObjectRef,
+    text::{
+        excerpt::{clip, is_unprintable},
+        kubectl,
+        redact::redact,
+    },
+};
+use report::{
+    Certainty, Finding, LinkReason, Severity,
+    fingerprint::{Generaliser, fingerprint},
+};
+
+use super::{
+    advice::Setting, area, dependency::CauseLink, draft::AlarmPolicy, naming::VM, reason::reason,
+};
+use crate::{Case, Draft, rules::logs};
+
+const LONGEST_TITLE: usize = 120;
+const LONGEST_SUMMARY: usize = 600;
+const LONGEST_REASON: usize = 300;
+
+/// The drafts with the indices in `order`.
+pub(super) fn findings(case: &Case, drafts: &[Draft], order: &[usize]) -> Vec<Finding> {
+    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+    let mut ids: BTreeMap<usize, String> = BTreeMap::new();
+    for &index in order {
+        let rule = drafts[index].finding.rule.as_str();
+        let count = counts.entry(rule).or_default();
+        *count += 1;
+        ids.insert(index, format!("{rule}-{count}"));
+    }
+    let generaliser = if order.is_empty() {
+        Generaliser::default()
+    } else {
+        Generaliser::of(case.cluster)
+    };
+    let setting = Setting {
+        platform: case.platform.as_ref(),
+        cluster: case.cluster,
+        is_before_cluster: logs::is_before_cluster(case),
+    };
+    let finished = |&index: &usize| {
+        let draft = &drafts[index];
+        let (objects, links) = (subjects(draft), links(draft, &ids));
+        Finding {
+            id: ids[&index].clone(),
+            subjects: objects.iter().map(ObjectRef::subject).collect(),
+            objects,
+            caused_by: links.iter().map(|link| link.cause.clone()).collect(),
+            links,
+            fingerprint: fingerprint(&draft.finding.rule, &generaliser.key(&draft.key)),
+            areas: area::of(draft),
+            blocks_update: draft.obstacle.is_some() && draft.finding.severity == Severity::Info,
+            obstacle: draft.obstacle,
+            advice_outlasts_cause: draft.advice_outlasts_cause
+                || draft.finding.certainty == Certainty::Established,
+            ..worded(case, &setting, draft)
+        }
+    };
+    order.iter().map(finished).collect()
+}
+
+/// Each subject once, and without credentials.
+fn subjects(draft: &Draft) -> Vec<ObjectRef> {
+    let mut seen = BTreeSet::new();
+    let distinct = draft
+        .subjects
+        .iter()
+        .filter(|subject| seen.insert(*subject));
+    distinct
+        .map(|subject| ObjectRef::parse(&safe(&subject.to_string())))
+        .collect()
+}
+
+/// The links to those of its causes that are in the report.
+fn links(draft: &Draft, ids: &BTreeMap<usize, String>) -> Vec<LinkReason> {
+    let link = |link: &CauseLink| {
+        Some(LinkReason {
+            cause: ids.get(&link.cause)?.clone(),
+            reason: clip(&reason(draft, &link.via), LONGEST_REASON),
+        })
+    };
+    draft.links.iter().filter_map(link).collect()
+}
+
+fn worded(case: &Case, setting: &Setting, draft: &Draft) -> Finding {
+    let mut finding = draft.finding.clone();
+    let is_too_young =
+        finding.severity == Severity::Info && draft.alarm_policy != AlarmPolicy::Note;
+    if is_too_young {
+        if let Some(note) = draft.note.clone() {
+            (finding.title, finding.summary) = note;
+        }
+        finding.summary += " It is too early to call this a fault.";
+        (finding.next_steps, finding.cautions) = Default::default();
+    }
+    let is_plain = case.store.is_plain_kubernetes;
+    let fitted = |text: &str| {
+        let text = text.replace(VM, case.host_noun());
+        if is_plain {
+            kubectl::commands(&text)
+        } else {
+            text
+        }
+    };
+    let advice = |texts: &[String]| {
+        let fitting = setting.fitting(texts, &draft.subjects).into_iter();
+        fitting
+            .filter(|text| !(is_plain && kubectl::needs_openshift(text)))
+            .map(|text| safe(&fitted(&text)))
+            .collect()
+    };
+    Finding {
+        title: clip(&fitted(&finding.title), LONGEST_TITLE),
+        summary: with_remarks(&fitted(&finding.summary), &draft.remarks),
+        link: finding
+            .link
+            .clone()
+            .filter(|link| !(is_plain && kubectl::needs_openshift(link))),
+        next_steps: advice(&finding.next_steps),
+        cautions: advice(&finding.cautions),
+        since: case
+            .cluster
+            .now()
+            .zip(draft.age)
+            .map(|(now, age)| now.plus(-age)),
+        ..finding
+    }
+}
+
+fn with_remarks(summary: &str, remarks: &[String]) -> String {
+    let remarks = clip(&remarks.join(" "), LONGEST_SUMMARY / 2);
+    let room = if remarks.is_empty() {
+        LONGEST_SUMMARY
+    } else {
+        LONGEST_SUMMARY - 1 - remarks.chars().count()
+    };
+    format!("{} {remarks}", clip(summary, room))
+        .trim()
+        .to_owned()
+}
+
+fn safe(text: &str) -> String {
+    redact(text).replace(is_unprintable, " ")
+}

@@ -1,0 +1,134 @@
+//! Puts into words why a finding stands under its cause.
+
+use crate::{Draft, join::relations::Relation, signatures::Part};
+use model::{Kind, ObjectRef, text::words::agree};
+
+use super::{
+    dependency::{Basis, Target, Via},
+    naming,
+};
+
+/// One sentence that names what the two findings share.
+pub(super) fn reason(victim: &Draft, via: &Via) -> String {
+    let effect = victim
+        .effect
+        .clone()
+        .unwrap_or_else(|| effect_on(&victim.subjects));
+    match via {
+        Via::Dependency(target, basis) if basis.is_guess() => {
+            format!("{effect}, probably because {}.", state(target, *basis))
+        }
+        Via::Dependency(target, basis) => format!("{effect} because {}.", state(target, *basis)),
+        Via::Message(words) => {
+            format!("{effect} with the error that this cause explains: \"{words}\".")
+        }
+        Via::Change(lead) => format!("{effect}, and that began {lead} after this change."),
+        Via::Common(what) => format!("{effect}, and shares {what} with the other failures here."),
+    }
+}
+
+fn effect_on(subjects: &[ObjectRef]) -> String {
+    let Some(first) = subjects.first() else {
+        return "This happens".to_owned();
+    };
+    let alike = subjects
+        .iter()
+        .filter(|subject| subject.kind == first.kind)
+        .count();
+
+    match () {
+        () if first.kind.is_of_a_host() => agree(
+            alike,
+            "This host is in trouble",
+            "These hosts are in trouble",
+        )
+        .to_owned(),
+        () if first.kind.is(Kind::Pod) => {
+            agree(alike, "This pod fails", "These pods fail").to_owned()
+        }
+        () if first.kind.is(Kind::Version) => "The cluster cannot reach its version".to_owned(),
+        () => format!("{} fails", naming::at_start(first)),
+    }
+}
+
+fn state(target: &Target, basis: Basis) -> String {
+    match target {
+        Target::Object(object) => state_of_object(&naming::in_sentence(object), basis),
+        Target::PodsIn(namespace) => {
+            format!("pods in namespace {namespace}, which it relies on, are failing")
+        }
+        Target::ObjectsIn(namespace) => {
+            format!("an object in its namespace {namespace} is failing")
+        }
+        Target::Controller(container) => {
+            format!("the Machine API's container {container} is failing")
+        }
+        Target::Config(name) => format!("{name}, from which it is built, is missing"),
+        Target::StaleClaim(operator) => {
+            format!("the status of {operator} is out of date, as its operator no longer writes it")
+        }
+        Target::TrueClaim(operator) => format!("an object that {operator} asks for is missing"),
+        Target::Line(_, number) => format!("of the error in line {number}"),
+        Target::LoneLog => "of the error in the log".to_owned(),
+        Target::Disk(node) => format!("a disk of {node} is failing"),
+        Target::ApiCapacity => "the API servers are overloaded".to_owned(),
+        Target::Webhook(name) => format!("the webhook {name} cannot be called"),
+        Target::AggregatedApi(group) => format!("the API {group} does not answer"),
+        Target::AnyNode => "a Node that should run pods is out of service".to_owned(),
+        Target::NoWorkers => "no worker is Ready".to_owned(),
+        Target::Part(part) | Target::WholePart(part) => state_of_part(*part).to_owned(),
+    }
+}
+
+fn state_of_object(object: &str, basis: Basis) -> String {
+    match basis {
+        Basis::Related(Relation::RunsOn) => format!("the host beneath, {object}, is in trouble"),
+        Basis::Named => format!("{object}, which its message names, is in trouble"),
+        Basis::Usual(_) => format!("{object}, which it needs, is failing"),
+        _ => format!("of what is wrong with {object}"),
+    }
+}
+
+fn state_of_part(part: Part) -> &'static str {
+    match part {
+        Part::Workers => "workers cannot join",
+        Part::Masters => "a master is out of service",
+        Part::Etcd => "etcd is failing",
+        Part::Api => "the API servers are failing",
+        Part::Network => "the pod network is failing",
+        Part::Dns => "cluster DNS is failing",
+        Part::Ingress => "routes cannot be reached",
+        Part::Registry => "the image registry is failing",
+        Part::Storage => "persistent volumes are not available",
+        Part::Images => "images cannot be pulled",
+        Part::Admission => "the API refuses new objects",
+        Part::Pools => "a MachineConfigPool cannot roll out",
+        Part::Approver => "the CSR approver does not work",
+        Part::MachineController => "the Machine controller does not run",
+        Part::Install => "the install cannot finish",
+        Part::Upgrade => "the upgrade cannot go on",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{super::dependency::Layer, *};
+
+    #[test]
+    fn a_guess_says_that_it_is_one() {
+        let console = Draft::default().about([ObjectRef::named(Kind::Operator, "console")]);
+        let because = |basis: Basis| {
+            reason(
+                &console,
+                &Via::Dependency(Target::operator("ingress"), basis),
+            )
+        };
+        assert_eq!(
+            [because(Basis::Usual(Layer::Routes)), because(Basis::Named)],
+            [
+                "Operator console fails, probably because operator ingress, which it needs, is failing.",
+                "Operator console fails because operator ingress, which its message names, is in trouble."
+            ]
+        );
+    }
+}

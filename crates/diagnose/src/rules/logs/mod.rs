@@ -1,0 +1,295 @@
+//! Rules for log lines that stand alone, because the input has no objects to judge them by.
+
+pub(crate) mod bootstrap_stalled;
+pub(crate) mod install_failed;
+pub(crate) mod log_error;
+pub(crate) mod log_error_passed;
+
+mod stages;
+
+use std::collections::BTreeSet;
+
+use model::{
+    LONGEST_EXCERPT, Layout, Level, Log, LogLine, LogSource,
+    install::Stage,
+    text::{self, time::MINUTE},
+};
+use regex::regex;
+
+use crate::{
+    Case, Draft,
+    rank::clue::{Clue, Weight},
+    rules::Rule,
+    signatures::Source,
+};
+
+pub(super) const RULES: &[Rule] = &[
+    bootstrap_stalled::RULE,
+    install_failed::RULE,
+    log_error::RULE,
+    log_error_passed::RULE,
+];
+
+/// So few lines were pasted for one error.
+const PICKED_LINES: u32 = 12;
+
+/// Whether the objects beside the logs show a cluster that works, so that the logs are of the past.
+pub(crate) fn shows_health(case: &Case) -> bool {
+    let cluster = case.cluster;
+    let has_failure = cluster
+        .operators
+        .iter()
+        .any(|one| one.failures().next().is_some())
+        || case.hosts.iter().any(|host| {
+            host.blocker.is_some()
+                || host
+                    .node
+                    .is_some_and(|node| !node.is_ready() || node.cordoned)
+        })
+        || cluster.version().is_some_and(|version| {
+            version
+                .conditions
+                .when("Progressing", model::Status::True)
+                .is_some()
+        });
+    cluster.shows_all_operators() && !has_failure
+}
+
+/// Pasted logs, and those of an installer's bundle, which exists only because something failed.
+fn lone_logs<'c>(case: &Case<'c>) -> impl Iterator<Item = &'c Log> {
+    let cluster = case.cluster;
+    let is_bundle = cluster.layouts.contains(&Layout::InstallerBundle);
+    let has_gather = cluster
+        .layouts
+        .iter()
+        .any(|layout| matches!(layout, Layout::MustGather | Layout::Insights))
+        || (cluster.layouts.contains(&Layout::CiArtifacts) && cluster.operators.is_collected());
+    let is_lone = move |log: &&Log| {
+        if log.source.pasted {
+            !has_gather
+        } else {
+            is_bundle && log.source.pod.is_none()
+        }
+    };
+    cluster
+        .logs
+        .iter()
+        .filter(|log| !log.has_passed())
+        .filter(is_lone)
+}
+
+/// The bootstrap host's kubelet has no API and no name. Of all that it says, only a failed pull or a full disk matters.
+fn is_idle_talk(log: &Log, line: &LogLine) -> bool {
+    let is_standalone = log.source.node.as_deref() == Some("bootstrap")
+        && (log.source.is("kubelet") || log.source.is("crio"));
+    is_standalone && !text::holds_any(&line.said.text, &["pull", "no space left"])
+}
+
+/// What every component logs now and then, or only as a victim.
+fn is_everyday(message: &str) -> bool {
+    const EVERYDAY: &[&str] = &[
+        "failed to watch",
+        "failed to list",
+        "watch of",
+        "the object has been modified",
+        "resource lock",
+        "update lock",
+        "context canceled",
+        "TLS handshake error",
+        "broken pipe",
+        "took too long",
+        "unable to handle the request",
+        "Timeout or abort",
+        "handler timeout",
+        "requeu",
+        "is deprecated",
+        "not finished",
+    ];
+    text::holds_any(message, EVERYDAY)
+}
+
+/// Whether a whole log is about this error, rather than holding it among much else, as healthy logs hold some for ever.
+fn stands_out(log: &Log, length: u32, times: u32) -> bool {
+    log.source.is_installer() || length <= LONGEST_EXCERPT || times >= length / 5
+}
+
+/// In a paste that has objects too, the lines above the first that was kept may be theirs.
+fn length(case: &Case, log: &Log) -> u32 {
+    let first = log
+        .lines
+        .iter()
+        .map(|line| line.said.place.line.saturating_sub(line.count))
+        .min();
+    last_line_number(log).saturating_sub(first.filter(|_| has_objects(case)).unwrap_or(0))
+}
+
+fn last_line_number(log: &Log) -> u32 {
+    log.last_line.as_ref().map_or(0, |line| line.place.line)
+}
+
+fn has_objects(case: &Case) -> bool {
+    let cluster = case.cluster;
+    !(cluster.operators.is_empty()
+        && cluster.nodes.is_empty()
+        && cluster.pods.is_empty()
+        && cluster.machines.is_empty())
+}
+
+/// The furthest stage that an install is known to have reached.
+fn install_stage<'c>(case: &Case<'c>) -> Option<(Stage, &'c LogLine)> {
+    lone_logs(case)
+        .filter_map(Log::stage)
+        .max_by_key(|(stage, _)| *stage)
+}
+
+/// Whether the input shows an install that has no API yet, so that `oc` has nothing to ask.
+pub(crate) fn is_before_cluster(case: &Case) -> bool {
+    let tells_of_api = |log: &Log| {
+        log.lines
+            .iter()
+            .any(|line| line.said.text.contains("initialize the cluster"))
+    };
+    !has_objects(case)
+        && lone_logs(case).any(|log| log.source.is_installer())
+        && !lone_logs(case).any(tells_of_api)
+        && install_stage(case).is_none_or(|(stage, _)| stage < Stage::Masters)
+}
+
+/// The lines and events that no draft has claimed, the most telling first.
+pub(crate) fn lone_clues(case: &Case, drafts: &[Draft]) -> Vec<Clue> {
+    let cluster = case.cluster;
+    let of_hosts = case
+        .hosts
+        .iter()
+        .flat_map(|host| &host.errors)
+        .map(|error| &error.said.place);
+    let statuses = drafts
+        .iter()
+        .flat_map(|draft| &draft.clues)
+        .filter(|clue| clue.is_of_an_object())
+        .map(|clue| &clue.said.place);
+    let claimed: BTreeSet<(&str, u32)> = of_hosts
+        .chain(statuses)
+        .flat_map(|place| place.lines().map(|line| (&*place.path, line)))
+        .collect();
+    let is_of_working_machine = |clue: &Clue| {
+        let is_linked = |word: &str| {
+            cluster
+                .machines
+                .get(word)
+                .is_some_and(|machine| machine.is_linked())
+        };
+        text::holds(&clue.said.text, "machine") && text::names(&clue.said.text).any(is_linked)
+    };
+    let events = cluster
+        .events
+        .iter()
+        .rev()
+        .filter(|_| !cluster.is_gathered() && cluster.events.len() < 500);
+    let all = lone_logs(case)
+        .flat_map(|log| clues_in(case, log))
+        .chain(events.map(|event| Clue::event(event, None)));
+    let is_free = |clue: &Clue| {
+        !claimed.contains(&(&clue.said.place.path, clue.said.place.line))
+            && !is_of_working_machine(clue)
+    };
+    all.filter(is_free).take(20_000).collect()
+}
+
+fn clues_in(case: &Case, log: &Log) -> Vec<Clue> {
+    let now = case.cluster.now();
+    let length = if log.source.pasted {
+        length(case, log)
+    } else {
+        last_line_number(log)
+    };
+    // An install's early errors pass. Of a bundle, only those still logged at the end count.
+    let is_late = |line: &LogLine| {
+        let times = line
+            .time
+            .and_then(|time| time.resolve(now))
+            .zip(log.last_time.and_then(|time| time.resolve(now)));
+        log.source.pasted || times.is_none_or(|(time, end)| end.since(time) < 10 * MINUTE)
+    };
+    let source = log
+        .source
+        .is_installer()
+        .then_some(Source::Installer)
+        .filter(|_| !log.source.pasted);
+    let clue = |line: &LogLine| {
+        let clue = Clue::line(log, line, source);
+        // Whoever pastes one error has seen it more than once.
+        let count = if length <= 3 && line.level >= Level::Error {
+            u32::MAX
+        } else {
+            clue.count
+        };
+        Clue {
+            is_indirect: !log.source.pasted,
+            count,
+            weight: weight(log, length, line),
+            ..clue
+        }
+    };
+    let mut lines: Vec<&LogLine> = log
+        .lines
+        .iter()
+        .rev()
+        .filter(|line| is_late(line) && !is_idle_talk(log, line))
+        .collect();
+    // Before its last word, the installer tells at any level what it waits for.
+    let has_given_up =
+        log.source.is_installer() && log.errors().any(|line| line.level >= Level::Error);
+    lines.retain(|line| {
+        line.level != Level::Info
+            || line.count > 1
+            || has_given_up
+            || is_worded_as_failure(&line.said.text)
+    });
+    // The installer's last lines are the consequences of its first error.
+    if log.source.is(LogSource::INSTALLER) {
+        lines.sort_by_key(|line| (line.level < Level::Error, line.said.place.line));
+    }
+    let clues: Vec<Clue> = lines.into_iter().map(clue).collect();
+    let is_unknown_and_short =
+        log.source.pasted && length <= PICKED_LINES && case.explain_all(&clues).is_empty();
+    let joined = is_unknown_and_short
+        .then(|| as_one_message(&clues))
+        .flatten();
+    clues.into_iter().chain(joined).collect()
+}
+
+/// A tracker or a YAML writer may have broken one message between its words.
+fn as_one_message(clues: &[Clue]) -> Option<Clue> {
+    let mut in_order: Vec<&Clue> = clues
+        .iter()
+        .filter(|clue| clue.weight != Weight::Faint)
+        .collect();
+    in_order.sort_by_key(|clue| clue.said.place.line);
+    let [first, _, ..] = in_order[..] else {
+        return None;
+    };
+    let mut joined = first.clone();
+    joined.said.text = in_order
+        .iter()
+        .map(|clue| clue.said.text.trim())
+        .collect::<Vec<_>>()
+        .join(" ");
+    Some(joined)
+}
+
+fn weight(log: &Log, length: u32, line: &LogLine) -> Weight {
+    match () {
+        () if line.level == Level::Info && !log.source.is_installer() => Weight::Faint,
+        () if line.level == Level::Fatal => Weight::Full,
+        () if is_everyday(&line.said.text) || !stands_out(log, length, line.count) => {
+            Weight::Slight
+        }
+        () => Weight::Full,
+    }
+}
+
+/// A program that logs a failure at level Info still says that it is one.
+fn is_worded_as_failure(message: &str) -> bool {
+    regex!(r"(?i)err|fail|unable|cannot|can't|\bnot?\b|denied|refus|invalid|expired|time(d )?out|missing|wrong|too (many|small|long)").is_match(message)
+}

@@ -1,0 +1,142 @@
+use crate::{
+    Case, Draft,
+    rank::{
+        clue::Clue,
+        dependency::{Basis, Target},
+        draft::AlarmPolicy,
+    },
+    rules::Rule,
+    signatures::{Part, Source},
+};
+use model::{
+    ClusterVersion, Condition, Kind, Status,
+    text::{self, excerpt::clip, go_error, time::MINUTE},
+};
+
+pub(crate) const RULE: Rule = Rule {
+    name: "cluster-version-failing",
+    explanation: "ClusterVersion has refused a release, or has been unable to apply one, for 5 minutes. When it only \
+        waits for failing operators, it follows from them.",
+    check,
+    ..Rule::BASE
+};
+
+fn check(case: &Case) -> Vec<Draft> {
+    let Some(version) = case.cluster.version() else {
+        return Vec::new();
+    };
+    let failure = version
+        .conditions
+        .when("ReleaseAccepted", Status::False)
+        .or(version.conditions.when("Failing", Status::True));
+    failure
+        .map(|failure| draft(case, version, failure))
+        .into_iter()
+        .collect()
+}
+
+fn draft(case: &Case, version: &ClusterVersion, failure: &Condition) -> Draft {
+    let cluster = case.cluster;
+    let target = version.desired.as_deref().unwrap_or("its release");
+    let what = match () {
+        () if failure.kind == "ReleaseAccepted" => {
+            "The requested release is not accepted".to_owned()
+        }
+        () if version.is_installing() => format!("The install of {target} has not finished"),
+        () if version.upgrade().is_some() || failure.message.starts_with("Unable to apply") => {
+            format!("The upgrade to {target} is stuck")
+        }
+        () => "ClusterVersion is failing".to_owned(),
+    };
+    let said = failure.said().text;
+    let waits_for_operators = text::holds_any(&said, &["cluster operator", "ClusterOperator"]);
+    let failing = cluster
+        .operators
+        .iter()
+        .filter(|operator| operator.failures().next().is_some());
+    let (named, others): (Vec<&str>, Vec<&str>) = failing
+        .map(|operator| &*operator.meta.name)
+        .partition(|name| text::mentions(&said, name));
+    let operators = |names: &[&str]| {
+        names
+            .iter()
+            .map(|name| Target::operator(name))
+            .collect::<Vec<_>>()
+    };
+    // It repeats what operators said a while ago. With all of them in view and none failing, that has passed.
+    let is_echo = waits_for_operators
+        && cluster.shows_all_operators()
+        && named.is_empty()
+        && !text::holds(&said, "updating");
+    let draft = Draft::new(
+        &RULE,
+        format!(
+            "{what}{}",
+            if waits_for_operators {
+                String::new()
+            } else {
+                go_error::gist(&failure.message, 75)
+            }
+        ),
+        format!("ClusterVersion says: {}", clip(&failure.message, 520)),
+    )
+    .symptom()
+    .keyed([&failure.kind])
+    .keyed_by_error(&*failure.message)
+    .warning_if(
+        version.upgrade().is_none()
+            && !version.is_installing()
+            && failure.kind != "ReleaseAccepted",
+    )
+    .about_named(Kind::Version, [&version.meta.name])
+    .quotes([&failure.said()])
+    .clues(Clue::condition(failure, Source::Version))
+    .step("See what it waits for: `oc adm upgrade` `oc get clusteroperators`".to_owned())
+    .depends_on(Basis::Named, operators(&named))
+    .usually_depends_on(
+        [
+            Target::WholePart(Part::Upgrade),
+            Target::Part(Part::Pools),
+            Target::WholePart(Part::Install),
+        ]
+        .into_iter()
+        .filter(|_| failure.kind != "ReleaseAccepted" || !cluster.is_gathered()),
+    )
+    .depends_on(
+        Basis::LastResort,
+        operators(&others)
+            .into_iter()
+            .filter(|_| failure.kind != "ReleaseAccepted"),
+    )
+    .aged(cluster.age(failure.since), 5 * MINUTE);
+    if is_echo {
+        draft.alarm_policy(AlarmPolicy::Supporting)
+    } else {
+        draft
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::rules::check::*;
+
+    #[test]
+    fn a_refused_release_is_an_alarm_and_no_update_service_is_not() {
+        on_platforms(Upi, |mut lab| {
+            lab.add(lab.version("4.14.9").condition(lab.condition(
+                "RetrievedUpdates",
+                "False",
+                90,
+                "no route to the update service",
+            )));
+            lab.is_quiet();
+            lab.add(lab.version("4.14.9").condition(lab.condition(
+                "ReleaseAccepted",
+                "False",
+                90,
+                "the tape is upside down",
+            )));
+            lab.has_root("cluster-version-failing", "not accepted");
+        });
+    }
+}

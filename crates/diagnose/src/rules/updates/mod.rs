@@ -1,0 +1,26 @@
+//! Notes on what would refuse the next update, stall it, or break after it. Nothing of it fails today.
+
+pub(crate) mod removed_api_in_use;
+pub(crate) mod update_alert;
+pub(crate) mod update_capped;
+pub(crate) mod update_risky;
+pub(crate) mod update_unacknowledged;
+
+use model::Release;
+
+use crate::{Case, rules::Rule};
+
+pub(super) const RULES: &[Rule] = &[
+    update_unacknowledged::RULE,
+    update_capped::RULE,
+    update_risky::RULE,
+    update_alert::RULE,
+    removed_api_in_use::RULE,
+];
+
+/// The release of the cluster, and the one that the user wants or else the next.
+fn span(case: &Case) -> Option<(Release, Release)> {
+    let own = case.release?;
+    let wanted = case.focus.update_to.as_deref().and_then(Release::parse);
+    Some((own, wanted.unwrap_or(own.next())))
+}

@@ -1,0 +1,98 @@
+use std::collections::BTreeMap;
+
+use crate::{Case, Draft, rules::Rule};
+use model::{
+    Release,
+    document::Field,
+    text::{
+        excerpt::clip,
+        words::{list, prose},
+    },
+};
+use report::Obstacle;
+
+use super::span;
+
+pub(crate) const RULE: Rule = Rule {
+    name: "update-risky",
+    explanation: "The update service knows a risk that applies to this \
+        cluster in a version of the release to update to.",
+    reads: &[("ClusterVersion", &["status.conditionalUpdates"])],
+    check,
+};
+
+fn check(case: &Case) -> Vec<Draft> {
+    let Some((_, target)) = span(case) else {
+        return Vec::new();
+    };
+    let updates = case
+        .fields_of("ClusterVersion")
+        .flat_map(|(_, fields)| fields.at("status.conditionalUpdates").items());
+    let applies = |update: &Field| {
+        let is_advised = update
+            .condition("Recommended")
+            .is_some_and(|condition| condition.get("status").is_true());
+        !is_advised && Release::parse(update.at("release.version").text()) == Some(target)
+    };
+    let mut risks: BTreeMap<&str, (Field, Vec<&str>)> = BTreeMap::new();
+    for update in updates.filter(applies) {
+        // The condition names those of its risks that this cluster is exposed to.
+        let exposure = update
+            .condition("Recommended")
+            .map_or("", |condition| condition.get("message").text());
+        let is_exposed =
+            |risk: &Field| exposure.is_empty() || exposure.contains(risk.get("url").text());
+        for risk in update.get("risks").items().filter(is_exposed) {
+            risks
+                .entry(risk.get("name").text())
+                .or_insert((risk, Vec::new()))
+                .1
+                .push(update.at("release.version").text());
+        }
+    }
+    risks
+        .into_iter()
+        .map(|(name, (risk, versions))| draft(name, risk, &versions))
+        .collect()
+}
+
+fn draft(name: &str, risk: Field, versions: &[&str]) -> Draft {
+    Draft::new(
+        &RULE,
+        format!(
+            "An update to {} has the known risk {name}",
+            list(versions, 3)
+        ),
+        clip(risk.get("message").text(), 500),
+    )
+    .keyed([name])
+    .places([&risk.get("name").place()])
+    .step(format!(
+        "Read {}, and pick a version that is recommended: `oc adm upgrade`",
+        prose(risk.get("url").text())
+    ))
+    .obstacle(Obstacle::Breaks)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::rules::check::*;
+
+    #[test]
+    fn counts_only_the_next_release() {
+        with_snapshot(|| {
+            let version = |to: &str| {
+                let update = json!({"release": {"version": to}, "risks": [{"name": "Leak", "message": "It leaks.", "url": "https://example.com"}]});
+                let status =
+                    json!({"desired": {"version": "4.16.1"}, "conditionalUpdates": [update]});
+                json!({"apiVersion": "config.openshift.io/v1", "kind": "ClusterVersion", "metadata": {"name": "version"}, "status": status}).to_string()
+            };
+            assert!(
+                pasted(&version("4.17.2"), &[])[0]
+                    .title
+                    .contains("4.17.2 has the known risk Leak")
+            );
+            assert!(pasted(&version("4.16.2"), &[]).is_empty());
+        });
+    }
+}

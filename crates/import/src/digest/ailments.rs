@@ -1,0 +1,166 @@
+//! A bad condition on a custom resource, and a finalizer that holds any object.
+
+use crate::objects::explained;
+use model::{
+    KindRef, ObjectRef, SourcedText, Status,
+    digest::{Affliction, Ailment},
+    document::Field,
+    text::time::Time,
+};
+
+/// Conditions that should be True, beside those that the model knows by their names.
+const GOOD: [&str; 7] = [
+    "Healthy",
+    "Programmed",
+    "Reconciled",
+    "ResolvedRefs",
+    "Synced",
+    "Valid",
+    "Installed",
+];
+const BAD_PHASES: [&str; 4] = ["Error", "Failed", "FailedValidation", "Unavailable"];
+/// Reasons for which someone wants it so.
+const INTENDED: [&str; 10] = [
+    "Complete",
+    "Disabled",
+    "Hibernat",
+    "Inactive",
+    "NoTraffic",
+    "NotExist",
+    "Paused",
+    "ScaledToZero",
+    "Stopped",
+    "Suspend",
+];
+
+/// Kubernetes' and OpenShift's own kinds have rules of their own, or an operator that speaks for them.
+pub(super) fn is_custom(kind: &KindRef) -> bool {
+    const OWN: [&str; 6] = [
+        ".k8s.io",
+        "openshift.io",
+        "operators.coreos.com",
+        "operatorframework.io",
+        "metal3.io",
+        "troubleshoot.sh",
+    ];
+    const ADDED: [&str; 6] = [
+        "gateway.networking.k8s.io",
+        "snapshot.storage.k8s.io",
+        "oadp.openshift.io",
+        "logging.openshift.io",
+        "ocs.openshift.io",
+        "observability.openshift.io",
+    ];
+    let is_own =
+        OWN.iter().any(|ending| kind.group.ends_with(ending)) && !ADDED.contains(&&*kind.group);
+    // A route's conditions are for each of its parents, and a Machine's are of a host.
+    kind.group.contains('.')
+        && !is_own
+        && !["HTTPRoute", "Machine", "MachineSet"].contains(&&*kind.name)
+}
+
+fn ailment(
+    id: &ObjectRef,
+    object: Field,
+    affliction: Affliction,
+    since: Option<Time>,
+    said: SourcedText,
+) -> Ailment {
+    let owner = object
+        .at("metadata.ownerReferences")
+        .items()
+        .next()
+        .and_then(|owner| owner.get("name").string());
+    Ailment {
+        object: id.clone(),
+        owner,
+        affliction,
+        since,
+        said,
+    }
+}
+
+pub(super) fn held(id: &ObjectRef, object: Field) -> Option<Ailment> {
+    let (deleted, finalizers) = (
+        object.at("metadata.deletionTimestamp").time()?,
+        object.at("metadata.finalizers"),
+    );
+    let said = SourcedText {
+        text: finalizers.strings()?.join(", "),
+        place: finalizers.items().next()?.place(),
+    };
+    Some(ailment(id, object, Affliction::Held, Some(deleted), said))
+}
+
+pub(super) fn failing(id: &ObjectRef, object: Field) -> Option<Ailment> {
+    let status =
+        Some(object.get("status")).filter(|_| !object.at("metadata.deletionTimestamp").exists())?;
+    let is_ready = status
+        .condition("Ready")
+        .is_some_and(|ready| ready.get("status").is_true());
+    // A part that is off is no fault while the whole is ready, and neither is having no update to offer.
+    let is_outweighed = |condition: Field| {
+        (is_ready && !condition.get("status").is_true())
+            || condition.get("type").text().starts_with("Up")
+    };
+    let bad = status
+        .get("conditions")
+        .items()
+        .filter(|condition| is_bad(*condition) && !is_outweighed(*condition));
+    // The longest message usually says why, and the others only that.
+    let of_condition = bad
+        .max_by_key(|condition| condition.get("message").text().len())
+        .and_then(|condition| {
+            let state = format!(
+                "{}={}",
+                condition.get("type").text(),
+                condition.get("status").text()
+            );
+            let said = explained(condition.get("reason"), condition.get("message"))
+                .or(condition.get("type").said())?;
+            Some(ailment(
+                id,
+                object,
+                Affliction::BadCondition(state),
+                condition.get("lastTransitionTime").time(),
+                said,
+            ))
+        });
+    of_condition.or_else(|| {
+        let phase = status
+            .get("phase")
+            .said()
+            .filter(|phase| BAD_PHASES.contains(&&*phase.text))?;
+        let said = status
+            .get("failureReason")
+            .or(status.get("message"))
+            .said()
+            .unwrap_or_else(|| phase.clone());
+        Some(ailment(
+            id,
+            object,
+            Affliction::BadCondition(phase.text),
+            object.at("metadata.creationTimestamp").time(),
+            said,
+        ))
+    })
+}
+
+fn is_bad(condition: Field) -> bool {
+    let (kind, reason) = (condition.get("type").text(), condition.get("reason").text());
+    let is_bad = match Status::parse(condition.get("status").text()) {
+        Some(Status::False) => {
+            Status::False.is_bad_for(kind)
+                || GOOD
+                    .iter()
+                    .any(|good| kind.starts_with(good) || kind.ends_with(good))
+        }
+        Some(Status::True) => {
+            Status::True.is_bad_for(kind) && !kind.starts_with("No")
+                || kind == "NotReady"
+                || kind == "Stalled"
+        }
+        _ => false,
+    };
+    is_bad && !INTENDED.iter().any(|word| reason.contains(word))
+}

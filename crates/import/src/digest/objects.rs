@@ -1,0 +1,267 @@
+//! Who edited an object, what ails it, the certificates in it, and who calls an API. Only objects that may tell are parsed.
+
+use std::{cmp::Reverse, collections::BTreeMap, sync::LazyLock};
+
+use crate::objects::x509;
+use memchr::memmem::{self, Finder};
+use model::{
+    Kind, KindRef, ObjectRef, Release,
+    digest::{ApiUse, ApiUser, Certificate, Digests, Edit, VersionCap},
+    document::Field,
+    is_platform_namespace,
+    text::{self, excerpt::head},
+};
+use regex::regex;
+
+use super::{ailments, pods};
+
+const MOST_FIELDS: usize = 8;
+const MOST_USERS: usize = 30;
+
+/// Whether an object of this kind can have a digest.
+pub(crate) fn concerns(kind: &KindRef) -> bool {
+    !kind.is(Kind::Event) && !kind.is(Kind::Lease) && !kind.is(Kind::Csr)
+}
+
+/// `parse` calls back with the object, without the fields that it is told to skip.
+pub(crate) fn take(
+    id: &ObjectRef,
+    text: &[u8],
+    parse: impl FnOnce(&[&str], &mut dyn FnMut(Field)),
+    digests: &mut Digests,
+) {
+    let has = |words: &str| memmem::find(text, words.as_bytes()).is_some();
+    let is_pod = id.kind.is(Kind::Pod);
+    let (is_edited, is_deleted) = (!is_pod && is_edited(text), has("deletionTimestamp"));
+    let has_certificates = (id.kind.is(Kind::Secret) && has("tls.crt"))
+        || (id.kind.is(Kind::ConfigMap) && id.namespace() == "openshift-config");
+    let is_api_use = &*id.kind.name == "APIRequestCount";
+    let has_shape = is_pod && !is_platform_namespace(id.namespace());
+    let has_state = ailments::is_custom(&id.kind) && (has("conditions") || has("phase"));
+    let has_cap = &*id.kind.name == "ClusterServiceVersion"
+        && has("olm.maxOpenShiftVersion")
+        && !has("olm.copiedFrom");
+    if !(is_edited
+        || is_deleted
+        || has_certificates
+        || is_api_use
+        || has_shape
+        || has_state
+        || has_cap)
+    {
+        return;
+    }
+    let unread = [
+        ("spec", true),
+        ("byVerb", true),
+        ("managedFields", !is_edited),
+        ("status", !is_api_use && !has_state),
+    ];
+    let skipped: Vec<&str> = unread
+        .into_iter()
+        .filter_map(|(field, is_unread)| is_unread.then_some(field))
+        .collect();
+    parse(&skipped, &mut |object| {
+        digests.edits.extend(
+            object
+                .at("metadata.managedFields")
+                .items()
+                .filter(|_| is_edited)
+                .filter_map(|entry| edit(id, object, entry)),
+        );
+        digests.ailments.extend(
+            ailments::held(id, object)
+                .or_else(|| has_state.then(|| ailments::failing(id, object))?),
+        );
+        digests.certificates.extend(
+            has_certificates
+                .then(|| certificates(id, object))
+                .into_iter()
+                .flatten(),
+        );
+        digests
+            .api_uses
+            .extend(is_api_use.then(|| api_use(id, object)));
+        digests
+            .pod_shapes
+            .extend(has_shape.then(|| pods::shape(id, object)));
+        digests
+            .version_caps
+            .extend(has_cap.then(|| version_cap(id, object)).flatten());
+    });
+}
+
+fn version_cap(id: &ObjectRef, object: Field) -> Option<VersionCap> {
+    let annotations = object.at("metadata.annotations");
+    let stated = regex!(r#"olm\.maxOpenShiftVersion"\s*,\s*"value"\s*:\s*"?([0-9]+\.[0-9]+)"#);
+    ["operatorframework.io/properties", "olm.properties"]
+        .into_iter()
+        .map(|key| annotations.get(key))
+        .find_map(|properties| {
+            let release = Release::parse(&stated.captures(properties.text())?[1])?;
+            Some(VersionCap {
+                operator: id.clone(),
+                release,
+                place: properties.place(),
+            })
+        })
+}
+
+fn is_edited(text: &[u8]) -> bool {
+    static MANAGER: LazyLock<Finder> = LazyLock::new(|| Finder::new("manager"));
+    MANAGER.find_iter(text).any(|at| {
+        let rest = &text[at + "manager".len()..];
+        let Some(value) = rest.strip_prefix(b": ").or(rest.strip_prefix(b"\":")) else {
+            return false;
+        };
+        let value = text::lossy(&value[..value.len().min(40)]);
+        is_persons_tool(value.trim_start_matches([' ', '"']))
+    })
+}
+
+/// Whether a manager or a user agent that starts like this acts for a person, rather than for a controller of the platform.
+pub(super) fn is_persons_tool(name: &str) -> bool {
+    const TOOLS: &[&str] = &[
+        "kubectl",
+        "Mozilla",
+        "helm",
+        "Helm",
+        "argocd",
+        "kustomize-controller",
+        "Terraform",
+        "terraform",
+        "HashiCorp",
+        "OpenAPI-Generator",
+        "k9s",
+        "config-policy-controller",
+    ];
+    let is_oc = name
+        .strip_prefix("oc")
+        .is_some_and(|rest| !rest.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '-'));
+    is_oc || TOOLS.iter().any(|tool| name.starts_with(tool))
+}
+
+fn edit(id: &ObjectRef, object: Field, entry: Field) -> Option<Edit> {
+    let manager = entry
+        .get("manager")
+        .said()
+        .filter(|manager| is_persons_tool(&manager.text))?;
+    let time = entry
+        .get("time")
+        .time()
+        .filter(|_| entry.get("subresource").text() != "status")?;
+    let mut fields = Vec::new();
+    owned_fields(entry.get("fieldsV1"), "", &mut fields);
+    // Labels and annotations seldom change what runs.
+    fields.sort_by_key(|field| field.starts_with("metadata"));
+    fields.truncate(MOST_FIELDS);
+    let is_creation = object
+        .at("metadata.creationTimestamp")
+        .time()
+        .is_some_and(|created| time.since(created) <= 1);
+    Some(Edit {
+        object: id.clone(),
+        time,
+        manager: manager.text,
+        is_creation,
+        fields,
+        place: manager.place,
+    })
+}
+
+/// Down to the items of lists.
+fn owned_fields(owned: Field, path: &str, fields: &mut Vec<String>) {
+    let mut children = owned
+        .entries()
+        .filter_map(|(key, child)| Some((key.strip_prefix("f:")?, child)))
+        .peekable();
+    if children.peek().is_none()
+        && !path.is_empty()
+        && !path.ends_with("last-applied-configuration")
+    {
+        fields.push(head(path, 120).to_owned());
+    }
+    for (key, child) in children {
+        owned_fields(
+            child,
+            format!("{path}.{key}").trim_start_matches('.'),
+            fields,
+        );
+    }
+}
+
+fn certificates(id: &ObjectRef, object: Field) -> Vec<Certificate> {
+    let held = |one: &x509::Validity, issuers: Vec<String>| Certificate {
+        holder: id.clone(),
+        subject: one.subject.clone(),
+        issuers,
+        names: one.names.clone(),
+        from: one.from,
+        until: one.until,
+        place: object.at("metadata.name").place(),
+    };
+    if id.kind.is(Kind::Secret) {
+        let pem = x509::base64(object.get("data").get("tls.crt").text()).unwrap_or_default();
+        let chain: Vec<x509::Validity> = x509::certificates(&text::lossy(&pem)).take(10).collect();
+        let issuers = chain.iter().map(|one| one.issuer.clone()).collect();
+        return chain
+            .first()
+            .map(|leaf| held(leaf, issuers))
+            .into_iter()
+            .collect();
+    }
+    let bundles = object
+        .get("data")
+        .entries()
+        .map(|(_, value)| value.text())
+        .filter(|pem| x509::is_own_bundle(pem));
+    bundles
+        .flat_map(x509::certificates)
+        .map(|one| held(&one, vec![one.issuer.clone()]))
+        .collect()
+}
+
+fn api_use(id: &ObjectRef, object: Field) -> ApiUse {
+    let status = object.get("status");
+    let requests = |field: Field| field.get("requestCount").number::<u64>().unwrap_or(0);
+    let mut users: BTreeMap<&str, ApiUser> = BTreeMap::new();
+    let hours = status
+        .get("last24h")
+        .items()
+        .map(|hour| (hour, false))
+        .chain([(status.get("currentHour"), true)]);
+    for (hour, is_current) in hours {
+        for entry in hour
+            .get("byNode")
+            .items()
+            .flat_map(|node| node.get("byUser").items())
+        {
+            let name = entry.get("username");
+            let user = users.entry(name.text()).or_insert_with(|| ApiUser {
+                name: name.text().to_owned(),
+                agent: head(entry.get("userAgent").text(), 100).to_owned(),
+                in_a_day: 0,
+                this_hour: 0,
+                place: name.place(),
+            });
+            let total = if is_current {
+                &mut user.this_hour
+            } else {
+                &mut user.in_a_day
+            };
+            *total = total.saturating_add(requests(entry));
+        }
+    }
+    let mut users: Vec<ApiUser> = users.into_values().collect();
+    users.sort_by_key(|user| Reverse(user.in_a_day.max(user.this_hour)));
+    users.truncate(MOST_USERS);
+    let removed = status.get("removedInRelease");
+    ApiUse {
+        api: id.name.to_string(),
+        removed_in: removed.string(),
+        in_a_day: requests(status),
+        this_hour: requests(status.get("currentHour")),
+        users,
+        place: removed.or(object.at("metadata.name")).place(),
+    }
+}

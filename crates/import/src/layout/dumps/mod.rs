@@ -1,0 +1,93 @@
+//! The layouts of tools other than OpenShift's own.
+
+pub mod cluster_info;
+mod kind;
+mod sosreport;
+pub(crate) mod support_bundle;
+
+use model::{Cluster, Dump, store::Store, text};
+
+use super::route::Content;
+
+/// The dump that a path lies in, how many of its parts lead to that dump's root, and what it holds.
+pub fn route<'a>(parts: &[&'a str]) -> Option<(Dump, usize, Content<'a>)> {
+    let (file, folders) = parts.split_last()?;
+    // People put one tool's output into another's folder.
+    let is_archive = [".tar", ".tgz", ".tar.gz", ".tar.xz", ".zip"]
+        .iter()
+        .any(|ending| file.ends_with(ending));
+    if is_archive {
+        return None;
+    }
+    let has_gather_below = |index: usize| {
+        folders[index + 1..]
+            .iter()
+            .any(|part| part.starts_with("must-gather"))
+    };
+    let named = |start: &str| {
+        folders
+            .iter()
+            .rposition(|part| part.starts_with(start))
+            .filter(|&index| !has_gather_below(index))
+    };
+    if let Some(index) = named("sosreport-") {
+        return Some((
+            Dump::Sosreport,
+            index + 1,
+            sosreport::content(parts[index], &parts[index + 1..]),
+        ));
+    }
+    if let Some(index) = folders.iter().position(|part| *part == "cluster-resources") {
+        return Some((
+            Dump::SupportBundle,
+            index,
+            support_bundle::content(&parts[index + 1..]),
+        ));
+    }
+    if let Some((index, log)) = named("support-bundle")
+        .and_then(|index| Some((index, support_bundle::collected_log(&parts[index + 1..])?)))
+    {
+        return Some((Dump::SupportBundle, index + 1, log));
+    }
+    (0..parts.len())
+        .find_map(|index| Some((Dump::KindLogs, index, kind::content(&parts[index..])?)))
+}
+
+/// Whether the cluster is Kubernetes without OpenShift. It takes a sign of that, and none against it.
+pub fn is_plain_kubernetes(cluster: &Cluster, store: &Store, dumps: &[Option<Dump>]) -> bool {
+    let of_logs = cluster
+        .logs
+        .iter()
+        .filter_map(|log| log.source.namespace.as_deref());
+    let is_openshift = !(cluster.operators.is_empty()
+        && cluster.versions.is_empty()
+        && cluster.machines.is_empty())
+        || cluster
+            .nodes
+            .iter()
+            .any(|node| node.config.current.is_some())
+        || cluster
+            .pods
+            .iter()
+            .map(|pod| pod.meta.namespace())
+            .chain(of_logs)
+            .any(|namespace| namespace.starts_with("openshift-"));
+    let runtimes: Vec<&str> = store
+        .fields_of("Node")
+        .map(|(_, node)| node.at("status.nodeInfo.containerRuntimeVersion").text())
+        .collect();
+    let has_other_runtime = !runtimes.is_empty()
+        && runtimes
+            .iter()
+            .all(|runtime| !runtime.is_empty() && !runtime.starts_with("cri-o"));
+    let mut versions = cluster
+        .nodes
+        .iter()
+        .filter_map(|node| node.kubelet_version.as_deref());
+    let has_other_kubelet = versions
+        .any(|version| text::holds_any(version, &["-eks", "-gke", "+k3s", "+rke2", "+k0s"]));
+    !is_openshift
+        && (has_other_runtime
+            || has_other_kubelet
+            || dumps.iter().flatten().any(|dump| *dump != Dump::Sosreport))
+}

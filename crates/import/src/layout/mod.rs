@@ -1,0 +1,10 @@
+//! What a path says of a file, and which files make one gather.
+
+pub mod assemble;
+pub(crate) mod collector_log;
+pub(crate) mod coverage;
+pub mod dumps;
+pub(crate) mod misfit;
+pub mod origin;
+pub mod prow;
+pub mod route;

@@ -1,0 +1,323 @@
+//! A file of YAML or JSON objects to facts.
+
+use std::{
+    io::{self, BufRead},
+    sync::Arc,
+};
+
+use archive::{limits, lines};
+use model::{
+    Cluster, ConfigMap, Event, Fidelity, Kind, Meta, Place,
+    document::{
+        Ending, Field, Item, Role, Source, Syntax, UNREAD_FIELDS, block_yaml, json,
+        yaml::{self, Flaw},
+    },
+    text::time::Time,
+};
+
+use super::{
+    Context, cut,
+    event::LAST_SEEN,
+    index::{Destination, Indexer},
+    intervals,
+};
+use crate::objects::{self, lists};
+
+/// What the path says a file holds.
+#[derive(Clone, Copy, Default)]
+pub struct Expected<'a> {
+    pub kind: Option<Kind>,
+    pub namespace: Option<&'a str>,
+    pub is_list: bool,
+    /// Read ConfigMaps in full, for their leases and certificates. A gather has better things to show.
+    pub in_depth: bool,
+}
+
+pub struct Reader<'a> {
+    pub cluster: &'a mut Cluster,
+    pub path: &'a Arc<str>,
+    pub expected: Expected<'a>,
+    /// The first thing that was wrong, to complete a sentence that starts with the path.
+    pub problem: Option<String>,
+    /// Documents that were understood, whether or not rules read their kind.
+    pub understood: usize,
+    listed: Vec<(Kind, String)>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(cluster: &'a mut Cluster, path: &'a Arc<str>, expected: Expected<'a>) -> Self {
+        Self {
+            cluster,
+            path,
+            expected,
+            problem: None,
+            understood: 0,
+            listed: Vec::new(),
+        }
+    }
+
+    /// Every object goes to the store too.
+    pub fn read(
+        &mut self,
+        syntax: Syntax,
+        content: &mut dyn BufRead,
+        destination: &mut Destination,
+    ) -> io::Result<()> {
+        let mut indexer = destination.indexer(syntax, self.expected);
+        let oversized = lists::split(syntax, content, &mut |item| match syntax {
+            Syntax::Yaml => {
+                indexer.take(&item, None);
+                self.yaml_item(&item);
+            }
+            Syntax::Json => self.json_item(&item, &mut indexer),
+        })?;
+        if oversized > 0 {
+            let (document, line) = (limits::DOCUMENT >> 20, limits::LINE >> 20);
+            self.problem = Some(format!(
+                "has a document over {document} MiB or a line over {line} MiB, which was left out"
+            ));
+        }
+        Ok(())
+    }
+
+    fn yaml_item(&mut self, item: &Item) {
+        if cut::shows_in_text(item, self.is_in_gather()) {
+            return self.note_cut(item);
+        }
+        if self.is_done_by_peeking(item) {
+            self.understood += 1;
+            return;
+        }
+        let text = item.as_str();
+        let source = Source::new(self.path, &text, item.first_line);
+        if let Some(value) = block_yaml::parse(&text, UNREAD_FIELDS) {
+            return source
+                .field(&value)
+                .items()
+                .for_each(|object| self.yaml_object(item, object));
+        }
+        let pruned = yaml::pruned(&text);
+        let parsed = match yaml::parse(&pruned) {
+            // Pruning goes by indentation, which a quoted text can mislead.
+            (_, Some(_)) if pruned != text => yaml::parse(&text),
+            parsed => parsed,
+        };
+        match parsed {
+            (_, Some(flaw)) => self.flawed("YAML", item, &flaw),
+            (value, None) => source
+                .field(&value)
+                .items()
+                .for_each(|object| self.yaml_object(item, object)),
+        }
+    }
+
+    fn yaml_object(&mut self, item: &Item, object: Field) {
+        let may_be_cut =
+            self.is_in_gather() && item.role == Role::Alone && item.ending != Ending::Whole;
+        match self.expected.kind {
+            Some(kind) if may_be_cut && cut::shows_in_fields(kind, item, object) => {
+                self.note_cut(item)
+            }
+            _ => self.object(object, item.role),
+        }
+    }
+
+    fn is_in_gather(&self) -> bool {
+        self.expected.kind.is_some() && !self.expected.in_depth
+    }
+
+    fn note_cut(&mut self, item: &Item) {
+        self.problem.get_or_insert_with(|| match item.role {
+            Role::List => "is truncated: its List ends early".to_owned(),
+            _ => format!(
+                "is truncated: the object at line {} ends early, and was left out",
+                item.first_line
+            ),
+        });
+    }
+
+    /// Most of a gather's YAML is Secrets, ConfigMaps and Normal events, of which a line or two is enough.
+    fn is_done_by_peeking(&mut self, item: &Item) -> bool {
+        let peek = |parent: Option<&str>, key: &str| {
+            let (value, at) = lists::yaml::peek(item, parent, key)?;
+            Some((std::str::from_utf8(value).ok()?, at))
+        };
+        let stated = || peek(None, "kind").map(|(name, _)| Kind::of_object(name, ""));
+        let Some(kind) = self
+            .expected
+            .kind
+            .map(Some)
+            .or_else(stated)
+            .filter(|_| item.role != Role::List)
+        else {
+            return false;
+        };
+        match kind {
+            None => true,
+            Some(Kind::Event) => {
+                let may_matter = |reason: &str| {
+                    reason == "OperatorStatusChanged"
+                        || Event::is_complaint("Normal", reason, u32::MAX)
+                };
+                let is_dull = peek(None, "type").is_some_and(|(kind, _)| kind == "Normal")
+                    && peek(None, "reason").is_some_and(|(reason, _)| !may_matter(reason));
+                let time_at = |path: &&str| {
+                    let (parent, key) = path
+                        .split_once('.')
+                        .map_or((None, *path), |(parent, key)| (Some(parent), key));
+                    Time::parse(peek(parent, key)?.0)
+                };
+                if is_dull {
+                    self.cluster.tick(LAST_SEEN.iter().find_map(time_at));
+                }
+                is_dull
+            }
+            Some(kind @ (Kind::Secret | Kind::ConfigMap)) => {
+                let namespace = self
+                    .expected
+                    .namespace
+                    .or_else(|| Some(peek(Some("metadata"), "namespace")?.0));
+                let (Some((name, at)), Some(namespace)) =
+                    (peek(Some("metadata"), "name"), namespace)
+                else {
+                    return false;
+                };
+                if kind == Kind::ConfigMap
+                    && (self.expected.in_depth || objects::is_read_config_map(namespace, name))
+                {
+                    return false;
+                }
+                let raw = item.text[at..]
+                    .split(|&byte| byte == b'\n')
+                    .next()
+                    .unwrap_or_default();
+                let line = item
+                    .first_line
+                    .saturating_add(lines::count(&item.text[..at]));
+                let place = Place::new(self.path, line, &String::from_utf8_lossy(raw));
+                let meta = Meta {
+                    name: name.to_owned(),
+                    namespace: Some(namespace.to_owned()),
+                    fidelity: Fidelity::Partial,
+                    place,
+                    ..Meta::default()
+                };
+                let objects = if kind == Kind::Secret {
+                    &mut self.cluster.secrets
+                } else {
+                    &mut self.cluster.config_maps
+                };
+                objects.insert(ConfigMap {
+                    meta,
+                    ..ConfigMap::default()
+                });
+                self.note_listed(kind, namespace, item.role);
+                true
+            }
+            Some(_) => false,
+        }
+    }
+
+    fn json_item(&mut self, item: &Item, indexer: &mut Indexer) {
+        let text = item.as_str();
+        match json::parse(&text) {
+            Ok(value) => {
+                let source = Source::new(self.path, &text, item.first_line);
+                indexer.take(item, Some(source.field(&value)));
+                if let Some((kind, version)) = item.listed_as() {
+                    self.expected.kind = Kind::of_object(kind, version);
+                    // The store has taken it, and it has no kind of its own by which to count.
+                    self.understood += usize::from(self.expected.kind.is_none());
+                }
+                self.object(source.field(&value), item.role);
+            }
+            Err(flaw) => {
+                indexer.take(item, None);
+                self.flawed("JSON", item, &flaw);
+            }
+        }
+    }
+
+    fn flawed(&mut self, syntax: &str, item: &Item, flaw: &Flaw) {
+        let line = item.first_line.saturating_add(flaw.line);
+        let what = if flaw.is_limit() {
+            "has a document that was left out".to_owned()
+        } else {
+            format!("is not valid {syntax}")
+        };
+        self.problem
+            .get_or_insert_with(|| format!("{what} at line {line}: {}", flaw.reason));
+    }
+
+    fn object(&mut self, object: Field, role: Role) {
+        let name = object.get("kind").text();
+        if role == Role::List || (name.ends_with("List") && !object.at("metadata.name").exists()) {
+            self.understood += usize::from(self.problem.is_none());
+            return self.end_list(Kind::of_object(
+                name.trim_end_matches("List"),
+                object.get("apiVersion").text(),
+            ));
+        }
+        if intervals::add(self.cluster, object) {
+            self.understood += 1;
+            return;
+        }
+        let kind = if name.is_empty() {
+            self.expected.kind
+        } else {
+            Kind::of_object_in(
+                name,
+                object.get("apiVersion").text(),
+                object.at("metadata.namespace").text(),
+            )
+        };
+        let context = Context {
+            name: None,
+            namespace: self.expected.namespace,
+            fidelity: Fidelity::Full,
+        };
+        match kind {
+            Some(kind) if objects::add(self.cluster, kind, object, context) => {
+                self.understood += 1;
+                self.note_listed(kind, object.at("metadata.namespace").text(), role);
+            }
+            Some(kind) => drop(
+                self.problem
+                    .get_or_insert_with(|| format!("holds no {} with a name", kind.name())),
+            ),
+            None => self.understood += usize::from(!name.is_empty()),
+        }
+    }
+
+    fn note_listed(&mut self, kind: Kind, namespace: &str, role: Role) {
+        let is_new = self
+            .listed
+            .last()
+            .is_none_or(|last| (last.0, last.1.as_str()) != (kind, namespace));
+        if role == Role::InList && matches!(kind, Kind::ConfigMap | Kind::Secret) && is_new {
+            self.listed.push((kind, namespace.to_owned()));
+        }
+    }
+
+    /// A List that was read to its end proves that there are no other objects like its items.
+    fn end_list(&mut self, stated: Option<Kind>) {
+        let kind = stated.or(self.expected.kind.filter(|_| self.expected.is_list));
+        self.listed
+            .extend(kind.zip(self.expected.namespace.map(str::to_owned)));
+        if self.problem.is_none() {
+            self.cluster.complete_lists.extend(
+                self.listed
+                    .drain(..)
+                    .map(|(kind, namespace)| (kind.name(), namespace)),
+            );
+        }
+        match kind {
+            Some(Kind::Node) => self.cluster.nodes.mark_collected(),
+            Some(Kind::Machine) => self.cluster.machines.mark_collected(),
+            Some(Kind::MachineSet) => self.cluster.machine_sets.mark_collected(),
+            Some(Kind::Csr) => self.cluster.csrs.mark_collected(),
+            Some(Kind::Operator) => self.cluster.operators.mark_collected(),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,61 @@
+use crate::logs::crash_in;
+use model::{Container, Exit, Meta, Pod, SourcedText, Waiting, document::Field};
+
+use super::{conditions, explained};
+
+pub(super) fn pod(meta: Meta, object: Field) -> Pod {
+    let (metadata, status) = (object.get("metadata"), object.get("status"));
+    let owner = metadata.get("ownerReferences").items().next();
+    let statuses = status
+        .get("initContainerStatuses")
+        .items()
+        .chain(status.get("containerStatuses").items());
+    Pod {
+        node: object.at("spec.nodeName").string(),
+        owner: owner
+            .and_then(|owner| Some((owner.get("kind").string()?, owner.get("name").string()?))),
+        phase: status.get("phase").said().unwrap_or_else(|| SourcedText {
+            text: String::new(),
+            place: meta.place.clone(),
+        }),
+        message: explained(status.get("reason"), status.get("message")),
+        scc: metadata.get("annotations").get("openshift.io/scc").said(),
+        conditions: conditions(status.get("conditions")),
+        containers: statuses.map(container).collect(),
+        meta,
+    }
+}
+
+fn container(status: Field) -> Container {
+    let (waiting, restarts) = (status.at("state.waiting"), status.get("restartCount"));
+    let ended = status
+        .at("state.terminated")
+        .or(status.at("lastState.terminated"));
+    Container {
+        name: status.get("name").text().to_owned(),
+        ready: status.get("ready").is_true(),
+        restarts: restarts.number().unwrap_or(0),
+        restarts_place: restarts.place(),
+        waiting: explained(waiting.get("reason"), waiting.get("message")).map(|message| Waiting {
+            reason: waiting.get("reason").text().to_owned(),
+            message,
+        }),
+        exit: ended.exists().then(|| exit(ended)),
+    }
+}
+
+fn exit(ended: Field) -> Exit {
+    let message = ended.get("message").said();
+    Exit {
+        code: ended.get("exitCode").number(),
+        reason: ended
+            .get("reason")
+            .or(ended.get("exitCode"))
+            .said()
+            .unwrap_or_default(),
+        crash: message.as_ref().and_then(crash_in),
+        message,
+        finished: ended.get("finishedAt").time().into(),
+        started: ended.get("startedAt").time(),
+    }
+}

@@ -1,0 +1,125 @@
+//! Terminal output as people paste it: tables, descriptions, YAML, JSON and logs, mixed in one text.
+
+mod block;
+mod clean;
+mod command;
+mod containers;
+mod describe;
+mod events;
+mod failure;
+mod fragment;
+mod header;
+mod indentation;
+pub(crate) mod long;
+mod outline;
+mod prefix;
+mod reader;
+mod recovery;
+mod rows;
+mod wrap;
+
+use std::sync::Arc;
+
+use model::{Cluster, LogSource, Place, document::Syntax, log_header::Header};
+use regex::regex;
+
+use super::logs::Watchlist;
+use block::Block;
+use command::Command;
+use reader::Reader;
+
+pub(crate) use prefix::without_prefixes;
+
+pub(crate) struct Paste<'a> {
+    pub path: &'a Arc<str>,
+    pub text: &'a str,
+    /// The same lines [`without_prefixes`].
+    pub bare: &'a str,
+    pub source: LogSource,
+    /// The user gave this very text. One that merely lay in a folder may be a manual that quotes errors.
+    pub is_picked: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Found {
+    pub is_recognised: bool,
+    /// Whole Lists, on the lines that they have in the paste, for the importer of documents.
+    pub lists: Vec<(Syntax, String)>,
+    /// What was left out, to complete a sentence that starts with the path.
+    pub problem: Option<String>,
+}
+
+/// Adds what `paste` shows to `cluster`.
+pub(crate) fn read(cluster: &mut Cluster, paste: &Paste, watchlist: &Watchlist) -> Found {
+    let lines = wrap::unwrapped(clean::lines(paste.text, paste.bare), watchlist);
+    let before = cluster.logs.len();
+    let mut found = Reader::read(cluster, paste, watchlist, &lines);
+    found.is_recognised |= cluster.logs[before..].iter().any(|log| {
+        log.crash.is_some()
+            || log
+                .lines
+                .iter()
+                .any(|line| watchlist.knows(line.said.text.as_bytes()))
+    });
+    if !found.is_recognised {
+        cluster.logs.truncate(before);
+    }
+    recovery::forget_what_passed(cluster, paste.path, &lines);
+    found
+}
+
+/// Whether a text that starts as YAML or JSON goes on as something else.
+fn is_mixed(text: &str) -> bool {
+    // Zeros are damage, which the reader of documents reports.
+    let text = text.split('\0').next().unwrap_or_default();
+    let mut outer = text
+        .lines()
+        .skip_while(|line| model::document::is_warning(line.as_bytes()));
+    outer.any(|line| {
+        let is_key = || {
+            line.split_once(':').is_some_and(|(key, _)| {
+                key.bytes().all(|byte| byte.is_ascii_alphanumeric())
+                    && !key.starts_with(char::is_uppercase)
+            })
+        };
+        !(line.is_empty() || line.starts_with([' ', '\t', '-', '{', '}', '[', ']']) || is_key())
+            || line.starts_with("{\"level\"")
+    })
+}
+
+/// The syntax of a text that is whole objects and nothing else, which needs no reader of pastes.
+pub(crate) fn syntax_of_objects(text: &str) -> Option<Syntax> {
+    let has_lost_indentation = || {
+        text.lines().all(|line| clean::indent(line) < 2)
+            && text.lines().any(|line| line.trim() == "metadata:")
+    };
+    let is_refusal_by_api =
+        || text.len() < 4000 && regex!(r#""status": ?"Failure""#).is_match(text);
+    Syntax::of(text.as_bytes())
+        .filter(|_| !is_mixed(text) && !has_lost_indentation() && !is_refusal_by_api())
+}
+
+/// Whether the first lines of a text have anything of `oc` or of a log.
+pub(crate) fn starts_like_output(text: &str) -> bool {
+    let mut lines = text
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty())
+        .take(200);
+    lines.any(|line| Header::parse(line.as_bytes()).is_present() || starts_block(line))
+}
+
+/// Whether `text` starts something other than a log message.
+fn starts_block(text: &str) -> bool {
+    Command::parse(text).is_some()
+        || header::is_header(text)
+        || Block::starting_with(text).is_some()
+        || is_row(text)
+}
+
+/// Whether `text` is a row that needs no header.
+fn is_row(text: &str) -> bool {
+    rows::is_row(text)
+        || events::is_normal(text)
+        || events::parse(text, Place::default, None).is_some()
+}

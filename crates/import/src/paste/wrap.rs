@@ -1,0 +1,249 @@
+//! Joins the pieces of lines that a terminal, `fold` or a mail program broke at its right edge.
+
+use std::{collections::BTreeMap, ops::RangeInclusive};
+
+use crate::logs::Watchlist;
+use archive::limits;
+use model::{Level, text};
+use regex::regex;
+
+use super::{
+    block::is_yaml_key, clean::Line, command::Command, failure, header, outline::key_and_value,
+    rows,
+};
+
+const SCREEN_WIDTHS: RangeInclusive<u16> = 60..=400;
+
+pub(crate) fn unwrapped<'a>(lines: Vec<Line<'a>>, watchlist: &Watchlist) -> Vec<Line<'a>> {
+    let found = likely_widths(&lines)
+        .into_iter()
+        .map(|width| breaks(&lines, width));
+    let Some(breaks) = found.max_by_key(|breaks| (breaks.at_edge, breaks.seams.len())) else {
+        return lines;
+    };
+    let is_cut_anywhere = breaks.at_edge > 1 && breaks.at_edge * 2 > breaks.seams.len();
+    let is_glued = |at: usize, seam: Seam| match seam {
+        Seam::Edge | Seam::EdgeOfRow if is_cut_anywhere => Some(true),
+        Seam::Edge => Some(splits_word(&lines, at, breaks.seams.len() == 1, watchlist)),
+        Seam::Trimmed => Some(false),
+        Seam::BeforeWord if !is_cut_anywhere => Some(false),
+        Seam::BeforeWord | Seam::EdgeOfRow => None,
+    };
+    let joins: BTreeMap<usize, bool> = breaks
+        .seams
+        .iter()
+        .filter_map(|&(at, seam)| Some((at, is_glued(at, seam)?)))
+        .collect();
+    if joins.is_empty() {
+        return lines;
+    }
+    let mut joined: Vec<Line> = Vec::new();
+    for (at, line) in lines.into_iter().enumerate() {
+        match joined
+            .last_mut()
+            .filter(|start| start.text.len() < limits::LINE)
+            .zip(joins.get(&at))
+        {
+            Some((start, true)) => start.glue(&line),
+            Some((start, false)) => start.append(&line),
+            None => joined.push(line),
+        }
+    }
+    joined
+}
+
+/// No wrapped line is wider than the screen, but a paste may also hold text that was not wrapped.
+fn likely_widths(lines: &[Line]) -> Vec<u16> {
+    let mut times: BTreeMap<u16, usize> = BTreeMap::new();
+    for pair in lines
+        .windows(2)
+        .filter(|pair| is_usual(pair[0].width) && pair[0].is_log() && !pair[1].is_log())
+    {
+        *times.entry(pair[0].width).or_default() += 1;
+    }
+    let commonest = times
+        .into_iter()
+        .filter(|&(_, times)| times > 1)
+        .max_by_key(|&(_, times)| times);
+    let widest = lines.iter().map(|line| line.width).max();
+    let widest_message = lines
+        .iter()
+        .filter(|line| is_message(line))
+        .map(|line| line.width)
+        .max();
+    let mut widths: Vec<u16> = [commonest.map(|(width, _)| width), widest_message, widest]
+        .into_iter()
+        .flatten()
+        .collect();
+    widths.dedup();
+    widths.retain(|width| SCREEN_WIDTHS.contains(width));
+    widths
+}
+
+fn is_usual(width: u16) -> bool {
+    SCREEN_WIDTHS.contains(&width) && (width.is_multiple_of(4) || width.is_multiple_of(10))
+}
+
+/// Why a line may be the rest of the one above it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Seam {
+    /// That one fills the screen.
+    Edge,
+    /// The same in a table, whose rows may also just be of one length.
+    EdgeOfRow,
+    /// It is one short: trackers trim a space that fell in the last column.
+    Trimmed,
+    /// The next word would not have fitted.
+    BeforeWord,
+}
+
+#[derive(Default)]
+struct Breaks {
+    /// By the index of the later piece.
+    seams: Vec<(usize, Seam)>,
+    at_edge: usize,
+}
+
+fn breaks(lines: &[Line], width: u16) -> Breaks {
+    let (mut found, mut start) = (Breaks::default(), 0);
+    for at in 1..lines.len() {
+        match seam(&lines[start], &lines[at - 1], &lines[at], width) {
+            Some(seam) => {
+                found.at_edge += usize::from(matches!(seam, Seam::Edge | Seam::EdgeOfRow));
+                found.seams.push((at, seam));
+            }
+            None => start = at,
+        }
+    }
+    found
+}
+
+fn seam(start: &Line, above: &Line, line: &Line, width: u16) -> Option<Seam> {
+    let word = line.text.split_whitespace().next()?;
+    let seam = match usize::from(width.checked_sub(above.width)?) {
+        _ if above.is_blank() => return None,
+        _ if above.byte_width == width => Seam::Edge,
+        0 => Seam::Edge,
+        1 => Seam::Trimmed,
+        room if room <= word.len() && above.width > width / 2 => Seam::BeforeWord,
+        _ => return None,
+    };
+    if line.text.starts_with('\t') || starts_record(start, line) {
+        return None;
+    }
+    let is_more = if is_message(start) {
+        seam == Seam::Edge || !stands_alone(line)
+    } else if start.text.starts_with("  ") || key_and_value(start.content()).is_some() {
+        // In YAML, JSON and descriptions, the lines of a value are indented.
+        let text = line.content();
+        let is_key = (is_yaml_key(text.trim_start_matches("- "))
+            && (text.ends_with(':') || text.starts_with("- ")))
+            || key_and_value(text).is_some_and(|(key, _)| key.starts_with(char::is_uppercase));
+        let has_indentation = start.indent() > 0 || start.content().contains("Message:");
+        let is_next = is_key || matches!(text, "}" | "]" | "---") || super::starts_block(text);
+        seam == Seam::Edge && has_indentation && line.indent() < 2 && !is_next
+    } else if let Some(column) = second_column(start) {
+        let is_next_row =
+            second_column(line) == Some(column) || super::starts_block(line.content());
+        let is_rest_of_header =
+            header::is_header(start.content()) && header::is_header(line.content());
+        return (seam == Seam::Edge && (is_rest_of_header || !is_next_row))
+            .then_some(Seam::EdgeOfRow);
+    } else if is_trace(start) {
+        let is_whole = regex!(r" \+0x[0-9a-f]+$").is_match(&above.text) && word.len() > 4;
+        seam == Seam::Edge && !is_whole
+    } else if Command::parse(start.content()).is_some() {
+        return (seam == Seam::Edge && !super::starts_block(line.content()))
+            .then_some(Seam::EdgeOfRow);
+    } else {
+        seam == Seam::Edge && start.indent() == 0 && !super::starts_block(line.content())
+    };
+    (is_more && Command::parse(line.content()).is_none() && !super::is_row(line.content()))
+        .then_some(seam)
+}
+
+/// Whether the line ends in running text.
+fn is_message(line: &Line) -> bool {
+    let is_bare_failure = || line.indent() == 0 && failure::is_labelled(line.content());
+    line.is_log() || rows::ends_in_message(line.content()) || is_bare_failure()
+}
+
+fn is_trace(line: &Line) -> bool {
+    line.text.starts_with('\t') || line.content().starts_with('/')
+}
+
+/// A time or a level inside a message may happen to come first on a line.
+fn starts_record(start: &Line, line: &Line) -> bool {
+    let (header, text) = (line.header(), line.content());
+    let has_digit_first = |text: &str| text.starts_with(|first: char| first.is_ascii_digit());
+    if !header.is_present() {
+        false
+    } else if header.is_logfmt() && !has_digit_first(text) && header.host.is_none() {
+        text.starts_with("time=") || text.starts_with("level=")
+    } else if header.level == Level::Unknown && has_digit_first(text) {
+        header.time().is_some() && (has_digit_first(start.content()) || !start.is_log())
+    } else {
+        true
+    }
+}
+
+fn stands_alone(line: &Line) -> bool {
+    let text = line.content();
+    text.starts_with("goroutine ")
+        || text.starts_with("panic")
+        || failure::has_error_label(text)
+        || super::starts_block(text)
+}
+
+fn second_column(line: &Line) -> Option<usize> {
+    let gap = line
+        .text
+        .find("  ")
+        .filter(|&at| at > 0 && !line.text.starts_with('\t'))?;
+    Some(gap + super::clean::indent(&line.text[gap..]))
+}
+
+/// Whether a line that fills the screen was cut inside a word, where too few others show how the text was wrapped.
+fn splits_word(lines: &[Line], at: usize, is_only_break: bool, watchlist: &Watchlist) -> bool {
+    let (above, below) = (&lines[at - 1].text, &lines[at].text);
+    let end = above.rsplit(' ').next().unwrap_or_default();
+    let start = below.split(' ').next().unwrap_or_default();
+    if end.is_empty() || start.is_empty() || !above.trim_start().contains(' ') {
+        return true;
+    }
+    let is_known = |seam: &str| watchlist.knows(format!("{above}{seam}{below}").as_bytes());
+    if is_known("") != is_known(" ") {
+        return is_known("");
+    }
+    if !is_only_break {
+        return false;
+    }
+    let is_gap = |letter: char| !letter.is_alphanumeric();
+    let halves =
+        [end.rsplit(is_gap).next(), start.split(is_gap).next()].map(Option::unwrap_or_default);
+    let word = halves.concat();
+    let is_seen_whole = || lines.iter().any(|line| text::holds(&line.text, &word));
+    is_usual(lines[at - 1].width) || (!halves.contains(&"") && is_seen_whole())
+}
+
+/// Takes the first of `lines`, with those that go on with its error message. Returns how many it took.
+pub(crate) fn log_record<'a>(lines: &[Line<'a>]) -> (Line<'a>, usize) {
+    let mut record = lines[0].clone();
+    let level = record.header().level;
+    let is_bare = level == Level::Unknown && failure::is_labelled(record.content());
+    if !(level >= Level::Warning || is_bare) || record.text.contains("panic") {
+        return (record, 1);
+    }
+    let is_more = |pair: &&[Line]| {
+        let (above, line) = (&pair[0], &pair[1]);
+        let is_announced = above.content().ends_with(':') || line.indent() > lines[0].indent();
+        let is_cause_of_exit = level == Level::Fatal && failure::has_error_label(line.content());
+        !line.is_blank()
+            && !line.is_log()
+            && (is_announced || !is_bare)
+            && (is_cause_of_exit || !stands_alone(line))
+    };
+    let more = lines.windows(2).take(6).take_while(is_more).count();
+    lines[1..=more].iter().for_each(|line| record.append(line));
+    (record, 1 + more)
+}

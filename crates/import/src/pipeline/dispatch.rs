@@ -1,0 +1,249 @@
+//! Hands members out in parcels, and merges their batches in the order of the input.
+//!
+//! Parcels are cut alike for any number of helpers, and one that no helper has room for is parsed by the reader itself.
+//! So who parses what changes nothing, no core idles, and little waits in memory.
+
+use std::{
+    collections::VecDeque,
+    io::{self, BufRead, Read},
+    mem::take,
+};
+
+use crate::logs::long_log::LongLog;
+use archive::{
+    Visitor, limits,
+    peek::Peeked,
+    sniff,
+    waiting::{Pending, WaitingVisitor},
+};
+
+use super::{
+    batch::{Batch, Parser, Task},
+    crew::{Crew, Parsed},
+    importer::{Importer, Unsettled},
+    parcel::{End, Helper, Item, Parcel, Part},
+};
+
+/// A parcel goes once it has this many bytes or members. It then still lies in the processor's cache.
+const PARCEL_BYTES: usize = 1 << 20;
+const PARCEL_MEMBERS: usize = 200;
+/// No longer member is held whole.
+const LONGEST_MEMBER: usize = limits::PASTE;
+/// A helper with this many bytes before it gets no more. It lasts it while the reader parses a parcel itself.
+const BACKLOG: usize = 6 << 20;
+/// Parcels that may be parsed while an earlier one is still out.
+const MOST_UNMERGED: usize = 256;
+
+pub struct Pipeline<'p> {
+    pub importer: &'p mut Importer,
+    parser: &'p Parser,
+    crew: &'p mut dyn Crew,
+    own: Helper<'p>,
+    /// Told after each merge.
+    on_merged: &'p dyn Fn(&Importer),
+    parcel: Parcel,
+    /// For each helper, the number and size of each parcel that it has.
+    backlogs: Vec<VecDeque<(usize, usize)>>,
+    /// By their numbers from `merged` on. None for a parcel that is out.
+    unmerged: VecDeque<Option<Vec<Batch>>>,
+    merged: usize,
+    unsettled: Unsettled,
+}
+
+impl<'p> Pipeline<'p> {
+    pub fn new(
+        importer: &'p mut Importer,
+        parser: &'p Parser,
+        crew: &'p mut dyn Crew,
+        on_merged: &'p dyn Fn(&Importer),
+    ) -> Self {
+        Self {
+            backlogs: vec![VecDeque::new(); crew.begin(parser)],
+            importer,
+            parser,
+            crew,
+            own: Helper::new(parser),
+            on_merged,
+            parcel: Parcel::default(),
+            unmerged: VecDeque::new(),
+            merged: 0,
+            unsettled: Unsettled::default(),
+        }
+    }
+
+    /// Returns when the importer has all that was given.
+    pub async fn settle(&mut self) {
+        self.hand_to(None);
+        while !self.unmerged.is_empty() && self.receive(true).await {}
+        self.unsettled = Unsettled::default();
+    }
+
+    async fn member(&mut self, path: &str, content: &mut dyn BufRead) -> io::Result<()> {
+        let mut content = Peeked::new(content, sniff::HEAD);
+        let task = self.importer.task(path, content.head());
+        if self.importer.must_know(&self.unsettled, &task) {
+            self.settle().await;
+        }
+        let task = match self.importer.admit(task, &mut self.unsettled) {
+            Ok(Some(task)) => task,
+            Ok(None) => return Ok(()),
+            Err(problem) => {
+                self.unreadable(path, &problem);
+                return Ok(());
+            }
+        };
+        let start = self.parcel.bytes.len();
+        let outcome = self.fill(&mut content, LONGEST_MEMBER);
+        let length = self.parcel.bytes.len() - start;
+        if length == LONGEST_MEMBER && outcome.is_ok() {
+            return self.long_member(task, start, &mut content).await;
+        }
+        self.parcel.items.push(Item {
+            length,
+            part: Part::Member(task, End::of(&outcome)),
+        });
+        if self.parcel.bytes.len() >= PARCEL_BYTES || self.parcel.items.len() >= PARCEL_MEMBERS {
+            while self.receive(self.unmerged.len() >= MOST_UNMERGED).await {}
+            self.hand_to(self.least_busy().filter(|&helper| self.has_room(helper)));
+        }
+        outcome
+    }
+
+    /// Adds `most` bytes to the parcel, or all that there are.
+    fn fill(&mut self, content: &mut dyn BufRead, mut most: usize) -> io::Result<()> {
+        while most > 0
+            && let piece @ [_, ..] = content.fill_buf()?
+        {
+            let length = piece.len().min(most);
+            self.parcel.bytes.extend_from_slice(&piece[..length]);
+            content.consume(length);
+            most -= length;
+        }
+        Ok(())
+    }
+
+    /// Its first bytes are in the parcel, from `start` on.
+    async fn long_member(
+        &mut self,
+        task: Task,
+        start: usize,
+        rest: &mut dyn BufRead,
+    ) -> io::Result<()> {
+        if LongLog::begin(self.parser, &task, &self.parcel.bytes[start..]).is_none() {
+            let first_bytes = self.parcel.bytes.split_off(start);
+            self.hand_to(self.least_busy());
+            let (batch, outcome) = self
+                .parser
+                .parse(&task, &mut first_bytes.as_slice().chain(rest));
+            self.unmerged.push_back(Some(vec![batch]));
+            self.merge();
+            while self.receive(true).await {}
+            return outcome;
+        }
+        let helper = self.least_busy();
+        self.parcel.items.push(Item {
+            length: LONGEST_MEMBER,
+            part: Part::LogStart(task),
+        });
+        loop {
+            while self
+                .receive(helper.is_some_and(|helper| !self.has_room(helper)))
+                .await
+            {}
+            self.hand_to(helper);
+            let outcome = self.fill(rest, PARCEL_BYTES);
+            let length = self.parcel.bytes.len();
+            if length < PARCEL_BYTES {
+                self.parcel.items.push(Item {
+                    length,
+                    part: Part::LogEnd(End::of(&outcome)),
+                });
+                self.hand_to(helper);
+                return outcome;
+            }
+            self.parcel.items.push(Item {
+                length,
+                part: Part::LogMiddle,
+            });
+        }
+    }
+
+    fn backlog(&self, helper: usize) -> usize {
+        self.backlogs[helper].iter().map(|(_, size)| size).sum()
+    }
+
+    fn has_room(&self, helper: usize) -> bool {
+        self.backlog(helper) < BACKLOG
+    }
+
+    fn least_busy(&self) -> Option<usize> {
+        (0..self.backlogs.len()).min_by_key(|&helper| self.backlog(helper))
+    }
+
+    /// Without a helper, the reader parses the parcel.
+    fn hand_to(&mut self, helper: Option<usize>) {
+        let Some(helper) = helper.filter(|_| !self.parcel.items.is_empty()) else {
+            self.unmerged.push_back(Some(
+                self.own
+                    .parse(take(&mut self.parcel.items), &self.parcel.bytes),
+            ));
+            self.parcel.bytes.clear();
+            return self.merge();
+        };
+        let parcel = take(&mut self.parcel);
+        // Many small members are work too.
+        self.backlogs[helper].push_back((
+            self.merged + self.unmerged.len(),
+            parcel.bytes.len().max(PARCEL_BYTES),
+        ));
+        self.unmerged.push_back(None);
+        self.parcel.bytes = self.crew.send(helper, parcel);
+    }
+
+    /// Returns whether an answer came.
+    async fn receive(&mut self, must_wait: bool) -> bool {
+        if self.backlogs.iter().all(VecDeque::is_empty) {
+            return false;
+        }
+        let Some(Parsed { helper, batches }) = self.crew.receive(must_wait).await else {
+            return false;
+        };
+        if let Some((number, _)) = self.backlogs[helper].pop_front() {
+            self.unmerged[number - self.merged] = Some(batches);
+        }
+        self.merge();
+        true
+    }
+
+    fn merge(&mut self) {
+        while let Some(batches) = self.unmerged.front_mut().and_then(Option::take) {
+            self.unmerged.pop_front();
+            self.merged += 1;
+            batches
+                .into_iter()
+                .for_each(|batch| self.importer.merge(batch));
+            (self.on_merged)(self.importer);
+        }
+    }
+}
+
+impl WaitingVisitor for Pipeline<'_> {
+    fn wants(&mut self, path: &str, size: Option<u64>) -> bool {
+        self.importer.wants(path, size)
+    }
+
+    fn file<'s>(
+        &'s mut self,
+        path: &'s str,
+        content: &'s mut dyn BufRead,
+    ) -> Pending<'s, io::Result<()>> {
+        Box::pin(self.member(path, content))
+    }
+
+    fn unreadable(&mut self, path: &str, problem: &str) {
+        self.parcel.items.push(Item {
+            length: 0,
+            part: Part::Damage(self.importer.task(path, &[]), problem.to_owned()),
+        });
+    }
+}

@@ -1,0 +1,150 @@
+//! What is known of files that were collected together.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
+
+use crate::layout::{origin::Origin, route::Route};
+use model::{Cluster, Dump, Gap, GapKind, Kind, Layout, Object, Round, store::Store};
+use serde::{Deserialize, Serialize};
+
+/// Files that were collected together: a must-gather's image directory, an Insights archive, one loose file.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Collection {
+    /// The file or folder that the user gave.
+    pub origin: String,
+    pub root: String,
+    pub layout: Layout,
+    pub dump: Option<Dump>,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Facts {
+    pub cluster: Cluster,
+    /// How many files gave something, and their size.
+    pub files: usize,
+    pub bytes: u64,
+    pub gaps: Vec<Gap>,
+    /// Files that hold no cluster data. Worth a word only if the user picked them, or if there is nothing else.
+    pub strays: Vec<Gap>,
+    /// The namespaces whose facts found no room.
+    pub set_aside: BTreeSet<String>,
+    /// Why it may be of another cluster than the one that it joined.
+    pub misfit: Option<Gap>,
+    /// The collection that has held its objects since they were first assembled.
+    pub holder: Option<Collection>,
+}
+
+impl Collection {
+    pub fn of(origin: &str, path: &str, route: &Route) -> Self {
+        let root = if route.layout == Layout::Loose {
+            path
+        } else {
+            route.root
+        };
+        Self {
+            origin: origin.to_owned(),
+            root: root.to_owned(),
+            layout: route.layout,
+            dump: route.dump,
+        }
+    }
+}
+
+impl Facts {
+    pub(crate) fn count_file(&mut self, layout: Layout, bytes: u64) {
+        self.files += 1;
+        self.bytes += bytes;
+        self.cluster.layouts.insert(layout);
+    }
+
+    /// Adds those of the next file.
+    pub fn add(&mut self, next: Self) {
+        let Self {
+            mut cluster,
+            files,
+            bytes,
+            gaps,
+            strays,
+            set_aside,
+            ..
+        } = next;
+        self.set_aside.extend(set_aside);
+        (self.files, self.bytes) = (self.files + files, self.bytes + bytes);
+        self.gaps.extend(gaps);
+        self.strays.extend(strays);
+        self.cluster.id = cluster.id.take().or(self.cluster.id.take());
+        self.cluster.install_config = cluster
+            .install_config
+            .take()
+            .or(self.cluster.install_config.take());
+        self.cluster.merge(cluster, 0);
+    }
+
+    /// The same for a file that is one key of a ConfigMap, as Insights keeps them.
+    pub(crate) fn add_key(&mut self, mut next: Self) {
+        for one in std::mem::take(&mut next.cluster.config_maps).iter() {
+            match self.cluster.config_maps.get_mut(&one.key()) {
+                Some(known) => known.data.extend(one.data.clone()),
+                None => next.cluster.config_maps.insert(one.clone()),
+            }
+        }
+        self.add(next);
+    }
+}
+
+pub fn unreadable(path: &str, problem: &str) -> Gap {
+    Gap {
+        kind: GapKind::Unreadable,
+        text: format!("{path} {problem}."),
+    }
+}
+
+/// All that has been read.
+#[derive(Clone, Default)]
+pub struct Collected {
+    pub collections: BTreeMap<Collection, Facts>,
+    /// Apart from the facts, since queries want files that tell nothing about which cluster they are of.
+    pub stores: BTreeMap<Collection, Arc<Store>>,
+    pub has_too_many_files: bool,
+    /// By their unique names.
+    pub origins: BTreeMap<String, Origin>,
+}
+
+impl Collected {
+    /// A small copy of a read that is under way. No rule may conclude from the lack of a Node or a Machine.
+    pub fn central_part(&self) -> Self {
+        let of_collection = |(collection, facts): (&Collection, &Facts)| {
+            let mut cluster = facts.cluster.central_part();
+            [Kind::Node, Kind::Machine]
+                .into_iter()
+                .for_each(|kind| cluster.note_loss(kind));
+            (
+                collection.clone(),
+                Facts {
+                    cluster,
+                    files: facts.files,
+                    holder: facts.holder.clone(),
+                    ..Facts::default()
+                },
+            )
+        };
+        Self {
+            collections: self.collections.iter().map(of_collection).collect(),
+            stores: self
+                .stores
+                .iter()
+                .map(|(collection, store)| (collection.clone(), store.central_part().into()))
+                .collect(),
+            origins: self.origins.clone(),
+            ..*self
+        }
+    }
+
+    pub(crate) fn round_of(&self, collection: &Collection) -> Round {
+        self.origins
+            .get(&collection.origin)
+            .map_or(0, |origin| origin.round)
+    }
+}

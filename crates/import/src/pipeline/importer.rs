@@ -1,0 +1,322 @@
+//! Decides what to do with each member, and merges what comes of it.
+
+use std::{
+    io::{self, BufRead},
+    sync::Arc,
+};
+
+use crate::{
+    encoding,
+    layout::{
+        assemble::{self, Gather},
+        dumps::cluster_info,
+        origin::Origin,
+        route::{Content, route},
+    },
+    logs::Watchlist,
+    objects::index::{self, ToolReport},
+};
+use archive::{Visitor, limits, peek::Peeked, sniff};
+use model::{
+    Layout, Round,
+    store::{CACHE_BUDGET, Intake},
+};
+
+use super::{
+    batch::{Batch, Parser, Task},
+    budget::Budget,
+    facts::{Collected, Collection, unreadable},
+};
+
+/// The members that were admitted, and may not be merged yet.
+#[derive(Default)]
+pub struct Unsettled {
+    members: usize,
+    /// Whether one of them may show that other files are a tool's own, and no pasted text.
+    may_hide: bool,
+}
+
+/// Takes the members of any number of inputs, in any order.
+pub struct Importer {
+    parser: Parser,
+    cached_bytes: usize,
+    pub budget: Budget,
+    origin: String,
+    picked: String,
+    collected: Collected,
+    open: Option<Collection>,
+    round: Round,
+}
+
+impl Importer {
+    pub fn new(watchlist: Watchlist, intake: Intake) -> Self {
+        Self {
+            parser: Parser {
+                watchlist: watchlist.into(),
+                intake: intake.into(),
+            },
+            cached_bytes: 0,
+            budget: Budget::default(),
+            origin: String::new(),
+            picked: String::new(),
+            collected: Collected::default(),
+            open: None,
+            round: 0,
+        }
+    }
+
+    /// Whether the store is to take every object from now on, for queries.
+    pub fn index_all(&mut self, takes_all: bool) {
+        Arc::make_mut(&mut self.parser.intake).takes_all = takes_all;
+    }
+
+    /// What is read from now on is newer than all before it.
+    pub fn next_round(&mut self) {
+        self.round += 1;
+    }
+
+    /// The next members come from the file or folder `name`. `origin` tells it from others of that name.
+    pub fn start(&mut self, origin: &str, name: &str) {
+        origin.clone_into(&mut self.origin);
+        name.clone_into(&mut self.picked);
+        let new = || Origin {
+            round: self.round,
+            added_to: self.open.clone(),
+            damage: Vec::new(),
+        };
+        self.collected
+            .origins
+            .entry(origin.to_owned())
+            .or_insert_with(new);
+    }
+
+    /// The layouts in which `origin` gave any facts.
+    pub fn layouts_of(&self, origin: &str) -> impl Iterator<Item = Layout> {
+        let first = Collection {
+            origin: origin.to_owned(),
+            root: String::new(),
+            layout: Layout::MustGather,
+            dump: None,
+        };
+        let own = self
+            .collected
+            .collections
+            .range(first..)
+            .take_while(move |(one, _)| one.origin == origin);
+        own.filter(|(_, facts)| facts.files > 0)
+            .map(|(one, _)| one.layout)
+    }
+
+    /// As [`Visitor::unreadable`], for a member of any origin.
+    pub fn charge(&mut self, origin: &str, path: &str, problem: &str) {
+        let damage = &mut self
+            .collected
+            .origins
+            .entry(origin.to_owned())
+            .or_default()
+            .damage;
+        damage.push((path.to_owned(), unreadable(path, problem)));
+    }
+
+    /// Later files that name no cluster will join this one.
+    pub fn open(&mut self, gather: &Gather) {
+        self.open.clone_from(&gather.founder);
+    }
+
+    pub fn clear(&mut self) {
+        self.collected = Collected::default();
+        (self.cached_bytes, self.budget) = Default::default();
+        self.open = None;
+    }
+
+    /// A copy of the clusters read so far, the newest first.
+    pub fn gathers(&self) -> Vec<Gather> {
+        assemble::take(&mut self.collected.clone())
+    }
+
+    /// What is known so far of the platform of the cluster that is being read.
+    pub fn glimpse(&self) -> Option<Gather> {
+        let is_being_read = |gather: &Gather| {
+            gather
+                .opened
+                .iter()
+                .any(|opened| opened.origin == self.origin)
+        };
+        assemble::take(&mut self.collected.central_part())
+            .into_iter()
+            .find(is_being_read)
+    }
+
+    /// Lends the clusters to `work` without copying them. What they merge stays merged.
+    pub fn with_gathers<T>(&mut self, work: impl FnOnce(&mut Self, &[Gather]) -> T) -> T {
+        let gathers = assemble::take(&mut self.collected);
+        let result = work(self, &gathers);
+        assemble::give_back(&mut self.collected, gathers);
+        result
+    }
+
+    /// Why there are no gathers.
+    pub fn problems(&self) -> Vec<String> {
+        let of_files = self
+            .collected
+            .collections
+            .values()
+            .flat_map(|facts| facts.gaps.iter().chain(&facts.strays));
+        let of_containers = self
+            .collected
+            .origins
+            .values()
+            .flat_map(|origin| &origin.damage)
+            .map(|(_, gap)| gap);
+        of_containers
+            .chain(of_files)
+            .map(|gap| gap.text.clone())
+            .collect()
+    }
+
+    pub fn parser(&self) -> Parser {
+        self.parser.clone()
+    }
+
+    fn is_hidden(&self, path: &str) -> bool {
+        let all = &self.collected.collections;
+        all.keys()
+            .any(|known| assemble::hides(known, all, &self.origin, path))
+    }
+
+    /// `head` is the start of its content.
+    pub fn task(&self, path: &str, mut head: &[u8]) -> Task {
+        let root = (route(path).content == Content::Unknown).then(|| {
+            let head = encoding::as_utf8(&mut head, |text| {
+                model::text::lossy(text.head()).into_owned()
+            });
+            cluster_info::root(path, &head).map(str::len)
+        });
+        Task {
+            origin: self.origin.clone(),
+            path: path.into(),
+            is_picked: path == self.picked,
+            cluster_info_root: root.flatten(),
+            is_typed: true,
+            cache_room: CACHE_BUDGET.saturating_sub(self.cached_bytes),
+        }
+    }
+
+    /// Whether these could change what [`Self::admit`] says.
+    pub(crate) fn must_know(&self, unsettled: &Unsettled, task: &Task) -> bool {
+        let route = task.route();
+        let may_be_too_many =
+            self.collected.collections.len() + unsettled.members >= limits::LOOSE_FILES;
+        (route.layout == Layout::Loose && may_be_too_many)
+            || (route.content == Content::Unknown
+                && unsettled.may_hide
+                && !self.is_hidden(&task.path))
+    }
+
+    /// None if nothing is to be taken from it. The error completes a sentence that starts with its path.
+    pub fn admit(&mut self, task: Task, unsettled: &mut Unsettled) -> Result<Option<Task>, String> {
+        let (route, intake) = (task.route(), &self.parser.intake);
+        if route.layout == Layout::Loose && self.collected.collections.len() >= limits::LOOSE_FILES
+        {
+            let is_first = !std::mem::replace(&mut self.collected.has_too_many_files, true);
+            let problem = format!(
+                "and later files are not read: over {} belong to no gather",
+                limits::LOOSE_FILES
+            );
+            return if is_first { Err(problem) } else { Ok(None) };
+        }
+        let is_typed = route.content != Content::Skip
+            && !(route.content == Content::Unknown && self.is_hidden(&task.path));
+        if !is_typed
+            && !index::is_worth_indexing(&task.path, &route, intake)
+            && ToolReport::at(&task.path, intake).is_none()
+        {
+            return Ok(None);
+        }
+        unsettled.members += 1;
+        unsettled.may_hide |=
+            route.dump.is_some() || !matches!(route.layout, Layout::Loose | Layout::CiArtifacts);
+        Ok(Some(Task { is_typed, ..task }))
+    }
+
+    pub fn merge(&mut self, batch: Batch) {
+        let Batch {
+            task,
+            mut facts,
+            mut store,
+            cached_bytes,
+            problem,
+        } = batch;
+        if let Some(facts) = &mut facts {
+            self.budget
+                .fit(facts, &mut store, self.parser.intake.takes_all);
+        }
+        let route = task.route();
+        let collection = Collection::of(&task.origin, &task.path, &route);
+        let is_damaged =
+            problem.is_some() || facts.as_ref().is_some_and(|facts| !facts.gaps.is_empty());
+        self.cached_bytes += cached_bytes;
+        Arc::make_mut(self.collected.stores.entry(collection.clone()).or_default()).merge(store, 0);
+        if let Some(facts) = facts {
+            let all = self
+                .collected
+                .collections
+                .entry(collection.clone())
+                .or_default();
+            if matches!(route.content, Content::ConfigMapKey { .. }) {
+                all.add_key(facts)
+            } else {
+                all.add(facts)
+            }
+        }
+        // An object that is absent may have been in a damaged file.
+        if is_damaged
+            && let Content::Objects { kind, .. } = route.content
+            && let Some(facts) = self.collected.collections.get_mut(&collection)
+        {
+            facts.cluster.note_loss(kind);
+        }
+        if let Some(problem) = problem {
+            self.charge(&task.origin, &task.path, &problem);
+        }
+    }
+}
+
+impl Visitor for Importer {
+    fn wants(&mut self, path: &str, _size: Option<u64>) -> bool {
+        let route = route(path);
+        match route.content {
+            // Insights archives inside a gather are older than its objects. Only their history is of use.
+            Content::Skip if assemble::is_inner_insights(path) => false,
+            _ if assemble::is_inner_insights(path) => {
+                path.contains("/clusteroperator/") || path.ends_with(".gz")
+            }
+            Content::Skip => {
+                index::is_worth_indexing(path, &route, &self.parser.intake)
+                    || ToolReport::at(path, &self.parser.intake).is_some()
+            }
+            _ => true,
+        }
+    }
+
+    fn file(&mut self, path: &str, content: &mut dyn BufRead) -> io::Result<()> {
+        let mut content = Peeked::new(content, sniff::HEAD);
+        match self.admit(self.task(path, content.head()), &mut Unsettled::default()) {
+            Ok(Some(task)) => {
+                let (batch, outcome) = self.parser.parse(&task, &mut content);
+                self.merge(batch);
+                return outcome;
+            }
+            Ok(None) => {}
+            Err(problem) => self.unreadable(path, &problem),
+        }
+        Ok(())
+    }
+
+    fn unreadable(&mut self, path: &str, problem: &str) {
+        self.merge(Batch {
+            problem: Some(problem.to_owned()),
+            ..Batch::of(&self.task(path, &[]))
+        });
+    }
+}

@@ -1,0 +1,87 @@
+//! What is drawn from objects of which few matter, or which are too bulky to keep.
+
+use crate::{ObjectRef, Place, Release, SourcedText, text::time::Time};
+use serde::{Deserialize, Serialize};
+
+/// An entry of `managedFields` that a person's tool wrote.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Edit {
+    pub object: ObjectRef,
+    pub time: Time,
+    pub manager: String,
+    pub is_creation: bool,
+    /// The first few that the manager owns, such as `spec.replicas`.
+    pub fields: Vec<String>,
+    pub place: Place,
+}
+
+/// The first certificate of a Secret, or one of a bundle that the user supplied.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Certificate {
+    pub holder: ObjectRef,
+    pub subject: String,
+    /// Its own, and then those of the chain that it comes with.
+    pub issuers: Vec<String>,
+    pub names: Vec<String>,
+    pub from: Time,
+    pub until: Time,
+    /// Of its holder's name.
+    pub place: Place,
+}
+
+/// An APIRequestCount.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct ApiUse {
+    /// Such as `ingresses.v1beta1.extensions`.
+    pub api: String,
+    /// The Kubernetes release that no longer serves it.
+    pub removed_in: Option<String>,
+    pub in_a_day: u64,
+    pub this_hour: u64,
+    /// The busiest first.
+    pub users: Vec<ApiUser>,
+    pub place: Place,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct ApiUser {
+    pub name: String,
+    pub agent: String,
+    pub in_a_day: u64,
+    pub this_hour: u64,
+    pub place: Place,
+}
+
+/// Something wrong that any object may show.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Ailment {
+    pub object: ObjectRef,
+    pub owner: Option<String>,
+    pub affliction: Affliction,
+    pub since: Option<Time>,
+    /// A condition's reason and message, or the finalizers.
+    pub said: SourcedText,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Affliction {
+    /// Its type and status, as in `Ready=False`, or the phase.
+    BadCondition(String),
+    /// It was deleted, and waits for its finalizers.
+    Held,
+}
+
+/// The labels that some of a namespace's running or waiting pods have.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct PodShape {
+    pub namespace: String,
+    pub labels: Vec<String>,
+}
+
+/// The newest OpenShift release that an add-on operator allows.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct VersionCap {
+    pub operator: ObjectRef,
+    pub release: Release,
+    pub place: Place,
+}

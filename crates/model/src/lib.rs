@@ -1,0 +1,44 @@
+//! The cluster as gathered. Every fact keeps its place in the input, and what is not known stays unknown.
+
+mod ci_run;
+mod cluster;
+mod config;
+mod csr;
+pub mod digest;
+pub mod document;
+pub mod install;
+mod kind;
+mod log;
+pub mod log_header;
+mod machine;
+mod node;
+mod object;
+mod objects;
+mod operator;
+pub mod own_path;
+mod place;
+mod pod;
+mod reference;
+pub mod store;
+pub mod text;
+
+pub use ci_run::CiRun;
+pub use cluster::Dump;
+pub use cluster::{Cluster, Gap, GapKind, Layout};
+pub use config::{
+    Bundle, ConfigMap, Infrastructure, Install, InstallConfig, Lease, Platform, Release,
+};
+pub use csr::{BOOTSTRAPPER, Csr, CsrKind, CsrRequest, CsrState};
+pub use kind::Kind;
+pub use log::{Crash, LONGEST_EXCERPT, Level, Log, LogLine, LogSource, Run, Stamp};
+pub use machine::CLUSTER_API;
+pub use machine::{Address, Machine, MachineSet, Phase};
+pub use node::{ConfigState, Node, Pool};
+pub use object::{Condition, Conditions, Event, Fidelity, Meta, Object, Resource, Status, When};
+pub use object::{CopyRank, Round};
+pub use objects::Objects;
+pub use operator::{ClusterVersion, Operator, Transition, TransitionSource, Update};
+pub use place::{Place, SourcedText};
+pub use pod::is_central;
+pub use pod::{Container, Exit, Pod, Waiting, is_platform_namespace};
+pub use reference::{KindRef, Name, ObjectRef};

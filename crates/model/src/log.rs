@@ -1,0 +1,184 @@
+//! What is kept of a log: its errors, folded, and how it crashed.
+
+use std::sync::Arc;
+
+use crate::text::time::{DAY, Time};
+use serde::{Deserialize, Serialize};
+
+use super::{Kind, ObjectRef, Place, SourcedText, install::Stage};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Level {
+    Info,
+    /// The line has no header that says.
+    #[default]
+    Unknown,
+    Warning,
+    Error,
+    Fatal,
+}
+
+/// A log line's time. klog and the journal write no year.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Stamp {
+    /// As if in [`Stamp::LEAP_YEAR`].
+    NoYear(Time),
+    Exact(Time),
+}
+
+impl Stamp {
+    pub const LEAP_YEAR: i16 = 2000;
+
+    pub fn exact(self) -> Option<Time> {
+        match self {
+            Self::Exact(time) => Some(time),
+            Self::NoYear(_) => None,
+        }
+    }
+
+    /// In the year that puts it closest before `now`. Collection takes a while, so a day after counts too.
+    pub fn resolve(self, now: Option<Time>) -> Option<Time> {
+        let Self::NoYear(time) = self else {
+            return self.exact();
+        };
+        let (date, now) = (time.civil(), now?.plus(DAY));
+        let in_year =
+            |year: i16| Time::from_civil(year, date.month(), date.day(), time.0.rem_euclid(DAY));
+        (0..=4)
+            .filter_map(|back| in_year(now.civil().year() - back))
+            .find(|time| *time <= now)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Run {
+    Rotated,
+    Previous,
+    #[default]
+    Current,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct LogSource {
+    pub namespace: Option<String>,
+    pub pod: Option<String>,
+    /// A container, a systemd unit or `installer`.
+    pub container: Option<String>,
+    pub node: Option<String>,
+    pub run: Run,
+    /// Chosen by a person, not collected with everything else.
+    pub pasted: bool,
+}
+
+impl LogSource {
+    pub const INSTALLER: &str = "installer";
+    pub const PASSED: &str = "earlier lines";
+
+    pub fn is(&self, container: &str) -> bool {
+        self.container.as_deref() == Some(container)
+    }
+
+    pub fn pod_id(&self) -> Option<ObjectRef> {
+        Some(ObjectRef::new(
+            Kind::Pod,
+            self.namespace.as_deref().unwrap_or_default(),
+            self.pod.as_ref()?,
+        ))
+    }
+
+    /// The installer's own output, or a journal of the bootstrap host.
+    pub fn is_installer(&self) -> bool {
+        self.pod.is_none()
+            && [Self::INSTALLER, "bootkube", "release-image"]
+                .iter()
+                .any(|name| self.is(name))
+    }
+}
+
+/// The last of a run of like lines.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct LogLine {
+    /// Without the header.
+    pub said: SourcedText,
+    pub level: Level,
+    pub time: Option<Stamp>,
+    /// The host that a journal line came from.
+    pub host: Option<String>,
+    pub count: u32,
+}
+
+/// A Go panic, or a fatal exit.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Crash {
+    pub is_panic: bool,
+    pub message: SourcedText,
+    /// The first function in the trace that is the component's own, without its import path.
+    pub frame: Option<SourcedText>,
+    /// That function's file and line, such as `sync.go:330`.
+    pub location: Option<String>,
+    /// The repository that the function belongs to, such as `machine-config-operator`.
+    pub component: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Log {
+    #[serde(with = "super::own_path")]
+    pub path: Arc<str>,
+    pub source: LogSource,
+    /// In the order of their last occurrence.
+    pub lines: Vec<LogLine>,
+    pub crash: Option<Crash>,
+    pub last_line: Option<SourcedText>,
+    pub last_time: Option<Stamp>,
+    /// Whether it had more lines about hosts, or more transitions, than are kept.
+    pub is_capped: bool,
+}
+
+impl Log {
+    pub fn errors(&self) -> impl DoubleEndedIterator<Item = &LogLine> {
+        self.lines
+            .iter()
+            .filter(|line| line.level >= Level::Warning)
+    }
+
+    /// What a log that was given alone said earlier, and no longer says at its end.
+    pub fn has_passed(&self) -> bool {
+        self.source.run == Run::Rotated
+            && self.source.container.as_deref() == Some(LogSource::PASSED)
+    }
+
+    /// The furthest stage of an install that it tells of.
+    pub fn stage(&self) -> Option<(Stage, &LogLine)> {
+        let milestones = self
+            .lines
+            .iter()
+            .filter_map(|line| Some((Stage::begun_by(&line.said.text)?, line)));
+        milestones.max_by_key(|(stage, _)| *stage)
+    }
+
+    /// Orders logs the same way however they arrived.
+    pub fn order(&self) -> (&LogSource, Option<&Place>) {
+        (
+            &self.source,
+            self.last_line.as_ref().map(|line| &line.place),
+        )
+    }
+}
+
+/// Up to this many lines, someone has picked them out for what they show.
+pub const LONGEST_EXCERPT: u32 = 40;
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_december_line_in_a_january_gather_is_from_last_year() {
+        let line = Stamp::NoYear(Time::from_civil(Stamp::LEAP_YEAR, 12, 31, 60).unwrap());
+        assert_eq!(
+            line.resolve(Time::parse("2025-01-01T08:00:00Z")),
+            Time::parse("2024-12-31T00:01:00Z")
+        );
+        assert_eq!(line.resolve(None), None);
+    }
+}

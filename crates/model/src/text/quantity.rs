@@ -1,0 +1,52 @@
+//! Kubernetes' quantities, such as `500m` and `1.5Gi`.
+
+pub fn parse(text: &str) -> Option<f64> {
+    const DECIMAL: [(&str, i32); 9] = [
+        ("n", -3),
+        ("u", -2),
+        ("m", -1),
+        ("k", 1),
+        ("M", 2),
+        ("G", 3),
+        ("T", 4),
+        ("P", 5),
+        ("E", 6),
+    ];
+    const BINARY: [(&str, i32); 6] = [
+        ("Ki", 1),
+        ("Mi", 2),
+        ("Gi", 3),
+        ("Ti", 4),
+        ("Pi", 5),
+        ("Ei", 6),
+    ];
+    let scaled = |units: &[(&str, i32)], base: f64| {
+        units.iter().find_map(|(unit, power)| {
+            Some(text.strip_suffix(unit)?.parse::<f64>().ok()? * base.powi(*power))
+        })
+    };
+    let amount = scaled(&BINARY, 1024.0)
+        .or_else(|| scaled(&DECIMAL, 1000.0))
+        .or_else(|| text.parse().ok());
+    amount.filter(|amount| amount.is_finite())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn reads_each_kind_of_suffix() {
+        let amounts = ["500m", "2", "1.5Gi", "129M", "1e3", "lots", "inf"].map(super::parse);
+        assert_eq!(
+            amounts,
+            [
+                Some(0.5),
+                Some(2.0),
+                Some(1_610_612_736.0),
+                Some(129e6),
+                Some(1000.0),
+                None,
+                None
+            ]
+        );
+    }
+}

@@ -1,0 +1,223 @@
+//! What is shown, as the keys and values of a URL's fragment: `#view=hosts&host=a`. A browser never sends a fragment.
+
+use std::collections::BTreeMap;
+
+use crate::text::time::{DAY, HOUR, Time};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use serde::{Deserialize, Serialize};
+
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'-')
+    .remove(b'_')
+    .remove(b'.')
+    .remove(b'/')
+    .remove(b':');
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "String", into = "String")]
+pub struct Route(BTreeMap<String, String>);
+
+impl Route {
+    /// The key of a shared summary.
+    pub const SHARE: &str = "share";
+
+    pub fn view(name: &str) -> Self {
+        Self::default().with("view", name)
+    }
+
+    /// Line 0 is no line.
+    pub fn file(path: &str, line: u32) -> Self {
+        Self::view("file").with("path", path).with(
+            "line",
+            if line > 0 {
+                line.to_string()
+            } else {
+                String::new()
+            },
+        )
+    }
+
+    pub fn object(kind: &str, namespace: &str, name: &str) -> Self {
+        Self::view("object")
+            .with("kind", kind)
+            .with("namespace", namespace)
+            .with("name", name)
+    }
+
+    /// The route in a whole address, if it carries a shared summary. Mail may have wrapped and quoted it, and a
+    /// sentence may have left its marks on it. Text that holds more than a label and the address is no link.
+    pub fn of_link(address: &str) -> Option<Self> {
+        const LONGEST_LABEL: usize = 100;
+        const SHORTEST_WRAP: usize = 30;
+        let start = address.find("#share=").or(address.find('#'))?;
+        let (before, fragment) = (&address[..start], &address[start + 1..]);
+        let is_word = |word: &&str| word.contains(|c| c != '>');
+        let mut pieces: Vec<&str> = fragment.split_whitespace().filter(is_word).collect();
+        let trailer = pieces.get(1..).unwrap_or_default();
+        let is_prose = trailer.len() > 1 && trailer.iter().all(|word| word.len() < SHORTEST_WRAP);
+        if is_prose
+            && trailer.concat().len() <= LONGEST_LABEL
+            && fragment.trim().lines().count() <= 2
+        {
+            pieces.truncate(1);
+        }
+        let label = before
+            .split_whitespace()
+            .rev()
+            .skip(1)
+            .filter(|word| word.len() < SHORTEST_WRAP);
+        let is_label = before.trim().lines().count() <= 3
+            && label.map(str::len).sum::<usize>() <= LONGEST_LABEL;
+        let is_wrapped = pieces
+            .iter()
+            .skip(1)
+            .rev()
+            .skip(1)
+            .all(|piece| piece.len() >= SHORTEST_WRAP);
+        let joined = (is_label && is_wrapped)
+            .then(|| pieces.iter().map(|piece| piece.trim_start_matches('>')))?;
+        let mended = Self::from(joined.collect::<String>()).mended();
+        let version = mended.get(Self::SHARE).split('.').next()?;
+        version.parse::<u32>().is_ok().then_some(mended)
+    }
+
+    /// Without the blanks that a browser has escaped, and the marks after the link's end.
+    fn mended(self) -> Self {
+        let unbroken = |text: &str| text.split_whitespace().collect::<String>();
+        let is_mark = |c: char| !c.is_ascii_alphanumeric() && c != '-' && c != '_';
+        let mend = |(key, value): (String, String)| match unbroken(&key) {
+            key if key == Self::SHARE || key == "finding" => {
+                (key, unbroken(&value).trim_end_matches(is_mark).to_owned())
+            }
+            key => (key, value),
+        };
+        Self(self.0.into_iter().map(mend).collect())
+    }
+
+    pub fn get(&self, key: &str) -> &str {
+        self.0.get(key).map_or("", String::as_str)
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.0.contains_key(key)
+    }
+
+    /// Reads RFC 3339, or a date and a clock in UTC, with or without seconds.
+    pub fn time(&self, key: &str) -> Option<Time> {
+        let text = self.get(key).trim();
+        Time::parse(text)
+            .or_else(|| Time::parse(&format!("{text}Z")))
+            .or_else(|| Time::parse(&format!("{text} 00:00")))
+    }
+
+    /// The same, or without its year or date: then the last such time before `now`, or just after it.
+    pub fn time_near(&self, key: &str, now: Option<Time>) -> Option<Time> {
+        self.time(key).or_else(|| {
+            self.completions(key, now)
+                .filter(|time| Some(time.plus(-HOUR)) <= now)
+                .max()
+        })
+    }
+
+    /// `from` and `to`. A `to` without its year or date is the first such time after `from`, or the nearest to `now`.
+    pub fn range_near(&self, now: Option<Time>) -> (Option<Time>, Option<Time>) {
+        let from = self.time_near("from", now);
+        let to = self.time("to").or_else(|| match from {
+            Some(start) => self
+                .completions("to", from)
+                .filter(|time| *time >= start)
+                .min(),
+            None => self
+                .completions("to", now)
+                .min_by_key(|time| now.map(|now| time.since(now).abs())),
+        });
+        (from, to)
+    }
+
+    /// The part of `whole` that the range leaves. It may be empty, and then ends before it starts.
+    pub fn narrowed(&self, (first, last): (Time, Time), now: Option<Time>) -> (Time, Time) {
+        let (from, to) = self.range_near(now);
+        (
+            from.map_or(first, |from| from.max(first)),
+            to.map_or(last, |to| to.min(last)),
+        )
+    }
+
+    /// Whether anything of `span` lies in the range.
+    pub fn overlaps(&self, span: (Time, Time), now: Option<Time>) -> bool {
+        let (from, to) = self.narrowed(span, now);
+        from <= to
+    }
+
+    /// What a time without its year or date may mean, in the days and years next to `around`.
+    fn completions(&self, key: &str, around: Option<Time>) -> impl Iterator<Item = Time> {
+        const YEAR: usize = "2025-".len();
+        const DATE: usize = "2025-03-10 ".len();
+        let text = self.get(key).trim();
+        let steps = [
+            (DATE, -DAY),
+            (DATE, 0),
+            (DATE, DAY),
+            (YEAR, -365 * DAY),
+            (YEAR, 0),
+            (YEAR, 365 * DAY),
+        ];
+        steps.into_iter().filter_map(move |(borrowed, step)| {
+            Time::parse(&format!(
+                "{}{text}",
+                around?.plus(step).tabular().get(..borrowed)?
+            ))
+        })
+    }
+
+    /// An empty value removes the key.
+    pub fn with(&self, key: &str, value: impl ToString) -> Self {
+        let mut route = self.clone();
+        route.0.insert(key.to_owned(), value.to_string());
+        route.0.retain(|_, value| !value.is_empty());
+        route
+    }
+
+    /// With every value changed, but for the view's name.
+    pub fn map_values(&self, mut change: impl FnMut(&str) -> String) -> Self {
+        let changed = |(key, value): (&String, &String)| {
+            (
+                key.clone(),
+                if key == "view" {
+                    value.clone()
+                } else {
+                    change(value)
+                },
+            )
+        };
+        Self(self.0.iter().map(changed).collect())
+    }
+
+    pub fn href(&self) -> String {
+        let pairs: Vec<String> = self
+            .0
+            .iter()
+            .rev()
+            .map(|(key, value)| format!("{key}={}", utf8_percent_encode(value, ESCAPED)))
+            .collect();
+        format!("#{}", pairs.join("&"))
+    }
+}
+
+impl From<String> for Route {
+    fn from(fragment: String) -> Self {
+        let pairs = fragment
+            .trim_start_matches('#')
+            .split('&')
+            .filter_map(|pair| pair.split_once('='));
+        pairs.take(50).fold(Self::default(), |route, (key, value)| {
+            route.with(key, percent_decode_str(value).decode_utf8_lossy())
+        })
+    }
+}
+
+impl From<Route> for String {
+    fn from(route: Route) -> Self {
+        route.href()
+    }
+}

@@ -1,0 +1,100 @@
+//! A root cause with all that follows from it, as a tree.
+
+use std::collections::BTreeSet;
+
+use super::Report;
+use crate::{Area, Finding};
+
+pub struct Link<'a> {
+    pub finding: &'a Finding,
+    pub victims: Vec<Link<'a>>,
+}
+
+/// Deeper than any real chain. A link from a stranger may claim more.
+const DEEPEST: usize = 24;
+
+/// One tree for each root cause. A victim of two causes stands in both trees, once in each.
+pub fn chains(findings: &[Finding]) -> Vec<Link<'_>> {
+    findings
+        .iter()
+        .filter(|finding| finding.is_root_cause())
+        .map(|root| grow(findings, root, &mut BTreeSet::from([&*root.id]), 0))
+        .collect()
+}
+
+fn grow<'a>(
+    findings: &'a [Finding],
+    finding: &'a Finding,
+    seen: &mut BTreeSet<&'a str>,
+    depth: usize,
+) -> Link<'a> {
+    let direct: Vec<&Finding> = findings
+        .iter()
+        .filter(|one| {
+            depth < DEEPEST && one.caused_by.contains(&finding.id) && seen.insert(&one.id)
+        })
+        .collect();
+    Link {
+        finding,
+        victims: direct
+            .into_iter()
+            .map(|victim| grow(findings, victim, seen, depth + 1))
+            .collect(),
+    }
+}
+
+impl<'a> Link<'a> {
+    /// The victims that need something done even after the cause is fixed, without what was said before.
+    ///
+    /// Advice on a symptom only asks why, which is now known.
+    pub fn later_advice(&self) -> Vec<Finding> {
+        let mut said: BTreeSet<&String> = self
+            .finding
+            .cautions
+            .iter()
+            .chain(&self.finding.next_steps)
+            .collect();
+        let mut unsaid = |texts: &'a [String]| {
+            texts
+                .iter()
+                .filter(|text| said.insert(text))
+                .cloned()
+                .collect()
+        };
+        let followers = self
+            .followers()
+            .into_iter()
+            .filter(|one| one.advice_outlasts_cause);
+        let trimmed = followers.map(|one| Finding {
+            cautions: unsaid(&one.cautions),
+            next_steps: unsaid(&one.next_steps),
+            ..one.clone()
+        });
+        trimmed.filter(|one| !one.next_steps.is_empty()).collect()
+    }
+
+    /// Every finding below this one, each before its own victims.
+    pub fn followers(&self) -> Vec<&'a Finding> {
+        self.victims
+            .iter()
+            .flat_map(|victim| std::iter::once(victim.finding).chain(victim.followers()))
+            .collect()
+    }
+}
+
+/// The chains to show in full, and those to name in a line: where many applications fail, all of theirs but the first.
+pub fn in_full_and_in_brief(report: &Report) -> (Vec<Link<'_>>, Vec<Link<'_>>) {
+    const FEW: usize = 6;
+    let all = chains(&report.findings);
+    let is_of_application = |chain: &Link| chain.finding.areas.contains(&Area::Workloads);
+    let mut left = if all.iter().filter(|chain| is_of_application(chain)).count() > FEW {
+        1
+    } else {
+        FEW
+    };
+    all.into_iter().partition(|chain| {
+        let is_in_full = !is_of_application(chain) || left > 0;
+        left = left.saturating_sub(usize::from(is_of_application(chain)));
+        is_in_full
+    })
+}

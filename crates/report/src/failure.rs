@@ -1,0 +1,22 @@
+//! What is given in place of a report.
+
+use serde::{Deserialize, Serialize};
+
+/// Why there is no report.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Failure {
+    pub problems: Vec<String>,
+    pub advice: String,
+}
+
+impl Failure {
+    pub const WHAT_WORKS: &str = "mustsee reads a must-gather, CI artifacts, an Insights archive or an installer's log bundle, packed or \
+        unpacked, as well as `oc get -o json` or `-o yaml` files and pasted terminal output.";
+
+    pub fn new(problem: impl Into<String>, advice: &str) -> Self {
+        Self {
+            problems: vec![problem.into()],
+            advice: advice.to_owned(),
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! A finding, as reports give it.
+
+use model::{
+    ObjectRef, Place,
+    text::{excerpt, time::Time},
+};
+use serde::{Deserialize, Serialize};
+
+use crate::fingerprint::{Generaliser, fingerprint};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    #[default]
+    Error,
+    Warning,
+    Info,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default)]
+pub struct Finding {
+    pub id: String,
+    pub rule: String,
+    pub severity: Severity,
+    pub certainty: Certainty,
+    pub title: String,
+    pub summary: String,
+    pub subjects: Vec<String>,
+    pub caused_by: Vec<String>,
+    pub evidence: Vec<Evidence>,
+    /// Text in backticks is a command.
+    pub next_steps: Vec<String>,
+    pub cautions: Vec<String>,
+    pub since: Option<Time>,
+    /// The user's signature pack that named it.
+    pub pack: Option<String>,
+    pub link: Option<String>,
+    /// Equal for the same cause on another cluster, platform or day.
+    pub fingerprint: String,
+    /// One for each id in `caused_by`.
+    pub links: Vec<LinkReason>,
+    /// The subjects in full: with the API group where the kind's name does not imply it, and with every namespace.
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<String>"))]
+    pub objects: Vec<ObjectRef>,
+    /// Whether its next steps are still needed once its cause is fixed.
+    pub advice_outlasts_cause: bool,
+    /// The rows of `checks` that it belongs to.
+    pub areas: Vec<Area>,
+    /// Whether it is a note on the checklist for the next update.
+    pub blocks_update: bool,
+    /// What it would do to that update.
+    pub obstacle: Option<Obstacle>,
+}
+
+impl Finding {
+    pub fn is_root_cause(&self) -> bool {
+        self.severity != Severity::Info && self.caused_by.is_empty()
+    }
+
+    /// Why it is put under `cause`, as a sentence.
+    pub fn reason(&self, cause: &Self) -> Option<&str> {
+        Some(
+            &self
+                .links
+                .iter()
+                .find(|link| link.cause == cause.id)?
+                .reason,
+        )
+    }
+
+    /// The fingerprint that it gets if it was stored without one.
+    pub(crate) fn title_fingerprint(&self) -> String {
+        fingerprint(&self.rule, &[Generaliser::default().words(&self.title)])
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default)]
+pub struct Evidence {
+    pub path: String,
+    pub line: u32,
+    pub quote: String,
+}
+
+impl Evidence {
+    const LONGEST_QUOTE: usize = 420;
+
+    /// The line at `place` that shows `focus` best, unless it is blank.
+    pub fn of(place: &Place, focus: &str) -> Option<Self> {
+        let (line, text) = place.line_showing(focus);
+        let quote = excerpt::around(text, focus, Self::LONGEST_QUOTE);
+        (!quote.is_empty()).then(|| Self {
+            path: place.path.to_string(),
+            line,
+            quote,
+        })
+    }
+}
+
+/// How sure a finding is that it names a cause.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Certainty {
+    #[default]
+    Established,
+    Likely,
+    Suspected,
+    /// It says what is wrong, and not why.
+    Symptom,
+}
+
+/// The parts of a cluster that a verdict says it has looked at.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum Area {
+    #[default]
+    Operators,
+    Hosts,
+    Pods,
+    Workloads,
+    Etcd,
+    Alerts,
+    Network,
+    Kernel,
+    Api,
+    Certificates,
+    Changes,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum Obstacle {
+    Refuses,
+    Stalls,
+    Breaks,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default)]
+pub struct LinkReason {
+    pub cause: String,
+    pub reason: String,
+}

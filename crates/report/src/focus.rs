@@ -1,0 +1,47 @@
+//! What the user has asked a verdict to be about.
+
+use std::collections::BTreeSet;
+
+use model::text::route::Route;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Focus {
+    /// Empty for all.
+    pub namespaces: BTreeSet<String>,
+    /// The minor release to update to, such as `4.19`. Otherwise it is the next one.
+    pub update_to: Option<String>,
+}
+
+impl Focus {
+    /// As the page's address states it.
+    pub fn of(route: &Route) -> Self {
+        let namespaces = route
+            .get("only")
+            .split(',')
+            .filter(|name| !name.is_empty())
+            .map(str::to_owned)
+            .collect();
+        let update_to =
+            Some(route.get("to")).filter(|to| route.get("view") == "update" && !to.is_empty());
+        Self {
+            namespaces,
+            update_to: update_to.map(str::to_owned),
+        }
+    }
+
+    pub fn covers(&self, namespace: &str) -> bool {
+        self.namespaces.is_empty() || self.namespaces.contains(namespace)
+    }
+}
+
+/// Which cluster to report on, when the input holds several.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Selection {
+    #[default]
+    Newest,
+    /// The one that the last call of `Engine::read` added to.
+    LastRead,
+    /// Counted from 1, as in [`crate::Input::clusters`].
+    Number(usize),
+}

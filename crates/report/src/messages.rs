@@ -1,0 +1,151 @@
+//! What the page and its worker say to each other. A request travels as `[JSON, files]`, a response as JSON.
+
+use std::{collections::BTreeSet, rc::Rc};
+
+use model::text::{links::Links, route::Route};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Failure, Focus, Report, Selection,
+    answer::{Answer, Overview, Query},
+    export::Options,
+    notes::Notes,
+    runs::Grouping,
+};
+
+/// The name of each worker that only helps the engine's.
+pub const HELPER: &str = "helper";
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Request {
+    /// Comes before any read, since signatures decide which lines are kept.
+    UsePacks(Vec<Pack>),
+    /// Looks for packs among the attached files, which are the page's read of this number. Answered only if there are any.
+    FindPacks {
+        read: usize,
+        names: Vec<String>,
+    },
+    /// The inputs that the user has removed.
+    LeaveOut(BTreeSet<String>),
+    /// Reads the attached files, which have these names. Those that name no cluster join the gather `joins`.
+    Read {
+        names: Vec<String>,
+        joins: Option<String>,
+    },
+    /// Groups the attached files, of which each archive or folder is a run.
+    ReadRuns(Vec<String>),
+    ReadExample,
+    ReadLink(String),
+    /// Holds for the reports that follow.
+    Focus(Focus),
+    /// Ends a round of reads.
+    Report(Wanted),
+    Ask(Question),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Wanted {
+    Selected(Selection),
+    /// The gather of this name, or the newest if that is gone.
+    Named(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Question {
+    Explore(Query),
+    /// Of the verdict with these notes, or of its comparison with the gather of this number.
+    Export(Options, StandIns, Rc<Notes>, Option<usize>),
+    WriteUps(StandIns, Rc<Notes>),
+    LogOverview(Route),
+    /// Of the view's main table.
+    Csv(Route),
+    /// With the gather of this number.
+    Compare(usize),
+}
+
+/// What the user wants replaced in all that is shared. The words are private, so they are never part of the route.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct StandIns {
+    pub is_on: bool,
+    /// As typed, with commas between them.
+    pub words: String,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Response {
+    /// Packed bytes that the current request has read.
+    Progress(u64),
+    Provisional(Provisional),
+    Report(Box<Report>, Origin, Sources),
+    /// These files of that read are signature packs, or the first mistake in one.
+    Packs {
+        read: usize,
+        found: Result<Vec<(String, Pack)>, Failure>,
+    },
+    /// In place of a report, if the files were many runs.
+    Grouped(Box<Grouped>),
+    Failure(Failure),
+    Reply(Reply),
+}
+
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct Grouped {
+    pub grouping: Grouping,
+    /// Each form's label, the ending of its file, and its text.
+    pub exports: Vec<[String; 3]>,
+}
+
+/// The engine's names for what a report came from.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Sources {
+    pub gather: String,
+    /// Every file, folder and paste, of any cluster.
+    pub inputs: Vec<String>,
+    /// Those that a verdict can be narrowed to.
+    pub namespaces: Vec<String>,
+    /// The objects that its findings name.
+    pub links: Links,
+    pub empty_views: Vec<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Reply {
+    Explored(Answer),
+    LogOverview(Overview),
+    Csv(String),
+    /// For the owner, and for a bug report.
+    WriteUps([String; 2]),
+    Compared(Result<Rc<Report>, String>),
+    /// For a link, with the report that it opens as.
+    Exported(String, Option<Box<Report>>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Origin {
+    Files,
+    Example,
+    Link,
+    SavedReport,
+}
+
+impl Origin {
+    pub fn has_files(self) -> bool {
+        matches!(self, Self::Files | Self::Example)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Pack {
+    pub name: String,
+    pub text: String,
+    /// Whether the browser keeps it for the next visit.
+    pub is_remembered: bool,
+}
+
+/// What the part of a cluster that has been read says. The rest may overturn it.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct Provisional {
+    pub cluster: Vec<String>,
+    /// The titles of the first few root findings.
+    pub suspects: Vec<String>,
+}

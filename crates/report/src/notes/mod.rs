@@ -1,0 +1,190 @@
+//! What a person has added to a report while working its case.
+
+pub mod write_up;
+
+use model::text::{
+    excerpt::{clip, is_unprintable},
+    redact::redact,
+    route::Route,
+    time::Time,
+};
+use serde::{Deserialize, Serialize};
+
+use crate::{Finding, Report, outline::Markup, text::short_path};
+
+pub const MOST_PINS: usize = 200;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default)]
+pub struct Notes {
+    /// The cause in their own words.
+    pub own_cause: String,
+    pub judgements: Vec<Judgement>,
+    pub pins: Vec<Pin>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default)]
+pub struct Judgement {
+    /// Of the finding. Unlike its id, this outlasts more input.
+    pub fingerprint: String,
+    pub state: Judged,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum Judged {
+    #[default]
+    Confirmed,
+    NotTheCause,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default)]
+pub struct Pin {
+    pub kind: PinKind,
+    /// The line, the object's name, the range in words or the finding's title.
+    pub text: String,
+    /// Where it is on the page, as the fragment of an address.
+    #[cfg_attr(feature = "schema", schemars(with = "String"))]
+    pub place: Route,
+    pub time: Option<Time>,
+    /// The end of a range.
+    pub until: Option<Time>,
+    pub note: String,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum PinKind {
+    #[default]
+    Line,
+    Object,
+    Range,
+    Finding,
+}
+
+impl Judged {
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::Confirmed => "Confirmed",
+            Self::NotTheCause => "Not the cause",
+        }
+    }
+}
+
+impl Pin {
+    /// The file and line of a line, and what anything else is.
+    pub fn source(&self) -> String {
+        match self.kind {
+            PinKind::Line => format!(
+                "{}:{}",
+                short_path(self.place.get("path")),
+                self.place.get("line")
+            ),
+            PinKind::Object => "Object".to_owned(),
+            PinKind::Range => "Range".to_owned(),
+            PinKind::Finding => "Finding".to_owned(),
+        }
+    }
+}
+
+impl Notes {
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+
+    pub fn judged(&self, fingerprint: &str) -> Option<Judged> {
+        self.judgements
+            .iter()
+            .find(|one| one.fingerprint == fingerprint)
+            .map(|one| one.state)
+    }
+
+    /// Takes what `other` has beyond these. Where both have written on one thing, both texts stay.
+    pub fn merge(&mut self, other: &Self) {
+        let join = |own: &mut String, its: &str| {
+            if !own.contains(its) {
+                *own = format!("{own}\n{its}").trim().to_owned();
+            }
+        };
+        join(&mut self.own_cause, &other.own_cause);
+        let unjudged: Vec<Judgement> = other
+            .judgements
+            .iter()
+            .filter(|one| self.judged(&one.fingerprint).is_none())
+            .cloned()
+            .collect();
+        self.judgements.extend(unjudged);
+        for pin in other.pins.iter().take(MOST_PINS) {
+            match self.pins.iter_mut().find(|own| own.place == pin.place) {
+                Some(own) => join(&mut own.note, &pin.note),
+                None => self.pins.push(pin.clone()),
+            }
+        }
+    }
+
+    /// People paste credentials into notes too.
+    fn redacted(&self) -> Self {
+        let safe = |text: &str| redact(text).replace(|c| is_unprintable(c) && c != '\n', " ");
+        let pin = |pin: &Pin| Pin {
+            text: clip(&pin.text, 1000),
+            note: safe(&pin.note),
+            ..pin.clone()
+        };
+        Self {
+            own_cause: safe(&self.own_cause),
+            judgements: self.judgements.clone(),
+            pins: self.pins.iter().map(pin).collect(),
+        }
+    }
+}
+
+impl Report {
+    /// As it may be passed on with these notes, in place of any that it came with.
+    pub fn with_notes(&self, notes: &Notes) -> Self {
+        Self {
+            notes: notes.redacted(),
+            ..self.clone()
+        }
+    }
+
+    pub fn judged(&self, finding: &Finding) -> Option<Judged> {
+        self.notes.judged(&finding.fingerprint)
+    }
+}
+
+/// Nothing if there are no notes.
+pub(super) fn write(report: &Report, out: &mut dyn Markup) {
+    let Notes {
+        own_cause, pins, ..
+    } = &report.notes;
+    if report.notes.is_empty() {
+        return;
+    }
+    out.heading(3, "Notes on the case");
+    if !own_cause.is_empty() {
+        out.paragraph(&format!(
+            "The cause, as its investigator sees it: {own_cause}"
+        ));
+    }
+    let judged = report.findings.iter().filter_map(|finding| {
+        Some(format!(
+            "{}: {}",
+            report.judged(finding)?.words(),
+            finding.title
+        ))
+    });
+    judged.for_each(|line| out.paragraph(&line));
+    for pin in pins {
+        out.quote(&pin.source(), &pin.text);
+        if !pin.note.is_empty() {
+            out.paragraph(&pin.note);
+        }
+    }
+}

@@ -1,0 +1,219 @@
+//! The little that is kept of one run.
+
+use model::{CiRun, text::excerpt::clip};
+use regex::regex;
+use serde::Deserialize;
+
+use super::{RunRow, Standing};
+use crate::{Certainty, Counts, Facts, Failure, Finding, Report, State, Verdict};
+
+/// Install stages that are reached only once there are hosts.
+const STAGES_WITH_A_CLUSTER: [&str; 3] = [
+    "cluster bootstrap",
+    "cluster creation",
+    "cluster operator stability",
+];
+
+pub struct Run {
+    pub(super) row: RunRow,
+    pub(super) roots: Vec<Root>,
+}
+
+pub(super) struct Root {
+    pub fingerprint: String,
+    /// What a report without fingerprints would have got.
+    pub by_title: String,
+    pub rule: String,
+    pub title: String,
+    pub quote: Option<String>,
+}
+
+/// The parts of a saved report that grouping reads. Skipping the rest is what makes thousands quick.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Lean {
+    version: u32,
+    verdict: Verdict,
+    cluster: Facts,
+    counts: Counts,
+    findings: Vec<Finding>,
+    run: Option<CiRun>,
+}
+
+impl Run {
+    /// None unless `json` is a sound saved report of today's version. The engine has the words for what is wrong with any other.
+    pub fn of_saved(name: &str, json: &str) -> Option<Self> {
+        let lean: Lean = serde_json::from_str(json).ok()?;
+        (lean.version == crate::VERSION).then(|| lean.into_run(name))
+    }
+
+    pub fn of(name: &str, reported_on: Result<Report, Failure>) -> Self {
+        match reported_on.and_then(|report| Lean::of(&report)) {
+            Ok(lean) => lean.into_run(name),
+            Err(failure) => Self::unreadable(name, &failure),
+        }
+    }
+
+    pub fn unreadable(name: &str, failure: &Failure) -> Self {
+        let remark = Some(clip(&failure.problems.join(" "), 400));
+        Self {
+            row: RunRow {
+                name: name.to_owned(),
+                remark,
+                ..RunRow::default()
+            },
+            roots: Vec::new(),
+        }
+    }
+}
+
+impl Lean {
+    fn of(report: &Report) -> Result<Self, Failure> {
+        if report.comparison.is_some() {
+            return Err(Failure::new("It is a comparison, and no run.", ""));
+        }
+        Ok(Self {
+            version: report.version,
+            verdict: report.verdict.clone(),
+            cluster: report.cluster.clone(),
+            counts: report.counts.clone(),
+            findings: report.findings.clone(),
+            run: report.run.clone(),
+        })
+    }
+
+    fn into_run(self, name: &str) -> Run {
+        let has_cluster = self
+            .counts
+            .nodes
+            .or(self.counts.operators)
+            .is_some_and(|count| count > 0);
+        // A build log is full of errors, of which an unknown one says less than where the run stopped.
+        let counts = |finding: &Finding| {
+            finding.is_root_cause()
+                && (has_cluster || self.run.is_none() || finding.certainty != Certainty::Symptom)
+        };
+        let has_passed_without_one = !has_cluster
+            && self
+                .run
+                .as_ref()
+                .is_some_and(|run| run.result.is_some() && !run.has_failed());
+        let mut roots: Vec<Root> = self
+            .findings
+            .iter()
+            .filter(|one| counts(one) && !has_passed_without_one)
+            .map(Root::of_finding)
+            .collect();
+        let failed = self.run.as_ref().filter(|run| run.has_failed());
+        if roots.is_empty() {
+            roots.extend(failed.and_then(|run| Root::of_ending(run, has_cluster)));
+        }
+        let is_unfinished =
+            !has_cluster && self.run.as_ref().is_some_and(|run| run.result.is_none());
+        let standing = match (roots.is_empty(), failed) {
+            (false, _) => Standing::Explained,
+            (true, Some(_)) => Standing::Unexplained,
+            (true, None) if is_unfinished => Standing::Unreadable,
+            (true, None) => Standing::Clean,
+        };
+        let is_partial = standing == Standing::Clean && self.verdict.state == State::Partial;
+        let row = RunRow {
+            name: name.to_owned(),
+            standing,
+            causes: Vec::new(),
+            time: self
+                .run
+                .as_ref()
+                .and_then(|run| run.finished)
+                .or(self.cluster.gathered),
+            platform: self
+                .cluster
+                .platform
+                .as_ref()
+                .map(|platform| clip(platform, 100)),
+            release: self.cluster.release().map(|release| release.to_string()),
+            remark: failed
+                .map(CiRun::sentence)
+                .or(is_unfinished.then(|| "It has no result yet, and no cluster data.".to_owned()))
+                .or(is_partial.then_some(self.verdict.headline))
+                .map(|remark| clip(&remark, 400)),
+            ci: self.run,
+        };
+        Run { row, roots }
+    }
+}
+
+impl Root {
+    fn of_finding(finding: &Finding) -> Self {
+        let (
+            Finding {
+                rule,
+                title,
+                evidence,
+                ..
+            },
+            by_title,
+        ) = (finding, finding.title_fingerprint());
+        Self {
+            fingerprint: clip(
+                Some(&finding.fingerprint)
+                    .filter(|own| !own.is_empty())
+                    .unwrap_or(&by_title),
+                40,
+            ),
+            by_title,
+            rule: clip(rule, 100),
+            title: clip(title, 200),
+            quote: evidence.first().map(|proof| clip(&proof.quote, 300)),
+        }
+    }
+
+    /// For a failed run in which nothing else was found. None if where it stopped explains nothing.
+    fn of_ending(run: &CiRun, has_cluster: bool) -> Option<Self> {
+        let (phase, step) = (run.failed_phase.as_deref(), run.failed_step.as_deref());
+        let is_of_tests = phase.map_or(
+            step.is_some_and(|step| regex!(r"-tests?$|conformance").is_match(step)),
+            |phase| phase == "test",
+        );
+        let had_hosts = has_cluster
+            || phase == Some("post")
+            || run
+                .install_stage
+                .as_deref()
+                .is_some_and(|stage| STAGES_WITH_A_CLUSTER.contains(&stage));
+        let stage = run
+            .install_stage
+            .as_ref()
+            .map(|stage| format!("the install stopped at “{stage}”"));
+        let reason = run.refusal.clone().or(stage).or(phase
+            .or(step)
+            .map(|_| "a step of its setup failed".to_owned()));
+        let (rule, title) = match reason {
+            _ if run.result.as_deref() == Some("aborted") => {
+                ("run-aborted", "The run was aborted".to_owned())
+            }
+            _ if is_of_tests && !has_cluster => (
+                "run-tests-failed",
+                "The run's tests failed, and its cluster was not collected".to_owned(),
+            ),
+            _ if is_of_tests => (
+                "run-tests-failed",
+                "Only the run's tests failed: no fault was found in its cluster".to_owned(),
+            ),
+            Some(reason) if !had_hosts => (
+                "run-without-cluster",
+                format!("The run failed before there was a cluster: {reason}"),
+            ),
+            _ => return None,
+        };
+        let finding = Finding {
+            rule: rule.to_owned(),
+            title,
+            ..Finding::default()
+        };
+        Some(Self {
+            quote: Some(clip(&run.sentence(), 300)),
+            ..Self::of_finding(&finding)
+        })
+    }
+}

@@ -1,0 +1,389 @@
+//! The report as text, for a terminal or a ticket.
+
+use model::{
+    GapKind,
+    text::{excerpt::is_unprintable, words::count},
+};
+
+use super::{
+    MISFITS, Report,
+    chain::{Link, in_full_and_in_brief},
+    update::Checklist,
+};
+use crate::{Certainty, Finding, Severity};
+
+const WIDTH: usize = 110;
+
+/// What a piece of text is, for a terminal to colour it by.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Tone {
+    Plain,
+    Heading,
+    Error,
+    Warning,
+    Good,
+    Command,
+    Faint,
+}
+
+/// A piece of a next step.
+pub enum Piece<'a> {
+    Prose(&'a str),
+    Command(&'a str),
+}
+
+/// Splits a next step at its backticks.
+pub fn pieces(step: &str) -> impl Iterator<Item = Piece<'_>> {
+    let piece = |(index, text)| {
+        if index % 2 == 1 {
+            Piece::Command(text)
+        } else {
+            Piece::Prose(text)
+        }
+    };
+    step.split('`')
+        .enumerate()
+        .filter(|(_, text)| !text.trim_matches([' ', '.', ':', ',']).is_empty())
+        .map(piece)
+}
+
+/// What a root cause is called, by how sure it is.
+pub fn label(root: &Finding) -> &'static str {
+    match root.certainty {
+        Certainty::Established => "Root cause",
+        Certainty::Likely => "Likely root cause",
+        Certainty::Suspected => "Suspected cause",
+        Certainty::Symptom => "Cause not in the input",
+    }
+}
+
+/// The end of a long path, which is the part that tells files apart.
+pub fn short_path(path: &str) -> &str {
+    [
+        "namespaces/",
+        "cluster-scoped-resources/",
+        "host_service_logs/",
+    ]
+    .iter()
+    .find_map(|start| path.find(start))
+    .map_or(path, |at| &path[at..])
+}
+
+pub fn plain(report: &Report) -> String {
+    render(report, &|_, text| text.to_owned())
+}
+
+pub fn render(report: &Report, paint: &dyn Fn(Tone, &str) -> String) -> String {
+    let mut page = Page {
+        text: String::new(),
+        report: report,
+        paint,
+    };
+    page.line(
+        0,
+        if report.has_alarm() {
+            Tone::Error
+        } else {
+            Tone::Good
+        },
+        &report.verdict.headline,
+    );
+    page.wrapped(0, "", Tone::Faint, &report.cluster.phrases().join(" · "));
+    page.wrapped(0, "", Tone::Faint, &report.areas_in_brief());
+    report
+        .run
+        .iter()
+        .for_each(|run| page.wrapped(0, "", Tone::Plain, &run.sentence()));
+    report
+        .stand_in_notice()
+        .iter()
+        .for_each(|notice| page.wrapped(0, "", Tone::Warning, notice));
+    let others = report
+        .input
+        .clusters
+        .iter()
+        .filter(|choice| !choice.reported);
+    page.section(
+        "Also in the input, and not part of this report",
+        others.map(|one| {
+            format!(
+                "--cluster {}: {} ({}): {}",
+                one.number,
+                one.source,
+                one.cluster.phrases().join(", "),
+                one.headline
+            )
+        }),
+    );
+    page.section(MISFITS, report.misfits().cloned());
+    // Without a fault, damage is the news.
+    if !report.has_alarm() {
+        page.unreadable();
+    }
+    if !report.notes.is_empty() {
+        page.text += &format!(
+            "\n{}",
+            super::plain::written(|out| super::notes::write(report, out))
+        );
+    }
+    let (in_full, in_brief) = in_full_and_in_brief(report);
+    in_full.iter().for_each(|chain| page.chain(chain));
+    page.section(
+        "More failing applications (-n shows a namespace in full)",
+        in_brief.iter().map(|chain| chain.finding.title.clone()),
+    );
+    page.section(
+        "Notes",
+        report
+            .notes()
+            .map(|note| format!("{}. {}", note.title.trim_end_matches('…'), note.summary)),
+    );
+    page.section("Checked", report.verdict.checked.iter().cloned());
+    if report.counts.operators.is_none() && report.counts.nodes.is_none() {
+        page.configuration(report);
+    }
+    if report.has_alarm() {
+        page.unreadable();
+    }
+    page.section("Not in the input", report.lacking().into_iter());
+    page.section("Left out to fit in a link", report.left_out.iter().cloned());
+    page.text
+}
+
+pub fn render_checklist(
+    report: &Report,
+    checklist: &Checklist,
+    paint: &dyn Fn(Tone, &str) -> String,
+) -> String {
+    let mut page = Page {
+        text: String::new(),
+        report: report,
+        paint,
+    };
+    page.line(
+        0,
+        if checklist.sections.is_empty() {
+            Tone::Good
+        } else {
+            Tone::Warning
+        },
+        &checklist.headline,
+    );
+    page.wrapped(0, "", Tone::Faint, checklist.scope);
+    page.unreadable();
+    for (heading, findings) in &checklist.sections {
+        page.heading(0, heading);
+        for finding in findings {
+            page.heading(2, &finding.title);
+            page.wrapped(4, "", Tone::Plain, &finding.summary);
+            for evidence in finding.evidence.iter().take(2) {
+                page.line(
+                    4,
+                    Tone::Faint,
+                    &format!("{}:{}", short_path(&evidence.path), evidence.line),
+                );
+            }
+            page.advice(finding);
+        }
+    }
+    page.section(
+        "Not in the input",
+        report.gaps_of(GapKind::NotCollected).cloned(),
+    );
+    page.text
+}
+
+struct Page<'a> {
+    text: String,
+    report: &'a Report,
+    paint: &'a dyn Fn(Tone, &str) -> String,
+}
+
+impl Page<'_> {
+    /// Every line passes here, so that no control character of the input reaches a terminal.
+    fn line(&mut self, indent: usize, tone: Tone, text: &str) {
+        self.text += &format!(
+            "{:indent$}{}\n",
+            "",
+            (self.paint)(tone, &text.replace(is_unprintable, " "))
+        );
+    }
+
+    fn wrapped(&mut self, indent: usize, marker: &str, tone: Tone, text: &str) {
+        self.wrapped_in(
+            indent,
+            [marker, &" ".repeat(marker.chars().count())],
+            tone,
+            text,
+        );
+    }
+
+    fn wrapped_in(&mut self, indent: usize, [marker, hanging]: [&str; 2], tone: Tone, text: &str) {
+        let options = textwrap::Options::new(WIDTH - indent)
+            .initial_indent(marker)
+            .subsequent_indent(hanging)
+            .break_words(false);
+        let options = options.word_splitter(textwrap::WordSplitter::NoHyphenation);
+        textwrap::wrap(text, options)
+            .iter()
+            .filter(|_| !text.is_empty())
+            .for_each(|line| self.line(indent, tone, line));
+    }
+
+    fn heading(&mut self, indent: usize, heading: &str) {
+        self.text.push('\n');
+        self.line(indent, Tone::Heading, heading);
+    }
+
+    fn section(&mut self, heading: &str, items: impl Iterator<Item = String>) {
+        for (index, item) in items.enumerate() {
+            if index == 0 {
+                self.heading(0, heading);
+            }
+            self.wrapped(2, "- ", Tone::Plain, &item);
+        }
+    }
+
+    fn unreadable(&mut self) {
+        self.section(
+            "Could not be read",
+            self.report.gaps_of(GapKind::Unreadable).cloned(),
+        );
+    }
+
+    fn chain(&mut self, chain: &Link) {
+        let root = chain.finding;
+        self.text.push('\n');
+        self.line(
+            0,
+            if root.severity == Severity::Error {
+                Tone::Error
+            } else {
+                Tone::Warning
+            },
+            &format!("{}: {}", label(root), root.title),
+        );
+        self.wrapped(2, "", Tone::Plain, &root.summary);
+        root.pack.iter().for_each(|pack| {
+            self.line(
+                2,
+                Tone::Faint,
+                &format!("Named by the signature pack \"{pack}\"."),
+            )
+        });
+        self.heading(2, "Evidence");
+        for evidence in &root.evidence {
+            self.line(
+                4,
+                Tone::Faint,
+                &format!("{}:{}", short_path(&evidence.path), evidence.line),
+            );
+            self.line(6, Tone::Plain, &evidence.quote);
+        }
+        if !chain.victims.is_empty() {
+            self.heading(2, "What follows from it");
+            self.victims(chain, "");
+        }
+        self.heading(2, "Next steps");
+        self.advice(root);
+        for follower in chain.later_advice() {
+            self.heading(2, &format!("Then: {}", follower.title));
+            self.wrapped(4, "", Tone::Plain, &follower.summary);
+            self.advice(&follower);
+        }
+    }
+
+    fn victims(&mut self, link: &Link, trunk: &str) {
+        for (index, victim) in link.victims.iter().enumerate() {
+            let is_last = index + 1 == link.victims.len();
+            self.line(
+                4,
+                Tone::Plain,
+                &format!(
+                    "{trunk}{} {}",
+                    if is_last { "└─" } else { "├─" },
+                    victim.finding.title
+                ),
+            );
+            let trunk = format!("{trunk}{}", if is_last { "   " } else { "│  " });
+            let stem = format!(
+                "{trunk}{}",
+                if victim.victims.is_empty() {
+                    "  "
+                } else {
+                    "│ "
+                }
+            );
+            let reason = victim.finding.reason(link.finding).unwrap_or_default();
+            self.wrapped_in(4, [&stem, &stem], Tone::Faint, reason);
+            self.victims(victim, &trunk);
+        }
+    }
+
+    fn advice(&mut self, finding: &Finding) {
+        finding
+            .cautions
+            .iter()
+            .for_each(|caution| self.wrapped(4, "Caution: ", Tone::Warning, caution));
+        for (index, step) in finding.next_steps.iter().enumerate() {
+            let mut marker = format!("{}. ", index + 1);
+            for piece in pieces(step) {
+                match piece {
+                    Piece::Prose(prose) => self.wrapped(
+                        4,
+                        &std::mem::replace(&mut marker, "   ".into()),
+                        Tone::Plain,
+                        prose.trim_start_matches(['.', ',', ' ']).trim_end(),
+                    ),
+                    Piece::Command(command) => self.line(9, Tone::Command, command),
+                }
+            }
+        }
+        finding
+            .link
+            .iter()
+            .for_each(|link| self.line(4, Tone::Faint, &format!("More: {link}")));
+    }
+
+    fn configuration(&mut self, report: &Report) {
+        const SHOWN: usize = 8;
+        let configuration = &report.configuration;
+        let time = |time: Option<model::text::time::Time>| {
+            time.map_or("an unknown time".to_owned(), |time| time.spoken())
+        };
+        let more = |all: usize| {
+            (all > SHOWN).then(|| format!("{} more, in --json and on the page", all - SHOWN))
+        };
+        self.section(
+            "Configuration",
+            configuration
+                .facts
+                .iter()
+                .map(|fact| format!("{}: {}", fact.name, fact.value)),
+        );
+        let leases = configuration.leases.iter().take(SHOWN).map(|one| {
+            format!(
+                "{} is held by {}, renewed {}",
+                one.name,
+                one.holder,
+                time(one.renewed)
+            )
+        });
+        self.section(
+            "Leader leases",
+            leases.chain(more(configuration.leases.len())),
+        );
+        let bundles = configuration.bundles.iter().take(SHOWN).map(|one| {
+            format!(
+                "{}: {}, valid until {}",
+                one.name,
+                count(one.certificates, "certificate"),
+                time(one.last_expiry)
+            )
+        });
+        self.section(
+            "Certificate bundles, the soonest to expire first",
+            bundles.chain(more(configuration.bundles.len())),
+        );
+    }
+}

@@ -1,0 +1,75 @@
+//! The checklist for an update.
+
+use model::{Release, text::words::count};
+
+use super::{Report, State};
+use crate::{Area, Finding, Obstacle};
+
+pub struct Checklist<'a> {
+    pub headline: String,
+    /// Only those that have findings.
+    pub sections: Vec<(&'static str, Vec<&'a Finding>)>,
+    /// What it rests on.
+    pub scope: &'static str,
+    /// Whether the release that was asked for is one that the cluster can be updated to.
+    pub is_possible: bool,
+}
+
+pub fn checklist<'a>(report: &'a Report, update_to: Option<&str>) -> Checklist<'a> {
+    let of = |obstacle| {
+        report
+            .findings
+            .iter()
+            .filter(|finding| finding.blocks_update && finding.obstacle == Some(obstacle))
+            .collect()
+    };
+    let is_of_platform =
+        |finding: &&Finding| finding.is_root_cause() && !finding.areas.contains(&Area::Workloads);
+    let mut sections: Vec<(&str, Vec<&Finding>)> = vec![
+        (
+            "Failing now",
+            report.findings.iter().filter(is_of_platform).collect(),
+        ),
+        ("What refuses the update", of(Obstacle::Refuses)),
+        ("What will stall it", of(Obstacle::Stalls)),
+        ("What will break after it", of(Obstacle::Breaks)),
+    ];
+    sections.retain(|(_, findings)| !findings.is_empty());
+    let own = report.cluster.release();
+    let wanted = update_to.and_then(Release::parse);
+    let target = wanted.or(own.map(Release::next));
+    let update = target.map_or("an update".to_owned(), |target| {
+        format!("the update to {target}")
+    });
+    let is_possible = update_to.is_none()
+        || wanted.is_some_and(|wanted| {
+            wanted.0 >= 4 && Some(wanted) > own && !report.cluster.is_plain_kubernetes()
+        });
+    let is_partial = own.is_none()
+        || report.counts.operators.is_none()
+        || report.verdict.state == State::Partial;
+    let headline = match sections.iter().map(|(_, findings)| findings.len()).sum() {
+        _ if !is_possible => {
+            format!(
+                "{} is no OpenShift release that this cluster can be updated to",
+                update_to.unwrap_or_default()
+            )
+        }
+        0 if report.cluster.is_plain_kubernetes() => {
+            "No fault or budget stands in the way. The other checks need OpenShift".to_owned()
+        }
+        0 if is_partial => {
+            format!("Nothing that was read stands in the way of {update}, but the input is partial")
+        }
+        0 => format!("Nothing found stands in the way of {update}"),
+        number => format!("{} to put right before {update}", count(number, "thing")),
+    };
+    let scope = "This rests on operators' Upgradeable conditions, acknowledgements, add-ons' version limits, paused pools, \
+        disruption budgets, alerts, known risks and calls to removed APIs, as far as the input holds them.";
+    Checklist {
+        headline,
+        sections,
+        scope,
+        is_possible,
+    }
+}

@@ -1,0 +1,190 @@
+//! Puts a diagnosis and the facts around it into a report.
+
+mod checks;
+mod configuration;
+mod evidence_tracks;
+mod hosts;
+mod moments;
+mod private_names;
+mod timeline;
+mod verdict;
+
+use diagnose::Case;
+use import::Gather;
+use model::{
+    CiRun, Cluster, Dump, Gap, Layout,
+    store::Store,
+    text::{excerpt::clip, words::list},
+};
+use report::{Choice, Counts, Facts, Finding, Input, Opened, Report, State, VERSION, Verdict};
+
+/// More than this say nothing new.
+const MOST_GAPS: usize = 200;
+
+/// The report on `gather`. `clusters` are all of the input.
+pub fn report(
+    gather: &Gather,
+    case: &Case,
+    findings: Vec<Finding>,
+    clusters: Vec<Choice>,
+) -> Report {
+    let Gather {
+        cluster,
+        gaps,
+        opened,
+        dumps,
+        ..
+    } = gather;
+    let (transitions, timeline) = timeline::build(cluster, &case.readings);
+    let of_whole = clusters
+        .iter()
+        .find(|choice| choice.reported)
+        .map(|choice| choice.headline.to_lowercase());
+    let opened = opened.iter().zip(dumps).map(|(one, dump)| Opened {
+        name: name(&one.name),
+        kind: dump.map_or(kind(one.layout), Dump::name).to_owned(),
+        files: one.files,
+        bytes: one.bytes,
+    });
+    let checks = checks::build(case, &findings);
+    let mut verdict = verdict::build(cluster, case.store, &findings, gaps);
+    verdict.checked.extend(checks::of_evidence(&checks));
+    if !case.focus.namespaces.is_empty() {
+        let namespaces: Vec<&String> = case.focus.namespaces.iter().collect();
+        let (within, of_whole) = (name(&list(&namespaces, 4)), of_whole.unwrap_or_default());
+        verdict.headline += &format!(" (only in {within}; in the whole cluster, {of_whole})");
+    }
+    Report {
+        version: VERSION,
+        verdict,
+        cluster: facts(cluster, case.store),
+        counts: Counts {
+            nodes: cluster.nodes.count(),
+            machines: cluster.machines.count(),
+            csrs: cluster.csrs.count(),
+            operators: cluster.operators.count(),
+            pods: cluster.pods.count(),
+        },
+        gaps: bounded(gaps),
+        input: Input {
+            opened: opened.collect(),
+            clusters,
+        },
+        hosts: hosts::build(case, &findings),
+        transitions,
+        timeline,
+        configuration: configuration::build(cluster),
+        private_names: private_names::names_in(case),
+        checks,
+        findings,
+        ..Report::default()
+    }
+}
+
+/// One of the input's clusters, as a picker offers it.
+pub fn choice(number: usize, gather: &Gather, findings: &[Finding], reported: bool) -> Choice {
+    let headline = verdict::build(&gather.cluster, &gather.store, findings, &gather.gaps).headline;
+    Choice {
+        number,
+        source: name(&gather.name),
+        cluster: facts(&gather.cluster, &gather.store),
+        reported,
+        headline,
+    }
+}
+
+fn kind(layout: Layout) -> &'static str {
+    match layout {
+        Layout::MustGather => "must-gather",
+        Layout::Insights => "Insights archive",
+        Layout::InstallerBundle => "installer log bundle",
+        Layout::CiArtifacts => "CI logs",
+        Layout::Loose => "file",
+    }
+}
+
+fn bounded(gaps: &[Gap]) -> Vec<Gap> {
+    let (unreadable, not_collected): (Vec<&Gap>, Vec<&Gap>) = gaps
+        .iter()
+        .partition(|gap| gap.kind == model::GapKind::Unreadable);
+    let more = unreadable.get(MOST_GAPS).map(|gap| Gap {
+        kind: gap.kind,
+        text: format!(
+            "{} more files could not be read.",
+            unreadable.len() - MOST_GAPS
+        ),
+    });
+    let shown = unreadable
+        .iter()
+        .take(MOST_GAPS)
+        .copied()
+        .chain(&more)
+        .chain(not_collected);
+    shown
+        .map(|gap| Gap {
+            kind: gap.kind,
+            text: clip(&gap.text, 1000),
+        })
+        .collect()
+}
+
+pub fn facts(cluster: &Cluster, store: &Store) -> Facts {
+    let of_kubelet = || {
+        cluster
+            .nodes
+            .iter()
+            .find_map(|node| node.kubelet_version.as_deref())
+    };
+    let version = if store.is_plain_kubernetes {
+        of_kubelet()
+            .or(store.digests.kubernetes_version.as_deref())
+            .map(name)
+    } else {
+        cluster
+            .version_name()
+            .map(name)
+            .or(cluster.release().map(|release| release.to_string()))
+    };
+    let infra_id = cluster
+        .infrastructure()
+        .and_then(|one| one.infra_id.as_deref());
+    Facts {
+        version,
+        platform: cluster.platform().map(|platform| name(&platform.0)),
+        install: cluster.install(),
+        gathered: cluster.now(),
+        name: infra_id
+            .or_else(|| cluster.install_config.as_ref()?.name.as_deref())
+            .map(name),
+        id: cluster.id.as_deref().map(name),
+    }
+}
+
+/// A name from the input, safe to show.
+fn name(text: &str) -> String {
+    clip(text, 300)
+}
+
+pub fn is_only_insights(report: &Report) -> bool {
+    !report.input.opened.is_empty()
+        && report
+            .input
+            .opened
+            .iter()
+            .all(|one| one.kind == kind(Layout::Insights))
+}
+
+/// The report on a CI run that left nothing of a cluster.
+pub(crate) fn without_cluster(run: CiRun) -> Report {
+    let verdict = Verdict {
+        state: State::Partial,
+        headline: "The run has no cluster data".to_owned(),
+        checked: Vec::new(),
+    };
+    Report {
+        version: VERSION,
+        verdict,
+        ..Report::default()
+    }
+    .of_run(Some(run))
+}

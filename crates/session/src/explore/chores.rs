@@ -1,0 +1,350 @@
+//! The slow parts of answers, cut into shares that any worker can do.
+//!
+//! An answer never depends on this: what no one has done ahead, the explorer does when it is asked.
+
+use std::collections::BTreeSet;
+
+use archive::input::Input;
+use model::{
+    KindRef,
+    store::{Store, Stored},
+    text::{route::Route, time::Time},
+};
+use report::answer::{FileHits, Hits, Query};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Explorer, Library,
+    sheets::{certificates, moment},
+};
+use crate::query::{
+    Listing, Listings, Objects,
+    error_lines::{self, LogErrors},
+    holdings::Holdings,
+    library::excerpt::Excerpt,
+    matcher::Matcher,
+    search,
+};
+
+/// Below these, handing a share over takes longer than doing it.
+const FEWEST_OBJECTS: usize = 300;
+const FEWEST_BYTES: u64 = 2 << 20;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Chore {
+    /// One step: these files, after which so many are done.
+    Search(Route, Vec<usize>, usize),
+    ErrorLines(Time, Time),
+    Listing(KindRef),
+    Certificates,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Share {
+    chore: Chore,
+    excerpt: Excerpt,
+}
+
+/// What shares gave, in their order. Each chore fills its own fields.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Done {
+    hits: Vec<FileHits>,
+    errors: Vec<LogErrors>,
+    listings: Vec<Listing>,
+    holdings: Holdings,
+}
+
+impl Share {
+    /// None if a file could not be read. The explorer then tries itself, and says why.
+    pub fn work(self, inputs: Vec<Input>) -> Option<Done> {
+        let (library, mut done) = (Library::of_excerpt(self.excerpt, inputs), Done::default());
+        let objects = Objects {
+            library: &library,
+            listings: &Listings::default(),
+        };
+        match &self.chore {
+            Chore::Search(route, ..) => {
+                let files = Vec::from_iter(0..library.count());
+                done.hits = search::in_files(&library, Matcher::of(route).ok()??, &files);
+            }
+            Chore::ErrorLines(from, to) => {
+                done.errors = error_lines::within(&library, &(*from..=*to))
+            }
+            Chore::Listing(kind) => done.listings.push(objects.listing(kind)),
+            Chore::Certificates => done.holdings = objects.holdings(),
+        }
+        library.take_trouble().is_none().then_some(done)
+    }
+}
+
+impl Done {
+    pub fn add(&mut self, next: Self) {
+        self.hits.extend(next.hits);
+        self.errors.extend(next.errors);
+        self.listings.extend(next.listings);
+        self.holdings.owners.extend(next.holdings.owners);
+        for (certificate, holders) in next.holdings.holders {
+            self.holdings
+                .holders
+                .entry(certificate)
+                .or_default()
+                .extend(holders);
+        }
+    }
+}
+
+impl<'a> Explorer<'a> {
+    /// What is still to be worked out for this query, in the order in which to take it.
+    pub fn chores(&self, query: &Query, hands: usize) -> Vec<Chore> {
+        let listing = |key: &str| {
+            let kind = self
+                .objects()
+                .kind(key)
+                .filter(|kind| !self.listings.has(kind))?;
+            Some(Chore::Listing(kind.clone()))
+        };
+        let chores = match query {
+            Query::Lines { .. } => [None, None],
+            Query::Search { route, from } => {
+                let (files, done) = search::next_files(&self.library, route, *from, hands);
+                [Some(Chore::Search(route.clone(), files, done)), None]
+            }
+            Query::Sheet { route, .. } => match route.get("view") {
+                "resources" => [listing(route.get("kind")), None],
+                "events" => [listing("Event"), None],
+                "object" | "node" => [
+                    listing("Event"),
+                    listing("Pod").filter(|_| route.get("kind") != "Pod"),
+                ],
+                "certificates" => [
+                    self.certificates
+                        .get()
+                        .is_none()
+                        .then_some(Chore::Certificates),
+                    None,
+                ],
+                "moment" => {
+                    let is_new = |range: &(Time, Time)| {
+                        self.moment
+                            .borrow()
+                            .as_ref()
+                            .is_none_or(|(known, _)| known != range)
+                    };
+                    [
+                        listing("Event"),
+                        moment::range(route)
+                            .filter(is_new)
+                            .map(|(from, to)| Chore::ErrorLines(from, to)),
+                    ]
+                }
+                _ => [None, None],
+            },
+        };
+        chores.into_iter().flatten().collect()
+    }
+
+    /// At most one for each hand, with the inputs that it reads. None if the chore is small, or cannot be shared.
+    pub fn shares(&self, chore: &Chore, hands: usize) -> Option<Vec<(Share, Vec<Input<'a>>)>> {
+        let objects = self.objects();
+        let parts = match chore {
+            Chore::Search(_, files, _) => self.by_size(files, hands)?,
+            Chore::ErrorLines(..) => self.by_size(
+                &Vec::from_iter(self.library.logs("").map(|(file, _)| file)),
+                hands,
+            )?,
+            Chore::Listing(kind) => {
+                self.by_number(&objects.all(kind), &objects.definitions(kind), hands)?
+            }
+            Chore::Certificates => self.by_number(&objects.possible_holders(), &[], hands)?,
+        };
+        let share = |(files, store): (Vec<usize>, Store)| {
+            let (excerpt, inputs) = self.library.excerpt(&files, store)?;
+            Some((
+                Share {
+                    chore: chore.clone(),
+                    excerpt,
+                },
+                inputs,
+            ))
+        };
+        parts.into_iter().map(share).collect()
+    }
+
+    fn by_size(&self, files: &[usize], hands: usize) -> Option<Vec<(Vec<usize>, Store)>> {
+        let total: u64 = files.iter().map(|&file| self.library.weight(file)).sum();
+        if total < FEWEST_BYTES {
+            return None;
+        }
+        let (mut parts, mut before) = (vec![(Vec::new(), Store::new()); hands], 0);
+        for &file in files {
+            let middle = before + self.library.weight(file) / 2;
+            parts[(middle * hands as u64 / (total + 1)) as usize]
+                .0
+                .push(file);
+            before += self.library.weight(file);
+        }
+        Some(parts)
+    }
+
+    /// Each part has `for_all` too.
+    fn by_number(
+        &self,
+        objects: &[Stored],
+        for_all: &[Stored],
+        hands: usize,
+    ) -> Option<Vec<(Vec<usize>, Store)>> {
+        let part = |own: &[Stored]| {
+            let all = [own, for_all].concat();
+            let uncached = all.iter().filter(|one| one.cached().is_none());
+            let places: BTreeSet<(&str, &str)> = uncached
+                .map(|one| (&*one.file().origin, &*one.file().path))
+                .collect();
+            let holds_one =
+                |&(file, path): &(usize, &str)| places.contains(&(self.library.origin(file), path));
+            (
+                self.library
+                    .paths()
+                    .filter(holds_one)
+                    .map(|(file, _)| file)
+                    .collect(),
+                Store::with_only(&all),
+            )
+        };
+        (objects.len() >= FEWEST_OBJECTS).then(|| {
+            objects
+                .chunks(objects.len().div_ceil(hands))
+                .map(part)
+                .collect()
+        })
+    }
+
+    pub fn take_done(&mut self, chore: Chore, done: Done) {
+        match chore {
+            Chore::Search(.., files_done) => {
+                let total = self.library.count();
+                self.searched_ahead = Some(Hits {
+                    files: done.hits,
+                    done: files_done,
+                    total,
+                    mistake: None,
+                });
+            }
+            Chore::ErrorLines(from, to) => drop(self.moment.replace(Some((
+                (from, to),
+                moment::rows(self, (from, to), done.errors),
+            )))),
+            Chore::Listing(kind) => Listing::joined(done.listings)
+                .into_iter()
+                .for_each(|whole| self.listings.add(kind.clone(), whole)),
+            Chore::Certificates => {
+                self.certificates = certificates::rows(self, done.holdings).into()
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Engine;
+    use report::Selection;
+
+    fn opened(archive: &[u8]) -> Explorer<'_> {
+        let (mut engine, mut explorer) = (Engine::default(), Explorer::default());
+        engine.read_into(
+            &mut explorer.library,
+            &[Input::from_bytes("a.tar.gz", archive)],
+            &|_| {},
+        );
+        explorer.open(engine.report(&Selection::Newest).unwrap(), engine.scope());
+        explorer
+    }
+
+    fn by_wire<T: Serialize + serde::de::DeserializeOwned>(value: T) -> T {
+        postcard::from_bytes(&postcard::to_allocvec(&value).unwrap()).unwrap()
+    }
+
+    #[test]
+    fn shared_work_gives_the_same_answers() {
+        let mut lab = synthetic::example("demo", Time(1_741_600_800));
+        let maker = lab.clone();
+        let pem = include_str!("../../../../tests/frozen/expires-2035.crt");
+        for namespace in (0..5).map(|number| format!("team-{number}")) {
+            let names = || (0..70).map(|number| format!("app{number}"));
+            lab.list(
+                &namespace,
+                "pods",
+                names().map(|name| maker.pod(&namespace, &name)),
+            );
+            lab.list(
+                &namespace,
+                "configmaps",
+                names().map(|name| maker.config_map(&namespace, &name).set("data/ca", pem)),
+            );
+            let event = |(name, age): (String, i64)| {
+                maker
+                    .event(
+                        ["Pod", &namespace, &name],
+                        age % 9,
+                        "Unhealthy",
+                        "Probe failed",
+                    )
+                    .set("metadata/namespace", &namespace)
+            };
+            lab.list(&namespace, "events", names().zip(0..).map(event));
+            let mut random = fastrand::Rng::with_seed(1);
+            let line = |_| {
+                format!(
+                    "{} I0310 09:50:00.000000 1 a.go:1] {:x}\n",
+                    maker.ago(9),
+                    random.u128(..)
+                )
+            };
+            let filler: String = (0..12_000).map(line).collect();
+            lab.raw_log([&namespace, "app0", "app0"], "current", &filler);
+            lab.log([&namespace, "app0", "app0"], 5, 'E', "the needle broke");
+        }
+        // The fastest level writes one endless block, in which no helper can start.
+        let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::new(3));
+        std::io::Write::write_all(&mut packer, &lab.tar()).unwrap();
+        let archive = packer.finish().unwrap();
+        let (mut alone, mut helped) = (opened(&archive), opened(&archive));
+        let sheet = |route: Route| Query::Sheet {
+            route,
+            revealed: None,
+        };
+        let queries = [
+            sheet(
+                Route::view("resources")
+                    .with("kind", "Pod")
+                    .with("page", "2"),
+            ),
+            sheet(Route::view("resources").with("kind", "ConfigMap")),
+            sheet(Route::view("events").with("each", "1")),
+            sheet(Route::view("certificates")),
+            sheet(
+                Route::view("moment")
+                    .with("from", lab.ago(6))
+                    .with("to", lab.ago(5).plus(30))
+                    .with("what", "Error line"),
+            ),
+            Query::Search {
+                route: Route::view("search").with("text", "needle"),
+                from: 0,
+            },
+        ];
+        for query in queries {
+            let [chore] = &helped.chores(&query, 3)[..] else {
+                panic!("{query:?}")
+            };
+            let (shares, mut done) = (helped.shares(chore, 3).unwrap(), Done::default());
+            assert_eq!(shares.len(), 3);
+            shares.into_iter().for_each(|(share, inputs)| {
+                done.add(by_wire(by_wire(share).work(inputs).unwrap()))
+            });
+            helped.take_done(chore.clone(), done);
+            assert!(helped.searched_ahead.is_some() || helped.chores(&query, 3).is_empty());
+            assert_eq!(helped.answer(&query), alone.answer(&query), "{query:?}");
+        }
+    }
+}

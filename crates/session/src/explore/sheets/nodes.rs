@@ -1,0 +1,131 @@
+//! Every Node, with what its kernel has reported.
+
+use std::collections::BTreeMap;
+
+use crate::explore::Explorer;
+use diagnose::join::evidence::kernel::{self, HostTrouble};
+use model::{digest::HostSign, text::route::Route};
+use report::{
+    Area,
+    sheet::{Cell, ControlKind, Sheet},
+};
+
+pub(super) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
+    let (kernels, mut sheet) = (
+        explorer.readings().kernels,
+        explorer.area("Nodes", Area::Kernel),
+    );
+    let mut rows: BTreeMap<String, [Cell; 3]> = BTreeMap::new();
+    explorer.objects().each("Node", |stored, node| {
+        let roles = node
+            .at("metadata.labels")
+            .entries()
+            .filter_map(|(label, _)| label.strip_prefix("node-role.kubernetes.io/"));
+        let is_ready = node
+            .get("status")
+            .condition("Ready")
+            .is_some_and(|ready| ready.get("status").is_true());
+        let state = format!(
+            "{}{}",
+            if is_ready { "Ready" } else { "NotReady" },
+            if node.at("spec.unschedulable").is_true() {
+                ", cordoned"
+            } else {
+                ""
+            }
+        );
+        let roles = roles.collect::<Vec<_>>().join(", ");
+        rows.insert(
+            stored.name().to_owned(),
+            [
+                Cell::from(state).fine_if(is_ready),
+                roles.into(),
+                node.at("status.nodeInfo.kubeletVersion").text().into(),
+            ],
+        );
+    });
+    for name in kernels.heard.iter().filter(|name| !name.is_empty()) {
+        rows.entry(name.clone()).or_default();
+    }
+    if kernels.heard.is_empty() {
+        sheet = sheet.note(explorer.not_collected(Area::Kernel));
+    }
+    let row = |(name, cells): (String, [Cell; 3])| {
+        let own = kernels
+            .troubles
+            .iter()
+            .filter(|trouble| trouble.node == name && trouble.sign != HostSign::ContainerKilled);
+        let errors = match own.map(|trouble| u64::from(trouble.count)).sum::<u64>() {
+            0 if kernels.heard.contains(&name) => Cell::from("none").fine_if(true).ordered(0),
+            0 => Cell::from("no log"),
+            lines => Cell::number(lines).fine_if(false),
+        };
+        let booted = Cell::time(
+            kernels
+                .boots
+                .iter()
+                .rfind(|boot| boot.node == name)
+                .map(|boot| boot.time),
+        );
+        [Cell::node(&name)]
+            .into_iter()
+            .chain(cells)
+            .chain([errors, booted])
+            .collect::<Vec<Cell>>()
+    };
+    if !rows.is_empty() {
+        let columns = [
+            "Node",
+            "State",
+            "Roles",
+            "Kubelet",
+            "Kernel errors",
+            "Last boot (UTC)",
+        ];
+        sheet = sheet.control("text", "Filter", ControlKind::Text).table(
+            route,
+            &columns,
+            rows.into_iter().map(row).collect(),
+        );
+    }
+    with_troubles(sheet, kernels.troubles.iter(), true)
+}
+
+pub(super) fn with_troubles<'t>(
+    sheet: Sheet,
+    troubles: impl Iterator<Item = &'t HostTrouble<'t>>,
+    names_nodes: bool,
+) -> Sheet {
+    let skipped = usize::from(!names_nodes);
+    let row = |trouble: &HostTrouble| {
+        let what = Cell::from(kernel::label(trouble.sign));
+        let cells = [
+            Cell::node(&trouble.node),
+            if trouble.sign == HostSign::ContainerKilled {
+                what
+            } else {
+                what.fine_if(false)
+            },
+            trouble.subject.into(),
+            Cell::number(trouble.count).at(&trouble.said.place),
+            Cell::time(trouble.first),
+            Cell::time(trouble.last),
+            Cell::from(&trouble.said.text),
+        ];
+        cells.into_iter().skip(skipped).collect()
+    };
+    let columns = [
+        "Node",
+        "What",
+        "Of",
+        "Lines",
+        "First (UTC)",
+        "Last (UTC)",
+        "Last line",
+    ];
+    sheet.section(
+        "Kernel errors",
+        &columns[skipped..],
+        troubles.map(row).collect(),
+    )
+}

@@ -1,0 +1,59 @@
+//! The checklist for an update.
+
+use model::{Release, text::route::Route};
+use report::{
+    Evidence, Finding,
+    sheet::{Cell, ControlKind, Sheet},
+    update,
+};
+
+use crate::explore::Explorer;
+
+pub(super) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
+    let report = explorer.report();
+    let checklist = update::checklist(report, Some(route.get("to")).filter(|to| !to.is_empty()));
+    let own = report.cluster.release();
+    let releases = own.into_iter().flat_map(|Release(major, minor)| {
+        (1..=4).map(move |step| Release(major, minor.saturating_add(step)))
+    });
+    let mut sheet = Sheet::new("Can I update?")
+        .control(
+            "to",
+            "To release",
+            ControlKind::Choice(releases.map(|release| release.to_string()).collect()),
+        )
+        .facts([(
+            "Answer",
+            vec![
+                Cell::from(&checklist.headline)
+                    .fine_if(checklist.is_possible && checklist.sections.is_empty()),
+            ],
+        )]);
+    for (heading, findings) in &checklist.sections {
+        sheet = findings
+            .iter()
+            .fold(sheet.heading(heading), |sheet, finding| {
+                item(sheet, finding)
+            });
+    }
+    sheet.note(checklist.scope)
+}
+
+fn item(sheet: Sheet, finding: &Finding) -> Sheet {
+    let proof = |evidence: &Evidence| {
+        Cell::from(&evidence.quote).to(Route::file(&evidence.path, evidence.line))
+    };
+    let sheet = sheet.facts([
+        ("What", vec![Cell::from(&finding.title).fine_if(false)]),
+        ("Why", vec![Cell::from(&finding.summary)]),
+        (
+            "Evidence",
+            finding.evidence.iter().take(2).map(proof).collect(),
+        ),
+    ]);
+    finding
+        .cautions
+        .iter()
+        .chain(&finding.next_steps)
+        .fold(sheet, Sheet::note)
+}

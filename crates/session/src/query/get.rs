@@ -1,0 +1,258 @@
+//! The table of a kind, as `oc get` shows it.
+
+use std::{cmp::Reverse, rc::Rc, sync::Arc};
+
+use diagnose::join::relations::{self, Selector};
+use import::objects::event::EventFields;
+use model::{
+    Kind, KindRef, ObjectRef,
+    document::Field,
+    store::Stored,
+    text::{excerpt::head, time::Time},
+};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Datum, Objects,
+    columns::{self, Clock, Column, Shown},
+    health,
+};
+
+const LONGEST_MESSAGE: usize = 2000;
+
+#[derive(Serialize, Deserialize)]
+pub struct Listing {
+    pub columns: Vec<String>,
+    /// The column with each row's name, or with what an event is about.
+    pub key_column: usize,
+    /// By namespace and name. Events have the newest first.
+    pub rows: Vec<Row>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Row {
+    pub id: ObjectRef,
+    pub values: Vec<Datum>,
+    pub labels: Vec<String>,
+    pub is_unhealthy: bool,
+    /// A pod's Node, or what an event is about.
+    pub about: Option<ObjectRef>,
+    pub event: Option<Sighting>,
+}
+
+/// When an event was seen, and where its message stands.
+#[derive(Serialize, Deserialize)]
+pub struct Sighting {
+    pub first_and_last: Option<(Time, Time)>,
+    pub path: Arc<str>,
+    pub line: u32,
+}
+
+/// What is empty or false does not narrow.
+#[derive(Default)]
+pub struct Filter<'f> {
+    pub namespace: &'f str,
+    pub selector: Selector,
+    pub only_unhealthy: bool,
+}
+
+impl Listing {
+    pub(crate) const EVENT_COLUMNS: [&str; 7] = [
+        "Last seen (UTC)",
+        "Type",
+        "Namespace",
+        "Object",
+        "Reason",
+        "Count",
+        "Message",
+    ];
+
+    /// Of parts that follow each other. None if their columns differ.
+    pub fn joined(parts: Vec<Self>) -> Option<Self> {
+        let mut parts = parts.into_iter();
+        let mut whole = parts.next()?;
+        for part in parts {
+            if part.columns != whole.columns {
+                return None;
+            }
+            whole.rows.extend(part.rows);
+        }
+        Some(whole.in_order())
+    }
+
+    fn in_order(mut self) -> Self {
+        self.rows
+            .sort_by_key(|row| Reverse(row.event.as_ref().and(row.values[0].order)));
+        self
+    }
+
+    pub fn filtered(&self, filter: &Filter) -> Vec<&Row> {
+        let passes = |row: &&Row| {
+            (filter.namespace.is_empty() || row.id.namespace() == filter.namespace)
+                && (row.is_unhealthy || !filter.only_unhealthy)
+                && filter.selector.selects(&row.labels)
+        };
+        self.rows.iter().filter(passes).collect()
+    }
+}
+
+impl<'o> Objects<'o, '_> {
+    pub fn get(self, kind: &KindRef) -> Rc<Listing> {
+        self.listings
+            .0
+            .borrow_mut()
+            .entry(kind.clone())
+            .or_insert_with(|| self.listing(kind).into())
+            .clone()
+    }
+
+    pub fn listing(self, kind: &KindRef) -> Listing {
+        if *kind.name == *Kind::Event.name() {
+            self.events(kind)
+        } else {
+            self.table(kind)
+        }
+    }
+
+    fn table(self, kind: &KindRef) -> Listing {
+        let (objects, mut columns) = (self.all(kind), self.columns(kind));
+        columns.retain(|column| column.shown != Shown::IfWide);
+        let is_namespaced = objects.iter().any(|object| !object.namespace().is_empty());
+        let row = |stored: Stored, object: Field| {
+            let key = is_namespaced
+                .then(|| stored.namespace())
+                .into_iter()
+                .chain([stored.name()])
+                .map(Datum::text);
+            Row {
+                id: stored.id(),
+                values: key
+                    .chain(
+                        columns
+                            .iter()
+                            .map(|column| column.datum(object, Clock(self.library.now))),
+                    )
+                    .collect(),
+                labels: relations::labels(object.at("metadata.labels")),
+                is_unhealthy: health::is_unhealthy(&kind.name, object),
+                about: object
+                    .at("spec.nodeName")
+                    .string()
+                    .map(|node| ObjectRef::named(Kind::Node, &node)),
+                event: None,
+            }
+        };
+        let rows = self.rows(&objects, row);
+        let key = is_namespaced
+            .then_some("Namespace")
+            .into_iter()
+            .chain(["Name"])
+            .map(str::to_owned);
+        Listing {
+            columns: key
+                .chain(columns.into_iter().map(|column| column.name))
+                .collect(),
+            key_column: usize::from(is_namespaced),
+            rows,
+        }
+    }
+
+    fn events(self, kind: &KindRef) -> Listing {
+        let rows = self.rows(&self.all(kind), event_row);
+        Listing {
+            columns: Listing::EVENT_COLUMNS.map(str::to_owned).into(),
+            key_column: 3,
+            rows,
+        }
+        .in_order()
+    }
+
+    fn rows(self, objects: &[Stored], row: impl Fn(Stored, Field) -> Row) -> Vec<Row> {
+        let mut rows: Vec<Option<Row>> = objects.iter().map(|_| None).collect();
+        let skipped = objects
+            .first()
+            .map_or(&[][..], |object| columns::unread_fields(&object.id().kind));
+        self.read_without(skipped, objects, &mut |index, object, _| {
+            rows[index] = Some(row(objects[index], object))
+        });
+        rows.into_iter().flatten().collect()
+    }
+
+    /// Those after the name: the built-in ones, those of its CRD, or OpenShift's for when that was not gathered.
+    pub fn columns(self, kind: &KindRef) -> Vec<Column> {
+        let defined = || self.with_definition(kind, columns::of_definition);
+        columns::of_server(kind)
+            .or_else(defined)
+            .unwrap_or_else(|| columns::without_definition(kind))
+    }
+
+    /// The CRDs that may be its own.
+    pub(crate) fn definitions(self, kind: &KindRef) -> Vec<Stored<'o>> {
+        let mut definitions = self
+            .kind("CustomResourceDefinition")
+            .map(|kind| self.all(kind))
+            .unwrap_or_default();
+        definitions.retain(|one| {
+            one.name()
+                .split_once('.')
+                .is_some_and(|(_, group)| *group == *kind.group)
+        });
+        // Each must be read again, and a group can have dozens. Nearly always its name is the kind's plural.
+        let usual_name = format!("{}.{}", kind.plural().to_ascii_lowercase(), kind.group);
+        if let Some(&usual) = definitions.iter().find(|one| one.name() == usual_name) {
+            definitions = vec![usual];
+        }
+        definitions
+    }
+
+    pub(super) fn with_definition<T>(self, kind: &KindRef, read: impl Fn(Field) -> T) -> Option<T> {
+        let mut found = None;
+        self.read(&self.definitions(kind), &mut |_, definition, _| {
+            if definition.at("spec.names.kind").text() == &*kind.name {
+                found = Some(read(definition));
+            }
+        });
+        found
+    }
+}
+
+fn event_row(stored: Stored, event: Field) -> Row {
+    let EventFields {
+        involved,
+        message,
+        first,
+        last,
+        count,
+    } = EventFields::of(event);
+    let last = last.or(event.at("metadata.creationTimestamp")).time();
+    let about = relations::reference(involved, "");
+    let values = vec![
+        Datum::time(last),
+        Datum::text(event.get("type").text()),
+        Datum::text(stored.namespace()),
+        Datum::text(
+            &about
+                .as_ref()
+                .map(|about| format!("{}/{}", about.kind.name, about.name))
+                .unwrap_or_default(),
+        ),
+        Datum::text(event.get("reason").text()),
+        Datum::text(count.text()),
+        Datum::text(head(message.text(), LONGEST_MESSAGE)),
+    ];
+    let first_and_last = last.map(|last| (first.time().unwrap_or(last), last));
+    let sighting = Sighting {
+        first_and_last,
+        path: stored.file().path.clone(),
+        line: message.line(),
+    };
+    let is_unhealthy = health::is_unhealthy("Event", event);
+    Row {
+        id: stored.id(),
+        values,
+        labels: Vec::new(),
+        is_unhealthy,
+        about,
+        event: Some(sighting),
+    }
+}

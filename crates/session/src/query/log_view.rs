@@ -1,0 +1,349 @@
+//! A file, or several logs merged by time, as numbered rows that can be filtered and folded.
+
+use archive::lines;
+use import::layout::route::{self, Content};
+use model::{
+    Level, LogSource,
+    log_header::Header,
+    text::{
+        excerpt,
+        redact::{MARK, redact_in_file},
+        route::Route,
+        time::Time,
+    },
+};
+use report::answer::{LineRow, Lines};
+
+use super::{
+    Library,
+    chunks::Chunks,
+    log_filter::{LogFilter, Picked, Row, time_mistake, time_of},
+    matcher::Matcher,
+    source_labels::source_labels,
+    structured,
+};
+
+const MOST_MERGED: usize = 50;
+const MOST_IN_A_WINDOW: usize = 1000;
+const LONGEST_SHOWN: usize = 20_000;
+
+/// Which rows to give.
+#[derive(Clone, Copy)]
+pub(crate) struct Wanted {
+    /// Without it, those around the line or time that the route asks for.
+    pub first: Option<usize>,
+    pub count: usize,
+    /// The row whose credentials are to show.
+    pub revealed: Option<usize>,
+}
+
+enum Rows {
+    /// Every line of each file in turn: how many each has.
+    All(Vec<usize>),
+    Picked(Picked),
+}
+
+pub(crate) struct LogView {
+    key: Route,
+    files: Vec<usize>,
+    rows: Rows,
+    matcher: Option<Matcher>,
+    /// What all of its windows share.
+    shape: Lines,
+}
+
+fn key(route: &Route) -> Route {
+    route
+        .with("line", "")
+        .with("at", "")
+        .with("raw", "")
+        .with("wrap", "")
+}
+
+/// A line as it may be shown, and whether that hides something. The line `before` may say that it is a credential.
+pub(crate) fn masked(path: &str, before: &[u8], line: &[u8]) -> (String, bool) {
+    let [before, text] = [
+        &before[before.len().saturating_sub(100)..],
+        &line[..line.len().min(2 * LONGEST_SHOWN)],
+    ]
+    .map(model::text::lossy);
+    let of_secrets = path
+        .rsplit('/')
+        .take(2)
+        .any(|part| model::text::holds(part, "secret"));
+    let safe = redact_in_file(&format!("{before}\n{text}"), of_secrets);
+    let safe = safe.split_once('\n').map_or(MARK, |(_, line)| line);
+    (safe.to_owned(), safe != text)
+}
+
+impl LogView {
+    pub(crate) fn is_for(&self, route: &Route) -> bool {
+        self.key == key(route)
+    }
+
+    pub(crate) fn new(library: &Library, route: &Route) -> Self {
+        let paths = || route.get("path").lines();
+        let asked: Vec<usize> = paths()
+            .take(MOST_MERGED)
+            .filter_map(|path| library.find(path))
+            .collect();
+        let mut seen = std::collections::BTreeSet::new();
+        let runs = asked.iter().flat_map(|&file| runs_of(library, file));
+        let runs: Vec<usize> = runs.filter(|&file| seen.insert(file)).collect();
+        let mut filter = LogFilter::of(route, library.now, asked.len() > 1);
+        let has_other_runs = runs.len() > asked.len();
+        let files = if route.has("runs") { runs } else { asked };
+        let rows = if filter.changes_nothing() {
+            Rows::All(
+                files
+                    .iter()
+                    .map(|&file| count_lines(library, file))
+                    .collect(),
+            )
+        } else {
+            Rows::Picked(filter.pick(library, &files))
+        };
+        let note = match &rows {
+            Rows::Picked(Picked {
+                is_cut: true, rows, ..
+            }) => Some(format!(
+                "Only the first {} rows are shown. Narrow the filter to see the rest.",
+                rows.len()
+            )),
+            _ => (paths().count() > MOST_MERGED)
+                .then(|| format!("Only the first {MOST_MERGED} logs are merged.")),
+        };
+        let paths: Vec<String> = files
+            .iter()
+            .map(|&file| library.path(file).to_owned())
+            .collect();
+        let labels = if paths.len() > 1 {
+            source_labels(&paths)
+        } else {
+            Vec::new()
+        };
+        let shape = Lines {
+            paths,
+            labels,
+            has_other_runs,
+            mistake: filter.mistake,
+            note,
+            ..Lines::default()
+        };
+        Self {
+            key: key(route),
+            files,
+            rows,
+            matcher: filter.matcher,
+            shape,
+        }
+    }
+
+    pub(crate) fn files(&self) -> &[usize] {
+        &self.files
+    }
+
+    /// Every later window has it too.
+    pub(crate) fn keep_note(&mut self, note: String) {
+        self.shape.note = Some(note);
+    }
+
+    fn total(&self) -> usize {
+        match &self.rows {
+            Rows::All(counts) => counts.iter().sum(),
+            Rows::Picked(picked) => picked.rows.len(),
+        }
+    }
+
+    fn row(&self, mut at: usize) -> Option<Row> {
+        match &self.rows {
+            Rows::Picked(picked) => picked.rows.get(at).copied(),
+            Rows::All(counts) => (0..).zip(counts).find_map(|(source, &count)| {
+                let row = (at < count).then_some(Row::new(source, at as u32));
+                at = at.saturating_sub(count);
+                row
+            }),
+        }
+    }
+
+    fn row_of_line(&self, route: &Route) -> Option<usize> {
+        let line = route.get("line").parse::<u32>().ok()?.checked_sub(1)?;
+        let source = self
+            .shape
+            .paths
+            .iter()
+            .position(|path| Some(&**path) == route.get("path").lines().next())?;
+        match &self.rows {
+            Rows::All(counts) => Some(counts[..source].iter().sum::<usize>() + line as usize)
+                .filter(|_| (line as usize) < counts[source]),
+            Rows::Picked(picked) => picked
+                .rows
+                .iter()
+                .position(|row| row.source as usize == source && row.line == line),
+        }
+    }
+
+    /// The first row at or after `wanted`, by halving.
+    fn row_of_time(&self, library: &Library, chunks: &mut Chunks, wanted: Time) -> Option<usize> {
+        let mut time_at = |at: usize| {
+            (at..at + 200).map_while(|at| self.row(at)).find_map(|row| {
+                let line =
+                    chunks.line(library, self.files[row.source as usize], row.line.into())?;
+                time_of(&Header::parse(line), library.now)
+            })
+        };
+        let (mut low, mut high) = (0, self.total().checked_sub(1)?);
+        while low < high {
+            let middle = low + (high - low) / 2;
+            if time_at(middle).is_some_and(|time| time < wanted) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        Some(low)
+    }
+
+    pub(crate) fn window(
+        &mut self,
+        library: &Library,
+        chunks: &mut Chunks,
+        route: &Route,
+        wanted: Wanted,
+    ) -> Lines {
+        let (total, count) = (self.total(), wanted.count.min(MOST_IN_A_WINDOW));
+        let jump = route.time_near("at", library.now);
+        let focus = match jump {
+            _ if wanted.first.is_some() => None,
+            Some(time) => self.row_of_time(library, chunks, time),
+            None => self.row_of_line(route),
+        };
+        let first = wanted
+            .first
+            .unwrap_or(focus.unwrap_or(0).saturating_sub(count / 2));
+        let mut lines = Lines {
+            total,
+            first,
+            focus,
+            ..self.shape.clone()
+        };
+        if route.has("at") && jump.is_none() {
+            lines.mistake.get_or_insert_with(|| time_mistake("at"));
+        }
+        for at in first..total.min(first.saturating_add(count)) {
+            let Some(row) = self.line_row(library, chunks, at, wanted.revealed == Some(at)) else {
+                lines.note = Some("The rest could not be read. The file has changed.".to_owned());
+                break;
+            };
+            lines.rows.push(row);
+        }
+        lines
+    }
+
+    fn line_row(
+        &mut self,
+        library: &Library,
+        chunks: &mut Chunks,
+        at: usize,
+        is_revealed: bool,
+    ) -> Option<LineRow> {
+        let row = self.row(at)?;
+        let file = self.files[row.source as usize];
+        let before = row
+            .line
+            .checked_sub(1)
+            .and_then(|line| chunks.line(library, file, line.into()));
+        let before = before.unwrap_or_default().to_vec();
+        let bytes = chunks.line(library, file, row.line.into())?;
+        let (text, is_masked) = if is_revealed {
+            (String::from_utf8_lossy(bytes).into_owned(), false)
+        } else {
+            masked(library.path(file), &before, bytes)
+        };
+        let text = printable(&text);
+        let header = Header::parse(text.as_bytes());
+        let (level, header_length) = (header.severity(), header_length(&text, &header));
+        Some(LineRow {
+            source: row.source as usize,
+            number: row.line.saturating_add(1),
+            time: header
+                .time()
+                .and_then(|time| time.resolve(library.now))
+                .filter(|_| header_length > 0),
+            header: header_length,
+            structured: text
+                .get(header_length..)
+                .and_then(|body| structured::of(&text, body)),
+            text: match &mut self.matcher {
+                Some(matcher) => matcher.split(&text),
+                None => [text, String::new(), String::new()],
+            },
+            is_error: level >= Level::Error,
+            is_warning: level == Level::Warning,
+            is_masked,
+            count: if let Rows::Picked(picked) = &self.rows {
+                picked.counts.get(at).copied()
+            } else {
+                None
+            },
+        })
+    }
+}
+
+fn printable(line: &str) -> String {
+    let cut = if line.len() > LONGEST_SHOWN {
+        "…"
+    } else {
+        ""
+    };
+    excerpt::head(line, LONGEST_SHOWN).replace(|c| excerpt::is_unprintable(c) && c != '\t', "·")
+        + cut
+}
+
+/// How many bytes at the start of `line` say no more than its time and level.
+fn header_length(line: &str, header: &Header) -> usize {
+    const MESSAGE_KEY: &str = " msg=";
+    // A journal's header names the host, and logrus's runs on into its message.
+    match line.find(MESSAGE_KEY).filter(|_| header.is_logfmt()) {
+        _ if header.host.is_some() => 0,
+        Some(at) => at + MESSAGE_KEY.len(),
+        None => line.len() - header.body.len(),
+    }
+}
+
+/// The logs of the file's container, the oldest first. Another collection's are copies or excerpts, and no runs.
+fn runs_of(library: &Library, file: usize) -> Vec<usize> {
+    let own = route::route(library.path(file));
+    let Content::Log(container @ LogSource { pod: Some(pod), .. }) = &own.content else {
+        return vec![file];
+    };
+    let as_run = |(other, path)| {
+        let found = route::route(path);
+        let Content::Log(source) = found.content else {
+            return None;
+        };
+        let is_same =
+            (source.pod_id(), &source.container) == (container.pod_id(), &container.container);
+        (is_same && found.root == own.root).then_some((source.run, path, other))
+    };
+    let siblings = library
+        .paths_with(pod)
+        .filter(|&(other, _)| other == file || library.size(other) != Some(0));
+    let mut runs: Vec<_> = siblings.filter_map(as_run).collect();
+    runs.sort();
+    runs.into_iter().map(|(.., file)| file).collect()
+}
+
+fn count_lines(library: &Library, file: usize) -> usize {
+    // The last line may have no end, so the tail is read in any case.
+    let mut total = 0;
+    library.read_near(
+        file,
+        library.line_ends(file).unwrap_or(0),
+        &mut |first, content| {
+            total = first as usize;
+            let _ = lines::blocks(content, |block| total += lines::count(block) as usize);
+        },
+    );
+    total
+}

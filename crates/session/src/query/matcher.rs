@@ -1,0 +1,219 @@
+//! The user's text or regular expression. Either ignores case unless it has a capital letter.
+
+use memchr::memmem::Finder;
+use model::text::{holds_any, route::Route};
+use regex::{
+    bytes::{Regex, RegexBuilder},
+    regex,
+};
+use regex_syntax::{ParserBuilder, hir::literal::Extractor};
+
+/// Beyond this, one slow pass beats a quick one for each.
+const MOST_STARTS: usize = 8;
+const SHORTEST_START: usize = 3;
+
+/// On WASM the regex crate has SIMD only for one text in one case. So the haystack is put in lower case, and each text
+/// that a match can start with is looked for on its own.
+pub struct Matcher {
+    /// Empty if they are not known.
+    starts: Vec<Finder<'static>>,
+    regex: Option<Regex>,
+    lowered: Option<Vec<u8>>,
+}
+
+impl Matcher {
+    /// From the route's `text` and `regex`. The error is for the user.
+    pub fn of(route: &Route) -> Result<Option<Self>, String> {
+        let text = route.get("text");
+        if text.is_empty() || !route.has("regex") {
+            let (starts, lowered) = (
+                vec![Finder::new(text).into_owned()],
+                (!has_capital(text)).then(Vec::new),
+            );
+            return Ok((!text.is_empty()).then_some(Self {
+                starts,
+                regex: None,
+                lowered,
+            }));
+        }
+        let ignores_case = !has_capital(&without_syntax(text));
+        // A class, a code or a flag can ask for a capital letter without writing one.
+        let is_lowered = ignores_case && !holds_any(text, &["[", "\\x", "\\u", "(?"]);
+        Self::of_regex(text, is_lowered, ignores_case && !is_lowered).map(Some)
+    }
+
+    fn of_regex(text: &str, is_lowered: bool, folds_case: bool) -> Result<Self, String> {
+        let regex = RegexBuilder::new(text)
+            .case_insensitive(folds_case)
+            .unicode(false)
+            .multi_line(true)
+            .crlf(true)
+            .size_limit(2 << 20)
+            .build()
+            .map_err(|error| {
+                format!(
+                    "This is no regular expression: {}",
+                    error
+                        .to_string()
+                        .lines()
+                        .last()
+                        .unwrap_or_default()
+                        .trim_start_matches("error: ")
+                )
+            })?;
+        let starts = starts_of(text, folds_case).unwrap_or_default();
+        Ok(Self {
+            starts,
+            regex: Some(regex),
+            lowered: is_lowered.then(Vec::new),
+        })
+    }
+
+    /// For a caller that decides on case itself.
+    pub fn exact(regex: &str, ignores_case: bool) -> Result<Self, String> {
+        Self::of_regex(regex, false, ignores_case)
+    }
+
+    /// Calls `each` with every line of `block` that matches: where it starts, its text, and the match within it.
+    pub fn each_line(
+        &mut self,
+        block: &[u8],
+        mut each: impl FnMut(usize, &[u8], std::ops::Range<usize>),
+    ) {
+        if let Some(lowered) = &mut self.lowered {
+            lowered.clear();
+            lowered.extend_from_slice(block);
+            lowered.make_ascii_lowercase();
+        }
+        let haystack = self.lowered.as_deref().unwrap_or(block);
+        let mut next_of_each: Vec<Option<usize>> = self
+            .starts
+            .iter()
+            .map(|finder| finder.find(haystack))
+            .collect();
+        let mut candidate = |from: usize| match &self.regex {
+            Some(regex) if self.starts.is_empty() => {
+                regex.find_at(haystack, from).map(|found| found.start())
+            }
+            _ => {
+                for (next, finder) in next_of_each.iter_mut().zip(&self.starts) {
+                    if next.is_some_and(|at| at < from) {
+                        *next = finder.find(&haystack[from..]).map(|at| from + at);
+                    }
+                }
+                next_of_each.iter().flatten().min().copied()
+            }
+        };
+        let mut from = 0;
+        while let Some(at) = (from < block.len())
+            .then(|| candidate(from))
+            .flatten()
+            .filter(|&at| at < block.len())
+        {
+            let start = memchr::memrchr(b'\n', &block[..at]).map_or(0, |end| end + 1);
+            let end = memchr::memchr(b'\n', &block[at..]).map_or(block.len(), |length| at + length);
+            // A match may not run on into the next line.
+            let hit = match &self.regex {
+                Some(regex) => regex
+                    .find_at(&haystack[..end], at)
+                    .map(|found| found.range()),
+                None => Some(at..at + self.starts[0].needle().len()).filter(|hit| hit.end <= end),
+            };
+            if let Some(hit) = hit {
+                each(
+                    start,
+                    &block[start..end],
+                    hit.start - start..hit.end - start,
+                );
+            }
+            from = end + 1;
+        }
+    }
+
+    /// `line` in three, with the first match in the middle.
+    pub fn split(&mut self, line: &str) -> [String; 3] {
+        let mut hit = 0..0;
+        self.each_line(line.as_bytes(), |_, _, found| hit = found);
+        let parts = line
+            .get(..hit.start)
+            .zip(line.get(hit.clone()))
+            .zip(line.get(hit.end..));
+        parts
+            .map_or(["", "", line], |((before, hit), after)| {
+                [before, hit, after]
+            })
+            .map(str::to_owned)
+    }
+}
+
+fn has_capital(text: &str) -> bool {
+    text.contains(|c: char| c.is_ascii_uppercase())
+}
+
+/// A regex without its codes, escapes, group names and flags, whose capitals stand for no letter.
+fn without_syntax(regex: &str) -> std::borrow::Cow<'_, str> {
+    regex!(r"\\x[[:xdigit:]]{2}|\\[xuU]\{[[:xdigit:]]*\}|\\.|\(\?P?<[^>]*>|\(\?[A-Za-z-]+")
+        .replace_all(regex, "")
+}
+
+fn starts_of(regex: &str, folds_case: bool) -> Option<Vec<Finder<'static>>> {
+    let parsed = ParserBuilder::new()
+        .case_insensitive(folds_case)
+        .unicode(false)
+        .utf8(false)
+        .build()
+        .parse(regex)
+        .ok()?;
+    let starts = Extractor::new().extract(&parsed);
+    let is_quick = starts.len()? <= MOST_STARTS && starts.min_literal_len()? >= SHORTEST_START;
+    starts.literals().filter(|_| is_quick).map(|all| {
+        all.iter()
+            .map(|one| Finder::new(one.as_bytes()).into_owned())
+            .collect()
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn each_line_that_a_regex_matches_is_given_once() {
+        let block = "failed: ERROR failed\nfine\nerror\nnext\nan error 7\r\nlast failed";
+        let lines = |regex: &str| {
+            let (route, mut starts) = (
+                super::Route::default().with("text", regex).with("regex", 1),
+                Vec::new(),
+            );
+            let mut matcher = super::Matcher::of(&route).unwrap().unwrap();
+            matcher.each_line(block.as_bytes(), |start, _, _| {
+                starts.push(block[..start].lines().count() + 1)
+            });
+            starts
+        };
+        assert_eq!(lines("error|failed"), [1, 3, 5, 6]);
+        assert_eq!(lines("(error|failed)$"), [1, 3, 6]);
+        assert_eq!(lines("^(error|fine)"), [2, 3]);
+        assert_eq!(lines(r"error\s\w+$"), [1, 5]);
+        assert_eq!(lines(r"\w\s\w{4}$"), [0; 0]);
+    }
+
+    #[test]
+    fn a_regex_without_capitals_ignores_case_however_it_is_written() {
+        let hit = |regex: &str| {
+            let route = super::Route::default().with("text", regex).with("regex", 1);
+            super::Matcher::of(&route)
+                .unwrap()
+                .unwrap()
+                .split("dial: No Such Host")[1]
+                .clone()
+        };
+        for regex in [
+            r"no (such|route to) \w+",
+            r"\x4eo such host",
+            r"[[:upper:]]o such host",
+        ] {
+            assert_eq!(hit(regex), "No Such Host", "{regex}");
+        }
+        assert_eq!(hit("No such host"), "");
+        assert_eq!(hit("(?-i)no such host"), "");
+    }
+}

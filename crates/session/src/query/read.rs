@@ -1,0 +1,155 @@
+//! Gets at an object's whole tree: in its facts, in the cache, or by reading the input again.
+
+use std::{collections::BTreeMap, io::BufRead};
+
+use archive::{peek::Peeked, sniff};
+use import::{
+    layout::dumps::cluster_info::{self, Lists},
+    objects::lists,
+};
+use model::{
+    document::{BULKY_FIELDS, Field, Item},
+    store::{Document, Packed, Stored},
+};
+
+use super::Objects;
+
+/// Takes an object's index among those that were asked for, its tree, and its text if it is a document.
+type Each<'e> = &'e mut dyn FnMut(usize, Field, Option<&Item>);
+
+/// By origin and path, the indices of a file's objects by their ordinals.
+type Uncached<'s> = BTreeMap<(&'s str, &'s str), BTreeMap<u32, usize>>;
+
+impl<'o> Objects<'o, '_> {
+    /// Calls `each` with every object of the kind that `key` means.
+    pub fn each(self, key: &str, mut each: impl FnMut(Stored<'o>, Field)) {
+        let objects = self
+            .kind(key)
+            .map(|kind| self.all(kind))
+            .unwrap_or_default();
+        self.read(&objects, &mut |index, object, _| {
+            each(objects[index], object)
+        });
+    }
+
+    /// Calls `each` in the order that is quickest. An object that can no longer be read is left out, and the
+    /// library notes why.
+    pub fn read(self, objects: &[Stored], each: Each) {
+        self.read_without(BULKY_FIELDS, objects, each);
+    }
+
+    /// The same, with other fields left out than the bulky ones.
+    pub fn read_without(self, skipped: &[&str], objects: &[Stored], each: Each) {
+        self.texts(
+            objects,
+            &mut |index, item| match (item, objects[index].file()) {
+                (Some(item), file) => {
+                    file.syntax
+                        .with_object(&file.path, item, skipped, |object| {
+                            each(index, object, Some(item))
+                        });
+                }
+                (None, _) => objects[index]
+                    .fields()
+                    .into_iter()
+                    .for_each(|whole| each(index, whole, None)),
+            },
+        );
+    }
+
+    /// Those in whose text `word` may stand. Far quicker than parsing all.
+    pub fn mentioning<'s>(self, objects: &[Stored<'s>], word: &str) -> Vec<Stored<'s>> {
+        let (finder, mut found) = (memchr::memmem::Finder::new(word), Vec::new());
+        self.texts(objects, &mut |index, item| {
+            found.extend(
+                item.is_none_or(|item| finder.find(item.text).is_some())
+                    .then_some(index),
+            )
+        });
+        found.sort_unstable();
+        found.into_iter().map(|index| objects[index]).collect()
+    }
+
+    /// An object that is no document has no text.
+    fn texts(self, objects: &[Stored], each: &mut dyn FnMut(usize, Option<&Item>)) {
+        let (mut cached, mut uncached) = (Vec::new(), Uncached::new());
+        for (index, object) in objects.iter().enumerate() {
+            match (object.document(), object.cached()) {
+                (Some(document), Some(_)) => cached.push((index, document)),
+                (Some(document), None) => {
+                    let file = object.file();
+                    uncached
+                        .entry((&file.origin, &file.path))
+                        .or_default()
+                        .insert(document.ordinal, index);
+                }
+                (None, _) => each(index, None),
+            }
+        }
+        let mut parse = |index: usize, item: &Item| each(index, Some(item));
+        from_cache(objects, cached, &mut parse);
+        self.read_again(objects, &uncached, &mut parse);
+    }
+
+    fn read_again(
+        self,
+        objects: &[Stored],
+        uncached: &Uncached,
+        parse: &mut dyn FnMut(usize, &Item),
+    ) {
+        if uncached.is_empty() {
+            return;
+        }
+        let library = self.library;
+        let wanted_in = |file: usize| uncached.get(&(library.origin(file), library.path(file)));
+        let files: Vec<usize> = (0..library.count())
+            .filter(|&file| wanted_in(file).is_some())
+            .collect();
+        library.read(&files, &mut |file, content| {
+            let Some((wanted, &first)) =
+                wanted_in(file).and_then(|wanted| Some((wanted, wanted.values().next()?)))
+            else {
+                return;
+            };
+            let mut ordinal = 0;
+            let mut content = Peeked::new(content, sniff::HEAD);
+            let mut content: Box<dyn BufRead> =
+                if cluster_info::is_whole(&model::text::lossy(content.head())) {
+                    Box::new(Lists::new(&mut content, |_| {}))
+                } else {
+                    Box::new(&mut content)
+                };
+            // The first pass has reported a file that is damaged.
+            let _ = lists::split(objects[first].file().syntax, &mut content, &mut |item| {
+                wanted
+                    .get(&ordinal)
+                    .into_iter()
+                    .for_each(|&index| parse(index, &item));
+                ordinal += 1;
+            });
+        });
+    }
+}
+
+fn from_cache(
+    objects: &[Stored],
+    mut cached: Vec<(usize, Document)>,
+    parse: &mut dyn FnMut(usize, &Item),
+) {
+    // Objects that were packed together then follow each other.
+    cached.sort_by_key(|&(index, document)| (&objects[index].file().path, document.ordinal));
+    let (mut open, mut texts): (Option<&Packed>, Vec<u8>) = (None, Vec::new());
+    for (index, document) in cached {
+        let Some((packed, range)) = objects[index].cached() else {
+            continue;
+        };
+        if !open.is_some_and(|open| open.is(packed)) {
+            (open, texts) = (Some(packed), packed.unpacked());
+        }
+        let text = texts.get(range).unwrap_or_default();
+        parse(
+            index,
+            &Item::whole(text, objects[index].line(), document.role),
+        );
+    }
+}

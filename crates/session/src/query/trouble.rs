@@ -1,0 +1,57 @@
+//! Why a file could not be read again, so that a failed read never looks like an empty one.
+
+use std::{
+    fmt,
+    io::{self, BufRead, Read},
+};
+
+use archive::read_buffered;
+use model::text::words::prose;
+
+pub enum Trouble {
+    /// A file that the user gave, by name, no longer holds what it held. It may come back.
+    Gone(String),
+    /// A member, by path, was never whole.
+    Damaged(String),
+}
+
+impl fmt::Display for Trouble {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Gone(name) => write!(
+                f,
+                "{} can no longer be read: it was moved, changed or deleted. Put it back, or close and open it again.",
+                prose(name)
+            ),
+            Self::Damaged(path) => write!(
+                f,
+                "Not all of {} could be read. It is damaged, cut short, or an archive to unpack first.",
+                prose(path)
+            ),
+        }
+    }
+}
+
+/// Remembers an error, whatever its reader makes of it.
+pub(super) struct Watched<'c> {
+    pub content: &'c mut dyn BufRead,
+    pub has_failed: bool,
+}
+
+impl BufRead for Watched<'_> {
+    fn fill_buf(&mut self) -> io::Result<&[u8]> {
+        self.content
+            .fill_buf()
+            .inspect_err(|_| self.has_failed = true)
+    }
+
+    fn consume(&mut self, length: usize) {
+        self.content.consume(length);
+    }
+}
+
+impl Read for Watched<'_> {
+    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
+        read_buffered(self, into)
+    }
+}

@@ -1,0 +1,128 @@
+//! Takes saved reports and links out of the input, however they were packed, so that none is read as a log.
+
+use std::io::{self, BufRead, Read};
+
+use archive::{
+    peek::Peeked,
+    waiting::{Pending, WaitingVisitor},
+};
+use import::{
+    encoding,
+    layout::{
+        prow,
+        route::{Content, route},
+    },
+};
+use model::text::{lossy, route::Route};
+use report::{Failure, Report, permalink, saved};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    SavedReport,
+    Link,
+}
+
+/// A report that someone passed on.
+pub struct Received {
+    pub origin: String,
+    pub path: String,
+    pub form: Form,
+    /// Only the first is opened, since each opens only by itself.
+    pub opened: Option<Result<Report, Failure>>,
+}
+
+impl Received {
+    /// Why it was not opened beside other input, to complete a sentence that starts with its path.
+    pub fn problem(&self) -> &'static str {
+        match self.form {
+            Form::SavedReport => "is a saved report, which opens only by itself",
+            Form::Link => "holds a link to a summary, which opens only by itself",
+        }
+    }
+}
+
+/// The summary in the value of a link's `share`.
+pub fn open_link(summary: &str) -> Result<Report, Failure> {
+    permalink::decode(summary).map_err(|problem| {
+        Failure::new(
+            problem,
+            "Ask for the link again, or open the gather itself.",
+        )
+    })
+}
+
+/// Stands before the importer, which gets all else.
+pub struct Sieve<'s> {
+    pub importer: &'s mut dyn WaitingVisitor,
+    pub origin: &'s str,
+    pub received: &'s mut Vec<Received>,
+    pub runs: &'s mut prow::Runs,
+}
+
+impl WaitingVisitor for Sieve<'_> {
+    fn wants(&mut self, path: &str, size: Option<u64>) -> bool {
+        prow::concerns(path) || (!prow::is_record(path) && self.importer.wants(path, size))
+    }
+
+    fn file<'s>(
+        &'s mut self,
+        path: &'s str,
+        content: &'s mut dyn BufRead,
+    ) -> Pending<'s, io::Result<()>> {
+        Box::pin(self.sift(path, content))
+    }
+
+    fn unreadable(&mut self, path: &str, problem: &str) {
+        self.importer.unreadable(path, problem);
+    }
+}
+
+impl Sieve<'_> {
+    async fn sift(&mut self, path: &str, content: &mut dyn BufRead) -> io::Result<()> {
+        if prow::concerns(path) {
+            let mut start = Vec::new();
+            let outcome = content.take(prow::LARGEST).read_to_end(&mut start);
+            self.runs.take(path, &lossy(&start));
+            if prow::is_record(path) {
+                return outcome.map(drop);
+            }
+            return self
+                .importer
+                .file(path, &mut start.as_slice().chain(content))
+                .await
+                .and(outcome.map(drop));
+        }
+        if route(path).content != Content::Unknown {
+            return self.importer.file(path, content).await;
+        }
+        let mut content = Peeked::new(content, saved::HEAD);
+        let head = text_of(&mut content.head())?;
+        let is_first = self.received.is_empty();
+        let (form, opened) = if saved::is_start_of_one(&head) {
+            let text = is_first.then(|| text_of(&mut content)).transpose()?;
+            (Form::SavedReport, text.map(|text| saved::open(path, &text)))
+        } else if let Some(link) = Route::of_link(&head) {
+            (
+                Form::Link,
+                is_first.then(|| open_link(link.get(Route::SHARE))),
+            )
+        } else {
+            return self.importer.file(path, &mut content).await;
+        };
+        self.received.push(Received {
+            origin: self.origin.to_owned(),
+            path: path.to_owned(),
+            form,
+            opened,
+        });
+        Ok(())
+    }
+}
+
+fn text_of(content: &mut dyn BufRead) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    encoding::as_utf8(content, |text| {
+        text.take(saved::LARGEST + 1).read_to_end(&mut bytes)
+    })?;
+    Ok(String::from_utf8(bytes).unwrap_or_else(|error| lossy(error.as_bytes()).into_owned()))
+}

@@ -1,3 +1,0 @@
-fn main() {
-    mustsee::ui::worker::start();
-}

@@ -1,0 +1,589 @@
+//! The page's state, and the events that change it.
+
+use std::rc::Rc;
+
+use gloo::events::EventListener;
+use model::text::route::Route;
+use report::{
+    Failure, Focus, Report, Selection,
+    messages::{Grouped, Origin, Pack, Request, Response, Sources, StandIns, Wanted},
+};
+use yew::{html::Scope, prelude::*};
+
+use super::{
+    cases::Cases,
+    listeners::listeners,
+    message::Message,
+    packs,
+    reads::{Read, Reads},
+};
+use crate::{
+    browser::{
+        client::{Client, Program},
+        files::{self, Batch},
+        location, scroll,
+    },
+    views::{Action, Desk, Progress, Runs, Shell, Shown},
+};
+
+#[derive(Default)]
+pub(crate) struct App {
+    program: Option<Program>,
+    has_no_engine: bool,
+    client: Option<Client>,
+    /// What the worker is to read, and how many of those it has been given.
+    reads: Reads,
+    sent: usize,
+    /// What the shown report came from. Stopping the worker is the only way to cancel, so a new one reads these again.
+    kept: Reads,
+    /// The last files that gave nothing. They may be parts whose first is yet to come.
+    spare: Batch,
+    wanted: Option<Wanted>,
+    /// That of the last report that was asked for.
+    focus: Focus,
+    /// Whether the worker is only catching up with what is shown.
+    is_restoring: bool,
+    packs: Rc<Vec<Pack>>,
+    shown: Option<Shown>,
+    /// Many runs by their causes, and their files. What is shown is then one of them.
+    runs: Option<(Rc<Grouped>, Batch)>,
+    /// Whether the read under way is of one of those.
+    is_reading_a_run: bool,
+    /// The link on which the open files were dropped. Going back to it must not close them.
+    link_behind: Option<String>,
+    /// Whether whatever is shared has stand-ins for names.
+    stand_ins: StandIns,
+    cases: Cases,
+    progress: Option<Progress>,
+    /// Bytes read again for the view that is loading.
+    reread: Option<u64>,
+    problem: Option<Rc<Failure>>,
+    route: Route,
+    is_dragging: bool,
+    /// Made once, since a new one would have every view drawn again.
+    on_action: Callback<Action>,
+    folder_picker: Option<EventListener>,
+    _listeners: Vec<EventListener>,
+}
+
+impl Component for App {
+    type Message = Message;
+    type Properties = ();
+
+    fn create(context: &Context<Self>) -> Self {
+        context
+            .link()
+            .send_future(async { Message::Loaded(Program::load().await.ok()) });
+        let _listeners = listeners(&context.link().callback(std::convert::identity));
+        let mut app = Self {
+            _listeners,
+            on_action: context.link().callback(Message::Act),
+            packs: packs::load().into(),
+            ..Self::default()
+        };
+        app.navigated();
+        app
+    }
+
+    fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
+        match message {
+            Message::Loaded(None) => {
+                self.has_no_engine = true;
+                self.fail(no_engine());
+            }
+            Message::Loaded(program) => self.program = program,
+            Message::Act(action) => self.act(context.link(), action),
+            Message::Answer(answer) => self.answered(answer),
+            Message::Dragging(is_dragging) => {
+                return std::mem::replace(&mut self.is_dragging, is_dragging) != is_dragging;
+            }
+            Message::Navigated => self.navigated(),
+            Message::LinkPasted(route) => {
+                self.open_link(route.get(Route::SHARE));
+                self.go(route);
+            }
+            Message::DropFailed(failure) => {
+                (self.problem, self.is_dragging) = (Some(Rc::new(failure)), false)
+            }
+        }
+        self.drive_worker(context.link());
+        true
+    }
+
+    fn view(&self, _: &Context<Self>) -> Html {
+        let desk = Desk {
+            notes: self
+                .shown
+                .as_ref()
+                .map(|shown| self.cases.of(shown))
+                .unwrap_or_default(),
+            is_saved: self
+                .shown
+                .as_ref()
+                .is_none_or(|shown| self.cases.is_saved(shown)),
+            act: self.on_action.clone(),
+        };
+        html! {
+            <ContextProvider<Desk> context={desk.clone()}>
+                <Shell runs={self.runs.as_ref().map(|(grouped, _)| Runs(grouped.clone()))} shown={self.shown.clone()} stand_ins={self.stand_ins.clone()}
+                    packs={self.packs.clone()} progress={self.progress.clone()} reread={self.reread} problem={self.problem.clone()}
+                    route={self.route.clone()} is_dragging={self.is_dragging} act={desk.act} />
+            </ContextProvider<Desk>>
+        }
+    }
+}
+
+impl App {
+    fn act(&mut self, link: &Scope<Self>, action: Action) {
+        self.is_dragging = false;
+        match action {
+            Action::Read(batch) if batch.files.is_empty() => {
+                self.problem = Some(Rc::new(Failure::new(
+                    "That holds no files and no text.",
+                    Failure::WHAT_WORKS,
+                )))
+            }
+            Action::Read(batch) => {
+                self.is_reading_a_run &=
+                    self.open_gather().is_some() && self.route.get("view") != "runs";
+                if self.route.get("view") == "runs" && self.runs.is_some() {
+                    self.forget_what_is_shown();
+                }
+                self.read(Read::Files(batch, self.open_gather()));
+            }
+            Action::GroupAsRuns => {
+                let files = self.kept.all_files();
+                self.stop_worker();
+                self.reads = Reads::default();
+                self.read(Read::Runs(files));
+            }
+            Action::OpenRun(name) => self.open_run(&name),
+            Action::ReadExample => {
+                self.is_reading_a_run = false;
+                self.read(Read::Example);
+            }
+            Action::PickFolder => {
+                self.folder_picker =
+                    files::pick_folder(link.callback(|batch| Message::Act(Action::Read(batch))))
+            }
+            Action::Select(number) => self.select(number),
+            Action::Remove(input) => self.remove(input),
+            Action::ToggleStandIns => self.stand_ins.is_on ^= true,
+            Action::SetOwnWords(words) => self.stand_ins.words = words,
+            Action::Cancel => self.restore(),
+            Action::Dismiss => self.problem = None,
+            Action::SetPacks(packs) => {
+                if self.set_packs(packs) {
+                    self.restore();
+                }
+            }
+            Action::Close => self.close(),
+            Action::EditNotes(notes) => self
+                .shown
+                .iter()
+                .for_each(|shown| self.cases.edit(shown, notes.clone())),
+            Action::NotesSaved(notes) => self.cases.mark_saved(&notes),
+        }
+    }
+
+    fn select(&mut self, number: usize) {
+        const OF_ONE_CLUSTER: [&str; 7] =
+            ["only", "set", "host", "finding", "page", "with", "panel"];
+        self.wanted = Some(Wanted::Selected(Selection::Number(number)));
+        self.go(OF_ONE_CLUSTER
+            .iter()
+            .fold(self.route.clone(), |route, key| route.with(key, "")));
+    }
+
+    fn close(&mut self) {
+        if !self.cases.may_be_dropped() {
+            return;
+        }
+        self.cases = Cases::default();
+        self.forget_what_is_shown();
+        self.runs = None;
+        self.go(Route::default());
+    }
+
+    fn forget_what_is_shown(&mut self) {
+        (
+            self.kept,
+            self.spare,
+            self.shown,
+            self.problem,
+            self.link_behind,
+        ) = Default::default();
+        self.restore();
+    }
+
+    fn show_runs(&mut self, grouped: Grouped) {
+        self.runs = Some((
+            Rc::new(grouped),
+            self.reads
+                .all
+                .last()
+                .and_then(Read::batch)
+                .cloned()
+                .unwrap_or_default(),
+        ));
+        self.forget_what_is_shown();
+        self.go(Route::view("runs"));
+    }
+
+    fn open_run(&mut self, name: &str) {
+        let Some(files) = self
+            .runs
+            .as_ref()
+            .map(|(_, all)| all.those(|file| report::runs::is_of(name, file)))
+        else {
+            return;
+        };
+        self.forget_what_is_shown();
+        self.is_reading_a_run = true;
+        self.read(Read::Files(files, None));
+    }
+
+    fn open_gather(&self) -> Option<String> {
+        self.shown
+            .as_ref()
+            .filter(|shown| shown.origin.has_files())
+            .map(|shown| shown.sources.gather.clone())
+    }
+
+    fn read(&mut self, mut read: Read) {
+        if self.has_no_engine {
+            return self.fail(no_engine());
+        }
+        let shows_files = self
+            .shown
+            .as_ref()
+            .is_some_and(|shown| shown.origin == Origin::Files);
+        let adds = read.batch().is_some()
+            && self.reads.are_files()
+            && (shows_files || self.reads != self.kept);
+        // A worker that is still reading would report twice.
+        if (!adds && !self.reads.all.is_empty()) || self.progress.is_some() || self.is_restoring {
+            self.stop_worker();
+        }
+        if !adds {
+            self.reads = Reads::default();
+        }
+        if let Read::Files(batch, _) = &mut read
+            && self.reads.gather_parts(&mut self.spare, batch)
+        {
+            self.stop_worker();
+        }
+        self.reads.all.push(read);
+        self.problem = None;
+        self.begin_progress();
+    }
+
+    /// Nothing can be taken out of what the engine has merged, so the rest is read again.
+    fn remove(&mut self, input: String) {
+        // What had joined a gather goes with it, or it would pass to another cluster.
+        if let Some(Shown {
+            report, sources, ..
+        }) = &self.shown
+            && report.input.clusters.len() > 1
+            && sources.gather.starts_with(&input)
+        {
+            let has_joined = |name: &&String| {
+                report
+                    .input
+                    .opened
+                    .iter()
+                    .any(|opened| opened.name == **name)
+            };
+            self.reads
+                .left_out
+                .extend(sources.inputs.iter().filter(has_joined).cloned());
+        }
+        if self
+            .shown
+            .as_ref()
+            .is_some_and(|shown| shown.sources.inputs == [&*input])
+        {
+            return self.close();
+        }
+        self.stop_worker();
+        self.reads.left_out.insert(input);
+        self.problem = None;
+        self.begin_progress();
+        self.wanted = self.open_gather().map(Wanted::Named);
+    }
+
+    fn begin_progress(&mut self) {
+        let selection = if self.reads.all.len() > 1 {
+            Selection::LastRead
+        } else {
+            Selection::Newest
+        };
+        let progress = Progress {
+            done: 0,
+            total: self.reads.size_from(self.sent),
+            names: self.reads.names_from(self.sent),
+            first: None,
+            provisional: None,
+        };
+        (self.wanted, self.progress, self.is_restoring) =
+            (Some(Wanted::Selected(selection)), Some(progress), false);
+    }
+
+    /// Keeps a worker ready, so that a drop does not wait for one, and gives it what it has not seen.
+    fn drive_worker(&mut self, link: &Scope<Self>) {
+        self.follow_focus();
+        let has_died = self.problem.is_some() && self.wanted.is_none();
+        if self.client.is_none() && !has_died {
+            self.client = self
+                .program
+                .as_ref()
+                .and_then(|program| program.start(link.callback(Message::Answer)).ok());
+            self.client
+                .iter()
+                .filter(|_| !self.packs.is_empty())
+                .for_each(|client| client.send(&Request::UsePacks(self.packs.to_vec()), &[]));
+        }
+        if let Some(client) = &self.client
+            && let Some(wanted) = self.wanted.take()
+        {
+            self.reads.send(
+                client,
+                std::mem::replace(&mut self.sent, self.reads.all.len()),
+            );
+            client.send(&Request::Focus(self.focus.clone()), &[]);
+            client.send(&Request::Report(wanted), &[]);
+        }
+    }
+
+    /// Sharing keeps the focus of the verdict that it was opened from.
+    fn follow_focus(&mut self) {
+        let focus = Focus::of(&self.route);
+        if self.route.get("view") != "share" && focus != self.focus && self.progress.is_none() {
+            self.focus = focus;
+            self.wanted = self.wanted.take().or(self.open_gather().map(Wanted::Named));
+        }
+    }
+
+    fn answered(&mut self, answer: Option<Response>) {
+        match answer {
+            Some(Response::Progress(done)) => match &mut self.progress {
+                Some(progress) => {
+                    progress.done = done;
+                    progress.first.get_or_insert((js_sys::Date::now(), done));
+                }
+                None => self.reread = Some(done),
+            },
+            Some(Response::Provisional(provisional)) => {
+                if let Some(progress) = &mut self.progress {
+                    progress.provisional = Some((provisional.into(), progress.done));
+                }
+            }
+            Some(Response::Report(report, origin, sources)) => self.show(*report, origin, sources),
+            Some(Response::Grouped(grouped)) => self.show_runs(*grouped),
+            Some(Response::Packs { read, found }) => self.take_packs(read, found),
+            Some(Response::Reply(reply)) => {
+                self.reread = None;
+                if let Some(client) = &self.client {
+                    client.deliver(reply);
+                }
+            }
+            Some(Response::Failure(failure)) => self.fail(failure),
+            None => {
+                // Asking the same of a new worker would end the same way.
+                if self.progress.is_none() {
+                    self.go(Route::view("verdict"));
+                }
+                self.fail(Failure::new(
+                    "The engine stopped, probably for lack of memory.",
+                    "The page still works. Try a smaller input, or the command line, which has no such limit.",
+                ));
+            }
+        }
+    }
+
+    fn show(&mut self, report: Report, origin: Origin, sources: Sources) {
+        let is_gather_open = self
+            .shown
+            .as_ref()
+            .is_some_and(|shown| shown.origin == Origin::Files);
+        if origin == Origin::SavedReport && is_gather_open && self.reads.all.len() > 1 {
+            let is_of_it = self.shown.as_ref().is_some_and(|shown| {
+                shown.report.cluster.case_name() == report.cluster.case_name()
+            });
+            if is_of_it && !report.notes.is_empty() {
+                self.shown
+                    .iter()
+                    .for_each(|shown| self.cases.add(shown, &report.notes));
+                self.restore();
+                return self.go(Route::view("notes"));
+            }
+            let problem = if is_of_it {
+                "That saved report has no notes to add."
+            } else {
+                "That saved report is of another cluster."
+            };
+            return self.fail(Failure::new(
+                problem,
+                "To open it by itself, close this cluster first.",
+            ));
+        }
+        let is_new = self.progress.take().is_some();
+        self.runs = self
+            .runs
+            .take()
+            .filter(|_| self.is_reading_a_run && origin != Origin::Link);
+        if !origin.has_files() {
+            self.reads = Reads {
+                all: self.reads.all.pop().into_iter().collect(),
+                ..Reads::default()
+            };
+            self.sent = self.reads.all.len();
+        }
+        self.link_behind = match self.kept.all.first() {
+            _ if origin != Origin::Files => None,
+            Some(Read::Link(link)) => Some(link.clone()),
+            _ => self.link_behind.take(),
+        };
+        (self.kept, self.is_restoring, self.reread) = (self.reads.clone(), false, None);
+        let has_joined = is_new && self.reads.all.len() > 1 && report.input.clusters.len() == 1;
+        let joined = self
+            .shown
+            .clone()
+            .filter(|before| has_joined && before.report.input.clusters.len() == 1);
+        let expected = self
+            .shown
+            .take()
+            .filter(|_| origin == Origin::Files)
+            .and_then(Shown::into_expected);
+        let (report, sources) = (Rc::new(report), Rc::new(sources));
+        self.shown = self.client.clone().map(|client| Shown {
+            report,
+            origin,
+            sources,
+            expected,
+            client,
+        });
+        if let Some(shown) = &self.shown {
+            joined
+                .iter()
+                .for_each(|before| self.cases.rename(before, shown));
+            self.cases.take_those_of(shown);
+        }
+        if is_new && !matches!(self.reads.all.first(), Some(Read::Link(_))) {
+            self.go(Route::view("verdict").with("finding", self.route.get("finding")));
+        }
+    }
+
+    /// Takes the packs out of a read, and starts over with all else that is still to be read.
+    fn take_packs(&mut self, read: usize, found: Result<Vec<(String, Pack)>, Failure>) {
+        let is_valid = found.is_ok();
+        match found {
+            Ok(found) => {
+                self.reads
+                    .keep_of(read, |name| found.iter().all(|(file, _)| file != name));
+                self.set_packs(packs::with(
+                    &self.packs,
+                    found.into_iter().map(|(_, pack)| pack),
+                ));
+            }
+            Err(failure) => {
+                self.reads.keep_of(read, |_| false);
+                self.problem = Some(Rc::new(failure));
+            }
+        }
+        if !self.reads.all.is_empty() && self.reads != self.kept {
+            self.stop_worker();
+            return self.begin_progress();
+        }
+        self.restore();
+        if is_valid {
+            self.go(Route::view("packs"));
+        }
+    }
+
+    /// Returns whether other signatures are now in use.
+    fn set_packs(&mut self, mut all: Vec<Pack>) -> bool {
+        if !packs::store(&self.packs, &all) {
+            self.problem = Some(Rc::new(Failure::new(
+                "The browser refuses to store the packs.",
+                "They are in use until this page is closed.",
+            )));
+            all.iter_mut().for_each(|pack| pack.is_remembered = false);
+        }
+        let is_same = all
+            .iter()
+            .map(|pack| &pack.text)
+            .eq(self.packs.iter().map(|pack| &pack.text));
+        self.packs = all.into();
+        !is_same
+    }
+
+    fn fail(&mut self, failure: Failure) {
+        let is_removal = self.reads.left_out.len() > self.kept.left_out.len();
+        if let Some(batch) = self
+            .reads
+            .all
+            .last()
+            .and_then(Read::batch)
+            .filter(|_| self.progress.is_some())
+        {
+            self.spare = batch.clone();
+        }
+        if self.is_restoring || is_removal {
+            (self.kept, self.shown) = Default::default();
+        }
+        self.restore();
+        self.problem = Some(Rc::new(failure));
+    }
+
+    fn stop_worker(&mut self) {
+        self.client.take().iter().for_each(Client::stop);
+        (self.sent, self.reread) = (0, None);
+    }
+
+    /// Goes back to what is shown, with a new worker.
+    fn restore(&mut self) {
+        self.stop_worker();
+        let wanted = self
+            .open_gather()
+            .map_or(Wanted::Selected(Selection::Newest), Wanted::Named);
+        (self.reads, self.progress, self.is_restoring) =
+            (self.kept.clone(), None, !self.kept.all.is_empty());
+        self.wanted = self.is_restoring.then_some(wanted);
+    }
+
+    fn go(&mut self, route: Route) {
+        location::go(&route);
+        self.route = route;
+    }
+
+    fn navigated(&mut self) {
+        let before = std::mem::replace(&mut self.route, location::current());
+        scroll::arrived(
+            ["view", "kind", "name"]
+                .iter()
+                .any(|key| before.get(key) != self.route.get(key)),
+        );
+        let link = self.route.get(Route::SHARE).to_owned();
+        if !link.is_empty()
+            && link != before.get(Route::SHARE)
+            && self.link_behind.as_ref() != Some(&link)
+        {
+            self.open_link(&link);
+        }
+    }
+
+    fn open_link(&mut self, link: &str) {
+        let read = Read::Link(link.to_owned());
+        if self.kept.all.first() != Some(&read) {
+            self.read(read);
+        }
+    }
+}
+
+fn no_engine() -> Failure {
+    Failure::new(
+        "The engine could not be loaded.",
+        "Check the connection and reload. mustsee needs a browser with WebAssembly and SIMD: any of 2023 or later.",
+    )
+}

@@ -1,0 +1,143 @@
+//! Notes as they are made and shown within other views.
+
+use std::rc::Rc;
+
+use report::{
+    Report,
+    notes::{Judged, Judgement, MOST_PINS, Notes, Pin},
+};
+use wasm_bindgen::JsCast;
+use yew::prelude::*;
+
+use super::Action;
+
+/// The notes on the open cluster, for every view.
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct Desk {
+    pub notes: Rc<Notes>,
+    pub is_saved: bool,
+    pub act: Callback<Action>,
+}
+
+impl Desk {
+    pub(crate) fn editing<E: 'static>(
+        &self,
+        edit: impl Fn(&mut Notes, E) + 'static,
+    ) -> Callback<E> {
+        let notes = self.notes.clone();
+        self.act.reform(move |event| {
+            let mut notes = Notes::clone(&notes);
+            edit(&mut notes, event);
+            Action::EditNotes(notes)
+        })
+    }
+}
+
+#[derive(PartialEq, Properties)]
+pub(crate) struct PinProps {
+    pub pin: Pin,
+    pub label: &'static str,
+}
+
+/// Once pinned, it takes a note on the spot.
+#[component]
+pub(crate) fn PinButton(PinProps { pin, label }: &PinProps) -> Html {
+    let (desk, new) = (use_context::<Desk>().unwrap_or_default(), pin.clone());
+    let at = desk
+        .notes
+        .pins
+        .iter()
+        .position(|own| own.place == pin.place);
+    let (own, was_clicked) = (use_node_ref(), use_mut_ref(|| false));
+    use_effect_with(at.is_some(), {
+        let (own, was_clicked) = (own.clone(), was_clicked.clone());
+        move |_| {
+            let note = own
+                .cast::<web_sys::Element>()
+                .filter(|_| was_clicked.take())
+                .and_then(|own| own.query_selector("textarea").ok()?);
+            note.into_iter()
+                .for_each(|note| drop(note.unchecked_into::<web_sys::HtmlElement>().focus()));
+        }
+    });
+    let onclick = desk.editing(move |notes, _| {
+        was_clicked.replace(true);
+        match at {
+            Some(at) => drop(notes.pins.remove(at)),
+            None => notes.pins.push(new.clone()),
+        }
+    });
+    let is_full = at.is_none() && desk.notes.pins.len() >= MOST_PINS;
+    html! {
+        <span class="pin" ref={own}>
+            <button class="small" aria-pressed={at.is_some().to_string()} disabled={is_full} {onclick}>{*label}</button>
+            if let Some(at) = at { {note_field(&desk, at, 1)} }
+        </span>
+    }
+}
+
+pub(crate) fn typed(event: &InputEvent) -> String {
+    event
+        .target_unchecked_into::<web_sys::HtmlTextAreaElement>()
+        .value()
+}
+
+pub(crate) fn note_field(desk: &Desk, at: usize, rows: u8) -> Html {
+    let oninput = desk.editing(move |notes, event: InputEvent| {
+        notes
+            .pins
+            .get_mut(at)
+            .into_iter()
+            .for_each(|pin| pin.note = typed(&event))
+    });
+    html!(<textarea rows={rows.to_string()} aria-label="Note" placeholder="Write a note" value={desk.notes.pins[at].note.clone()} {oninput} />)
+}
+
+#[derive(PartialEq, Properties)]
+pub(crate) struct JudgeProps {
+    pub fingerprint: String,
+}
+
+#[component]
+pub(crate) fn Judge(JudgeProps { fingerprint }: &JudgeProps) -> Html {
+    let desk = use_context::<Desk>().unwrap_or_default();
+    let button = |state: Judged| {
+        let (is_on, fingerprint) = (
+            desk.notes.judged(fingerprint) == Some(state),
+            fingerprint.clone(),
+        );
+        let onclick = desk.editing(move |notes, _| {
+            notes
+                .judgements
+                .retain(|one| one.fingerprint != fingerprint);
+            notes.judgements.extend((!is_on).then(|| Judgement {
+                fingerprint: fingerprint.clone(),
+                state,
+            }));
+        });
+        let class = classes!(
+            "small",
+            (state == Judged::NotTheCause).then_some("rules-out")
+        );
+        html!(<button {class} aria-pressed={is_on.to_string()} {onclick}>{state.words()}</button>)
+    };
+    html!(<>{button(Judged::Confirmed)}{button(Judged::NotTheCause)}</>)
+}
+
+/// The notes that a link has brought.
+pub(crate) fn passed_on(report: &Report) -> Html {
+    let judged = report.findings.iter().filter_map(|one| {
+        Some(html!(<p><b>{report.judged(one)?.words()}{": "}</b>{&one.title}</p>))
+    });
+    let pin = |pin: &Pin| html!(<li><small>{pin.source()}</small><pre>{&pin.text}</pre><p class="written">{&pin.note}</p></li>);
+    html! {
+        if !report.notes.is_empty() {
+            <section class="aside" id="notes">
+                <h2>{"The sender's notes"}</h2>
+                <p class="written">{&report.notes.own_cause}</p>
+                {for judged}
+                <ol class="pins">{for report.notes.pins.iter().map(pin)}</ol>
+            </section>
+        }
+    }
+}

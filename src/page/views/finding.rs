@@ -1,0 +1,227 @@
+//! A root cause with its evidence, advice and chain.
+
+use model::{
+    Kind, ObjectRef,
+    text::{
+        links::Links,
+        route::Route,
+        time::{MINUTE, Time},
+    },
+};
+use report::{
+    Area, Evidence, Finding, Severity,
+    chain::Link,
+    notes::{Pin, PinKind},
+    plain_words,
+    text::{label, short_path},
+};
+use yew::prelude::*;
+
+use super::{
+    Origin, ViewProps,
+    axis::{Axis, selecting},
+    case::{Judge, PinButton},
+    widgets::{Mark, linked, sentence, step},
+};
+
+const SUBJECTS_SHOWN: usize = 8;
+const QUOTES_SHOWN: usize = 2;
+
+fn mark(finding: &Finding) -> Mark {
+    match finding.severity {
+        Severity::Error => Mark::Bad,
+        Severity::Warning => Mark::Waiting,
+        Severity::Info => Mark::Unknown,
+    }
+}
+
+pub(crate) fn root_cause(chain: &Link, props: &ViewProps) -> Html {
+    let root = chain.finding;
+    let links = links_of(props);
+    let later = chain.later_advice();
+    html! {
+        <article class={classes!("cause", mark(root).class(), (props.route.get("finding") == root.id).then_some("pointed"))} id={root.id.clone()}>
+            <p class="label">{label(root)}{root.since.map(|since| html!(<span>{format!("since {}", since.spoken())}</span>))}
+                {root.pack.as_ref().map(|pack| html!(<span>{format!("from the pack “{pack}”")}</span>))}
+                if props.shown.origin != Origin::Link { <a href={Route::view("share").with("finding", &root.id).href()}>{"Share this"}</a> }</p>
+            <h2>{linked(&root.title, links)}</h2>
+            <p class="summary">{linked(&plain_words::summary(root), links)}</p>
+            {subjects(root, props)}
+            {tools(root, props)}
+            <div class="panes">
+                <div>
+                    if !root.evidence.is_empty() { <h3>{"Evidence"}</h3> }
+                    {quotes(&root.evidence, props)}
+                </div>
+                <div class="advice">
+                    if !root.next_steps.is_empty() { <h3>{"Next steps"}</h3> }
+                    {advice(root)}
+                    {for later.iter().map(|follower| html!(<><h3>{"Then"}</h3><p class="summary">{&follower.summary}</p>{advice(follower)}</>))}
+                </div>
+                <div>
+                    if !chain.victims.is_empty() {
+                        <h3>{"What follows from it"}</h3>
+                        <ul class="chain">{for chain.victims.iter().map(|victim| follower(victim, Some(root), props))}</ul>
+                    }
+                </div>
+            </div>
+        </article>
+    }
+}
+
+fn links_of(props: &ViewProps) -> &Links {
+    static NONE: Links = Links::new();
+    if props.shown.origin.has_files() {
+        &props.shown.sources.links
+    } else {
+        &NONE
+    }
+}
+
+fn tools(finding: &Finding, props: &ViewProps) -> Html {
+    let around = |since: Time| {
+        selecting(
+            &Route::view("timeline"),
+            Axis {
+                from: since.plus(-5 * MINUTE),
+                to: since.plus(10 * MINUTE),
+            },
+        )
+    };
+    let has_changes = props.shown.origin.has_files() && finding.areas.contains(&Area::Changes);
+    let place = Route::view("verdict").with("finding", &finding.id);
+    let pin = Pin {
+        kind: PinKind::Finding,
+        text: finding.title.clone(),
+        place,
+        time: finding.since,
+        ..Pin::default()
+    };
+    html! {
+        if props.shown.origin != Origin::Link {
+            <div class="actions finding-tools">
+                if let Some(since) = finding.since { <a href={around(since).href()}>{"Show what happened when this began"}</a> }
+                if has_changes { <a href={Route::view("changes").href()}>{"Show what changed"}</a> }
+                <Judge fingerprint={finding.fingerprint.clone()} />
+                <PinButton {pin} label="Pin finding" />
+            </div>
+        }
+    }
+}
+
+/// One link of a chain, which opens to show its own evidence.
+pub(crate) fn follower(link: &Link, cause: Option<&Finding>, props: &ViewProps) -> Html {
+    let finding = link.finding;
+    let is_pointed = props.route.get("finding") == finding.id;
+    let reason = cause.and_then(|cause| finding.reason(cause));
+    html! {
+        <li>
+            <details id={finding.id.clone()} class={is_pointed.then_some("pointed")} open={is_pointed}>
+                <summary>
+                    {mark(finding).icon()}
+                    <span>{&finding.title}{reason.map(|reason| html!(<small class="reason">{reason}</small>))}</span>
+                </summary>
+                <div class="opened">
+                    <p>{linked(&plain_words::summary(finding), links_of(props))}</p>
+                    {subjects(finding, props)}
+                    {quotes(&finding.evidence, props)}
+                    {tools(finding, props)}
+                    if finding.severity == Severity::Info { {advice(finding)} }
+                </div>
+            </details>
+            if !link.victims.is_empty() {
+                <ul>{for link.victims.iter().map(|victim| follower(victim, Some(finding), props))}</ul>
+            }
+        </li>
+    }
+}
+
+fn subjects(finding: &Finding, props: &ViewProps) -> Html {
+    let subject = |subject: &ObjectRef| {
+        let route = match () {
+            () if subject.kind.is_of_a_host() => {
+                Some(Route::view("hosts").with("host", &subject.name))
+            }
+            () if subject.kind.is(Kind::Operator) => {
+                Some(Route::view("timeline").with("operator", &subject.name))
+            }
+            () if &*subject.kind.name == "MachineConfig" => props
+                .shown
+                .origin
+                .has_files()
+                .then(|| Route::view("machineconfigs").with("name", &subject.name)),
+            () => props.shown.origin.has_files().then(|| subject.route()),
+        };
+        let kind = if subject.kind.is(Kind::Csr) {
+            "CSR"
+        } else {
+            &subject.kind.name
+        };
+        let name = if subject.kind.is_of_a_host() {
+            subject.name.to_string()
+        } else {
+            subject.key()
+        };
+        let text = html!(<><small>{kind}</small>{" "}{name}</>);
+        match route.filter(|_| props.shown.origin != Origin::Link) {
+            Some(route) => html!(<li><a href={route.href()}>{text}</a></li>),
+            None => html!(<li><span>{text}</span></li>),
+        }
+    };
+    let all = &finding.objects;
+    let (shown, more) = all.split_at(all.len().min(SUBJECTS_SHOWN));
+    html! {
+        <>
+            if !shown.is_empty() { <ul class="subjects">{for shown.iter().map(subject)}</ul> }
+            if !more.is_empty() {
+                <details class="more">
+                    <summary>{format!("{} more", more.len())}</summary>
+                    <ul class="subjects">{for more.iter().take(1000).map(subject)}</ul>
+                </details>
+            }
+        </>
+    }
+}
+
+fn quotes(all: &[Evidence], props: &ViewProps) -> Html {
+    let quote = |evidence: &Evidence| {
+        let place = format!("{}:{}", short_path(&evidence.path), evidence.line);
+        html! {
+            <figure class="quote">
+                <pre>{linked(&evidence.quote, links_of(props))}</pre>
+                <figcaption title={evidence.path.clone()}>
+                    if props.shown.origin.has_files() { <a href={Route::file(&evidence.path, evidence.line).href()}>{place}</a> } else { {place} }
+                </figcaption>
+            </figure>
+        }
+    };
+    let (shown, more) = all.split_at(if all.len() > QUOTES_SHOWN + 1 {
+        QUOTES_SHOWN
+    } else {
+        all.len()
+    });
+    html! {
+        <>
+            {for shown.iter().map(quote)}
+            if !more.is_empty() {
+                <details class="more"><summary>{format!("{} more lines", more.len())}</summary>{for more.iter().map(quote)}</details>
+            }
+        </>
+    }
+}
+
+/// Cautions stand before the commands that they concern.
+fn advice(finding: &Finding) -> Html {
+    let caution = |text: &String| html!(<p class="caution">{Mark::Waiting.icon()}<span>{sentence(text)}</span></p>);
+    let link = finding
+        .link
+        .as_ref()
+        .filter(|link| link.starts_with("https://"));
+    html! {
+        <>
+            {for finding.cautions.iter().map(caution)}
+            <ol class="steps">{for finding.next_steps.iter().map(|text| html!(<li>{step(text)}</li>))}</ol>
+            {link.map(|link| html!(<p><a href={link.clone()} target="_blank" rel="noopener noreferrer">{link}</a></p>))}
+        </>
+    }
+}

@@ -1,0 +1,52 @@
+//! What a link within the page does: an object or a line opens beside the view, and the range of time goes along.
+
+use crate::browser::location;
+use model::text::route::Route;
+use web_sys::Element;
+use yew::prelude::*;
+
+/// The key under which the address holds that of the side panel.
+pub(crate) const PANEL: &str = "panel";
+
+pub(crate) fn clicked(event: MouseEvent) {
+    let wants_a_tab = event.ctrl_key() || event.meta_key() || event.shift_key();
+    let link = event
+        .target_dyn_into::<Element>()
+        .and_then(|target| target.closest("a[href^='#'], [data-href]").ok()?);
+    let Some(link) = link.filter(|_| !wants_a_tab && !event.default_prevented()) else {
+        return;
+    };
+    let target = Route::from(
+        link.get_attribute("href")
+            .or(link.get_attribute("data-href"))
+            .unwrap_or_default(),
+    );
+    let is_detail =
+        target.get("view") == "object" || (target.get("view") == "file" && target.has("line"));
+    event.prevent_default();
+    match is_detail && !link.has_attribute("data-in-full") {
+        true => location::go(&location::current().with(PANEL, target.href())),
+        false => go(&target),
+    }
+}
+
+pub(crate) fn go(target: &Route) {
+    let here = location::current();
+    // A link within one view has been made from its address, and so means the range that it has.
+    let has_its_own = ["from", "to", "line"].iter().any(|key| target.has(key))
+        || here.get("view") == target.get("view");
+    // There, `to` is a release.
+    let is_of_an_update = [&here, target]
+        .iter()
+        .any(|route| route.get("view") == "update");
+    let carried = || {
+        target
+            .with("from", here.get("from"))
+            .with("to", here.get("to"))
+    };
+    location::go(&if has_its_own || is_of_an_update {
+        target.clone()
+    } else {
+        carried()
+    });
+}

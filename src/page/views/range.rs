@@ -1,0 +1,72 @@
+//! The one range of time that the timeline, events, logs, changes and charts keep to.
+
+use model::text::{
+    route::Route,
+    time::{DAY, HOUR, MINUTE},
+};
+use report::notes::{Pin, PinKind};
+use yew::prelude::*;
+
+use super::{
+    ViewProps,
+    axis::{Axis, selecting},
+    case::PinButton,
+    controls::{Field, segments},
+};
+
+const VIEWS: [&str; 6] = ["timeline", "events", "file", "changes", "api", "etcd"];
+
+pub(crate) fn range_bar(ViewProps { shown, route }: &ViewProps) -> Option<Html> {
+    let now = shown.report.cluster.gathered;
+    let (from, to) = route.range_near(now);
+    let field = |name: &'static str, label: &'static str, is_read: bool| {
+        let mistake = match () {
+            () if route.has(name) && !is_read => {
+                Some("Write a time in UTC, such as 09:41 or 2025-03-10 09:41:07")
+            }
+            () => (name == "to" && to.is_some() && to < from).then_some("This is before From"),
+        };
+        html!(<Field route={route.clone()} {name} {label} mistake={mistake.map(str::to_owned)} waits_for_enter=true />)
+    };
+    let all = ["from", "to", "start", "end", "page"]
+        .iter()
+        .fold(route.clone(), |route, key| route.with(key, ""));
+    let last = [
+        ("Last day", DAY),
+        ("Last hour", HOUR),
+        ("Last 10 min", 10 * MINUTE),
+    ]
+    .into_iter()
+    .filter_map(|(label, length)| {
+        let last = Axis {
+            from: now?.plus(-length),
+            to: now?,
+        };
+        Some((
+            label,
+            selecting(route, last),
+            (from, to) == (Some(last.from), now),
+        ))
+    });
+    let choices = [("All time", all, !route.has("from") && !route.has("to"))]
+        .into_iter()
+        .chain(last);
+    let pin = from.zip(to).map(|(from, to)| Pin {
+        kind: PinKind::Range,
+        text: format!("{} to {} UTC", from.tabular(), to.tabular()),
+        place: selecting(&Route::view("timeline"), Axis { from, to }),
+        time: Some(from),
+        until: Some(to),
+        ..Pin::default()
+    });
+    VIEWS.contains(&route.get("view")).then(|| {
+        html! {
+            <div class="filters range" id="range" role="group" aria-label="Range of time">
+                {field("from", "From (UTC)", from.is_some())}
+                {field("to", "To (UTC)", to.is_some())}
+                {segments("Ranges", choices)}
+                if let Some(pin) = pin { <PinButton {pin} label="Pin range" /> }
+            </div>
+        }
+    })
+}

@@ -1,0 +1,192 @@
+//! The frame around every view.
+
+use std::rc::Rc;
+
+use crate::browser::files::Batch;
+use model::text::{route::Route, words::bytes};
+use report::{Failure, messages::StandIns};
+use web_sys::HtmlInputElement;
+use yew::prelude::*;
+
+use super::{
+    Action, Origin, Pack, Progress, Runs, Shown, ViewProps,
+    compare::{self, Compare},
+    configuration::Configuration,
+    dialogs::Dialogs,
+    file::File,
+    follow::{self, PANEL},
+    hosts::Hosts,
+    input::Input,
+    navigation::{Navigation, open_cluster},
+    notebook::Notebook,
+    overview::overview,
+    packs::packs,
+    panel::Panel,
+    range::range_bar,
+    search::Search,
+    share::{CopyLink, Share},
+    sheet::Sheet,
+    status::{cluster_picker, mismatch, problem, reading},
+    tabs::{self, offered},
+    timeline::Timeline,
+    welcome::welcome,
+};
+
+#[derive(PartialEq, Properties)]
+pub(crate) struct ShellProps {
+    pub shown: Option<Shown>,
+    pub runs: Option<Runs>,
+    pub stand_ins: StandIns,
+    pub packs: Rc<Vec<Pack>>,
+    pub progress: Option<Progress>,
+    pub reread: Option<u64>,
+    pub problem: Option<Rc<Failure>>,
+    pub route: Route,
+    pub is_dragging: bool,
+    pub act: Callback<Action>,
+}
+
+#[component]
+pub(crate) fn Shell(props: &ShellProps) -> Html {
+    let picker = use_node_ref();
+    let pick_files = Callback::from({
+        let picker = picker.clone();
+        move |_| {
+            picker
+                .cast::<HtmlInputElement>()
+                .iter()
+                .for_each(|picker| picker.click())
+        }
+    });
+    let onchange = props.act.reform(|event: Event| {
+        let picker: HtmlInputElement = event.target_unchecked_into();
+        let batch = Batch::of_list(picker.files());
+        // Otherwise picking the same file again would be no change.
+        picker.set_value("");
+        Action::Read(batch)
+    });
+    // An `Option` among children shifts its siblings, and Yew then makes them anew. An `if` keeps their state.
+    // While more is read, the old verdict would be taken for the new one.
+    let shown = props.shown.as_ref().filter(|_| props.progress.is_none());
+    let is_home = props.route == Route::default();
+    // A view is not drawn anew when something opens beside it.
+    let (route, beside) = (
+        props.route.with(PANEL, ""),
+        Route::from(props.route.get(PANEL).to_owned()),
+    );
+    let is_at_runs = props.runs.is_some() && route.get("view") == "runs";
+    let open = shown.filter(|_| !is_at_runs);
+    let first_screen = || welcome(&pick_files, &props.act, props.packs.len());
+    let would_add = shown.is_some_and(|shown| shown.origin == Origin::Files);
+    html! {
+        <div class="frame" onclick={follow::clicked}>
+            <header>
+                <span class="brand">{"must"}<b>{"see"}</b></span>
+                if let Some(shown) = open { {toolbar(shown, props, &pick_files)} }
+                <input ref={picker} class="offscreen" type="file" multiple=true tabindex="-1" aria-label="Files to read" {onchange} />
+            </header>
+            if let Some(shown) = open.filter(|shown| offered(shown).next().is_some()) { <Navigation shown={shown.clone()} route={route.clone()} /> }
+            <main>
+                if let Some(failure) = &props.problem { {problem(failure, &props.act)} }
+                {match (shown, &props.progress) {
+                    (_, Some(progress)) => reading(progress, &props.act),
+                    (shown, _) if props.runs.is_some() && (is_at_runs || (shown.is_none() && !is_home)) => {
+                        props.runs.iter().map(|runs| runs.view(&props.route, &props.act)).collect()
+                    }
+                    _ if props.route.get("view") == "packs" => html! {
+                        <>{packs(&props.packs, &props.act)}{shown.is_none().then(first_screen)}</>
+                    },
+                    (Some(shown), _) if !is_home => view(shown, &route, props),
+                    (shown, _) => html! {
+                        <>
+                            if shown.is_some() { {still_open()} }
+                            if let Some(runs) = &props.runs { {runs.way_back()} }
+                            {first_screen()}
+                        </>
+                    },
+                }}
+            </main>
+            if let Some(shown) = open.filter(|shown| shown.origin.has_files() && beside.has("view")) { <Panel shown={shown.clone()} route={beside} /> }
+            if let Some(done) = props.reread { <p class="rereading" role="status">{format!("Reading again: {}", bytes(done))}</p> }
+            if props.is_dragging {
+                <div class="drop-veil">{if would_add { "Drop to add to this cluster" } else { "Drop to read" }}</div>
+            }
+        </div>
+    }
+}
+
+fn still_open() -> Html {
+    html! {
+        <p class="banner">
+            {"A cluster is still open, and files that you add will join it. "}
+            <a href={Route::view("verdict").href()}>{"Back to its verdict"}</a>
+        </p>
+    }
+}
+
+fn toolbar(shown: &Shown, props: &ShellProps, pick_files: &Callback<MouseEvent>) -> Html {
+    let with = compare::other(shown, &props.route).map(|number| number.to_string());
+    html! {
+        <>
+            {open_cluster(shown)}
+            <div class="actions">
+                if shown.origin != Origin::Link { <Dialogs shown={shown.clone()} /> }
+                <button onclick={pick_files}>{if shown.origin == Origin::Files { "Add files" } else { "Open files" }}</button>
+                if shown.origin != Origin::Link { <a class="button" href={Route::view("share").with("with", with.unwrap_or_default()).href()}>{"Share…"}</a> }
+                <CopyLink shown={shown.clone()} stand_ins={props.stand_ins.clone()} route={props.route.clone()} />
+                <button onclick={props.act.reform(|_| Action::Close)}>{"Close"}</button>
+            </div>
+        </>
+    }
+}
+
+fn view(shown: &Shown, route: &Route, props: &ShellProps) -> Html {
+    let name = route.get("view");
+    let view_props = ViewProps {
+        shown: shown.clone(),
+        route: route.clone(),
+    };
+    let can_compare =
+        name == "compare" && shown.origin.has_files() && shown.report.input.clusters.len() > 1;
+    let is_offered =
+        name == "share" || can_compare || offered(shown).any(|tab| tab.view == tabs::of_view(name));
+    let range = range_bar(&view_props).filter(|_| is_offered);
+    let view = match if is_offered { name } else { "verdict" } {
+        "verdict" => overview(&view_props),
+        "compare" => html!(<Compare ..view_props />),
+        "hosts" => html!(<Hosts ..view_props />),
+        "timeline" => html!(<Timeline ..view_props />),
+        "configuration" => html!(<Configuration ..view_props />),
+        "input" => html!(<Input shown={shown.clone()} act={&props.act} />),
+        "notes" => {
+            html!(<Notebook shown={shown.clone()} route={route.clone()} stand_ins={props.stand_ins.clone()} />)
+        }
+        "search" => html!(<Search ..view_props />),
+        "share" => {
+            html!(<Share view={view_props} stand_ins={props.stand_ins.clone()} act={&props.act} />)
+        }
+        "file" => html!(<File key={route.get("path")} ..view_props />),
+        // A key of its own keeps one object from showing under the address of another.
+        _ => {
+            let object = if name == "object" || name == "node" {
+                route.get("name")
+            } else {
+                ""
+            };
+            let key = format!("{name} {} {object}", route.get("kind"));
+            html!(<Sheet {key} shown={shown.clone()} route={route.clone()} />)
+        }
+    };
+    let banner = (name == "verdict" && shown.origin == Origin::Example)
+        .then_some("This is a made-up cluster. Open the path under a quote, see what happened when it began, and find a pin and the write-ups in Notes.");
+    html! {
+        <>
+            {banner.map(|text| html!(<p class="banner">{text}</p>))}
+            if let Some(warning) = mismatch(shown).filter(|_| name == "verdict" || !is_offered) { {warning} }
+            if let Some(runs) = &props.runs { {runs.way_back()} }
+            if name != "compare" { {cluster_picker(shown, &props.act)} }
+            if let Some(range) = range { {range} }
+            {view}
+        </>
+    }
+}

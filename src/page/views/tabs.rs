@@ -1,0 +1,111 @@
+//! The views, their groups, and what each needs.
+
+use report::Area;
+
+use super::{Origin, Shown};
+
+pub(crate) struct Tab {
+    pub view: &'static str,
+    pub label: &'static str,
+    needs_files: bool,
+    /// The row of the report's checks that it shows.
+    pub area: Option<Area>,
+}
+
+const fn of_report(view: &'static str, label: &'static str, area: Option<Area>) -> Tab {
+    Tab {
+        view,
+        label,
+        needs_files: false,
+        area,
+    }
+}
+
+const fn of_files(view: &'static str, label: &'static str, area: Option<Area>) -> Tab {
+    Tab {
+        view,
+        label,
+        needs_files: true,
+        area,
+    }
+}
+
+pub(crate) const GROUPS: [(&str, &[Tab]); 5] = [
+    (
+        "Case",
+        &[
+            of_report("verdict", "Verdict", None),
+            of_report("timeline", "Timeline", Some(Area::Operators)),
+            of_files("changes", "Changes", Some(Area::Changes)),
+            of_report("notes", "Notes", None),
+        ],
+    ),
+    (
+        "Read",
+        &[
+            of_files("logs", "Logs", None),
+            of_files("events", "Events", None),
+            of_files("search", "Search", None),
+            of_files("files", "Files", None),
+        ],
+    ),
+    (
+        "Cluster",
+        &[
+            of_files("resources", "Resources", Some(Area::Pods)),
+            of_report("hosts", "Hosts", Some(Area::Hosts)),
+            of_files("nodes", "Nodes", Some(Area::Kernel)),
+            of_files("workloads", "Workloads", Some(Area::Workloads)),
+            of_files("machineconfigs", "MachineConfigs", None),
+            of_report("configuration", "Configuration", None),
+        ],
+    ),
+    (
+        "Health",
+        &[
+            of_files("alerts", "Alerts", Some(Area::Alerts)),
+            of_files("etcd", "etcd", Some(Area::Etcd)),
+            of_files("api", "API", Some(Area::Api)),
+            of_files("network", "Network", Some(Area::Network)),
+            of_files("certificates", "Certificates", Some(Area::Certificates)),
+            of_files("update", "Update", None),
+        ],
+    ),
+    (
+        "Setup",
+        &[
+            of_report("input", "Input", None),
+            of_report("packs", "Packs", None),
+        ],
+    ),
+];
+
+impl Tab {
+    /// A link and a saved comparison have only their one view.
+    pub(crate) fn is_offered(&self, shown: &Shown) -> bool {
+        shown.origin.has_files()
+            || (shown.origin == Origin::SavedReport
+                && shown.report.comparison.is_none()
+                && !self.needs_files)
+    }
+}
+
+pub(crate) fn all() -> impl Iterator<Item = &'static Tab> {
+    GROUPS.iter().flat_map(|(_, tabs)| *tabs)
+}
+
+pub(crate) fn offered(shown: &Shown) -> impl Iterator<Item = &'static Tab> {
+    all().filter(|tab| tab.is_offered(shown))
+}
+
+/// The tab under which a view lies.
+pub(crate) fn of_view(view: &str) -> &str {
+    match view {
+        "object" => "resources",
+        "file" => "files",
+        "node" => "nodes",
+        "change" => "changes",
+        "moment" => "timeline",
+        view => view,
+    }
+}

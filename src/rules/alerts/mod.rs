@@ -1,5 +1,0 @@
-//! The rule about firing alerts.
-
-registry! {
-    alert_firing,
-}

@@ -1,7 +1,0 @@
-//! Rules about certificates.
-
-registry! {
-    supplied_certificate_unfit,
-}
-
-mod behind_error;

@@ -1,0 +1,351 @@
+//! The engine's side: reads files and answers with reports. It may block, since it has its own thread.
+
+mod crew;
+mod example_notes;
+mod file;
+mod helper;
+mod letter;
+mod mailbox;
+mod many;
+mod telling;
+
+use std::rc::Rc;
+
+use archive::input::Input;
+use diagnose::signatures::Signatures;
+use js_sys::Array;
+use model::text::{route::Route, time::Time};
+use report::{
+    Failure, Report, Selection,
+    messages::{
+        Grouped, HELPER, Origin, Pack, Question, Reply, Request, Response, Sources, StandIns,
+        Wanted,
+    },
+    notes::write_up,
+    permalink,
+};
+use session::{
+    Engine,
+    engine::Means,
+    explore::{Explorer, Library, Scope},
+    received::{self, Form},
+    runs,
+};
+use wasm_bindgen::JsCast;
+use web_sys::{DedicatedWorkerGlobalScope, File, MessageEvent, MessagePort};
+
+use crew::WorkerCrew;
+use mailbox::Mailbox;
+use telling::Telling;
+
+/// A browser compiles a function well only once it has run for a while. A drop waits for at most one step.
+const WARM_UP_STEPS: usize = 10;
+const COPIES_A_STEP: usize = 4;
+const EXAMPLE_TIME: Time = Time(1_741_600_800);
+
+fn main() {
+    let requests = Mailbox::default();
+    requests.listen(&scope(), 0);
+    mailbox::run(async move {
+        let ports = requests.next().await.1.ports();
+        let mut ports: Vec<MessagePort> = ports.iter().map(JsCast::unchecked_into).collect();
+        match ports.pop_if(|_| scope().name() == HELPER) {
+            Some(engine) => helper::help(engine).await,
+            None => Worker::new(WorkerCrew::new(ports)).serve(&requests).await,
+        }
+    });
+}
+
+fn request_in(event: &MessageEvent) -> Option<(Request, Vec<File>)> {
+    let message: Array = event.data().unchecked_into();
+    let files = message
+        .get(1)
+        .unchecked_into::<Array>()
+        .iter()
+        .map(JsCast::unchecked_into)
+        .collect();
+    Some((
+        serde_json::from_slice(message.get(0).as_string()?.as_bytes()).ok()?,
+        files,
+    ))
+}
+
+fn scope() -> DedicatedWorkerGlobalScope {
+    js_sys::global().unchecked_into()
+}
+
+fn send(response: &Response) {
+    // This fails only if the page has gone.
+    let _ = scope().post_message(&serde_json::to_string(response).unwrap_or_default().into());
+}
+
+struct Worker {
+    engine: Engine,
+    crew: WorkerCrew,
+    files: file::Files,
+    explorer: Explorer<'static>,
+    is_example: bool,
+    /// The last comparison, by the number of the other gather.
+    compared: Option<(usize, Rc<Report>)>,
+    /// Set if the last read was of many runs.
+    grouped: Option<Grouped>,
+    /// The summary of a link in the address bar.
+    link: Option<Result<Report, Failure>>,
+}
+
+impl Worker {
+    fn new(crew: WorkerCrew) -> Self {
+        let (engine, files, explorer) = Default::default();
+        Self {
+            engine,
+            crew,
+            files,
+            explorer,
+            is_example: false,
+            compared: None,
+            grouped: None,
+            link: None,
+        }
+    }
+
+    async fn serve(&mut self, requests: &Mailbox) {
+        let mut is_fresh = true;
+        loop {
+            if is_fresh {
+                self.warm_up(requests).await;
+            }
+            if let Some((request, files)) = request_in(&requests.next().await.1) {
+                is_fresh &= matches!(request, Request::UsePacks(_));
+                self.take(request, files).await;
+            }
+        }
+    }
+
+    /// Builds the automata and gets the hot code compiled while the user is still looking for the file.
+    async fn warm_up(&mut self, requests: &Mailbox) {
+        keep_headroom();
+        let mut input = None;
+        for _ in 0..WARM_UP_STEPS {
+            self.crew.breather.breathe().await;
+            if !requests.is_empty() {
+                return;
+            }
+            let input = input.get_or_insert_with(|| [example(COPIES_A_STEP)]);
+            let means = Means::new(&mut self.crew, &|_| {});
+            self.engine
+                .read_with(means, input, Some(&mut Library::default()))
+                .await;
+            if requests.is_empty() {
+                drop(self.engine.report(&Selection::Newest));
+            }
+            self.engine.clear();
+        }
+    }
+
+    async fn take(&mut self, request: Request, files: Vec<File>) {
+        let telling = Rc::new(Telling::new(
+            files.iter().map(|file| file.size() as u64).sum(),
+        ));
+        let progress = {
+            let telling = telling.clone();
+            Rc::new(move |bytes: u64| telling.progress(bytes))
+        };
+        self.explorer.library.progress = progress.clone();
+        match request {
+            Request::UsePacks(packs) => {
+                let mut signatures = Signatures::built_in();
+                // Each was checked when it was dropped.
+                packs
+                    .iter()
+                    .for_each(|pack| drop(signatures.add_pack(&pack.text)));
+                self.engine = Engine::new(signatures);
+            }
+            Request::FindPacks { read, names } => {
+                let found = packs(&file::inputs(names, files));
+                if !found.as_ref().is_ok_and(Vec::is_empty) {
+                    send(&Response::Packs { read, found });
+                }
+            }
+            Request::LeaveOut(origins) => self.engine.leave_out(origins),
+            Request::Read { names, joins } => {
+                let inputs = self.files.inputs(names, files);
+                if let Some(runs) = runs::runs(&inputs) {
+                    self.grouped = Some(
+                        many::group(&mut self.engine, &mut self.crew, &inputs, &runs, &*progress)
+                            .await,
+                    );
+                    return;
+                }
+                if let Some(gather) = joins {
+                    self.engine.reopen(&gather);
+                }
+                let means = Means {
+                    crew: &mut self.crew,
+                    progress: &*progress,
+                    on_merged: &|so_far| telling.look_at(so_far),
+                };
+                self.engine
+                    .read_with(means, &inputs, Some(&mut self.explorer.library))
+                    .await;
+            }
+            Request::ReadRuns(names) => {
+                let (runs, inputs) = (runs::entries(&names), file::inputs(names, files));
+                self.grouped = Some(
+                    many::group(&mut self.engine, &mut self.crew, &inputs, &runs, &*progress).await,
+                );
+            }
+            Request::ReadExample => {
+                self.engine
+                    .read_into(&mut self.explorer.library, &[example(1)], &|_| {});
+                self.is_example = true;
+            }
+            Request::ReadLink(link) => self.link = Some(received::open_link(&link)),
+            Request::Focus(focus) => self.engine.focus = focus,
+            Request::Report(wanted) => self.report(wanted),
+            Request::Ask(question) => {
+                if let Question::Explore(query) = &question {
+                    self.crew
+                        .prepare(&mut self.explorer, &self.files, query)
+                        .await;
+                }
+                send(&Response::Reply(self.reply(&question)));
+            }
+        }
+    }
+
+    fn report(&mut self, wanted: Wanted) {
+        if let Some(grouped) = self.grouped.take() {
+            return send(&Response::Grouped(grouped.into()));
+        }
+        self.compared = None;
+        let origin = match self.engine.received().map(|received| received.form) {
+            Some(Form::SavedReport) => Origin::SavedReport,
+            Some(Form::Link) => Origin::Link,
+            None if self.link.is_some() => Origin::Link,
+            None if self.is_example => Origin::Example,
+            None => Origin::Files,
+        };
+        let selection = match wanted {
+            Wanted::Selected(selection) => selection,
+            Wanted::Named(gather) => self.engine.reopen(&gather).unwrap_or_default(),
+        };
+        let reported_on = self
+            .link
+            .take()
+            .unwrap_or_else(|| self.engine.report(&selection));
+        let mut report = match reported_on {
+            Ok(report) => report,
+            Err(failure) => return send(&Response::Failure(failure)),
+        };
+        if origin == Origin::Example {
+            report.notes = example_notes::of_example(&report);
+        }
+        let scope = if origin.has_files() {
+            self.engine.scope().clone()
+        } else {
+            Scope::default()
+        };
+        self.explorer.open(report.clone(), &scope);
+        let sources = Sources {
+            gather: self.engine.reported().to_owned(),
+            inputs: self.engine.origins().cloned().collect(),
+            namespaces: self.engine.application_namespaces(),
+            links: self.explorer.links_in_findings(),
+            empty_views: self.explorer.empty_views(),
+        };
+        send(&Response::Report(report.into(), origin, sources));
+    }
+
+    fn comparison(&mut self, with: usize) -> Result<Rc<Report>, String> {
+        let known = self
+            .compared
+            .take()
+            .filter(|(known, _)| *known == with)
+            .map(|(_, report)| report);
+        let report = known.map_or_else(
+            || many::compare(&mut self.engine, &self.explorer, with).map(Rc::new),
+            Ok,
+        )?;
+        Ok(self.compared.insert((with, report)).1.clone())
+    }
+
+    fn reply(&mut self, question: &Question) -> Reply {
+        match question {
+            Question::Explore(query) => Reply::Explored(self.explorer.answer(query)),
+            Question::LogOverview(route) => Reply::LogOverview(self.explorer.log_overview(route)),
+            Question::Csv(route) => Reply::Csv(self.explorer.csv(route)),
+            Question::WriteUps(stand_ins, notes) => {
+                let report = as_shared(self.explorer.report().with_notes(notes), stand_ins);
+                Reply::WriteUps([
+                    write_up::for_the_owner(&report),
+                    write_up::for_a_bug(&report),
+                ])
+            }
+            Question::Compare(with) => Reply::Compared(self.comparison(*with)),
+            Question::Export(options, stand_ins, notes, with) => {
+                let compared = match with.map(|with| self.comparison(with)).transpose() {
+                    Ok(compared) => compared,
+                    Err(problem) => return Reply::Exported(problem, None),
+                };
+                let report = compared.map_or_else(
+                    || self.explorer.report().with_notes(notes),
+                    Rc::unwrap_or_clone,
+                );
+                let text = as_shared(report, stand_ins).export(options);
+                let link = options
+                    .format
+                    .is_link()
+                    .then(|| Route::of_link(&text))
+                    .flatten();
+                Reply::Exported(
+                    text,
+                    link.and_then(|route| permalink::decode(route.get(Route::SHARE)).ok())
+                        .map(Box::new),
+                )
+            }
+        }
+    }
+}
+
+fn as_shared(report: Report, stand_ins: &StandIns) -> Report {
+    let words: Vec<String> = stand_ins.words.split(',').map(str::to_owned).collect();
+    if stand_ins.is_on {
+        report.anonymous(&words)
+    } else {
+        report
+    }
+}
+
+/// Growing a WASM memory is slow, and the allocator does it 64 KiB at a time. This grows it in one step.
+fn keep_headroom() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(16 << 20)));
+}
+
+fn example(copies: usize) -> Input<'static> {
+    let archive: Rc<[u8]> = synthetic::gzip(&synthetic::example("demo-4fq7k", EXAMPLE_TIME).tar())
+        .repeat(copies)
+        .into();
+    Input::from_bytes("example.tar.gz", archive)
+}
+
+/// The signature packs among these files, or the first mistake in one.
+fn packs(inputs: &[Input]) -> Result<Vec<(String, Pack)>, Failure> {
+    let texts = inputs
+        .iter()
+        .filter_map(|input| Some((&input.name, session::packs::pack_in(input)?)));
+    let pack = |(file, text): (&String, String)| match Signatures::default().add_pack(&text) {
+        Ok(name) => Ok((
+            file.clone(),
+            Pack {
+                name,
+                text,
+                is_remembered: false,
+            },
+        )),
+        Err(mistake) => Err(Failure::new(
+            format!("{file} is no valid signature pack: {mistake}."),
+            "Correct it and drop it again.",
+        )),
+    };
+    texts.map(pack).collect()
+}

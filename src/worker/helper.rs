@@ -1,8 +1,8 @@
-//! A worker that parses parcels and does shares of chores for the engine's worker.
+//! A worker that parses chunks and does shares of jobs for the engine's worker.
 
 use import::{
     Parser,
-    pipeline::parcel::{Helper, wire},
+    pipeline::chunk::{Helper, wire},
 };
 use wasm_bindgen::UnwrapThrowExt;
 use web_sys::MessagePort;

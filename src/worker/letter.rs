@@ -1,15 +1,15 @@
 //! What the engine's worker and its helpers send each other. They share no memory, so bytes travel by transfer.
 
-use import::pipeline::parcel::Item;
+use import::pipeline::chunk::Item;
 use js_sys::{Array, ArrayBuffer, Uint8Array};
 use serde::{Deserialize, Serialize};
-use session::explore::chores::Share;
+use session::explore::jobs::Share;
 use wasm_bindgen::{JsCast, JsValue, UnwrapThrowExt};
 use web_sys::{File, MessageEvent, MessagePort};
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Order {
-    /// The parser for the parcels that follow, encoded.
+    /// The parser for the chunks that follow, encoded.
     Begin(#[serde(with = "serde_bytes")] Vec<u8>),
     /// Answered with the batches, and with the buffer.
     Parse(Vec<Item>),
@@ -20,7 +20,7 @@ pub(super) enum Order {
 #[derive(Default)]
 pub(super) struct Letter {
     pub text: Vec<u8>,
-    /// A parcel's bytes, at the start of a buffer that is used again.
+    /// A chunk's bytes, at the start of a buffer that is used again.
     pub bytes: Option<Uint8Array>,
     pub files: Vec<File>,
 }

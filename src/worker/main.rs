@@ -1,13 +1,13 @@
 //! The engine's side: reads files and answers with reports. It may block, since it has its own thread.
 
-mod crew;
 mod example_notes;
 mod file;
 mod helper;
 mod letter;
 mod mailbox;
 mod many;
-mod telling;
+mod pool;
+mod progress;
 
 use std::rc::Rc;
 
@@ -26,7 +26,7 @@ use report::{
 };
 use session::{
     Engine,
-    engine::Means,
+    engine::ReadContext,
     explore::{Explorer, Library, Scope},
     received::{self, Form},
     runs,
@@ -34,9 +34,9 @@ use session::{
 use wasm_bindgen::JsCast;
 use web_sys::{DedicatedWorkerGlobalScope, File, MessageEvent, MessagePort};
 
-use crew::WorkerCrew;
 use mailbox::Mailbox;
-use telling::Telling;
+use pool::WebWorkers;
+use progress::ProgressReporter;
 
 /// A browser compiles a function well only once it has run for a while. A drop waits for at most one step.
 const WARM_UP_STEPS: usize = 10;
@@ -51,7 +51,7 @@ fn main() {
         let mut ports: Vec<MessagePort> = ports.iter().map(JsCast::unchecked_into).collect();
         match ports.pop_if(|_| scope().name() == HELPER) {
             Some(engine) => helper::help(engine).await,
-            None => Worker::new(WorkerCrew::new(ports)).serve(&requests).await,
+            None => Worker::new(WebWorkers::new(ports)).serve(&requests).await,
         }
     });
 }
@@ -81,7 +81,7 @@ fn send(response: &Response) {
 
 struct Worker {
     engine: Engine,
-    crew: WorkerCrew,
+    pool: WebWorkers,
     files: file::Files,
     explorer: Explorer<'static>,
     is_example: bool,
@@ -94,11 +94,11 @@ struct Worker {
 }
 
 impl Worker {
-    fn new(crew: WorkerCrew) -> Self {
+    fn new(pool: WebWorkers) -> Self {
         let (engine, files, explorer) = Default::default();
         Self {
             engine,
-            crew,
+            pool,
             files,
             explorer,
             is_example: false,
@@ -126,14 +126,14 @@ impl Worker {
         keep_headroom();
         let mut input = None;
         for _ in 0..WARM_UP_STEPS {
-            self.crew.breather.breathe().await;
+            self.pool.breather.breathe().await;
             if !requests.is_empty() {
                 return;
             }
             let input = input.get_or_insert_with(|| [example(COPIES_A_STEP)]);
-            let means = Means::new(&mut self.crew, &|_| {});
+            let context = ReadContext::new(&mut self.pool, &|_| {});
             self.engine
-                .read_with(means, input, Some(&mut Library::default()))
+                .read_with(context, input, Some(&mut Library::default()))
                 .await;
             if requests.is_empty() {
                 drop(self.engine.report(&Selection::Newest));
@@ -143,12 +143,12 @@ impl Worker {
     }
 
     async fn take(&mut self, request: Request, files: Vec<File>) {
-        let telling = Rc::new(Telling::new(
+        let progress = Rc::new(ProgressReporter::new(
             files.iter().map(|file| file.size() as u64).sum(),
         ));
         let progress = {
-            let telling = telling.clone();
-            Rc::new(move |bytes: u64| telling.progress(bytes))
+            let progress = progress.clone();
+            Rc::new(move |bytes: u64| progress.progress(bytes))
         };
         self.explorer.library.progress = progress.clone();
         match request {
@@ -171,7 +171,7 @@ impl Worker {
                 let inputs = self.files.inputs(names, files);
                 if let Some(runs) = runs::runs(&inputs) {
                     self.grouped = Some(
-                        many::group(&mut self.engine, &mut self.crew, &inputs, &runs, &*progress)
+                        many::group(&mut self.engine, &mut self.pool, &inputs, &runs, &*progress)
                             .await,
                     );
                     return;
@@ -179,19 +179,19 @@ impl Worker {
                 if let Some(gather) = joins {
                     self.engine.reopen(&gather);
                 }
-                let means = Means {
-                    crew: &mut self.crew,
+                let context = ReadContext {
+                    pool: &mut self.pool,
                     progress: &*progress,
-                    on_merged: &|so_far| telling.look_at(so_far),
+                    on_merged: &|so_far| progress.look_at(so_far),
                 };
                 self.engine
-                    .read_with(means, &inputs, Some(&mut self.explorer.library))
+                    .read_with(context, &inputs, Some(&mut self.explorer.library))
                     .await;
             }
             Request::ReadRuns(names) => {
                 let (runs, inputs) = (runs::entries(&names), file::inputs(names, files));
                 self.grouped = Some(
-                    many::group(&mut self.engine, &mut self.crew, &inputs, &runs, &*progress).await,
+                    many::group(&mut self.engine, &mut self.pool, &inputs, &runs, &*progress).await,
                 );
             }
             Request::ReadExample => {
@@ -204,7 +204,7 @@ impl Worker {
             Request::Report(wanted) => self.report(wanted),
             Request::Ask(question) => {
                 if let Question::Explore(query) = &question {
-                    self.crew
+                    self.pool
                         .prepare(&mut self.explorer, &self.files, query)
                         .await;
                 }

@@ -1,18 +1,18 @@
 //! Work on more than the one open gather.
 
 use archive::input::Input;
-use import::pipeline::crew::Crew;
+use import::pipeline::pool::WorkerPool;
 use report::{
     Report, Selection,
     messages::Grouped,
     runs::{Grouping, Run},
 };
-use session::{Engine, engine::Means, explore::Explorer, query::compare};
+use session::{Engine, engine::ReadContext, explore::Explorer, query::compare};
 
 /// One run is in memory at a time. The engine is empty afterwards.
 pub(super) async fn group(
     engine: &mut Engine,
-    crew: &mut dyn Crew,
+    pool: &mut dyn WorkerPool,
     inputs: &[Input<'_>],
     names: &[String],
     progress: &dyn Fn(u64),
@@ -32,7 +32,9 @@ pub(super) async fn group(
         } else {
             runs.push(Run::of(
                 name,
-                engine.report_afresh(Means::new(crew, progress), &own).await,
+                engine
+                    .report_afresh(ReadContext::new(pool, progress), &own)
+                    .await,
             ));
         }
     }

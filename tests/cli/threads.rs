@@ -5,7 +5,7 @@ use synthetic::Lab;
 
 use super::run;
 
-/// Many parcels of members, and one log that is too long for a parcel, with an error at its end.
+/// Many chunks of members, and one log that is too long for a chunk, with an error at its end.
 fn large() -> Lab {
     let mut lab = synthetic::example("demo", Time(1_741_600_800));
     let maker = lab.clone();

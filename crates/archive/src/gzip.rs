@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     BUFFER, corrupt,
     crc::Crc,
-    inflate::{Inflater, Seam},
+    inflate::{Boundary, Inflater},
     read_buffered,
 };
 
@@ -19,7 +19,7 @@ use super::{
 pub(crate) struct Gzip<R> {
     packed: R,
     stream: Option<Inflater>,
-    /// Whether the stream began at a seam, and so knows nothing of its trailer.
+    /// Whether the stream began at a boundary, and so knows nothing of its trailer.
     is_resumed: bool,
     plain: Vec<u8>,
     filled: usize,
@@ -42,7 +42,7 @@ pub(crate) struct Offsets {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Checkpoint {
     pub at: Offsets,
-    seam: Option<Seam>,
+    boundary: Option<Boundary>,
     /// Some packers write one endless block. This serves then, but cannot be written down.
     #[serde(skip)]
     copy: Option<Inflater>,
@@ -64,7 +64,7 @@ impl Checkpoints {
     pub(crate) fn before(&self, plain: u64) -> Option<&Checkpoint> {
         self.all[..self.all.partition_point(|one| one.at.plain <= plain)]
             .iter()
-            .rfind(|one| one.seam.is_some() || one.copy.is_some())
+            .rfind(|one| one.boundary.is_some() || one.copy.is_some())
     }
 
     /// Those from which these offsets are reached. They must be in order. None if one cannot be written down.
@@ -75,7 +75,7 @@ impl Checkpoints {
         let written = |one: &Checkpoint| {
             Some(Checkpoint {
                 at: one.at,
-                seam: Some(one.seam.clone()?),
+                boundary: Some(one.boundary.clone()?),
                 copy: None,
             })
         };
@@ -130,12 +130,12 @@ impl<R: BufRead> Gzip<R> {
                 .ok_or(ErrorKind::OutOfMemory.into())
         };
         let stream = from
-            .seam
+            .boundary
             .as_ref()
-            .map_or_else(copied, Inflater::from_seam)?;
+            .map_or_else(copied, Inflater::from_boundary)?;
         Ok(Self {
             stream: Some(stream),
-            is_resumed: from.seam.is_some(),
+            is_resumed: from.boundary.is_some(),
             checksum: None,
             at: from.at,
             ..Self::new(packed, None)
@@ -186,13 +186,13 @@ impl<R: BufRead> Gzip<R> {
         } else if at_end && step.written == 0 {
             return Err(ErrorKind::UnexpectedEof.into());
         } else if let Some(mut checkpoints) = due.map(|all| all.borrow_mut()) {
-            let seam = stream.seam(self.trailer[7]);
-            let is_overdue = seam.is_none()
+            let boundary = stream.boundary(self.trailer[7]);
+            let is_overdue = boundary.is_none()
                 && checkpoints.lateness(self.at) > Some(Checkpoints::LONGEST_WAIT_FOR_A_SEAM);
-            if seam.is_some() || is_overdue {
+            if boundary.is_some() || is_overdue {
                 checkpoints.add(Checkpoint {
                     at: self.at,
-                    seam,
+                    boundary,
                     copy: is_overdue.then(|| stream.copy()).flatten(),
                 });
             }

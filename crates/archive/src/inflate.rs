@@ -28,7 +28,7 @@ pub(crate) struct Step {
 
 /// All that it takes to go on from between two blocks.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Seam {
+pub(crate) struct Boundary {
     /// The start of the next block, which lay in the last byte that was read.
     bit_count: u8,
     bits: u8,
@@ -44,13 +44,18 @@ impl Inflater {
     }
 
     /// It ends before the member's trailer.
-    pub(crate) fn from_seam(seam: &Seam) -> io::Result<Self> {
+    pub(crate) fn from_boundary(boundary: &Boundary) -> io::Result<Self> {
         let mut inflater = Self::with_window(BARE_WINDOW)?;
-        let window = lz4_flex::decompress(&seam.window, WINDOW_BYTES).map_err(io::Error::other)?;
+        let window =
+            lz4_flex::decompress(&boundary.window, WINDOW_BYTES).map_err(io::Error::other)?;
         // SAFETY: the stream is set up, and the window is valid for its length during the call.
         let statuses = unsafe {
             [
-                zlib::inflatePrime(&mut *inflater.0, seam.bit_count.into(), seam.bits.into()),
+                zlib::inflatePrime(
+                    &mut *inflater.0,
+                    boundary.bit_count.into(),
+                    boundary.bits.into(),
+                ),
                 zlib::inflateSetDictionary(&mut *inflater.0, window.as_ptr(), window.len() as u32),
             ]
         };
@@ -80,7 +85,12 @@ impl Inflater {
         Ok(Self(stream))
     }
 
-    pub(crate) fn step(&mut self, packed: &[u8], plain: &mut [u8], stops_at_seam: bool) -> Step {
+    pub(crate) fn step(
+        &mut self,
+        packed: &[u8],
+        plain: &mut [u8],
+        stops_at_boundary: bool,
+    ) -> Step {
         let (offered, room) = (
             packed.len().min(1 << 30) as u32,
             plain.len().min(1 << 30) as u32,
@@ -91,7 +101,7 @@ impl Inflater {
         let status = unsafe {
             zlib::inflate(
                 &mut *self.0,
-                if stops_at_seam {
+                if stops_at_boundary {
                     zlib::Z_BLOCK
                 } else {
                     zlib::Z_NO_FLUSH
@@ -113,7 +123,7 @@ impl Inflater {
     }
 
     /// None unless the last step stopped between two blocks.
-    pub(crate) fn seam(&self, last_byte: u8) -> Option<Seam> {
+    pub(crate) fn boundary(&self, last_byte: u8) -> Option<Boundary> {
         let bit_count = self.0.data_type % IN_LAST_BLOCK;
         if self.0.data_type - bit_count != BETWEEN_BLOCKS || bit_count >= 8 {
             return None;
@@ -122,7 +132,7 @@ impl Inflater {
         // SAFETY: the stream is set up, and the buffer has room for a whole window.
         let status =
             unsafe { zlib::inflateGetDictionary(&*self.0, window.as_mut_ptr(), &mut length) };
-        (status == zlib::Z_OK).then(|| Seam {
+        (status == zlib::Z_OK).then(|| Boundary {
             bit_count: bit_count as u8,
             bits: (u16::from(last_byte) >> (8 - bit_count)) as u8,
             window: lz4_flex::compress(&window[..length as usize])

@@ -10,7 +10,7 @@ use std::{
 
 use archive::{input::Input, waiting::at_once};
 use clap::{Args, ValueEnum};
-use import::pipeline::crew::NoCrew;
+use import::pipeline::pool::NoWorkers;
 use model::text::words::capitalised;
 use report::{
     Failure,
@@ -19,7 +19,7 @@ use report::{
 };
 use session::{
     Engine,
-    engine::Means,
+    engine::ReadContext,
     runs::{saved_report, saved_run},
 };
 
@@ -164,7 +164,7 @@ impl Group {
             at_once(
                 engine
                     .insert(own)
-                    .report_afresh(Means::new(&mut NoCrew, &|_| {}), inputs),
+                    .report_afresh(ReadContext::new(&mut NoWorkers, &|_| {}), inputs),
             )
         };
         let name = path.to_string_lossy();

@@ -15,11 +15,11 @@ use clap::Args;
 use import::{
     Parser,
     pipeline::{
-        crew::{Crew, Parsed},
-        parcel::{Helper, Parcel},
+        chunk::{Chunk, Helper},
+        pool::{Parsed, WorkerPool},
     },
 };
-use session::{Engine, engine::Means, explore::Library};
+use session::{Engine, engine::ReadContext, explore::Library};
 
 /// One reader cannot unpack fast enough for more.
 const MOST_USEFUL: usize = 8;
@@ -61,36 +61,36 @@ impl Threads {
         library: Option<&mut Library<'a>>,
         progress: &dyn Fn(u64),
     ) {
-        let mut crew = ThreadCrew {
+        let mut pool = ThreadPool {
             wanted: self.count() - 1,
             inboxes: Vec::new(),
             answers: channel().1,
             spare_buffers: Vec::new(),
         };
-        at_once(engine.read_with(Means::new(&mut crew, progress), inputs, library));
+        at_once(engine.read_with(ReadContext::new(&mut pool, progress), inputs, library));
     }
 }
 
 /// Its threads end when it is dropped.
-struct ThreadCrew {
+struct ThreadPool {
     wanted: usize,
-    inboxes: Vec<Sender<Parcel>>,
+    inboxes: Vec<Sender<Chunk>>,
     answers: Receiver<Answer>,
     spare_buffers: Vec<Vec<u8>>,
 }
 
-/// With the parcel's buffer, to be filled again.
+/// With the chunk's buffer, to be filled again.
 type Answer = (thread::Result<Parsed>, Vec<u8>);
 
-impl Crew for ThreadCrew {
+impl WorkerPool for ThreadPool {
     fn begin(&mut self, parser: &Parser) -> usize {
         let (outbox, answers) = channel();
         let start = |helper: usize| {
-            let ((inbox, parcels), parser, outbox) = (channel(), parser.clone(), outbox.clone());
+            let ((inbox, chunks), parser, outbox) = (channel(), parser.clone(), outbox.clone());
             // Where the system grants no more threads, fewer will do.
             thread::Builder::new()
                 .stack_size(STACK)
-                .spawn(move || help(helper, &parser, parcels, &outbox))
+                .spawn(move || help(helper, &parser, chunks, &outbox))
                 .ok()
                 .map(|_| inbox)
         };
@@ -98,9 +98,9 @@ impl Crew for ThreadCrew {
         self.inboxes.len()
     }
 
-    fn send(&mut self, helper: usize, parcel: Parcel) -> Vec<u8> {
-        // A helper takes parcels for as long as it has an inbox.
-        let _ = self.inboxes[helper].send(parcel);
+    fn send(&mut self, helper: usize, chunk: Chunk) -> Vec<u8> {
+        // A helper takes chunks for as long as it has an inbox.
+        let _ = self.inboxes[helper].send(chunk);
         self.spare_buffers.pop().unwrap_or_default()
     }
 
@@ -112,7 +112,7 @@ impl Crew for ThreadCrew {
         };
         let parsed = answer.map(|(parsed, mut buffer)| {
             buffer.clear();
-            buffer.shrink_to(Parcel::ROOM);
+            buffer.shrink_to(Chunk::ROOM);
             self.spare_buffers.push(buffer);
             parsed.unwrap_or_else(|panic| panic::resume_unwind(panic))
         });
@@ -121,9 +121,9 @@ impl Crew for ThreadCrew {
 }
 
 /// A panic is passed on, since the reader would wait for ever.
-fn help(number: usize, parser: &Parser, parcels: Receiver<Parcel>, outbox: &Sender<Answer>) {
+fn help(number: usize, parser: &Parser, chunks: Receiver<Chunk>, outbox: &Sender<Answer>) {
     let mut helper = Helper::new(parser);
-    for Parcel { items, bytes } in parcels {
+    for Chunk { items, bytes } in chunks {
         let batches = panic::catch_unwind(AssertUnwindSafe(|| helper.parse(items, &bytes)));
         let _ = outbox.send((
             batches.map(|batches| Parsed {

@@ -121,8 +121,8 @@ impl Machine {
             "suspended",
             "terminated",
             "deallocating",
-            "shelved",
-            "shelved_offloaded",
+            "serialized",
+            "serialized_offloaded",
             "not_responding",
         ];
         self.instance_state

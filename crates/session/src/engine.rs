@@ -19,8 +19,8 @@ use import::{
     Gather, Importer, Watchlist,
     layout::{origin::unique_name, prow},
     pipeline::{
-        crew::{Crew, NoCrew},
         dispatch::Pipeline,
+        pool::{NoWorkers, WorkerPool},
     },
 };
 use model::{Layout, text::excerpt::clip};
@@ -34,17 +34,17 @@ use crate::{
 };
 
 /// What a read is lent, and whom it tells.
-pub struct Means<'m> {
-    pub crew: &'m mut dyn Crew,
+pub struct ReadContext<'m> {
+    pub pool: &'m mut dyn WorkerPool,
     pub progress: &'m dyn Fn(u64),
     pub on_merged: &'m dyn Fn(SoFar),
 }
 
-impl<'m> Means<'m> {
+impl<'m> ReadContext<'m> {
     /// For a read that no one looks at before it ends.
-    pub fn new(crew: &'m mut dyn Crew, progress: &'m dyn Fn(u64)) -> Self {
+    pub fn new(pool: &'m mut dyn WorkerPool, progress: &'m dyn Fn(u64)) -> Self {
         Self {
-            crew,
+            pool,
             progress,
             on_merged: &|_| {},
         }
@@ -131,7 +131,7 @@ impl Engine {
     /// Of two copies of an object that are otherwise equal in rank, the one of the later call counts. A name that is
     /// taken gets a number, as in `out.txt (2)`. A saved report or a link that is given alone becomes the report.
     pub fn read(&mut self, inputs: &[Input], progress: &dyn Fn(u64)) {
-        at_once(self.read_with(Means::new(&mut NoCrew, progress), inputs, None));
+        at_once(self.read_with(ReadContext::new(&mut NoWorkers, progress), inputs, None));
     }
 
     /// The same, and notes in `library` how to read every file again.
@@ -141,21 +141,25 @@ impl Engine {
         inputs: &[Input<'a>],
         progress: &dyn Fn(u64),
     ) {
-        at_once(self.read_with(Means::new(&mut NoCrew, progress), inputs, Some(library)));
+        at_once(self.read_with(
+            ReadContext::new(&mut NoWorkers, progress),
+            inputs,
+            Some(library),
+        ));
     }
 
     /// Either of them, with helpers.
     pub async fn read_with<'a>(
         &mut self,
-        means: Means<'_>,
+        context: ReadContext<'_>,
         inputs: &[Input<'a>],
         mut library: Option<&mut Library<'a>>,
     ) {
-        let Means {
-            crew,
+        let ReadContext {
+            pool,
             progress,
             on_merged,
-        } = means;
+        } = context;
         let names: Vec<&str> = inputs.iter().map(|input| &*input.name).collect();
         let head = |index: usize| {
             let mut head = Vec::new();
@@ -176,7 +180,7 @@ impl Engine {
                 signatures,
             })
         };
-        let mut pipeline = Pipeline::new(&mut self.importer, &parser, crew, &on_merged);
+        let mut pipeline = Pipeline::new(&mut self.importer, &parser, pool, &on_merged);
         let mut new_origin = |name: &str| {
             // Two files may have one name.
             let origin = unique_name(name, |origin| self.origins.contains(origin));
@@ -277,11 +281,11 @@ impl Engine {
     /// The verdict on these alone. Making an engine takes longer than a small run does, so one serves many.
     pub async fn report_afresh(
         &mut self,
-        means: Means<'_>,
+        context: ReadContext<'_>,
         inputs: &[Input<'_>],
     ) -> Result<Report, Failure> {
         self.clear();
-        self.read_with(means, inputs, None).await;
+        self.read_with(context, inputs, None).await;
         let report = self.report(&Selection::Newest);
         self.clear();
         report
@@ -480,8 +484,8 @@ mod tests {
     use import::{
         Parser,
         pipeline::{
-            crew::Parsed,
-            parcel::{Helper, Parcel, wire},
+            chunk::{Chunk, Helper, wire},
+            pool::Parsed,
         },
     };
     use model::text::time::Time;
@@ -490,18 +494,18 @@ mod tests {
     #[derive(Default)]
     struct Tardy {
         parser: Vec<u8>,
-        waiting: [std::collections::VecDeque<Parcel>; 2],
+        waiting: [std::collections::VecDeque<Chunk>; 2],
         answered: usize,
     }
 
-    impl Crew for Tardy {
+    impl WorkerPool for Tardy {
         fn begin(&mut self, parser: &Parser) -> usize {
             self.parser = postcard::to_allocvec(parser).unwrap();
             2
         }
 
-        fn send(&mut self, helper: usize, parcel: Parcel) -> Vec<u8> {
-            self.waiting[helper].push_back(parcel);
+        fn send(&mut self, helper: usize, chunk: Chunk) -> Vec<u8> {
+            self.waiting[helper].push_back(chunk);
             Vec::new()
         }
 
@@ -509,9 +513,9 @@ mod tests {
             let helper = self
                 .waiting
                 .iter()
-                .rposition(|parcels| must_wait && !parcels.is_empty());
+                .rposition(|chunks| must_wait && !chunks.is_empty());
             let parsed = helper.map(|helper| {
-                let Parcel { items, bytes } = self.waiting[helper].pop_front().unwrap();
+                let Chunk { items, bytes } = self.waiting[helper].pop_front().unwrap();
                 let batches =
                     Helper::new(&postcard::from_bytes(&self.parser).unwrap()).parse(items, &bytes);
                 self.answered += 1;
@@ -541,13 +545,13 @@ mod tests {
         );
         let (archive, last) = (lab.tar(), RefCell::new(None));
         let inputs = [Input::from_bytes("a.tar", &archive)];
-        let (mut alone, mut helped, mut crew) =
+        let (mut alone, mut helped, mut pool) =
             (Engine::default(), Engine::default(), Tardy::default());
         alone.read(&inputs, &|_| {});
         let on_merged = |so_far: SoFar| drop(last.replace(so_far.provisional()));
         at_once(helped.read_with(
-            Means {
-                crew: &mut crew,
+            ReadContext {
+                pool: &mut pool,
                 progress: &|_| {},
                 on_merged: &on_merged,
             },
@@ -556,7 +560,7 @@ mod tests {
         ));
         let report = alone.report(&Selection::Newest).unwrap();
         assert_eq!(
-            (helped.report(&Selection::Newest).unwrap(), crew.answered),
+            (helped.report(&Selection::Newest).unwrap(), pool.answered),
             (report.clone(), 4)
         );
         let provisional = last.into_inner().unwrap();

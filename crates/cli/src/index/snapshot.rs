@@ -3,7 +3,7 @@
 use std::{io, rc::Rc};
 
 use archive::{index::Index, input::Input, volume::Volume};
-use model::{store::shelved::ShelvedStore, text::time::Time};
+use model::{store::serialized::SerializedStore, text::time::Time};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use session::explore::{Explorer, Scope};
@@ -18,7 +18,7 @@ struct Contents<I> {
     roots: Vec<(String, String, bool)>,
     now: Option<Time>,
     volumes: Vec<KeptVolume<I>>,
-    store: ShelvedStore,
+    store: SerializedStore,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -92,7 +92,7 @@ pub(crate) fn encode<T>(
                 .collect(),
             index: &volume.index,
         });
-    let (store, runs) = ShelvedStore::of(&scope.store);
+    let (store, runs) = SerializedStore::of(&scope.store);
     let contents = Contents {
         report: serde_json::to_string(explorer.report())?,
         roots: scope.roots.clone(),

@@ -5,7 +5,7 @@ use std::{cell::RefCell, sync::LazyLock};
 use archive::waiting::at_once;
 use import::{
     Gather, Importer, Watchlist,
-    pipeline::{crew::NoCrew, dispatch::Pipeline},
+    pipeline::{dispatch::Pipeline, pool::NoWorkers},
 };
 use model::{Release, text::yaml};
 use report::{Finding, Focus, Severity};
@@ -64,8 +64,8 @@ fn imported(name: &str, mut input: &[u8], signatures: &Signatures) -> Gather {
         crate::intake(signatures),
     );
     importer.start(name, name);
-    let (parser, mut crew) = (importer.parser(), NoCrew);
-    let mut pipeline = Pipeline::new(&mut importer, &parser, &mut crew, &|_| {});
+    let (parser, mut pool) = (importer.parser(), NoWorkers);
+    let mut pipeline = Pipeline::new(&mut importer, &parser, &mut pool, &|_| {});
     at_once(archive::walk_waiting(
         name,
         name.contains('/'),

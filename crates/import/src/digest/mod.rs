@@ -1,6 +1,5 @@
 //! Folds logs and bulky objects into digests as they stream by, in bounded memory.
 
-mod ailments;
 pub(crate) mod audit;
 mod etcd;
 mod host;
@@ -9,6 +8,7 @@ mod kernel;
 pub(crate) mod objects;
 pub(crate) mod pods;
 pub(crate) mod priorities;
+mod problems;
 
 use std::sync::Arc;
 

@@ -13,7 +13,7 @@ use model::{
 };
 use regex::regex;
 
-use super::{ailments, pods};
+use super::{pods, problems};
 
 const MOST_FIELDS: usize = 8;
 const MOST_USERS: usize = 30;
@@ -37,7 +37,7 @@ pub(crate) fn take(
         || (id.kind.is(Kind::ConfigMap) && id.namespace() == "openshift-config");
     let is_api_use = &*id.kind.name == "APIRequestCount";
     let has_shape = is_pod && !is_platform_namespace(id.namespace());
-    let has_state = ailments::is_custom(&id.kind) && (has("conditions") || has("phase"));
+    let has_state = problems::is_custom(&id.kind) && (has("conditions") || has("phase"));
     let has_cap = &*id.kind.name == "ClusterServiceVersion"
         && has("olm.maxOpenShiftVersion")
         && !has("olm.copiedFrom");
@@ -69,9 +69,9 @@ pub(crate) fn take(
                 .filter(|_| is_edited)
                 .filter_map(|entry| edit(id, object, entry)),
         );
-        digests.ailments.extend(
-            ailments::held(id, object)
-                .or_else(|| has_state.then(|| ailments::failing(id, object))?),
+        digests.problems.extend(
+            problems::held(id, object)
+                .or_else(|| has_state.then(|| problems::failing(id, object))?),
         );
         digests.certificates.extend(
             has_certificates

@@ -18,21 +18,26 @@ pub(crate) fn unwrapped<'a>(lines: Vec<Line<'a>>, watchlist: &Watchlist) -> Vec<
     let found = likely_widths(&lines)
         .into_iter()
         .map(|width| breaks(&lines, width));
-    let Some(breaks) = found.max_by_key(|breaks| (breaks.at_edge, breaks.seams.len())) else {
+    let Some(breaks) = found.max_by_key(|breaks| (breaks.at_edge, breaks.boundaries.len())) else {
         return lines;
     };
-    let is_cut_anywhere = breaks.at_edge > 1 && breaks.at_edge * 2 > breaks.seams.len();
-    let is_glued = |at: usize, seam: Seam| match seam {
-        Seam::Edge | Seam::EdgeOfRow if is_cut_anywhere => Some(true),
-        Seam::Edge => Some(splits_word(&lines, at, breaks.seams.len() == 1, watchlist)),
-        Seam::Trimmed => Some(false),
-        Seam::BeforeWord if !is_cut_anywhere => Some(false),
-        Seam::BeforeWord | Seam::EdgeOfRow => None,
+    let is_cut_anywhere = breaks.at_edge > 1 && breaks.at_edge * 2 > breaks.boundaries.len();
+    let is_glued = |at: usize, boundary: Boundary| match boundary {
+        Boundary::Edge | Boundary::EdgeOfRow if is_cut_anywhere => Some(true),
+        Boundary::Edge => Some(splits_word(
+            &lines,
+            at,
+            breaks.boundaries.len() == 1,
+            watchlist,
+        )),
+        Boundary::Trimmed => Some(false),
+        Boundary::BeforeWord if !is_cut_anywhere => Some(false),
+        Boundary::BeforeWord | Boundary::EdgeOfRow => None,
     };
     let joins: BTreeMap<usize, bool> = breaks
-        .seams
+        .boundaries
         .iter()
-        .filter_map(|&(at, seam)| Some((at, is_glued(at, seam)?)))
+        .filter_map(|&(at, boundary)| Some((at, is_glued(at, boundary)?)))
         .collect();
     if joins.is_empty() {
         return lines;
@@ -86,7 +91,7 @@ fn is_usual(width: u16) -> bool {
 
 /// Why a line may be the rest of the one above it.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Seam {
+enum Boundary {
     /// That one fills the screen.
     Edge,
     /// The same in a table, whose rows may also just be of one length.
@@ -100,17 +105,18 @@ enum Seam {
 #[derive(Default)]
 struct Breaks {
     /// By the index of the later piece.
-    seams: Vec<(usize, Seam)>,
+    boundaries: Vec<(usize, Boundary)>,
     at_edge: usize,
 }
 
 fn breaks(lines: &[Line], width: u16) -> Breaks {
     let (mut found, mut start) = (Breaks::default(), 0);
     for at in 1..lines.len() {
-        match seam(&lines[start], &lines[at - 1], &lines[at], width) {
-            Some(seam) => {
-                found.at_edge += usize::from(matches!(seam, Seam::Edge | Seam::EdgeOfRow));
-                found.seams.push((at, seam));
+        match boundary(&lines[start], &lines[at - 1], &lines[at], width) {
+            Some(boundary) => {
+                found.at_edge +=
+                    usize::from(matches!(boundary, Boundary::Edge | Boundary::EdgeOfRow));
+                found.boundaries.push((at, boundary));
             }
             None => start = at,
         }
@@ -118,21 +124,21 @@ fn breaks(lines: &[Line], width: u16) -> Breaks {
     found
 }
 
-fn seam(start: &Line, above: &Line, line: &Line, width: u16) -> Option<Seam> {
+fn boundary(start: &Line, above: &Line, line: &Line, width: u16) -> Option<Boundary> {
     let word = line.text.split_whitespace().next()?;
-    let seam = match usize::from(width.checked_sub(above.width)?) {
+    let boundary = match usize::from(width.checked_sub(above.width)?) {
         _ if above.is_blank() => return None,
-        _ if above.byte_width == width => Seam::Edge,
-        0 => Seam::Edge,
-        1 => Seam::Trimmed,
-        room if room <= word.len() && above.width > width / 2 => Seam::BeforeWord,
+        _ if above.byte_width == width => Boundary::Edge,
+        0 => Boundary::Edge,
+        1 => Boundary::Trimmed,
+        room if room <= word.len() && above.width > width / 2 => Boundary::BeforeWord,
         _ => return None,
     };
     if line.text.starts_with('\t') || starts_record(start, line) {
         return None;
     }
     let is_more = if is_message(start) {
-        seam == Seam::Edge || !stands_alone(line)
+        boundary == Boundary::Edge || !stands_alone(line)
     } else if start.text.starts_with("  ") || key_and_value(start.content()).is_some() {
         // In YAML, JSON and descriptions, the lines of a value are indented.
         let text = line.content();
@@ -141,25 +147,25 @@ fn seam(start: &Line, above: &Line, line: &Line, width: u16) -> Option<Seam> {
             || key_and_value(text).is_some_and(|(key, _)| key.starts_with(char::is_uppercase));
         let has_indentation = start.indent() > 0 || start.content().contains("Message:");
         let is_next = is_key || matches!(text, "}" | "]" | "---") || super::starts_block(text);
-        seam == Seam::Edge && has_indentation && line.indent() < 2 && !is_next
+        boundary == Boundary::Edge && has_indentation && line.indent() < 2 && !is_next
     } else if let Some(column) = second_column(start) {
         let is_next_row =
             second_column(line) == Some(column) || super::starts_block(line.content());
         let is_rest_of_header =
             header::is_header(start.content()) && header::is_header(line.content());
-        return (seam == Seam::Edge && (is_rest_of_header || !is_next_row))
-            .then_some(Seam::EdgeOfRow);
+        return (boundary == Boundary::Edge && (is_rest_of_header || !is_next_row))
+            .then_some(Boundary::EdgeOfRow);
     } else if is_trace(start) {
         let is_whole = regex!(r" \+0x[0-9a-f]+$").is_match(&above.text) && word.len() > 4;
-        seam == Seam::Edge && !is_whole
+        boundary == Boundary::Edge && !is_whole
     } else if Command::parse(start.content()).is_some() {
-        return (seam == Seam::Edge && !super::starts_block(line.content()))
-            .then_some(Seam::EdgeOfRow);
+        return (boundary == Boundary::Edge && !super::starts_block(line.content()))
+            .then_some(Boundary::EdgeOfRow);
     } else {
-        seam == Seam::Edge && start.indent() == 0 && !super::starts_block(line.content())
+        boundary == Boundary::Edge && start.indent() == 0 && !super::starts_block(line.content())
     };
     (is_more && Command::parse(line.content()).is_none() && !super::is_row(line.content()))
-        .then_some(seam)
+        .then_some(boundary)
 }
 
 /// Whether the line ends in running text.
@@ -211,7 +217,7 @@ fn splits_word(lines: &[Line], at: usize, is_only_break: bool, watchlist: &Watch
     if end.is_empty() || start.is_empty() || !above.trim_start().contains(' ') {
         return true;
     }
-    let is_known = |seam: &str| watchlist.knows(format!("{above}{seam}{below}").as_bytes());
+    let is_known = |boundary: &str| watchlist.knows(format!("{above}{boundary}{below}").as_bytes());
     if is_known("") != is_known(" ") {
         return is_known("");
     }

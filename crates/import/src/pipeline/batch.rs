@@ -47,7 +47,7 @@ pub struct Batch {
     pub task: Task,
     /// None if it is no part of its collection.
     pub facts: Option<Facts>,
-    #[serde(with = "model::store::shelved::whole")]
+    #[serde(with = "model::store::serialized::whole")]
     pub store: Store,
     pub cached_bytes: usize,
     /// Why it could not be read to its end, to complete a sentence that starts with its path.

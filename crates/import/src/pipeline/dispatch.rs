@@ -1,6 +1,6 @@
-//! Hands members out in parcels, and merges their batches in the order of the input.
+//! Hands members out in chunks, and merges their batches in the order of the input.
 //!
-//! Parcels are cut alike for any number of helpers, and one that no helper has room for is parsed by the reader itself.
+//! Chunks are cut alike for any number of helpers, and one that no helper has room for is parsed by the reader itself.
 //! So who parses what changes nothing, no core idles, and little waits in memory.
 
 use std::{
@@ -19,32 +19,32 @@ use archive::{
 
 use super::{
     batch::{Batch, Parser, Task},
-    crew::{Crew, Parsed},
+    chunk::{Chunk, End, Helper, Item, Part},
     importer::{Importer, Unsettled},
-    parcel::{End, Helper, Item, Parcel, Part},
+    pool::{Parsed, WorkerPool},
 };
 
-/// A parcel goes once it has this many bytes or members. It then still lies in the processor's cache.
+/// A chunk goes once it has this many bytes or members. It then still lies in the processor's cache.
 const PARCEL_BYTES: usize = 1 << 20;
 const PARCEL_MEMBERS: usize = 200;
 /// No longer member is held whole.
 const LONGEST_MEMBER: usize = limits::PASTE;
-/// A helper with this many bytes before it gets no more. It lasts it while the reader parses a parcel itself.
+/// A helper with this many bytes before it gets no more. It lasts it while the reader parses a chunk itself.
 const BACKLOG: usize = 6 << 20;
-/// Parcels that may be parsed while an earlier one is still out.
+/// Chunks that may be parsed while an earlier one is still out.
 const MOST_UNMERGED: usize = 256;
 
 pub struct Pipeline<'p> {
     pub importer: &'p mut Importer,
     parser: &'p Parser,
-    crew: &'p mut dyn Crew,
+    pool: &'p mut dyn WorkerPool,
     own: Helper<'p>,
     /// Told after each merge.
     on_merged: &'p dyn Fn(&Importer),
-    parcel: Parcel,
-    /// For each helper, the number and size of each parcel that it has.
+    chunk: Chunk,
+    /// For each helper, the number and size of each chunk that it has.
     backlogs: Vec<VecDeque<(usize, usize)>>,
-    /// By their numbers from `merged` on. None for a parcel that is out.
+    /// By their numbers from `merged` on. None for a chunk that is out.
     unmerged: VecDeque<Option<Vec<Batch>>>,
     merged: usize,
     unsettled: Unsettled,
@@ -54,17 +54,17 @@ impl<'p> Pipeline<'p> {
     pub fn new(
         importer: &'p mut Importer,
         parser: &'p Parser,
-        crew: &'p mut dyn Crew,
+        pool: &'p mut dyn WorkerPool,
         on_merged: &'p dyn Fn(&Importer),
     ) -> Self {
         Self {
-            backlogs: vec![VecDeque::new(); crew.begin(parser)],
+            backlogs: vec![VecDeque::new(); pool.begin(parser)],
             importer,
             parser,
-            crew,
+            pool,
             own: Helper::new(parser),
             on_merged,
-            parcel: Parcel::default(),
+            chunk: Chunk::default(),
             unmerged: VecDeque::new(),
             merged: 0,
             unsettled: Unsettled::default(),
@@ -92,45 +92,45 @@ impl<'p> Pipeline<'p> {
                 return Ok(());
             }
         };
-        let start = self.parcel.bytes.len();
+        let start = self.chunk.bytes.len();
         let outcome = self.fill(&mut content, LONGEST_MEMBER);
-        let length = self.parcel.bytes.len() - start;
+        let length = self.chunk.bytes.len() - start;
         if length == LONGEST_MEMBER && outcome.is_ok() {
             return self.long_member(task, start, &mut content).await;
         }
-        self.parcel.items.push(Item {
+        self.chunk.items.push(Item {
             length,
             part: Part::Member(task, End::of(&outcome)),
         });
-        if self.parcel.bytes.len() >= PARCEL_BYTES || self.parcel.items.len() >= PARCEL_MEMBERS {
+        if self.chunk.bytes.len() >= PARCEL_BYTES || self.chunk.items.len() >= PARCEL_MEMBERS {
             while self.receive(self.unmerged.len() >= MOST_UNMERGED).await {}
             self.hand_to(self.least_busy().filter(|&helper| self.has_room(helper)));
         }
         outcome
     }
 
-    /// Adds `most` bytes to the parcel, or all that there are.
+    /// Adds `most` bytes to the chunk, or all that there are.
     fn fill(&mut self, content: &mut dyn BufRead, mut most: usize) -> io::Result<()> {
         while most > 0
             && let piece @ [_, ..] = content.fill_buf()?
         {
             let length = piece.len().min(most);
-            self.parcel.bytes.extend_from_slice(&piece[..length]);
+            self.chunk.bytes.extend_from_slice(&piece[..length]);
             content.consume(length);
             most -= length;
         }
         Ok(())
     }
 
-    /// Its first bytes are in the parcel, from `start` on.
+    /// Its first bytes are in the chunk, from `start` on.
     async fn long_member(
         &mut self,
         task: Task,
         start: usize,
         rest: &mut dyn BufRead,
     ) -> io::Result<()> {
-        if LongLog::begin(self.parser, &task, &self.parcel.bytes[start..]).is_none() {
-            let first_bytes = self.parcel.bytes.split_off(start);
+        if LongLog::begin(self.parser, &task, &self.chunk.bytes[start..]).is_none() {
+            let first_bytes = self.chunk.bytes.split_off(start);
             self.hand_to(self.least_busy());
             let (batch, outcome) = self
                 .parser
@@ -141,7 +141,7 @@ impl<'p> Pipeline<'p> {
             return outcome;
         }
         let helper = self.least_busy();
-        self.parcel.items.push(Item {
+        self.chunk.items.push(Item {
             length: LONGEST_MEMBER,
             part: Part::LogStart(task),
         });
@@ -152,16 +152,16 @@ impl<'p> Pipeline<'p> {
             {}
             self.hand_to(helper);
             let outcome = self.fill(rest, PARCEL_BYTES);
-            let length = self.parcel.bytes.len();
+            let length = self.chunk.bytes.len();
             if length < PARCEL_BYTES {
-                self.parcel.items.push(Item {
+                self.chunk.items.push(Item {
                     length,
                     part: Part::LogEnd(End::of(&outcome)),
                 });
                 self.hand_to(helper);
                 return outcome;
             }
-            self.parcel.items.push(Item {
+            self.chunk.items.push(Item {
                 length,
                 part: Part::LogMiddle,
             });
@@ -180,24 +180,24 @@ impl<'p> Pipeline<'p> {
         (0..self.backlogs.len()).min_by_key(|&helper| self.backlog(helper))
     }
 
-    /// Without a helper, the reader parses the parcel.
+    /// Without a helper, the reader parses the chunk.
     fn hand_to(&mut self, helper: Option<usize>) {
-        let Some(helper) = helper.filter(|_| !self.parcel.items.is_empty()) else {
+        let Some(helper) = helper.filter(|_| !self.chunk.items.is_empty()) else {
             self.unmerged.push_back(Some(
                 self.own
-                    .parse(take(&mut self.parcel.items), &self.parcel.bytes),
+                    .parse(take(&mut self.chunk.items), &self.chunk.bytes),
             ));
-            self.parcel.bytes.clear();
+            self.chunk.bytes.clear();
             return self.merge();
         };
-        let parcel = take(&mut self.parcel);
+        let chunk = take(&mut self.chunk);
         // Many small members are work too.
         self.backlogs[helper].push_back((
             self.merged + self.unmerged.len(),
-            parcel.bytes.len().max(PARCEL_BYTES),
+            chunk.bytes.len().max(PARCEL_BYTES),
         ));
         self.unmerged.push_back(None);
-        self.parcel.bytes = self.crew.send(helper, parcel);
+        self.chunk.bytes = self.pool.send(helper, chunk);
     }
 
     /// Returns whether an answer came.
@@ -205,7 +205,7 @@ impl<'p> Pipeline<'p> {
         if self.backlogs.iter().all(VecDeque::is_empty) {
             return false;
         }
-        let Some(Parsed { helper, batches }) = self.crew.receive(must_wait).await else {
+        let Some(Parsed { helper, batches }) = self.pool.receive(must_wait).await else {
             return false;
         };
         if let Some((number, _)) = self.backlogs[helper].pop_front() {
@@ -241,7 +241,7 @@ impl WaitingVisitor for Pipeline<'_> {
     }
 
     fn unreadable(&mut self, path: &str, problem: &str) {
-        self.parcel.items.push(Item {
+        self.chunk.items.push(Item {
             length: 0,
             part: Part::Damage(self.importer.task(path, &[]), problem.to_owned()),
         });

@@ -2,10 +2,10 @@
 
 pub mod batch;
 pub mod budget;
-pub mod crew;
+pub mod chunk;
 pub mod dispatch;
 pub mod facts;
 pub mod importer;
 pub mod member;
 pub mod outcome;
-pub mod parcel;
+pub mod pool;

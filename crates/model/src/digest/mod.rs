@@ -13,7 +13,7 @@ mod series;
 pub use audit::{AuditLog, Delay, PriorityLevel, Request, RequestGroup};
 pub use etcd::{EtcdLog, EtcdSign};
 pub use host::{Boot, HostEvent, HostLog, HostSign, HostTime};
-pub use object::{Affliction, Ailment, ApiUse, ApiUser, Certificate, Edit, PodShape, VersionCap};
+pub use object::{Affliction, ApiUse, ApiUser, Certificate, Edit, PodShape, Problem, VersionCap};
 pub use series::Series;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -25,7 +25,7 @@ pub struct Digests {
     pub api_uses: Vec<ApiUse>,
     pub certificates: Vec<Certificate>,
     pub edits: Vec<Edit>,
-    pub ailments: Vec<Ailment>,
+    pub problems: Vec<Problem>,
     pub pod_shapes: BTreeSet<PodShape>,
     pub version_caps: Vec<VersionCap>,
     /// For a dump without Nodes.
@@ -42,7 +42,7 @@ impl Digests {
             api_uses: Vec::new(),
             certificates: Vec::new(),
             edits: Vec::new(),
-            ailments: Vec::new(),
+            problems: Vec::new(),
             pod_shapes: BTreeSet::new(),
             version_caps: Vec::new(),
             kubernetes_version: None,
@@ -57,7 +57,7 @@ impl Digests {
         self.api_uses.extend(other.api_uses);
         self.certificates.extend(other.certificates);
         self.edits.extend(other.edits);
-        self.ailments.extend(other.ailments);
+        self.problems.extend(other.problems);
         self.pod_shapes.extend(other.pod_shapes);
         self.version_caps.extend(other.version_caps);
         self.kubernetes_version = self.kubernetes_version.take().max(other.kubernetes_version);
@@ -76,7 +76,7 @@ impl Digests {
             )
         });
         keep_one(&mut self.priority_levels, |level| (level.place.clone(), ()));
-        keep_one(&mut self.ailments, |one| {
+        keep_one(&mut self.problems, |one| {
             (
                 (one.object.clone(), one.affliction == Affliction::Held),
                 one.said.place.clone(),

@@ -54,7 +54,7 @@ pub struct ApiUser {
 
 /// Something wrong that any object may show.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Ailment {
+pub struct Problem {
     pub object: ObjectRef,
     pub owner: Option<String>,
     pub affliction: Affliction,

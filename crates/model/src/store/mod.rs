@@ -7,7 +7,7 @@
 mod intake;
 pub mod made_up;
 mod part;
-pub mod shelved;
+pub mod serialized;
 mod writer;
 
 use std::{

@@ -49,8 +49,8 @@ impl Store {
         };
         let mut digests = self.digests.clone();
         digests
-            .ailments
-            .retain(|ailment| is_central(ailment.object.namespace()));
+            .problems
+            .retain(|problem| is_central(problem.object.namespace()));
         Self {
             kinds: self.kinds.iter().map(of_kind).collect(),
             digests,

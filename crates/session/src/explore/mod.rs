@@ -2,7 +2,7 @@
 //!
 //! Credentials are masked in every answer, unless the query names the one piece to reveal.
 
-pub mod chores;
+pub mod jobs;
 mod page;
 mod rows;
 pub mod sheets;

@@ -13,7 +13,7 @@ use crate::{
 };
 use model::{
     ObjectRef,
-    digest::{Affliction, Ailment},
+    digest::{Affliction, Problem},
     text::{self, excerpt::clip, go_error, time::MINUTE},
 };
 use report::Certainty;
@@ -35,20 +35,20 @@ fn check(case: &Case) -> Vec<Draft> {
         .iter()
         .map(|resource| resource.id())
         .collect();
-    let ailments = case
+    let problems = case
         .store
         .digests
-        .ailments
+        .problems
         .iter()
         .filter(|one| one.affliction != Affliction::Held && !known.contains(&one.object));
-    let failing: Vec<&Ailment> = ailments
+    let failing: Vec<&Problem> = problems
         .filter(|one| is_judged(case, one.object.namespace()))
         .collect();
     let names: BTreeSet<(&str, &str)> = failing
         .iter()
         .map(|one| (one.object.namespace(), &*one.object.name))
         .collect();
-    let has_failing_owner = |one: &Ailment| {
+    let has_failing_owner = |one: &Problem| {
         one.owner.as_deref().is_some_and(|owner| {
             owner != &*one.object.name && names.contains(&(one.object.namespace(), owner))
         })
@@ -68,7 +68,7 @@ fn check(case: &Case) -> Vec<Draft> {
     .collect()
 }
 
-fn draft(case: &Case, group: &[&Ailment]) -> Draft {
+fn draft(case: &Case, group: &[&Problem]) -> Draft {
     let (first, ids) = (
         group[0],
         group
@@ -109,15 +109,15 @@ fn draft(case: &Case, group: &[&Ailment]) -> Draft {
 }
 
 /// Those that it has made, or that its message names.
-fn own_workloads(case: &Case, ailment: &Ailment) -> Vec<Target> {
+fn own_workloads(case: &Case, problem: &Problem) -> Vec<Target> {
     let is_own = |workload: &&Workload| {
         let mut owners = workload.fields.at("metadata.ownerReferences").items();
-        owners.any(|owner| owner.get("name").text() == &*ailment.object.name)
-            || text::mentions(&ailment.said.text, &workload.id.name)
+        owners.any(|owner| owner.get("name").text() == &*problem.object.name)
+            || text::mentions(&problem.said.text, &workload.id.name)
     };
     let workloads = case
         .topology
-        .namespace(ailment.object.namespace())
+        .namespace(problem.object.namespace())
         .into_iter()
         .flat_map(|namespace| &namespace.workloads);
     workloads

@@ -9,7 +9,7 @@ use crate::{
     signatures::Source,
 };
 use model::{
-    digest::{Affliction, Ailment},
+    digest::{Affliction, Problem},
     document::Field,
     store::Stored,
     text::{
@@ -48,7 +48,7 @@ fn check(case: &Case) -> Vec<Draft> {
     let namespaces = case
         .fields_of("Namespace")
         .filter(|(stored, _)| is_judged(case, stored.name()));
-    let held = case.store.digests.ailments.iter().filter(|one| {
+    let held = case.store.digests.problems.iter().filter(|one| {
         one.affliction == Affliction::Held
             && one
                 .object
@@ -63,7 +63,7 @@ fn check(case: &Case) -> Vec<Draft> {
         .collect()
 }
 
-fn of_objects(case: &Case, group: &[&Ailment]) -> Draft {
+fn of_objects(case: &Case, group: &[&Problem]) -> Draft {
     let (first, ids) = (
         group[0],
         group

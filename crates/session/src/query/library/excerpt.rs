@@ -10,7 +10,7 @@ use super::{Library, Scope};
 pub struct Excerpt {
     volumes: Vec<VolumeExcerpt>,
     now: Option<Time>,
-    #[serde(with = "model::store::shelved::whole")]
+    #[serde(with = "model::store::serialized::whole")]
     store: Store,
 }
 

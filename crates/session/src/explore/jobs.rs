@@ -31,7 +31,7 @@ const FEWEST_OBJECTS: usize = 300;
 const FEWEST_BYTES: u64 = 2 << 20;
 
 #[derive(Clone, Serialize, Deserialize)]
-pub enum Chore {
+pub enum Job {
     /// One step: these files, after which so many are done.
     Search(Route, Vec<usize>, usize),
     ErrorLines(Time, Time),
@@ -41,11 +41,11 @@ pub enum Chore {
 
 #[derive(Serialize, Deserialize)]
 pub struct Share {
-    chore: Chore,
+    job: Job,
     excerpt: Excerpt,
 }
 
-/// What shares gave, in their order. Each chore fills its own fields.
+/// What shares gave, in their order. Each job fills its own fields.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Done {
     hits: Vec<FileHits>,
@@ -62,16 +62,16 @@ impl Share {
             library: &library,
             listings: &Listings::default(),
         };
-        match &self.chore {
-            Chore::Search(route, ..) => {
+        match &self.job {
+            Job::Search(route, ..) => {
                 let files = Vec::from_iter(0..library.count());
                 done.hits = search::in_files(&library, Matcher::of(route).ok()??, &files);
             }
-            Chore::ErrorLines(from, to) => {
+            Job::ErrorLines(from, to) => {
                 done.errors = error_lines::within(&library, &(*from..=*to))
             }
-            Chore::Listing(kind) => done.listings.push(objects.listing(kind)),
-            Chore::Certificates => done.holdings = objects.holdings(),
+            Job::Listing(kind) => done.listings.push(objects.listing(kind)),
+            Job::Certificates => done.holdings = objects.holdings(),
         }
         library.take_trouble().is_none().then_some(done)
     }
@@ -95,19 +95,19 @@ impl Done {
 
 impl<'a> Explorer<'a> {
     /// What is still to be worked out for this query, in the order in which to take it.
-    pub fn chores(&self, query: &Query, hands: usize) -> Vec<Chore> {
+    pub fn jobs(&self, query: &Query, hands: usize) -> Vec<Job> {
         let listing = |key: &str| {
             let kind = self
                 .objects()
                 .kind(key)
                 .filter(|kind| !self.listings.has(kind))?;
-            Some(Chore::Listing(kind.clone()))
+            Some(Job::Listing(kind.clone()))
         };
-        let chores = match query {
+        let jobs = match query {
             Query::Lines { .. } => [None, None],
             Query::Search { route, from } => {
                 let (files, done) = search::next_files(&self.library, route, *from, hands);
-                [Some(Chore::Search(route.clone(), files, done)), None]
+                [Some(Job::Search(route.clone(), files, done)), None]
             }
             Query::Sheet { route, .. } => match route.get("view") {
                 "resources" => [listing(route.get("kind")), None],
@@ -120,7 +120,7 @@ impl<'a> Explorer<'a> {
                     self.certificates
                         .get()
                         .is_none()
-                        .then_some(Chore::Certificates),
+                        .then_some(Job::Certificates),
                     None,
                 ],
                 "moment" => {
@@ -134,34 +134,34 @@ impl<'a> Explorer<'a> {
                         listing("Event"),
                         moment::range(route)
                             .filter(is_new)
-                            .map(|(from, to)| Chore::ErrorLines(from, to)),
+                            .map(|(from, to)| Job::ErrorLines(from, to)),
                     ]
                 }
                 _ => [None, None],
             },
         };
-        chores.into_iter().flatten().collect()
+        jobs.into_iter().flatten().collect()
     }
 
-    /// At most one for each hand, with the inputs that it reads. None if the chore is small, or cannot be shared.
-    pub fn shares(&self, chore: &Chore, hands: usize) -> Option<Vec<(Share, Vec<Input<'a>>)>> {
+    /// At most one for each hand, with the inputs that it reads. None if the job is small, or cannot be shared.
+    pub fn shares(&self, job: &Job, hands: usize) -> Option<Vec<(Share, Vec<Input<'a>>)>> {
         let objects = self.objects();
-        let parts = match chore {
-            Chore::Search(_, files, _) => self.by_size(files, hands)?,
-            Chore::ErrorLines(..) => self.by_size(
+        let parts = match job {
+            Job::Search(_, files, _) => self.by_size(files, hands)?,
+            Job::ErrorLines(..) => self.by_size(
                 &Vec::from_iter(self.library.logs("").map(|(file, _)| file)),
                 hands,
             )?,
-            Chore::Listing(kind) => {
+            Job::Listing(kind) => {
                 self.by_number(&objects.all(kind), &objects.definitions(kind), hands)?
             }
-            Chore::Certificates => self.by_number(&objects.possible_holders(), &[], hands)?,
+            Job::Certificates => self.by_number(&objects.possible_holders(), &[], hands)?,
         };
         let share = |(files, store): (Vec<usize>, Store)| {
             let (excerpt, inputs) = self.library.excerpt(&files, store)?;
             Some((
                 Share {
-                    chore: chore.clone(),
+                    job: job.clone(),
                     excerpt,
                 },
                 inputs,
@@ -218,9 +218,9 @@ impl<'a> Explorer<'a> {
         })
     }
 
-    pub fn take_done(&mut self, chore: Chore, done: Done) {
-        match chore {
-            Chore::Search(.., files_done) => {
+    pub fn take_done(&mut self, job: Job, done: Done) {
+        match job {
+            Job::Search(.., files_done) => {
                 let total = self.library.count();
                 self.searched_ahead = Some(Hits {
                     files: done.hits,
@@ -229,16 +229,14 @@ impl<'a> Explorer<'a> {
                     mistake: None,
                 });
             }
-            Chore::ErrorLines(from, to) => drop(self.moment.replace(Some((
+            Job::ErrorLines(from, to) => drop(self.moment.replace(Some((
                 (from, to),
                 moment::rows(self, (from, to), done.errors),
             )))),
-            Chore::Listing(kind) => Listing::joined(done.listings)
+            Job::Listing(kind) => Listing::joined(done.listings)
                 .into_iter()
                 .for_each(|whole| self.listings.add(kind.clone(), whole)),
-            Chore::Certificates => {
-                self.certificates = certificates::rows(self, done.holdings).into()
-            }
+            Job::Certificates => self.certificates = certificates::rows(self, done.holdings).into(),
         }
     }
 }
@@ -334,16 +332,16 @@ mod tests {
             },
         ];
         for query in queries {
-            let [chore] = &helped.chores(&query, 3)[..] else {
+            let [job] = &helped.jobs(&query, 3)[..] else {
                 panic!("{query:?}")
             };
-            let (shares, mut done) = (helped.shares(chore, 3).unwrap(), Done::default());
+            let (shares, mut done) = (helped.shares(job, 3).unwrap(), Done::default());
             assert_eq!(shares.len(), 3);
             shares.into_iter().for_each(|(share, inputs)| {
                 done.add(by_wire(by_wire(share).work(inputs).unwrap()))
             });
-            helped.take_done(chore.clone(), done);
-            assert!(helped.searched_ahead.is_some() || helped.chores(&query, 3).is_empty());
+            helped.take_done(job.clone(), done);
+            assert!(helped.searched_ahead.is_some() || helped.jobs(&query, 3).is_empty());
             assert_eq!(helped.answer(&query), alone.answer(&query), "{query:?}");
         }
     }

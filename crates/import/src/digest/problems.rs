@@ -3,7 +3,7 @@
 use crate::objects::explained;
 use model::{
     KindRef, ObjectRef, SourcedText, Status,
-    digest::{Affliction, Ailment},
+    digest::{Affliction, Problem},
     document::Field,
     text::time::Time,
 };
@@ -59,19 +59,19 @@ pub(super) fn is_custom(kind: &KindRef) -> bool {
         && !["HTTPRoute", "Machine", "MachineSet"].contains(&&*kind.name)
 }
 
-fn ailment(
+fn problem(
     id: &ObjectRef,
     object: Field,
     affliction: Affliction,
     since: Option<Time>,
     said: SourcedText,
-) -> Ailment {
+) -> Problem {
     let owner = object
         .at("metadata.ownerReferences")
         .items()
         .next()
         .and_then(|owner| owner.get("name").string());
-    Ailment {
+    Problem {
         object: id.clone(),
         owner,
         affliction,
@@ -80,7 +80,7 @@ fn ailment(
     }
 }
 
-pub(super) fn held(id: &ObjectRef, object: Field) -> Option<Ailment> {
+pub(super) fn held(id: &ObjectRef, object: Field) -> Option<Problem> {
     let (deleted, finalizers) = (
         object.at("metadata.deletionTimestamp").time()?,
         object.at("metadata.finalizers"),
@@ -89,10 +89,10 @@ pub(super) fn held(id: &ObjectRef, object: Field) -> Option<Ailment> {
         text: finalizers.strings()?.join(", "),
         place: finalizers.items().next()?.place(),
     };
-    Some(ailment(id, object, Affliction::Held, Some(deleted), said))
+    Some(problem(id, object, Affliction::Held, Some(deleted), said))
 }
 
-pub(super) fn failing(id: &ObjectRef, object: Field) -> Option<Ailment> {
+pub(super) fn failing(id: &ObjectRef, object: Field) -> Option<Problem> {
     let status =
         Some(object.get("status")).filter(|_| !object.at("metadata.deletionTimestamp").exists())?;
     let is_ready = status
@@ -118,7 +118,7 @@ pub(super) fn failing(id: &ObjectRef, object: Field) -> Option<Ailment> {
             );
             let said = explained(condition.get("reason"), condition.get("message"))
                 .or(condition.get("type").said())?;
-            Some(ailment(
+            Some(problem(
                 id,
                 object,
                 Affliction::BadCondition(state),
@@ -136,7 +136,7 @@ pub(super) fn failing(id: &ObjectRef, object: Field) -> Option<Ailment> {
             .or(status.get("message"))
             .said()
             .unwrap_or_else(|| phase.clone());
-        Some(ailment(
+        Some(problem(
             id,
             object,
             Affliction::BadCondition(phase.text),

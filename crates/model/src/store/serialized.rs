@@ -12,10 +12,10 @@ use serde::{Deserialize, Serialize};
 use super::{Document, File, Packed, Record, Store};
 
 #[derive(Serialize, Deserialize)]
-pub struct ShelvedStore {
+pub struct SerializedStore {
     files: Vec<Arc<File>>,
     run_lengths: Vec<usize>,
-    kinds: Vec<(KindRef, Vec<ShelvedRecord>)>,
+    kinds: Vec<(KindRef, Vec<SerializedRecord>)>,
     digests: Digests,
     dumps: BTreeSet<Dump>,
     is_plain_kubernetes: bool,
@@ -23,7 +23,7 @@ pub struct ShelvedStore {
 
 /// Rounds are given later, or no longer matter.
 #[derive(Serialize, Deserialize)]
-struct ShelvedRecord {
+struct SerializedRecord {
     namespace: Option<Name>,
     name: Box<str>,
     revision: u64,
@@ -58,11 +58,11 @@ impl<T> Shared<T> {
     }
 }
 
-impl ShelvedStore {
+impl SerializedStore {
     /// With the runs of packed text, which are to be written one after the other.
     pub fn of(store: &Store) -> (Self, Vec<Packed>) {
         let (mut files, mut runs) = (Shared::new(), Shared::new());
-        let mut shelve = |record: &Record| ShelvedRecord {
+        let mut serialize_record = |record: &Record| SerializedRecord {
             namespace: record.namespace.clone(),
             name: record.name.clone(),
             file: files.number(Arc::as_ptr(&record.file).addr(), || record.file.clone()),
@@ -79,11 +79,13 @@ impl ShelvedStore {
                 )
             }),
         };
-        let kinds = store
-            .kinds
-            .iter()
-            .map(|(kind, records)| (kind.clone(), records.iter().map(&mut shelve).collect()));
-        let shelved = Self {
+        let kinds = store.kinds.iter().map(|(kind, records)| {
+            (
+                kind.clone(),
+                records.iter().map(&mut serialize_record).collect(),
+            )
+        });
+        let serialized = Self {
             kinds: kinds.collect(),
             files: files.all,
             run_lengths: runs
@@ -95,7 +97,7 @@ impl ShelvedStore {
             dumps: store.dumps.clone(),
             is_plain_kubernetes: store.is_plain_kubernetes,
         };
-        (shelved, runs.all)
+        (serialized, runs.all)
     }
 
     /// The runs lie in `buffer` from `start` on. None if a number leads nowhere.
@@ -117,8 +119,8 @@ impl ShelvedStore {
         };
         let runs: Vec<Packed> = run_lengths.into_iter().map(next_run).collect();
         let mut last: Option<Name> = None;
-        let mut record = |shelved: ShelvedRecord| {
-            let ShelvedRecord {
+        let mut record = |serialized: SerializedRecord| {
+            let SerializedRecord {
                 namespace,
                 name,
                 revision,
@@ -129,7 +131,7 @@ impl ShelvedStore {
                 facts,
                 cached,
                 is_set_aside,
-            } = shelved;
+            } = serialized;
             let cached = cached.and_then(|(run, range)| Some((runs.get(run)?.clone(), range)));
             let file = files.get(file)?.clone();
             // Records that follow each other share their namespace again.
@@ -150,7 +152,7 @@ impl ShelvedStore {
                 is_set_aside,
             })
         };
-        let of_kind = |(kind, records): (KindRef, Vec<ShelvedRecord>)| {
+        let of_kind = |(kind, records): (KindRef, Vec<SerializedRecord>)| {
             Some((
                 kind,
                 records
@@ -173,17 +175,17 @@ pub mod whole {
     use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
     use serde_bytes::ByteBuf;
 
-    use super::{ShelvedStore, Store};
+    use super::{SerializedStore, Store};
 
     pub fn serialize<S: Serializer>(store: &Store, to: S) -> Result<S::Ok, S::Error> {
-        let (shelved, runs) = ShelvedStore::of(store);
+        let (serialized, runs) = SerializedStore::of(store);
         let texts: Vec<&[u8]> = runs.iter().map(|run| run.bytes()).collect();
-        (shelved, ByteBuf::from(texts.concat())).serialize(to)
+        (serialized, ByteBuf::from(texts.concat())).serialize(to)
     }
 
     pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Store, D::Error> {
-        let (shelved, texts) = <(ShelvedStore, ByteBuf)>::deserialize(from)?;
-        shelved
+        let (serialized, texts) = <(SerializedStore, ByteBuf)>::deserialize(from)?;
+        serialized
             .into_store(texts.into_vec().into(), 0)
             .ok_or_else(|| Error::custom("a record has no file"))
     }

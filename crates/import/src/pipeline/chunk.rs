@@ -10,14 +10,14 @@ use super::batch::{Batch, Parser, Task};
 
 /// Members that follow each other in the input.
 #[derive(Default)]
-pub struct Parcel {
+pub struct Chunk {
     pub items: Vec<Item>,
     /// Those of all items, one after the other.
     pub bytes: Vec<u8>,
 }
 
-impl Parcel {
-    /// Nearly every parcel fits. A larger buffer is not kept for the next.
+impl Chunk {
+    /// Nearly every chunk fits. A larger buffer is not kept for the next.
     pub const ROOM: usize = 4 << 20;
 }
 

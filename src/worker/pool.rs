@@ -4,15 +4,15 @@ use archive::waiting::Pending;
 use import::{
     Parser,
     pipeline::{
-        crew::{Crew, Parsed},
-        parcel::{Parcel, wire},
+        chunk::{Chunk, wire},
+        pool::{Parsed, WorkerPool},
     },
 };
 use js_sys::{ArrayBuffer, Uint8Array};
 use report::answer::Query;
 use session::explore::{
     Explorer,
-    chores::{Chore, Done},
+    jobs::{Done, Job},
 };
 use wasm_bindgen::UnwrapThrowExt;
 use web_sys::MessagePort;
@@ -23,7 +23,7 @@ use super::{
     mailbox::{Breather, Mailbox},
 };
 
-pub(super) struct WorkerCrew {
+pub(super) struct WebWorkers {
     helpers: Vec<MessagePort>,
     answers: Mailbox,
     pub breather: Breather,
@@ -33,7 +33,7 @@ pub(super) struct WorkerCrew {
     spare_buffers: Vec<ArrayBuffer>,
 }
 
-impl WorkerCrew {
+impl WebWorkers {
     pub(super) fn new(helpers: Vec<MessagePort>) -> Self {
         let answers = Mailbox::default();
         helpers
@@ -59,20 +59,15 @@ impl WorkerCrew {
         if self.helpers.is_empty() {
             return;
         }
-        for chore in explorer.chores(query, self.helpers.len() + 1) {
-            if let Some(done) = self.share(explorer, files, &chore).await {
-                explorer.take_done(chore, done);
+        for job in explorer.jobs(query, self.helpers.len() + 1) {
+            if let Some(done) = self.share(explorer, files, &job).await {
+                explorer.take_done(job, done);
             }
         }
     }
 
-    async fn share(
-        &self,
-        explorer: &Explorer<'static>,
-        files: &Files,
-        chore: &Chore,
-    ) -> Option<Done> {
-        let mut shares = explorer.shares(chore, self.helpers.len() + 1)?.into_iter();
+    async fn share(&self, explorer: &Explorer<'static>, files: &Files, job: &Job) -> Option<Done> {
+        let mut shares = explorer.shares(job, self.helpers.len() + 1)?.into_iter();
         let (own, own_inputs) = shares.next()?;
         let letter = |(share, inputs): (_, Vec<_>)| {
             Some(Letter {
@@ -99,7 +94,7 @@ impl WorkerCrew {
     }
 }
 
-impl Crew for WorkerCrew {
+impl WorkerPool for WebWorkers {
     fn begin(&mut self, parser: &Parser) -> usize {
         let parser = Letter::saying(parser).text;
         if parser != self.parser {
@@ -111,12 +106,11 @@ impl Crew for WorkerCrew {
         self.helpers.len()
     }
 
-    fn send(&mut self, helper: usize, Parcel { items, mut bytes }: Parcel) -> Vec<u8> {
-        let spare = (bytes.len() <= Parcel::ROOM)
+    fn send(&mut self, helper: usize, Chunk { items, mut bytes }: Chunk) -> Vec<u8> {
+        let spare = (bytes.len() <= Chunk::ROOM)
             .then(|| self.spare_buffers.pop())
             .flatten();
-        let buffer =
-            spare.unwrap_or_else(|| ArrayBuffer::new(bytes.len().max(Parcel::ROOM) as u32));
+        let buffer = spare.unwrap_or_else(|| ArrayBuffer::new(bytes.len().max(Chunk::ROOM) as u32));
         let copy = Uint8Array::new_with_byte_offset_and_length(&buffer, 0, bytes.len() as u32);
         copy.copy_from(&bytes);
         Letter {
@@ -140,7 +134,7 @@ impl Crew for WorkerCrew {
             let Letter { text, bytes, .. } = Letter::of(&answer);
             let buffer = bytes.map(|bytes| bytes.buffer());
             self.spare_buffers
-                .extend(buffer.filter(|buffer| buffer.byte_length() as usize == Parcel::ROOM));
+                .extend(buffer.filter(|buffer| buffer.byte_length() as usize == Chunk::ROOM));
             Some(Parsed {
                 helper,
                 batches: wire::decode(&text).unwrap_throw(),

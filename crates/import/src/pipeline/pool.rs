@@ -4,17 +4,17 @@ use archive::waiting::Pending;
 
 use super::{
     batch::{Batch, Parser},
-    parcel::Parcel,
+    chunk::Chunk,
 };
 
-pub trait Crew {
+pub trait WorkerPool {
     /// A read begins. Returns how many helpers there are.
     fn begin(&mut self, parser: &Parser) -> usize;
 
-    /// Returns an empty buffer for the next parcel.
-    fn send(&mut self, helper: usize, parcel: Parcel) -> Vec<u8>;
+    /// Returns an empty buffer for the next chunk.
+    fn send(&mut self, helper: usize, chunk: Chunk) -> Vec<u8>;
 
-    /// Each helper answers its parcels in their order. Unless it must wait, it gives only an answer that has come.
+    /// Each helper answers its chunks in their order. Unless it must wait, it gives only an answer that has come.
     fn receive(&mut self, must_wait: bool) -> Pending<'_, Option<Parsed>>;
 }
 
@@ -24,14 +24,14 @@ pub struct Parsed {
 }
 
 /// The reader does it all.
-pub struct NoCrew;
+pub struct NoWorkers;
 
-impl Crew for NoCrew {
+impl WorkerPool for NoWorkers {
     fn begin(&mut self, _: &Parser) -> usize {
         0
     }
 
-    fn send(&mut self, _: usize, _: Parcel) -> Vec<u8> {
+    fn send(&mut self, _: usize, _: Chunk) -> Vec<u8> {
         Vec::new()
     }
 

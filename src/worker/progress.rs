@@ -14,7 +14,7 @@ const LONG_MS: f64 = 1000.0;
 /// Provisional verdicts take about one part in so many of a long read's time.
 const PARTS: f64 = 40.0;
 
-pub(super) struct Telling {
+pub(super) struct ProgressReporter {
     /// Packed bytes.
     total: u64,
     done: Cell<u64>,
@@ -23,7 +23,7 @@ pub(super) struct Telling {
     next_look: Cell<f64>,
 }
 
-impl Telling {
+impl ProgressReporter {
     pub(super) fn new(total: u64) -> Self {
         let now = Date::now();
         Self {

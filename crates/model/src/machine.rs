@@ -121,8 +121,8 @@ impl Machine {
             "suspended",
             "terminated",
             "deallocating",
-            "serialized",
-            "serialized_offloaded",
+            "shelved",
+            "shelved_offloaded",
             "not_responding",
         ];
         self.instance_state

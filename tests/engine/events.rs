@@ -1,7 +1,5 @@
 //! Events of both APIs, in YAML and JSON.
 
-use archive::Visitor;
-use import::{Importer, Watchlist};
 use model::{Install, Status, TransitionSource};
 use report::Report;
 use serde_json::json;
@@ -132,13 +130,9 @@ fn an_event_in_both_apis_counts_once() {
             .set("deprecatedCount", 204)
             .set("deprecatedLastTimestamp", lab.ago(4)),
     );
-    let mut importer = Importer::new(Watchlist::new([]), Default::default());
-    for (path, text) in &lab.files {
-        importer.file(path, &mut text.as_bytes()).unwrap();
-    }
+    let cluster = crate::support::cluster_in("a.tar", "a.tar", &lab.tar()).unwrap();
     assert_eq!(
-        importer.gathers()[0]
-            .cluster
+        cluster
             .events
             .iter()
             .map(|event| event.count)

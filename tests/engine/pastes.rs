@@ -1,5 +1,3 @@
-use archive::Visitor;
-use import::{Importer, Watchlist};
 use model::{Cluster, Level};
 
 use crate::support::*;
@@ -260,10 +258,7 @@ fn victims_alone_are_called_that_and_get_a_next_command() {
 
 /// The cluster that `text` gives, picked by the user or lying in a folder.
 fn imported(text: &str, picked: &str) -> Option<Cluster> {
-    let mut importer = Importer::new(Watchlist::new([]), Default::default());
-    importer.start(picked, picked);
-    importer.file("paste", &mut text.as_bytes()).unwrap();
-    importer.gathers().pop().map(|gather| gather.cluster)
+    crate::support::cluster_in(picked, "paste", text.as_bytes())
 }
 
 fn errors(text: &str) -> Vec<String> {

@@ -29,7 +29,10 @@ fn a_saved_report_opens_however_it_was_packed_or_rewritten() {
         serde_json::to_vec(&fields).unwrap(),
         json.replace("\n  ", "\n\t").into_bytes(),
         format!("```json\n{json}```\n").into_bytes(),
-        json.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        format!("\u{feff}{json}")
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect(),
     ];
     for (index, bytes) in forms.iter().enumerate() {
         assert_eq!(read("r", bytes), example().report(), "{index}");

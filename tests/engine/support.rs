@@ -1,5 +1,11 @@
 use std::io::Write;
 
+use archive::waiting::at_once;
+use import::{
+    Importer, Watchlist,
+    pipeline::{dispatch::Pipeline, pool::NoWorkers},
+};
+use model::Cluster;
 use model::{GapKind, text::time::Time};
 use mustsee::{Engine, Input, Selection};
 use report::{Failure, Report};
@@ -254,4 +260,22 @@ impl Diagnosed for Lab {
     fn report(&self) -> Report {
         read("must-gather.tar", self.tar())
     }
+}
+
+/// The newest cluster in the file `path`, which is or lies in what the user `picked`.
+pub(crate) fn cluster_in(picked: &str, path: &str, mut bytes: &[u8]) -> Option<Cluster> {
+    let mut importer = Importer::new(Watchlist::new([]), Default::default());
+    importer.start(picked, picked);
+    let (parser, mut pool) = (importer.parser(), NoWorkers);
+    let mut pipeline = Pipeline::new(&mut importer, &parser, &mut pool, &|_| {});
+    at_once(archive::walk(
+        path,
+        path != picked,
+        &mut bytes,
+        &mut pipeline,
+        None,
+    ));
+    at_once(pipeline.settle());
+    drop(pipeline);
+    importer.with_gathers(|_, gathers| Some(gathers.first()?.cluster.clone()))
 }

@@ -10,7 +10,6 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     BUFFER, corrupt,
-    crc::Crc,
     inflate::{Boundary, Inflater},
     read_buffered,
 };
@@ -25,8 +24,8 @@ pub(crate) struct Gzip<R> {
     filled: usize,
     given: usize,
     failure: Option<io::Error>,
-    /// None after a checkpoint: the first pass has checked the data.
-    checksum: Option<Crc>,
+    /// The CRC-32 of the current member so far. None when resuming, since the first pass has checked the data.
+    checksum: Option<u32>,
     /// The last bytes read, which at a member's end are its checksum and length.
     trailer: [u8; 8],
     at: Offsets,
@@ -43,12 +42,13 @@ pub(crate) struct Offsets {
 pub(crate) struct Checkpoint {
     pub at: Offsets,
     boundary: Option<Boundary>,
-    /// Some packers write one endless block. This serves then, but cannot be written down.
+    /// Some compressors write one endless block, which has no boundary. A copy of the inflater then takes its place,
+    /// but cannot be serialized.
     #[serde(skip)]
     copy: Option<Inflater>,
 }
 
-/// Evenly spaced. When there would be too many, every other one goes.
+/// Evenly spaced checkpoints. When there are too many, every other one is dropped and the spacing doubles.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Checkpoints {
     all: Vec<Checkpoint>,
@@ -57,7 +57,7 @@ pub(crate) struct Checkpoints {
 
 impl Checkpoints {
     const FIRST_SPAN: u64 = 2 << 20;
-    const LONGEST_WAIT_FOR_A_SEAM: u64 = 1 << 20;
+    const LONGEST_WAIT_FOR_A_BOUNDARY: u64 = 1 << 20;
     /// Each takes at most 48 KiB.
     const MOST: usize = 1024;
 
@@ -67,7 +67,7 @@ impl Checkpoints {
             .rfind(|one| one.boundary.is_some() || one.copy.is_some())
     }
 
-    /// Those from which these offsets are reached. They must be in order. None if one cannot be written down.
+    /// The checkpoints needed to reach `offsets`, which must be in order. None if one of them cannot be serialized.
     pub(super) fn leading_to(&self, offsets: impl Iterator<Item = u64>) -> Option<Self> {
         let mut wanted: Vec<&Checkpoint> =
             offsets.filter_map(|offset| self.before(offset)).collect();
@@ -85,7 +85,7 @@ impl Checkpoints {
         })
     }
 
-    /// By how many bytes the next one is late. None if it is not due.
+    /// By how many bytes the next checkpoint is overdue. None if it is not due yet.
     fn lateness(&self, at: Offsets) -> Option<u64> {
         (at.plain - self.all.last().map_or(0, |last| last.at.plain))
             .checked_sub(Self::FIRST_SPAN << self.doublings)
@@ -114,7 +114,7 @@ impl<R: BufRead> Gzip<R> {
             filled: 0,
             given: 0,
             failure: None,
-            checksum: Some(Crc::default()),
+            checksum: Some(0),
             trailer: [0; 8],
             at: Offsets::default(),
             checkpoints,
@@ -165,9 +165,9 @@ impl<R: BufRead> Gzip<R> {
             packed: self.at.packed + step.read as u64,
             plain: self.at.plain + step.written as u64,
         };
-        self.checksum
-            .iter_mut()
-            .for_each(|checksum| checksum.update(&self.plain[..step.written]));
+        if let Some(checksum) = &mut self.checksum {
+            *checksum = zlib_rs::crc32::crc32(*checksum, &self.plain[..step.written]);
+        }
         if step.failed {
             return Err(corrupt("its gzip data is damaged"));
         }
@@ -179,7 +179,7 @@ impl<R: BufRead> Gzip<R> {
             if self
                 .checksum
                 .as_mut()
-                .is_some_and(|checksum| checksum.take().to_le_bytes() != self.trailer[..4])
+                .is_some_and(|checksum| std::mem::take(checksum).to_le_bytes() != self.trailer[..4])
             {
                 return Err(corrupt("its gzip checksum is wrong"));
             }
@@ -188,7 +188,7 @@ impl<R: BufRead> Gzip<R> {
         } else if let Some(mut checkpoints) = due.map(|all| all.borrow_mut()) {
             let boundary = stream.boundary(self.trailer[7]);
             let is_overdue = boundary.is_none()
-                && checkpoints.lateness(self.at) > Some(Checkpoints::LONGEST_WAIT_FOR_A_SEAM);
+                && checkpoints.lateness(self.at) > Some(Checkpoints::LONGEST_WAIT_FOR_A_BOUNDARY);
             if boundary.is_some() || is_overdue {
                 checkpoints.add(Checkpoint {
                     at: self.at,

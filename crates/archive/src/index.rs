@@ -7,6 +7,7 @@ use std::{
     io::{self, BufRead, Read},
     ops::Range,
     rc::Rc,
+    sync::Arc,
 };
 
 use serde::{Deserialize, Serialize};
@@ -39,7 +40,7 @@ pub struct Index {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Member {
-    pub path: String,
+    pub path: Arc<str>,
     pub size: Option<u64>,
     /// The entry of the base that holds it, and the length of that entry's path. None if it was never reached.
     pub(super) entry: Option<(Range<u64>, usize)>,
@@ -51,7 +52,7 @@ impl Index {
     /// For a file that the first pass did not open.
     pub(crate) fn of_unread(path: &str, size: u64) -> Self {
         let mut index = Self::default();
-        index.add(path, Some(size), false);
+        index.add(&path.into(), Some(size), false);
         index
     }
 
@@ -78,9 +79,9 @@ impl Index {
         self.entry = (self.at, self.members.len());
     }
 
-    pub(super) fn add(&mut self, path: &str, size: Option<u64>, is_plain_in_base: bool) {
+    pub(super) fn add(&mut self, path: &Arc<str>, size: Option<u64>, is_plain_in_base: bool) {
         self.members.push(Member {
-            path: path.to_owned(),
+            path: path.clone(),
             size,
             entry: None,
             lines: is_plain_in_base.then_some(0..0),

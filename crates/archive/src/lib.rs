@@ -1,7 +1,6 @@
 //! Bytes to a stream of named members. Formats are told by content, and nothing is kept or written to disk.
 
 mod budget;
-mod crc;
 mod gzip;
 pub mod index;
 mod inflate;
@@ -24,43 +23,42 @@ mod zstd;
 use std::{
     cell::RefCell,
     io::{self, BufRead, BufReader, ErrorKind, Read},
+    sync::Arc,
 };
 
 use budget::Budget;
 use index::{Index, Tracked};
 use peek::Peeked;
 use sniff::Format;
-use waiting::{NeverWaiting, WaitingVisitor, at_once};
-
-pub use waiting::Visitor;
+use waiting::Pending;
 
 pub const BUFFER: usize = 256 << 10;
+
+/// Receives the files that [`walk`] finds.
+pub trait Visitor {
+    /// Whether to open a member at all. Compression and inner archives are undone only for wanted ones.
+    fn wants(&mut self, path: &str, size: Option<u64>) -> bool;
+
+    /// Takes a plain file. If `content` gives an error, use what came before it and then return the error.
+    fn file<'s>(
+        &'s mut self,
+        path: &'s Arc<str>,
+        content: &'s mut dyn BufRead,
+    ) -> Pending<'s, io::Result<()>>;
+
+    /// `path` could not be read, or not to its end. `problem` completes a sentence that starts with the path.
+    fn unreadable(&mut self, path: &str, problem: &str);
+}
 
 /// Reads `input` once, front to back, and gives every plain file in it to `visitor`.
 ///
 /// Members of a file that the user gave directly keep their own paths. Those of an archive inside a folder or
 /// another archive are named `outer!/inner`.
-pub fn walk(
+pub async fn walk(
     path: &str,
     in_folder: bool,
     input: &mut dyn Read,
     visitor: &mut dyn Visitor,
-    index: Option<&RefCell<Index>>,
-) {
-    at_once(walk_waiting(
-        path,
-        in_folder,
-        input,
-        &mut NeverWaiting(visitor),
-        index,
-    ));
-}
-
-pub async fn walk_waiting(
-    path: &str,
-    in_folder: bool,
-    input: &mut dyn Read,
-    visitor: &mut dyn WaitingVisitor,
     index: Option<&RefCell<Index>>,
 ) {
     let (budget, listing_budget) = (Budget::default(), &Budget::default());
@@ -76,7 +74,7 @@ pub async fn walk_waiting(
     if let Err(error) = walker
         .open(
             Spot {
-                path,
+                path: &path.into(),
                 outermost: !in_folder,
                 depth: 0,
                 level: Level::Base,
@@ -91,7 +89,7 @@ pub async fn walk_waiting(
 }
 
 struct Walker<'a> {
-    visitor: &'a mut dyn WaitingVisitor,
+    visitor: &'a mut dyn Visitor,
     budget: &'a Budget,
     listing_budget: &'a Budget,
     members: u64,
@@ -102,7 +100,7 @@ struct Walker<'a> {
 /// Where in the nest of containers a stream lies.
 #[derive(Clone, Copy)]
 struct Spot<'a> {
-    path: &'a str,
+    path: &'a Arc<str>,
     outermost: bool,
     depth: usize,
     level: Level,
@@ -120,16 +118,16 @@ enum Level {
 }
 
 impl Spot<'_> {
-    fn member_path(&self, name: &str) -> String {
+    fn member_path(&self, name: &str) -> Arc<str> {
         if self.outermost {
-            name.to_owned()
+            name.into()
         } else {
-            format!("{}!/{name}", self.path)
+            format!("{}!/{name}", self.path).into()
         }
     }
 }
 
-impl Walker<'_> {
+impl<'a> Walker<'a> {
     async fn open(&mut self, spot: Spot<'_>, content: &mut dyn BufRead) -> io::Result<()> {
         let mut content = Peeked::new(content, sniff::HEAD);
         let format = Format::of(content.head());
@@ -139,7 +137,7 @@ impl Walker<'_> {
                 limits::NESTING
             )));
         }
-        let index = self.index.filter(|_| spot.level == Level::Base);
+        let index = self.index_if_base(spot);
         let inner = Spot {
             depth: spot.depth + 1,
             level: if spot.level == Level::Base {
@@ -175,15 +173,15 @@ impl Walker<'_> {
                 self.contents(format, inner, &mut content).await
             }
             (Some(format), _) => {
-                index
-                    .iter()
-                    .for_each(|index| index.borrow_mut().layers.push(format));
-                let plain = match index.filter(|_| format == Format::Gzip && spot.depth == 0) {
-                    Some(index) => Box::new(gzip::Gzip::new(
-                        &mut content,
-                        Some(index.borrow().checkpoints.clone()),
-                    )),
-                    None => decompressed(format, &mut content),
+                if let Some(index) = index {
+                    index.borrow_mut().layers.push(format);
+                }
+                let plain = match index {
+                    Some(index) if format == Format::Gzip && spot.depth == 0 => {
+                        let checkpoints = index.borrow().checkpoints.clone();
+                        Box::new(gzip::Gzip::new(&mut content, Some(checkpoints)))
+                    }
+                    _ => decompressed(format, &mut content),
                 };
                 Box::pin(self.open(inner, &mut self.budget.limit(plain))).await
             }
@@ -206,25 +204,32 @@ impl Walker<'_> {
         }
     }
 
-    fn note(&self, path: &str, size: Option<u64>, is_plain_in_base: bool) {
-        self.index
-            .iter()
-            .for_each(|index| index.borrow_mut().add(path, size, is_plain_in_base));
+    /// Adds a member to the index, if one is being made.
+    fn note(&self, path: &Arc<str>, size: Option<u64>, is_plain_in_base: bool) {
+        if let Some(index) = self.index {
+            index.borrow_mut().add(path, size, is_plain_in_base);
+        }
     }
 
-    /// An entry of the archive at `spot` starts where that archive now stands.
+    /// The index, if one is being made and its offsets count in the stream at `spot`.
+    fn index_if_base(&self, spot: Spot) -> Option<&'a RefCell<Index>> {
+        match spot.level {
+            Level::Base => self.index,
+            Level::Entry | Level::Deeper => None,
+        }
+    }
+
+    /// Records that an entry of the archive at `spot` starts at the current offset.
     fn begin_entry(&self, spot: Spot) {
-        self.index
-            .iter()
-            .filter(|_| spot.level == Level::Base)
-            .for_each(|index| index.borrow_mut().begin_entry());
+        if let Some(index) = self.index_if_base(spot) {
+            index.borrow_mut().begin_entry();
+        }
     }
 
     fn end_entry(&self, spot: Spot, name: &str) {
-        self.index
-            .iter()
-            .filter(|_| spot.level == Level::Base)
-            .for_each(|index| index.borrow_mut().end_entry(&spot.member_path(name)));
+        if let Some(index) = self.index_if_base(spot) {
+            index.borrow_mut().end_entry(&spot.member_path(name));
+        }
     }
 
     /// Opens one member of the archive at `spot`. Its failure is its own, unless `broke_archive` says otherwise.

@@ -3,7 +3,6 @@
 use std::io::{self, BufRead};
 
 use crate::limits;
-use wide::u8x64;
 
 /// Calls `each` with runs of whole lines. A line longer than [`limits::LINE`] is cut; returns how many were.
 ///
@@ -15,7 +14,7 @@ pub fn blocks(content: &mut dyn BufRead, mut each: impl FnMut(&[u8])) -> io::Res
     })
 }
 
-/// The same, until `wants_more` says no.
+/// Like [`blocks`], but stops when `wants_more` returns false.
 pub fn blocks_while(
     content: &mut dyn BufRead,
     wants_more: impl FnMut(&[u8]) -> bool,
@@ -29,7 +28,7 @@ pub struct Tally {
     pub has_line_end: bool,
 }
 
-/// The same, with all that is known of the lines afterwards.
+/// Like [`blocks_while`], and also tells whether the last line was complete.
 pub fn read(
     content: &mut dyn BufRead,
     mut wants_more: impl FnMut(&[u8]) -> bool,
@@ -66,7 +65,9 @@ pub struct Splitter {
 impl Splitter {
     pub fn feed(&mut self, bytes: &[u8], each: &mut impl FnMut(&[u8])) {
         let mut rest = bytes;
-        if let Some(end) = memchr::memchr(b'\n', rest).filter(|_| !self.unfinished.is_empty()) {
+        if !self.unfinished.is_empty()
+            && let Some(end) = memchr::memchr(b'\n', rest)
+        {
             self.add(&rest[..end]);
             self.give(each);
             rest = &rest[end + 1..];
@@ -104,75 +105,12 @@ impl Splitter {
 
 /// The lines of a block, each with its line end.
 pub fn of(block: &[u8]) -> impl Iterator<Item = &[u8]> {
-    Lines {
-        block,
-        start: 0,
-        scanned: 0,
-        ends: 0,
-    }
+    let mut start = 0;
+    memchr::memchr_iter(b'\n', block)
+        .map(move |end| &block[std::mem::replace(&mut start, end + 1)..=end])
 }
 
-/// Finds all line ends of a stride at once: on the page, starting `memchr` for each line costs more than its search.
-struct Lines<'a> {
-    block: &'a [u8],
-    start: usize,
-    scanned: usize,
-    /// One bit for each line end in the last stride that is still to be given out.
-    ends: u64,
-}
-
-const STRIDE: usize = 64;
-
-impl<'a> Iterator for Lines<'a> {
-    type Item = &'a [u8];
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<&'a [u8]> {
-        while self.ends == 0 {
-            let rest = self.block.get(self.scanned..)?;
-            self.ends = match rest.first_chunk() {
-                Some(stride) => line_ends(stride),
-                None => memchr::memchr_iter(b'\n', rest).fold(0, |ends, at| ends | 1 << at),
-            };
-            self.scanned += STRIDE;
-        }
-        let end = self.scanned - STRIDE + self.ends.trailing_zeros() as usize + 1;
-        self.ends &= self.ends - 1;
-        Some(&self.block[std::mem::replace(&mut self.start, end)..end])
-    }
-}
-
-#[inline(always)]
-fn line_ends(stride: &[u8; STRIDE]) -> u64 {
-    u8x64::from_array(*stride)
-        .simd_eq(u8x64::splat(b'\n'))
-        .to_bitmask()
-}
-
+/// The number of line ends.
 pub fn count(bytes: &[u8]) -> u32 {
     memchr::memchr_iter(b'\n', bytes).count() as u32
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn lines_end_at_every_place_of_a_stride() {
-        let mut random = fastrand::Rng::with_seed(9);
-        for length in 0..400 {
-            let rarity = random.u8(1..100);
-            let block: Vec<u8> = (0..length)
-                .map(|_| {
-                    if random.u8(..rarity) == 0 {
-                        b'\n'
-                    } else {
-                        b'x'
-                    }
-                })
-                .collect();
-            let whole = block
-                .split_inclusive(|&byte| byte == b'\n')
-                .filter(|line| line.ends_with(b"\n"));
-            assert!(super::of(&block).eq(whole), "{block:?}");
-        }
-    }
 }

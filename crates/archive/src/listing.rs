@@ -1,33 +1,34 @@
 //! Notes the files of an inner archive that no importer wants, so that they can be browsed and searched all the same.
 //!
-//! No verdict rests on it, so its damage is no gap. A damaged one stands beside what could be listed of it, as a file
-//! that says so when it is opened.
+//! No verdict rests on such an archive, so damage to it is not reported as a gap. The archive itself is then listed
+//! beside its readable members, and opening it shows the error.
 
 use std::{
     cell::RefCell,
     io::{self, BufRead, Read},
+    sync::Arc,
 };
 
 use super::{
     Spot, Visitor, Walker, buffered,
     index::Index,
-    waiting::{NeverWaiting, at_once},
+    waiting::{Pending, at_once, ready},
     walk,
 };
 
-/// Wants nothing, so that a walk only fills the index.
+/// A visitor that opens no member, so that a walk only fills the index.
 #[derive(Default)]
-struct Passer {
+struct IndexOnly {
     has_met_damage: bool,
 }
 
-impl Visitor for Passer {
+impl Visitor for IndexOnly {
     fn wants(&mut self, _: &str, _: Option<u64>) -> bool {
         false
     }
 
-    fn file(&mut self, _: &str, _: &mut dyn BufRead) -> io::Result<()> {
-        Ok(())
+    fn file(&mut self, _: &Arc<str>, _: &mut dyn BufRead) -> Pending<'_, io::Result<()>> {
+        ready(Ok(()))
     }
 
     fn unreadable(&mut self, _: &str, _: &str) {
@@ -48,25 +49,26 @@ pub fn index_of_unwanted(path: &str, size: u64, input: &mut dyn Read) -> Index {
     if !is_named_like_an_archive(path) {
         return Index::of_unread(path, size);
     }
-    let (index, mut passer) = (RefCell::<Index>::default(), Passer::default());
-    walk(path, true, input, &mut passer, Some(&index));
+    let (index, mut visitor) = (RefCell::<Index>::default(), IndexOnly::default());
+    at_once(walk(path, true, input, &mut visitor, Some(&index)));
     let mut index = index.into_inner();
-    if passer.has_met_damage {
-        index.members.retain(|member| member.path != path);
-        index.add(path, Some(size), false);
+    if visitor.has_met_damage {
+        index.members.retain(|member| &*member.path != path);
+        index.add(&path.into(), Some(size), false);
     }
     index
 }
 
 impl Walker<'_> {
-    /// Has limits of its own, so that a verdict is the same with an index and without.
+    /// Adds the members of an unwanted inner archive to the index. Its bytes count against a separate budget, so that
+    /// making an index never changes the verdict.
     pub(super) fn list(&mut self, spot: Spot, archive: &mut dyn BufRead) -> io::Result<()> {
         let members = self
             .index
             .map_or(0, |index| index.borrow().members.len() as u64);
         let budget = self.listing_budget;
         let mut lister = Walker {
-            visitor: &mut NeverWaiting(&mut Passer::default()),
+            visitor: &mut IndexOnly::default(),
             budget,
             members,
             ..*self

@@ -4,6 +4,7 @@ use std::{
     cell::{Cell, RefCell},
     io::{self, BufRead, Read},
     ops::Range,
+    sync::Arc,
 };
 
 use super::{
@@ -12,6 +13,7 @@ use super::{
     index::Index,
     input::{Input, Joined, Progress},
     sniff::Format,
+    waiting::{Pending, at_once, ready},
     walk,
     window::Window,
 };
@@ -124,9 +126,10 @@ impl<'a> Volume<'a> {
         read: impl FnOnce(&mut dyn BufRead) -> T,
     ) -> io::Result<T> {
         let checkpoints = self.index.checkpoints.borrow();
-        let checkpoint = checkpoints
-            .before(extent.start)
-            .filter(|_| self.index.layers == [Format::Gzip]);
+        let checkpoint = match self.index.layers[..] {
+            [Format::Gzip] => checkpoints.before(extent.start),
+            _ => None,
+        };
         let seekable = if self.index.layers.is_empty() {
             extent.start
         } else {
@@ -179,7 +182,7 @@ impl<'a> Volume<'a> {
             each,
             is_done: &is_done,
         };
-        walk(
+        at_once(walk(
             path,
             in_folder,
             &mut Until {
@@ -188,11 +191,11 @@ impl<'a> Volume<'a> {
             },
             &mut finder,
             None,
-        );
+        ));
     }
 }
 
-/// A window onto bytes that were there before fails only if they are gone.
+/// The first pass has read these bytes, so a failure now means that the file is no longer the same.
 fn unchanged(window: &Window) -> io::Result<()> {
     if window.archive_failed {
         Err(io::Error::other("it was moved or changed"))
@@ -217,7 +220,7 @@ impl<'f> Finder<'f> {
 }
 
 impl Visitor for Finder<'_> {
-    /// The next member, or an archive around it.
+    /// Only the next wanted member is opened, and any archive that holds it.
     fn wants(&mut self, path: &str, _: Option<u64>) -> bool {
         let rest = self
             .next_path()
@@ -225,16 +228,15 @@ impl Visitor for Finder<'_> {
         rest.is_some_and(|rest| rest.is_empty() || rest.starts_with("!/"))
     }
 
-    fn file(&mut self, _: &str, content: &mut dyn BufRead) -> io::Result<()> {
-        self.left
-            .split_off_first()
-            .into_iter()
-            .for_each(|&member| (self.each)(member, content));
+    fn file(&mut self, _: &Arc<str>, content: &mut dyn BufRead) -> Pending<'_, io::Result<()>> {
+        if let Some(&member) = self.left.split_off_first() {
+            (self.each)(member, content);
+        }
         self.is_done.set(self.left.is_empty());
-        Ok(())
+        ready(Ok(()))
     }
 
-    /// The members after it must not wait for it.
+    /// Skips a wanted member that is damaged, so that the later ones are still found.
     fn unreadable(&mut self, path: &str, _: &str) {
         if self.next_path() == Some(path) {
             self.left = &self.left[1..];

@@ -56,7 +56,7 @@ impl<'c> Case<'c> {
         let hosts = hosts::hosts(cluster, &approver);
         let (platform, release) = (
             cluster.platform(),
-            cluster.release().filter(|_| !store.is_plain_kubernetes),
+            cluster.release().filter(|_| !cluster.is_plain_kubernetes),
         );
         let (topology, focus) = (Topology::new(store), Focus::default());
         let namespaces = Namespaces::new(cluster);

@@ -29,29 +29,34 @@ pub enum Layout {
     Insights,
     InstallerBundle,
     CiArtifacts,
-    /// Single files and pasted text.
-    Loose,
-}
-
-/// A tool that [`Layout`], whose variants are released, has no name for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Dump {
     Sosreport,
     SupportBundle,
     ClusterInfo,
     KindLogs,
+    /// Single files and pasted text.
+    Loose,
 }
 
-impl Dump {
-    /// Like CI's artifacts, a dump was gathered by a tool, and promises none of what a must-gather does.
-    pub const LAYOUT: Layout = Layout::CiArtifacts;
+impl Layout {
+    /// Whether a tool dumped whatever it could reach, in a layout that OpenShift does not define.
+    pub fn is_dump(self) -> bool {
+        !matches!(
+            self,
+            Self::MustGather | Self::Insights | Self::InstallerBundle | Self::Loose
+        )
+    }
 
     pub fn name(self) -> &'static str {
         match self {
+            Self::MustGather => "must-gather",
+            Self::Insights => "Insights archive",
+            Self::InstallerBundle => "installer log bundle",
+            Self::CiArtifacts => "CI logs",
             Self::Sosreport => "sosreport",
             Self::SupportBundle => "troubleshoot.sh support bundle",
             Self::ClusterInfo => "kubectl cluster-info dump",
             Self::KindLogs => "kind export logs",
+            Self::Loose => "file",
         }
     }
 }
@@ -81,6 +86,8 @@ pub struct Cluster {
     pub logs: Vec<Log>,
     pub transitions: Vec<Transition>,
     pub layouts: BTreeSet<Layout>,
+    /// Whether it is Kubernetes without OpenShift. Known only once the gather is assembled.
+    pub is_plain_kubernetes: bool,
     pub id: Option<String>,
     /// When the collector says it ran.
     pub stamped: Option<Time>,
@@ -100,12 +107,7 @@ fn kinds_by_name<'de, D: Deserializer<'de>>(
 }
 
 impl Cluster {
-    /// Adds the facts of another part of the same gather.
-    pub fn absorb(&mut self, other: &Self) {
-        self.merge(other.clone(), 0);
-    }
-
-    /// The same, without a copy, for a part that was given in this round.
+    /// Adds the facts of another part of the same gather, which was given in `round`.
     pub fn merge(&mut self, other: Self, round: Round) {
         fn append<T>(all: &mut Vec<T>, more: Vec<T>) {
             if all.is_empty() {
@@ -223,6 +225,11 @@ impl Cluster {
     /// Whether a collector gathered it, rather than a person picking out what looked wrong.
     pub fn is_gathered(&self) -> bool {
         self.layouts.iter().any(|layout| *layout != Layout::Loose)
+    }
+
+    /// Whether any of it is from a [dump](Layout::is_dump).
+    pub fn has_dump(&self) -> bool {
+        self.layouts.iter().any(|layout| layout.is_dump())
     }
 
     /// Whether the operators are a whole list, rather than those that someone picked out. Every cluster has these.

@@ -23,7 +23,6 @@ pub mod store;
 pub mod text;
 
 pub use ci_run::CiRun;
-pub use cluster::Dump;
 pub use cluster::{Cluster, Gap, GapKind, Layout};
 pub use config::{
     Bundle, ConfigMap, Infrastructure, Install, InstallConfig, Lease, Platform, Release,

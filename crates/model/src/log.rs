@@ -72,7 +72,6 @@ pub struct LogSource {
 
 impl LogSource {
     pub const INSTALLER: &str = "installer";
-    pub const PASSED: &str = "earlier lines";
 
     pub fn is(&self, container: &str) -> bool {
         self.container.as_deref() == Some(container)
@@ -127,6 +126,8 @@ pub struct Log {
     pub source: LogSource,
     /// In the order of their last occurrence.
     pub lines: Vec<LogLine>,
+    /// Errors that stopped before the end of a log that was given alone. They are not among `lines`.
+    pub passed: Vec<LogLine>,
     pub crash: Option<Crash>,
     pub last_line: Option<SourcedText>,
     pub last_time: Option<Stamp>,
@@ -139,12 +140,6 @@ impl Log {
         self.lines
             .iter()
             .filter(|line| line.level >= Level::Warning)
-    }
-
-    /// What a log that was given alone said earlier, and no longer says at its end.
-    pub fn has_passed(&self) -> bool {
-        self.source.run == Run::Rotated
-            && self.source.container.as_deref() == Some(LogSource::PASSED)
     }
 
     /// The furthest stage of an install that it tells of.

@@ -8,11 +8,11 @@ use std::{
 };
 
 use archive::{
-    self,
+    self, Visitor,
     input::{Input, Joined},
     listing, parts, sniff,
     volume::Volume,
-    waiting::{WaitingVisitor, at_once},
+    waiting::at_once,
 };
 use diagnose::{Case, diagnose, join::workloads::Topology, signatures::Signatures};
 use import::{
@@ -227,7 +227,7 @@ impl Engine {
                 runs: &mut self.runs,
             };
             if !in_folder || sieve.wants(&path, None) {
-                archive::walk_waiting(
+                archive::walk(
                     &path,
                     in_folder,
                     &mut stream,
@@ -448,6 +448,7 @@ fn scope_of(gathers: &[Gather], open: usize) -> Scope {
     Scope {
         roots,
         now: gathers[open].cluster.now(),
+        layouts: gathers[open].cluster.layouts.clone(),
         store: gathers[open].store.clone(),
     }
 }

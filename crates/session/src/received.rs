@@ -1,11 +1,11 @@
 //! Takes saved reports and links out of the input, however they were packed, so that none is read as a log.
 
-use std::io::{self, BufRead, Read};
-
-use archive::{
-    peek::Peeked,
-    waiting::{Pending, WaitingVisitor},
+use std::{
+    io::{self, BufRead, Read},
+    sync::Arc,
 };
+
+use archive::{Visitor, peek::Peeked, waiting::Pending};
 use import::{
     encoding,
     layout::{
@@ -53,20 +53,20 @@ pub fn open_link(summary: &str) -> Result<Report, Failure> {
 
 /// Stands before the importer, which gets all else.
 pub struct Sieve<'s> {
-    pub importer: &'s mut dyn WaitingVisitor,
+    pub importer: &'s mut dyn Visitor,
     pub origin: &'s str,
     pub received: &'s mut Vec<Received>,
     pub runs: &'s mut prow::Runs,
 }
 
-impl WaitingVisitor for Sieve<'_> {
+impl Visitor for Sieve<'_> {
     fn wants(&mut self, path: &str, size: Option<u64>) -> bool {
         prow::concerns(path) || (!prow::is_record(path) && self.importer.wants(path, size))
     }
 
     fn file<'s>(
         &'s mut self,
-        path: &'s str,
+        path: &'s Arc<str>,
         content: &'s mut dyn BufRead,
     ) -> Pending<'s, io::Result<()>> {
         Box::pin(self.sift(path, content))
@@ -78,7 +78,7 @@ impl WaitingVisitor for Sieve<'_> {
 }
 
 impl Sieve<'_> {
-    async fn sift(&mut self, path: &str, content: &mut dyn BufRead) -> io::Result<()> {
+    async fn sift(&mut self, path: &Arc<str>, content: &mut dyn BufRead) -> io::Result<()> {
         if prow::concerns(path) {
             let mut start = Vec::new();
             let outcome = content.take(prow::LARGEST).read_to_end(&mut start);
@@ -111,7 +111,7 @@ impl Sieve<'_> {
         };
         self.received.push(Received {
             origin: self.origin.to_owned(),
-            path: path.to_owned(),
+            path: path.to_string(),
             form,
             opened,
         });

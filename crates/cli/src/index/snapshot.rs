@@ -1,9 +1,9 @@
 //! An opened input as bytes, for the index and for passing it to another thread.
 
-use std::{io, rc::Rc};
+use std::{collections::BTreeSet, io, rc::Rc};
 
 use archive::{index::Index, input::Input, volume::Volume};
-use model::{store::serialized::SerializedStore, text::time::Time};
+use model::{Layout, store::serialized::SerializedStore, text::time::Time};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use session::explore::{Explorer, Scope};
@@ -17,6 +17,7 @@ struct Contents<I> {
     report: String,
     roots: Vec<(String, String, bool)>,
     now: Option<Time>,
+    layouts: BTreeSet<Layout>,
     volumes: Vec<KeptVolume<I>>,
     store: SerializedStore,
 }
@@ -55,6 +56,7 @@ pub(crate) fn decode(bytes: Vec<u8>, start: usize, inputs: &[Input<'static>]) ->
     let scope = Scope {
         roots: contents.roots,
         now: contents.now,
+        layouts: contents.layouts,
         store: contents.store.into_store(bytes.into(), start)?.into(),
     };
     explorer.open(serde_json::from_str(&contents.report).ok()?, &scope);
@@ -97,6 +99,7 @@ pub(crate) fn encode<T>(
         report: serde_json::to_string(explorer.report())?,
         roots: scope.roots.clone(),
         now: scope.now,
+        layouts: scope.layouts.clone(),
         volumes: volumes.collect(),
         store,
     };

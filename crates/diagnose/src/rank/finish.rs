@@ -99,7 +99,7 @@ fn worded(case: &Case, setting: &Setting, draft: &Draft) -> Finding {
         finding.summary += " It is too early to call this a fault.";
         (finding.next_steps, finding.cautions) = Default::default();
     }
-    let is_plain = case.store.is_plain_kubernetes;
+    let is_plain = case.cluster.is_plain_kubernetes;
     let fitted = |text: &str| {
         let text = text.replace(VM, case.host_noun());
         if is_plain {

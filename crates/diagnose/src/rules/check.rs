@@ -66,7 +66,7 @@ fn imported(name: &str, mut input: &[u8], signatures: &Signatures) -> Gather {
     importer.start(name, name);
     let (parser, mut pool) = (importer.parser(), NoWorkers);
     let mut pipeline = Pipeline::new(&mut importer, &parser, &mut pool, &|_| {});
-    at_once(archive::walk_waiting(
+    at_once(archive::walk(
         name,
         name.contains('/'),
         &mut input,
@@ -75,7 +75,7 @@ fn imported(name: &str, mut input: &[u8], signatures: &Signatures) -> Gather {
     ));
     at_once(pipeline.settle());
     drop(pipeline);
-    importer.gathers().remove(0)
+    importer.with_gathers(|_, gathers| gathers[0].clone())
 }
 
 pub(crate) fn diagnosed(name: &str, input: &[u8], focus: Focus) -> Vec<Finding> {

@@ -20,7 +20,7 @@ use report::Certainty;
 
 use pattern::compile;
 
-pub use format::{Definition, Definition as Entry, Part, Source};
+pub use format::{Definition, Part, Source};
 pub use format::{Mark, Weight};
 pub use object_rule::{Judged, ObjectRule};
 pub use peer::Peer;

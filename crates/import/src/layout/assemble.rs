@@ -7,7 +7,7 @@ use crate::{
     pipeline::facts::{Collected, Collection, Facts},
 };
 use model::{
-    Cluster, Dump, Gap, Layout, Object, Objects, Round, Stamp, Transition, TransitionSource,
+    Cluster, Gap, Layout, Object, Objects, Round, Stamp, Transition, TransitionSource,
     store::Store,
     text::time::{HOUR, Seconds},
 };
@@ -18,6 +18,7 @@ use super::{coverage, dumps, misfit, origin::Origin};
 const ONE_RUN: Seconds = 2 * HOUR;
 
 /// One cluster at one time, with what its input lacked.
+#[derive(Clone)]
 pub struct Gather {
     /// Where it lies in the input.
     pub name: String,
@@ -25,14 +26,13 @@ pub struct Gather {
     pub gaps: Vec<Gap>,
     pub opened: Vec<Opened>,
     pub store: Arc<Store>,
-    /// One for each of `opened`.
-    pub dumps: Vec<Option<Dump>>,
     pub founder: Option<Collection>,
     /// Whether its time is only that of the user's clock.
     has_outer_time: bool,
 }
 
 /// One collection that went into a gather.
+#[derive(Clone)]
 pub struct Opened {
     pub name: String,
     pub origin: String,
@@ -60,13 +60,13 @@ pub(crate) fn hides(
             other.layout == known.layout && other.root.starts_with(&known.root) && facts.files > 0
         })
     };
-    // A cluster-info dump has no other files, and may lie among those of its user.
-    let has_own_files =
-        matches!(known.dump, Some(Dump::SupportBundle | Dump::KindLogs)) && !known.root.is_empty();
-    (has_own_files || !matches!(known.layout, Layout::Loose | Layout::CiArtifacts))
-        && known.origin == origin
-        && path.starts_with(&known.root)
-        && has_content()
+    let has_own_files = match known.layout {
+        Layout::MustGather | Layout::Insights | Layout::InstallerBundle => true,
+        Layout::SupportBundle | Layout::KindLogs => !known.root.is_empty(),
+        // These may lie among their user's own files, or have no other files.
+        Layout::CiArtifacts | Layout::Sosreport | Layout::ClusterInfo | Layout::Loose => false,
+    };
+    has_own_files && known.origin == origin && path.starts_with(&known.root) && has_content()
 }
 
 /// Moves the objects out of their collections and into gathers, the newest first.
@@ -338,11 +338,11 @@ fn merged(
     gaps.dedup();
     gaps.extend(parts.iter().filter_map(|(_, facts)| facts.misfit.clone()));
 
-    let (opened, dumps): (Vec<Opened>, Vec<Option<Dump>>) = parts
+    let opened: Vec<Opened> = parts
         .iter()
         .filter(|(_, facts)| facts.files > 0)
-        .map(|part| (opened(*part), part.0.dump))
-        .unzip();
+        .map(|part| opened(*part))
+        .collect();
     let mut store = merged_store(stores);
     let set_aside = parts
         .iter()
@@ -350,9 +350,8 @@ fn merged(
         .map(String::as_str)
         .collect();
     gaps.extend(crate::pipeline::budget::settle(set_aside, &mut store));
-    store.dumps = dumps.iter().flatten().copied().collect();
-    store.is_plain_kubernetes = dumps::is_plain_kubernetes(&cluster, &store, &dumps);
-    gaps.extend(coverage::not_collected(&cluster, &store));
+    cluster.is_plain_kubernetes = dumps::is_plain_kubernetes(&cluster, &store);
+    gaps.extend(coverage::not_collected(&cluster));
     let name = opened
         .first()
         .map(|first| first.name.clone())
@@ -363,7 +362,6 @@ fn merged(
         cluster,
         gaps,
         opened,
-        dumps,
         store: Arc::new(store),
         founder,
         has_outer_time,
@@ -441,7 +439,6 @@ fn opened((collection, facts): Part) -> Opened {
         origin,
         root,
         layout,
-        ..
     } = collection.clone();
     Opened {
         name: display_name(collection),

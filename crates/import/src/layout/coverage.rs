@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 
 use model::{
-    Cluster, Dump, Gap, GapKind, Kind, Layout, Pod,
-    store::Store,
+    Cluster, Gap, GapKind, Kind, Layout, Pod,
     text::words::{count, list},
 };
 
@@ -74,7 +73,7 @@ enum Lack {
 }
 
 /// Whether the absence of findings means that the cluster is healthy.
-pub fn is_whole(cluster: &Cluster, store: &Store, gaps: &[Gap]) -> bool {
+pub fn is_whole(cluster: &Cluster, gaps: &[Gap]) -> bool {
     let is_tolerable = |lack: &Lack| match lack {
         Lack::Kind(kind) => !kind.is_essential,
         Lack::RecentCsrs | Lack::Insights | Lack::KindsOfLine { .. } => true,
@@ -86,7 +85,7 @@ pub fn is_whole(cluster: &Cluster, store: &Store, gaps: &[Gap]) -> bool {
         | Lack::SomePodLogs { .. }
         | Lack::Collector => false,
     };
-    lacks(cluster, store).iter().all(is_tolerable)
+    lacks(cluster).iter().all(is_tolerable)
         && gaps
             .iter()
             .all(|gap| gap.kind != GapKind::Unreadable && !is_cut_short(gap))
@@ -104,9 +103,9 @@ pub(crate) fn empty_list(path: &str, kind: Kind) -> Gap {
     }
 }
 
-fn lacks(cluster: &Cluster, store: &Store) -> Vec<Lack> {
-    if store.is_plain_kubernetes {
-        return lacks_of_kubernetes(cluster, store);
+fn lacks(cluster: &Cluster) -> Vec<Lack> {
+    if cluster.is_plain_kubernetes {
+        return lacks_of_kubernetes(cluster);
     }
     let has_layout = |layout: Layout| cluster.layouts.contains(&layout);
     // The installer's bundle never has Machines, and platform None has no Machine controller.
@@ -134,8 +133,7 @@ fn lacks(cluster: &Cluster, store: &Store) -> Vec<Lack> {
         unlogged.map(|(lacking, all)| Lack::SomePodLogs { lacking, all }),
         has_layout(Layout::Insights).then_some(Lack::Insights),
         room_for_pods(cluster),
-        (!has_layout(Layout::MustGather) && !has_layout(Layout::CiArtifacts))
-            .then_some(Lack::Collector),
+        (!has_layout(Layout::MustGather) && !cluster.has_dump()).then_some(Lack::Collector),
     ];
     let capped = cluster.logs.iter().filter(|log| log.is_capped).take(20);
     lacks
@@ -153,7 +151,7 @@ fn room_for_pods(cluster: &Cluster) -> Option<Lack> {
 }
 
 /// Its tools collect only the logs of failing pods, and none of OpenShift's kinds is missed.
-fn lacks_of_kubernetes(cluster: &Cluster, store: &Store) -> Vec<Lack> {
+fn lacks_of_kubernetes(cluster: &Cluster) -> Vec<Lack> {
     let kind = |plural, command| {
         Lack::Kind(MissingKind {
             plural,
@@ -170,7 +168,7 @@ fn lacks_of_kubernetes(cluster: &Cluster, store: &Store) -> Vec<Lack> {
     let lacks = [
         (!cluster.nodes.is_collected()).then(|| kind("Nodes", "kubectl get nodes -o json")),
         (!cluster.pods.is_collected()).then(|| kind("pods", "kubectl get pods -A -o json")),
-        (store.dumps.contains(&Dump::ClusterInfo) && namespaces.len() <= 2)
+        (cluster.layouts.contains(&Layout::ClusterInfo) && namespaces.len() <= 2)
             .then_some(Lack::Namespaces),
         (!cluster.is_gathered()).then_some(Lack::Collector),
         room_for_pods(cluster),
@@ -178,8 +176,8 @@ fn lacks_of_kubernetes(cluster: &Cluster, store: &Store) -> Vec<Lack> {
     lacks.into_iter().flatten().collect()
 }
 
-pub(crate) fn not_collected(cluster: &Cluster, store: &Store) -> Vec<Gap> {
-    let lacks = lacks(cluster, store);
+pub(crate) fn not_collected(cluster: &Cluster) -> Vec<Gap> {
+    let lacks = lacks(cluster);
     let mut missing: Vec<&str> = lacks.iter().filter_map(Lack::plural).collect();
     // Whoever pastes a few lines knows that they are not everything.
     let is_of_one_host = cluster

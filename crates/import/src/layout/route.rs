@@ -1,13 +1,12 @@
 //! What a member's path says about it: which collection it belongs to, and what it holds.
 
-use model::{CLUSTER_API, Dump, Kind, Layout, LogSource, Run};
+use model::{CLUSTER_API, Kind, Layout, LogSource, Run};
 
 use super::{collector_log, dumps, origin::given_name};
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Route<'a> {
     pub layout: Layout,
-    pub dump: Option<Dump>,
     /// The start of the path that all files of the collection share.
     pub root: &'a str,
     pub content: Content<'a>,
@@ -69,7 +68,6 @@ pub fn route(path: &str) -> Route<'_> {
             .sum();
         Route {
             layout,
-            dump: None,
             root: &path[..inner + length],
             content,
         }
@@ -78,11 +76,8 @@ pub fn route(path: &str) -> Route<'_> {
     if parts[last].starts_with("._") || parts[last] == ".DS_Store" || parts.contains(&"__MACOSX") {
         return at(Layout::Loose, last, Content::Skip);
     }
-    if let Some((dump, index, content)) = dumps::route(&parts) {
-        return Route {
-            dump: Some(dump),
-            ..at(Dump::LAYOUT, index, content)
-        };
+    if let Some((layout, index, content)) = dumps::route(&parts) {
+        return at(layout, index, content);
     }
     type Reader = for<'a> fn(&[&'a str]) -> Option<Content<'a>>;
     let layouts: [(Layout, Reader); 4] = [

@@ -8,7 +8,6 @@ pub(crate) mod line_reader;
 pub(crate) mod long_log;
 mod pieces;
 mod runs;
-mod sampler;
 mod standing;
 pub mod status;
 mod watchlist;
@@ -290,6 +289,10 @@ impl<'a> Scanner<'a> {
                 .as_ref()
                 .is_some_and(|status| status.transitions.len() >= StatusReader::MOST);
         log.lines = folds.iter().map(|fold| log_line(&log.path, fold)).collect();
+        log.passed = passed
+            .iter()
+            .map(|fold| log_line(&log.path, fold))
+            .collect();
         log.crash = self
             .crash
             .finish(log.source.pasted && self.extent.is_excerpt());
@@ -300,24 +303,6 @@ impl<'a> Scanner<'a> {
         );
         if !log.source.pasted {
             cluster.tick(log.last_time.and_then(|time| time.exact()));
-        }
-        if !passed.is_empty() {
-            let source = LogSource {
-                container: Some(LogSource::PASSED.to_owned()),
-                run: Run::Rotated,
-                ..LogSource::default()
-            };
-            let lines = passed
-                .iter()
-                .map(|fold| log_line(&log.path, fold))
-                .collect();
-            cluster.logs.push(Log {
-                path: log.path.clone(),
-                source,
-                lines,
-                last_time: log.last_time,
-                ..Log::default()
-            });
         }
         if log.last_line.is_some() {
             cluster.logs.push(log);

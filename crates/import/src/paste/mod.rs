@@ -59,6 +59,7 @@ pub(crate) fn read(cluster: &mut Cluster, paste: &Paste, watchlist: &Watchlist) 
             || log
                 .lines
                 .iter()
+                .chain(&log.passed)
                 .any(|line| watchlist.knows(line.said.text.as_bytes()))
     });
     if !found.is_recognised {

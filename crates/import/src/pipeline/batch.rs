@@ -13,7 +13,7 @@ use crate::{
 };
 use archive::limits;
 use model::{
-    Dump, Layout,
+    Layout,
     store::{Intake, Store},
 };
 use serde::{Deserialize, Serialize};
@@ -59,8 +59,7 @@ impl Task {
         let route = route(&self.path);
         match self.cluster_info_root {
             Some(root) => Route {
-                layout: Dump::LAYOUT,
-                dump: Some(Dump::ClusterInfo),
+                layout: Layout::ClusterInfo,
                 root: &self.path[..root],
                 content: Content::ClusterInfo,
             },

@@ -105,6 +105,7 @@ fn weight(cluster: &Cluster, store: &Store) -> usize {
     let lines = cluster.logs.iter().flat_map(|log| {
         log.lines
             .iter()
+            .chain(&log.passed)
             .map(|line| &line.said)
             .chain(&log.last_line)
     });
@@ -141,7 +142,11 @@ pub fn settle(set_aside: BTreeSet<&str>, store: &mut Store) -> Option<Gap> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Gather, Importer, Watchlist};
+    use crate::{
+        Gather, Importer, Watchlist,
+        pipeline::{dispatch::Pipeline, pool::NoWorkers},
+    };
+    use archive::waiting::at_once;
     use model::Install;
     use synthetic::Lab;
 
@@ -152,14 +157,18 @@ mod tests {
             begun: ["begun".to_owned()].into(),
         };
         importer.start("a.tar", "a.tar");
-        archive::walk(
+        let (parser, mut pool) = (importer.parser(), NoWorkers);
+        let mut pipeline = Pipeline::new(&mut importer, &parser, &mut pool, &|_| {});
+        at_once(archive::walk(
             "a.tar",
             false,
             &mut lab.tar().as_slice(),
-            &mut importer,
+            &mut pipeline,
             None,
-        );
-        importer.gathers().remove(0)
+        ));
+        at_once(pipeline.settle());
+        drop(pipeline);
+        importer.with_gathers(|_, gathers| gathers[0].clone())
     }
 
     #[test]

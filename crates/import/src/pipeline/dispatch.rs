@@ -7,15 +7,11 @@ use std::{
     collections::VecDeque,
     io::{self, BufRead, Read},
     mem::take,
+    sync::Arc,
 };
 
 use crate::logs::long_log::LongLog;
-use archive::{
-    Visitor, limits,
-    peek::Peeked,
-    sniff,
-    waiting::{Pending, WaitingVisitor},
-};
+use archive::{Visitor, limits, peek::Peeked, sniff, waiting::Pending};
 
 use super::{
     batch::{Batch, Parser, Task},
@@ -25,8 +21,8 @@ use super::{
 };
 
 /// A chunk goes once it has this many bytes or members. It then still lies in the processor's cache.
-const PARCEL_BYTES: usize = 1 << 20;
-const PARCEL_MEMBERS: usize = 200;
+const CHUNK_BYTES: usize = 1 << 20;
+const CHUNK_MEMBERS: usize = 200;
 /// No longer member is held whole.
 const LONGEST_MEMBER: usize = limits::PASTE;
 /// A helper with this many bytes before it gets no more. It lasts it while the reader parses a chunk itself.
@@ -78,7 +74,7 @@ impl<'p> Pipeline<'p> {
         self.unsettled = Unsettled::default();
     }
 
-    async fn member(&mut self, path: &str, content: &mut dyn BufRead) -> io::Result<()> {
+    async fn member(&mut self, path: &Arc<str>, content: &mut dyn BufRead) -> io::Result<()> {
         let mut content = Peeked::new(content, sniff::HEAD);
         let task = self.importer.task(path, content.head());
         if self.importer.must_know(&self.unsettled, &task) {
@@ -102,7 +98,7 @@ impl<'p> Pipeline<'p> {
             length,
             part: Part::Member(task, End::of(&outcome)),
         });
-        if self.chunk.bytes.len() >= PARCEL_BYTES || self.chunk.items.len() >= PARCEL_MEMBERS {
+        if self.chunk.bytes.len() >= CHUNK_BYTES || self.chunk.items.len() >= CHUNK_MEMBERS {
             while self.receive(self.unmerged.len() >= MOST_UNMERGED).await {}
             self.hand_to(self.least_busy().filter(|&helper| self.has_room(helper)));
         }
@@ -151,9 +147,9 @@ impl<'p> Pipeline<'p> {
                 .await
             {}
             self.hand_to(helper);
-            let outcome = self.fill(rest, PARCEL_BYTES);
+            let outcome = self.fill(rest, CHUNK_BYTES);
             let length = self.chunk.bytes.len();
-            if length < PARCEL_BYTES {
+            if length < CHUNK_BYTES {
                 self.chunk.items.push(Item {
                     length,
                     part: Part::LogEnd(End::of(&outcome)),
@@ -194,7 +190,7 @@ impl<'p> Pipeline<'p> {
         // Many small members are work too.
         self.backlogs[helper].push_back((
             self.merged + self.unmerged.len(),
-            chunk.bytes.len().max(PARCEL_BYTES),
+            chunk.bytes.len().max(CHUNK_BYTES),
         ));
         self.unmerged.push_back(None);
         self.chunk.bytes = self.pool.send(helper, chunk);
@@ -227,14 +223,14 @@ impl<'p> Pipeline<'p> {
     }
 }
 
-impl WaitingVisitor for Pipeline<'_> {
-    fn wants(&mut self, path: &str, size: Option<u64>) -> bool {
-        self.importer.wants(path, size)
+impl Visitor for Pipeline<'_> {
+    fn wants(&mut self, path: &str, _size: Option<u64>) -> bool {
+        self.importer.wants(path)
     }
 
     fn file<'s>(
         &'s mut self,
-        path: &'s str,
+        path: &'s Arc<str>,
         content: &'s mut dyn BufRead,
     ) -> Pending<'s, io::Result<()>> {
         Box::pin(self.member(path, content))
@@ -243,7 +239,7 @@ impl WaitingVisitor for Pipeline<'_> {
     fn unreadable(&mut self, path: &str, problem: &str) {
         self.chunk.items.push(Item {
             length: 0,
-            part: Part::Damage(self.importer.task(path, &[]), problem.to_owned()),
+            part: Part::Damage(self.importer.task(&path.into(), &[]), problem.to_owned()),
         });
     }
 }

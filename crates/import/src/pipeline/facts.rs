@@ -6,7 +6,7 @@ use std::{
 };
 
 use crate::layout::{origin::Origin, route::Route};
-use model::{Cluster, Dump, Gap, GapKind, Kind, Layout, Object, Round, store::Store};
+use model::{Cluster, Gap, GapKind, Kind, Layout, Object, Round, store::Store};
 use serde::{Deserialize, Serialize};
 
 /// Files that were collected together: a must-gather's image directory, an Insights archive, one loose file.
@@ -16,7 +16,6 @@ pub struct Collection {
     pub origin: String,
     pub root: String,
     pub layout: Layout,
-    pub dump: Option<Dump>,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -47,7 +46,6 @@ impl Collection {
             origin: origin.to_owned(),
             root: root.to_owned(),
             layout: route.layout,
-            dump: route.dump,
         }
     }
 }

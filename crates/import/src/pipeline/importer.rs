@@ -1,9 +1,6 @@
 //! Decides what to do with each member, and merges what comes of it.
 
-use std::{
-    io::{self, BufRead},
-    sync::Arc,
-};
+use std::sync::Arc;
 
 use crate::{
     encoding,
@@ -16,7 +13,7 @@ use crate::{
     logs::Watchlist,
     objects::index::{self, ToolReport},
 };
-use archive::{Visitor, limits, peek::Peeked, sniff};
+use archive::limits;
 use model::{
     Layout, Round,
     store::{CACHE_BUDGET, Intake},
@@ -96,7 +93,6 @@ impl Importer {
             origin: origin.to_owned(),
             root: String::new(),
             layout: Layout::MustGather,
-            dump: None,
         };
         let own = self
             .collected
@@ -107,7 +103,7 @@ impl Importer {
             .map(|(one, _)| one.layout)
     }
 
-    /// As [`Visitor::unreadable`], for a member of any origin.
+    /// Records that a member of `origin` could not be read. `problem` completes a sentence that starts with its path.
     pub fn charge(&mut self, origin: &str, path: &str, problem: &str) {
         let damage = &mut self
             .collected
@@ -129,11 +125,6 @@ impl Importer {
         self.open = None;
     }
 
-    /// A copy of the clusters read so far, the newest first.
-    pub fn gathers(&self) -> Vec<Gather> {
-        assemble::take(&mut self.collected.clone())
-    }
-
     /// What is known so far of the platform of the cluster that is being read.
     pub fn glimpse(&self) -> Option<Gather> {
         let is_being_read = |gather: &Gather| {
@@ -147,7 +138,7 @@ impl Importer {
             .find(is_being_read)
     }
 
-    /// Lends the clusters to `work` without copying them. What they merge stays merged.
+    /// Lends the clusters read so far to `work`, the newest first. Collections that are merged for it stay merged.
     pub fn with_gathers<T>(&mut self, work: impl FnOnce(&mut Self, &[Gather]) -> T) -> T {
         let gathers = assemble::take(&mut self.collected);
         let result = work(self, &gathers);
@@ -185,7 +176,7 @@ impl Importer {
     }
 
     /// `head` is the start of its content.
-    pub fn task(&self, path: &str, mut head: &[u8]) -> Task {
+    pub(crate) fn task(&self, path: &Arc<str>, mut head: &[u8]) -> Task {
         let root = (route(path).content == Content::Unknown).then(|| {
             let head = encoding::as_utf8(&mut head, |text| {
                 model::text::lossy(text.head()).into_owned()
@@ -194,8 +185,8 @@ impl Importer {
         });
         Task {
             origin: self.origin.clone(),
-            path: path.into(),
-            is_picked: path == self.picked,
+            path: path.clone(),
+            is_picked: **path == self.picked,
             cluster_info_root: root.flatten(),
             is_typed: true,
             cache_room: CACHE_BUDGET.saturating_sub(self.cached_bytes),
@@ -234,8 +225,7 @@ impl Importer {
             return Ok(None);
         }
         unsettled.members += 1;
-        unsettled.may_hide |=
-            route.dump.is_some() || !matches!(route.layout, Layout::Loose | Layout::CiArtifacts);
+        unsettled.may_hide |= !matches!(route.layout, Layout::Loose | Layout::CiArtifacts);
         Ok(Some(Task { is_typed, ..task }))
     }
 
@@ -280,10 +270,9 @@ impl Importer {
             self.charge(&task.origin, &task.path, &problem);
         }
     }
-}
 
-impl Visitor for Importer {
-    fn wants(&mut self, path: &str, _size: Option<u64>) -> bool {
+    /// Whether anything could be taken from the member at `path`.
+    pub(crate) fn wants(&self, path: &str) -> bool {
         let route = route(path);
         match route.content {
             // Insights archives inside a gather are older than its objects. Only their history is of use.
@@ -297,26 +286,5 @@ impl Visitor for Importer {
             }
             _ => true,
         }
-    }
-
-    fn file(&mut self, path: &str, content: &mut dyn BufRead) -> io::Result<()> {
-        let mut content = Peeked::new(content, sniff::HEAD);
-        match self.admit(self.task(path, content.head()), &mut Unsettled::default()) {
-            Ok(Some(task)) => {
-                let (batch, outcome) = self.parser.parse(&task, &mut content);
-                self.merge(batch);
-                return outcome;
-            }
-            Ok(None) => {}
-            Err(problem) => self.unreadable(path, &problem),
-        }
-        Ok(())
-    }
-
-    fn unreadable(&mut self, path: &str, problem: &str) {
-        self.merge(Batch {
-            problem: Some(problem.to_owned()),
-            ..Batch::of(&self.task(path, &[]))
-        });
     }
 }

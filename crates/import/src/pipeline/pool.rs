@@ -1,6 +1,6 @@
 //! The threads or workers that parse beside the reader. The engine has none of its own, and is lent these.
 
-use archive::waiting::Pending;
+use archive::waiting::{Pending, ready};
 
 use super::{
     batch::{Batch, Parser},
@@ -36,6 +36,6 @@ impl WorkerPool for NoWorkers {
     }
 
     fn receive(&mut self, _: bool) -> Pending<'_, Option<Parsed>> {
-        Box::pin(std::future::ready(None))
+        ready(None)
     }
 }

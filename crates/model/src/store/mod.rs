@@ -11,13 +11,13 @@ pub mod serialized;
 mod writer;
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::BTreeMap,
     ops::Range,
     sync::Arc,
 };
 
 use crate::{
-    CopyRank, Dump, Fidelity, KindRef, Name, ObjectRef, Place, Round,
+    CopyRank, Fidelity, KindRef, Name, ObjectRef, Place, Round,
     digest::Digests,
     document::{Field, Kept, Role, Syntax},
     text::time::Time,
@@ -32,9 +32,6 @@ pub struct Store {
     /// By namespace and name, once settled. A kind without objects was collected, and the cluster has none.
     kinds: BTreeMap<KindRef, Vec<Record>>,
     pub digests: Digests,
-    /// These two are known once a gather is assembled.
-    pub dumps: BTreeSet<Dump>,
-    pub is_plain_kubernetes: bool,
 }
 
 /// A member of the input that holds objects.
@@ -91,8 +88,6 @@ impl Store {
         Self {
             kinds: BTreeMap::new(),
             digests: Digests::new(),
-            dumps: BTreeSet::new(),
-            is_plain_kubernetes: false,
         }
     }
 

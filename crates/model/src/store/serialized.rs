@@ -1,12 +1,8 @@
 //! A store in a form that can be written down: what its records share stands once, and they refer to it by number.
 
-use std::{
-    collections::{BTreeSet, HashMap},
-    ops::Range,
-    sync::Arc,
-};
+use std::{collections::HashMap, ops::Range, sync::Arc};
 
-use crate::{Dump, KindRef, Name, digest::Digests, document::Kept};
+use crate::{KindRef, Name, digest::Digests, document::Kept};
 use serde::{Deserialize, Serialize};
 
 use super::{Document, File, Packed, Record, Store};
@@ -17,8 +13,6 @@ pub struct SerializedStore {
     run_lengths: Vec<usize>,
     kinds: Vec<(KindRef, Vec<SerializedRecord>)>,
     digests: Digests,
-    dumps: BTreeSet<Dump>,
-    is_plain_kubernetes: bool,
 }
 
 /// Rounds are given later, or no longer matter.
@@ -94,8 +88,6 @@ impl SerializedStore {
                 .map(|run: &Packed| run.bytes().len())
                 .collect(),
             digests: store.digests.clone(),
-            dumps: store.dumps.clone(),
-            is_plain_kubernetes: store.is_plain_kubernetes,
         };
         (serialized, runs.all)
     }
@@ -107,8 +99,6 @@ impl SerializedStore {
             run_lengths,
             kinds,
             digests,
-            dumps,
-            is_plain_kubernetes,
         } = self;
         let next_run = |length: usize| {
             start += length;
@@ -164,8 +154,6 @@ impl SerializedStore {
         Some(Store {
             kinds: kinds.into_iter().map(of_kind).collect::<Option<_>>()?,
             digests,
-            dumps,
-            is_plain_kubernetes,
         })
     }
 }

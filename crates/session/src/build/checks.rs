@@ -75,7 +75,7 @@ pub(super) fn build(case: &Case, findings: &[Finding]) -> Vec<Check> {
     let applies = |(area, summary): &(Area, Option<String>)| match () {
         () if !case.focus.namespaces.is_empty() => *area == Area::Workloads,
         // Only OpenShift has a way to collect the others.
-        () if case.store.is_plain_kubernetes => {
+        () if case.cluster.is_plain_kubernetes => {
             summary.is_some() || matches!(area, Area::Hosts | Area::Pods | Area::Workloads)
         }
         () => true,
@@ -86,7 +86,7 @@ pub(super) fn build(case: &Case, findings: &[Finding]) -> Vec<Check> {
 fn command(case: &Case, area: Area) -> &'static str {
     let is_must_gather = case.cluster.layouts.contains(&Layout::MustGather);
     match area {
-        _ if case.store.is_plain_kubernetes => "kubectl cluster-info dump -A",
+        _ if case.cluster.is_plain_kubernetes => "kubectl cluster-info dump -A",
         Area::Workloads => "oc adm inspect ns/NAMESPACE",
         Area::Api => COLLECT_AUDIT_LOGS,
         // An older must-gather lacks these, and so does one whose helper pods could not run.

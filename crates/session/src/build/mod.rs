@@ -12,7 +12,7 @@ mod verdict;
 use diagnose::Case;
 use import::Gather;
 use model::{
-    CiRun, Cluster, Dump, Gap, Layout,
+    CiRun, Cluster, Gap, Layout,
     store::Store,
     text::{excerpt::clip, words::list},
 };
@@ -32,7 +32,6 @@ pub fn report(
         cluster,
         gaps,
         opened,
-        dumps,
         ..
     } = gather;
     let (transitions, timeline) = timeline::build(cluster, &case.readings);
@@ -40,14 +39,14 @@ pub fn report(
         .iter()
         .find(|choice| choice.reported)
         .map(|choice| choice.headline.to_lowercase());
-    let opened = opened.iter().zip(dumps).map(|(one, dump)| Opened {
+    let opened = opened.iter().map(|one| Opened {
         name: name(&one.name),
-        kind: dump.map_or(kind(one.layout), Dump::name).to_owned(),
+        kind: one.layout.name().to_owned(),
         files: one.files,
         bytes: one.bytes,
     });
     let checks = checks::build(case, &findings);
-    let mut verdict = verdict::build(cluster, case.store, &findings, gaps);
+    let mut verdict = verdict::build(cluster, &findings, gaps);
     verdict.checked.extend(checks::of_evidence(&checks));
     if !case.focus.namespaces.is_empty() {
         let namespaces: Vec<&String> = case.focus.namespaces.iter().collect();
@@ -83,23 +82,13 @@ pub fn report(
 
 /// One of the input's clusters, as a picker offers it.
 pub fn choice(number: usize, gather: &Gather, findings: &[Finding], reported: bool) -> Choice {
-    let headline = verdict::build(&gather.cluster, &gather.store, findings, &gather.gaps).headline;
+    let headline = verdict::build(&gather.cluster, findings, &gather.gaps).headline;
     Choice {
         number,
         source: name(&gather.name),
         cluster: facts(&gather.cluster, &gather.store),
         reported,
         headline,
-    }
-}
-
-fn kind(layout: Layout) -> &'static str {
-    match layout {
-        Layout::MustGather => "must-gather",
-        Layout::Insights => "Insights archive",
-        Layout::InstallerBundle => "installer log bundle",
-        Layout::CiArtifacts => "CI logs",
-        Layout::Loose => "file",
     }
 }
 
@@ -135,7 +124,7 @@ pub fn facts(cluster: &Cluster, store: &Store) -> Facts {
             .iter()
             .find_map(|node| node.kubelet_version.as_deref())
     };
-    let version = if store.is_plain_kubernetes {
+    let version = if cluster.is_plain_kubernetes {
         of_kubelet()
             .or(store.digests.kubernetes_version.as_deref())
             .map(name)
@@ -171,7 +160,7 @@ pub fn is_only_insights(report: &Report) -> bool {
             .input
             .opened
             .iter()
-            .all(|one| one.kind == kind(Layout::Insights))
+            .all(|one| one.kind == Layout::Insights.name())
 }
 
 /// The report on a CI run that left nothing of a cluster.

@@ -64,6 +64,7 @@ fn hosts_in(cluster: &Cluster) -> Vec<String> {
     let of_logs = cluster.logs.iter().flat_map(|log| {
         log.lines
             .iter()
+            .chain(&log.passed)
             .filter_map(|line| line.host.as_deref())
             .chain(log.source.node.as_deref())
     });

@@ -3,17 +3,11 @@
 use import::is_whole;
 use model::{
     Cluster, Gap, is_platform_namespace,
-    store::Store,
     text::words::{agree, count},
 };
 use report::{Certainty, Finding, State, Verdict};
 
-pub(super) fn build(
-    cluster: &Cluster,
-    store: &Store,
-    findings: &[Finding],
-    gaps: &[Gap],
-) -> Verdict {
+pub(super) fn build(cluster: &Cluster, findings: &[Finding], gaps: &[Gap]) -> Verdict {
     let (symptoms, causes): (Vec<&Finding>, Vec<&Finding>) = findings
         .iter()
         .filter(|one| one.is_root_cause())
@@ -25,7 +19,7 @@ pub(super) fn build(
         )
     };
     let (state, headline) = match (causes.len(), symptoms.len()) {
-        (0, 0) if is_whole(cluster, store, gaps) => (State::Healthy, "No fault found".to_owned()),
+        (0, 0) if is_whole(cluster, gaps) => (State::Healthy, "No fault found".to_owned()),
         (0, 0) => (
             State::Partial,
             "No fault in what was read, but the input is partial".to_owned(),
@@ -97,7 +91,7 @@ pub(super) fn platform_pods(cluster: &Cluster) -> Option<String> {
 }
 
 fn checked(cluster: &Cluster) -> Vec<String> {
-    let logs = cluster.logs.iter().filter(|log| !log.has_passed()).count();
+    let logs = cluster.logs.len();
     let lines = [
         operators(cluster),
         nodes(cluster),

@@ -1,9 +1,15 @@
 //! tar, zip, and the framing of gzip and zstd.
 #![no_main]
 
-use std::io::{self, BufRead};
+use std::{
+    io::{self, BufRead},
+    sync::Arc,
+};
 
-use archive::Visitor;
+use archive::{
+    Visitor,
+    waiting::{Pending, at_once, ready},
+};
 
 struct Discard;
 
@@ -12,8 +18,8 @@ impl Visitor for Discard {
         true
     }
 
-    fn file(&mut self, _: &str, content: &mut dyn BufRead) -> io::Result<()> {
-        archive::drain(content)
+    fn file(&mut self, _: &Arc<str>, content: &mut dyn BufRead) -> Pending<'_, io::Result<()>> {
+        ready(archive::drain(content))
     }
 
     fn unreadable(&mut self, _: &str, problem: &str) {
@@ -21,10 +27,10 @@ impl Visitor for Discard {
     }
 }
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| archive::walk(
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| at_once(archive::walk(
     "input",
     false,
     &mut { bytes },
     &mut Discard,
     Some(&Default::default())
-));
+)));

@@ -7,7 +7,7 @@ use crate::ask::{
     select::{self, IfAbsent, Sieve, Within},
 };
 use diagnose::join::relations::Selector;
-use model::{Dump, Kind, LogSource, ObjectRef, Run, text::words::shell};
+use model::{Kind, Layout, LogSource, ObjectRef, Run, text::words::shell};
 use session::query::{library::Library, resource::Resource};
 
 use super::Logs;
@@ -104,9 +104,8 @@ fn dump_file(
         )
     };
     library
-        .store
-        .dumps
-        .contains(&Dump::ClusterInfo)
+        .layouts
+        .contains(&Layout::ClusterInfo)
         .then(|| own.or_else(|| whole().filter(|_| library.count() == 1)))?
 }
 

@@ -3,7 +3,7 @@
 use std::{cmp::Reverse, collections::BTreeMap};
 
 use model::{
-    Cluster, Level, Log, LogLine, Machine, Phase, SourcedText, Stamp, Status,
+    Cluster, Level, Log, LogLine, Machine, Phase, Run, SourcedText, Stamp, Status,
     text::{
         self,
         time::{MINUTE, Seconds},
@@ -57,6 +57,16 @@ pub struct MachineError {
     pub is_faint: bool,
 }
 
+/// A log line about a Machine.
+#[derive(Clone, Copy)]
+struct Logged<'c> {
+    line: &'c LogLine,
+    /// Lines of a later run rank higher. An error that has passed ranks as one of a rotated log.
+    run: Run,
+    /// Someone gave its log alone and the error lasts to the end, so its age does not matter.
+    is_picked: bool,
+}
+
 pub(super) fn attach(cluster: &Cluster, hosts: &mut [Host]) {
     let is_troubled = |machine: &&Machine| {
         !machine.is_linked()
@@ -71,19 +81,29 @@ pub(super) fn attach(cluster: &Cluster, hosts: &mut [Host]) {
     if troubled.is_empty() {
         return;
     }
-    let mut logged: BTreeMap<usize, Vec<(&Log, &LogLine)>> = BTreeMap::new();
-    // A Machine that is still in trouble shows that an error about it matters, though the log has moved on.
-    let may_tell =
-        |log: &&Log| log.source.is("machine-controller") || log.source.pasted || log.has_passed();
+    let mut logged: BTreeMap<usize, Vec<Logged>> = BTreeMap::new();
+    let may_tell = |log: &&Log| log.source.is("machine-controller") || log.source.pasted;
     for log in cluster.logs.iter().filter(may_tell) {
-        for line in &log.lines {
+        // A Machine that is still in trouble shows that an error about it matters, though the log has moved on.
+        let passed = log.passed.iter().map(|line| Logged {
+            line,
+            run: Run::Rotated,
+            is_picked: false,
+        });
+        let current = log.lines.iter().map(|line| Logged {
+            line,
+            run: log.source.run,
+            is_picked: log.source.pasted,
+        });
+        for entry in passed.chain(current) {
+            let line = entry.line;
             let mut named: Vec<usize> = text::names(&line.said.text)
                 .filter_map(|word| troubled.get(word).copied())
                 .collect();
             named.dedup();
             // The installer's list of awaited Machines is no error of theirs.
             if let [index] = named[..] {
-                logged.entry(index).or_default().push((log, line));
+                logged.entry(index).or_default().push(entry);
             }
             // The bare metal controller does not say for which Machine it finds no host.
             if named.is_empty() && text::holds(&line.said.text, "No available BareMetalHost") {
@@ -95,7 +115,7 @@ pub(super) fn attach(cluster: &Cluster, hosts: &mut [Host]) {
                 troubled
                     .values()
                     .filter(is_hostless)
-                    .for_each(|&index| logged.entry(index).or_default().push((log, line)));
+                    .for_each(|&index| logged.entry(index).or_default().push(entry));
             }
         }
     }
@@ -117,18 +137,13 @@ pub(super) fn attach(cluster: &Cluster, hosts: &mut [Host]) {
         let is_current =
             |age: Option<Seconds>| !has_recovered || age.is_none_or(|age| age < PASSED_AFTER);
         let mut lines = logged.remove(&index).unwrap_or_default();
-        lines.retain(|(log, line)| log.source.pasted || is_current(cluster.line_age(line)));
-        lines.sort_by_key(|(log, line)| {
-            Reverse((
-                log.source.run,
-                line.time.map(comparable),
-                line.said.place.line,
-            ))
+        lines.retain(|entry| entry.is_picked || is_current(cluster.line_age(entry.line)));
+        lines.sort_by_key(|&Logged { line, run, .. }| {
+            Reverse((run, line.time.map(comparable), line.said.place.line))
         });
-        let of_log = lines
-            .iter()
-            .take(40)
-            .map(|(_, line)| error(line.said.clone(), line.count, line.level < Level::Warning));
+        let of_log = lines.iter().take(40).map(|Logged { line, .. }| {
+            error(line.said.clone(), line.count, line.level < Level::Warning)
+        });
         let of_events = events
             .get(&*machine.meta.name)
             .into_iter()

@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use crate::{Case, Draft, rank::naming, rules::Rule};
 use model::{
-    Dump, Kind, Log, LogLine, ObjectRef, Stamp,
+    Kind, Layout, Log, LogLine, ObjectRef, Stamp,
     text::{
         excerpt::clip,
         time::{MINUTE, Seconds},
@@ -27,7 +27,7 @@ const STILL: Seconds = 6 * MINUTE;
 fn check(case: &Case) -> Vec<Draft> {
     let is_kubelets = |log: &&&Log| {
         log.source.is("kubelet")
-            && case.store.dumps.contains(&Dump::KindLogs)
+            && case.cluster.layouts.contains(&Layout::KindLogs)
             && !case.cluster.pods.is_collected()
     };
     let drafts = case.journals().iter().filter(is_kubelets).flat_map(|log| {

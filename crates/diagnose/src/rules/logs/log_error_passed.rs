@@ -13,13 +13,7 @@ pub(crate) const RULE: Rule = Rule {
 };
 
 fn check(case: &Case) -> Vec<Draft> {
-    let lines = || {
-        case.cluster
-            .logs
-            .iter()
-            .filter(|log| log.has_passed())
-            .flat_map(|log| &log.lines)
-    };
+    let lines = || case.cluster.logs.iter().flat_map(|log| &log.passed);
     let Some(line) = lines().max_by_key(|line| (line.level == Level::Fatal, line.said.place.line))
     else {
         return Vec::new();

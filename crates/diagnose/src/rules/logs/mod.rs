@@ -63,7 +63,7 @@ fn lone_logs<'c>(case: &Case<'c>) -> impl Iterator<Item = &'c Log> {
         .layouts
         .iter()
         .any(|layout| matches!(layout, Layout::MustGather | Layout::Insights))
-        || (cluster.layouts.contains(&Layout::CiArtifacts) && cluster.operators.is_collected());
+        || (cluster.has_dump() && cluster.operators.is_collected());
     let is_lone = move |log: &&Log| {
         if log.source.pasted {
             !has_gather
@@ -71,11 +71,7 @@ fn lone_logs<'c>(case: &Case<'c>) -> impl Iterator<Item = &'c Log> {
             is_bundle && log.source.pod.is_none()
         }
     };
-    cluster
-        .logs
-        .iter()
-        .filter(|log| !log.has_passed())
-        .filter(is_lone)
+    cluster.logs.iter().filter(is_lone)
 }
 
 /// The bootstrap host's kubelet has no API and no name. Of all that it says, only a failed pull or a full disk matters.

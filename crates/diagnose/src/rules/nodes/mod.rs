@@ -61,6 +61,7 @@ fn journal_clues(case: &Case, node: &str) -> Vec<Clue> {
             .lines
             .iter()
             .rev()
+            .chain(log.passed.iter().rev())
             .filter(|line| is_its(line.host.as_deref()))
             .take(30);
         lines

@@ -5,12 +5,12 @@ mod kind;
 mod sosreport;
 pub(crate) mod support_bundle;
 
-use model::{Cluster, Dump, store::Store, text};
+use model::{Cluster, Layout, store::Store, text};
 
 use super::route::Content;
 
 /// The dump that a path lies in, how many of its parts lead to that dump's root, and what it holds.
-pub fn route<'a>(parts: &[&'a str]) -> Option<(Dump, usize, Content<'a>)> {
+pub fn route<'a>(parts: &[&'a str]) -> Option<(Layout, usize, Content<'a>)> {
     let (file, folders) = parts.split_last()?;
     // People put one tool's output into another's folder.
     let is_archive = [".tar", ".tgz", ".tar.gz", ".tar.xz", ".zip"]
@@ -32,14 +32,14 @@ pub fn route<'a>(parts: &[&'a str]) -> Option<(Dump, usize, Content<'a>)> {
     };
     if let Some(index) = named("sosreport-") {
         return Some((
-            Dump::Sosreport,
+            Layout::Sosreport,
             index + 1,
             sosreport::content(parts[index], &parts[index + 1..]),
         ));
     }
     if let Some(index) = folders.iter().position(|part| *part == "cluster-resources") {
         return Some((
-            Dump::SupportBundle,
+            Layout::SupportBundle,
             index,
             support_bundle::content(&parts[index + 1..]),
         ));
@@ -47,14 +47,14 @@ pub fn route<'a>(parts: &[&'a str]) -> Option<(Dump, usize, Content<'a>)> {
     if let Some((index, log)) = named("support-bundle")
         .and_then(|index| Some((index, support_bundle::collected_log(&parts[index + 1..])?)))
     {
-        return Some((Dump::SupportBundle, index + 1, log));
+        return Some((Layout::SupportBundle, index + 1, log));
     }
     (0..parts.len())
-        .find_map(|index| Some((Dump::KindLogs, index, kind::content(&parts[index..])?)))
+        .find_map(|index| Some((Layout::KindLogs, index, kind::content(&parts[index..])?)))
 }
 
 /// Whether the cluster is Kubernetes without OpenShift. It takes a sign of that, and none against it.
-pub fn is_plain_kubernetes(cluster: &Cluster, store: &Store, dumps: &[Option<Dump>]) -> bool {
+pub fn is_plain_kubernetes(cluster: &Cluster, store: &Store) -> bool {
     let of_logs = cluster
         .logs
         .iter()
@@ -89,5 +89,7 @@ pub fn is_plain_kubernetes(cluster: &Cluster, store: &Store, dumps: &[Option<Dum
     !is_openshift
         && (has_other_runtime
             || has_other_kubelet
-            || dumps.iter().flatten().any(|dump| *dump != Dump::Sosreport))
+            || [Layout::SupportBundle, Layout::ClusterInfo, Layout::KindLogs]
+                .iter()
+                .any(|layout| cluster.layouts.contains(layout)))
 }

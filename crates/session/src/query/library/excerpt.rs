@@ -72,9 +72,9 @@ impl<'a> Library<'a> {
             );
         }
         library.narrow(&Scope {
-            roots: Vec::new(),
             now: excerpt.now,
             store: excerpt.store.into(),
+            ..Scope::default()
         });
         library
     }

@@ -2,7 +2,7 @@
 
 pub mod excerpt;
 
-use std::{cell::RefCell, io::BufRead, rc::Rc, sync::Arc};
+use std::{cell::RefCell, collections::BTreeSet, io::BufRead, rc::Rc, sync::Arc};
 
 use archive::{
     input::Progress,
@@ -13,7 +13,7 @@ use import::{
     layout::route::{Content, route},
 };
 use memchr::memmem::Finder;
-use model::{LogSource, store::Store, text::time::Time};
+use model::{Layout, LogSource, store::Store, text::time::Time};
 
 use super::trouble::{Trouble, Watched};
 
@@ -23,6 +23,7 @@ pub struct Scope {
     /// The origin and root of every collection, and whether it is of the open cluster.
     pub roots: Vec<(String, String, bool)>,
     pub now: Option<Time>,
+    pub layouts: BTreeSet<Layout>,
     pub store: Arc<Store>,
 }
 
@@ -33,6 +34,7 @@ pub struct Library<'a> {
     /// Each one's volume and member, in the order of the input.
     files: Vec<(usize, usize)>,
     pub now: Option<Time>,
+    pub layouts: BTreeSet<Layout>,
     pub store: Arc<Store>,
     trouble: RefCell<Option<Trouble>>,
 }
@@ -44,6 +46,7 @@ impl Default for Library<'_> {
             volumes: Vec::new(),
             files: Vec::new(),
             now: None,
+            layouts: BTreeSet::new(),
             store: Arc::default(),
             trouble: RefCell::default(),
         }
@@ -74,6 +77,7 @@ impl<'a> Library<'a> {
     pub(crate) fn narrow(&mut self, scope: &Scope) {
         let has_others = scope.roots.iter().any(|(.., is_open)| !is_open);
         (self.now, self.store) = (scope.now, scope.store.clone());
+        self.layouts.clone_from(&scope.layouts);
         self.files.clear();
         for (number, (origin, volume)) in self.volumes.iter().enumerate() {
             let roots = || scope.roots.iter().filter(|(known, ..)| known == origin);

@@ -16,6 +16,7 @@ jobs:
     steps:
       - uses: actions/checkout@v6
       - run: scripts/test
+        env: { CHROMIUM: /usr/bin/google-chrome, FIREFOX: /usr/bin/firefox }
       - uses: actions/upload-artifact@v7
         with:
           name: single-file

@@ -14,3 +14,4 @@ jobs:
     steps:
       - uses: actions/checkout@v6
       - run: scripts/test
+        env: { CHROMIUM: /usr/bin/google-chrome, FIREFOX: /usr/bin/firefox }

@@ -8,12 +8,21 @@ say() { printf 'mustsee: %s\n' "$*" >&2; }
 fail() { say "$@"; exit 1; }
 has() { command -v "$1" >/dev/null 2>&1; }
 
+install_micromamba() {
+  local platform
+  platform=$(uname -sm | sed 's/Linux /linux-/; s/Darwin /osx-/; s/x86_64/64/')
+  say "installing micromamba into $cache/bin"
+  mkdir -p "$cache"
+  curl -fsSL "https://micro.mamba.pm/api/micromamba/$platform/latest" | tar -xjf - -C "$cache" bin/micromamba ||
+    fail "micromamba, which installs the other tools, could not be downloaded. Install it, and try again"
+}
+
 # Installs conda-forge packages, once for each list of them, and puts them on the PATH.
 from_conda_forge() {
   local prefix
   prefix="$cache/tools-$(echo "$*" | cksum | cut -d ' ' -f 1)"
   if [ ! -e "$prefix/.complete" ]; then
-    has micromamba || fail "the tools are installed with micromamba, which is missing: https://mamba.readthedocs.io"
+    has micromamba || install_micromamba
     say "installing $* into $prefix"
     rm -rf "$prefix"
     MAMBA_ROOT_PREFIX="$cache/mamba" micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "$@" >&2

@@ -47,9 +47,12 @@ fn the_list_of_rules_is_current() {
 fn each_rule_has_a_name_of_its_own_and_a_file_with_tests() {
     let mut names = BTreeSet::new();
     let folders = || {
-        std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/src/rules"))
-            .unwrap()
-            .map(|entry| entry.unwrap().path())
+        std::fs::read_dir(concat!(
+            env!("CARGO_MANIFEST_DIR"),
+            "/crates/diagnose/src/rules"
+        ))
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
     };
     for rule in rules::all() {
         assert!(names.insert(rule.name), "{}", rule.name);

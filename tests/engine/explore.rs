@@ -269,7 +269,7 @@ fn each_sheet_shows_what_the_gather_holds() {
         "a",
         "configmaps",
         [lab.config_map("a", "ca")
-            .set("data/crt", include_str!("../frozen/expires-2035.crt"))],
+            .set("data/crt", synthetic::CERTIFICATE_UNTIL_2035)],
     );
     let bytes = lab.tar();
     let mut explorer = explorer(&[("g", &bytes)]);

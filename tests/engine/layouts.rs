@@ -324,12 +324,7 @@ fn config_maps_alone_tell_all_that_they_can() {
                 "metadata/annotations/control-plane.alpha.kubernetes.io~leader",
                 leader,
             ),
-            with(
-                "default",
-                "ca",
-                "ca.crt",
-                include_str!("../frozen/expires-2035.crt"),
-            ),
+            with("default", "ca", "ca.crt", synthetic::CERTIFICATE_UNTIL_2035),
         ]),
     );
     let text = report::text::plain(&report);

@@ -238,3 +238,6 @@ pub fn gzip(bytes: &[u8]) -> Vec<u8> {
         .and_then(|()| packer.finish())
         .expect("writing to memory does not fail")
 }
+
+/// A self-signed certificate in PEM, which expires in 2035.
+pub const CERTIFICATE_UNTIL_2035: &str = include_str!("expires-2035.crt");

@@ -270,7 +270,7 @@ pub(super) struct Sieve {
 impl Sieve {
     pub(super) fn of(labels: Option<&str>, fields: Option<&str>) -> Result<Self, String> {
         let labels = Selector::parse(labels.unwrap_or_default())
-            .map_err(|term| format!("error: {}", Selector::mistake(term)))?;
+            .map_err(|term| format!("error: {}", Selector::syntax_error(term)))?;
         let fields = FieldSelector::parse(fields.unwrap_or_default())
             .map_err(|mistake| format!("error: {mistake}"))?;
         Ok(Self { labels, fields })

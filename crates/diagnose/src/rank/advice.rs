@@ -29,14 +29,14 @@ impl Setting<'_> {
     }
 
     fn are_of_cluster_api(&self, subjects: &[ObjectRef]) -> bool {
-        let meta = |subject: &ObjectRef| match () {
-            () if subject.kind.is(Kind::Machine) => {
+        let meta = |subject: &ObjectRef| {
+            if subject.kind.is(Kind::Machine) {
                 Some(&self.cluster.machines.get(&subject.name)?.meta)
-            }
-            () if subject.kind.is(Kind::MachineSet) => {
+            } else if subject.kind.is(Kind::MachineSet) {
                 Some(&self.cluster.machine_sets.get(&subject.name)?.meta)
+            } else {
+                None
             }
-            () => None,
         };
         subjects
             .iter()

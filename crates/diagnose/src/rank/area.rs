@@ -7,17 +7,17 @@ use crate::Draft;
 
 /// Those that its rule has named, and those of its subjects if it has named none.
 pub(super) fn of(draft: &Draft) -> Vec<Area> {
-    let of_subject = |subject: &ObjectRef| match () {
-        () if subject.kind.is(Kind::Operator) || subject.kind.is(Kind::Version) => {
+    let of_subject = |subject: &ObjectRef| {
+        if subject.kind.is(Kind::Operator) || subject.kind.is(Kind::Version) {
             Some(Area::Operators)
-        }
-        () if subject.kind.is_of_a_host()
+        } else if subject.kind.is_of_a_host()
             || subject.kind.is(Kind::Pool)
-            || subject.kind.is(Kind::MachineSet) =>
+            || subject.kind.is(Kind::MachineSet)
         {
             Some(Area::Hosts)
+        } else {
+            subject.kind.is(Kind::Pod).then_some(Area::Pods)
         }
-        () => subject.kind.is(Kind::Pod).then_some(Area::Pods),
     };
     let mut areas = draft.areas.clone();
     if areas

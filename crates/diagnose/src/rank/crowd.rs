@@ -10,6 +10,7 @@ pub(super) const MOST_OF_A_KIND: usize = 20;
 /// Big clusters always have broken applications, and `-n` shows the rest.
 const MOST_OF_APPLICATIONS: usize = 3;
 const MOST_SUBJECTS: usize = 200;
+const MOST_CLUES: usize = 200;
 
 /// The drafts of one rule, with all past the first few of each policy merged into one.
 pub(crate) fn thinned(drafts: Vec<Draft>) -> Vec<Draft> {
@@ -72,7 +73,7 @@ fn merged(drafts: Vec<Draft>) -> Option<Draft> {
             draft
                 .clues
                 .into_iter()
-                .take(MOST_SUBJECTS.saturating_sub(all.clues.len()).min(2)),
+                .take(MOST_CLUES.saturating_sub(all.clues.len()).min(2)),
         );
         all.subjects.extend(draft.subjects);
         all.affects.extend(draft.affects);

@@ -309,6 +309,31 @@ impl Draft {
         self
     }
 
+    pub(crate) fn affects_if(
+        self,
+        condition: bool,
+        targets: impl IntoIterator<Item = Target>,
+    ) -> Self {
+        if condition {
+            self.affects(targets)
+        } else {
+            self
+        }
+    }
+
+    pub(crate) fn depends_on_if(
+        self,
+        condition: bool,
+        basis: Basis,
+        targets: impl IntoIterator<Item = Target>,
+    ) -> Self {
+        if condition {
+            self.depends_on(basis, targets)
+        } else {
+            self
+        }
+    }
+
     pub(crate) fn depends_on(
         self,
         basis: Basis,

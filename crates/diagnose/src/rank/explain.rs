@@ -34,14 +34,13 @@ pub(crate) fn named_by(signature: &Signature, clues: &[&Clue], mut values: Value
         .first()
         .and_then(|clue| clue.container.as_deref())
         .map(naming::program);
-    values.extend(
-        who.filter(|_| !values.contains_key("who"))
-            .map(|who| ("who".to_owned(), who)),
-    );
-    let peer = clues
-        .first()
-        .filter(|_| signature.has(Mark::CallsPeer))
-        .and_then(|clue| Peer::of(&clue.said.text));
+    if let Some(who) = who {
+        values.entry("who".to_owned()).or_insert(who);
+    }
+    let peer = match clues.first() {
+        Some(clue) if signature.has(Mark::CallsPeer) => Peer::of(&clue.said.text),
+        _ => None,
+    };
     let filled = |texts: &[String]| texts.iter().map(|text| fill(text, &values)).collect();
     let least = if entry.weak || clues.iter().all(|clue| clue.is_indirect) {
         Certainty::Likely
@@ -254,10 +253,10 @@ impl Group<'_> {
                     AlarmPolicy::Alarm | AlarmPolicy::Supporting
                 )
         };
-        drafts
-            .iter()
-            .position(is_same)
-            .filter(|_| self.signature.pack.is_none())
+        if self.signature.pack.is_some() {
+            return None;
+        }
+        drafts.iter().position(is_same)
     }
 
     fn draft(&self, case: &Case, drafts: &[Draft]) -> Draft {
@@ -268,9 +267,11 @@ impl Group<'_> {
         subjects.dedup();
         let breaks = &self.signature.entry.breaks;
         // A cause that breaks a whole part hits other workloads on each cluster. A local one is its workload's own.
-        let workloads = workloads_among(case, &subjects)
-            .into_iter()
-            .filter(|_| breaks.is_empty());
+        let workloads = if breaks.is_empty() {
+            workloads_among(case, &subjects)
+        } else {
+            BTreeSet::new()
+        };
         let mut cause = named_by(
             self.signature,
             &self.clues.iter().collect::<Vec<_>>(),
@@ -367,9 +368,9 @@ pub(crate) fn explain(case: &Case, drafts: &mut Vec<Draft>) {
                 signature.rank(),
             )
         });
-        likeliest
-            .into_iter()
-            .for_each(|(signature, clues)| guesses.add(signature, clues, None));
+        if let Some((signature, clues)) = likeliest {
+            guesses.add(signature, clues, None);
+        }
     }
     guesses.become_drafts(
         case,
@@ -403,9 +404,9 @@ fn refined_by_packs<'c>(case: &Case<'c>, drafts: &[Draft]) -> Groups<'c> {
             .explain_all(&draft.clues)
             .into_iter()
             .find(|(signature, _)| signature.pack.is_some());
-        of_pack
-            .iter()
-            .for_each(|(signature, clues)| groups.add(signature, clues, Some(index)));
+        if let Some((signature, clues)) = of_pack {
+            groups.add(signature, &clues, Some(index));
+        }
     }
     groups
 }

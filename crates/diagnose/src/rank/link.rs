@@ -32,11 +32,10 @@ pub(super) fn link(drafts: &mut [Draft]) {
                 .iter()
                 .map(|dependency| (dependency.basis.turn(), index)),
         );
-        for target in draft
-            .affects
-            .iter()
-            .filter(|_| draft.alarm_policy != AlarmPolicy::Note)
-        {
+        if draft.alarm_policy == AlarmPolicy::Note {
+            continue;
+        }
+        for target in &draft.affects {
             affecting.entry(target.clone()).or_default().push(index);
         }
     }

@@ -36,18 +36,19 @@ fn effect_on(subjects: &[ObjectRef]) -> String {
         .filter(|subject| subject.kind == first.kind)
         .count();
 
-    match () {
-        () if first.kind.is_of_a_host() => agree(
+    if first.kind.is_of_a_host() {
+        agree(
             alike,
             "This host is in trouble",
             "These hosts are in trouble",
         )
-        .to_owned(),
-        () if first.kind.is(Kind::Pod) => {
-            agree(alike, "This pod fails", "These pods fail").to_owned()
-        }
-        () if first.kind.is(Kind::Version) => "The cluster cannot reach its version".to_owned(),
-        () => format!("{} fails", naming::at_start(first)),
+        .to_owned()
+    } else if first.kind.is(Kind::Pod) {
+        agree(alike, "This pod fails", "These pods fail").to_owned()
+    } else if first.kind.is(Kind::Version) {
+        "The cluster cannot reach its version".to_owned()
+    } else {
+        format!("{} fails", naming::at_start(first))
     }
 }
 

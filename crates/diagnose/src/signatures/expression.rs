@@ -52,7 +52,7 @@ pub(crate) enum Unanswered {
     TooCostly {
         longest: usize,
     },
-    Mistake(String),
+    Error(String),
 }
 
 pub(super) fn children(node: &IdedExpr) -> Vec<&IdedExpr> {
@@ -96,7 +96,7 @@ pub(super) fn all(root: &IdedExpr) -> impl Iterator<Item = &IdedExpr> {
 }
 
 impl Expression {
-    /// The error has the line of the mistake within `source`, from 0.
+    /// The error has the line of the error within `source`, from 0.
     pub(super) fn parse(source: &str) -> Result<Self, (usize, String)> {
         if source.len() > LONGEST {
             return Err((0, format!("`when` is longer than {LONGEST} characters")));
@@ -118,7 +118,7 @@ impl Expression {
             })?;
         let patterns = checked_calls(&tree)
             .and_then(|patterns| unknown_name(&tree).map_or(Ok(patterns), Err))
-            .map_err(|mistake| (0, mistake))?;
+            .map_err(|error| (0, error))?;
         if cost::of(&tree, USUAL_LIST) > MOST_STEPS {
             return Err((
                 0,
@@ -163,21 +163,19 @@ impl Expression {
         };
         context
             .add_function("matches", matches)
-            .map_err(|error| Unanswered::Mistake(error.to_string()))?;
+            .map_err(|error| Unanswered::Error(error.to_string()))?;
         context.add_variable_from_value(VARIABLE, value_of(object));
         match context.resolve(&self.tree) {
             Ok(Value::Bool(holds)) => Ok(holds),
-            Ok(_) => Err(Unanswered::Mistake(
+            Ok(_) => Err(Unanswered::Error(
                 "it gives neither true nor false".to_owned(),
             )),
             Err(ExecutionError::NoSuchKey(_) | ExecutionError::IndexOutOfBounds(_)) => {
                 Err(Unanswered::Unknown)
             }
             // Other errors may quote the object's values.
-            Err(ExecutionError::NoSuchOverload(error)) => {
-                Err(Unanswered::Mistake(error.to_string()))
-            }
-            Err(_) => Err(Unanswered::Mistake(
+            Err(ExecutionError::NoSuchOverload(error)) => Err(Unanswered::Error(error.to_string())),
+            Err(_) => Err(Unanswered::Error(
                 "a value has the wrong type for what is done with it".to_owned(),
             )),
         }
@@ -254,12 +252,18 @@ fn checked_calls(tree: &IdedExpr) -> Result<BTreeMap<String, Regex>, String> {
     Ok(patterns)
 }
 
+/// The items of a list, or the values of a map.
+fn values_in(field: Field<'_>) -> Vec<Field<'_>> {
+    if field.is_list() {
+        field.items().collect()
+    } else {
+        field.entries().map(|(_, value)| value).collect()
+    }
+}
+
 fn longest_list(field: Field) -> usize {
-    let items = field.items().filter(|_| field.is_list());
-    let (length, below) = field
-        .entries()
-        .map(|(_, value)| value)
-        .chain(items)
+    let (length, below) = values_in(field)
+        .into_iter()
         .fold((0, 0), |(length, below), child| {
             (length + 1, longest_list(child).max(below))
         });
@@ -267,11 +271,8 @@ fn longest_list(field: Field) -> usize {
 }
 
 fn longest_text(field: Field) -> usize {
-    let items = field.items().filter(|_| field.is_list());
-    field
-        .entries()
-        .map(|(_, value)| value)
-        .chain(items)
+    values_in(field)
+        .into_iter()
         .map(longest_text)
         .max()
         .unwrap_or(field.text().len())
@@ -280,20 +281,22 @@ fn longest_text(field: Field) -> usize {
 /// A field that is null counts as absent, as it does in Kubernetes.
 fn value_of(field: Field) -> Value {
     let text = field.text();
-    match () {
-        () if field.is_list() => field.items().map(value_of).collect::<Vec<_>>().into(),
-        () if field.is_map() => field
-            .entries()
-            .filter(|(_, value)| value.exists())
+    if field.is_list() {
+        field.items().map(value_of).collect::<Vec<_>>().into()
+    } else if field.is_map() {
+        let present = field.entries().filter(|(_, value)| value.exists());
+        present
             .map(|(key, value)| (key, value_of(value)))
             .collect::<HashMap<_, _>>()
-            .into(),
-        () if !field.exists() => Value::Null,
-        () if !field.is_literal() => text.into(),
-        () => text
-            .parse()
+            .into()
+    } else if !field.exists() {
+        Value::Null
+    } else if !field.is_literal() {
+        text.into()
+    } else {
+        text.parse()
             .map(Value::Int)
             .or_else(|_| text.parse().map(Value::Float))
-            .unwrap_or(Value::Bool(text == "true")),
+            .unwrap_or(Value::Bool(text == "true"))
     }
 }

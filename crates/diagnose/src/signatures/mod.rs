@@ -119,13 +119,13 @@ impl Signatures {
         built_in
     }
 
-    /// Adds a user's pack, ahead of the built-in signatures. Returns its name, or its first mistake with the line.
+    /// Adds a user's pack, ahead of the built-in signatures. Returns its name, or its first error with the line.
     pub fn add_pack(&mut self, text: &str) -> Result<String, String> {
-        let at = |offset: usize, mistake: &str| {
+        let at = |offset: usize, error: &str| {
             format!(
                 "line {}: {}",
                 1 + text::excerpt::head(text, offset).matches('\n').count(),
-                mistake.trim()
+                error.trim()
             )
         };
         if text.len() as u64 > LARGEST_PACK {
@@ -151,13 +151,13 @@ impl Signatures {
                 &format!("the version must be from 1 to {}", format::VERSION),
             ));
         }
-        if let Some((entry, mistake)) = pack.signatures.iter().find_map(|entry| {
+        if let Some((entry, error)) = pack.signatures.iter().find_map(|entry| {
             Some((
                 entry,
-                mistake_in(entry.get_ref()).or_else(|| mistake_in_use(entry.get_ref()))?,
+                error_in(entry.get_ref()).or_else(|| error_in_use(entry.get_ref()))?,
             ))
         }) {
-            return Err(at(entry.span().start, &mistake));
+            return Err(at(entry.span().start, &error));
         }
         let is_unknown = |name: &&String| {
             *name != format::ALL
@@ -181,7 +181,7 @@ impl Signatures {
             .into_iter()
             .map(checked)
             .collect();
-        let objects = objects.map_err(|(offset, mistake)| at(offset, &mistake))?;
+        let objects = objects.map_err(|(offset, error)| at(offset, &error))?;
         self.objects.retain(|old| old.pack.as_ref() != Some(&name));
         self.objects.extend(objects);
         let added = pack
@@ -250,51 +250,49 @@ impl Signatures {
     }
 }
 
-fn mistake_in_naming(name: &str, title: &str, link: Option<&str>) -> Option<&'static str> {
+fn error_in_naming(name: &str, title: &str, link: Option<&str>) -> Option<&'static str> {
     let is_name = !name.is_empty()
         && name
             .bytes()
             .all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-');
-    match () {
-        () if !is_name => Some("`name` must be lower case letters, digits and hyphens"),
-        () if title.is_empty() => Some("`title` is missing"),
-        () => link
-            .filter(|link| !link.starts_with("https://"))
-            .map(|_| "`link` must start with https://"),
+    if !is_name {
+        Some("`name` must be lower case letters, digits and hyphens")
+    } else if title.is_empty() {
+        Some("`title` is missing")
+    } else {
+        link.filter(|link| !link.starts_with("https://"))
+            .map(|_| "`link` must start with https://")
     }
 }
 
-fn mistake_in(entry: &Definition) -> Option<String> {
+fn error_in(entry: &Definition) -> Option<String> {
     let bad_regex = entry
         .pattern
         .iter()
         .chain(&entry.captures)
-        .find_map(|pattern| Some((pattern, pattern::mistake_in(pattern)?)));
-    if let Some(mistake) = mistake_in_naming(&entry.name, &entry.title, entry.link.as_deref()) {
-        return Some(mistake.to_owned());
+        .find_map(|pattern| Some((pattern, pattern::error_in(pattern)?)));
+    if let Some(error) = error_in_naming(&entry.name, &entry.title, entry.link.as_deref()) {
+        return Some(error.to_owned());
     }
-    let mistake = match () {
-        () if entry.contains.is_empty()
-            || entry.contains.iter().any(|fragment| fragment.len() < 3) =>
-        {
+    let error =
+        if entry.contains.is_empty() || entry.contains.iter().any(|fragment| fragment.len() < 3) {
             "`contains` needs fragments of three characters or more".to_owned()
-        }
-        () if entry
+        } else if entry
             .since
             .iter()
             .chain(&entry.until)
-            .any(|release| Release::parse(release).is_none()) =>
+            .any(|release| Release::parse(release).is_none())
         {
             "`since` and `until` must be releases such as \"4.12\"".to_owned()
-        }
-        () => bad_regex
-            .map(|(pattern, mistake)| format!("`{pattern}` is no regular expression: {mistake}"))?,
-    };
-    Some(mistake)
+        } else {
+            bad_regex
+                .map(|(pattern, error)| format!("`{pattern}` is no regular expression: {error}"))?
+        };
+    Some(error)
 }
 
 /// A placeholder that nothing fills, or an example that does not hold.
-fn mistake_in_use(entry: &Definition) -> Option<String> {
+fn error_in_use(entry: &Definition) -> Option<String> {
     const GIVEN: &[&str] = &[
         "VM",
         "who",
@@ -374,14 +372,16 @@ impl Signature {
 
     /// Of two that know one text, the lesser says more.
     pub fn rank(&self) -> Rank {
-        match () {
-            () if self.has(Mark::General) && self.entry.certainty <= Certainty::Likely => {
-                Rank::GeneralReason
-            }
-            () if self.has(Mark::General) => Rank::GeneralEffect,
-            () if self.has(Mark::CatchAll) => Rank::CatchAll,
-            () if self.entry.weak => Rank::Weak,
-            () => Rank::Strong,
+        if self.has(Mark::General) && self.entry.certainty <= Certainty::Likely {
+            Rank::GeneralReason
+        } else if self.has(Mark::General) {
+            Rank::GeneralEffect
+        } else if self.has(Mark::CatchAll) {
+            Rank::CatchAll
+        } else if self.entry.weak {
+            Rank::Weak
+        } else {
+            Rank::Strong
         }
     }
 

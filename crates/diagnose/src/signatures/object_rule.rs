@@ -14,10 +14,9 @@ use model::{
 use toml::Spanned;
 
 use super::{
-    Values,
+    Values, error_in_naming,
     expression::{Expression, Unanswered},
     format::ObjectDefinition,
-    mistake_in_naming,
 };
 
 /// Steps that one rule may take on all objects together.
@@ -36,7 +35,7 @@ pub struct ObjectRule {
 }
 
 /// An offset in the pack's text, and what is wrong there.
-type Mistake = (usize, String);
+type PackError = (usize, String);
 
 /// The objects for which a rule holds, and a sentence on those that it could not judge.
 pub struct Judged<'s> {
@@ -48,10 +47,10 @@ impl ObjectRule {
     pub(super) fn new(
         definition: Spanned<ObjectDefinition>,
         pack: Option<String>,
-    ) -> Result<Self, Mistake> {
+    ) -> Result<Self, PackError> {
         let (start, definition) = (definition.span().start, definition.into_inner());
         let kind = KindRef::parse(&definition.kind);
-        let mistake = match mistake_in_naming(
+        let error = match error_in_naming(
             &definition.name,
             &definition.title,
             definition.link.as_deref(),
@@ -63,14 +62,14 @@ impl ObjectRule {
                     "`kind` must be a kind with its API group, such as Route.route.openshift.io, or LimitRange.core",
                 )
             }
-            mistake => mistake,
+            error => error,
         };
-        mistake.map_or(Ok(()), |mistake| Err((start, mistake.to_owned())))?;
+        error.map_or(Ok(()), |error| Err((start, error.to_owned())))?;
         let (source, at) = (definition.when.get_ref(), definition.when.span());
-        let when = Expression::parse(source).map_err(|(line, mistake)| {
+        let when = Expression::parse(source).map_err(|(line, error)| {
             // The text ends where its value does, whatever quotes it began with.
             let below: usize = source.split_inclusive('\n').skip(line).map(str::len).sum();
-            (at.end.saturating_sub(below + 1).max(at.start), mistake)
+            (at.end.saturating_sub(below + 1).max(at.start), error)
         })?;
         let fields: Vec<&str> = placeholders(&definition)
             .filter(|name| !GIVEN.contains(name))
@@ -105,7 +104,7 @@ impl ObjectRule {
         })
     }
 
-    pub(super) fn with_examples_checked(self) -> Result<Self, Mistake> {
+    pub(super) fn with_examples_checked(self) -> Result<Self, PackError> {
         let Self {
             definition, when, ..
         } = &self;
@@ -116,7 +115,7 @@ impl ObjectRule {
             .chain(definition.counter_examples.iter().map(|text| (text, false)));
         for (example, must_hold) in examples {
             let (text, path) = (example.get_ref(), Arc::from("example"));
-            let mistake = match yaml::parse(text) {
+            let error = match yaml::parse(text) {
                 (_, Some(flaw)) => Some(format!("this example is no YAML: {}", flaw.reason)),
                 (value, None) => {
                     let source = Source::new(&path, text, 1);
@@ -132,13 +131,13 @@ impl ObjectRule {
                         Err(Unanswered::TooCostly { .. }) => {
                             Some("`when` costs too much on this example".to_owned())
                         }
-                        Err(Unanswered::Mistake(mistake)) => {
-                            Some(format!("`when` fails on this example: {mistake}"))
+                        Err(Unanswered::Error(error)) => {
+                            Some(format!("`when` fails on this example: {error}"))
                         }
                     }
                 }
             };
-            mistake.map_or(Ok(()), |mistake| Err((example.span().start, mistake)))?;
+            error.map_or(Ok(()), |error| Err((example.span().start, error)))?;
         }
         Ok(self)
     }
@@ -171,7 +170,7 @@ impl ObjectRule {
                         grouped(longest as u64)
                     )
                 }
-                Err(Unanswered::Mistake(mistake)) => mistake,
+                Err(Unanswered::Error(error)) => error,
             };
             unjudged += 1;
             why.get_or_insert_with(|| {

@@ -15,7 +15,7 @@ pub(super) fn compile(pattern: &str) -> Result<Regex, regex::Error> {
 }
 
 /// Why [`compile`] would fail.
-pub(super) fn mistake_in(pattern: &str) -> Option<String> {
+pub(super) fn error_in(pattern: &str) -> Option<String> {
     if regex_syntax::parse(pattern).is_ok_and(|parsed| weight(&parsed) <= SURELY_SMALL) {
         return None;
     }
@@ -80,7 +80,7 @@ mod tests {
 
     #[test]
     fn every_kind_of_mistake_is_found_without_a_hit() {
-        assert_eq!(mistake_in(r"(?<a>\w+) on (?<b>[\w.-]+)"), None);
+        assert_eq!(error_in(r"(?<a>\w+) on (?<b>[\w.-]+)"), None);
         for wrong in [
             "(",
             r"\p{Nothing}",
@@ -88,7 +88,7 @@ mod tests {
             r"(?-u)\xff",
             r"\w{2000}",
         ] {
-            assert!(mistake_in(wrong).is_some(), "{wrong}");
+            assert!(error_in(wrong).is_some(), "{wrong}");
         }
     }
 }

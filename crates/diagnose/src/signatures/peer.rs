@@ -80,15 +80,18 @@ impl Peer {
         let is_proxy = error.contains("proxyconnect");
         // A proxy's own address follows that of the server behind it.
         let (host, port, url) = address(error.split("proxyconnect").last().unwrap_or_default());
-        let role = match () {
-            () if is_proxy => Role::Proxy,
-            () if webhook.is_some() => Role::Webhook,
-            () if provider.is_some() => Role::IdentityProvider,
-            () => Role::at(host.as_deref()?, port, url),
+        let role = if is_proxy {
+            Role::Proxy
+        } else if webhook.is_some() {
+            Role::Webhook
+        } else if provider.is_some() {
+            Role::IdentityProvider
+        } else {
+            Role::at(host.as_deref()?, port, url)
         };
         Some(Self {
             role,
-            name: webhook.or(provider).filter(|_| !is_proxy),
+            name: if is_proxy { None } else { webhook.or(provider) },
             host,
             port,
         })

@@ -16,9 +16,11 @@ pub fn fill(template: &str, values: &Values) -> String {
     while let Some(at) = rest.find(['{', '}']) {
         filled.push_str(&rest[..at]);
         let (brace, after) = rest[at..].split_at(1);
-        let placeholder = after
-            .split_once('}')
-            .filter(|_| brace == "{" && !after.starts_with('{'));
+        let placeholder = if brace == "{" && !after.starts_with('{') {
+            after.split_once('}')
+        } else {
+            None
+        };
         let Some((placeholder, after)) = placeholder else {
             filled.push_str(brace);
             rest = after.strip_prefix(brace).unwrap_or(after);

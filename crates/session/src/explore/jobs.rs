@@ -266,7 +266,7 @@ mod tests {
     fn shared_work_gives_the_same_answers() {
         let mut lab = synthetic::example("demo", Time(1_741_600_800));
         let maker = lab.clone();
-        let pem = include_str!("../../../../tests/frozen/expires-2035.crt");
+        let pem = synthetic::CERTIFICATE_UNTIL_2035;
         for namespace in (0..5).map(|number| format!("team-{number}")) {
             let names = || (0..70).map(|number| format!("app{number}"));
             lab.list(

@@ -274,10 +274,12 @@ fn of_request(request: &Request) -> Change<'_> {
 }
 
 fn of_edit(edit: &Edit) -> Change<'_> {
-    let action = match () {
-        () if edit.is_creation => Action::Created,
-        () if edit.fields == ["spec.replicas"] => Action::Scaled,
-        () => Action::Changed,
+    let action = if edit.is_creation {
+        Action::Created
+    } else if edit.fields == ["spec.replicas"] {
+        Action::Scaled
+    } else {
+        Action::Changed
     };
     Change {
         tool: Some(&edit.manager),

@@ -257,13 +257,14 @@ impl Member<'_> {
 
     /// Why it is not healthy. An alarm fails every member's check, and says nothing of one.
     pub fn failure(&self) -> Option<SourcedText> {
-        let astray = self
-            .status
-            .filter(|_| self.is_astray)
-            .map(|status| SourcedText {
+        if self.is_astray
+            && let Some(status) = self.status
+        {
+            return Some(SourcedText {
                 text: "it is in a cluster of its own".to_owned(),
                 place: status.at("header.cluster_id").place(),
             });
+        }
         let leaderless = || {
             self.status?
                 .get("errors")
@@ -281,7 +282,7 @@ impl Member<'_> {
                 .said()
                 .filter(|error| !error.text.contains("Alarm(s)"))
         };
-        astray.or_else(leaderless).or_else(unhealthy)
+        leaderless().or_else(unhealthy)
     }
 }
 

@@ -34,10 +34,12 @@ impl<'s> NodeNames<'s> {
     pub fn find(&self, host: &str) -> Option<&'s str> {
         let host = host_in(host);
         let is_address = host.parse::<std::net::IpAddr>().is_ok();
-        self.0
-            .get(host)
-            .or_else(|| self.0.get(short(host)).filter(|_| !is_address))
-            .copied()
+        let alias = if is_address || self.0.contains_key(host) {
+            host
+        } else {
+            short(host)
+        };
+        self.0.get(alias).copied()
     }
 
     /// The same, or else the host as it was given.
@@ -49,9 +51,10 @@ impl<'s> NodeNames<'s> {
 /// Without its domain.
 pub fn short(name: &str) -> &str {
     let is_address = name.starts_with(|c: char| c.is_ascii_digit());
-    name.split_once('.')
-        .filter(|_| !is_address)
-        .map_or(name, |(short, _)| short)
+    if is_address {
+        return name;
+    }
+    name.split_once('.').map_or(name, |(short, _)| short)
 }
 
 /// Without a scheme, a port or a path.

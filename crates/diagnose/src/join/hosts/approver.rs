@@ -319,8 +319,8 @@ impl<'c> Approver<'c> {
             ),
             check(
                 Test::NameIsFree,
-                name.filter(|_| self.cluster.nodes.is_collected())
-                    .map(|name| self.cluster.nodes.get(name).is_none()),
+                (name.is_some() && self.cluster.nodes.is_collected())
+                    .then(|| self.cluster.nodes.get(asked).is_none()),
                 asked,
                 "",
             ),

@@ -59,11 +59,10 @@ impl Names {
 
 fn short(name: &str) -> String {
     let is_address = name.parse::<std::net::IpAddr>().is_ok();
-    name.split('.')
-        .next()
-        .filter(|_| !is_address)
-        .unwrap_or(name)
-        .to_ascii_lowercase()
+    if is_address {
+        return name.to_ascii_lowercase();
+    }
+    name.split('.').next().unwrap_or(name).to_ascii_lowercase()
 }
 
 fn add_nodes<'c>(cluster: &'c Cluster, hosts: &mut Vec<Host<'c>>) {

@@ -34,7 +34,7 @@ impl Selector {
     }
 
     /// What to tell the user about a term that is none.
-    pub fn mistake(term: &str) -> String {
+    pub fn syntax_error(term: &str) -> String {
         let forms = "a=b, a!=b, a, !a, a in (b,c) or a notin (b,c)";
         format!(
             "“{}” is no label selector. Write {forms}, joined by commas.",

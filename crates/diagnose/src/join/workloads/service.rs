@@ -77,8 +77,11 @@ pub(super) fn all(store: &Store) -> impl Iterator<Item = Service<'_>> {
             id: stored.id(),
             spec,
             is_owned: fields.at("metadata.ownerReferences").exists(),
-            selector: Selector::stated(spec.get("selector"))
-                .filter(|_| spec.get("type").text() != "ExternalName"),
+            selector: if spec.get("type").text() == "ExternalName" {
+                None
+            } else {
+                Selector::stated(spec.get("selector"))
+            },
             ready_endpoints: ready.get(&(stored.namespace(), stored.name())).copied(),
         }
     })

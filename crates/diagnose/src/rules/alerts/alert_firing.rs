@@ -104,11 +104,10 @@ fn finding_about(
     let by_name = drafts
         .iter()
         .position(|draft| draft.also_called.contains(&alert.name) && is_on_its_node(draft));
-    by_name.or_else(|| {
-        by_subject
-            .get(alert.subjects.first().filter(|_| !is_of_a_cause(alert))?)
-            .copied()
-    })
+    if by_name.is_some() || is_of_a_cause(alert) {
+        return by_name;
+    }
+    by_subject.get(alert.subjects.first()?).copied()
 }
 
 fn join(alert: &Alert, draft: &mut Draft) {

@@ -152,6 +152,11 @@ fn draft(case: &Case, kind: &str, held: &Lately, is_measured: bool) -> Option<Dr
             .map(|(_, webhook)| webhook.at("clientConfig.service"))
             .filter(|service| service.exists())
     };
+    let only_service = if names.len() == 1 {
+        services().next()
+    } else {
+        None
+    };
     let summary = format!(
         "{} to {} each waited over a second for it in the last minutes of the audit log.",
         count(held.requests as usize, "request"),
@@ -159,7 +164,7 @@ fn draft(case: &Case, kind: &str, held: &Lately, is_measured: bool) -> Option<Dr
     );
     let draft = Draft::new(&RULE, format!("{who} is slow: it holds requests up for {}", millis(worst)), summary)
         .and((names.len() > 1).then(|| format!("It is one of {}.", list(&names, 4))))
-        .and(services().next().filter(|_| names.len() == 1).map(|service| {
+        .and(only_service.map(|service| {
             format!("Service {}/{} serves it.", service.get("namespace").text(), service.get("name").text())
         }))
         .and((!is_measured).then(|| "Writes that it does not see are fast.".to_owned()))

@@ -28,8 +28,10 @@ pub(crate) const RULE: Rule = Rule {
 const KIND: &str = "APIService.apiregistration.k8s.io";
 
 fn check(case: &Case) -> Vec<Draft> {
+    if !case.cluster.is_gathered() {
+        return Vec::new();
+    }
     case.fields_of(KIND)
-        .filter(|_| case.cluster.is_gathered())
         .filter_map(|(stored, fields)| draft(case, &stored.id(), fields))
         .collect()
 }

@@ -114,9 +114,9 @@ fn cause<'c>(case: &Case<'c>, pod: &'c Pod, container: &'c Container) -> Cause<'
         .iter()
         .find_map(|log| log.crash.as_ref())
         .map(|crash| &crash.message);
-    match pods::event(case, pod, is_probe).filter(|_| is_killed && crash.is_none()) {
-        Some(probe) => Cause::Probe(probe),
-        None => {
+    match pods::event(case, pod, is_probe) {
+        Some(probe) if is_killed && crash.is_none() => Cause::Probe(probe),
+        _ => {
             let error = crash
                 .or_else(|| logs.iter().find_map(|log| last_error(log)))
                 .or(exit.and_then(|exit| exit.message.as_ref()));

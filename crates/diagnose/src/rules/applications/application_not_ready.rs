@@ -29,9 +29,11 @@ fn check(case: &Case) -> Vec<Draft> {
             pod.phase.text == "Running" && pod.containers.iter().all(|one| one.waiting.is_none());
         let has_unready = pod.containers.iter().any(|one| !one.ready)
             && !pod.containers.iter().any(|one| keeps_ending(case, one));
-        let ready = pod.conditions.when("Ready", Status::False).filter(|_| {
-            is_running && has_unready && pod.owner.as_ref().is_none_or(|(kind, _)| kind != "Job")
-        })?;
+        let is_of_a_job = pod.owner.as_ref().is_some_and(|(kind, _)| kind == "Job");
+        if !is_running || !has_unready || is_of_a_job {
+            return None;
+        }
+        let ready = pod.conditions.when("Ready", Status::False)?;
         let has_lasted = case
             .cluster
             .age(ready.since)

@@ -77,9 +77,8 @@ fn check(case: &Case) -> Vec<Draft> {
 
 /// A Deployment says it in a condition. The other kinds have only events.
 fn refusal<'a, 'c>(case: &Case<'c>, workload: &'a Workload<'c>) -> Option<Refused<'a, 'c>> {
-    if let Some(condition) = workload
-        .when("ReplicaFailure", "True")
-        .filter(|_| workload.wanted > 0)
+    if workload.wanted > 0
+        && let Some(condition) = workload.when("ReplicaFailure", "True")
     {
         return Some((
             workload,
@@ -133,11 +132,7 @@ fn draft(case: &Case, group: &[Refused]) -> Draft {
             "Read the whole refusal: `{}`",
             naming::command("describe", &first.id)
         ))
-        .affects(
-            ids.into_iter()
-                .filter(|_| !is_by_webhook)
-                .map(Target::Object),
-        )
+        .affects_if(!is_by_webhook, ids.into_iter().map(Target::Object))
         .aged(case.age_of(*since), GRACE)
 }
 

@@ -17,9 +17,10 @@ pub(crate) const RULE: Rule = Rule {
 };
 
 fn check(case: &Case) -> Vec<Draft> {
-    let entrances = namespaces(case)
-        .filter(|_| case.store.has("Service"))
-        .flat_map(|namespace| &namespace.entrances);
+    if !case.store.has("Service") {
+        return Vec::new();
+    }
+    let entrances = namespaces(case).flat_map(|namespace| &namespace.entrances);
     entrances
         .filter_map(|entrance| {
             entrance

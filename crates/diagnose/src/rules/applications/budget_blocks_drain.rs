@@ -43,8 +43,10 @@ fn check(case: &Case) -> Vec<Draft> {
             .extend(workload.map(|workload| (pod, workload)));
     }
     let blocked = |(budget, fields): (Stored, Field)| {
-        let selector = Selector::stated(fields.at("spec.selector"))
-            .filter(|_| spares_none(fields.get("status")))?;
+        if !spares_none(fields.get("status")) {
+            return None;
+        }
+        let selector = Selector::stated(fields.at("spec.selector"))?;
         let (pod, _) = waiting
             .get(budget.namespace())?
             .iter()

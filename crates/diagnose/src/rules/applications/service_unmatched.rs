@@ -44,10 +44,10 @@ fn check(case: &Case) -> Vec<Draft> {
             )
         })
     };
-    namespaces(case)
-        .filter(|_| case.cluster.pods.is_collected())
-        .flat_map(of_namespace)
-        .collect()
+    if !case.cluster.pods.is_collected() {
+        return Vec::new();
+    }
+    namespaces(case).flat_map(of_namespace).collect()
 }
 
 fn without_pods(namespace: &Namespace, service: &Service) -> Option<Draft> {

@@ -56,9 +56,7 @@ fn check(case: &Case) -> Vec<Draft> {
 pub(crate) fn add(case: &Case, drafts: &mut Vec<Draft>) {
     let certificates = &case.readings.certificates;
     let mut named: BTreeMap<&ObjectRef, usize> = BTreeMap::new();
-    for index in
-        (0..drafts.len()).filter(|_| !certificates.uses.is_empty() || !certificates.all.is_empty())
-    {
+    for index in 0..drafts.len() {
         let Some(culprit) = drafts[index]
             .links
             .is_empty()
@@ -121,7 +119,7 @@ mod tests {
     use import::objects::x509;
     use model::text::time::{DAY, Time};
 
-    const PEM: &str = include_str!("../../../../../tests/frozen/expires-2035.crt");
+    const PEM: &str = synthetic::CERTIFICATE_UNTIL_2035;
     const URL: &str = "Get \"https://console.apps.XXXXXXXX.com/healthz\"";
 
     /// A cluster whose router has that certificate, this long after its expiry.

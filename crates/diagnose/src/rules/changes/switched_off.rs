@@ -111,7 +111,10 @@ fn without_version_operator(case: &Case, draft: Draft) -> Draft {
 }
 
 fn of_config(case: &Case, config: Stored, state: Field) -> Option<Draft> {
-    let id = Some(config.id()).filter(|_| state.text() == "Unmanaged")?;
+    if state.text() != "Unmanaged" {
+        return None;
+    }
+    let id = config.id();
     let stem = if id.kind.group.starts_with("imageregistry") {
         "imageregistry"
     } else {

@@ -171,10 +171,10 @@ fn of_missing(case: &Case) -> Option<Draft> {
     let (with, without): (Vec<&Node>, Vec<&Node>) =
         masters.into_iter().partition(|node| has_member(node));
     // With no match at all, etcd runs elsewhere or under other names.
-    let (first, _) = without
-        .first()
-        .zip(with.first())
-        .filter(|_| listed.len() < with.len() + without.len())?;
+    if with.is_empty() || listed.len() >= with.len() + without.len() {
+        return None;
+    }
+    let first = without.first()?;
     let names: Vec<&str> = without.iter().map(|node| &*node.meta.name).collect();
     let summary = format!(
         "etcd lists {} for {}, so it survives fewer failures than it should.",

@@ -46,10 +46,12 @@ fn check(case: &Case) -> Vec<Draft> {
             .any(etcd_slow_disk::is_slow)
         || case.firing(etcd_slow_disk::ALERTS).next().is_some();
     let (mut spells, mut counts) = (Vec::new(), Vec::new());
-    for (sign, lines, minutes, what) in SIGNS
-        .into_iter()
-        .filter(|_| !has_other_reason && etcd.members.len() > 1)
-    {
+    let signs = if has_other_reason || etcd.members.len() < 2 {
+        &[][..]
+    } else {
+        &SIGNS
+    };
+    for &(sign, lines, minutes, what) in signs {
         let lasting: Vec<Spell> = Spell::all(case, sign)
             .into_iter()
             .filter(|spell| spell.is_lasting(lines, minutes))

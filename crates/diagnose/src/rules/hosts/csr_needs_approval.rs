@@ -32,25 +32,26 @@ fn draft(case: &Case, hosts: Hosts) -> Draft {
         .iter()
         .filter(|host| host.may_be_renewing(cluster, &case.approver))
         .count();
-    let title = match () {
-        () if renewing == hosts.len() => format!(
+    let title = if renewing == hosts.len() {
+        format!(
             "Nobody has approved the serving CSRs of {} without a Machine, which may be renewals",
             some(hosts, "Node")
-        ),
-        () if is_upi => format!(
+        )
+    } else if is_upi {
+        format!(
             "Nobody has approved the {kind} of {}: on a user-provisioned (UPI) cluster, that is done by hand",
             some(hosts, "host")
-        ),
-        () if is_proven => {
-            format!(
-                "Nobody has approved the {kind} of {} without a Machine: that is done by hand",
-                some(hosts, "host")
-            )
-        }
-        () => format!(
+        )
+    } else if is_proven {
+        format!(
+            "Nobody has approved the {kind} of {} without a Machine: that is done by hand",
+            some(hosts, "host")
+        )
+    } else {
+        format!(
             "The {kind} of {} are not approved: without a Machine, as on UPI, that is done by hand",
             some(hosts, "host")
-        ),
+        )
     };
     let pending = hosts
         .iter()
@@ -84,6 +85,11 @@ fn draft(case: &Case, hosts: Hosts) -> Draft {
         "If they should have Machines, those lack the address that the approver looks for."
             .to_owned()
     });
+    let marker = if is_upi {
+        cluster.install_marker()
+    } else {
+        None
+    };
     let release = case
         .release
         .map(|release| format!(" ({release})"))
@@ -94,12 +100,7 @@ fn draft(case: &Case, hosts: Hosts) -> Draft {
         } else {
             Certainty::Likely
         })
-        .places(
-            cluster
-                .install_marker()
-                .filter(|_| is_upi)
-                .map(|(_, marker)| &marker.meta.place),
-        )
+        .places(marker.map(|(_, marker)| &marker.meta.place))
         .caution(APPROVE_ONLY_KNOWN)
         .step((!is_proven).then(|| {
             "See whether the hosts have Machines: `oc -n \

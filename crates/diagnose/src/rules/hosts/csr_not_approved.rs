@@ -163,7 +163,11 @@ fn draft(case: &Case, hosts: Hosts) -> Draft {
             "See whether the approver runs, and what it says: `oc -n \
             openshift-cluster-machine-approver get pods` `{APPROVER_LOG} --since=1h`"
         ))
-        .step(approve("To let the hosts in meanwhile", hosts).filter(|_| is_from_kubelets))
+        .step(if is_from_kubelets {
+            approve("To let the hosts in meanwhile", hosts)
+        } else {
+            None
+        })
         .depends_on(
             Basis::Shared,
             is_from_kubelets.then_some(Target::Part(Part::Approver)),

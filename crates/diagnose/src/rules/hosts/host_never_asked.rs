@@ -34,26 +34,29 @@ fn draft(case: &Case, hosts: Hosts) -> Draft {
         .all(|machine| machine.meta.is_full() && machine.internal_ips().next().is_none());
     let has_ignition = hosts.iter().all(|host| host.ignition.is_some());
     let (machines_phrase, are) = (some(hosts, "Machine"), verb(hosts, "is", "are"));
-    let (title, progress) = match () {
-        () if !knows_csrs => (
+    let (title, progress) = if !knows_csrs {
+        (
             format!(
                 "{machines_phrase} {are} Provisioned and {} no Node",
                 verb(hosts, "has", "have")
             ),
             "The CSRs are not in the input.",
-        ),
-        () if has_ignition => (
+        )
+    } else if has_ignition {
+        (
             format!("{machines_phrase} fetched Ignition but never asked to join: no CSR"),
             "The host booted and got its config, but its kubelet never started or cannot reach the API.",
-        ),
-        () if lacks_address => (
+        )
+    } else if lacks_address {
+        (
             format!("{machines_phrase} never booted into the cluster: no IP address and no CSR"),
             "The {VM} exists, reports no IP address, and has filed no CSR.",
-        ),
-        () => (
+        )
+    } else {
+        (
             format!("{machines_phrase} never asked to join: the {VM} exists, but there is no CSR"),
             "It may not have booted, or not have got its Ignition config.",
-        ),
+        )
     };
     let summary = format!(
         "{} {} had no Node{}. {progress} The input cannot tell why: look at the {VM}'s console.",
@@ -64,10 +67,13 @@ fn draft(case: &Case, hosts: Hosts) -> Draft {
     let born = cluster
         .version()
         .and_then(|version| Release::parse(&version.history.last()?.version));
-    let is_far_behind = born.zip(case.release).is_some_and(|(born, now)| {
-        now.1 >= born.1 + 4 || (born < Release(4, 6) && now >= Release(4, 6))
+    let far_behind = born.filter(|&born| {
+        case.release.is_some_and(|now| {
+            now.1 >= born.1 + 4 || (born < Release(4, 6) && now >= Release(4, 6))
+        })
     });
-    let stale_image = born.filter(|_| is_far_behind).map(|born| {
+    let is_far_behind = far_behind.is_some();
+    let stale_image = far_behind.map(|born| {
         format!(
             "One suspect is a stale boot image: the cluster was installed \
         as {born}, and new hosts still boot that image."

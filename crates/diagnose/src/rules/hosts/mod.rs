@@ -195,11 +195,12 @@ fn about(draft: Draft, hosts: Hosts) -> Draft {
         .about_named(Kind::Csr, csrs)
         .affects(machines(hosts).map(|machine| Target::machine(&machine.meta.name)))
         .affects(missing.filter_map(|host| Some(Target::node(&host.node?.meta.name))))
-        .affects(parts.filter(|_| {
+        .affects_if(
             hosts
                 .iter()
-                .any(|host| host.blocker != Some(Blocker::Leftover))
-        }))
+                .any(|host| host.blocker != Some(Blocker::Leftover)),
+            parts,
+        )
 }
 
 fn machines<'a>(hosts: Hosts<'a>) -> impl Iterator<Item = &'a Machine> + Clone {

@@ -74,11 +74,11 @@ fn draft(troubled: &Troubled) -> Draft {
         .warning_if(true)
         .keyed(is_cpu.then_some("cpu"))
         .effect("Tasks hang")
-        .affects(
+        .affects_if(
+            !is_cpu && troubled.is_going_on,
             troubled
                 .nodes()
                 .into_iter()
-                .filter(|_| !is_cpu && troubled.is_going_on)
                 .map(|node| Target::Disk(node.to_owned())),
         )
         .step(step)

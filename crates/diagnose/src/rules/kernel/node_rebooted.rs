@@ -43,8 +43,9 @@ fn check(case: &Case) -> Vec<Draft> {
         let age = case.age_of(boot.time).filter(|&age| {
             age < 7 * DAY && joined.is_some_and(|joined| boot.time.since(joined) > SETTLED_AFTER)
         });
-        age.into_iter()
-            .for_each(|age| by_node.entry(&boot.node).or_default().push((boot, age)));
+        if let Some(age) = age {
+            by_node.entry(&boot.node).or_default().push((boot, age));
+        }
     }
     let is_going_on = |boots: &[(&HostBoot, Seconds)]| {
         boots.iter().any(|(_, age)| *age < HOUR)
@@ -91,7 +92,7 @@ fn draft(boots: &[(&HostBoot, Seconds)], is_going_on: bool) -> Option<Draft> {
             "Look for a reset, a fence or a power loss at that time in the log of its hypervisor, cloud or BMC."
                 .to_owned(),
         )
-        .affects(nodes.iter().filter(|_| is_going_on).map(|node| Target::node(node)))
+        .affects_if(is_going_on, nodes.iter().map(|node| Target::node(node)))
         .alarm_if(is_going_on)
         .aged(Some(*age), 0);
     Some(draft)

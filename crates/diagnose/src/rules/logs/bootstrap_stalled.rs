@@ -15,7 +15,10 @@ pub(crate) const RULE: Rule = Rule {
 };
 
 fn check(case: &Case) -> Vec<Draft> {
-    let Some((stage, milestone)) = install_stage(case).filter(|_| !shows_health(case)) else {
+    if shows_health(case) {
+        return Vec::new();
+    }
+    let Some((stage, milestone)) = install_stage(case) else {
         return Vec::new();
     };
     let lines = || lone_logs(case).flat_map(|log| &log.lines);
@@ -26,9 +29,10 @@ fn check(case: &Case) -> Vec<Draft> {
     let is_bundle = case.cluster.layouts.contains(&Layout::InstallerBundle);
     let is_waiting_journal =
         stage >= Stage::Masters && lines().any(|line| line.said.text.contains("DoesNotExist"));
-    let Some(wait) =
-        stages::wait_in(stage).filter(|_| is_bundle || timeout.is_some() || is_waiting_journal)
-    else {
+    if !is_bundle && timeout.is_none() && !is_waiting_journal {
+        return Vec::new();
+    }
+    let Some(wait) = stages::wait_in(stage) else {
         return Vec::new();
     };
     let draft = Draft::new(

@@ -177,11 +177,10 @@ pub(crate) fn lone_clues(case: &Case, drafts: &[Draft]) -> Vec<Clue> {
         };
         text::holds(&clue.said.text, "machine") && text::names(&clue.said.text).any(is_linked)
     };
-    let events = cluster
-        .events
+    let are_picked = !cluster.is_gathered() && cluster.events.len() < 500;
+    let events = if are_picked { &cluster.events[..] } else { &[] }
         .iter()
-        .rev()
-        .filter(|_| !cluster.is_gathered() && cluster.events.len() < 500);
+        .rev();
     let all = lone_logs(case)
         .flat_map(|log| clues_in(case, log))
         .chain(events.map(|event| Clue::event(event, None)));
@@ -207,11 +206,7 @@ fn clues_in(case: &Case, log: &Log) -> Vec<Clue> {
             .zip(log.last_time.and_then(|time| time.resolve(now)));
         log.source.pasted || times.is_none_or(|(time, end)| end.since(time) < 10 * MINUTE)
     };
-    let source = log
-        .source
-        .is_installer()
-        .then_some(Source::Installer)
-        .filter(|_| !log.source.pasted);
+    let source = (log.source.is_installer() && !log.source.pasted).then_some(Source::Installer);
     let clue = |line: &LogLine| {
         let clue = Clue::line(log, line, source);
         // Whoever pastes one error has seen it more than once.
@@ -275,13 +270,14 @@ fn as_one_message(clues: &[Clue]) -> Option<Clue> {
 }
 
 fn weight(log: &Log, length: u32, line: &LogLine) -> Weight {
-    match () {
-        () if line.level == Level::Info && !log.source.is_installer() => Weight::Faint,
-        () if line.level == Level::Fatal => Weight::Full,
-        () if is_everyday(&line.said.text) || !stands_out(log, length, line.count) => {
-            Weight::Slight
-        }
-        () => Weight::Full,
+    if line.level == Level::Info && !log.source.is_installer() {
+        Weight::Faint
+    } else if line.level == Level::Fatal {
+        Weight::Full
+    } else if is_everyday(&line.said.text) || !stands_out(log, length, line.count) {
+        Weight::Slight
+    } else {
+        Weight::Full
     }
 }
 

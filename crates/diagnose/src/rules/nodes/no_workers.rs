@@ -83,11 +83,14 @@ fn from_nodes(case: &Case, nodes: &[&Node]) -> Option<Draft> {
     };
     let summary =
         format!("{state} So the routers cannot run, nor anything that is reached through them.");
-    let age = nodes
-        .iter()
-        .filter_map(|node| case.cluster.age(node.meta.created))
-        .max()
-        .filter(|_| workers == 0);
+    let age = if workers == 0 {
+        nodes
+            .iter()
+            .filter_map(|node| case.cluster.age(node.meta.created))
+            .max()
+    } else {
+        None
+    };
     let draft = Draft::new(&RULE, title, summary)
         .places(nodes.iter().map(|node| &node.meta.place))
         .aged(age, 40 * MINUTE);

@@ -54,7 +54,9 @@ fn check(case: &Case) -> Vec<Draft> {
                 text: String::new(),
                 ..state
             }));
-        if let Some(reason) = reason.filter(|_| node.config.is_degraded() || is_slow) {
+        if (node.config.is_degraded() || is_slow)
+            && let Some(reason) = reason
+        {
             let age = by_name
                 .get(&*node.meta.name)
                 .and_then(|told| told.age)

@@ -102,9 +102,8 @@ fn of_nodes<'c>(case: &Case<'c>) -> Vec<Down<'c>> {
     let down = |node: &'c Node| {
         let mut condition = node.not_ready()?.clone();
         // A table has no message, but an operator may quote the Node's.
-        if let Some(told) = named_in_messages(case)
-            .find(|(name, _)| *name == node.meta.name)
-            .filter(|_| node.meta.fidelity == Fidelity::Row)
+        if node.meta.fidelity == Fidelity::Row
+            && let Some(told) = named_in_messages(case).find(|(name, _)| *name == node.meta.name)
         {
             condition = Condition {
                 place: condition.place,

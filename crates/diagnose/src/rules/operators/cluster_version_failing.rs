@@ -1,3 +1,4 @@
+use crate::rank::dependency::Layer;
 use crate::{
     Case, Draft,
     rank::{
@@ -38,15 +39,14 @@ fn check(case: &Case) -> Vec<Draft> {
 fn draft(case: &Case, version: &ClusterVersion, failure: &Condition) -> Draft {
     let cluster = case.cluster;
     let target = version.desired.as_deref().unwrap_or("its release");
-    let what = match () {
-        () if failure.kind == "ReleaseAccepted" => {
-            "The requested release is not accepted".to_owned()
-        }
-        () if version.is_installing() => format!("The install of {target} has not finished"),
-        () if version.upgrade().is_some() || failure.message.starts_with("Unable to apply") => {
-            format!("The upgrade to {target} is stuck")
-        }
-        () => "ClusterVersion is failing".to_owned(),
+    let what = if failure.kind == "ReleaseAccepted" {
+        "The requested release is not accepted".to_owned()
+    } else if version.is_installing() {
+        format!("The install of {target} has not finished")
+    } else if version.upgrade().is_some() || failure.message.starts_with("Unable to apply") {
+        format!("The upgrade to {target} is stuck")
+    } else {
+        "ClusterVersion is failing".to_owned()
     };
     let said = failure.said().text;
     let waits_for_operators = text::holds_any(&said, &["cluster operator", "ClusterOperator"]);
@@ -93,20 +93,19 @@ fn draft(case: &Case, version: &ClusterVersion, failure: &Condition) -> Draft {
     .clues(Clue::condition(failure, Source::Version))
     .step("See what it waits for: `oc adm upgrade` `oc get clusteroperators`".to_owned())
     .depends_on(Basis::Named, operators(&named))
-    .usually_depends_on(
+    .depends_on_if(
+        failure.kind != "ReleaseAccepted" || !cluster.is_gathered(),
+        Basis::Usual(Layer::Direct),
         [
             Target::WholePart(Part::Upgrade),
             Target::Part(Part::Pools),
             Target::WholePart(Part::Install),
-        ]
-        .into_iter()
-        .filter(|_| failure.kind != "ReleaseAccepted" || !cluster.is_gathered()),
+        ],
     )
-    .depends_on(
+    .depends_on_if(
+        failure.kind != "ReleaseAccepted",
         Basis::LastResort,
-        operators(&others)
-            .into_iter()
-            .filter(|_| failure.kind != "ReleaseAccepted"),
+        operators(&others),
     )
     .aged(cluster.age(failure.since), 5 * MINUTE);
     if is_echo {

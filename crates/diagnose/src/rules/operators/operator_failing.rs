@@ -74,9 +74,8 @@ struct Contents<'c> {
 /// All that a failing operator says about its failure.
 fn said(operator: &Operator) -> String {
     let progressing = operator
-        .conditions
-        .when("Progressing", Status::True)
-        .filter(|_| operator.unavailable().is_some());
+        .unavailable()
+        .and(operator.conditions.when("Progressing", Status::True));
     operator
         .failures()
         .chain(progressing)
@@ -95,10 +94,10 @@ pub(crate) fn dependencies_of(case: &Case, operator: &Operator) -> Vec<Dependenc
             (cluster.nodes.get(word).is_some() || tells_of_nodes).then(|| Target::node(word));
         let pool = (name == "machine-config" && cluster.pools.get(word).is_some())
             .then(|| Target::pool(word));
-        let machine = cluster.machines.get(word).filter(|_| {
-            !cluster.nodes.get(word).is_some_and(|node| node.is_ready()) && name != "machine-api"
-        });
-        [node, pool, machine.map(|_| Target::machine(word))]
+        let is_ready = cluster.nodes.get(word).is_some_and(|node| node.is_ready());
+        let names_a_machine =
+            cluster.machines.get(word).is_some() && !is_ready && name != "machine-api";
+        [node, pool, names_a_machine.then(|| Target::machine(word))]
     };
     let contents = |namespace: String| {
         [
@@ -225,10 +224,7 @@ fn draft<'c>(case: &Case<'c>, operator: &Operator, own: &[&Contents<'c>]) -> Dra
             }),
         )
         .affects([Target::operator(name)])
-        .affects(
-            part.filter(|_| operator.unavailable().is_some())
-                .map(Target::Part),
-        )
+        .affects_if(operator.unavailable().is_some(), part.map(Target::Part))
         .depends_on(Basis::StaleClaim, [Target::StaleClaim(name.clone())])
         .dependencies(dependencies_of(case, operator))
         .depends_on(Basis::TrueClaim, [Target::TrueClaim(name.clone())])

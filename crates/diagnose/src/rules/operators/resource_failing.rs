@@ -53,11 +53,11 @@ fn complaints(resource: &Resource) -> Vec<SourcedText> {
         ["Failed", "Pending", "Installing", "InstallReady", "Lost"].contains(&&*phase.text)
     });
     let has_error = resource.kind == "BareMetalHost" || bad_phase.is_some();
-    let of_status = resource
-        .message
-        .clone()
-        .filter(|_| has_error)
-        .or(bad_phase.cloned());
+    let of_status = if has_error {
+        resource.message.clone().or(bad_phase.cloned())
+    } else {
+        None
+    };
     failures(resource)
         .map(Condition::said)
         .chain(of_status)
@@ -152,14 +152,10 @@ fn draft(case: &Case, resources: &[&Resource]) -> Draft {
     ))
     .supporting_if(is_often_harmless)
     .affects(broken)
-    .depends_on(
+    .depends_on_if(
+        kind == "ClusterServiceVersion",
         Basis::Shared,
-        first
-            .meta
-            .namespace
-            .clone()
-            .filter(|_| kind == "ClusterServiceVersion")
-            .map(Target::PodsIn),
+        first.meta.namespace.clone().map(Target::PodsIn),
     )
     .usually_depends_on(
         waits_for_pods

@@ -53,24 +53,29 @@ fn of_pods(case: &Case, restarting: &Restarting) -> Draft {
                 .find(|line| line.level >= Level::Error)
         })
         .map(|line| &line.said);
-    let is_killed = exit.is_some_and(|exit| exit.reason.text == "OOMKilled");
+    let is_out_of_memory = exit.is_some_and(|exit| exit.reason.text == "OOMKilled");
     // A program that is killed from outside has no last words.
-    let is_shot =
-        !is_killed && !restarting.is_looping && exit.is_some_and(|exit| exit.code == Some(SIGKILL));
+    let was_killed = !is_out_of_memory
+        && !restarting.is_looping
+        && exit.is_some_and(|exit| exit.code == Some(SIGKILL));
     let last_words = restarting
         .crash()
         .map(|crash| &crash.message)
         .or(last_error)
         .or(ended_run.and_then(|log| log.last_line.as_ref()));
-    let last_words = last_words
-        .or(exit.and_then(|exit| exit.message.as_ref()))
-        .filter(|_| !is_killed && !is_shot);
+    let last_words = if is_out_of_memory || was_killed {
+        None
+    } else {
+        last_words.or(exit.and_then(|exit| exit.message.as_ref()))
+    };
     let is_probe = |event: &&Event| event.message.text.starts_with("Liveness probe failed");
-    let probe = case
-        .events_of(&restarting.pods[0].id())
-        .into_iter()
-        .find(is_probe)
-        .filter(|_| last_words.is_none() && !is_killed);
+    let probe = if is_out_of_memory || last_words.is_some() {
+        None
+    } else {
+        case.events_of(&restarting.pods[0].id())
+            .into_iter()
+            .find(is_probe)
+    };
     let detail = last_words
         .map(|said| format!(": {}", go_error::innermost(&said.text, 70)))
         .unwrap_or_default();
@@ -105,9 +110,9 @@ fn of_pods(case: &Case, restarting: &Restarting) -> Draft {
             .all(|one| one.ready || one.name != container.name)
     });
     let title = match &restarting.pods[0].node {
-        _ if is_killed => format!("{who} keeps being killed for memory"),
+        _ if is_out_of_memory => format!("{who} keeps being killed for memory"),
         _ if probe.is_some() => format!("{who} keeps being restarted, as its liveness probe fails"),
-        Some(node) if is_shot => format!("{who} on {node} was killed from outside"),
+        Some(node) if was_killed => format!("{who} on {node} was killed from outside"),
         _ => format!("{who} keeps crashing{detail}"),
     };
     let draft = Draft::new(&RULE, title, summary)
@@ -123,7 +128,10 @@ fn of_pods(case: &Case, restarting: &Restarting) -> Draft {
         .keyed([&container.name])
         .keyed_by_error(last_words.map(|said| &*said.text))
         .quotes(last_words)
-        .quotes(exit.map(|exit| &exit.reason).filter(|_| is_killed))
+        .quotes(
+            exit.map(|exit| &exit.reason)
+                .filter(|reason| reason.text == "OOMKilled"),
+        )
         .places([&container.restarts_place])
         .clues(of_status.map(in_container))
         .clues(of_logs)
@@ -135,7 +143,7 @@ fn of_pods(case: &Case, restarting: &Restarting) -> Draft {
         .step(format!("Read how it ends: `{}`", restarting.read_log()))
         .supporting_if(
             !restarting.is_looping
-                || (is_up_again && !is_killed)
+                || (is_up_again && !is_out_of_memory)
                 || is_often_harmless(restarting.pods[0]),
         );
     // A log that is pasted beside a crashing pod is probably its own.

@@ -77,16 +77,17 @@ fn draft(case: &Case, who: &str, crash: &Crash) -> Draft {
         .chain(&crash.frame)
         .map(|said| Clue::status(said.clone(), Source::Pod))
         .collect();
-    let known = clues
-        .iter()
-        .flat_map(|clue| case.signatures_of(clue))
-        .find(|one| one.has(Mark::AdvisesOnPanic));
+
     // Some programs panic on purpose, as etcd does over damaged data. Then the signature names the cause.
     if case.explain(&clues).is_some_and(|(signature, _)| {
         signature.rank() <= Rank::GeneralReason && signature.pack.is_none()
     }) {
         return draft.symptom().clues(clues);
     }
+    let known = clues
+        .iter()
+        .flat_map(|clue| case.signatures_of(clue))
+        .find(|one| one.has(Mark::AdvisesOnPanic));
     let advice = known
         .iter()
         .flat_map(|known| &known.entry.next_steps)

@@ -126,10 +126,7 @@ fn with_dependencies(case: &Case, draft: Draft, pods: &[&Pod]) -> Draft {
         .first()
         .and_then(|pod| case.namespaces.owner_of(pod.meta.namespace()));
     draft
-        .depends_on(
-            Basis::Related(Relation::RunsOn),
-            nodes.into_iter().filter(|_| !is_network),
-        )
+        .depends_on_if(!is_network, Basis::Related(Relation::RunsOn), nodes)
         .dependencies(dependencies::of_pod(owner.unwrap_or_default(), &said))
 }
 
@@ -322,12 +319,9 @@ fn crashes_without_pods<'c>(case: &Case<'c>) -> impl Iterator<Item = (&'c Log, &
                 && !cluster.pods.is_collected()
                 && log.source.run != Run::Rotated)
     };
-    cluster.logs.iter().filter_map(move |log| {
-        Some((
-            log,
-            log.crash
-                .as_ref()
-                .filter(|_| is_candidate(log) && !has_pod(log))?,
-        ))
-    })
+    cluster
+        .logs
+        .iter()
+        .filter_map(|log| Some((log, log.crash.as_ref()?)))
+        .filter(move |(log, _)| is_candidate(log) && !has_pod(log))
 }

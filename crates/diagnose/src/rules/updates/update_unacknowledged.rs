@@ -22,10 +22,10 @@ fn check(case: &Case) -> Vec<Draft> {
     else {
         return Vec::new();
     };
-    let Some(acks) = maps
-        .get("openshift-config/admin-acks")
-        .filter(|_| target > own)
-    else {
+    if target <= own {
+        return Vec::new();
+    }
+    let Some(acks) = maps.get("openshift-config/admin-acks") else {
         return Vec::new();
     };
     let is_open = |key: &String| {

@@ -101,7 +101,7 @@ fn table(explorer: &Explorer, route: &Route, key: &str, sheet: Sheet) -> Sheet {
     };
     let selector = match Selector::parse(route.get("label")) {
         Ok(selector) => selector,
-        Err(term) => return sheet.note(Selector::mistake(term)),
+        Err(term) => return sheet.note(Selector::syntax_error(term)),
     };
     let filter = Filter {
         namespace: route.get("namespace"),

@@ -328,7 +328,7 @@ fn example(copies: usize) -> Input<'static> {
     Input::from_bytes("example.tar.gz", archive)
 }
 
-/// The signature packs among these files, or the first mistake in one.
+/// The signature packs among these files, or the first error in one.
 fn packs(inputs: &[Input]) -> Result<Vec<(String, Pack)>, Failure> {
     let texts = inputs
         .iter()
@@ -342,8 +342,8 @@ fn packs(inputs: &[Input]) -> Result<Vec<(String, Pack)>, Failure> {
                 is_remembered: false,
             },
         )),
-        Err(mistake) => Err(Failure::new(
-            format!("{file} is no valid signature pack: {mistake}."),
+        Err(error) => Err(Failure::new(
+            format!("{file} is no valid signature pack: {error}."),
             "Correct it and drop it again.",
         )),
     };

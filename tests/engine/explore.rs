@@ -212,7 +212,7 @@ fn logs_are_filtered_folded_merged_and_masked() {
     );
     assert!(
         lines(&mut explorer, &log.with("text", "(").with("regex", 1))
-            .mistake
+            .error
             .unwrap()
             .1
             .contains("unclosed group")

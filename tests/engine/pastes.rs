@@ -271,7 +271,7 @@ fn errors(text: &str) -> Vec<String> {
         .flat_map(|log| log.lines);
     lines
         .filter(|line| line.level == Level::Error)
-        .map(|line| line.said.text)
+        .map(|line| line.message.text)
         .collect()
 }
 
@@ -433,7 +433,7 @@ fn a_header_is_never_a_log_line() {
         assert_eq!(
             log.lines
                 .iter()
-                .map(|line| &line.said.text)
+                .map(|line| &line.message.text)
                 .collect::<Vec<_>>(),
             ["no tape"],
             "{header}"

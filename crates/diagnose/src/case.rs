@@ -188,7 +188,7 @@ impl<'c> Case<'c> {
 
     /// The signatures that know a clue, the best first.
     pub(crate) fn signatures_of(&self, clue: &Clue) -> Vec<&'c Signature> {
-        let (text, container) = (clue.said.text.as_str(), clue.container.as_deref());
+        let (text, container) = (clue.message.text.as_str(), clue.container.as_deref());
         self.signatures.matching(Query {
             text,
             source: clue.source,

@@ -98,7 +98,7 @@ impl LogSource {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct LogLine {
     /// Without the header.
-    pub said: SourcedText,
+    pub message: SourcedText,
     pub level: Level,
     pub time: Option<Stamp>,
     /// The host that a journal line came from.
@@ -147,7 +147,7 @@ impl Log {
         let milestones = self
             .lines
             .iter()
-            .filter_map(|line| Some((Stage::begun_by(&line.said.text)?, line)));
+            .filter_map(|line| Some((Stage::begun_by(&line.message.text)?, line)));
         milestones.max_by_key(|(stage, _)| *stage)
     }
 

@@ -177,7 +177,7 @@ pub struct Condition {
 
 impl Condition {
     /// `Reason: message`, as signatures see it.
-    pub fn said(&self) -> SourcedText {
+    pub fn sourced_text(&self) -> SourcedText {
         let parts: Vec<&str> = [&*self.reason, &*self.message]
             .into_iter()
             .filter(|part| !part.is_empty())

@@ -48,7 +48,7 @@ pub struct Lines {
     /// Whether its container has other runs, which `runs=all` would add.
     pub has_other_runs: bool,
     /// The field that is wrong, and how.
-    pub mistake: Option<(String, String)>,
+    pub error: Option<(String, String)>,
     pub note: Option<String>,
 }
 
@@ -84,21 +84,21 @@ pub struct Hits {
     pub done: usize,
     pub total: usize,
     /// What is wrong with the pattern, or why some files could not be searched.
-    pub mistake: Option<String>,
+    pub error: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct FileHits {
     pub path: String,
     pub count: u64,
-    pub whereabouts: Whereabouts,
+    pub source: HitSource,
     /// The first few, each with its number and with the match in the middle.
     pub lines: Vec<(u32, [String; 3])>,
 }
 
 /// Whose log a file with hits is, and when the first and the last of them were written.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Whereabouts {
+pub struct HitSource {
     pub namespace: Option<String>,
     /// Or a Node's unit.
     pub container: Option<String>,

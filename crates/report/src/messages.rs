@@ -77,7 +77,7 @@ pub enum Response {
     Progress(u64),
     Provisional(Provisional),
     Report(Box<Report>, Origin, Sources),
-    /// These files of that read are signature packs, or the first mistake in one.
+    /// These files of that read are signature packs, or the first error in one.
     Packs {
         read: usize,
         found: Result<Vec<(String, Pack)>, Failure>,

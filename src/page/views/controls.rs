@@ -44,7 +44,7 @@ pub(crate) struct FieldProps {
     pub name: AttrValue,
     pub label: AttrValue,
     #[prop_or_default]
-    pub mistake: Option<String>,
+    pub error: Option<String>,
     /// Half a time is no time, and a search is dear: these wait for Enter.
     #[prop_or_default]
     pub waits_for_enter: bool,
@@ -91,9 +91,9 @@ pub(crate) fn Field(props: &FieldProps) -> Html {
     };
     html! {
         <span class={classes!("field", props.name.to_string() + "-field")}>
-            <input ref={input} type="search" placeholder={&props.label} aria-label={&props.label} aria-invalid={props.mistake.is_some().to_string()}
+            <input ref={input} type="search" placeholder={&props.label} aria-label={&props.label} aria-invalid={props.error.is_some().to_string()}
                 spellcheck="false" autocomplete="off" {oninput} onchange={apply.reform(|_| ())} />
-            if let Some(mistake) = &props.mistake { <small class="mistake" role="alert">{mistake}</small> }
+            if let Some(error) = &props.error { <small class="input-error" role="alert">{error}</small> }
         </span>
     }
 }

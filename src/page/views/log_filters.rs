@@ -23,11 +23,11 @@ pub(crate) fn wraps(route: &Route) -> bool {
 
 pub(crate) fn filters(route: &Route, lines: Option<&Lines>) -> Html {
     let field = |name: &'static str, label: &'static str| {
-        let mistake = lines
-            .and_then(|lines| lines.mistake.clone())
+        let error = lines
+            .and_then(|lines| lines.error.clone())
             .filter(|(field, _)| field == name)
-            .map(|(_, mistake)| mistake);
-        html!(<Field route={route.clone()} {name} {label} {mistake} waits_for_enter={name == "at"} />)
+            .map(|(_, error)| error);
+        html!(<Field route={route.clone()} {name} {label} {error} waits_for_enter={name == "at"} />)
     };
     let rest = html! {
         <>

@@ -31,7 +31,7 @@ struct Found {
     lines: u64,
     done: usize,
     total: Option<usize>,
-    mistake: Option<String>,
+    error: Option<String>,
     is_cancelled: bool,
 }
 
@@ -45,15 +45,15 @@ struct Group {
 
 impl Found {
     fn add(&mut self, hits: &FileHits) {
-        let whereabouts = &hits.whereabouts;
-        let key = [&whereabouts.namespace, &whereabouts.container]
-            .map(|name| name.clone().unwrap_or_default());
+        let source = &hits.source;
+        let key =
+            [&source.namespace, &source.container].map(|name| name.clone().unwrap_or_default());
         let group = self.groups.entry(key.into()).or_default();
         let times = || {
             group
                 .first_and_last
                 .into_iter()
-                .chain(whereabouts.first_and_last)
+                .chain(source.first_and_last)
                 .flat_map(<[Time; 2]>::from)
         };
         (group.lines, group.first_and_last) =
@@ -109,7 +109,7 @@ pub(crate) fn Results(props: &ViewProps) -> Html {
     if let (Some(Reply::Explored(Answer::Hits(hits))), true) = (reply.as_deref(), is_fresh) {
         hits.files.iter().for_each(|hits| found.add(hits));
         (found.done, found.total) = (hits.done, Some(hits.total));
-        found.mistake = found.mistake.take().or_else(|| hits.mistake.clone());
+        found.error = found.error.take().or_else(|| hits.error.clone());
     }
     // The next step is asked for by drawing again.
     use_effect_with(found.done, {
@@ -134,14 +134,14 @@ pub(crate) fn Results(props: &ViewProps) -> Html {
     let is_open = groups.len() <= OPEN_GROUPS;
     html! {
         <>
-            if let Some(mistake) = &found.mistake { <p class="mistake" role="alert">{mistake}</p> }
+            if let Some(error) = &found.error { <p class="input-error" role="alert">{error}</p> }
             <p class="tally" role="status">
                 if is_running(&found) {
                     <progress aria-label="Files searched" max={found.total.unwrap_or(1).to_string()} value={found.done.to_string()} />
                     {format!("{tally} so far")}
                     <button class="small" onclick={cancel}>{"Cancel"}</button>
                 } else if found.is_cancelled { {format!("Cancelled, with {tally} found.")} }
-                else if route.has("text") && found.mistake.is_none() { {format!("Done: {tally}.")} }
+                else if route.has("text") && found.error.is_none() { {format!("Done: {tally}.")} }
                 else if found.lines > 0 { {format!("{tally}, in what could be read.")} }
             </p>
             <div>{for groups.iter().take(FILES_SHOWN).map(|(key, one)| group(key, one, is_open, route))}</div>

@@ -43,7 +43,7 @@ pub(crate) fn SignatureDraft(props: &DraftProps) -> Html {
                 <CopyButton label="Copy" text={move |()| copied.clone()} />
                 <button onclick={move |_| { files::save("our-team.toml", &saved); }}>{"Download"}</button>
             </div>
-            if !is_usable || !is_in_line { <p class="mistake" role="alert">{"Write a few words of the pinned line."}</p> }
+            if !is_usable || !is_in_line { <p class="input-error" role="alert">{"Write a few words of the pinned line."}</p> }
             <pre class="exported" tabindex="0">{pack}</pre>
             <h3>{"What it matches"}</h3>
             if props.shown.origin.has_files() && is_usable {

@@ -41,7 +41,7 @@ fn an_inner_archive_that_no_rule_reads_is_a_folder() {
         );
         let hits = search(&mut explorer, "OVN_Southbound");
         assert_eq!(
-            (&hits.files[0].path, hits.mistake),
+            (&hits.files[0].path, hits.error),
             (&format!("{STORE}!/db/south"), None)
         );
         assert_eq!(
@@ -69,7 +69,7 @@ fn a_damaged_file_that_no_rule_reads_says_so_when_it_is_opened() {
             }
             let hits = search(&mut explorer, "connected to vcenter");
             assert!(
-                hits.files.len() == 1 && hits.mistake.unwrap().contains(path),
+                hits.files.len() == 1 && hits.error.unwrap().contains(path),
                 "{path}"
             );
         }
@@ -88,7 +88,7 @@ fn an_archive_that_was_cut_from_the_start_is_not_taken_for_moved() {
         explorer.open(report, engine.scope());
         assert!(
             !search(&mut explorer, "e")
-                .mistake
+                .error
                 .unwrap_or_default()
                 .contains("no longer"),
             "{form}"
@@ -136,7 +136,7 @@ fn every_view_says_that_a_file_is_gone_until_it_is_back() {
         for expected in [true, true, false] {
             is_gone.set(expected);
             let mut said = VIEWS.map(|view| sheet(&mut explorer, view, None)).to_vec();
-            said.push(search(&mut explorer, "started").mistake.unwrap_or_default());
+            said.push(search(&mut explorer, "started").error.unwrap_or_default());
             said.push(lines(&mut explorer, &log).note.unwrap_or_default());
             said.push(
                 lines(&mut explorer, &log.with("level", "error"))

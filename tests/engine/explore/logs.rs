@@ -134,7 +134,7 @@ fn the_end_of_a_range_follows_its_start_even_after_the_gather() {
         assert_eq!(between(from, to).total, expected, "{from} to {to}");
     }
     assert_eq!(
-        between("09:41", "2025-03-09 12:00").mistake.unwrap(),
+        between("09:41", "2025-03-09 12:00").error.unwrap(),
         ("to".into(), "This is before From".into())
     );
 }

@@ -6,7 +6,7 @@ use regex::regex;
 
 #[derive(Clone, Debug)]
 pub struct Clue {
-    pub said: SourcedText,
+    pub message: SourcedText,
     pub source: Option<Source>,
     pub container: Option<String>,
     /// A status counts as repeated without end.
@@ -27,9 +27,9 @@ pub enum Weight {
 }
 
 impl Clue {
-    pub fn status(said: SourcedText, source: Source) -> Self {
+    pub fn status(message: SourcedText, source: Source) -> Self {
         Self {
-            said,
+            message,
             source: Some(source),
             container: None,
             count: u32::MAX,
@@ -40,7 +40,7 @@ impl Clue {
 
     /// One clue for each sub-condition: a merged message is several unrelated sentences.
     pub fn condition(condition: &Condition, source: Source) -> Vec<Self> {
-        let SourcedText { text, place } = condition.said();
+        let SourcedText { text, place } = condition.sourced_text();
         let starts = regex!(r"\n[A-Za-z_]*(Degraded|Available|Progressing|Upgradeable): ")
             .find_iter(&text)
             .map(|found| found.start() + 1);
@@ -63,12 +63,12 @@ impl Clue {
     }
 
     pub fn event(event: &Event, source: Option<Source>) -> Self {
-        let said = SourcedText {
+        let message = SourcedText {
             text: format!("{}: {}", event.reason, event.message.text),
             place: event.message.place.clone(),
         };
         Self {
-            said,
+            message,
             source,
             container: None,
             count: event.count,
@@ -79,7 +79,7 @@ impl Clue {
 
     pub fn line(log: &Log, line: &LogLine, source: Option<Source>) -> Self {
         Self {
-            said: line.said.clone(),
+            message: line.message.clone(),
             source,
             container: log.source.container.clone(),
             count: line.count,
@@ -104,7 +104,8 @@ impl Clue {
             // Where an object says that it cannot reach some part of the cluster, that part is the place to look.
             Rank::GeneralEffect if self.source.is_some() && signature.has(Mark::CallsPeer) => {
                 self.weight == Weight::Full
-                    && Peer::of(&self.said.text).is_some_and(|peer| !peer.is_inside_the_cluster())
+                    && Peer::of(&self.message.text)
+                        .is_some_and(|peer| !peer.is_inside_the_cluster())
             }
             // An operator's word that an object is missing is checked against the objects instead.
             Rank::GeneralEffect => {

@@ -372,7 +372,7 @@ impl Draft {
             .clues
             .iter()
             .filter(|clue| !clue.is_indirect)
-            .find_map(|clue| Target::webhook_in(&clue.said.text));
+            .find_map(|clue| Target::webhook_in(&clue.message.text));
         self.dependencies.extend(webhook.map(|webhook| Dependency {
             on: vec![webhook],
             basis: Basis::Named,

@@ -29,7 +29,7 @@ pub(crate) fn named_by(signature: &Signature, clues: &[&Clue], mut values: Value
         .iter()
         .take(8)
         .rev()
-        .for_each(|clue| values.extend(signature.values(&clue.said.text)));
+        .for_each(|clue| values.extend(signature.values(&clue.message.text)));
     let who = clues
         .first()
         .and_then(|clue| clue.container.as_deref())
@@ -38,7 +38,7 @@ pub(crate) fn named_by(signature: &Signature, clues: &[&Clue], mut values: Value
         values.entry("who".to_owned()).or_insert(who);
     }
     let peer = match clues.first() {
-        Some(clue) if signature.has(Mark::CallsPeer) => Peer::of(&clue.said.text),
+        Some(clue) if signature.has(Mark::CallsPeer) => Peer::of(&clue.message.text),
         _ => None,
     };
     let filled = |texts: &[String]| texts.iter().map(|text| fill(text, &values)).collect();
@@ -83,14 +83,14 @@ pub(crate) fn named_by(signature: &Signature, clues: &[&Clue], mut values: Value
         .iter()
         .take(3)
         .fold(draft, |draft, clue| {
-            draft.quote(&clue.said.place, signature.focus(&clue.said.text))
+            draft.quote(&clue.message.place, signature.focus(&clue.message.text))
         })
         .usually_depends_on(follows)
         .effect("This error occurs")
         .keyed_by_error(
             clues
                 .first()
-                .and_then(|clue| signature.group_of(&clue.said.text))
+                .and_then(|clue| signature.group_of(&clue.message.text))
                 .as_deref(),
         )
 }
@@ -189,7 +189,7 @@ struct Groups<'c>(BTreeMap<(String, Option<String>), Group<'c>>);
 
 impl<'c> Groups<'c> {
     fn add(&mut self, signature: &'c Signature, clues: &[&Clue], victim: Option<usize>) {
-        let text = clues.first().map_or("", |clue| &clue.said.text);
+        let text = clues.first().map_or("", |clue| &clue.message.text);
         let name = &signature.entry.name;
         let mut key = (name.clone(), signature.group_of(text));
         let alike = self
@@ -286,7 +286,7 @@ impl Group<'_> {
             self.clues
                 .iter()
                 .filter(|clue| !clue.is_of_an_object())
-                .map(|clue| Target::line(&clue.said.place)),
+                .map(|clue| Target::line(&clue.message.place)),
         )
         .affects(self.victims.is_empty().then_some(Target::LoneLog))
         .keyed(workloads)

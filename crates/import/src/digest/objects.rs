@@ -144,7 +144,7 @@ pub(super) fn is_persons_tool(name: &str) -> bool {
 fn edit(id: &ObjectRef, object: Field, entry: Field) -> Option<Edit> {
     let manager = entry
         .get("manager")
-        .said()
+        .sourced_text()
         .filter(|manager| is_persons_tool(&manager.text))?;
     let time = entry
         .get("time")

@@ -3,7 +3,7 @@
 use crate::objects::explained;
 use model::{
     KindRef, ObjectRef, SourcedText, Status,
-    digest::{Affliction, Problem},
+    digest::{Problem, ProblemKind},
     document::Field,
     text::time::Time,
 };
@@ -62,9 +62,9 @@ pub(super) fn is_custom(kind: &KindRef) -> bool {
 fn problem(
     id: &ObjectRef,
     object: Field,
-    affliction: Affliction,
+    kind: ProblemKind,
     since: Option<Time>,
-    said: SourcedText,
+    message: SourcedText,
 ) -> Problem {
     let owner = object
         .at("metadata.ownerReferences")
@@ -74,9 +74,9 @@ fn problem(
     Problem {
         object: id.clone(),
         owner,
-        affliction,
+        kind,
         since,
-        said,
+        message,
     }
 }
 
@@ -85,11 +85,17 @@ pub(super) fn held(id: &ObjectRef, object: Field) -> Option<Problem> {
         object.at("metadata.deletionTimestamp").time()?,
         object.at("metadata.finalizers"),
     );
-    let said = SourcedText {
+    let message = SourcedText {
         text: finalizers.strings()?.join(", "),
         place: finalizers.items().next()?.place(),
     };
-    Some(problem(id, object, Affliction::Held, Some(deleted), said))
+    Some(problem(
+        id,
+        object,
+        ProblemKind::Held,
+        Some(deleted),
+        message,
+    ))
 }
 
 pub(super) fn failing(id: &ObjectRef, object: Field) -> Option<Problem> {
@@ -116,32 +122,32 @@ pub(super) fn failing(id: &ObjectRef, object: Field) -> Option<Problem> {
                 condition.get("type").text(),
                 condition.get("status").text()
             );
-            let said = explained(condition.get("reason"), condition.get("message"))
-                .or(condition.get("type").said())?;
+            let message = explained(condition.get("reason"), condition.get("message"))
+                .or(condition.get("type").sourced_text())?;
             Some(problem(
                 id,
                 object,
-                Affliction::BadCondition(state),
+                ProblemKind::BadCondition(state),
                 condition.get("lastTransitionTime").time(),
-                said,
+                message,
             ))
         });
     of_condition.or_else(|| {
         let phase = status
             .get("phase")
-            .said()
+            .sourced_text()
             .filter(|phase| BAD_PHASES.contains(&&*phase.text))?;
-        let said = status
+        let message = status
             .get("failureReason")
             .or(status.get("message"))
-            .said()
+            .sourced_text()
             .unwrap_or_else(|| phase.clone());
         Some(problem(
             id,
             object,
-            Affliction::BadCondition(phase.text),
+            ProblemKind::BadCondition(phase.text),
             object.at("metadata.creationTimestamp").time(),
-            said,
+            message,
         ))
     })
 }

@@ -313,7 +313,7 @@ impl<'a> Scanner<'a> {
 fn log_line(path: &Arc<str>, fold: &Fold) -> LogLine {
     let header = Header::parse(&fold.line);
     LogLine {
-        said: SourcedText {
+        message: SourcedText {
             text: header.message(),
             place: place(path, fold.number, &fold.line, fold.raw.as_deref()),
         },

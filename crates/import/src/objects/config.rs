@@ -70,7 +70,7 @@ pub(crate) fn add_config_map(cluster: &mut Cluster, meta: Meta, object: Field) {
         config_map.data = object
             .get("data")
             .entries()
-            .filter_map(|(key, value)| Some((key.to_owned(), value.said()?)))
+            .filter_map(|(key, value)| Some((key.to_owned(), value.sourced_text()?)))
             .collect();
     }
     if let Some(text) = config_map.data.get("install-config") {

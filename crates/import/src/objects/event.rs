@@ -50,7 +50,7 @@ pub fn add(cluster: &mut Cluster, object: Field, context: Context) {
     } = EventFields::of(object);
     let (first, last) = (first.time(), last.time());
     cluster.tick(last);
-    let Some(message) = message.said() else {
+    let Some(message) = message.sourced_text() else {
         return;
     };
     // A repeated event knows its first and last time. A combined one has only the last one's message.

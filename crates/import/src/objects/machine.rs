@@ -120,7 +120,7 @@ fn in_common(meta: Meta, object: Field) -> Machine {
         phase,
         phase_place: status
             .get("phase")
-            .said()
+            .sourced_text()
             .map_or_else(|| meta.place.clone(), |phase| phase.place),
         provider_id: object.at("spec.providerID").string(),
         provider_kind: object.at("spec.providerSpec.value.kind").string(),
@@ -131,7 +131,7 @@ fn in_common(meta: Meta, object: Field) -> Machine {
             .get("instanceState")
             .or(provider.get("vmState"))
             .or(state_annotation)
-            .said(),
+            .sourced_text(),
         conditions: all_conditions,
         meta,
     }

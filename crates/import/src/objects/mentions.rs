@@ -27,7 +27,7 @@ fn mentioned(name: &str, line: &LogLine) -> Meta {
     Meta {
         name: name.to_owned(),
         fidelity: Fidelity::Mentioned,
-        place: line.said.place.clone(),
+        place: line.message.place.clone(),
         ..Meta::default()
     }
 }
@@ -40,10 +40,10 @@ fn refused_csr(cluster: &mut Cluster, line: &LogLine, all: &[LogLine], stands_al
         ))
     };
     let Some(found) = line
-        .said
+        .message
         .text
         .contains("csr-")
-        .then(|| pattern().captures(&line.said.text))
+        .then(|| pattern().captures(&line.message.text))
         .flatten()
     else {
         return;
@@ -60,11 +60,14 @@ fn refused_csr(cluster: &mut Cluster, line: &LogLine, all: &[LogLine], stands_al
         return;
     }
     let approval = format!("CSR {name} approved");
-    let is_open = || all.iter().all(|other| !other.said.text.contains(&approval));
-    let is_client =
-        !line.said.text.contains("Serving Cert") && !line.said.text.contains("No target machine");
+    let is_open = || {
+        all.iter()
+            .all(|other| !other.message.text.contains(&approval))
+    };
+    let is_client = !line.message.text.contains("Serving Cert")
+        && !line.message.text.contains("No target machine");
     if stands_alone && is_client && !cluster.csrs.is_collected() && is_open() {
-        let (meta, user_place) = (mentioned(name, line), line.said.place.clone());
+        let (meta, user_place) = (mentioned(name, line), line.message.place.clone());
         cluster.csrs.insert(Csr {
             meta,
             username: BOOTSTRAPPER.to_owned(),
@@ -82,7 +85,7 @@ fn failing_machine(cluster: &mut Cluster, line: &LogLine) {
         r#""controller"[=:]"machine[_-]controller".*"(?:name|request)"[=:]"(?:openshift-machine-api/)?([a-z0-9.-]+)""#
     ));
     if let Some(name) = pattern
-        .captures(&line.said.text)
+        .captures(&line.message.text)
         .and_then(|found| found.iter().flatten().last())
     {
         let meta = mentioned(name.as_str(), line);

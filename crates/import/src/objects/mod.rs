@@ -109,7 +109,7 @@ fn conditions(list: Field) -> Conditions {
 
 /// `Reason: message`, at the message's place.
 pub fn explained(reason: Field, message: Field) -> Option<SourcedText> {
-    match (reason.said(), message.said()) {
+    match (reason.sourced_text(), message.sourced_text()) {
         (Some(reason), Some(message)) => Some(SourcedText {
             text: format!("{}: {}", reason.text, message.text),
             ..message
@@ -131,7 +131,7 @@ fn add_resource(cluster: &mut Cluster, kind: &str, meta: Meta, object: Field) {
             .string()
             .unwrap_or_else(|| kind.to_owned()),
         conditions: conditions(status.get("conditions")),
-        phase: status.get("phase").or(status.get("state")).said(),
+        phase: status.get("phase").or(status.get("state")).sourced_text(),
         message: explained(
             status.get("reason").or(status.get("errorType")),
             status.get("message").or(status.get("errorMessage")),

@@ -48,8 +48,8 @@ pub(super) fn add(cluster: &mut Cluster, meta: Meta, object: Field) {
             .or_else(|| annotations.get("cluster.x-k8s.io/machine").string()),
         kubelet_version: status.at("nodeInfo.kubeletVersion").string(),
         config: ConfigState {
-            state: config("state").said(),
-            reason: config("reason").said(),
+            state: config("state").sourced_text(),
+            reason: config("reason").sourced_text(),
             current: config("currentConfig").string(),
             desired: config("desiredConfig").string(),
         },
@@ -62,7 +62,7 @@ pub(super) fn add(cluster: &mut Cluster, meta: Meta, object: Field) {
 
 pub(super) fn addresses(list: Field) -> Vec<Address> {
     let address = |item: Field| {
-        let address = item.get("address").said()?;
+        let address = item.get("address").sourced_text()?;
         Some(Address {
             kind: item.get("type").string()?,
             address: address.text,
@@ -77,7 +77,7 @@ pub(super) fn pool(meta: Meta, object: Field) -> Pool {
     Pool {
         meta,
         conditions: conditions(status.get("conditions")),
-        paused: paused.said().filter(|_| paused.is_true()),
+        paused: paused.sourced_text().filter(|_| paused.is_true()),
         machines: status.get("machineCount").number(),
         updated: status.get("updatedMachineCount").number(),
     }

@@ -14,12 +14,18 @@ pub(super) fn pod(meta: Meta, object: Field) -> Pod {
         node: object.at("spec.nodeName").string(),
         owner: owner
             .and_then(|owner| Some((owner.get("kind").string()?, owner.get("name").string()?))),
-        phase: status.get("phase").said().unwrap_or_else(|| SourcedText {
-            text: String::new(),
-            place: meta.place.clone(),
-        }),
+        phase: status
+            .get("phase")
+            .sourced_text()
+            .unwrap_or_else(|| SourcedText {
+                text: String::new(),
+                place: meta.place.clone(),
+            }),
         message: explained(status.get("reason"), status.get("message")),
-        scc: metadata.get("annotations").get("openshift.io/scc").said(),
+        scc: metadata
+            .get("annotations")
+            .get("openshift.io/scc")
+            .sourced_text(),
         conditions: conditions(status.get("conditions")),
         containers: statuses.map(container).collect(),
         meta,
@@ -45,13 +51,13 @@ fn container(status: Field) -> Container {
 }
 
 fn exit(ended: Field) -> Exit {
-    let message = ended.get("message").said();
+    let message = ended.get("message").sourced_text();
     Exit {
         code: ended.get("exitCode").number(),
         reason: ended
             .get("reason")
             .or(ended.get("exitCode"))
-            .said()
+            .sourced_text()
             .unwrap_or_default(),
         crash: message.as_ref().and_then(crash_in),
         message,

@@ -60,7 +60,7 @@ pub(crate) fn read(cluster: &mut Cluster, paste: &Paste, watchlist: &Watchlist) 
                 .lines
                 .iter()
                 .chain(&log.passed)
-                .any(|line| watchlist.knows(line.said.text.as_bytes()))
+                .any(|line| watchlist.knows(line.message.text.as_bytes()))
     });
     if !found.is_recognised {
         cluster.logs.truncate(before);

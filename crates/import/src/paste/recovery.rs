@@ -77,8 +77,8 @@ pub(crate) fn forget_what_passed(cluster: &mut Cluster, path: &str, lines: &[Lin
                 .events
                 .retain(|event| !has_passed(&event.message, &event.reason, &event.name));
             for log in cluster.logs.iter_mut().filter(|log| &*log.path == path) {
-                log.lines.retain(|line| !has_passed(&line.said, "", ""));
-                log.passed.retain(|line| !has_passed(&line.said, "", ""));
+                log.lines.retain(|line| !has_passed(&line.message, "", ""));
+                log.passed.retain(|line| !has_passed(&line.message, "", ""));
             }
         }
     }

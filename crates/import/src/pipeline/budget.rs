@@ -106,7 +106,7 @@ fn weight(cluster: &Cluster, store: &Store) -> usize {
         log.lines
             .iter()
             .chain(&log.passed)
-            .map(|line| &line.said)
+            .map(|line| &line.message)
             .chain(&log.last_line)
     });
     let texts = lines.chain(cluster.events.iter().map(|event| &event.message));

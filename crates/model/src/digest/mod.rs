@@ -13,7 +13,7 @@ mod series;
 pub use audit::{AuditLog, Delay, PriorityLevel, Request, RequestGroup};
 pub use etcd::{EtcdLog, EtcdSign};
 pub use host::{Boot, HostEvent, HostLog, HostSign, HostTime};
-pub use object::{Affliction, ApiUse, ApiUser, Certificate, Edit, PodShape, Problem, VersionCap};
+pub use object::{ApiUse, ApiUser, Certificate, Edit, PodShape, Problem, ProblemKind, VersionCap};
 pub use series::Series;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -78,8 +78,8 @@ impl Digests {
         keep_one(&mut self.priority_levels, |level| (level.place.clone(), ()));
         keep_one(&mut self.problems, |one| {
             (
-                (one.object.clone(), one.affliction == Affliction::Held),
-                one.said.place.clone(),
+                (one.object.clone(), one.kind == ProblemKind::Held),
+                one.message.place.clone(),
             )
         });
         keep_one(&mut self.version_caps, |cap| {

@@ -57,14 +57,14 @@ pub struct ApiUser {
 pub struct Problem {
     pub object: ObjectRef,
     pub owner: Option<String>,
-    pub affliction: Affliction,
+    pub kind: ProblemKind,
     pub since: Option<Time>,
     /// A condition's reason and message, or the finalizers.
-    pub said: SourcedText,
+    pub message: SourcedText,
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Affliction {
+pub enum ProblemKind {
     /// Its type and status, as in `Ready=False`, or the phase.
     BadCondition(String),
     /// It was deleted, and waits for its finalizers.

@@ -343,7 +343,7 @@ impl<'a> Field<'a> {
         self.source.lines_at(self.span).0
     }
 
-    pub fn said(self) -> Option<SourcedText> {
+    pub fn sourced_text(self) -> Option<SourcedText> {
         self.string().map(|text| SourcedText {
             text,
             place: self.place(),

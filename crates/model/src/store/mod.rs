@@ -10,11 +10,7 @@ mod part;
 pub mod serialized;
 mod writer;
 
-use std::{
-    collections::BTreeMap,
-    ops::Range,
-    sync::Arc,
-};
+use std::{collections::BTreeMap, ops::Range, sync::Arc};
 
 use crate::{
     CopyRank, Fidelity, KindRef, Name, ObjectRef, Place, Round,

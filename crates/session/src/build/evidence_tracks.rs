@@ -69,7 +69,7 @@ pub(super) fn all(cluster: &Cluster, readings: &Readings) -> [(&'static str, Vec
             trouble.last,
             at(
                 trouble.first,
-                &trouble.said.place,
+                &trouble.message.place,
                 trouble.sign != HostSign::ContainerKilled,
                 &text,
             ),

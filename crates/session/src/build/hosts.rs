@@ -156,7 +156,7 @@ fn machine_cell(case: &Case, host: &Host, machine: &Machine) -> MachineCell {
             .as_ref()
             .map(|state| name(&state.text)),
         addresses: addresses(&machine.addresses),
-        error: error.map(|error| model::text::go_error::innermost(&error.said.text, 400)),
+        error: error.map(|error| model::text::go_error::innermost(&error.message.text, 400)),
     }
 }
 

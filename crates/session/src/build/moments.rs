@@ -112,7 +112,7 @@ pub(super) fn story(cluster: &Cluster, host: &Host) -> Vec<Moment> {
         moment(
             cluster,
             line.time?.resolve(cluster.now()),
-            &line.said.place,
+            &line.message.place,
             is_bad,
             text,
         )
@@ -161,7 +161,7 @@ pub(super) fn story(cluster: &Cluster, host: &Host) -> Vec<Moment> {
             logged(
                 line,
                 true,
-                &format!("The approver refused: {}", line.said.text),
+                &format!("The approver refused: {}", line.message.text),
             )
         }))
         .chain(

@@ -226,7 +226,7 @@ impl<'a> Explorer<'a> {
                     files: done.hits,
                     done: files_done,
                     total,
-                    mistake: None,
+                    error: None,
                 });
             }
             Job::ErrorLines(from, to) => drop(self.moment.replace(Some((

@@ -115,10 +115,10 @@ impl<'a> Explorer<'a> {
         }
         let hits = search::step(&self.library, route, from);
         Hits {
-            mistake: self
+            error: self
                 .trouble()
                 .map(|trouble| trouble.to_string())
-                .or(hits.mistake),
+                .or(hits.error),
             ..hits
         }
     }

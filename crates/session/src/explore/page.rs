@@ -107,7 +107,7 @@ mod tests {
     use crate::Engine;
     use archive::input::Input;
     use model::Install;
-    use report::answer::{Answer, FileHits, Whereabouts};
+    use report::answer::{Answer, FileHits, HitSource};
     use report::{Selection, answer::Query};
     use synthetic::Lab;
 
@@ -216,8 +216,8 @@ mod tests {
         };
         let [
             FileHits {
-                whereabouts:
-                    Whereabouts {
+                source:
+                    HitSource {
                         namespace,
                         container,
                         first_and_last: Some((first, last)),

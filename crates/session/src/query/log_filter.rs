@@ -59,7 +59,7 @@ pub(super) struct Picked {
 pub struct LogFilter {
     pub matcher: Option<Matcher>,
     /// The field that is wrong, and how.
-    pub mistake: Option<(String, String)>,
+    pub error: Option<(String, String)>,
     /// More texts that a line must have, or with false must not have.
     terms: Vec<(Matcher, bool)>,
     /// The keys of messages: those to keep, if any are named, and those to hide.
@@ -79,8 +79,8 @@ impl LogFilter {
     pub fn of(route: &Route, now: Option<Time>, is_merged: bool) -> Self {
         let (from, to) = route.range_near(now);
         let matcher = Matcher::of(route);
-        let mistake = match (&matcher, from, to) {
-            (Err(mistake), ..) => Some(("text".to_owned(), mistake.clone())),
+        let error = match (&matcher, from, to) {
+            (Err(error), ..) => Some(("text".to_owned(), error.clone())),
             (_, None, _) if route.has("from") => Some(time_mistake("from")),
             (_, _, None) if route.has("to") => Some(time_mistake("to")),
             (_, Some(from), Some(to)) if to < from => {
@@ -112,7 +112,7 @@ impl LogFilter {
             hidden: keys("hide"),
             context: route.get("context").parse().unwrap_or(0).min(MOST_CONTEXT),
             matcher: matcher.ok().flatten(),
-            mistake,
+            error,
             least,
             from,
             to,

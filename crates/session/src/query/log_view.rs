@@ -126,7 +126,7 @@ impl LogView {
             paths,
             labels,
             has_other_runs,
-            mistake: filter.mistake,
+            error: filter.error,
             note,
             ..Lines::default()
         };
@@ -228,7 +228,7 @@ impl LogView {
             ..self.shape.clone()
         };
         if route.has("at") && jump.is_none() {
-            lines.mistake.get_or_insert_with(|| time_mistake("at"));
+            lines.error.get_or_insert_with(|| time_mistake("at"));
         }
         for at in first..total.min(first.saturating_add(count)) {
             let Some(row) = self.line_row(library, chunks, at, wanted.revealed == Some(at)) else {

@@ -8,7 +8,7 @@ use model::{
     log_header::Header,
     text::{excerpt, route::Route, time::Time},
 };
-use report::answer::{FileHits, Hits, Whereabouts};
+use report::answer::{FileHits, HitSource, Hits};
 
 use super::{
     Library, library::log_source, log_filter::time_of, log_view::masked, matcher::Matcher,
@@ -19,7 +19,7 @@ const LINES_A_FILE: usize = 5;
 /// The page shows so many files, and beyond them the first of each container. No more are quoted.
 const FILES_QUOTED: usize = 200;
 
-fn whereabouts(path: &str) -> Whereabouts {
+fn source(path: &str) -> HitSource {
     let LogSource {
         namespace,
         container,
@@ -34,7 +34,7 @@ fn whereabouts(path: &str) -> Whereabouts {
                 .to_owned(),
         )
     };
-    Whereabouts {
+    HitSource {
         namespace: namespace.or_else(in_path),
         container,
         first_and_last: None,
@@ -49,7 +49,7 @@ pub fn step(library: &Library, route: &Route, from: usize) -> Hits {
             return Hits {
                 done: total,
                 total,
-                mistake: other.err(),
+                error: other.err(),
                 ..Hits::default()
             };
         }
@@ -59,7 +59,7 @@ pub fn step(library: &Library, route: &Route, from: usize) -> Hits {
         files: in_files(library, matcher, &files),
         done,
         total,
-        mistake: None,
+        error: None,
     }
 }
 
@@ -89,7 +89,7 @@ pub(crate) fn next_files(
 pub(crate) fn in_files(library: &Library, mut matcher: Matcher, files: &[usize]) -> Vec<FileHits> {
     let (mut found, mut groups) = (Vec::new(), BTreeSet::new());
     library.read(files, &mut |file, content| {
-        let own = whereabouts(library.path(file));
+        let own = source(library.path(file));
         let group = (own.namespace.clone(), own.container.clone());
         let is_quoted = found.len() < FILES_QUOTED || !groups.contains(&group);
         let (mut count, mut number, mut quoted) = (0, 1_u32, Vec::new());
@@ -131,7 +131,7 @@ pub(crate) fn in_files(library: &Library, mut matcher: Matcher, files: &[usize])
                 .flatten()
                 .min()
                 .zip(times.into_iter().flatten().max());
-            let whereabouts = Whereabouts {
+            let source = HitSource {
                 first_and_last,
                 ..own
             };
@@ -139,7 +139,7 @@ pub(crate) fn in_files(library: &Library, mut matcher: Matcher, files: &[usize])
             found.push(FileHits {
                 path: path.to_owned(),
                 count,
-                whereabouts,
+                source,
                 lines,
             });
         }

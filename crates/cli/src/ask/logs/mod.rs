@@ -112,7 +112,7 @@ impl Ask for Logs {
         );
         for log in find::logs(self, session)? {
             let mut filter = LogFilter::of(&route, session.explorer.library.now, false);
-            if let Some((_, mistake)) = &filter.mistake {
+            if let Some((_, mistake)) = &filter.error {
                 return Err(format!(
                     "error: the range of time is not understood. {mistake}."
                 ));

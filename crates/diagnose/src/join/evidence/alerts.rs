@@ -60,7 +60,7 @@ impl<'s> Alert<'s> {
         let (name, annotations) = (fields.at("labels.alertname"), fields.get("annotations"));
         let message = ["description", "message", "summary"]
             .into_iter()
-            .find_map(|key| annotations.get(key).said());
+            .find_map(|key| annotations.get(key).sourced_text());
         let mut alert = Self {
             stored,
             fields,
@@ -73,7 +73,7 @@ impl<'s> Alert<'s> {
             // Prometheus and Alertmanager name these two differently.
             state: fields.get("state").or(fields.at("status.state")).text(),
             since: fields.get("activeAt").or(fields.get("startsAt")).time(),
-            message: message.or(name.said()).unwrap_or_default(),
+            message: message.or(name.sourced_text()).unwrap_or_default(),
             subjects: Vec::new(),
         };
         alert.subjects = alert.find_subjects(nodes);

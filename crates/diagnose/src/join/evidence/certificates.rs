@@ -105,7 +105,7 @@ pub fn covers(name: &str, host: &str) -> bool {
 fn uses_in(kind: &str, user: ObjectRef, fields: Field) -> Vec<Use> {
     let spec = fields.get("spec");
     let used = |reference: Field, purpose: Purpose, role: String, hosts: Vec<String>| {
-        let name = reference.get("name").said()?;
+        let name = reference.get("name").sourced_text()?;
         let kind = if matches!(purpose, Purpose::Serves | Purpose::Identifies) {
             Kind::Secret
         } else {

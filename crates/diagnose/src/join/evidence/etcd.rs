@@ -270,7 +270,7 @@ impl Member<'_> {
                 .get("errors")
                 .items()
                 .find(|error| error.text().contains("no leader"))?
-                .said()
+                .sourced_text()
         };
         let unhealthy = || {
             let health = self
@@ -279,7 +279,7 @@ impl Member<'_> {
             health
                 .get("error")
                 .or(health.get("endpoint"))
-                .said()
+                .sourced_text()
                 .filter(|error| !error.text.contains("Alarm(s)"))
         };
         leaderless().or_else(unhealthy)

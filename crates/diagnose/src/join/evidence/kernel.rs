@@ -33,7 +33,7 @@ pub struct HostTrouble<'s> {
     pub ages: Vec<Seconds>,
     pub first: Option<Time>,
     pub last: Option<Time>,
-    pub said: &'s SourcedText,
+    pub message: &'s SourcedText,
     pub is_excerpt: bool,
 }
 
@@ -78,7 +78,7 @@ impl<'s> Kernels<'s> {
                             },
                             first: event.first.and_then(|time| log.time(time, now)),
                             last: event.latest.last().and_then(|&time| log.time(time, now)),
-                            said: &event.last_line,
+                            message: &event.last_line,
                             is_excerpt: log.is_excerpt,
                         }),
                 );

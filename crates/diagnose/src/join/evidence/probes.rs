@@ -53,7 +53,7 @@ pub struct Probe<'s> {
 }
 
 pub struct Failure {
-    pub said: SourcedText,
+    pub message: SourcedText,
     pub is_dns: bool,
     pub since: Option<Time>,
     pub last: Option<Time>,
@@ -89,10 +89,10 @@ fn probe<'s>(stored: Stored<'s>, fields: Field<'s>, nodes: &NodeNames) -> Option
     let failure = reachable
         .filter(|condition| condition.get("status").text() == "False")
         .map(|condition| Failure {
-            said: condition
+            message: condition
                 .get("message")
                 .or(condition.get("status"))
-                .said()
+                .sourced_text()
                 .unwrap_or_default(),
             is_dns: condition.get("reason").text() == "DNSError",
             since: outages

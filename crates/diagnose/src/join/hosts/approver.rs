@@ -185,7 +185,7 @@ impl<'c> Approver<'c> {
             .iter()
             .filter(|log| log.source.pasted || log.source.is("machine-approver-controller"));
         for line in logs.flat_map(|log| &log.lines) {
-            let said = line.said.text.as_str();
+            let said = line.message.text.as_str();
             if said.contains("too many recent pending CSRs") {
                 self.logged_flood = Some(line);
             } else if said.contains("flow is disabled") {
@@ -257,7 +257,7 @@ impl<'c> Approver<'c> {
         let logged = self
             .refusals
             .get(&*csr.meta.name)
-            .map(|line| ((*line).clone(), logged_test(&line.said.text)));
+            .map(|line| ((*line).clone(), logged_test(&line.message.text)));
         // The log fills in what the objects leave open.
         for check in checks
             .iter_mut()

@@ -258,7 +258,7 @@ impl Setting<'_> {
         let lacks_installer_template = host
             .errors
             .iter()
-            .any(|error| error.said.text.contains("-rhcos' not found"));
+            .any(|error| error.message.text.contains("-rhcos' not found"));
         match cluster.install() {
             Some(Install::Ipi) => false,
             Some(Install::Upi) => {

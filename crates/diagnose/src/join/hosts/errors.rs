@@ -50,7 +50,7 @@ const ROUTINE: &[&str] = &[
 
 #[derive(Clone, Debug)]
 pub struct MachineError {
-    pub said: SourcedText,
+    pub message: SourcedText,
     /// How often it was logged. A status counts as lasting.
     pub count: u32,
     /// Not worded as an error, or routine. It counts only if a signature knows it.
@@ -97,7 +97,7 @@ pub(super) fn attach(cluster: &Cluster, hosts: &mut [Host]) {
         });
         for entry in passed.chain(current) {
             let line = entry.line;
-            let mut named: Vec<usize> = text::names(&line.said.text)
+            let mut named: Vec<usize> = text::names(&line.message.text)
                 .filter_map(|word| troubled.get(word).copied())
                 .collect();
             named.dedup();
@@ -106,7 +106,7 @@ pub(super) fn attach(cluster: &Cluster, hosts: &mut [Host]) {
                 logged.entry(index).or_default().push(entry);
             }
             // The bare metal controller does not say for which Machine it finds no host.
-            if named.is_empty() && text::holds(&line.said.text, "No available BareMetalHost") {
+            if named.is_empty() && text::holds(&line.message.text, "No available BareMetalHost") {
                 let is_hostless = |index: &&usize| {
                     hosts[**index]
                         .machine
@@ -139,10 +139,14 @@ pub(super) fn attach(cluster: &Cluster, hosts: &mut [Host]) {
         let mut lines = logged.remove(&index).unwrap_or_default();
         lines.retain(|entry| entry.is_picked || is_current(cluster.line_age(entry.line)));
         lines.sort_by_key(|&Logged { line, run, .. }| {
-            Reverse((run, line.time.map(comparable), line.said.place.line))
+            Reverse((run, line.time.map(comparable), line.message.place.line))
         });
         let of_log = lines.iter().take(40).map(|Logged { line, .. }| {
-            error(line.said.clone(), line.count, line.level < Level::Warning)
+            error(
+                line.message.clone(),
+                line.count,
+                line.level < Level::Warning,
+            )
         });
         let of_events = events
             .get(&*machine.meta.name)
@@ -150,8 +154,8 @@ pub(super) fn attach(cluster: &Cluster, hosts: &mut [Host]) {
             .flatten()
             .filter(|event| is_current(cluster.age(event.last)));
         let of_events = of_events.map(|event| error(event.message.clone(), event.count, false));
-        let terminal = machine.error.iter().map(|said| MachineError {
-            said: said.clone(),
+        let terminal = machine.error.iter().map(|message| MachineError {
+            message: message.clone(),
             count: u32::MAX,
             is_faint: false,
         });
@@ -186,10 +190,10 @@ fn comparable(stamp: Stamp) -> Option<model::text::time::Time> {
     stamp.exact()
 }
 
-fn error(said: SourcedText, count: u32, is_mild: bool) -> MachineError {
+fn error(message: SourcedText, count: u32, is_mild: bool) -> MachineError {
     MachineError {
-        is_faint: is_mild || text::holds_any(&said.text, ROUTINE),
-        said,
+        is_faint: is_mild || text::holds_any(&message.text, ROUTINE),
+        message,
         count,
     }
 }

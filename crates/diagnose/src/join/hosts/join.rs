@@ -157,7 +157,7 @@ fn add_ignition<'c>(cluster: &'c Cluster, hosts: &mut [Host<'c>]) {
         .flat_map(|log| &log.lines);
     let by_address: BTreeMap<&str, _> = lines
         .filter_map(|line| {
-            let (_, address) = line.said.text.split_once("requested by address:\"")?;
+            let (_, address) = line.message.text.split_once("requested by address:\"")?;
             Some((
                 address
                     .split('"')

@@ -46,7 +46,7 @@ fn draft(case: &Case, id: &ObjectRef, fields: Field) -> Option<Draft> {
         available
             .get("message")
             .or(available.get("reason"))
-            .said()?,
+            .sourced_text()?,
     );
     let lack = match available.get("reason").text() {
         "ServiceNotFound" => "does not exist",

@@ -138,7 +138,7 @@ fn last_error(log: &Log) -> Option<&SourcedText> {
             .rev()
             .filter(|line| !matches!(line.level, Level::Info | Level::Warning));
         errors
-            .map(|line| &line.said)
+            .map(|line| &line.message)
             .filter(move |said| said.place.line + 100 > end)
     };
     let is_farewell = |said: &SourcedText| {
@@ -262,7 +262,7 @@ fn memory_limit(case: &Case, pod: &Pod, container: &Container) -> Option<Sourced
     containers
         .find(|one| one.get("name").text() == container.name)?
         .at("resources.limits.memory")
-        .said()
+        .sourced_text()
 }
 
 #[cfg(test)]

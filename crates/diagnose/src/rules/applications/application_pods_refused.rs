@@ -82,7 +82,7 @@ fn refusal<'a, 'c>(case: &Case<'c>, workload: &'a Workload<'c>) -> Option<Refuse
     {
         return Some((
             workload,
-            condition.get("message").said()?,
+            condition.get("message").sourced_text()?,
             condition.get("lastTransitionTime").time(),
         ));
     }

@@ -40,7 +40,7 @@ fn draft(case: &Case, id: &ObjectRef, fields: Field) -> Option<Draft> {
         one.get("status").text() == "False" && one.get("reason").text().starts_with("Failed")
     })?;
     let (said, target) = (
-        failure.get("message").said()?,
+        failure.get("message").sourced_text()?,
         fields.at("spec.scaleTargetRef"),
     );
     let target = ObjectRef::new(

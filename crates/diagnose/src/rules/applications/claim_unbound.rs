@@ -47,7 +47,7 @@ fn check(case: &Case) -> Vec<Draft> {
 }
 
 fn why(case: &Case, claim: Stored, fields: Field) -> Option<(String, SourcedText)> {
-    let phase = fields.at("status.phase").said()?;
+    let phase = fields.at("status.phase").sourced_text()?;
     match &*phase.text {
         "Lost" => return Some(("its volume is gone".to_owned(), phase)),
         "Pending" => {}
@@ -60,7 +60,11 @@ fn why(case: &Case, claim: Stored, fields: Field) -> Option<(String, SourcedText
         .all_events_of(&claim.id())
         .find(|event| event.reason != "WaitForFirstConsumer")
         .map(|event| event.message.clone());
-    match fields.at("spec.storageClassName").said().filter(is_absent) {
+    match fields
+        .at("spec.storageClassName")
+        .sourced_text()
+        .filter(is_absent)
+    {
         Some(class) => Some((
             format!("the StorageClass {} does not exist", class.text),
             class,

@@ -13,7 +13,7 @@ use crate::{
 };
 use model::{
     ObjectRef,
-    digest::{Affliction, Problem},
+    digest::{Problem, ProblemKind},
     text::{self, excerpt::clip, go_error, time::MINUTE},
 };
 use report::Certainty;
@@ -40,7 +40,7 @@ fn check(case: &Case) -> Vec<Draft> {
         .digests
         .problems
         .iter()
-        .filter(|one| one.affliction != Affliction::Held && !known.contains(&one.object));
+        .filter(|one| one.kind != ProblemKind::Held && !known.contains(&one.object));
     let failing: Vec<&Problem> = problems
         .filter(|one| is_judged(case, one.object.namespace()))
         .collect();
@@ -59,7 +59,7 @@ fn check(case: &Case) -> Vec<Draft> {
         .filter(|one| !has_failing_owner(one));
     alike(own.map(|one| {
         (
-            (&one.object.kind, go_error::normalised(&one.said.text)),
+            (&one.object.kind, go_error::normalised(&one.message.text)),
             one,
         )
     }))
@@ -76,7 +76,7 @@ fn draft(case: &Case, group: &[&Problem]) -> Draft {
             .map(|one| one.object.clone())
             .collect::<Vec<_>>(),
     );
-    let state = if let Affliction::BadCondition(state) = &first.affliction {
+    let state = if let ProblemKind::BadCondition(state) = &first.kind {
         state.as_str()
     } else {
         "failing"
@@ -84,19 +84,19 @@ fn draft(case: &Case, group: &[&Problem]) -> Draft {
     let title = format!(
         "{}: {state}{}",
         called_all(&ids),
-        go_error::gist(&first.said.text, 60)
+        go_error::gist(&first.message.text, 60)
     );
     of_application(
         &RULE,
         title,
-        format!("It says: {}.", clip(&first.said.text, 450)),
+        format!("It says: {}.", clip(&first.message.text, 450)),
     )
     .certainty(Certainty::Suspected)
     .about(ids)
     .keyed([&*first.object.kind.name])
-    .keyed_by_error(&*first.said.text)
-    .quotes([&first.said])
-    .clues([Clue::status(first.said.clone(), Source::Resource)])
+    .keyed_by_error(&*first.message.text)
+    .quotes([&first.message])
+    .clues([Clue::status(first.message.clone(), Source::Resource)])
     .step(format!(
         "Read its status and events, and then its operator's log: `{}`",
         naming::command("describe", &first.object)
@@ -113,7 +113,7 @@ fn own_workloads(case: &Case, problem: &Problem) -> Vec<Target> {
     let is_own = |workload: &&Workload| {
         let mut owners = workload.fields.at("metadata.ownerReferences").items();
         owners.any(|owner| owner.get("name").text() == &*problem.object.name)
-            || text::mentions(&problem.said.text, &workload.id.name)
+            || text::mentions(&problem.message.text, &workload.id.name)
     };
     let workloads = case
         .topology

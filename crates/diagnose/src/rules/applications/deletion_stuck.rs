@@ -9,7 +9,7 @@ use crate::{
     signatures::Source,
 };
 use model::{
-    digest::{Affliction, Problem},
+    digest::{Problem, ProblemKind},
     document::Field,
     store::Stored,
     text::{
@@ -49,14 +49,14 @@ fn check(case: &Case) -> Vec<Draft> {
         .fields_of("Namespace")
         .filter(|(stored, _)| is_judged(case, stored.name()));
     let held = case.store.digests.problems.iter().filter(|one| {
-        one.affliction == Affliction::Held
+        one.kind == ProblemKind::Held
             && one
                 .object
                 .namespace
                 .as_deref()
                 .is_some_and(|namespace| is_judged(case, namespace))
     });
-    let held = alike(held.map(|one| (&one.said.text, one)));
+    let held = alike(held.map(|one| (&one.message.text, one)));
     held.iter()
         .map(|group| of_objects(case, group))
         .chain(namespaces.filter_map(|(stored, fields)| of_namespace(case, stored, fields)))
@@ -71,7 +71,7 @@ fn of_objects(case: &Case, group: &[&Problem]) -> Draft {
             .map(|one| one.object.clone())
             .collect::<Vec<_>>(),
     );
-    let finalizer = &first.said.text;
+    let finalizer = &first.message.text;
     let (summary, step) = if finalizer == "kubernetes.io/pvc-protection" {
         (
             "It was deleted, and stays while a pod uses it.",
@@ -100,7 +100,7 @@ fn of_objects(case: &Case, group: &[&Problem]) -> Draft {
     )
     .about(ids)
     .keyed([finalizer])
-    .quotes([&first.said])
+    .quotes([&first.message])
     .step(step)
     .caution(BY_HAND)
     .aged(
@@ -117,7 +117,7 @@ fn of_namespace(case: &Case, namespace: Stored, fields: Field) -> Option<Draft> 
     let said = holds
         .find(|hold| hold.get("status").is_true())?
         .get("message")
-        .said()?;
+        .sourced_text()?;
     let apis = regex!(r"([a-z0-9.-]+)/v[0-9a-z]+:")
         .captures_iter(&said.text)
         .map(|found| Target::AggregatedApi(found[1].to_owned()));

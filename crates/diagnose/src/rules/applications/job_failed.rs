@@ -56,7 +56,7 @@ fn draft(case: &Case, job: &Workload, failed: Field) -> Draft {
         log.lines
             .iter()
             .rfind(|line| line.level != Level::Info)
-            .map(|line| &line.said)
+            .map(|line| &line.message)
             .or(log.last_line.as_ref())
     });
     let exit = pod.and_then(|pod| {

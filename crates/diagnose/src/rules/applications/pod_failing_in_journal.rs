@@ -44,7 +44,7 @@ fn check(case: &Case) -> Vec<Draft> {
 
 fn draft(case: &Case, log: &Log, line: &LogLine) -> Option<Draft> {
     let found = regex!(r#"Error syncing pod.* with (\w+): .* pod="([^/"]+)/([^"]+)""#)
-        .captures(&line.said.text)?;
+        .captures(&line.message.text)?;
     let (Stamp::Exact(end) | Stamp::NoYear(end), Stamp::Exact(time) | Stamp::NoYear(time)) =
         (log.last_time?, line.time?);
     let (reason, pod) = (&found[1], ObjectRef::new(Kind::Pod, &found[2], &found[3]));
@@ -55,12 +55,12 @@ fn draft(case: &Case, log: &Log, line: &LogLine) -> Option<Draft> {
     let draft = of_application(
         &RULE,
         format!("{} does not run: {reason}", called(&pod)),
-        format!("The kubelet says: {}.", clip(&line.said.text, 300)),
+        format!("The kubelet says: {}.", clip(&line.message.text, 300)),
     )
     .certainty(Certainty::Suspected)
     .and(last_line.map(|said| format!("Its own log ends: {}.", clip(&said.text, 200))))
     .keyed([reason])
-    .quote(&line.said.place, reason)
+    .quote(&line.message.place, reason)
     .quotes(last_line)
     .step(format!(
         "Read its state and events: `{}`",

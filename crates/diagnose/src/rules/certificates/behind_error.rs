@@ -46,8 +46,8 @@ pub(super) fn of<'c>(case: &'c Case, drafts: &[Draft], index: usize) -> Option<C
         .chain(drafts.iter().filter(is_explained))
         .flat_map(|draft| &draft.clues);
     let mut errors = clues
-        .filter(|clue| is_about_x509 && !clue.is_indirect && clue.said.text.contains("x509: "));
-    errors.find_map(|clue| of_error(case, &text::unescape(&clue.said.text)))
+        .filter(|clue| is_about_x509 && !clue.is_indirect && clue.message.text.contains("x509: "));
+    errors.find_map(|clue| of_error(case, &text::unescape(&clue.message.text)))
 }
 
 fn of_error<'c>(case: &'c Case, error: &str) -> Option<Culprit<'c>> {

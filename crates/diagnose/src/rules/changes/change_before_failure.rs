@@ -165,7 +165,7 @@ fn is_named(root: &Draft, object: &ObjectRef) -> bool {
         .clues
         .iter()
         .filter(|clue| !clue.is_indirect)
-        .map(|clue| &clue.said.text)
+        .map(|clue| &clue.message.text)
         .chain([&root.finding.summary]);
     let is_distinct =
         object.name.len() > 7 && (object.namespace.is_some() || object.name.contains(['-', '.']));

@@ -94,7 +94,7 @@ fn is_missed(case: &Case, deployment: &str) -> bool {
 fn without_version_operator(case: &Case, draft: Draft) -> Draft {
     let wanted = case
         .fields_of("ClusterVersion")
-        .find_map(|(_, fields)| fields.at("spec.desiredUpdate.version").said());
+        .find_map(|(_, fields)| fields.at("spec.desiredUpdate.version").sourced_text());
     let waiting = wanted.filter(|wanted| case.cluster.version_name() != Some(&wanted.text));
     draft
         .and(Some(

@@ -75,7 +75,7 @@ fn check(case: &Case) -> Vec<Draft> {
         .warning_if(spells.is_empty())
         .about_named(Kind::Node, &names)
         .also_called(ALERTS)
-        .quotes(unsynchronised.iter().map(|trouble| trouble.said))
+        .quotes(unsynchronised.iter().map(|trouble| trouble.message))
         .step(format!(
             "See whether chrony reaches a time server: `oc debug node/{} -- chroot /host chronyc sources`",
             shell(names.first().copied().unwrap_or("NODE"))

@@ -81,7 +81,7 @@ fn draft(case: &Case, hosts: Hosts) -> Draft {
     .and((late > 0).then(|| {
         format!("For {late}, the approval window has closed too, so draining the backlog alone will not admit them.")
     }))
-    .quotes(approver.logged_flood.map(|line| &line.said))
+    .quotes(approver.logged_flood.map(|line| &line.message))
     .places(denied.first().map(|csr| &csr.meta.place));
     quoting_csrs(draft, hosts)
         .caution(APPROVE_ONLY_KNOWN)

@@ -114,7 +114,7 @@ fn draft(case: &Case, hosts: Hosts) -> Draft {
     let last_error = logs()
         .flat_map(|log| case.recent_errors(log))
         .find(|line| line.level >= model::Level::Error)
-        .map(|line| &line.said);
+        .map(|line| &line.message);
     let draft = Draft::new(
         &RULE,
         title,
@@ -130,7 +130,7 @@ fn draft(case: &Case, hosts: Hosts) -> Draft {
     .and(may_renew.then(|| RENEWALS_NEED_NO_MACHINE.to_owned()))
     .and(window_closed(case, hosts))
     .quotes(if let Health::SwitchedOff(line) = health {
-        Some(&line.said)
+        Some(&line.message)
     } else {
         None
     })

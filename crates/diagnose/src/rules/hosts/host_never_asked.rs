@@ -85,7 +85,7 @@ fn draft(case: &Case, hosts: Hosts) -> Draft {
         .quotes(
             hosts
                 .iter()
-                .filter_map(|host| Some(&host.ignition?.said))
+                .filter_map(|host| Some(&host.ignition?.message))
                 .take(1),
         );
     quoting_phases(draft, hosts)

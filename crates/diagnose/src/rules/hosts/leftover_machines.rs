@@ -82,7 +82,7 @@ fn draft(case: &Case, hosts: Hosts) -> Draft {
         .iter()
         .flat_map(|host| &host.errors)
         .find(|error| !error.is_faint)
-        .map(|error| &error.said);
+        .map(|error| &error.message);
     let is_unreachable = case
         .explain(&clues)
         .is_some_and(|(signature, _)| signature.has(Mark::ProviderAccess));

@@ -108,7 +108,7 @@ fn is_row_like(host: &Host, known: &Host) -> bool {
 fn reason<'c>(case: &Case<'c>, host: &Host) -> Option<(String, Reason<'c>)> {
     let clues = error_clues(host);
     if let Some((signature, known)) = case.explain(&clues) {
-        let key = signature.group_of(&known[0].said.text);
+        let key = signature.group_of(&known[0].message.text);
         let clues = known.into_iter().cloned().collect();
         return Some((
             format!("{} {}", signature.entry.name, key.unwrap_or_default()),
@@ -124,7 +124,7 @@ fn reason<'c>(case: &Case<'c>, host: &Host) -> Option<(String, Reason<'c>)> {
         .zip(clues)
         .find(|(error, _)| !error.is_faint)?;
     Some((
-        go_error::normalised(&without_name(&clue.said, host.name)),
+        go_error::normalised(&without_name(&clue.message, host.name)),
         Reason {
             signature: None,
             clues: vec![clue],
@@ -144,7 +144,7 @@ fn draft(case: &Case, hosts: Hosts, reason: &Reason) -> Draft {
     clues
         .iter_mut()
         .zip(hosts)
-        .for_each(|(clue, host)| clue.said.text = without_name(&clue.said, host.name));
+        .for_each(|(clue, host)| clue.message.text = without_name(&clue.message, host.name));
     let has_masters = hosts.iter().any(|host| host.is_master());
     let draft = match reason.signature {
         Some(signature) => {
@@ -179,7 +179,7 @@ fn draft(case: &Case, hosts: Hosts, reason: &Reason) -> Draft {
 }
 
 fn unknown_error(case: &Case, hosts: Hosts, clues: &[Clue]) -> Draft {
-    let error = clues.first().map_or("", |clue| &clue.said.text);
+    let error = clues.first().map_or("", |clue| &clue.message.text);
     let phase = machines(hosts)
         .next()
         .map_or("", |machine| machine.phase.label());
@@ -203,7 +203,7 @@ fn unknown_error(case: &Case, hosts: Hosts, clues: &[Clue]) -> Draft {
     Draft::new(&RULE, title, summary)
         .certainty(Certainty::Likely)
         .keyed_by_error(error)
-        .quotes(clues.iter().map(|clue| &clue.said).take(3))
+        .quotes(clues.iter().map(|clue| &clue.message).take(3))
         .step(format!(
             "Fix what the error names, in the provider or in the MachineSet's \
             providerSpec, and watch the controller: `{CONTROLLER_LOG} --since=20m`"

@@ -40,7 +40,7 @@ fn draft(hosts: Hosts) -> Draft {
         .iter()
         .flat_map(|host| &host.errors)
         .find(|error| !error.is_faint)
-        .map(|error| &error.said);
+        .map(|error| &error.message);
     let title = format!(
         "{} {} still Deleting",
         some(hosts, "Machine"),

@@ -215,7 +215,7 @@ fn waits<'a>(hosts: Hosts<'a>) -> impl Iterator<Item = &'a Waiting<'a>> + Clone 
 fn quoting_csrs(draft: Draft, hosts: Hosts) -> Draft {
     let logged = waits(hosts)
         .filter_map(|waiting| waiting.replay.logged.as_ref())
-        .map(|(line, _)| &line.said);
+        .map(|(line, _)| &line.message);
     draft
         .quotes(logged.take(2))
         .places(waits(hosts).map(|waiting| &waiting.csr.meta.place).take(2))
@@ -235,7 +235,7 @@ fn error_clues(host: &Host) -> Vec<Clue> {
             } else {
                 Weight::Full
             },
-            ..Clue::status(error.said.clone(), Source::Machine)
+            ..Clue::status(error.message.clone(), Source::Machine)
         })
         .collect()
 }

@@ -143,7 +143,7 @@ impl<'c> Troubled<'c> {
         let draft = Draft::new(rule, title, summary)
             .in_area(Area::Kernel)
             .about_named(Kind::Node, self.nodes())
-            .quotes(self.troubles.iter().map(|trouble| trouble.said).take(4))
+            .quotes(self.troubles.iter().map(|trouble| trouble.message).take(4))
             .affects(recent.map(|trouble| Target::node(&trouble.node)))
             .alarm_if(self.is_going_on)
             .aged(

@@ -23,12 +23,12 @@ fn check(case: &Case) -> Vec<Draft> {
     };
     let lines = || lone_logs(case).flat_map(|log| &log.lines);
     let is_timeout =
-        |line: &&LogLine| holds_any(&line.said.text, &["error while checking pod status"]);
+        |line: &&LogLine| holds_any(&line.message.text, &["error while checking pod status"]);
     let timeout = lines().filter(is_timeout).last();
     // A bundle is gathered because bootstrap failed. A journal alone may be of one that is under way.
     let is_bundle = case.cluster.layouts.contains(&Layout::InstallerBundle);
     let is_waiting_journal =
-        stage >= Stage::Masters && lines().any(|line| line.said.text.contains("DoesNotExist"));
+        stage >= Stage::Masters && lines().any(|line| line.message.text.contains("DoesNotExist"));
     if !is_bundle && timeout.is_none() && !is_waiting_journal {
         return Vec::new();
     }
@@ -50,9 +50,9 @@ fn check(case: &Case) -> Vec<Draft> {
     }))
     .keyed([wait.lack])
     .quotes(
-        [&milestone.said]
+        [&milestone.message]
             .into_iter()
-            .chain(timeout.map(|line| &line.said)),
+            .chain(timeout.map(|line| &line.message)),
     )
     .affects([Target::Part(Part::Install)])
     .usually_depends_on(stages::needs());

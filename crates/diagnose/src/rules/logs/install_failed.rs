@@ -35,7 +35,7 @@ fn last_word(log: &Log) -> Option<&LogLine> {
     let known = log
         .lines
         .iter()
-        .rfind(|line| line.level >= Level::Error && is_installers_last_word(&line.said.text));
+        .rfind(|line| line.level >= Level::Error && is_installers_last_word(&line.message.text));
     known.or_else(|| {
         log.lines
             .iter()
@@ -49,7 +49,7 @@ fn draft(case: &Case, log: &Log, last_word: &LogLine) -> Draft {
         .operators
         .iter()
         .map(|operator| Target::operator(&operator.meta.name));
-    let draft = if is_bootstrap_failure(&last_word.said.text) {
+    let draft = if is_bootstrap_failure(&last_word.message.text) {
         in_bootstrap(case, log)
     } else {
         at_other_time(case, log, last_word)
@@ -57,10 +57,10 @@ fn draft(case: &Case, log: &Log, last_word: &LogLine) -> Draft {
     let draft = draft
         .symptom()
         .effect("The installer gave up")
-        .quotes([&last_word.said])
+        .quotes([&last_word.message])
         .depends_on(
             Basis::Shared,
-            operators.chain([Target::line(&last_word.said.place)]),
+            operators.chain([Target::line(&last_word.message.place)]),
         )
         .usually_depends_on(stages::needs());
     if shows_health(case) {
@@ -72,7 +72,7 @@ fn draft(case: &Case, log: &Log, last_word: &LogLine) -> Draft {
 
 fn in_bootstrap(case: &Case, log: &Log) -> Draft {
     // An excerpt may lack the lines that tell the stage, and its last words tell it too.
-    let says = |words: &str| log.errors().any(|line| holds(&line.said.text, words));
+    let says = |words: &str| log.errors().any(|line| holds(&line.message.text, words));
     let told = says("waiting for Kubernetes API")
         .then_some(Stage::BootstrapApi)
         .or(says("for bootstrapping").then_some(Stage::Masters));
@@ -109,8 +109,8 @@ fn at_other_time(case: &Case, log: &Log, last_word: &LogLine) -> Draft {
     // Terraform and Cluster API print the error, and the installer then says only that they failed.
     let of_provisioning = log
         .errors()
-        .find(|line| line.level == Level::Error && line.said.text.starts_with("Error: "));
-    let error = &of_provisioning.unwrap_or(last_word).said;
+        .find(|line| line.level == Level::Error && line.message.text.starts_with("Error: "));
+    let error = &of_provisioning.unwrap_or(last_word).message;
     let has_cluster = !is_before_cluster(case);
     let (meaning, step) = if has_cluster {
         (

@@ -34,11 +34,13 @@ fn check(case: &Case) -> Vec<Draft> {
     }
     for log in lone_logs(case) {
         let is_unusual = |line: &&LogLine| {
-            line.level >= Level::Error && !is_everyday(&line.said.text) && !is_idle_talk(log, line)
+            line.level >= Level::Error
+                && !is_everyday(&line.message.text)
+                && !is_idle_talk(log, line)
         };
         for line in log.lines.iter().filter(is_unusual) {
             let group = groups
-                .entry(go_error::normalised(&line.said.text))
+                .entry(go_error::normalised(&line.message.text))
                 .or_insert((0, log, line));
             *group = (group.0.saturating_add(line.count), log, line);
         }
@@ -46,7 +48,7 @@ fn check(case: &Case) -> Vec<Draft> {
     // Of errors that are as common, the later ones are usually consequences.
     let commonest = groups
         .into_values()
-        .max_by_key(|(times, _, line)| (*times, Reverse(line.said.place.line)));
+        .max_by_key(|(times, _, line)| (*times, Reverse(line.message.place.line)));
     commonest
         .map(|(times, log, line)| draft(case, times, log, line))
         .into_iter()
@@ -57,12 +59,12 @@ fn draft(case: &Case, times: u32, log: &Log, line: &LogLine) -> Draft {
     let summary = format!(
         "It occurs {}: {}. No signature knows it, and a log alone cannot show whether it matters.",
         count(times as usize, "time"),
-        go_error::innermost(&line.said.text, 400)
+        go_error::innermost(&line.message.text, 400)
     );
     let length = length(case, log);
     let is_repeated = times >= 3 && stands_out(log, length, times);
     let ends_well = log.lines.last().is_none_or(|last| {
-        last.level == Level::Info || last.said.place.line < last_line_number(log)
+        last.level == Level::Info || last.message.place.line < last_line_number(log)
     });
     let is_last_word = log.source.pasted && length <= PICKED_LINES && !ends_well;
     let is_the_point = is_repeated || is_last_word;
@@ -70,13 +72,13 @@ fn draft(case: &Case, times: u32, log: &Log, line: &LogLine) -> Draft {
         &RULE,
         format!(
             "The log's main error is: {}",
-            go_error::innermost(&line.said.text, 90)
+            go_error::innermost(&line.message.text, 90)
         ),
         summary,
     )
     .symptom()
     .last_resort()
-    .keyed_by_error(&*line.said.text)
+    .keyed_by_error(&*line.message.text)
     .suspect_if(is_repeated)
     .warning_if(true)
     .alarm_policy(if is_the_point && !shows_health(case) {
@@ -84,7 +86,7 @@ fn draft(case: &Case, times: u32, log: &Log, line: &LogLine) -> Draft {
     } else {
         AlarmPolicy::Note
     })
-    .quotes([&line.said])
+    .quotes([&line.message])
     .step(
         "Add the cluster's state: `oc get clusteroperators,nodes,csr` `oc -n \
             openshift-machine-api get machines.machine.openshift.io`"

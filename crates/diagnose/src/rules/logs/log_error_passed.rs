@@ -14,14 +14,15 @@ pub(crate) const RULE: Rule = Rule {
 
 fn check(case: &Case) -> Vec<Draft> {
     let lines = || case.cluster.logs.iter().flat_map(|log| &log.passed);
-    let Some(line) = lines().max_by_key(|line| (line.level == Level::Fatal, line.said.place.line))
+    let Some(line) =
+        lines().max_by_key(|line| (line.level == Level::Fatal, line.message.place.line))
     else {
         return Vec::new();
     };
     let summary = format!(
         "They stopped, were rare, or came only at start-up or shutdown. The last was logged {}: {}.",
         count(line.count as usize, "time"),
-        go_error::innermost(&line.said.text, 400)
+        go_error::innermost(&line.message.text, 400)
     );
     let note = Draft::new(
         &RULE,
@@ -31,7 +32,7 @@ fn check(case: &Case) -> Vec<Draft> {
     vec![
         note.alarm_policy(AlarmPolicy::Note)
             .last_resort()
-            .quotes([&line.said]),
+            .quotes([&line.message]),
     ]
 }
 

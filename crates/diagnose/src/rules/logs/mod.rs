@@ -78,7 +78,7 @@ fn lone_logs<'c>(case: &Case<'c>) -> impl Iterator<Item = &'c Log> {
 fn is_idle_talk(log: &Log, line: &LogLine) -> bool {
     let is_standalone = log.source.node.as_deref() == Some("bootstrap")
         && (log.source.is("kubelet") || log.source.is("crio"));
-    is_standalone && !text::holds_any(&line.said.text, &["pull", "no space left"])
+    is_standalone && !text::holds_any(&line.message.text, &["pull", "no space left"])
 }
 
 /// What every component logs now and then, or only as a victim.
@@ -114,7 +114,7 @@ fn length(case: &Case, log: &Log) -> u32 {
     let first = log
         .lines
         .iter()
-        .map(|line| line.said.place.line.saturating_sub(line.count))
+        .map(|line| line.message.place.line.saturating_sub(line.count))
         .min();
     last_line_number(log).saturating_sub(first.filter(|_| has_objects(case)).unwrap_or(0))
 }
@@ -143,7 +143,7 @@ pub(crate) fn is_before_cluster(case: &Case) -> bool {
     let tells_of_api = |log: &Log| {
         log.lines
             .iter()
-            .any(|line| line.said.text.contains("initialize the cluster"))
+            .any(|line| line.message.text.contains("initialize the cluster"))
     };
     !has_objects(case)
         && lone_logs(case).any(|log| log.source.is_installer())
@@ -158,12 +158,12 @@ pub(crate) fn lone_clues(case: &Case, drafts: &[Draft]) -> Vec<Clue> {
         .hosts
         .iter()
         .flat_map(|host| &host.errors)
-        .map(|error| &error.said.place);
+        .map(|error| &error.message.place);
     let statuses = drafts
         .iter()
         .flat_map(|draft| &draft.clues)
         .filter(|clue| clue.is_of_an_object())
-        .map(|clue| &clue.said.place);
+        .map(|clue| &clue.message.place);
     let claimed: BTreeSet<(&str, u32)> = of_hosts
         .chain(statuses)
         .flat_map(|place| place.lines().map(|line| (&*place.path, line)))
@@ -175,7 +175,7 @@ pub(crate) fn lone_clues(case: &Case, drafts: &[Draft]) -> Vec<Clue> {
                 .get(word)
                 .is_some_and(|machine| machine.is_linked())
         };
-        text::holds(&clue.said.text, "machine") && text::names(&clue.said.text).any(is_linked)
+        text::holds(&clue.message.text, "machine") && text::names(&clue.message.text).any(is_linked)
     };
     let are_picked = !cluster.is_gathered() && cluster.events.len() < 500;
     let events = if are_picked { &cluster.events[..] } else { &[] }
@@ -185,7 +185,7 @@ pub(crate) fn lone_clues(case: &Case, drafts: &[Draft]) -> Vec<Clue> {
         .flat_map(|log| clues_in(case, log))
         .chain(events.map(|event| Clue::event(event, None)));
     let is_free = |clue: &Clue| {
-        !claimed.contains(&(&clue.said.place.path, clue.said.place.line))
+        !claimed.contains(&(&clue.message.place.path, clue.message.place.line))
             && !is_of_working_machine(clue)
     };
     all.filter(is_free).take(20_000).collect()
@@ -235,11 +235,11 @@ fn clues_in(case: &Case, log: &Log) -> Vec<Clue> {
         line.level != Level::Info
             || line.count > 1
             || has_given_up
-            || is_worded_as_failure(&line.said.text)
+            || is_worded_as_failure(&line.message.text)
     });
     // The installer's last lines are the consequences of its first error.
     if log.source.is(LogSource::INSTALLER) {
-        lines.sort_by_key(|line| (line.level < Level::Error, line.said.place.line));
+        lines.sort_by_key(|line| (line.level < Level::Error, line.message.place.line));
     }
     let clues: Vec<Clue> = lines.into_iter().map(clue).collect();
     let is_unknown_and_short =
@@ -256,14 +256,14 @@ fn as_one_message(clues: &[Clue]) -> Option<Clue> {
         .iter()
         .filter(|clue| clue.weight != Weight::Faint)
         .collect();
-    in_order.sort_by_key(|clue| clue.said.place.line);
+    in_order.sort_by_key(|clue| clue.message.place.line);
     let [first, _, ..] = in_order[..] else {
         return None;
     };
     let mut joined = first.clone();
-    joined.said.text = in_order
+    joined.message.text = in_order
         .iter()
-        .map(|clue| clue.said.text.trim())
+        .map(|clue| clue.message.text.trim())
         .collect::<Vec<_>>()
         .join(" ");
     Some(joined)
@@ -274,7 +274,7 @@ fn weight(log: &Log, length: u32, line: &LogLine) -> Weight {
         Weight::Faint
     } else if line.level == Level::Fatal {
         Weight::Full
-    } else if is_everyday(&line.said.text) || !stands_out(log, length, line.count) {
+    } else if is_everyday(&line.message.text) || !stands_out(log, length, line.count) {
         Weight::Slight
     } else {
         Weight::Full

@@ -48,7 +48,7 @@ fn failing<'c>(case: &'c Case) -> impl Iterator<Item = Failing<'c>> {
 
 /// A refusal comes from the far end, so the network carried it.
 fn is_lost_on_the_way(failure: &Failure) -> bool {
-    !failure.is_dns && !failure.said.text.contains("connection refused")
+    !failure.is_dns && !failure.message.text.contains("connection refused")
 }
 
 /// The Nodes whose checks fail for most Nodes, so that the fault is at their own end.
@@ -85,8 +85,8 @@ fn with_checks(case: &Case, draft: Draft, checks: &[Failing]) -> Draft {
         .in_area(Area::Network)
         .and(Some(format!(
             "The check says: {}.",
-            go_error::innermost(&checks[0].1.said.text, 160)
+            go_error::innermost(&checks[0].1.message.text, 160)
         )))
-        .quotes(checks.iter().map(|(_, failure)| &failure.said).take(3))
+        .quotes(checks.iter().map(|(_, failure)| &failure.message).take(3))
         .aged(case.age_of(since), GRACE)
 }

@@ -96,7 +96,10 @@ fn told_by_config_nodes<'c>(case: &Case<'c>) -> impl Iterator<Item = Stuck<'c>> 
             name: stored.name(),
             node: case.cluster.nodes.get(stored.name()),
             pool: Some(fields.at("spec.pool.name").text()).filter(|pool| !pool.is_empty()),
-            reason: degraded.get("message").or(degraded.get("reason")).said()?,
+            reason: degraded
+                .get("message")
+                .or(degraded.get("reason"))
+                .sourced_text()?,
             age: case.age_of(degraded.get("lastTransitionTime").time()),
         })
     })

@@ -47,7 +47,7 @@ enum How {
 
 impl Down<'_> {
     fn how(&self) -> How {
-        match self.condition.said().text {
+        match self.condition.sourced_text().text {
             said if text::holds_any(
                 &said,
                 &["stopped posting", "NodeStatusUnknown", "never posted"],

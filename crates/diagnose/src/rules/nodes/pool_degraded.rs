@@ -70,7 +70,7 @@ fn draft(case: &Case, pool: &Pool) -> Draft {
             .is_some_and(|failure| failure.kind == "RenderDegraded" && !failure.message.is_empty()),
     )
     .about_named(Kind::Pool, [name])
-    .quotes(&telling.map(|failure| failure.said()))
+    .quotes(&telling.map(|failure| failure.sourced_text()))
     .clues(
         pool.failures()
             .flat_map(|failure| Clue::condition(failure, Source::Pool)),

@@ -48,7 +48,7 @@ fn draft(case: &Case, version: &ClusterVersion, failure: &Condition) -> Draft {
     } else {
         "ClusterVersion is failing".to_owned()
     };
-    let said = failure.said().text;
+    let said = failure.sourced_text().text;
     let waits_for_operators = text::holds_any(&said, &["cluster operator", "ClusterOperator"]);
     let failing = cluster
         .operators
@@ -89,7 +89,7 @@ fn draft(case: &Case, version: &ClusterVersion, failure: &Condition) -> Draft {
             && failure.kind != "ReleaseAccepted",
     )
     .about_named(Kind::Version, [&version.meta.name])
-    .quotes([&failure.said()])
+    .quotes([&failure.sourced_text()])
     .clues(Clue::condition(failure, Source::Version))
     .step("See what it waits for: `oc adm upgrade` `oc get clusteroperators`".to_owned())
     .depends_on(Basis::Named, operators(&named))

@@ -79,7 +79,7 @@ fn said(operator: &Operator) -> String {
     operator
         .failures()
         .chain(progressing)
-        .map(|condition| condition.said().text)
+        .map(|condition| condition.sourced_text().text)
         .collect::<Vec<_>>()
         .join("\n")
 }

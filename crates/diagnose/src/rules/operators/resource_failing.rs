@@ -59,7 +59,7 @@ fn complaints(resource: &Resource) -> Vec<SourcedText> {
         None
     };
     failures(resource)
-        .map(Condition::said)
+        .map(Condition::sourced_text)
         .chain(of_status)
         .collect()
 }

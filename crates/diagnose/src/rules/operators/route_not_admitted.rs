@@ -38,7 +38,10 @@ fn draft(case: &Case, route: Stored) -> Option<Draft> {
     let refusal = refusals.first()?;
     let (reason, message) = (
         refusal.get("reason").text(),
-        refusal.get("message").or(refusal.get("reason")).said()?,
+        refusal
+            .get("message")
+            .or(refusal.get("reason"))
+            .sourced_text()?,
     );
     let title = format!("The router refuses Route {} ({reason})", route.id().key());
     let summary = format!(

@@ -127,7 +127,7 @@ fn shared_by(case: &Case, draft: &Draft) -> Vec<((Class, String), SourcedText)> 
         .iter()
         .filter(|clue| !clue.is_indirect)
         .take(20)
-        .map(|clue| &clue.said)
+        .map(|clue| &clue.message)
     {
         for found in named.captures_iter(&said.text) {
             let key = [Class::Webhook, Class::Image, Class::Host]
@@ -156,7 +156,7 @@ fn shared_by(case: &Case, draft: &Draft) -> Vec<((Class, String), SourcedText)> 
     if let (Some(node), 1, Some(clue)) = (nodes.first(), nodes.len(), draft.clues.first())
         && case.cluster.nodes.iter().count() > 3
     {
-        keys.push(((Class::Node, (*node).clone()), clue.said.clone()));
+        keys.push(((Class::Node, (*node).clone()), clue.message.clone()));
     }
     keys
 }

@@ -111,8 +111,8 @@ fn evicting(cluster: &Cluster) -> Option<&str> {
         .flat_map(|log| &log.lines)
         .filter(|line| cluster.line_age(line).is_none_or(|age| age < 5 * MINUTE));
     recent
-        .rfind(|line| line.said.text.contains("error when evicting pod"))?
-        .said
+        .rfind(|line| line.message.text.contains("error when evicting pod"))?
+        .message
         .text
         .split('"')
         .nth(1)
@@ -173,7 +173,7 @@ fn blockers(cluster: &Cluster) -> Option<Draft> {
         .obstacle(Obstacle::Refuses)
         .keyed(["blocked"])
         .keyed(&names)
-        .quotes([&first.said()])
+        .quotes([&first.sourced_text()])
         .places(overrides.map(|condition| &condition.place))
         .step("See all reasons: `oc adm upgrade`".to_owned()),
     )

@@ -52,7 +52,7 @@ fn of_pods(case: &Case, restarting: &Restarting) -> Draft {
                 .take(3)
                 .find(|line| line.level >= Level::Error)
         })
-        .map(|line| &line.said);
+        .map(|line| &line.message);
     let is_out_of_memory = exit.is_some_and(|exit| exit.reason.text == "OOMKilled");
     // A program that is killed from outside has no last words.
     let was_killed = !is_out_of_memory

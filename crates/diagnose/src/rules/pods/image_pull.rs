@@ -58,7 +58,7 @@ fn draft(case: &Case, registry: &str, pods: &[&Pod], message: &SourcedText) -> D
     let events = event_clues(case, pods);
     let error = events
         .iter()
-        .map(|clue| &clue.said)
+        .map(|clue| &clue.message)
         .find(|said| said.text.contains("Failed to pull"))
         .unwrap_or(message)
         .clone();

@@ -113,7 +113,7 @@ fn with_dependencies(case: &Case, draft: Draft, pods: &[&Pod]) -> Draft {
         .clues
         .iter()
         .take(20)
-        .map(|clue| format!("{}\n", clue.said.text))
+        .map(|clue| format!("{}\n", clue.message.text))
         .collect();
     let nodes: Vec<Target> = pods
         .iter()

@@ -75,10 +75,10 @@ fn draft(case: &Case, pods: &[&Pod], is_waiting: bool) -> Draft {
         .filter_map(|container| container.waiting.as_ref())
         .map(|waiting| Clue::status(waiting.message.clone(), Source::Pod));
     let mut clues: Vec<Clue> = statuses
-        .filter(|clue| clue.said.text.contains(' '))
+        .filter(|clue| clue.message.text.contains(' '))
         .collect();
     clues.extend(event_clues(case, pods));
-    let error = clues.first().map(|clue| clue.said.clone());
+    let error = clues.first().map(|clue| clue.message.clone());
     let logs = case
         .logs_of(&pod.id())
         .into_iter()

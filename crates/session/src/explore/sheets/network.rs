@@ -110,7 +110,7 @@ fn row(probe: &Probe) -> Vec<Cell> {
         probe
             .failure
             .as_ref()
-            .map(|failure| go_error::innermost(&failure.said.text, 70))
+            .map(|failure| go_error::innermost(&failure.message.text, 70))
             .unwrap_or_default()
             .into(),
     ]

@@ -107,10 +107,10 @@ pub(super) fn with_troubles<'t>(
                 what.fine_if(false)
             },
             trouble.subject.into(),
-            Cell::number(trouble.count).at(&trouble.said.place),
+            Cell::number(trouble.count).at(&trouble.message.place),
             Cell::time(trouble.first),
             Cell::time(trouble.last),
-            Cell::from(&trouble.said.text),
+            Cell::from(&trouble.message.text),
         ];
         cells.into_iter().skip(skipped).collect()
     };

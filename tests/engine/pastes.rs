@@ -608,3 +608,10 @@ fn the_words_of_a_refused_login_stay() {
             .contains("password: unauthorized")
     );
 }
+
+#[test]
+fn a_pod_whose_containers_were_broken_by_hand_is_still_read() {
+    let text = "apiVersion: v1\nkind: Pod\nmetadata:\n    name: web\n    namespace: shop\nspec:\n    containers:\n    - image: \"<redacted\n      name: [\nstatus:\n    phase: Pending # still\n";
+    let cluster = imported(text, "paste").unwrap();
+    assert_eq!(cluster.pods.get("shop/web").unwrap().phase.text, "Pending");
+}

@@ -6,8 +6,9 @@ use std::{
 };
 
 use super::{
+    error::refusal,
     limits::{EXPANSION, FREE_EXPANSION},
-    read_buffered, refusal,
+    stream::read_buffered,
 };
 
 #[derive(Default)]

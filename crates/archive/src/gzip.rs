@@ -9,9 +9,9 @@ use std::{
 use serde::{Deserialize, Serialize};
 
 use super::{
-    BUFFER, corrupt,
+    error::corrupt,
     inflate::{Boundary, Inflater},
-    read_buffered,
+    stream::{BUFFER, read_buffered},
 };
 
 /// Unlike flate2's reader, it gives out all that came before damage, and lets padding follow the last member.

@@ -12,7 +12,7 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use super::{gzip::Checkpoints, read_buffered, sniff::Format};
+use super::{gzip::Checkpoints, sniff::Format, stream::read_buffered};
 
 /// Bytes between two marks. They take 16 bytes each.
 const MARK_EVERY: u64 = 512 << 10;
@@ -44,7 +44,7 @@ pub struct Member {
     pub size: Option<u64>,
     /// The entry of the base that holds it, and the length of that entry's path. None if it was never reached.
     pub(super) entry: Option<(Range<u64>, usize)>,
-    /// Its line ends among those of the base, if it lies there as it is.
+    /// The range of the base's lines that it takes, if it is stored there without compression.
     pub(super) lines: Option<Range<u64>>,
 }
 
@@ -56,7 +56,7 @@ impl Index {
         index
     }
 
-    /// For reading only these members, from their starts. None if that would mean unpacking all before them.
+    /// A smaller index for reading only `members`. None if the compression allows no seeking.
     pub fn excerpt(&self, members: impl Iterator<Item = usize>) -> Option<Self> {
         if !matches!(self.layers[..], [] | [Format::Gzip]) {
             return None;

@@ -5,7 +5,7 @@ use std::{ffi::c_int, io};
 use libz_rs_sys as zlib;
 use serde::{Deserialize, Serialize};
 
-use super::corrupt;
+use super::error::corrupt;
 
 /// A window of 32 KiB, with gzip framing.
 const GZIP_WINDOW: c_int = 15 + 16;
@@ -26,7 +26,7 @@ pub(crate) struct Step {
     pub failed: bool,
 }
 
-/// All that it takes to go on from between two blocks.
+/// The state needed to resume inflating between two deflate blocks.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Boundary {
     /// The start of the next block, which lay in the last byte that was read.
@@ -43,7 +43,7 @@ impl Inflater {
         Self::with_window(GZIP_WINDOW)
     }
 
-    /// It ends before the member's trailer.
+    /// Resumes at `boundary`. The stream then ends before the gzip trailer, which the caller must skip.
     pub(crate) fn from_boundary(boundary: &Boundary) -> io::Result<Self> {
         let mut inflater = Self::with_window(BARE_WINDOW)?;
         let window =

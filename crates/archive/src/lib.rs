@@ -1,6 +1,8 @@
 //! Bytes to a stream of named members. Formats are told by content, and nothing is kept or written to disk.
 
 mod budget;
+mod compression;
+mod error;
 mod gzip;
 pub mod index;
 mod inflate;
@@ -11,6 +13,7 @@ pub mod listing;
 pub mod parts;
 pub mod peek;
 pub mod sniff;
+mod stream;
 mod tar;
 mod tar_end;
 pub mod volume;
@@ -18,21 +21,24 @@ pub mod waiting;
 mod window;
 mod zip;
 mod zip_directory;
+mod zip_fields;
 mod zstd;
 
 use std::{
     cell::RefCell,
-    io::{self, BufRead, BufReader, ErrorKind, Read},
+    io::{self, BufRead, BufReader, Read},
     sync::Arc,
 };
 
 use budget::Budget;
+use compression::decompressed;
 use index::{Index, Tracked};
 use peek::Peeked;
 use sniff::Format;
 use waiting::Pending;
 
-pub const BUFFER: usize = 256 << 10;
+pub use error::{problem, refusal};
+pub use stream::{BUFFER, drain, read_buffered};
 
 /// Receives the files that [`walk`] finds.
 pub trait Visitor {
@@ -110,10 +116,11 @@ struct Spot<'a> {
 /// How a stream relates to the base of the [`Index`].
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Level {
-    /// It is the base, or compression around it.
+    /// The stream is the base itself, or a layer of compression around it.
     Base,
-    /// It lies in the base as it is.
+    /// The stream is an entry of the base, stored there without compression.
     Entry,
+    /// The stream has to be unpacked from an entry.
     Deeper,
 }
 
@@ -232,7 +239,8 @@ impl<'a> Walker<'a> {
         }
     }
 
-    /// Opens one member of the archive at `spot`. Its failure is its own, unless `broke_archive` says otherwise.
+    /// Opens one member of the archive at `spot`. An error is reported for that member alone, unless
+    /// `broke_archive` says that the archive cannot be read on.
     async fn member<R: BufRead>(
         &mut self,
         spot: Spot<'_>,
@@ -298,107 +306,4 @@ impl<'a> Walker<'a> {
         self.visitor
             .unreadable(path, &problem(path, path != self.outermost, error));
     }
-}
-
-/// Completes a sentence that starts with `path`, which may be that of a member.
-pub fn problem(path: &str, is_inner: bool, error: &io::Error) -> String {
-    match error.kind() {
-        ErrorKind::Unsupported => error.to_string(),
-        ErrorKind::OutOfMemory => window_too_large().to_string(),
-        ErrorKind::UnexpectedEof if is_inner && parts::stem(path).is_some() => {
-            "is one part of a split archive. Unpack the archive around it, and give all parts together".to_owned()
-        }
-        ErrorKind::UnexpectedEof => format!(
-            "is truncated: it ends early{}. The download was cut, or a part is missing",
-            error.get_ref().and_then(|inner| inner.downcast_ref::<Stopped>()).map_or("", |stop| &stop.place)
-        ),
-        ErrorKind::InvalidData | ErrorKind::InvalidInput => format!("is corrupt: {error}"),
-        _ => format!("could not be read: {error}"),
-    }
-}
-
-fn buffered<R: Read>(reader: R) -> BufReader<R> {
-    BufReader::with_capacity(BUFFER, reader)
-}
-
-/// Undoes one layer of compression.
-fn decompressed<'a>(format: Format, packed: impl BufRead + 'a) -> Box<dyn BufRead + 'a> {
-    match format {
-        Format::Gzip => Box::new(gzip::Gzip::new(packed, None)),
-        Format::Xz => Box::new(buffered(xz(packed))),
-        Format::Zstd => Box::new(buffered(zstd::Zstd::new(packed))),
-        Format::Bzip2 => Box::new(buffered(bzip2::bufread::MultiBzDecoder::new(packed))),
-        Format::Tar | Format::Zip => Box::new(packed),
-    }
-}
-
-fn xz<R: Read>(packed: R) -> impl Read {
-    lzma_rust2::XzReader::new_mem_limit(packed, true, (limits::DICTIONARY >> 10) as u32 + 1024)
-}
-
-/// An error for input that is sound but not taken. `reason` completes a sentence that starts with the path.
-pub fn refusal(reason: impl Into<String>) -> io::Error {
-    io::Error::new(ErrorKind::Unsupported, reason.into())
-}
-
-fn window_too_large() -> io::Error {
-    refusal(format!(
-        "was compressed with a window of over {} MiB. Unpack it first",
-        limits::DICTIONARY >> 20
-    ))
-}
-
-fn corrupt(reason: &str) -> io::Error {
-    io::Error::new(ErrorKind::InvalidData, reason.to_owned())
-}
-
-/// An error, and how far into an archive it came.
-#[derive(Debug)]
-struct Stopped {
-    cause: String,
-    place: String,
-}
-
-impl Stopped {
-    fn at(error: io::Error, member: &str) -> io::Error {
-        if member.is_empty() || error.kind() == ErrorKind::Unsupported {
-            return error;
-        }
-        let inner = error
-            .get_ref()
-            .and_then(|inner| inner.downcast_ref::<Self>());
-        let cause = inner.map_or_else(|| error.to_string(), |stop| stop.cause.clone());
-        io::Error::new(
-            error.kind(),
-            Self {
-                cause,
-                place: format!(", at {member}"),
-            },
-        )
-    }
-}
-
-impl std::fmt::Display for Stopped {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{}{}", self.cause, self.place)
-    }
-}
-
-impl std::error::Error for Stopped {}
-
-/// Reads `content` to its end without keeping it.
-pub fn drain(content: &mut dyn BufRead) -> io::Result<()> {
-    loop {
-        match content.fill_buf()?.len() {
-            0 => return Ok(()),
-            length => content.consume(length),
-        }
-    }
-}
-
-/// `Read::read` for a type whose own logic is in `BufRead`.
-pub fn read_buffered(source: &mut impl BufRead, into: &mut [u8]) -> io::Result<usize> {
-    let length = source.fill_buf()?.read(into)?;
-    source.consume(length);
-    Ok(length)
 }

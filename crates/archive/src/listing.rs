@@ -10,8 +10,9 @@ use std::{
 };
 
 use super::{
-    Spot, Visitor, Walker, buffered,
+    Spot, Visitor, Walker,
     index::Index,
+    stream::buffered,
     waiting::{Pending, at_once, ready},
     walk,
 };

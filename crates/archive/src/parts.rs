@@ -41,7 +41,7 @@ pub fn assemble(names: &[&str], mut head: impl FnMut(usize) -> Vec<u8>) -> Vec<W
         let all_tars = heads
             .iter()
             .all(|head| Format::of(head) == Some(Format::Tar));
-        // A split zip says so, and any of its parts may start with a member.
+        // A split zip starts with its own mark, and its later parts may look like whole zips.
         if heads[0].starts_with(b"PK\x07\x08") || (first.is_some() && continues && !all_tars) {
             wholes.push(consecutive(stem, &parts, names));
         } else if first.is_none()

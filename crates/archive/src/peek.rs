@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, Read};
 
-use super::read_buffered;
+use super::stream::read_buffered;
 
 pub struct Peeked<R> {
     head: Vec<u8>,

@@ -28,15 +28,14 @@ impl Format {
             _ if head.get(257..262) == Some(b"ustar") && head[..257].contains(&0) => {
                 Some(Self::Tar)
             }
-            _ if head.len() >= HEAD && super::tar::has_valid_checksum(&head[..HEAD]) => {
-                Some(Self::Tar)
-            }
+            _ if head.len() >= HEAD && is_tar_header(&head[..HEAD]) => Some(Self::Tar),
             _ => None,
         }
     }
 }
 
-/// What a file that holds no cluster data is, to complete a sentence that starts with its name.
+/// Recognises files that hold no cluster data, such as a login page. Returns the rest of a sentence that starts with
+/// the name of the file.
 pub fn foreign(head: &[u8]) -> Option<&'static str> {
     const BINARY: &str = "is binary data of no known format";
     const MAGIC: &[(&[u8], &str)] = &[
@@ -101,6 +100,16 @@ pub fn foreign(head: &[u8]) -> Option<&'static str> {
         );
     }
     is_binary(head).then_some(BINARY)
+}
+
+/// Whether a block of 512 bytes has the checksum of a tar header.
+pub(super) fn is_tar_header(block: &[u8]) -> bool {
+    const FIELD: std::ops::Range<usize> = 148..156;
+    let sum = |bytes: &[u8]| bytes.iter().map(|&byte| u32::from(byte)).sum::<u32>();
+    let stated = std::str::from_utf8(&block[FIELD])
+        .unwrap_or_default()
+        .trim_matches(['\0', ' ']);
+    u32::from_str_radix(stated, 8) == Ok(sum(block) - sum(&block[FIELD]) + 8 * u32::from(b' '))
 }
 
 /// Logs may hold NUL bytes and a little damage, so this asks for a share of other control bytes.

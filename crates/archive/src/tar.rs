@@ -4,7 +4,15 @@ use std::io::{self, BufRead, Read};
 
 use tar::{EntryType, Header, PaxExtensions};
 
-use super::{Spot, Stopped, Walker, corrupt, drain, limits, refusal, tar_end::End, window::Window};
+use super::{
+    Spot, Walker,
+    error::{Stopped, corrupt, refusal},
+    limits,
+    sniff::is_tar_header,
+    stream::drain,
+    tar_end::End,
+    window::Window,
+};
 
 const BLOCK: usize = 512;
 
@@ -49,7 +57,7 @@ async fn members(
             end.zeros += BLOCK as u64;
             continue;
         }
-        if !has_valid_checksum(&block) {
+        if !is_tar_header(&block) {
             let is_after_end = end.zeros > 0 && end.is_sound() && !has_another_header(archive)?;
             return if is_after_end {
                 Ok(())
@@ -113,7 +121,7 @@ fn check(end: &End) -> io::Result<()> {
 fn has_another_header(archive: &mut dyn BufRead) -> io::Result<bool> {
     let mut block = Vec::with_capacity(BLOCK);
     while (&mut *archive).take(BLOCK as u64).read_to_end(&mut block)? == BLOCK {
-        if has_valid_checksum(&block) {
+        if is_tar_header(&block) {
             return Ok(true);
         }
         block.clear();
@@ -154,13 +162,4 @@ impl Extension {
 
 fn skip(archive: &mut dyn BufRead, length: u64) -> io::Result<u64> {
     drain(&mut Window::new(archive, length)).map(|()| length)
-}
-
-pub(super) fn has_valid_checksum(block: &[u8]) -> bool {
-    const FIELD: std::ops::Range<usize> = 148..156;
-    let sum = |bytes: &[u8]| bytes.iter().map(|&byte| u32::from(byte)).sum::<u32>();
-    let stated = std::str::from_utf8(&block[FIELD])
-        .unwrap_or_default()
-        .trim_matches(['\0', ' ']);
-    u32::from_str_radix(stated, 8) == Ok(sum(block) - sum(&block[FIELD]) + 8 * u32::from(b' '))
 }

@@ -8,11 +8,13 @@ use std::{
 };
 
 use super::{
-    Visitor, buffered, decompressed, drain,
+    Visitor,
+    compression::decompressed,
     gzip::Gzip,
     index::Index,
     input::{Input, Joined, Progress},
     sniff::Format,
+    stream::{buffered, drain},
     waiting::{Pending, at_once, ready},
     walk,
     window::Window,

@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, ErrorKind, Read};
 
-use super::read_buffered;
+use super::stream::read_buffered;
 
 /// Like `Take`, but an early end is an error, and it remembers whether the archive itself failed.
 pub(crate) struct Window<'a> {
@@ -13,7 +13,7 @@ pub(crate) struct Window<'a> {
     pub ends_in_zeros: bool,
 }
 
-/// More than the zeros in any one character.
+/// No character has this many zero bytes, even in UTF-16.
 const TAIL: u64 = 4;
 
 impl<'a> Window<'a> {

@@ -5,10 +5,13 @@
 use std::io::{self, BufRead, ErrorKind, Read};
 
 use super::{
-    Spot, Stopped, Walker, buffered, corrupt, drain, read_buffered, refusal,
+    Spot, Walker,
+    compression::xz,
+    error::{Stopped, corrupt, refusal},
+    stream::{buffered, drain, read_buffered},
     window::Window,
-    xz,
     zip_directory::{self, Seen},
+    zip_fields::{little_endian, member_name, take},
     zstd::Zstd,
 };
 
@@ -94,7 +97,7 @@ async fn members(
     }
 }
 
-/// The checksum if it is the stated one. Otherwise the member is reported.
+/// Returns the member's checksum if it matches the stated one, and otherwise reports the member as damaged.
 fn verified(
     walker: &mut Walker,
     spot: Spot,
@@ -217,22 +220,6 @@ impl LocalHeader {
     }
 }
 
-pub(super) fn member_name(bytes: &[u8]) -> String {
-    String::from_utf8_lossy(bytes).replace('\\', "/")
-}
-
-pub(super) fn take<const N: usize>(archive: &mut dyn BufRead) -> io::Result<[u8; N]> {
-    let mut bytes = [0; N];
-    archive.read_exact(&mut bytes).map(|()| bytes)
-}
-
-pub(super) fn little_endian(bytes: &[u8]) -> u64 {
-    bytes
-        .iter()
-        .rev()
-        .fold(0, |value, &byte| value << 8 | u64::from(byte))
-}
-
 struct Summed<R> {
     plain: R,
     checksum: flate2::Crc,
@@ -261,7 +248,7 @@ struct UntilDescriptor<'a> {
 }
 
 impl<'a> UntilDescriptor<'a> {
-    /// A descriptor up to the low half of its first size.
+    /// The bytes needed to recognise a descriptor: its mark, its checksum and the low half of its first size.
     const TELLING: usize = 12;
 
     fn new(archive: &'a mut dyn BufRead, zip64: bool) -> Self {

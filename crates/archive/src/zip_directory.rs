@@ -8,13 +8,15 @@ use std::{
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::{
-    Spot, Walker, corrupt, drain,
+    Spot, Walker,
+    error::corrupt,
+    stream::drain,
     window::Window,
-    zip::{little_endian, member_name, take},
+    zip_fields::{little_endian, member_name, take},
 };
 
 pub(super) const ENTRY: [u8; 4] = *b"PK\x01\x02";
-/// So many lost members are named.
+/// At most this many missing members are reported by name.
 const MOST_NAMED: usize = 20;
 
 /// The hash of each member's name, with the checksum of its content unless its damage has been reported.

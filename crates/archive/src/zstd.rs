@@ -7,7 +7,7 @@ use ruzstd::decoding::{
     errors::{FrameDecoderError, ReadFrameHeaderError},
 };
 
-use super::{corrupt, drain, window::Window};
+use super::{error::corrupt, stream::drain, window::Window};
 
 pub(crate) struct Zstd<R> {
     packed: R,
@@ -26,7 +26,7 @@ impl<R: BufRead> Zstd<R> {
 
     fn failure(&mut self, error: &FrameDecoderError) -> io::Error {
         if matches!(error, FrameDecoderError::WindowSizeTooBig { .. }) {
-            return super::window_too_large();
+            return super::error::window_too_large();
         }
         match self.packed.fill_buf() {
             Ok([]) => ErrorKind::UnexpectedEof.into(),

@@ -226,14 +226,16 @@ pub struct Event {
 }
 
 impl Event {
+    /// Reasons of Normal events that tell of trouble once they have repeated often.
+    pub const WAITS: [&str; 2] = ["ExternalProvisioning", "FailedBinding"];
+
     pub fn about(&self) -> ObjectRef {
         ObjectRef::new(KindRef::parse(&self.kind), &self.namespace, &self.name)
     }
 
     /// A claim that waits for its volume gets only Normal events, four a minute.
     pub fn is_complaint(event_type: &str, reason: &str, count: u32) -> bool {
-        event_type == "Warning"
-            || (["ExternalProvisioning", "FailedBinding"].contains(&reason) && count >= 40)
+        event_type == "Warning" || (Self::WAITS.contains(&reason) && count >= 40)
     }
 }
 

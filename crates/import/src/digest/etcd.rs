@@ -14,7 +14,7 @@ use model::{
 };
 use regex::regex;
 
-use super::place;
+use super::place::place;
 
 /// Far more than a sound cluster has. They bound what a damaged log can cost.
 const MOST_TERMS: usize = 5000;

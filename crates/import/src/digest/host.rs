@@ -14,7 +14,7 @@ use model::{
 };
 use regex::regex;
 
-use super::{kernel, place};
+use super::{kernel, place::place};
 
 const MOST_EVENTS: usize = 500;
 const MOST_BOOTS: usize = 500;
@@ -105,7 +105,9 @@ impl HostReader {
                 .iter()
                 .min_by_key(|(_, event)| event.last_line.place.line)
                 .map(|(key, _)| key.clone());
-            oldest.iter().for_each(|key| drop(log.events.remove(key)));
+            if let Some(key) = oldest {
+                log.events.remove(&key);
+            }
         }
         let event = log.events.entry(key).or_default();
         event.count = event.count.saturating_add(1);
@@ -142,7 +144,9 @@ impl HostReader {
         // In the journal that all masters share, a mark does not say whose boot it is.
         let is_marked = starts && std::mem::take(&mut self.is_new_boot) && self.log.node.is_some();
         let is_unplanned = starts && was_running == Some(true);
-        if let Some(time) = header.time().filter(|_| is_unplanned || is_marked) {
+        if (is_unplanned || is_marked)
+            && let Some(time) = header.time()
+        {
             let boots = &mut self.log.boots;
             boots.push(Boot {
                 host,
@@ -189,11 +193,8 @@ fn dmesg_time(line: &[u8]) -> Option<HostTime> {
             .ok()?;
     if let Some((seconds, fraction)) = inside.trim_start().split_once('.') {
         let is_micros = fraction.len() == 6 && fraction.bytes().all(|byte| byte.is_ascii_digit());
-        return seconds
-            .parse::<u32>()
-            .ok()
-            .filter(|_| is_micros)
-            .map(|seconds| HostTime::Uptime(seconds.into()));
+        let seconds: u32 = seconds.parse().ok()?;
+        return is_micros.then(|| HostTime::Uptime(seconds.into()));
     }
     let [_, month, day, clock, year] = inside.split_ascii_whitespace().collect::<Vec<_>>()[..]
     else {

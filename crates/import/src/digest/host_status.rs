@@ -1,4 +1,4 @@
-//! What `df` and `chronyc tracking` said in a sosreport.
+//! Reads the output of `df` and `chronyc tracking` in a sosreport.
 
 use std::sync::Arc;
 

@@ -34,7 +34,10 @@ pub(super) fn sign(message: &str) -> Option<(HostSign, String)> {
     } else if has(&[" error, dev ", "Buffer I/O error", "EXT4-fs error"]) {
         // Many sound devices refuse these two operations.
         let is_optional = has(&["DISCARD", "WRITE_ZEROES", "not supported"]);
-        signed(HostSign::DiskError, regex!(r"dev(?:ice)? ([A-Za-z0-9-]+)")).filter(|_| !is_optional)
+        if is_optional {
+            return None;
+        }
+        signed(HostSign::DiskError, regex!(r"dev(?:ice)? ([A-Za-z0-9-]+)"))
     } else if has(&[
         "metadata I/O error",
         "log I/O error",
@@ -110,12 +113,14 @@ fn is_unreal(sign: HostSign, subject: &str) -> bool {
     starts.iter().any(|start| subject.starts_with(start))
 }
 
-/// The clock that this line reads.
+/// The wall-clock time that a kernel message states, if any.
 pub(super) fn clock(message: &str) -> Option<Time> {
     let (_, rest) = message.split_once(" audit(").or_else(|| {
-        message
-            .split_once(" UTC (")
-            .filter(|_| message.contains("system clock"))
+        if message.contains("system clock") {
+            message.split_once(" UTC (")
+        } else {
+            None
+        }
     })?;
     let seconds: i64 = rest.split(['.', ')']).next()?.parse().ok()?;
     // Before the clock is set, it counts from 1970.

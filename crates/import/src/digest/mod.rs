@@ -6,18 +6,19 @@ mod host;
 pub(crate) mod host_status;
 mod kernel;
 pub(crate) mod objects;
+mod place;
 pub(crate) mod pods;
 pub(crate) mod priorities;
 mod problems;
 
 use std::sync::Arc;
 
-use model::{LogSource, Place, digest::Digests, is_platform_namespace, text};
+use model::{LogSource, digest::Digests, is_platform_namespace};
 
 use etcd::EtcdReader;
 use host::HostReader;
 
-/// Reads beside the scanner, for the logs that have a digest.
+/// Gets each line of an etcd or host log beside the scanner, and sums the log up in a digest.
 pub(crate) enum Digester {
     Etcd(EtcdReader),
     Host(HostReader),
@@ -25,7 +26,7 @@ pub(crate) enum Digester {
 
 impl Digester {
     pub(crate) fn of_log(path: &Arc<str>, source: &LogSource) -> Option<Self> {
-        // It is the previous log once more.
+        // This file is a copy of the previous log.
         if path.ends_with(".insecure.log") {
             return None;
         }
@@ -43,8 +44,7 @@ impl Digester {
                 .namespace
                 .as_deref()
                 .is_some_and(is_platform_namespace);
-        node.filter(|_| is_member)
-            .map(|node| Self::Etcd(EtcdReader::new(path, Some(node))))
+        (is_member && node.is_some()).then(|| Self::Etcd(EtcdReader::new(path, node)))
     }
 
     /// For a file whose path does not say whose log it is.
@@ -69,7 +69,7 @@ impl Digester {
         }
     }
 
-    /// Returns whether the log was one that it knows.
+    /// Adds the digest. Returns false if the log gave none.
     pub(crate) fn finish(self, digests: &mut Digests) -> bool {
         match self {
             Self::Etcd(reader) => {
@@ -82,8 +82,4 @@ impl Digester {
                 .is_some(),
         }
     }
-}
-
-fn place(path: &Arc<str>, number: u32, line: &[u8]) -> Place {
-    Place::new(path, number, &text::lossy(&line[..line.len().min(8000)]))
 }

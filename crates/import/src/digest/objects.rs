@@ -1,4 +1,4 @@
-//! Who edited an object, what ails it, the certificates in it, and who calls an API. Only objects that may tell are parsed.
+//! Digests of an object: who edited it, what is wrong with it, its certificates, and who calls an API.
 
 use std::{cmp::Reverse, collections::BTreeMap, sync::LazyLock};
 
@@ -7,7 +7,7 @@ use memchr::memmem::{self, Finder};
 use model::{
     Kind, KindRef, ObjectRef, Release,
     digest::{ApiUse, ApiUser, Certificate, Digests, Edit, VersionCap},
-    document::Field,
+    document::{BULKY_FIELDS, Field, UNREAD_FIELDS},
     is_platform_namespace,
     text::{self, excerpt::head},
 };
@@ -23,72 +23,75 @@ pub(crate) fn concerns(kind: &KindRef) -> bool {
     !kind.is(Kind::Event) && !kind.is(Kind::Lease) && !kind.is(Kind::Csr)
 }
 
-/// `parse` calls back with the object, without the fields that it is told to skip.
-pub(crate) fn take(
-    id: &ObjectRef,
-    text: &[u8],
-    parse: impl FnOnce(&[&str], &mut dyn FnMut(Field)),
-    digests: &mut Digests,
-) {
-    let has = |words: &str| memmem::find(text, words.as_bytes()).is_some();
-    let is_pod = id.kind.is(Kind::Pod);
-    let (is_edited, is_deleted) = (!is_pod && is_edited(text), has("deletionTimestamp"));
-    let has_certificates = (id.kind.is(Kind::Secret) && has("tls.crt"))
-        || (id.kind.is(Kind::ConfigMap) && id.namespace() == "openshift-config");
-    let is_api_use = &*id.kind.name == "APIRequestCount";
-    let has_shape = is_pod && !is_platform_namespace(id.namespace());
-    let has_state = problems::is_custom(&id.kind) && (has("conditions") || has("phase"));
-    let has_cap = &*id.kind.name == "ClusterServiceVersion"
-        && has("olm.maxOpenShiftVersion")
-        && !has("olm.copiedFrom");
-    if !(is_edited
-        || is_deleted
-        || has_certificates
-        || is_api_use
-        || has_shape
-        || has_state
-        || has_cap)
-    {
-        return;
+/// Which digests an object may give, judged by its text before any parse.
+#[derive(Default, PartialEq)]
+pub(crate) struct Wanted {
+    edits: bool,
+    deletion: bool,
+    certificates: bool,
+    api_use: bool,
+    pod_shape: bool,
+    state: bool,
+    version_cap: bool,
+}
+
+impl Wanted {
+    /// None if the object can give no digest.
+    pub(crate) fn of(id: &ObjectRef, text: &[u8]) -> Option<Self> {
+        let has = |words: &str| memmem::find(text, words.as_bytes()).is_some();
+        let is_pod = id.kind.is(Kind::Pod);
+        let wanted = Self {
+            edits: !is_pod && is_edited(text),
+            deletion: has("deletionTimestamp"),
+            certificates: (id.kind.is(Kind::Secret) && has("tls.crt"))
+                || (id.kind.is(Kind::ConfigMap) && id.namespace() == "openshift-config"),
+            api_use: &*id.kind.name == "APIRequestCount",
+            pod_shape: is_pod && !is_platform_namespace(id.namespace()),
+            state: problems::is_custom(&id.kind) && (has("conditions") || has("phase")),
+            version_cap: &*id.kind.name == "ClusterServiceVersion"
+                && has("olm.maxOpenShiftVersion")
+                && !has("olm.copiedFrom"),
+        };
+        (wanted != Self::default()).then_some(wanted)
     }
-    let unread = [
-        ("spec", true),
-        ("byVerb", true),
-        ("managedFields", !is_edited),
-        ("status", !is_api_use && !has_state),
-    ];
-    let skipped: Vec<&str> = unread
-        .into_iter()
-        .filter_map(|(field, is_unread)| is_unread.then_some(field))
-        .collect();
-    parse(&skipped, &mut |object| {
-        digests.edits.extend(
-            object
-                .at("metadata.managedFields")
-                .items()
-                .filter(|_| is_edited)
-                .filter_map(|entry| edit(id, object, entry)),
-        );
-        digests.problems.extend(
-            problems::held(id, object)
-                .or_else(|| has_state.then(|| problems::failing(id, object))?),
-        );
-        digests.certificates.extend(
-            has_certificates
-                .then(|| certificates(id, object))
-                .into_iter()
-                .flatten(),
-        );
-        digests
-            .api_uses
-            .extend(is_api_use.then(|| api_use(id, object)));
-        digests
-            .pod_shapes
-            .extend(has_shape.then(|| pods::shape(id, object)));
-        digests
-            .version_caps
-            .extend(has_cap.then(|| version_cap(id, object)).flatten());
-    });
+
+    /// The fields that a parse for these digests may skip.
+    pub(crate) fn unread_fields(&self) -> Vec<&'static str> {
+        let mut unread = [UNREAD_FIELDS, BULKY_FIELDS, &["spec", "byVerb"]].concat();
+        if self.edits {
+            unread.retain(|field| *field != "managedFields");
+        }
+        if !self.api_use && !self.state {
+            unread.push("status");
+        }
+        unread
+    }
+
+    pub(crate) fn take(&self, id: &ObjectRef, object: Field, digests: &mut Digests) {
+        if self.edits {
+            let entries = object.at("metadata.managedFields").items();
+            digests
+                .edits
+                .extend(entries.filter_map(|entry| edit(id, object, entry)));
+        }
+        if let Some(held) = problems::held(id, object) {
+            digests.problems.push(held);
+        } else if self.state {
+            digests.problems.extend(problems::failing(id, object));
+        }
+        if self.certificates {
+            digests.certificates.extend(certificates(id, object));
+        }
+        if self.api_use {
+            digests.api_uses.push(api_use(id, object));
+        }
+        if self.pod_shape {
+            digests.pod_shapes.extend([pods::shape(id, object)]);
+        }
+        if self.version_cap {
+            digests.version_caps.extend(version_cap(id, object));
+        }
+    }
 }
 
 fn version_cap(id: &ObjectRef, object: Field) -> Option<VersionCap> {
@@ -146,10 +149,10 @@ fn edit(id: &ObjectRef, object: Field, entry: Field) -> Option<Edit> {
         .get("manager")
         .sourced_text()
         .filter(|manager| is_persons_tool(&manager.text))?;
-    let time = entry
-        .get("time")
-        .time()
-        .filter(|_| entry.get("subresource").text() != "status")?;
+    if entry.get("subresource").text() == "status" {
+        return None;
+    }
+    let time = entry.get("time").time()?;
     let mut fields = Vec::new();
     owned_fields(entry.get("fieldsV1"), "", &mut fields);
     // Labels and annotations seldom change what runs.
@@ -169,7 +172,7 @@ fn edit(id: &ObjectRef, object: Field, entry: Field) -> Option<Edit> {
     })
 }
 
-/// Down to the items of lists.
+/// Collects the paths of the fields that a manager owns. A path ends at a list.
 fn owned_fields(owned: Field, path: &str, fields: &mut Vec<String>) {
     let mut children = owned
         .entries()

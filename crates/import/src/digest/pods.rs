@@ -3,7 +3,7 @@
 use memchr::memmem;
 use model::{ObjectRef, digest::PodShape, document::Field, is_platform_namespace};
 
-/// By the text alone, so that a sound pod is not parsed for the rules' fields.
+/// Whether an application's pod may be failing. It goes by the text alone, so that no fields are kept of sound pods.
 pub(crate) fn is_troubled_application(namespace: &str, text: &[u8]) -> bool {
     let has = |field: &str, value: &str| {
         [

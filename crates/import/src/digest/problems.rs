@@ -19,7 +19,7 @@ const GOOD: [&str; 7] = [
     "Installed",
 ];
 const BAD_PHASES: [&str; 4] = ["Error", "Failed", "FailedValidation", "Unavailable"];
-/// Reasons for which someone wants it so.
+/// Parts of reasons which show that a bad-looking condition is intended.
 const INTENDED: [&str; 10] = [
     "Complete",
     "Disabled",
@@ -99,8 +99,10 @@ pub(super) fn held(id: &ObjectRef, object: Field) -> Option<Problem> {
 }
 
 pub(super) fn failing(id: &ObjectRef, object: Field) -> Option<Problem> {
-    let status =
-        Some(object.get("status")).filter(|_| !object.at("metadata.deletionTimestamp").exists())?;
+    if object.at("metadata.deletionTimestamp").exists() {
+        return None;
+    }
+    let status = object.get("status");
     let is_ready = status
         .condition("Ready")
         .is_some_and(|ready| ready.get("status").is_true());
@@ -113,7 +115,7 @@ pub(super) fn failing(id: &ObjectRef, object: Field) -> Option<Problem> {
         .get("conditions")
         .items()
         .filter(|condition| is_bad(*condition) && !is_outweighed(*condition));
-    // The longest message usually says why, and the others only that.
+    // The longest message usually gives the cause, while the others only say that something failed.
     let of_condition = bad
         .max_by_key(|condition| condition.get("message").text().len())
         .and_then(|condition| {

@@ -26,6 +26,7 @@ pub struct Gather {
     pub gaps: Vec<Gap>,
     pub opened: Vec<Opened>,
     pub store: Arc<Store>,
+    /// The collection that holds the merged objects between two reads.
     pub founder: Option<Collection>,
     /// Whether its time is only that of the user's clock.
     has_outer_time: bool,
@@ -46,27 +47,6 @@ type Part<'a> = (&'a Collection, &'a Facts);
 
 pub(crate) fn is_inner_insights(path: &str) -> bool {
     path.contains("insights-data/")
-}
-
-/// Whether `path` lies inside `known`, whose other files (HTML, the collector's own log) are no pasted text.
-pub(crate) fn hides(
-    known: &Collection,
-    all: &BTreeMap<Collection, Facts>,
-    origin: &str,
-    path: &str,
-) -> bool {
-    let has_content = || {
-        all.iter().any(|(other, facts)| {
-            other.layout == known.layout && other.root.starts_with(&known.root) && facts.files > 0
-        })
-    };
-    let has_own_files = match known.layout {
-        Layout::MustGather | Layout::Insights | Layout::InstallerBundle => true,
-        Layout::SupportBundle | Layout::KindLogs => !known.root.is_empty(),
-        // These may lie among their user's own files, or have no other files.
-        Layout::CiArtifacts | Layout::Sosreport | Layout::ClusterInfo | Layout::Loose => false,
-    };
-    has_own_files && known.origin == origin && path.starts_with(&known.root) && has_content()
 }
 
 /// Moves the objects out of their collections and into gathers, the newest first.
@@ -135,30 +115,23 @@ pub(crate) fn give_back(collected: &mut Collected, gathers: Vec<Gather>) {
     } in gathers
     {
         let Some(founder) = founder else { continue };
-        cluster.stamped = cluster.stamped.filter(|_| !has_outer_time);
+        if has_outer_time {
+            cluster.stamped = None;
+        }
         collected.stores.insert(founder.clone(), store);
-        collected.collections.entry(founder).or_default().cluster = cluster;
+        collected.facts_mut(&founder).cluster = cluster;
     }
 }
 
 /// The collections of each gather, its founder first.
-fn groups(
-    Collected {
+fn groups(collected: &Collected) -> Vec<Vec<Collection>> {
+    let Collected {
         collections,
         origins,
         ..
-    }: &Collected,
-) -> Vec<Vec<Collection>> {
-    let roots: Vec<&Collection> = collections
-        .keys()
-        .filter(|one| one.layout != Layout::Loose)
-        .collect();
-    let is_hidden = |one: &Collection| {
-        one.layout == Layout::Loose
-            && roots
-                .iter()
-                .any(|root| hides(root, collections, &one.origin, &one.root))
-    };
+    } = collected;
+    let is_hidden =
+        |one: &Collection| one.layout == Layout::Loose && collected.hides(&one.origin, &one.root);
     let mut parts: Vec<Part> = collections
         .iter()
         .filter(|(one, _)| !is_hidden(one))
@@ -192,11 +165,9 @@ fn groups(
                 .iter()
                 .any(|(other, _)| facts.holder.as_ref() == Some(other))
         };
-        groups
-            .iter_mut()
-            .find(holds)
-            .into_iter()
-            .for_each(|group| group.push((collection, facts)));
+        if let Some(group) = groups.iter_mut().find(holds) {
+            group.push((collection, facts));
+        }
     }
     groups.retain(|group| group.iter().any(|(_, facts)| facts.files > 0));
     groups
@@ -210,7 +181,7 @@ fn groups(
         .collect()
 }
 
-/// Which of these founders a collection that stands for no cluster joins. Of equals, the first.
+/// The index of the founder whose gather `other` joins: the closest by path, then the one that was open, then the first.
 fn nearest<'c>(
     founders: impl Iterator<Item = &'c Collection>,
     other: &Collection,
@@ -226,7 +197,7 @@ fn nearest<'c>(
     nearest.map(|(index, _)| index)
 }
 
-/// Whether it stands for a cluster by itself. The rest joins whatever lies nearest.
+/// Whether a collection identifies a cluster, and so can start a gather. Any other joins the nearest gather.
 fn can_found((collection, facts): Part) -> bool {
     let cluster = &facts.cluster;
     let has_identity =
@@ -403,10 +374,9 @@ fn merged_cluster(collected: &mut Collected, group: &[Collection]) -> Cluster {
         }
         facts.holder = holder.clone().filter(|holder| holder != collection);
         if is_inner_insights(&collection.root) {
-            let has_own_operators = cluster.operators.is_collected();
-            cluster
-                .transitions
-                .extend(history(&part).filter(|_| has_own_operators));
+            if cluster.operators.is_collected() {
+                cluster.transitions.extend(history(&part));
+            }
             continue;
         }
         if let Some(known) = &facts.holder {

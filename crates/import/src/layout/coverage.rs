@@ -77,7 +77,7 @@ pub fn is_whole(cluster: &Cluster, gaps: &[Gap]) -> bool {
     let is_tolerable = |lack: &Lack| match lack {
         Lack::Kind(kind) => !kind.is_essential,
         Lack::RecentCsrs | Lack::Insights | Lack::KindsOfLine { .. } => true,
-        // Until then only quiet ones are left out.
+        // Below this many pods, only sound ones have been left out.
         Lack::RoomForPods(_) => cluster.pods.iter().count() < Pod::MOST_KEPT,
         Lack::Namespaces
         | Lack::Objects
@@ -116,9 +116,11 @@ fn lacks(cluster: &Cluster) -> Vec<Lack> {
         cluster.pods.count(),
     ];
     let has_pod_logs = cluster.logs.iter().any(|log| log.source.pod.is_some());
-    let unlogged = cluster
-        .pods_lacking_logs()
-        .filter(|_| has_pod_logs && !has_layout(Layout::Insights));
+    let unlogged = if has_pod_logs && !has_layout(Layout::Insights) {
+        cluster.pods_lacking_logs()
+    } else {
+        None
+    };
     let lacks = [
         (!cluster.operators.is_collected()).then_some(Lack::Kind(OPERATORS)),
         (!cluster.nodes.is_collected()).then_some(Lack::Kind(NODES)),
@@ -150,7 +152,7 @@ fn room_for_pods(cluster: &Cluster) -> Option<Lack> {
     (left_out > 0).then_some(Lack::RoomForPods(left_out))
 }
 
-/// Its tools collect only the logs of failing pods, and none of OpenShift's kinds is missed.
+/// What a dump of plain Kubernetes lacks. Missing logs do not count, since its tools collect only those of failing pods.
 fn lacks_of_kubernetes(cluster: &Cluster) -> Vec<Lack> {
     let kind = |plural, command| {
         Lack::Kind(MissingKind {

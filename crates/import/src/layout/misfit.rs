@@ -9,7 +9,7 @@ use model::{
 
 pub(crate) enum Difference {
     Nodes,
-    /// SourcedText of the part, as in "names the platform AWS, not GCP".
+    /// A phrase about the added part, as in "names the platform AWS, not GCP".
     Other(String),
 }
 
@@ -50,6 +50,9 @@ pub(crate) fn difference(
     {
         return Some(Difference::Nodes);
     }
+    if came_together {
+        return None;
+    }
     let signs = [
         other_name,
         other_platform,
@@ -59,7 +62,6 @@ pub(crate) fn difference(
     ];
     signs
         .iter()
-        .filter(|_| !came_together)
         .find_map(|sign| sign(part, known))
         .map(Difference::Other)
 }
@@ -96,11 +98,11 @@ fn other_name(part: &Cluster, known: &Cluster) -> Option<String> {
         .filter_map(|name| name(part).zip(name(known)));
     let crossed = installed_name(part)
         .zip(infra_id(known))
-        .filter(|(name, id)| !start(id).starts_with(&start(name)));
-    let (_, known) = pairs
-        .find(|(own, known)| own != known)
-        .or(crossed.filter(|_| installed_name(known).is_none()))?;
-    // Its own name is lost in the merge, and so would get no stand-in.
+        .filter(|(name, id)| {
+            installed_name(known).is_none() && !start(id).starts_with(&start(name))
+        });
+    let (_, known) = pairs.find(|(own, known)| own != known).or(crossed)?;
+    // The part's own cluster name is not shown: the merge drops it, so an anonymised report could not replace it.
     Some(format!("names a cluster other than {known}"))
 }
 
@@ -113,8 +115,11 @@ fn other_platform(part: &Cluster, known: &Cluster) -> Option<String> {
 
 fn other_machines(part: &Cluster, known: &Cluster) -> Option<String> {
     let own: Vec<&str> = part.machines.iter().map(|one| &*one.meta.name).collect();
+    if !known.is_gathered() && known.machines.is_empty() {
+        return None;
+    }
     // A Machine may be newer than the gather. Its name then still starts with the cluster's.
-    let prefix = infra_id(known).filter(|_| known.is_gathered() || !known.machines.is_empty())?;
+    let prefix = infra_id(known)?;
     let belongs = |name: &&str| {
         name.starts_with(prefix)
             || known.machines.get(name).is_some()
@@ -159,10 +164,10 @@ fn other_install(part: &Cluster, known: &Cluster) -> Option<String> {
                 .and_then(|known| known.meta.created.at),
         )
     });
-    let (own, known) = created
-        .clone()
-        .next()
-        .filter(|_| created.clone().all(|(own, known)| own != known))?;
+    if created.clone().any(|(own, known)| own == known) {
+        return None;
+    }
+    let (own, known) = created.clone().next()?;
     Some(format!(
         "has operators that were installed on {}, not on {}",
         own.spoken(),

@@ -8,7 +8,7 @@ pub struct Origin {
     pub round: Round,
     /// The gather that was open when it was given.
     pub added_to: Option<Collection>,
-    /// Of its containers, which may hold more than one cluster. Each with the path of what is damaged.
+    /// Damage to its archives, each with the damaged path. It is kept here since an archive may hold several clusters.
     pub damage: Vec<(String, Gap)>,
 }
 

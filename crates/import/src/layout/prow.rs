@@ -9,7 +9,7 @@ use model::{
 use regex::regex;
 use serde_json::Value;
 
-/// What these files have to say stands well within this.
+/// Only this many bytes of each of Prow's files are read.
 pub const LARGEST: u64 = 32 << 20;
 
 /// By the folder of each run.
@@ -78,7 +78,7 @@ pub fn is_record(path: &str) -> bool {
 }
 
 impl Runs {
-    /// A file that is damaged says nothing. The others overlap with it.
+    /// Reads one of Prow's files. A damaged one is ignored, since the others repeat most of what it holds.
     pub fn take(&mut self, path: &str, text: &str) {
         let (folder, rest) = split(path);
         let pieces = self.0.entry(folder.to_owned()).or_default();
@@ -149,7 +149,9 @@ impl Runs {
     /// None unless the input holds exactly one run.
     pub fn only_one(&self) -> Option<CiRun> {
         let mut certain = self.0.iter().filter(|(_, pieces)| pieces.is_certain);
-        let (folder, pieces) = certain.next().filter(|_| certain.next().is_none())?;
+        let (Some((folder, pieces)), None) = (certain.next(), certain.next()) else {
+            return None;
+        };
         let mut run = pieces.run.clone();
         run.failed_step = pieces.logged_step.clone().or(run.failed_step);
         // As in `logs/JOB/ID/`.
@@ -161,10 +163,9 @@ impl Runs {
         if !run.has_failed() {
             (run.failed_step, run.failed_phase, run.install_stage) = Default::default();
         }
-        run.refusal = run
-            .refusal
-            .take()
-            .filter(|_| run.has_failed() && run.failed_step.is_none());
+        if !run.has_failed() || run.failed_step.is_some() {
+            run.refusal = None;
+        }
         Some(run)
     }
 }

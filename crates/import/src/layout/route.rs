@@ -93,7 +93,7 @@ pub fn route(path: &str) -> Route<'_> {
     });
     let as_loose = || at(Layout::Loose, last, loose(&parts));
     match readings.next() {
-        // People call folders of their own so, too.
+        // A folder named `namespaces` may be the user's own, with a gather or other files below it.
         Some((index, skipped))
             if parts[index] == "namespaces" && skipped.content == Content::Skip =>
         {
@@ -387,8 +387,8 @@ fn loose<'a>(parts: &[&'a str]) -> Content<'a> {
             Content::Skip
         };
     }
-    match flat_pod_log(file).filter(|_| file.starts_with("openshift-")) {
-        Some(Content::Log(source)) => Content::Log(LogSource {
+    match flat_pod_log(file) {
+        Some(Content::Log(source)) if file.starts_with("openshift-") => Content::Log(LogSource {
             pasted: true,
             ..source
         }),

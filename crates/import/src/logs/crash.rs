@@ -99,10 +99,13 @@ impl CrashReader {
     /// `even_if_recovered` is for a paste, whose author chose to show the panic.
     pub(super) fn finish(mut self, even_if_recovered: bool) -> Option<Crash> {
         self.trace("", Place::default);
-        let mut crash = self
-            .crash
-            .filter(|_| even_if_recovered || self.lines_since < RECOVERED_AFTER)?;
-        if let Some((function, location)) = self.library_frame.filter(|_| crash.frame.is_none()) {
+        if self.lines_since >= RECOVERED_AFTER && !even_if_recovered {
+            return None;
+        }
+        let mut crash = self.crash?;
+        if crash.frame.is_none()
+            && let Some((function, location)) = self.library_frame
+        {
             set_frame(
                 &mut crash,
                 function,
@@ -160,7 +163,7 @@ fn is_library(function: &str) -> bool {
         || SHARED.iter().any(|start| function.starts_with(start))
 }
 
-/// What the runtime said, out of any of the ways in which Kubernetes reports it.
+/// The Go runtime's own message, without the wrappers that Kubernetes logs around it.
 fn panic_message(line: &str) -> String {
     let structured = line
         .split_once("panic=")

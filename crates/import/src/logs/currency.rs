@@ -3,37 +3,18 @@
 use std::collections::BTreeMap;
 
 use model::{
-    LONGEST_EXCERPT, Level, Stamp,
+    LONGEST_EXCERPT, Level,
     log_header::Header,
     text::time::{MINUTE, Seconds},
 };
 
-use super::fold::{Fold, pattern_key};
+use super::fold::{Fold, Position, pattern_key};
 
 /// Start-up and a rollout make errors for about this long.
 const SETTLING: Seconds = 5 * MINUTE;
 /// A controller retries at least this often.
 const LONGEST_BACKOFF: Seconds = 17 * MINUTE;
 const LEAST_REPEATS: u32 = 3;
-
-/// Where in a log a line stands.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Position {
-    /// Among the lines of the log, which in a paste are not all lines.
-    pub ordinal: u32,
-    pub time: Option<Stamp>,
-}
-
-impl Position {
-    fn seconds_since(self, earlier: Self) -> Option<Seconds> {
-        match (self.time?, earlier.time?) {
-            (Stamp::Exact(now), Stamp::Exact(then)) | (Stamp::NoYear(now), Stamp::NoYear(then)) => {
-                Some(now.since(then))
-            }
-            _ => None,
-        }
-    }
-}
 
 /// How far a log reaches.
 #[derive(Clone, Copy, Default)]
@@ -57,10 +38,17 @@ impl Extent {
 
     /// The folds that are still true, and those that have passed.
     pub(super) fn split(&self, folds: Vec<Fold>) -> (Vec<Fold>, Vec<Fold>) {
-        let key = |fold: &Fold| pattern_key(Header::parse(&fold.line).body);
+        let headers: Vec<(Header, u64)> = folds
+            .iter()
+            .map(|fold| {
+                let header = Header::parse(&fold.line);
+                let key = pattern_key(header.body);
+                (header, key)
+            })
+            .collect();
         let mut all_series: BTreeMap<u64, Series> = BTreeMap::new();
-        for fold in &folds {
-            let series = all_series.entry(key(fold)).or_insert(Series {
+        for (fold, (_, key)) in folds.iter().zip(&headers) {
+            let series = all_series.entry(*key).or_insert(Series {
                 first: fold.first,
                 count: 0,
             });
@@ -68,13 +56,18 @@ impl Extent {
             series.first =
                 std::cmp::min_by_key(series.first, fold.first, |position| position.ordinal);
         }
+        let are_current: Vec<bool> = folds
+            .iter()
+            .zip(&headers)
+            .map(|(fold, (header, key))| self.is_current(fold, header, all_series[key]))
+            .collect();
+        let mut are_current = are_current.into_iter();
         folds
             .into_iter()
-            .partition(|fold| self.is_current(fold, all_series[&key(fold)]))
+            .partition(|_| are_current.next() == Some(true))
     }
 
-    fn is_current(&self, fold: &Fold, series: Series) -> bool {
-        let header = Header::parse(&fold.line);
+    fn is_current(&self, fold: &Fold, header: &Header, series: Series) -> bool {
         let last = Position {
             ordinal: fold.last_ordinal,
             time: header.time(),

@@ -2,17 +2,35 @@
 
 use std::hash::Hasher;
 
-use model::Stamp;
+use model::{Stamp, text::time::Seconds};
 use rustc_hash::{FxHashMap, FxHasher};
-
-use super::currency::Position;
 
 pub const LONGEST_LINE: usize = 4000;
 
+/// Where in a log a line stands.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Position {
+    /// Its number among the lines of the log. A paste may have other lines between them.
+    pub ordinal: u32,
+    pub time: Option<Stamp>,
+}
+
+impl Position {
+    pub(super) fn seconds_since(self, earlier: Self) -> Option<Seconds> {
+        match (self.time?, earlier.time?) {
+            (Stamp::Exact(now), Stamp::Exact(then)) | (Stamp::NoYear(now), Stamp::NoYear(then)) => {
+                Some(now.since(then))
+            }
+            _ => None,
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Numbered<'l> {
-    /// In its file, and among the lines of its log.
+    /// Its line number in the file.
     pub number: u32,
+    /// Its number among the lines of its log.
     pub ordinal: u32,
     pub text: &'l [u8],
     pub raw: Option<&'l str>,
@@ -102,7 +120,7 @@ impl Folds {
             .retain(|_, fold| fold.number >= oldest[usize::from(fold.pinned)]);
     }
 
-    /// Leaves it empty.
+    /// Removes and returns the folds, in the order of their last lines.
     pub(super) fn take_all(&mut self) -> Vec<Fold> {
         self.trim();
         let mut folds: Vec<Fold> = std::mem::take(&mut self.by_key).into_values().collect();

@@ -9,7 +9,7 @@ use crate::{
 use archive::limits;
 use model::{Cluster, LogSource, digest::Digests, text::words::count};
 
-use super::{Scanner, Watchlist};
+use super::{scanner::Scanner, watchlist::Watchlist};
 
 pub(crate) enum LineReader<'w> {
     Log(Box<Scanner<'w>>, Option<Digester>),

@@ -69,15 +69,15 @@ impl<'p> LongLog<'p> {
     pub(crate) fn feed(&mut self, piece: &[u8]) {
         self.bytes += piece.len() as u64;
         for chunk in piece.chunks(BUFFER) {
-            self.tables
-                .iter_mut()
-                .for_each(|tables| tables.look_in(chunk));
+            if let Some(tables) = &mut self.tables {
+                tables.look_in(chunk);
+            }
             self.splitter
                 .feed(chunk, &mut |block| self.reader.take_block(block));
         }
     }
 
-    /// Whoever met the error that cut it short reports that.
+    /// If the log `is_cut_short`, no gap is added here: the reader of the archive reports that error.
     pub(crate) fn finish(mut self, is_cut_short: bool) -> Batch {
         let cut_lines = self
             .splitter

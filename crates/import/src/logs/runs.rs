@@ -120,11 +120,13 @@ impl<T> Default for Runs<T> {
 }
 
 impl<T> Runs<T> {
-    /// `take_run` gives what has been kept since it was last called.
+    /// Takes the next line. `stage` is the install stage that the line begins, if any. When a run ends, `take_run` is
+    /// called for what has been kept of it.
     pub(super) fn follow(
         &mut self,
         level: Level,
         message: &str,
+        stage: Option<Stage>,
         take_run: impl FnOnce() -> T,
     ) -> Option<Turn> {
         let is_banner = message.starts_with("OpenShift Installer ");
@@ -136,8 +138,7 @@ impl<T> Runs<T> {
         let is_success = level < Level::Warning
             && (opening != Some(Command::AwaitOperators)
                 || (self.command == Some(Command::Install) && self.outcome.is_none()))
-            && (Stage::begun_by(message) >= Some(Stage::Operators)
-                || holds_any(message, OTHER_SUCCESSES));
+            && (stage >= Some(Stage::Operators) || holds_any(message, OTHER_SUCCESSES));
         self.is_installers |= is_banner
             || is_failure
             || message.contains("for the Kubernetes API at")

@@ -3,8 +3,8 @@
 use model::{Level, Operator, install::Stage, log_header::Header};
 
 use super::{
-    currency::{Extent, Position},
-    fold::Fold,
+    currency::Extent,
+    fold::{Fold, Position},
     installer::InstallerReader,
     runs::Judged,
 };
@@ -26,7 +26,9 @@ pub(super) struct Standing {
     pub operators: Vec<Operator>,
 }
 
-/// A bundle's journals are not `is_alone`: they are judged together, by the stage that was reached.
+/// Sorts the lines of a log's runs into current and passed ones.
+///
+/// `is_alone` is false for the journals of an installer bundle. All their lines stay, and rules judge them together.
 pub(super) fn of(runs: Judged<RunRecord>, extent: Extent, is_alone: bool) -> Standing {
     let mut standing = Standing {
         passed: runs.passed.into_iter().flat_map(|run| run.folds).collect(),
@@ -39,8 +41,7 @@ pub(super) fn of(runs: Judged<RunRecord>, extent: Extent, is_alone: bool) -> Sta
         let last_milestone = run
             .folds
             .iter()
-            .rfind(|fold| stage_of(fold).is_some())
-            .filter(|_| has_failed);
+            .rfind(|fold| has_failed && stage_of(fold).is_some());
         let since = last_milestone.map_or(0, |milestone| milestone.last_ordinal);
         let (kept, others): (Vec<Fold>, Vec<Fold>) = run.folds.into_iter().partition(|fold| {
             !is_alone || stage_of(fold).is_some() || (has_failed && level(fold) >= Level::Error)

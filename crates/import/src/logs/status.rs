@@ -42,7 +42,9 @@ pub fn changes(
             }
             _ => ("", None, None),
         };
-        if let Some(status) = to.filter(|_| TRACKED.contains(&condition)) {
+        if TRACKED.contains(&condition)
+            && let Some(status) = to
+        {
             let (operator, condition) = (operator.to_owned(), condition.to_owned());
             let message = unescape(head(message, LONGEST_MESSAGE));
             found.push(Transition {

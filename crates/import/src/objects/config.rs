@@ -1,3 +1,5 @@
+//! Infrastructure, ConfigMaps, Leases and the install-config to their typed forms.
+
 use crate::objects::x509;
 use model::{
     Bundle, Cluster, ConfigMap, Infrastructure, InstallConfig, Lease, Meta, Platform,

@@ -1,3 +1,5 @@
+//! A CertificateSigningRequest to its typed form.
+
 use crate::objects::x509;
 use model::{Csr, CsrRequest, CsrState, Meta, document::Field};
 

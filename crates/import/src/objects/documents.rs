@@ -9,15 +9,17 @@ use archive::{limits, lines};
 use model::{
     Cluster, ConfigMap, Event, Fidelity, Kind, Meta, Place,
     document::{
-        Ending, Field, Item, Role, Source, Syntax, UNREAD_FIELDS, block_yaml, json,
+        Ending, Field, Item, Role, Source, Syntax, json,
         yaml::{self, Flaw},
     },
     text::time::Time,
 };
 
 use super::{
-    Context, cut,
+    cut,
     event::LAST_SEEN,
+    fields::Context,
+    identity::{Identity, Peek},
     index::{Destination, Indexer},
     intervals,
 };
@@ -29,7 +31,7 @@ pub struct Expected<'a> {
     pub kind: Option<Kind>,
     pub namespace: Option<&'a str>,
     pub is_list: bool,
-    /// Read ConfigMaps in full, for their leases and certificates. A gather has better things to show.
+    /// Whether to read every ConfigMap in full, for leases and certificates. A must-gather has better sources for those.
     pub in_depth: bool,
 }
 
@@ -63,12 +65,14 @@ impl<'a> Reader<'a> {
         content: &mut dyn BufRead,
         destination: &mut Destination,
     ) -> io::Result<()> {
-        let mut indexer = destination.indexer(syntax, self.expected);
+        let mut indexer = Indexer::new(
+            destination,
+            syntax,
+            self.expected.kind,
+            self.expected.namespace,
+        );
         let oversized = lists::split(syntax, content, &mut |item| match syntax {
-            Syntax::Yaml => {
-                indexer.take(&item, None);
-                self.yaml_item(&item);
-            }
+            Syntax::Yaml => self.yaml_item(&item, &mut indexer),
             Syntax::Json => self.json_item(&item, &mut indexer),
         })?;
         if oversized > 0 {
@@ -80,34 +84,35 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn yaml_item(&mut self, item: &Item) {
+    fn yaml_item(&mut self, item: &Item, indexer: &mut Indexer) {
+        let peek = Peek::of(item);
         if cut::shows_in_text(item, self.is_in_gather()) {
-            return self.note_cut(item);
-        }
-        if self.is_done_by_peeking(item) {
+            self.note_cut(item);
+            indexer.take(item, &peek.identity, None);
+        } else if self.take_by_peeking(item, &peek) {
             self.understood += 1;
-            return;
+            indexer.take(item, &peek.identity, None);
+        } else {
+            let mut read = |root: Field, flaw| match flaw {
+                None => root
+                    .items()
+                    .for_each(|object| self.yaml_object(item, object)),
+                Some(flaw) => self.flawed_yaml(item, &flaw),
+            };
+            indexer.take(item, &peek.identity, Some(&mut read));
         }
+    }
+
+    /// People redact and trim by hand. If that broke only fields that no importer reads, the object still counts.
+    fn flawed_yaml(&mut self, item: &Item, flaw: &Flaw) {
         let text = item.as_str();
-        let source = Source::new(self.path, &text, item.first_line);
-        if let Some(value) = block_yaml::parse(&text, UNREAD_FIELDS) {
-            return source
-                .field(&value)
-                .items()
-                .for_each(|object| self.yaml_object(item, object));
-        }
         let pruned = yaml::pruned(&text);
-        let parsed = match yaml::parse(&pruned) {
-            // Pruning goes by indentation, which a quoted text can mislead.
-            (_, Some(_)) if pruned != text => yaml::parse(&text),
-            parsed => parsed,
+        let (value, None) = yaml::parse(&pruned) else {
+            return self.flawed("YAML", item, flaw);
         };
-        match parsed {
-            (_, Some(flaw)) => self.flawed("YAML", item, &flaw),
-            (value, None) => source
-                .field(&value)
-                .items()
-                .for_each(|object| self.yaml_object(item, object)),
+        let source = Source::new(self.path, &text, item.first_line);
+        for object in source.field(&value).items() {
+            self.yaml_object(item, object);
         }
     }
 
@@ -137,85 +142,70 @@ impl<'a> Reader<'a> {
     }
 
     /// Most of a gather's YAML is Secrets, ConfigMaps and Normal events, of which a line or two is enough.
-    fn is_done_by_peeking(&mut self, item: &Item) -> bool {
-        let peek = |parent: Option<&str>, key: &str| {
-            let (value, at) = lists::yaml::peek(item, parent, key)?;
-            Some((std::str::from_utf8(value).ok()?, at))
-        };
-        let stated = || peek(None, "kind").map(|(name, _)| Kind::of_object(name, ""));
-        let Some(kind) = self
-            .expected
-            .kind
-            .map(Some)
-            .or_else(stated)
-            .filter(|_| item.role != Role::List)
-        else {
+    /// Returns false if the item needs a parse.
+    fn take_by_peeking(&mut self, item: &Item, peek: &Peek) -> bool {
+        let stated = peek.identity.kind;
+        if item.role == Role::List || (self.expected.kind.is_none() && stated.is_empty()) {
             return false;
-        };
-        match kind {
+        }
+        match self.expected.kind.or_else(|| Kind::of_object(stated, "")) {
+            // The typed cluster has no place for this kind.
             None => true,
-            Some(Kind::Event) => {
-                let may_matter = |reason: &str| {
-                    reason == "OperatorStatusChanged"
-                        || Event::is_complaint("Normal", reason, u32::MAX)
-                };
-                let is_dull = peek(None, "type").is_some_and(|(kind, _)| kind == "Normal")
-                    && peek(None, "reason").is_some_and(|(reason, _)| !may_matter(reason));
-                let time_at = |path: &&str| {
-                    let (parent, key) = path
-                        .split_once('.')
-                        .map_or((None, *path), |(parent, key)| (Some(parent), key));
-                    Time::parse(peek(parent, key)?.0)
-                };
-                if is_dull {
-                    self.cluster.tick(LAST_SEEN.iter().find_map(time_at));
-                }
-                is_dull
-            }
-            Some(kind @ (Kind::Secret | Kind::ConfigMap)) => {
-                let namespace = self
-                    .expected
-                    .namespace
-                    .or_else(|| Some(peek(Some("metadata"), "namespace")?.0));
-                let (Some((name, at)), Some(namespace)) =
-                    (peek(Some("metadata"), "name"), namespace)
-                else {
-                    return false;
-                };
-                if kind == Kind::ConfigMap
-                    && (self.expected.in_depth || objects::is_read_config_map(namespace, name))
-                {
-                    return false;
-                }
-                let raw = item.text[at..]
-                    .split(|&byte| byte == b'\n')
-                    .next()
-                    .unwrap_or_default();
-                let line = item
-                    .first_line
-                    .saturating_add(lines::count(&item.text[..at]));
-                let place = Place::new(self.path, line, &String::from_utf8_lossy(raw));
-                let meta = Meta {
-                    name: name.to_owned(),
-                    namespace: Some(namespace.to_owned()),
-                    fidelity: Fidelity::Partial,
-                    place,
-                    ..Meta::default()
-                };
-                let objects = if kind == Kind::Secret {
-                    &mut self.cluster.secrets
-                } else {
-                    &mut self.cluster.config_maps
-                };
-                objects.insert(ConfigMap {
-                    meta,
-                    ..ConfigMap::default()
-                });
-                self.note_listed(kind, namespace, item.role);
-                true
-            }
+            Some(Kind::Event) => self.take_routine_event(peek),
+            Some(kind @ (Kind::Secret | Kind::ConfigMap)) => self.take_name_only(kind, item, peek),
             Some(_) => false,
         }
+    }
+
+    /// Of an event that no rule reads, only the time counts. Returns false for any other event.
+    fn take_routine_event(&mut self, peek: &Peek) -> bool {
+        let may_matter =
+            |reason: &str| reason == "OperatorStatusChanged" || Event::WAITS.contains(&reason);
+        let is_routine = peek.at("type") == Some("Normal")
+            && peek.at("reason").is_some_and(|reason| !may_matter(reason));
+        if is_routine {
+            self.cluster.tick(
+                LAST_SEEN
+                    .iter()
+                    .find_map(|path| Time::parse(peek.at(path)?)),
+            );
+        }
+        is_routine
+    }
+
+    /// Notes that a Secret or ConfigMap exists. Returns false if its data is needed too, or its name was not found.
+    fn take_name_only(&mut self, kind: Kind, item: &Item, peek: &Peek) -> bool {
+        let name = peek.identity.name;
+        let namespace = self.expected.namespace.unwrap_or(peek.identity.namespace);
+        let needs_data = kind == Kind::ConfigMap
+            && (self.expected.in_depth || objects::is_read_config_map(namespace, name));
+        if name.is_empty() || namespace.is_empty() || needs_data {
+            return false;
+        }
+        let (before, from_name) = item.text.split_at(peek.name_offset);
+        let raw = from_name
+            .split(|&byte| byte == b'\n')
+            .next()
+            .unwrap_or_default();
+        let line = item.first_line.saturating_add(lines::count(before));
+        let meta = Meta {
+            name: name.to_owned(),
+            namespace: Some(namespace.to_owned()),
+            fidelity: Fidelity::Partial,
+            place: Place::new(self.path, line, &String::from_utf8_lossy(raw)),
+            ..Meta::default()
+        };
+        let objects = if kind == Kind::Secret {
+            &mut self.cluster.secrets
+        } else {
+            &mut self.cluster.config_maps
+        };
+        objects.insert(ConfigMap {
+            meta,
+            ..ConfigMap::default()
+        });
+        self.note_listed(kind, namespace, item.role);
+        true
     }
 
     fn json_item(&mut self, item: &Item, indexer: &mut Indexer) {
@@ -223,7 +213,7 @@ impl<'a> Reader<'a> {
         match json::parse(&text) {
             Ok(value) => {
                 let source = Source::new(self.path, &text, item.first_line);
-                indexer.take(item, Some(source.field(&value)));
+                indexer.take(item, &Identity::of(source.field(&value)), None);
                 if let Some((kind, version)) = item.listed_as() {
                     self.expected.kind = Kind::of_object(kind, version);
                     // The store has taken it, and it has no kind of its own by which to count.
@@ -232,7 +222,7 @@ impl<'a> Reader<'a> {
                 self.object(source.field(&value), item.role);
             }
             Err(flaw) => {
-                indexer.take(item, None);
+                indexer.take(item, &Identity::default(), None);
                 self.flawed("JSON", item, &flaw);
             }
         }
@@ -301,7 +291,11 @@ impl<'a> Reader<'a> {
 
     /// A List that was read to its end proves that there are no other objects like its items.
     fn end_list(&mut self, stated: Option<Kind>) {
-        let kind = stated.or(self.expected.kind.filter(|_| self.expected.is_list));
+        let kind = if self.expected.is_list {
+            stated.or(self.expected.kind)
+        } else {
+            stated
+        };
         self.listed
             .extend(kind.zip(self.expected.namespace.map(str::to_owned)));
         if self.problem.is_none() {

@@ -1,9 +1,11 @@
+//! An Event of either API to its typed form, and to the operator transitions that it tells of.
+
 use std::collections::BTreeMap;
 
 use crate::logs::status;
 use model::{Cluster, Event, Stamp, TransitionSource, document::Field};
 
-use super::Context;
+use super::fields::Context;
 
 /// Where an event may say when it was last seen, the best first.
 pub(crate) const LAST_SEEN: [&str; 4] = [

@@ -51,8 +51,10 @@ fn structured(item: Field<'_>) -> Option<Span<'_>> {
         locator.at("keys.clusteroperator").text(),
         message.get("annotations"),
     );
-    let status =
-        Status::parse(annotations.get("status").text()).filter(|_| !operator.is_empty())?;
+    if operator.is_empty() {
+        return None;
+    }
+    let status = Status::parse(annotations.get("status").text())?;
     Some((
         operator,
         annotations.get("condition").text(),

@@ -1,6 +1,11 @@
+//! Machines and MachineSets to their typed forms.
+
 use model::{Machine, MachineSet, Meta, Phase, SourcedText, document::Field, text};
 
-use super::{conditions, explained, node::addresses};
+use super::{
+    fields::{conditions, explained},
+    node::addresses,
+};
 
 pub(super) fn machine(meta: Meta, object: Field) -> Machine {
     let machine = in_common(ranked(meta, object), object);

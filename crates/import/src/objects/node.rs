@@ -1,6 +1,8 @@
+//! Nodes and MachineConfigPools to their typed forms.
+
 use model::{Address, Cluster, ConfigState, Meta, Node, Pool, document::Field};
 
-use super::conditions;
+use super::fields::conditions;
 
 pub(super) fn add(cluster: &mut Cluster, meta: Meta, object: Field) {
     let (metadata, spec, status) = (
@@ -56,7 +58,9 @@ pub(super) fn add(cluster: &mut Cluster, meta: Meta, object: Field) {
         meta,
     };
     // A dead Node's last heartbeat says nothing of the time now.
-    cluster.tick(node.heartbeat.filter(|_| node.is_ready()));
+    if node.is_ready() {
+        cluster.tick(node.heartbeat);
+    }
     cluster.nodes.insert(node);
 }
 
@@ -77,7 +81,11 @@ pub(super) fn pool(meta: Meta, object: Field) -> Pool {
     Pool {
         meta,
         conditions: conditions(status.get("conditions")),
-        paused: paused.sourced_text().filter(|_| paused.is_true()),
+        paused: if paused.is_true() {
+            paused.sourced_text()
+        } else {
+            None
+        },
         machines: status.get("machineCount").number(),
         updated: status.get("updatedMachineCount").number(),
     }

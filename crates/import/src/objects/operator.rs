@@ -1,6 +1,8 @@
+//! ClusterOperators and the ClusterVersion to their typed forms.
+
 use model::{Cluster, ClusterVersion, Meta, Operator, Update, document::Field};
 
-use super::conditions;
+use super::fields::conditions;
 
 pub(super) fn operator(meta: Meta, object: Field) -> Operator {
     let status = object.get("status");

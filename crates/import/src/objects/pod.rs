@@ -1,7 +1,9 @@
+//! A Pod's status to its typed form.
+
 use crate::logs::crash_in;
 use model::{Container, Exit, Meta, Pod, SourcedText, Waiting, document::Field};
 
-use super::{conditions, explained};
+use super::fields::{conditions, explained};
 
 pub(super) fn pod(meta: Meta, object: Field) -> Pod {
     let (metadata, status) = (object.get("metadata"), object.get("status"));

@@ -35,11 +35,13 @@ impl Block {
         let text = text
             .contains([':', '{', '['])
             .then(|| excerpt::head(text, 200))?;
-        match () {
-            () if yaml.is_match(text) => Some(Self::Yaml),
-            () if json.is_match(text) => Some(Self::Json),
-            () => (described.is_match(text) || describe::is_node_condition(text))
-                .then_some(Self::Described),
+        if yaml.is_match(text) {
+            Some(Self::Yaml)
+        } else if json.is_match(text) {
+            Some(Self::Json)
+        } else {
+            (described.is_match(text) || describe::is_node_condition(text))
+                .then_some(Self::Described)
         }
     }
 

@@ -9,11 +9,11 @@ use regex::regex;
 /// One line as its program wrote it.
 #[derive(Clone, Debug)]
 pub(super) struct Line<'a> {
-    /// Of its first line in the input.
+    /// The number of its first line in the input.
     pub number: u32,
     /// The columns that it took on the screen, with its prefix.
     pub width: u16,
-    /// The same as `fold` counts them, by bytes.
+    /// The same width counted in bytes, as the `fold` command does.
     pub byte_width: u16,
     pub text: Cow<'a, str>,
     /// Its one or more lines in the input.

@@ -77,10 +77,13 @@ fn metadata(root: &OutlineItem) -> Shape<'_> {
                 .split_once(separator)
                 .unwrap_or((pair.trim_end_matches(':'), ""));
             // A long value stands on the lines below its key.
-            let below: Vec<String> = at
-                .children
+            let children = if value.is_empty() {
+                &at.children[..]
+            } else {
+                &[]
+            };
+            let below: Vec<String> = children
                 .iter()
-                .filter(|_| value.is_empty())
                 .map(|more| {
                     [&*more.key, &*more.value]
                         .join(": ")
@@ -88,11 +91,7 @@ fn metadata(root: &OutlineItem) -> Shape<'_> {
                         .to_owned()
                 })
                 .collect();
-            let span = at
-                .children
-                .last()
-                .filter(|_| value.is_empty())
-                .unwrap_or(at);
+            let span = children.last().unwrap_or(at);
             shape.with(name, span.text(&format!("{value}{}", below.join("\n"))))
         };
         static NOWHERE: OutlineItem = OutlineItem {

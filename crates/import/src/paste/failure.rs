@@ -10,7 +10,7 @@ use regex::regex;
 pub(crate) enum Sign {
     /// It has a word such as `refused`.
     Word,
-    /// It has one, in the `what: why` form in which programs write.
+    /// It has such a word, and the `what: why` form in which programs write.
     Message,
     /// It starts by saying so: `error:`, `Failed to`, `[FAILED]`.
     Label,
@@ -41,12 +41,16 @@ pub(super) fn sign(line: &str) -> Option<Sign> {
     let is_personal =
         regex!(r"(?:^| )(?:i|i'm|i've|we|my|our|hello|hi|thanks|anyone)(?:[ ,!]|$)|\?$");
     let is_of_a_program = text.contains(": ") || text.contains("=\"") || text.contains("\":\"");
-    match () {
-        () if starts_with_label(&text) => Some(Sign::Label),
-        () if !words.is_match(&text) => None,
-        () if is_personal.is_match(&text) => is_of_a_program.then_some(Sign::Word),
-        () if is_of_a_program => Some(Sign::Message),
-        () => Some(Sign::Word),
+    if starts_with_label(&text) {
+        Some(Sign::Label)
+    } else if !words.is_match(&text) {
+        None
+    } else if is_personal.is_match(&text) {
+        is_of_a_program.then_some(Sign::Word)
+    } else if is_of_a_program {
+        Some(Sign::Message)
+    } else {
+        Some(Sign::Word)
     }
 }
 

@@ -66,8 +66,8 @@ pub(super) fn add(
     command: &Command,
     whole_text: &str,
 ) -> Option<(Kind, String, String)> {
-    if let Some(config) =
-        objects::install_config_of(object).filter(|_| object.get("baseDomain").exists())
+    if object.get("baseDomain").exists()
+        && let Some(config) = objects::install_config_of(object)
     {
         cluster.install_config = Some(config);
         return None;
@@ -75,10 +75,9 @@ pub(super) fn add(
     let stated = object.get("kind").text();
     let has_conditions = object.at("status.conditions").exists();
     let kind = match Kind::of_object(stated, object.get("apiVersion").text()) {
-        None if stated.is_empty() => command
-            .kind
-            .filter(|_| object.get("status").exists())
-            .or_else(|| kind_by_shape(object)),
+        None if stated.is_empty() && object.get("status").exists() => {
+            command.kind.or_else(|| kind_by_shape(object))
+        }
         known => known,
     };
     let kind = kind.or((has_conditions || object.at("status.message").exists())
@@ -178,7 +177,10 @@ fn ill_pods(cluster: &Cluster) -> impl Iterator<Item = &Pod> {
 /// The pod that a table shows as failing, if it shows just one.
 pub(crate) fn only_ill_pod(cluster: &Cluster) -> Option<&Pod> {
     let mut ill = ill_pods(cluster);
-    ill.next().filter(|_| ill.next().is_none())
+    match (ill.next(), ill.next()) {
+        (Some(pod), None) => Some(pod),
+        _ => None,
+    }
 }
 
 fn kind_by_shape(object: Field) -> Option<Kind> {
@@ -190,31 +192,31 @@ fn kind_by_shape(object: Field) -> Option<Kind> {
             .any(|one| kinds.contains(&one.get("type").text()))
     };
     let has_machine_phase = ["Provisioning", "Provisioned"].contains(&status.get("phase").text());
-    Some(match () {
-        () if status.get("providerStatus").exists()
-            || has_machine_phase
-            || has(&["InstanceExists", "MachineCreation", "MachineCreated"]) =>
-        {
-            Kind::Machine
-        }
-        () if status.get("errorReason").exists() => Kind::Machine,
-        () if has(&["NodeDegraded", "RenderDegraded", "Updating"]) => Kind::Pool,
-        () if has(&["ReleaseAccepted", "RetrievedUpdates", "Failing"]) => Kind::Version,
-        () if has(&["MemoryPressure", "DiskPressure"])
-            || status
-                .get("conditions")
-                .items()
-                .any(|one| one.get("lastHeartbeatTime").exists()) =>
-        {
-            Kind::Node
-        }
-        () if status.get("containerStatuses").exists() || has(&["PodScheduled"]) => Kind::Pod,
-        () if status.get("relatedObjects").exists() || has(&["Upgradeable"]) => Kind::Operator,
-        () if has(&["ResolutionFailed", "CatalogSourcesUnhealthy"]) => {
-            Kind::Resource("Subscription")
-        }
-        () => return None,
-    })
+    let has_heartbeat = status
+        .get("conditions")
+        .items()
+        .any(|one| one.get("lastHeartbeatTime").exists());
+    if status.get("providerStatus").exists()
+        || status.get("errorReason").exists()
+        || has_machine_phase
+        || has(&["InstanceExists", "MachineCreation", "MachineCreated"])
+    {
+        Some(Kind::Machine)
+    } else if has(&["NodeDegraded", "RenderDegraded", "Updating"]) {
+        Some(Kind::Pool)
+    } else if has(&["ReleaseAccepted", "RetrievedUpdates", "Failing"]) {
+        Some(Kind::Version)
+    } else if has(&["MemoryPressure", "DiskPressure"]) || has_heartbeat {
+        Some(Kind::Node)
+    } else if status.get("containerStatuses").exists() || has(&["PodScheduled"]) {
+        Some(Kind::Pod)
+    } else if status.get("relatedObjects").exists() || has(&["Upgradeable"]) {
+        Some(Kind::Operator)
+    } else if has(&["ResolutionFailed", "CatalogSourcesUnhealthy"]) {
+        Some(Kind::Resource("Subscription"))
+    } else {
+        None
+    }
 }
 
 /// A nameless piece that follows a table belongs to the row that it names, or else to the first that looks ill.
@@ -259,8 +261,9 @@ fn name_among_known(cluster: &Cluster, kind: Kind, whole_text: &str) -> Option<S
         Kind::Pod => is_one_workload(),
         _ => true,
     };
+    let guess = if may_guess { ill.first() } else { None };
     ill.iter()
         .find(|name| text::mentions(whole_text, name))
-        .or(ill.first().filter(|_| may_guess))
+        .or(guess)
         .map(|name| (*name).to_owned())
 }

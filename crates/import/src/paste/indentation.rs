@@ -21,9 +21,8 @@ impl Row<'_> {
     /// The key and its value, also on the first line of an item.
     fn pair(&self) -> Option<(&str, &str)> {
         let text = self.text.trim_start_matches("- ");
-        text.split_once(':')
-            .filter(|_| is_yaml_key(text))
-            .map(|(key, value)| (key, value.trim()))
+        let (key, value) = text.split_once(':')?;
+        is_yaml_key(text).then(|| (key, value.trim()))
     }
 }
 
@@ -99,12 +98,16 @@ fn nest_by_keys(rows: &mut [Row]) {
         let starts_section = ["metadata", "spec", "status"].contains(&key) && value.is_empty();
         let is_state = ["waiting", "running", "terminated"].contains(&key) && value.is_empty();
         let own_level = section + if in_item { 2 } else { 0 };
-        let indent = match () {
-            () if starts_item => section,
-            () if starts_section || (!in_item && ["apiVersion", "kind"].contains(&key)) => 0,
-            () if is_state => own_level + 2,
-            () if in_state && OF_A_STATE.contains(&key) => own_level + 4,
-            () => own_level,
+        let indent = if starts_item {
+            section
+        } else if starts_section || (!in_item && ["apiVersion", "kind"].contains(&key)) {
+            0
+        } else if is_state {
+            own_level + 2
+        } else if in_state && OF_A_STATE.contains(&key) {
+            own_level + 4
+        } else {
+            own_level
         };
         in_state = is_state || (in_state && !starts_item && OF_A_STATE.contains(&key));
         // Keys are sorted, so a condition ends with its type.
@@ -135,7 +138,9 @@ fn align_first(rows: &mut [Row]) {
     } else {
         columns.next()
     };
-    if let Some(column) = column.filter(|_| !value.is_empty()) {
+    if !value.is_empty()
+        && let Some(column) = column
+    {
         first.indent += column.saturating_sub(key_column(first));
     }
     let outer = rest.iter().find(|row| row.indent < first.indent);

@@ -18,9 +18,7 @@ mod recovery;
 mod rows;
 mod wrap;
 
-use std::sync::Arc;
-
-use model::{Cluster, LogSource, Place, document::Syntax, log_header::Header};
+use model::{Cluster, Place, document::Syntax, log_header::Header};
 use regex::regex;
 
 use super::logs::Watchlist;
@@ -29,25 +27,7 @@ use command::Command;
 use reader::Reader;
 
 pub(crate) use prefix::without_prefixes;
-
-pub(crate) struct Paste<'a> {
-    pub path: &'a Arc<str>,
-    pub text: &'a str,
-    /// The same lines [`without_prefixes`].
-    pub bare: &'a str,
-    pub source: LogSource,
-    /// The user gave this very text. One that merely lay in a folder may be a manual that quotes errors.
-    pub is_picked: bool,
-}
-
-#[derive(Default)]
-pub(crate) struct Found {
-    pub is_recognised: bool,
-    /// Whole Lists, on the lines that they have in the paste, for the importer of documents.
-    pub lists: Vec<(Syntax, String)>,
-    /// What was left out, to complete a sentence that starts with the path.
-    pub problem: Option<String>,
-}
+pub(crate) use reader::{Found, Paste};
 
 /// Adds what `paste` shows to `cluster`.
 pub(crate) fn read(cluster: &mut Cluster, paste: &Paste, watchlist: &Watchlist) -> Found {
@@ -96,8 +76,8 @@ pub(crate) fn syntax_of_objects(text: &str) -> Option<Syntax> {
     };
     let is_refusal_by_api =
         || text.len() < 4000 && regex!(r#""status": ?"Failure""#).is_match(text);
-    Syntax::of(text.as_bytes())
-        .filter(|_| !is_mixed(text) && !has_lost_indentation() && !is_refusal_by_api())
+    let syntax = Syntax::of(text.as_bytes())?;
+    (!is_mixed(text) && !has_lost_indentation() && !is_refusal_by_api()).then_some(syntax)
 }
 
 /// Whether the first lines of a text have anything of `oc` or of a log.

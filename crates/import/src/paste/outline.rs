@@ -58,7 +58,7 @@ pub(super) fn parse(lines: &[Line]) -> OutlineItem {
         let in_events = open
             .get(1)
             .is_some_and(|(depth, entry)| entry.key == "Events" && line.indent() + 1 > *depth);
-        let pair = key_and_value(text).filter(|_| !in_events);
+        let pair = if in_events { None } else { key_and_value(text) };
         if let Some((_, message)) = open
             .last_mut()
             .filter(|(_, entry)| entry.key.ends_with("Message"))

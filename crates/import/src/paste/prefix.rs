@@ -81,19 +81,21 @@ fn line_numbers(text: &str) -> Option<String> {
 }
 
 fn margin(text: &str) -> Option<String> {
-    let mut width = usize::MAX;
-    for line in filled(text) {
-        width = width.min(super::clean::indent(line));
-        if width == 0 {
-            return None;
-        }
-    }
-    (width < usize::MAX).then(|| each_line(text, |line| line.get(width..).unwrap_or_default()))
+    let mut indents = filled(text).map(super::clean::indent);
+    let first = indents.next().filter(|&indent| indent > 0)?;
+    let width = indents.try_fold(first, |least, indent| {
+        (indent > 0).then_some(least.min(indent))
+    })?;
+    Some(each_line(text, |line| {
+        line.get(width..).unwrap_or_default()
+    }))
 }
 
 /// A mark that stands deeper is part of a text in YAML.
 fn quote_marks(text: &str) -> Option<String> {
-    text.contains('>').then_some(())?;
+    if !text.contains('>') {
+        return None;
+    }
     let (quoted, all) = share(text, regex!(r"^>"));
     let prefix = if quoted * 2 > all {
         regex!(r"^>+ ?")

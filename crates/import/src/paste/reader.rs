@@ -1,6 +1,6 @@
 //! Walks down a paste, and gives each command, table, block and log line to what reads it.
 
-use std::{borrow::Cow, collections::BTreeMap};
+use std::{borrow::Cow, collections::BTreeMap, sync::Arc};
 
 use crate::logs::{Scanner, Watchlist};
 use model::{
@@ -10,7 +10,6 @@ use model::{
 use regex::regex;
 
 use super::{
-    Found, Paste,
     block::Block,
     clean::{Line, laid_out},
     command::Command,
@@ -20,6 +19,25 @@ use super::{
     header::{self, Table},
     indentation, outline, rows, wrap,
 };
+
+pub(crate) struct Paste<'a> {
+    pub path: &'a Arc<str>,
+    pub text: &'a str,
+    /// The same lines without prefixes such as line numbers and quote marks.
+    pub bare: &'a str,
+    pub source: LogSource,
+    /// The user gave this very text. One that merely lay in a folder may be a manual that quotes errors.
+    pub is_picked: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Found {
+    pub is_recognised: bool,
+    /// Whole Lists, on the lines that they have in the paste, for the importer of documents.
+    pub lists: Vec<(Syntax, String)>,
+    /// What was left out, to complete a sentence that starts with the path.
+    pub problem: Option<String>,
+}
 
 /// Up to this many lines were picked out by a person. In more, a line must say outright that it is an error.
 const HAND_PICKED: usize = 40;

@@ -8,7 +8,7 @@ use regex::regex;
 
 use super::clean::Line;
 
-/// Of each kind, the newest.
+/// Only this many of the newest lines are looked at for each kind of recovery.
 const MOST_RECOVERIES: usize = 20;
 
 /// A line that says all is well, and words of the complaints that it ends.
@@ -66,12 +66,12 @@ pub(crate) fn forget_what_passed(cluster: &mut Cluster, path: &str, lines: &[Lin
         for line in lines.iter().rev().filter(is_recovery).take(MOST_RECOVERIES) {
             // The same complaint may be logged once more, right after it was let through.
             let until = line.number + u32::from(is_let_through);
-            let has_passed = |said: &SourcedText, reason: &str, object: &str| {
-                &*said.place.path == path
-                    && said.place.line <= until
-                    && (holds_any(&said.text, ended)
+            let has_passed = |message: &SourcedText, reason: &str, object: &str| {
+                &*message.place.path == path
+                    && message.place.line <= until
+                    && (holds_any(&message.text, ended)
                         || ended.iter().any(|word| holds(reason, word)))
-                    && !is_about_another(&line.text, &said.text, object)
+                    && !is_about_another(&line.text, &message.text, object)
             };
             cluster
                 .events

@@ -118,7 +118,7 @@ impl Row<'_> {
         }
     }
 
-    fn said(&self, text: &str) -> SourcedText {
+    fn sourced(&self, text: &str) -> SourcedText {
         SourcedText {
             text: text.to_owned(),
             place: self.meta.place.clone(),
@@ -254,8 +254,7 @@ impl Row<'_> {
         ];
         let speaker = worst
             .iter()
-            .filter(|_| !is_version)
-            .find(|(kind, status)| conditions.when(kind, *status).is_some());
+            .find(|(kind, status)| !is_version && conditions.when(kind, *status).is_some());
         let speaker = speaker.map_or("Progressing", |(kind, _)| kind);
         conditions
             .0
@@ -294,7 +293,7 @@ impl Row<'_> {
             .filter(|version| target.as_ref().is_some_and(|target| target != *version));
         let history = target
             .iter()
-            .filter(|_| target != version)
+            .filter(|target| version.as_ref() != Some(*target))
             .map(|target| update(target, false))
             .chain(before.map(|version| update(version, true)))
             .collect();
@@ -316,7 +315,7 @@ impl Row<'_> {
         conditions
             .0
             .insert(0, self.condition("Available", Status::Unknown));
-        Some((conditions, rest)).filter(|_| self.table.kind == Some(Kind::Operator))
+        (self.table.kind == Some(Kind::Operator)).then_some((conditions, rest))
     }
 
     fn pod(&self, cluster: &mut Cluster) -> Option<()> {
@@ -346,10 +345,10 @@ impl Row<'_> {
             restarts_place: self.meta.place.clone(),
             waiting: is_waiting.then(|| Waiting {
                 reason: reason.to_owned(),
-                message: self.said(reason),
+                message: self.sourced(reason),
             }),
             exit: has_ended.then(|| Exit {
-                reason: self.said(reason),
+                reason: self.sourced(reason),
                 finished: ago(restarted),
                 ..Exit::default()
             }),
@@ -367,8 +366,8 @@ impl Row<'_> {
                 .get(2)
                 .filter(|cell| !cell.starts_with('<'))
                 .map(|cell| (*cell).to_owned()),
-            phase: self.said(phase),
-            message: (status == "Evicted").then(|| self.said(status)),
+            phase: self.sourced(phase),
+            message: (status == "Evicted").then(|| self.sourced(status)),
             conditions: Conditions(
                 (status == "Pending")
                     .then(|| self.condition("PodScheduled", Status::False))
@@ -412,7 +411,7 @@ impl Row<'_> {
                 .iter()
                 .find(|cell| cell.contains("://"))
                 .map(|cell| (*cell).to_owned()),
-            instance_state: state.map(|cell| self.said(cell)),
+            instance_state: state.map(|cell| self.sourced(cell)),
             ..Machine::default()
         });
         Some(())
@@ -457,7 +456,7 @@ impl Row<'_> {
         cluster.resources.insert(Resource {
             meta,
             kind: kind.to_owned(),
-            phase: Some(self.said(phase)),
+            phase: Some(self.sourced(phase)),
             ..Resource::default()
         });
         Some(())

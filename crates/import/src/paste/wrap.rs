@@ -92,11 +92,11 @@ fn is_usual(width: u16) -> bool {
 /// Why a line may be the rest of the one above it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Boundary {
-    /// That one fills the screen.
+    /// The line above fills the screen.
     Edge,
     /// The same in a table, whose rows may also just be of one length.
     EdgeOfRow,
-    /// It is one short: trackers trim a space that fell in the last column.
+    /// The line above is one column short: trackers trim a space that fell in the last column.
     Trimmed,
     /// The next word would not have fitted.
     BeforeWord,

@@ -20,7 +20,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{facts::Facts, member};
 
-/// What to keep of a member. It stays the same through a read.
+/// Parses members. It holds what is to be kept of them, which stays the same through a read.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Parser {
     pub watchlist: Arc<Watchlist>,
@@ -30,13 +30,13 @@ pub struct Parser {
 /// A member, with all that depends on the members before it.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Task {
-    pub origin: String,
+    pub origin: Arc<str>,
     pub path: Arc<str>,
     /// The user gave this very file, not an archive that holds it.
     pub is_picked: bool,
     /// The length of its root, if its content shows it to be of a cluster-info dump.
     pub cluster_info_root: Option<usize>,
-    /// Otherwise only the store takes anything of it.
+    /// Whether the typed cluster reads it. If not, only the store does.
     pub is_typed: bool,
     pub cache_room: usize,
 }

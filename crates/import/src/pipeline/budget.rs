@@ -20,7 +20,7 @@ const FOR_TROUBLE: usize = 224 << 20;
 #[derive(Default)]
 pub struct Budget {
     spent: usize,
-    /// They go on being kept while they can.
+    /// Namespaces of which something has been kept. They stay whole for as long as there is any room.
     begun: BTreeSet<String>,
 }
 
@@ -100,7 +100,7 @@ fn keep_only_trouble(cluster: &mut Cluster, is_aside: impl Fn(&str) -> bool, has
     cluster.transitions.clear();
 }
 
-/// About the bytes that they take, without the pods. A text is kept twice: as it reads, and as it stands in the input.
+/// Estimates the bytes that these facts take, pods aside. A text counts twice: decoded, and as it stands in the input.
 fn weight(cluster: &Cluster, store: &Store) -> usize {
     let lines = cluster.logs.iter().flat_map(|log| {
         log.lines
@@ -115,7 +115,9 @@ fn weight(cluster: &Cluster, store: &Store) -> usize {
         + cluster.leases.iter().count();
     let small_things = names + cluster.logs.len() + cluster.transitions.len();
     let large_things = store.namespaces_of_facts().count() + cluster.resources.iter().count();
-    texts.map(|said| 300 + 2 * said.text.len()).sum::<usize>()
+    texts
+        .map(|message| 300 + 2 * message.text.len())
+        .sum::<usize>()
         + 500 * small_things
         + 2500 * large_things
 }

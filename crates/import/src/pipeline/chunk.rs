@@ -12,7 +12,7 @@ use super::batch::{Batch, Parser, Task};
 #[derive(Default)]
 pub struct Chunk {
     pub items: Vec<Item>,
-    /// Those of all items, one after the other.
+    /// The bytes of all items, one after the other.
     pub bytes: Vec<u8>,
 }
 
@@ -30,7 +30,7 @@ pub struct Item {
 #[derive(Serialize, Deserialize)]
 pub enum Part {
     Member(Task, End),
-    /// It has no bytes, and only keeps its place among the members.
+    /// A member that could not be read. It has no bytes, and is here so that gaps keep the order of the input.
     Damage(Task, String),
     /// The pieces of a long log all go to one helper.
     LogStart(Task),
@@ -87,7 +87,11 @@ impl<'p> Helper<'p> {
                         end,
                     },
                 );
-                let own_error = outcome.err().filter(|_| end == End::Whole);
+                let own_error = if end == End::Whole {
+                    outcome.err()
+                } else {
+                    None
+                };
                 return Some(Batch {
                     problem: own_error
                         .map(|error| archive::problem(&task.path, !task.is_picked, &error)),

@@ -23,9 +23,9 @@ use super::{
 /// A chunk goes once it has this many bytes or members. It then still lies in the processor's cache.
 const CHUNK_BYTES: usize = 1 << 20;
 const CHUNK_MEMBERS: usize = 200;
-/// No longer member is held whole.
+/// A member that is longer than this is streamed, and never held whole.
 const LONGEST_MEMBER: usize = limits::PASTE;
-/// A helper with this many bytes before it gets no more. It lasts it while the reader parses a chunk itself.
+/// A helper that has this many bytes waiting gets no more. They keep it busy while the reader parses a chunk itself.
 const BACKLOG: usize = 6 << 20;
 /// Chunks that may be parsed while an earlier one is still out.
 const MOST_UNMERGED: usize = 256;
@@ -40,7 +40,7 @@ pub struct Pipeline<'p> {
     chunk: Chunk,
     /// For each helper, the number and size of each chunk that it has.
     backlogs: Vec<VecDeque<(usize, usize)>>,
-    /// By their numbers from `merged` on. None for a chunk that is out.
+    /// The results of the chunks from number `merged` on. None for a chunk that a helper still has.
     unmerged: VecDeque<Option<Vec<Batch>>>,
     merged: usize,
     unsettled: Unsettled,
@@ -118,7 +118,7 @@ impl<'p> Pipeline<'p> {
         Ok(())
     }
 
-    /// Its first bytes are in the chunk, from `start` on.
+    /// Takes a member that is too long to hold. Its first bytes are already in the chunk, from `start` on.
     async fn long_member(
         &mut self,
         task: Task,
@@ -178,7 +178,7 @@ impl<'p> Pipeline<'p> {
 
     /// Without a helper, the reader parses the chunk.
     fn hand_to(&mut self, helper: Option<usize>) {
-        let Some(helper) = helper.filter(|_| !self.chunk.items.is_empty()) else {
+        let (Some(helper), [_, ..]) = (helper, &self.chunk.items[..]) else {
             self.unmerged.push_back(Some(
                 self.own
                     .parse(take(&mut self.chunk.items), &self.chunk.bytes),
@@ -196,7 +196,7 @@ impl<'p> Pipeline<'p> {
         self.chunk.bytes = self.pool.send(helper, chunk);
     }
 
-    /// Returns whether an answer came.
+    /// Takes one helper's result, and merges all that is now in order. Returns whether a result came.
     async fn receive(&mut self, must_wait: bool) -> bool {
         if self.backlogs.iter().all(VecDeque::is_empty) {
             return false;

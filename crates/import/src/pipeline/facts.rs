@@ -48,6 +48,15 @@ impl Collection {
             layout: route.layout,
         }
     }
+
+    /// Whether every file below its root was written by its tool.
+    fn owns_its_folder(&self) -> bool {
+        match self.layout {
+            Layout::MustGather | Layout::Insights | Layout::InstallerBundle => true,
+            Layout::SupportBundle | Layout::KindLogs => !self.root.is_empty(),
+            Layout::CiArtifacts | Layout::Sosreport | Layout::ClusterInfo | Layout::Loose => false,
+        }
+    }
 }
 
 impl Facts {
@@ -103,6 +112,8 @@ pub fn unreadable(path: &str, problem: &str) -> Gap {
 #[derive(Clone, Default)]
 pub struct Collected {
     pub collections: BTreeMap<Collection, Facts>,
+    /// The keys of `collections` that are not loose files. They are few, and loose files may be thousands.
+    pub roots: BTreeSet<Collection>,
     /// Apart from the facts, since queries want files that tell nothing about which cluster they are of.
     pub stores: BTreeMap<Collection, Arc<Store>>,
     pub has_too_many_files: bool,
@@ -135,9 +146,35 @@ impl Collected {
                 .iter()
                 .map(|(collection, store)| (collection.clone(), store.central_part().into()))
                 .collect(),
+            roots: self.roots.clone(),
             origins: self.origins.clone(),
             ..*self
         }
+    }
+
+    /// The facts of `collection`, which is added if it is new.
+    pub(crate) fn facts_mut(&mut self, collection: &Collection) -> &mut Facts {
+        if collection.layout != Layout::Loose && !self.roots.contains(collection) {
+            self.roots.insert(collection.clone());
+        }
+        self.collections.entry(collection.clone()).or_default()
+    }
+
+    /// Whether `path` lies in a tool's own folder. Unknown files there, such as HTML, are not read as pasted text.
+    pub(crate) fn hides(&self, origin: &str, path: &str) -> bool {
+        let has_content = |known: &Collection| {
+            self.roots.iter().any(|other| {
+                other.layout == known.layout
+                    && other.root.starts_with(&known.root)
+                    && self.collections[other].files > 0
+            })
+        };
+        self.roots.iter().any(|known| {
+            known.owns_its_folder()
+                && known.origin == origin
+                && path.starts_with(&known.root)
+                && has_content(known)
+        })
     }
 
     pub(crate) fn round_of(&self, collection: &Collection) -> Round {

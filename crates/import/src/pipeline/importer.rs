@@ -38,7 +38,7 @@ pub struct Importer {
     parser: Parser,
     cached_bytes: usize,
     pub budget: Budget,
-    origin: String,
+    origin: Arc<str>,
     picked: String,
     collected: Collected,
     open: Option<Collection>,
@@ -54,7 +54,7 @@ impl Importer {
             },
             cached_bytes: 0,
             budget: Budget::default(),
-            origin: String::new(),
+            origin: Arc::default(),
             picked: String::new(),
             collected: Collected::default(),
             open: None,
@@ -74,7 +74,7 @@ impl Importer {
 
     /// The next members come from the file or folder `name`. `origin` tells it from others of that name.
     pub fn start(&mut self, origin: &str, name: &str) {
-        origin.clone_into(&mut self.origin);
+        self.origin = origin.into();
         name.clone_into(&mut self.picked);
         let new = || Origin {
             round: self.round,
@@ -131,7 +131,7 @@ impl Importer {
             gather
                 .opened
                 .iter()
-                .any(|opened| opened.origin == self.origin)
+                .any(|opened| opened.origin == *self.origin)
         };
         assemble::take(&mut self.collected.central_part())
             .into_iter()
@@ -170,12 +170,10 @@ impl Importer {
     }
 
     fn is_hidden(&self, path: &str) -> bool {
-        let all = &self.collected.collections;
-        all.keys()
-            .any(|known| assemble::hides(known, all, &self.origin, path))
+        self.collected.hides(&self.origin, path)
     }
 
-    /// `head` is the start of its content.
+    /// Describes the member at `path` for a parser. `head` is the start of its content.
     pub(crate) fn task(&self, path: &Arc<str>, mut head: &[u8]) -> Task {
         let root = (route(path).content == Content::Unknown).then(|| {
             let head = encoding::as_utf8(&mut head, |text| {
@@ -193,7 +191,7 @@ impl Importer {
         }
     }
 
-    /// Whether these could change what [`Self::admit`] says.
+    /// Whether the unsettled members must be merged first, since they could change what [`Self::admit`] decides for `task`.
     pub(crate) fn must_know(&self, unsettled: &Unsettled, task: &Task) -> bool {
         let route = task.route();
         let may_be_too_many =
@@ -204,7 +202,8 @@ impl Importer {
                 && !self.is_hidden(&task.path))
     }
 
-    /// None if nothing is to be taken from it. The error completes a sentence that starts with its path.
+    /// Decides whether a member is parsed, and how. None if nothing is to be taken from it. An error completes a sentence
+    /// that starts with its path.
     pub fn admit(&mut self, task: Task, unsettled: &mut Unsettled) -> Result<Option<Task>, String> {
         let (route, intake) = (task.route(), &self.parser.intake);
         if route.layout == Layout::Loose && self.collected.collections.len() >= limits::LOOSE_FILES
@@ -248,11 +247,7 @@ impl Importer {
         self.cached_bytes += cached_bytes;
         Arc::make_mut(self.collected.stores.entry(collection.clone()).or_default()).merge(store, 0);
         if let Some(facts) = facts {
-            let all = self
-                .collected
-                .collections
-                .entry(collection.clone())
-                .or_default();
+            let all = self.collected.facts_mut(&collection);
             if matches!(route.content, Content::ConfigMapKey { .. }) {
                 all.add_key(facts)
             } else {

@@ -28,7 +28,7 @@ use crate::{
     objects::{
         self,
         documents::{Expected, Reader},
-        index::Destination,
+        index::{Destination, index_file},
     },
     paste::{self, Found, Paste, long},
 };
@@ -76,7 +76,7 @@ pub fn read(
 /// Reads a member of which only the store takes anything. Returns its size, if it held facts for some rule.
 pub fn index(mut destination: Destination, content: &mut dyn BufRead) -> io::Result<Option<u64>> {
     let mut counted = Counted { content, bytes: 0 };
-    match encoding::as_utf8(&mut counted, |text| destination.index(text)) {
+    match encoding::as_utf8(&mut counted, |text| index_file(&mut destination, text)) {
         // Its own syntax may end early. A failure of the archive around it comes up again with the next member.
         Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => Ok(None),
         outcome => Ok(outcome?.then_some(counted.bytes)),
@@ -91,7 +91,7 @@ struct Member<'a> {
     layout: Layout,
     /// The user gave this very file, not a folder or an archive that holds it.
     is_picked: bool,
-    /// Holds even if reading ends in an error.
+    /// Whether the cluster took anything from it, even if reading then ended in an error.
     gave_facts: bool,
 }
 
@@ -227,7 +227,7 @@ impl Member<'_> {
         crate::layout::origin::file_name(self.path)
     }
 
-    /// An empty List does not say what it would have held.
+    /// The kind that the file's name suggests. It is needed for an empty List, which names none.
     fn kind_by_name(&self) -> Option<Kind> {
         let (word, rest) = self.file_name().split_once('.')?;
         // `machines.cluster.x-k8s.io.json` holds other Machines than `machines.json` does.
@@ -275,16 +275,17 @@ impl Member<'_> {
         let mut take = |part: LogPart| {
             let next = match part {
                 LogPart::Line(number, line) => {
-                    return scanner
-                        .iter_mut()
-                        .for_each(|scanner| scanner.take_line(number, line));
+                    if let Some(scanner) = &mut scanner {
+                        scanner.take_line(number, line);
+                    }
+                    return;
                 }
                 LogPart::Start(source) => Some(Scanner::new(path, source, watchlist)),
                 LogPart::End => None,
             };
-            std::mem::replace(&mut scanner, next)
-                .into_iter()
-                .for_each(|ended| ended.finish(&mut of_logs));
+            if let Some(ended) = std::mem::replace(&mut scanner, next) {
+                ended.finish(&mut of_logs);
+            }
         };
         let outcome = self.documents(
             Syntax::Json,
@@ -396,7 +397,11 @@ impl Member<'_> {
         let is_indented = text
             .trim_start_matches(['\r', '\n'])
             .starts_with([' ', '\t']);
-        let as_it_is = paste::syntax_of_objects(&text).filter(|_| !is_indented);
+        let as_it_is = if is_indented {
+            None
+        } else {
+            paste::syntax_of_objects(&text)
+        };
         let bare = if as_it_is.is_some() {
             Cow::from(&*text)
         } else {
@@ -508,10 +513,8 @@ fn add_config_map_key(
             ..ConfigMap::default()
         });
     }
-    if let Some(config_map) = cluster
-        .config_maps
-        .get_mut(&id)
-        .filter(|_| objects::is_read_config_map(namespace, name))
+    if objects::is_read_config_map(namespace, name)
+        && let Some(config_map) = cluster.config_maps.get_mut(&id)
     {
         config_map.data.insert(key.to_owned(), value);
     }

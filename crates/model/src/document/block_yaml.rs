@@ -201,6 +201,8 @@ fn literal_block(whole: &str) -> Option<String> {
 
 fn starts_plain(text: &str) -> bool {
     match text.as_bytes() {
+        // `managedFields` has keys that are one dot.
+        [b'.', b':', ..] => true,
         [b'-', b'-', next, ..] | [b'.' | b'-', next, ..] => next.is_ascii_alphanumeric(),
         [first, ..] => first.is_ascii_alphanumeric() || b"/_$(<".contains(first),
         [] => false,
@@ -250,7 +252,7 @@ fn on_one_line(text: &str) -> Option<Data<'_>> {
 mod tests {
     use super::*;
 
-    const OBJECT: &str = "- a: 1\n  b:\n  - x\n  - c: \"q\"\n    d: {}\n  - - 'it''s'\n  e:\n    f: \
+    const OBJECT: &str = "- a: 1\n  b:\n  - x\n  - c: \"q\"\n    d: {}\n    .: {}\n  - - 'it''s'\n  e:\n    f: \
         one\n      two\n\n    g: |-\n      k: v\n\n      end\n    h: null\n    \
         i:\n  j: \"a \\\"b\\\"\n    c\"\n  url: https://a:1/b\n";
 

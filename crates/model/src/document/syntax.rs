@@ -4,7 +4,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Field, Item, Source, block_yaml, json, yaml};
+use super::{
+    Data, Field, Item, Source, Span, Value, block_yaml, json,
+    yaml::{self, Flaw},
+};
 
 /// Bulky, and of no use unless asked for by name.
 pub const BULKY_FIELDS: &[&str] = &[
@@ -28,16 +31,38 @@ impl Syntax {
         skipped: &[&str],
         read: impl FnOnce(Field) -> T,
     ) -> Option<T> {
+        self.with_tree(path, item, skipped, |root, _| root.items().next().map(read))
+    }
+
+    /// Parses `item`, and calls `read` with its root and its first flaw. The fields `skipped` may be left out.
+    ///
+    /// Flawed YAML gives what came before the flaw, and flawed JSON gives nothing.
+    pub fn with_tree<T>(
+        self,
+        path: &Arc<str>,
+        item: &Item,
+        skipped: &[&str],
+        read: impl FnOnce(Field, Option<Flaw>) -> T,
+    ) -> T {
         let text = item.as_str();
-        let value = match self {
-            Self::Yaml => block_yaml::parse(&text, skipped).unwrap_or_else(|| yaml::parse(&text).0),
-            Self::Json => json::parse_without(&text, skipped).ok()?,
+        let nothing = Value {
+            data: Data::Null,
+            span: Span::Offset(0),
         };
-        Source::new(path, &text, item.first_line)
-            .field(&value)
-            .items()
-            .next()
-            .map(read)
+        let (value, flaw) = match self {
+            Self::Yaml => match block_yaml::parse(&text, skipped) {
+                Some(value) => (value, None),
+                None => yaml::parse(&text),
+            },
+            Self::Json => match json::parse_without(&text, skipped) {
+                Ok(value) => (value, None),
+                Err(flaw) => (nothing, Some(flaw)),
+            },
+        };
+        read(
+            Source::new(path, &text, item.first_line).field(&value),
+            flaw,
+        )
     }
 
     /// The syntax of a file that starts like whole objects, perhaps after warnings.

@@ -34,7 +34,7 @@ pub struct Store {
 #[derive(Serialize, Deserialize)]
 pub struct File {
     /// The file or folder that the user gave.
-    pub origin: String,
+    pub origin: Arc<str>,
     pub path: Arc<str>,
     pub syntax: Syntax,
 }

@@ -173,7 +173,7 @@ impl<'a> AuditEvent<'a> {
         }
     }
 
-    /// It lasts as long as its client likes.
+    /// Whether the request stays open as long as its client likes, so that its duration means nothing.
     pub(super) fn is_stream(&self) -> bool {
         self.verb == "watch"
             || ["log", "exec", "attach", "portforward", "proxy"]
@@ -236,7 +236,7 @@ impl<'a> AuditEvent<'a> {
     }
 }
 
-/// Those that timed out and were ignored, or that the error names. Failing those, the mutating ones that were called.
+/// The webhooks to blame for a request: those that timed out or that its error names, or else all mutating ones.
 fn webhooks(line: &str) -> Vec<String> {
     let names = |pattern: &Regex| {
         pattern

@@ -15,7 +15,7 @@ use model::{
 };
 use rustc_hash::FxHashMap;
 
-use super::place;
+use super::place::place;
 use event::AuditEvent;
 
 /// Past this many groups, new users count as one. Past a few more, so do new resources.
@@ -23,7 +23,8 @@ const MOST_GROUPS: usize = 25_000;
 const SPARE_GROUPS: usize = 2000;
 /// Past this many slots in all groups, each slot becomes twice as wide.
 const MOST_SLOTS: usize = 120_000;
-/// Of failed groups and of others, in the end. Until then, half of all samples may be of groups with a few requests.
+/// At the end, this many failed groups and as many others keep a sample request. While reading, up to half of all
+/// samples may be of groups with few requests.
 const MOST_SAMPLES: usize = 300;
 const MOST_SMALL_SAMPLES: usize = 1000;
 /// A group that has not failed gets a sample from this size on.
@@ -226,7 +227,7 @@ impl AuditReader {
     }
 }
 
-/// Controllers meet "not found" and "conflict" all day.
+/// "Not found" and "conflict" are no failures here, since controllers meet them all day.
 fn has_failed(group: &RequestGroup) -> bool {
     (group.code >= 400 && ![404, 409].contains(&group.code)) || group.delay != Delay::None
 }

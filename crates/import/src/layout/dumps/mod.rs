@@ -53,7 +53,8 @@ pub fn route<'a>(parts: &[&'a str]) -> Option<(Layout, usize, Content<'a>)> {
         .find_map(|index| Some((Layout::KindLogs, index, kind::content(&parts[index..])?)))
 }
 
-/// Whether the cluster is Kubernetes without OpenShift. It takes a sign of that, and none against it.
+/// Whether the cluster is Kubernetes without OpenShift. That takes a sign of another distribution, and no sign of
+/// OpenShift.
 pub fn is_plain_kubernetes(cluster: &Cluster, store: &Store) -> bool {
     let of_logs = cluster
         .logs

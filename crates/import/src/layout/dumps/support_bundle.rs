@@ -3,7 +3,7 @@
 use crate::layout::route::{Content, pod_log};
 use model::{Gap, GapKind, Kind, LogSource, Run, text::excerpt::clip};
 
-/// Of a file below `cluster-resources`.
+/// What the file at `parts` below `cluster-resources` holds.
 pub(super) fn content<'a>(parts: &[&'a str]) -> Content<'a> {
     let list = |kind: Kind, file: &'a str| Content::Objects {
         kind,
@@ -24,7 +24,7 @@ pub(super) fn content<'a>(parts: &[&'a str]) -> Content<'a> {
         ["events", file] => list(Kind::Event, file),
         ["pvcs", file] => list(Kind::Resource("PersistentVolumeClaim"), file),
         [file] if file.ends_with("-errors.json") => Content::CollectorErrors,
-        // Each is there as YAML too, and of these the typed cluster reads some.
+        // Each custom resource is there twice, as JSON and as YAML. The typed cluster reads only some kinds.
         ["custom-resources", resource, ..] if parts[parts.len() - 1].ends_with(".json") => {
             let kind = Kind::of_word(resource.trim_end_matches(".json"), None);
             kind.map_or(Content::Skip, |kind| Content::Objects {

@@ -52,11 +52,11 @@ const KINDS: &[(&str, &str, &str)] = &[
 ];
 
 pub(super) fn kind_at(path: &str) -> Option<KindRef> {
+    if !path.ends_with(".json") {
+        return None;
+    }
     let below_config = path.split_once("/config/").map(|(_, rest)| rest);
-    let rest = path
-        .strip_prefix("config/")
-        .or(below_config)
-        .filter(|_| path.ends_with(".json"))?;
+    let rest = path.strip_prefix("config/").or(below_config)?;
     KINDS
         .iter()
         .find(|(start, ..)| rest.starts_with(start))

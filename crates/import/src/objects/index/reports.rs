@@ -9,7 +9,7 @@ use model::{
     store::{Found, Intake, made_up},
 };
 
-use super::Destination;
+use super::destination::Destination;
 
 /// The objects in a report, each with the rule that it belongs to if it is an alert.
 type Objects<'a> = Vec<(Field<'a>, Option<Field<'a>>)>;

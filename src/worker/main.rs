@@ -195,8 +195,10 @@ impl Worker {
                 );
             }
             Request::ReadExample => {
+                let context = ReadContext::new(&mut self.pool, &|_| {});
                 self.engine
-                    .read_into(&mut self.explorer.library, &[example(1)], &|_| {});
+                    .read_with(context, &[example(1)], Some(&mut self.explorer.library))
+                    .await;
                 self.is_example = true;
             }
             Request::ReadLink(link) => self.link = Some(received::open_link(&link)),
@@ -249,7 +251,7 @@ impl Worker {
         let sources = Sources {
             gather: self.engine.reported().to_owned(),
             inputs: self.engine.origins().cloned().collect(),
-            namespaces: self.engine.application_namespaces(),
+            namespaces: self.engine.application_namespaces().to_vec(),
             links: self.explorer.links_in_findings(),
             empty_views: self.explorer.empty_views(),
         };

@@ -5,6 +5,8 @@ mod objects;
 
 use std::{cell::Cell, rc::Rc};
 
+use archive::waiting::at_once;
+use import::pipeline::pool::NoWorkers;
 use model::text::route::Route;
 use mustsee::{Engine, Input, Selection};
 use report::{
@@ -12,7 +14,7 @@ use report::{
     sheet::{Block, Sheet},
 };
 use serde_json::json;
-use session::explore::Explorer;
+use session::{engine::ReadContext, explore::Explorer};
 use synthetic::{Lab, gzip};
 
 use crate::support::*;
@@ -26,9 +28,22 @@ fn explorer<'a>(files: &[(&str, &'a [u8])]) -> Explorer<'a> {
     )
 }
 
+/// Reads `inputs`, and records in the explorer's library how to read their files again.
+pub(crate) fn read_indexed<'a>(
+    engine: &mut Engine,
+    explorer: &mut Explorer<'a>,
+    inputs: &[Input<'a>],
+) {
+    at_once(engine.read_with(
+        ReadContext::new(&mut NoWorkers, &|_| {}),
+        inputs,
+        Some(&mut explorer.library),
+    ));
+}
+
 fn explorer_of<'a>(inputs: &[Input<'a>]) -> Explorer<'a> {
     let (mut engine, mut explorer) = (Engine::default(), Explorer::default());
-    engine.read_into(&mut explorer.library, inputs, &|_| {});
+    read_indexed(&mut engine, &mut explorer, inputs);
     explorer.open(engine.report(&Selection::Newest).unwrap(), engine.scope());
     explorer
 }

@@ -44,10 +44,10 @@ fn a_quote_opens_its_own_file_among_several_of_one_name() {
             let row = format!(
                 "{operator} 4.14.9 True False True 9d the {operator} tape is upside down\n"
             );
-            engine.read_into(
-                &mut explorer.library,
+            crate::explore::read_indexed(
+                &mut engine,
+                &mut explorer,
                 &[Input::from_bytes(name, row)],
-                &|_| {},
             );
         }
         let report = engine.report(&Selection::LastRead).unwrap();

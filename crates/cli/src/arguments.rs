@@ -57,7 +57,7 @@ pub(crate) struct Arguments {
     pub update: bool,
     /// The same for this release, such as 4.20
     #[arg(long, value_name = "RELEASE", value_parser = release, conflicts_with = "namespace")]
-    pub update_to: Option<String>,
+    pub update_to: Option<Release>,
     #[command(flatten)]
     pub packs: Packs,
     #[command(flatten)]
@@ -107,8 +107,6 @@ impl Anonymity {
     }
 }
 
-fn release(text: &str) -> Result<String, &'static str> {
-    Release::parse(text)
-        .map(|release| release.to_string())
-        .ok_or("a release is written like 4.20")
+fn release(text: &str) -> Result<Release, &'static str> {
+    Release::parse(text).ok_or("a release is written like 4.20")
 }

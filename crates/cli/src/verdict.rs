@@ -1,4 +1,4 @@
-//! The report on some paths.
+//! `mustsee PATH...`: reads the paths, and prints the report or the checklist for an update.
 
 use diagnose::signatures::Signatures;
 use model::is_platform_namespace;
@@ -16,25 +16,37 @@ use super::{
     terminal::{painted, print, progress_bar},
 };
 
-/// Returns whether there is an alarm.
+/// Returns whether to exit with 1: something is wrong, or stands in the way of the update.
 pub(super) fn run(arguments: &Arguments) -> Result<bool, Failure> {
     let signatures = arguments.packs.signatures()?;
-    let (text, has_alarm) = match &arguments.explain {
-        Some(name) => (rules::explain(&signatures, name)?, false),
-        None if arguments.list_rules => (rules::list(&signatures), false),
-        None => {
-            let report = diagnose(arguments, signatures)?;
-            let is_bad = match checklist(&report, arguments) {
-                Some(checklist) if !checklist.is_possible => {
-                    return Err(Failure::new(format!("{}.", checklist.headline), ""));
-                }
-                Some(checklist) => !checklist.sections.is_empty(),
-                None => report.has_alarm(),
-            };
-            (written(&report, arguments)?, is_bad)
+    if let Some(name) = &arguments.explain {
+        return print(&rules::explain(&signatures, name)?).map(|()| false);
+    }
+    if arguments.list_rules {
+        return print(&rules::list(&signatures)).map(|()| false);
+    }
+    let mut report = diagnose(arguments, signatures)?;
+    if let Some(id) = &arguments.finding
+        && report.findings.iter().all(|finding| finding.id != *id)
+    {
+        return Err(Failure::new(
+            format!("The report has no finding {id}."),
+            "Their ids are in --json.",
+        ));
+    }
+    if let Some(words) = arguments.anonymity.words() {
+        report = report.anonymous(words);
+    }
+    let checklist = (arguments.update || arguments.update_to.is_some())
+        .then(|| update::checklist(&report, arguments.update_to));
+    let is_bad = match &checklist {
+        Some(checklist) if !checklist.is_possible => {
+            return Err(Failure::new(format!("{}.", checklist.headline), ""));
         }
+        Some(checklist) => !checklist.sections.is_empty(),
+        None => report.has_alarm(),
     };
-    print(&text).map(|()| has_alarm)
+    print(&render(&report, checklist.as_ref(), arguments)).map(|()| is_bad)
 }
 
 fn diagnose(arguments: &Arguments, signatures: Signatures) -> Result<Report, Failure> {
@@ -47,18 +59,14 @@ fn diagnose(arguments: &Arguments, signatures: Signatures) -> Result<Report, Fai
     bar.finish_and_clear();
     engine.focus = Focus {
         namespaces: arguments.namespace.iter().cloned().collect(),
-        update_to: arguments.update_to.clone(),
+        update_to: arguments.update_to,
     };
     let report = engine.report(
         &arguments
             .cluster
             .map_or(Selection::Newest, Selection::Number),
     )?;
-    let known = if arguments.namespace.is_empty() {
-        Vec::new()
-    } else {
-        engine.application_namespaces()
-    };
+    let known = engine.application_namespaces();
     if let Some(unknown) = arguments
         .namespace
         .iter()
@@ -74,27 +82,7 @@ fn diagnose(arguments: &Arguments, signatures: Signatures) -> Result<Report, Fai
     Ok(report)
 }
 
-fn checklist<'a>(report: &'a Report, arguments: &Arguments) -> Option<Checklist<'a>> {
-    (arguments.update || arguments.update_to.is_some())
-        .then(|| update::checklist(report, arguments.update_to.as_deref()))
-}
-
-fn written(report: &Report, arguments: &Arguments) -> Result<String, Failure> {
-    if let Some(id) = arguments
-        .finding
-        .as_ref()
-        .filter(|id| report.findings.iter().all(|finding| finding.id != **id))
-    {
-        return Err(Failure::new(
-            format!("The report has no finding {id}."),
-            "Their ids are in --json.",
-        ));
-    }
-    let anonymous = arguments
-        .anonymity
-        .words()
-        .map(|words| report.anonymous(words));
-    let report = anonymous.as_ref().unwrap_or(report);
+fn render(report: &Report, checklist: Option<&Checklist>, arguments: &Arguments) -> String {
     let site = arguments
         .site
         .as_deref()
@@ -114,20 +102,19 @@ fn written(report: &Report, arguments: &Arguments) -> Result<String, Failure> {
             .map(|_| format!("\n{before}{}{after}\n", export(Format::Link)))
             .unwrap_or_default()
     };
-    Ok(
-        match if arguments.json {
-            Format::Json
-        } else {
-            arguments.format
-        } {
-            Format::Text if report.comparison.is_some() => export(Format::Text),
-            Format::Text => match checklist(report, arguments) {
-                Some(checklist) => text::render_checklist(report, &checklist, &painted),
-                None => text::render(report, &painted) + &link("Link: ", ""),
-            },
-            Format::Markdown => export(Format::Markdown) + &link("[Open in mustsee](", ")"),
-            format if format.is_link() => export(format) + "\n",
-            format => export(format),
+    let format = if arguments.json {
+        Format::Json
+    } else {
+        arguments.format
+    };
+    match format {
+        Format::Text if report.comparison.is_some() => export(Format::Text),
+        Format::Text => match checklist {
+            Some(checklist) => text::render_checklist(report, checklist, &painted),
+            None => text::render(report, &painted) + &link("Link: ", ""),
         },
-    )
+        Format::Markdown => export(Format::Markdown) + &link("[Open in mustsee](", ")"),
+        format if format.is_link() => export(format) + "\n",
+        format => export(format),
+    }
 }

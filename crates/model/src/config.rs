@@ -70,6 +70,11 @@ impl Release {
         Self(self.0, self.1.saturating_add(1))
     }
 
+    /// The release that an update goes to: the one that is `wanted`, or else the one after the cluster's `own`.
+    pub fn update_target(own: Option<Self>, wanted: Option<Self>) -> Option<Self> {
+        wanted.or(own.map(Self::next))
+    }
+
     /// The release that ships this version of Kubernetes. 4.3 skipped 1.15.
     pub fn of_kubelet(version: &str) -> Option<Self> {
         match Self::parse(version)? {

@@ -28,7 +28,7 @@ pub use config::{
     Bundle, ConfigMap, Infrastructure, Install, InstallConfig, Lease, Platform, Release,
 };
 pub use csr::{BOOTSTRAPPER, Csr, CsrKind, CsrRequest, CsrState};
-pub use kind::Kind;
+pub use kind::{Kind, KnownKind};
 pub use log::{Crash, LONGEST_EXCERPT, Level, Log, LogLine, LogSource, Run, Stamp};
 pub use machine::CLUSTER_API;
 pub use machine::{Address, Machine, MachineSet, Phase};

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use model::text::route::Route;
+use model::{Release, text::route::Route};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -10,7 +10,7 @@ pub struct Focus {
     /// Empty for all.
     pub namespaces: BTreeSet<String>,
     /// The minor release to update to, such as `4.19`. Otherwise it is the next one.
-    pub update_to: Option<String>,
+    pub update_to: Option<Release>,
 }
 
 impl Focus {
@@ -22,11 +22,14 @@ impl Focus {
             .filter(|name| !name.is_empty())
             .map(str::to_owned)
             .collect();
-        let update_to =
-            Some(route.get("to")).filter(|to| route.get("view") == "update" && !to.is_empty());
+        let update_to = if route.get("view") == "update" {
+            Release::parse(route.get("to"))
+        } else {
+            None
+        };
         Self {
             namespaces,
-            update_to: update_to.map(str::to_owned),
+            update_to,
         }
     }
 

@@ -17,6 +17,7 @@ mod focus;
 mod hosts;
 mod html;
 pub mod junit;
+pub mod layout;
 mod markdown;
 pub mod messages;
 mod migrate;
@@ -275,6 +276,12 @@ impl Report {
         self.findings
             .iter()
             .any(|finding| finding.severity != Severity::Info)
+    }
+
+    pub fn findings_about(&self, id: &model::ObjectRef) -> impl Iterator<Item = &Finding> {
+        self.findings
+            .iter()
+            .filter(|finding| finding.objects.iter().any(|subject| subject.may_be(id)))
     }
 
     /// Notes on input that seems to be of another cluster. They put the whole verdict in doubt, so they go first.

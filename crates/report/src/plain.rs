@@ -1,9 +1,9 @@
 //! An outline as plain text, for what has no text form of its own.
 
-use crate::outline::Markup;
-use model::text::excerpt::is_unprintable;
-
-const WIDTH: usize = 110;
+use crate::{
+    layout::{WIDTH, aligned, printable, wrapping},
+    outline::Markup,
+};
 
 pub(super) fn written(write: impl FnOnce(&mut dyn Markup)) -> String {
     let mut plain = Plain(String::new());
@@ -15,11 +15,7 @@ struct Plain(String);
 
 impl Plain {
     fn line(&mut self, indent: usize, text: &str) {
-        self.0 += &format!(
-            "{:indent$}{}\n",
-            "",
-            text.replace(is_unprintable, " ").trim_end()
-        );
+        self.0 += &format!("{:indent$}{}\n", "", printable(text).trim_end());
     }
 }
 
@@ -30,12 +26,9 @@ impl Markup for Plain {
     }
 
     fn paragraph(&mut self, text: &str) {
-        textwrap::wrap(
-            text,
-            textwrap::Options::new(WIDTH).word_splitter(textwrap::WordSplitter::NoHyphenation),
-        )
-        .iter()
-        .for_each(|line| self.line(2, line));
+        textwrap::wrap(text, wrapping(WIDTH))
+            .iter()
+            .for_each(|line| self.line(2, line));
     }
 
     fn caution(&mut self, text: &str) {
@@ -68,29 +61,13 @@ impl Markup for Plain {
     }
 
     fn table(&mut self, headings: &[&str], rows: &[Vec<String>]) {
-        let all: Vec<Vec<&str>> = [headings.to_vec()]
-            .into_iter()
-            .chain(
-                rows.iter()
-                    .map(|row| row.iter().map(String::as_str).collect()),
-            )
-            .collect();
-        let width = |column: usize| {
-            all.iter()
-                .filter_map(|row| row.get(column))
-                .map(|cell| cell.chars().count())
-                .max()
-                .unwrap_or(0)
-        };
-        let widths: Vec<usize> = (0..headings.len()).map(width).collect();
-        for row in &all {
-            self.line(
-                2,
-                &row.iter()
-                    .zip(&widths)
-                    .map(|(cell, width)| format!("{cell:width$}   "))
-                    .collect::<String>(),
-            );
+        let mut text = headings.join("\t") + "\n";
+        for row in rows {
+            let cells: Vec<String> = row.iter().map(|cell| printable(cell)).collect();
+            text += &(cells.join("\t") + "\n");
+        }
+        for line in aligned(&text, 3).lines() {
+            self.line(2, line);
         }
     }
 }

@@ -1,18 +1,14 @@
 //! The report as text, for a terminal or a ticket.
 
-use model::{
-    GapKind,
-    text::{excerpt::is_unprintable, words::count},
-};
+use model::{GapKind, text::words::count};
 
 use super::{
     MISFITS, Report,
     chain::{Link, in_full_and_in_brief},
+    layout::{WIDTH, printable, wrapping},
     update::Checklist,
 };
 use crate::{Certainty, Finding, Severity};
-
-const WIDTH: usize = 110;
 
 /// What a piece of text is, for a terminal to colour it by.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -202,11 +198,7 @@ struct Page<'a> {
 impl Page<'_> {
     /// Every line passes here, so that no control character of the input reaches a terminal.
     fn line(&mut self, indent: usize, tone: Tone, text: &str) {
-        self.text += &format!(
-            "{:indent$}{}\n",
-            "",
-            (self.paint)(tone, &text.replace(is_unprintable, " "))
-        );
+        self.text += &format!("{:indent$}{}\n", "", (self.paint)(tone, &printable(text)));
     }
 
     fn wrapped(&mut self, indent: usize, marker: &str, tone: Tone, text: &str) {
@@ -219,11 +211,11 @@ impl Page<'_> {
     }
 
     fn wrapped_in(&mut self, indent: usize, [marker, hanging]: [&str; 2], tone: Tone, text: &str) {
-        let options = textwrap::Options::new(WIDTH - indent)
+        let options = wrapping(WIDTH - indent)
             .initial_indent(marker)
             .subsequent_indent(hanging)
             .break_words(false);
-        let options = options.word_splitter(textwrap::WordSplitter::NoHyphenation);
+
         textwrap::wrap(text, options)
             .iter()
             .filter(|_| !text.is_empty())

@@ -15,7 +15,7 @@ pub struct Checklist<'a> {
     pub is_possible: bool,
 }
 
-pub fn checklist<'a>(report: &'a Report, update_to: Option<&str>) -> Checklist<'a> {
+pub fn checklist<'a>(report: &'a Report, wanted: Option<Release>) -> Checklist<'a> {
     let of = |obstacle| {
         report
             .findings
@@ -36,25 +36,14 @@ pub fn checklist<'a>(report: &'a Report, update_to: Option<&str>) -> Checklist<'
     ];
     sections.retain(|(_, findings)| !findings.is_empty());
     let own = report.cluster.release();
-    let wanted = update_to.and_then(Release::parse);
-    let target = wanted.or(own.map(Release::next));
+    let target = Release::update_target(own, wanted);
     let update = target.map_or("an update".to_owned(), |target| {
         format!("the update to {target}")
     });
-    let is_possible = update_to.is_none()
-        || wanted.is_some_and(|wanted| {
-            wanted.0 >= 4 && Some(wanted) > own && !report.cluster.is_plain_kubernetes()
-        });
     let is_partial = own.is_none()
         || report.counts.operators.is_none()
         || report.verdict.state == State::Partial;
     let headline = match sections.iter().map(|(_, findings)| findings.len()).sum() {
-        _ if !is_possible => {
-            format!(
-                "{} is no OpenShift release that this cluster can be updated to",
-                update_to.unwrap_or_default()
-            )
-        }
         0 if report.cluster.is_plain_kubernetes() => {
             "No fault or budget stands in the way. The other checks need OpenShift".to_owned()
         }
@@ -66,10 +55,25 @@ pub fn checklist<'a>(report: &'a Report, update_to: Option<&str>) -> Checklist<'
     };
     let scope = "This rests on operators' Upgradeable conditions, acknowledgements, add-ons' version limits, paused pools, \
         disruption budgets, alerts, known risks and calls to removed APIs, as far as the input holds them.";
-    Checklist {
+    let mut checklist = Checklist {
         headline,
         sections,
         scope,
-        is_possible,
+        is_possible: true,
+    };
+    if let Some(wanted) = wanted
+        && (wanted.0 < 4 || Some(wanted) <= own || report.cluster.is_plain_kubernetes())
+    {
+        checklist.refuse(&wanted.to_string());
+    }
+    checklist
+}
+
+impl Checklist<'_> {
+    /// Makes the answer say that the cluster cannot be updated to `release`.
+    pub fn refuse(&mut self, release: &str) {
+        self.headline =
+            format!("{release} is no OpenShift release that this cluster can be updated to");
+        self.is_possible = false;
     }
 }

@@ -81,7 +81,7 @@ fn an_archive_that_was_cut_from_the_start_is_not_taken_for_moved() {
     for (form, bytes) in packings() {
         let cut = [Input::from_bytes("g", &bytes[..bytes.len() * 4 / 5])];
         let (mut engine, mut explorer) = (Engine::default(), Explorer::default());
-        engine.read_into(&mut explorer.library, &cut, &|_| {});
+        super::read_indexed(&mut engine, &mut explorer, &cut);
         let Ok(report) = engine.report(&Selection::Newest) else {
             continue;
         };

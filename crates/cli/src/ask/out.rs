@@ -6,11 +6,9 @@ use std::{
 };
 
 use model::text::{self, excerpt::is_unprintable};
-use report::anonymous::StandIns;
+use report::{anonymous::StandIns, layout::aligned};
 use serde::Serialize;
 use serde_json::{Serializer, ser::PrettyFormatter};
-
-use super::table;
 
 pub(crate) struct Out<'o> {
     sink: &'o mut dyn Write,
@@ -42,7 +40,7 @@ impl<'o> Out<'o> {
 
     /// The cells are set below each other only when they have their stand-ins, which differ in length.
     pub(super) fn columns(&mut self, with_tabs: &str, gap: usize) {
-        let text = table::aligned(&self.anonymous(with_tabs), gap);
+        let text = aligned(&self.anonymous(with_tabs), gap);
         self.write_anonymous(&text);
     }
 

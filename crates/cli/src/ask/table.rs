@@ -1,10 +1,5 @@
 //! Rows in columns, as `oc` prints them.
 
-use std::io::Write;
-
-use model::text;
-use tabwriter::TabWriter;
-
 use super::out::Out;
 
 const GAP: usize = 3;
@@ -33,18 +28,4 @@ impl Table {
     pub(crate) fn write(&self, out: &mut Out) {
         out.columns(&self.0, GAP);
     }
-}
-
-/// With spaces in place of the tabs, so that the cells of neighbouring lines stand below each other.
-pub(super) fn aligned(text: &str, gap: usize) -> String {
-    let mut writer = TabWriter::new(Vec::new()).padding(gap).minwidth(0);
-    let bytes = writer
-        .write_all(text.as_bytes())
-        .ok()
-        .and_then(|()| writer.into_inner().ok());
-    let aligned = bytes.as_deref().map_or(text.into(), text::lossy);
-    aligned
-        .lines()
-        .flat_map(|line| [line.trim_end_matches(' '), "\n"])
-        .collect()
 }

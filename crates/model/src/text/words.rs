@@ -70,16 +70,18 @@ pub fn prose(text: &str) -> String {
     text.replace('`', "'")
 }
 
-/// `81 MB`, `1.2 GB`.
+/// `512 bytes`, `81 MB`, `1.2 GB`: with a decimal place only after a single digit.
 pub fn bytes(size: u64) -> String {
-    let Some((scale, unit)) = [(1e9, "GB"), (1e6, "MB"), (1e3, "kB")]
-        .into_iter()
-        .find(|(scale, _)| size as f64 >= *scale)
-    else {
+    if size < 1000 {
         return count(size as usize, "byte");
-    };
-    let amount = size as f64 / scale;
-    format!("{amount:.*} {unit}", usize::from(amount < 10.0))
+    }
+    let places = usize::from(size.ilog10().is_multiple_of(3));
+    humansize::format_size(
+        size,
+        humansize::DECIMAL
+            .decimal_places(places)
+            .decimal_zeroes(places),
+    )
 }
 
 /// `412,870`.

@@ -244,18 +244,9 @@ impl<'a> Explorer<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Engine;
-    use report::Selection;
 
     fn opened(archive: &[u8]) -> Explorer<'_> {
-        let (mut engine, mut explorer) = (Engine::default(), Explorer::default());
-        engine.read_into(
-            &mut explorer.library,
-            &[Input::from_bytes("a.tar.gz", archive)],
-            &|_| {},
-        );
-        explorer.open(engine.report(&Selection::Newest).unwrap(), engine.scope());
-        explorer
+        crate::explore::opened(Input::from_bytes("a.tar.gz", archive))
     }
 
     fn by_wire<T: Serialize + serde::de::DeserializeOwned>(value: T) -> T {

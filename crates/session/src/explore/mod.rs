@@ -162,12 +162,6 @@ impl<'a> Explorer<'a> {
         Readings::new(&self.library.store, self.library.now)
     }
 
-    pub fn findings_about(&self, id: &ObjectRef) -> impl Iterator<Item = &Finding> {
-        let is_about =
-            |finding: &&Finding| finding.objects.iter().any(|subject| subject.may_be(id));
-        self.report.findings.iter().filter(is_about)
-    }
-
     /// Links to the findings that `is_wanted` picks.
     fn findings(&self, is_wanted: impl Fn(&Finding) -> bool) -> Vec<sheet::Cell> {
         let link = |finding: &Finding| {
@@ -215,4 +209,23 @@ impl<'a> Explorer<'a> {
             listings: &self.listings,
         }
     }
+}
+
+/// Reads and opens one input, as the page does.
+#[cfg(test)]
+fn opened(input: archive::input::Input<'_>) -> Explorer<'_> {
+    use crate::{Engine, engine::ReadContext};
+    use import::pipeline::pool::NoWorkers;
+
+    let (mut engine, mut explorer) = (Engine::default(), Explorer::default());
+    archive::waiting::at_once(engine.read_with(
+        ReadContext::new(&mut NoWorkers, &|_| {}),
+        &[input],
+        Some(&mut explorer.library),
+    ));
+    explorer.open(
+        engine.report(&report::Selection::Newest).unwrap(),
+        engine.scope(),
+    );
+    explorer
 }

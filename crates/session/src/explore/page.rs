@@ -104,7 +104,6 @@ impl Explorer<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Engine;
     use archive::input::Input;
     use model::Install;
     use report::answer::{Answer, FileHits, HitSource};
@@ -143,14 +142,7 @@ mod tests {
             event(5, "second"),
         ];
         lab.list("default", "events", events);
-        let (mut engine, mut explorer) = (Engine::default(), Explorer::default());
-        engine.read_into(
-            &mut explorer.library,
-            &[Input::from_bytes("gather.tar", lab.tar())],
-            &|_| {},
-        );
-        explorer.open(engine.report(&Selection::Newest).unwrap(), engine.scope());
-        explorer
+        crate::explore::opened(Input::from_bytes("gather.tar", lab.tar()))
     }
 
     fn log() -> Route {

@@ -1,11 +1,8 @@
 //! What a word such as `deploy` stands for, and whether the input can speak for that kind.
 
-use model::{KindRef, document::Field, store::Stored};
+use model::{KindRef, KnownKind, document::Field, store::Stored};
 
-use super::{
-    Objects,
-    kind_names::{self, BUILT_IN, BuiltIn},
-};
+use super::{Objects, kind_names};
 
 /// What `oc get all` lists, in its order, before the kinds whose CRDs ask for it.
 const ALL: &str = "po rc svc ds deploy rs sts hpa cj job dc bc build is route";
@@ -23,7 +20,7 @@ pub struct Resource {
 }
 
 impl Resource {
-    fn built_in(known: &BuiltIn) -> Self {
+    fn built_in(known: &KnownKind) -> Self {
         let kind = known.kind();
         Self {
             plural: kind.plural().to_ascii_lowercase(),
@@ -34,7 +31,7 @@ impl Resource {
                 .then(|| "all".to_owned())
                 .into_iter()
                 .collect(),
-            api_version: known.api_version.to_owned(),
+            api_version: known.api_version(),
             is_namespaced: known.is_namespaced,
             kind,
         }
@@ -108,8 +105,7 @@ impl Objects<'_, '_> {
                 .collect();
         }
         let built_in = || {
-            BUILT_IN
-                .iter()
+            KnownKind::built_in()
                 .find(|known| kind_names::is_called(&known.kind(), word))
                 .map(Resource::built_in)
         };
@@ -175,7 +171,7 @@ impl Objects<'_, '_> {
                 .iter()
                 .any(|object| !object.namespace().is_empty()),
         };
-        BuiltIn::of(kind).map_or_else(guessed, Resource::built_in)
+        KnownKind::of(kind).map_or_else(guessed, Resource::built_in)
     }
 
     fn defined_resources(self) -> Vec<Resource> {

@@ -262,7 +262,11 @@ impl<'s> Context<'_, 's> {
         writer.line("");
         writer.list(
             "Findings",
-            self.session.explorer.findings_about(&id).map(worded),
+            self.session
+                .explorer
+                .report()
+                .findings_about(&id)
+                .map(worded),
         );
         writer.list("Related", related);
         writer.field("Read from", source_of(self.stored));

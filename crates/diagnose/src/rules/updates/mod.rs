@@ -20,7 +20,6 @@ pub(super) const RULES: &[Rule] = &[
 
 /// The release of the cluster, and the one that the user wants or else the next.
 fn span(case: &Case) -> Option<(Release, Release)> {
-    let own = case.release?;
-    let wanted = case.focus.update_to.as_deref().and_then(Release::parse);
-    Some((own, wanted.unwrap_or(own.next())))
+    case.release
+        .zip(Release::update_target(case.release, case.focus.update_to))
 }

@@ -179,10 +179,14 @@ fn config(annotations: Field) -> Vec<Cell> {
 }
 
 fn allocated(one: &Allocation) -> Vec<Cell> {
+    let in_gibibytes = humansize::BINARY
+        .fixed_at(Some(humansize::FixedAt::Giga))
+        .decimal_places(1)
+        .decimal_zeroes(1);
     let amount = |amount: f64| match one.resource {
         "cpu" => format!("{amount:.2} cores"),
         "pods" => format!("{amount:.0}"),
-        _ => format!("{:.1} GiB", amount / f64::from(1 << 30)),
+        _ => humansize::format_size(amount as u64, in_gibibytes),
     };
     let share = (100.0 * one.requested / one.allocatable.max(f64::MIN_POSITIVE)) as u64;
     vec![

@@ -73,6 +73,7 @@ fn facts(explorer: &Explorer, object: &Description) -> Vec<(String, Vec<Cell>)> 
     };
     let findings = explorer.findings(|finding| {
         explorer
+            .report()
             .findings_about(id)
             .any(|about| about.id == finding.id)
     });

@@ -2,7 +2,7 @@
 
 use model::{Release, text::route::Route};
 use report::{
-    Evidence, Finding,
+    Evidence, Finding, Focus,
     sheet::{Cell, ControlKind, Sheet},
     update,
 };
@@ -11,7 +11,11 @@ use crate::explore::Explorer;
 
 pub(super) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
     let report = explorer.report();
-    let checklist = update::checklist(report, Some(route.get("to")).filter(|to| !to.is_empty()));
+    let wanted = Focus::of(route).update_to;
+    let mut checklist = update::checklist(report, wanted);
+    if wanted.is_none() && !route.get("to").is_empty() {
+        checklist.refuse(route.get("to"));
+    }
     let own = report.cluster.release();
     let releases = own.into_iter().flat_map(|Release(major, minor)| {
         (1..=4).map(move |step| Release(major, minor.saturating_add(step)))

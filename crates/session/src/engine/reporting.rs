@@ -1,0 +1,162 @@
+//! Picks one of the gathers that were read, diagnoses it, and builds its report.
+
+use std::{collections::BTreeSet, sync::Arc};
+
+use archive::input::Input;
+use diagnose::{Case, diagnose};
+use import::Gather;
+use model::text::excerpt::clip;
+use report::{Failure, Report, Selection};
+
+use super::{Engine, ReadContext};
+use crate::{build, query::library::Scope};
+
+impl Engine {
+    /// Reads and reports on `inputs` alone, and leaves the engine empty. Making a new engine takes longer than reading a
+    /// small run, so one is reused for many.
+    pub async fn report_afresh(
+        &mut self,
+        context: ReadContext<'_>,
+        inputs: &[Input<'_>],
+    ) -> Result<Report, Failure> {
+        self.clear();
+        self.read_with(context, inputs, None).await;
+        let report = self.report(&Selection::Newest);
+        self.clear();
+        report
+    }
+
+    /// The report on one cluster. Files that are read later and name no cluster will join that one.
+    pub fn report(&mut self, selection: &Selection) -> Result<Report, Failure> {
+        let received = self.received.as_ref().and_then(|one| one.opened.as_ref());
+        if let Some(received) = received
+            && *selection == Selection::LastRead
+        {
+            return received.clone();
+        }
+        let Self {
+            importer,
+            signatures,
+            last_origins,
+            reported,
+            scope,
+            application_namespaces,
+            focus,
+            ..
+        } = self;
+        // The gather's store is about to grow. While the scope shares it, that would mean copying it.
+        scope.store = Arc::default();
+        application_namespaces.clear();
+        let reported_on = importer.with_gathers(|importer, gathers| {
+            let index = selected(selection, gathers, last_origins)?;
+            Some(index.map(|index| {
+                importer.open(&gathers[index]);
+                reported.clone_from(&gathers[index].name);
+                *scope = scope_of(gathers, index);
+                let mut case =
+                    Case::new(&gathers[index].cluster, &gathers[index].store, signatures);
+                case.focus = focus.clone();
+                application_namespaces
+                    .extend(case.topology.namespaces().map(|(name, _)| name.to_owned()));
+                report_on(gathers, index, &case)
+            }))
+        });
+        let run = self.runs.only_one();
+        let completed = |mut report: Report| {
+            self.saved_cases.bring_into(&mut report);
+            report.of_run(run.clone())
+        };
+        let reported_on = reported_on.map(|reported_on| reported_on.map(completed));
+        let of_run_alone = || run.map(|run| Ok(build::without_cluster(run)));
+        reported_on
+            .or_else(|| received.cloned())
+            .or_else(of_run_alone)
+            .unwrap_or_else(|| Err(self.nothing_read()))
+    }
+
+    fn nothing_read(&self) -> Failure {
+        let mut problems: Vec<String> = self
+            .importer
+            .problems()
+            .iter()
+            .take(8)
+            .map(|problem| clip(problem, 400))
+            .collect();
+        if problems.is_empty() {
+            let names: Vec<&String> = self.last_origins.iter().collect();
+            let what = if names.is_empty() {
+                "the input".to_owned()
+            } else {
+                model::text::words::list(&names, 3)
+            };
+            problems.push(clip(&format!("There is no cluster data in {what}."), 400));
+        }
+        Failure {
+            problems,
+            advice: Failure::WHAT_WORKS.to_owned(),
+        }
+    }
+}
+
+/// The index of the gather that `selection` means. None if there is no gather at all.
+fn selected(
+    selection: &Selection,
+    gathers: &[Gather],
+    last_origins: &BTreeSet<String>,
+) -> Option<Result<usize, Failure>> {
+    let is_last_read = |gather: &Gather| {
+        gather
+            .opened
+            .iter()
+            .any(|opened| last_origins.contains(&opened.origin))
+    };
+    (!gathers.is_empty()).then(|| match *selection {
+        Selection::Newest => Ok(0),
+        Selection::LastRead => Ok(gathers.iter().position(is_last_read).unwrap_or(0)),
+        Selection::Number(number) if (1..=gathers.len()).contains(&number) => Ok(number - 1),
+        Selection::Number(number) => Err(Failure::new(
+            format!("There is no cluster {number}."),
+            &format!("Pick a number from 1 to {}.", gathers.len()),
+        )),
+    })
+}
+
+fn scope_of(gathers: &[Gather], open: usize) -> Scope {
+    let mut roots = Vec::new();
+    for (index, gather) in gathers.iter().enumerate() {
+        roots.extend(
+            gather
+                .opened
+                .iter()
+                .map(|one| (one.origin.clone(), one.root.clone(), index == open)),
+        );
+    }
+    Scope {
+        roots,
+        now: gathers[open].cluster.now(),
+        layouts: gathers[open].cluster.layouts.clone(),
+store: gathers[open].store.clone(),
+    }
+}
+
+/// Diagnoses every gather, since the report on one gives the headlines of the others.
+fn report_on(gathers: &[Gather], reported: usize, case: &Case) -> Report {
+    let case_of = |index: usize| {
+        Case::new(
+            &gathers[index].cluster,
+            &gathers[index].store,
+            case.signatures,
+        )
+    };
+    let own = diagnose(case);
+    let choice = |index: usize| {
+        let findings = if index == reported && case.focus.namespaces.is_empty() {
+            own.clone()
+        } else {
+            diagnose(&case_of(index))
+        };
+        build::choice(index + 1, &gathers[index], &findings, index == reported)
+    };
+    let clusters = (0..gathers.len()).map(choice).collect();
+    build::report(&gathers[reported], case, own, clusters)
+}

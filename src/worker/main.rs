@@ -143,12 +143,12 @@ impl Worker {
     }
 
     async fn take(&mut self, request: Request, files: Vec<File>) {
-        let progress = Rc::new(ProgressReporter::new(
+        let reporter = Rc::new(ProgressReporter::new(
             files.iter().map(|file| file.size() as u64).sum(),
         ));
         let progress = {
-            let progress = progress.clone();
-            Rc::new(move |bytes: u64| progress.progress(bytes))
+            let reporter = reporter.clone();
+            Rc::new(move |bytes: u64| reporter.progress(bytes))
         };
         self.explorer.library.progress = progress.clone();
         match request {
@@ -182,7 +182,7 @@ impl Worker {
                 let context = ReadContext {
                     pool: &mut self.pool,
                     progress: &*progress,
-                    on_merged: &|so_far| progress.look_at(so_far),
+                    on_merged: &|so_far| reporter.look_at(so_far),
                 };
                 self.engine
                     .read_with(context, &inputs, Some(&mut self.explorer.library))

@@ -8,6 +8,9 @@ use report::export::Format;
 
 use super::{rules::Packs, threads::Threads};
 
+/// The environment variable that stands in for --from.
+pub(super) const FROM_VARIABLE: &str = "MUSTSEE_FROM";
+
 pub(super) const EXAMPLES: &str = "\
 Examples:
   mustsee must-gather.tar.gz

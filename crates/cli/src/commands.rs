@@ -5,7 +5,7 @@ use std::{ffi::OsString, path::Path};
 use clap::{CommandFactory, FromArgMatches, Parser, error::ErrorKind};
 
 use super::{
-    arguments::{Arguments, EXAMPLES},
+    arguments::{Arguments, EXAMPLES, FROM_VARIABLE},
     ask::Question,
     diff::Diff,
     group::Group,
@@ -13,8 +13,7 @@ use super::{
     plugin, terminal,
 };
 
-pub(super) const FROM_VARIABLE: &str = "MUSTSEE_FROM";
-
+/// The commands of omc that mustsee lacks, each with what to type in its place.
 const OF_OMC: [(&str, &str); 7] = [
     ("use", "export MUSTSEE_FROM=PATH"),
     ("project", "export MUSTSEE_NAMESPACE=NAME"),
@@ -42,7 +41,7 @@ pub(super) enum Invocation {
 }
 
 impl Invocation {
-    /// Exits on a mistake in `words`, and after the help.
+    /// Exits on a error in `words`, and after the help.
     pub(super) fn of(mut words: Vec<OsString>) -> Self {
         let program = words.first().map(plugin::Program::of).unwrap_or_default();
         if program.is_completer {
@@ -67,11 +66,7 @@ impl Invocation {
                 ))
             }
             Some(1) => {
-                return Self::Command(
-                    parsed(&words)
-                        .unwrap_or_else(|mistake| mistake.exit())
-                        .into(),
-                );
+                return Self::Command(parsed(&words).unwrap_or_else(|error| error.exit()).into());
             }
             // As with oc, flags may come first.
             Some(at) if names_a_gather && words[1].as_encoded_bytes().starts_with(b"-") => {
@@ -79,7 +74,7 @@ impl Invocation {
                 turned[1..=at].rotate_right(1);
                 match parsed(&turned) {
                     Ok(command) => return Self::Command(command.into()),
-                    Err(mistake) if !Path::new(&words[at]).exists() => mistake.exit(),
+                    Err(error) if !Path::new(&words[at]).exists() => error.exit(),
                     Err(_) => {}
                 }
             }
@@ -98,9 +93,9 @@ impl Invocation {
         let verdict = Arguments::command()
             .bin_name(program.name)
             .after_help(after_help(&commands));
-        let lacks_a_path = |mistake: clap::Error| {
+        let lacks_a_path = |error: clap::Error| {
             matches!(
-                mistake.kind(),
+                error.kind(),
                 ErrorKind::MissingRequiredArgument
                     | ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand
             )
@@ -117,7 +112,7 @@ impl Invocation {
             );
         }
         let arguments = Arguments::from_arg_matches(&verdict.get_matches_from(words))
-            .unwrap_or_else(|mistake| mistake.exit());
+            .unwrap_or_else(|error| error.exit());
         let Some(shell) = arguments.completions else {
             return Self::Verdict(arguments.into());
         };

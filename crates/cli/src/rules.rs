@@ -32,9 +32,9 @@ impl Packs {
         for input in inputs::collect(&self.signatures)? {
             signatures
                 .add_pack(&session::packs::text_of(&input))
-                .map_err(|mistake| {
+                .map_err(|error| {
                     Failure::new(
-                        format!("{} is no valid signature pack: {mistake}.", input.name),
+                        format!("{} is no valid signature pack: {error}.", input.name),
                         "",
                     )
                 })?;

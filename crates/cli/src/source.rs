@@ -5,12 +5,15 @@ use std::{io::Read, path::PathBuf, rc::Rc};
 use archive::input::Input;
 use clap::Args;
 use report::{Failure, Selection};
-use session::{
-    Engine,
-    explore::{Explorer, Scope},
-};
+use session::{Engine, explore::Explorer};
 
-use super::{index::Slot, inputs, rules::Packs, terminal, threads::Threads};
+use super::{
+    index::{Slot, snapshot::Opened},
+    inputs,
+    rules::Packs,
+    terminal,
+    threads::Threads,
+};
 
 /// Standard input can be read only once, so it is held in memory.
 const LARGEST_PIPE: u64 = 1 << 30;
@@ -29,12 +32,6 @@ pub(super) struct Reading {
     pub threads: Threads,
 }
 
-pub(super) struct Opened {
-    pub explorer: Explorer<'static>,
-    pub scope: Scope,
-    pub inputs: Vec<Input<'static>>,
-}
-
 impl Reading {
     pub(super) fn open(&self, paths: &[PathBuf]) -> Result<Explorer<'static>, Failure> {
         Ok(self.opened(paths, true)?.explorer)
@@ -50,18 +47,16 @@ impl Reading {
             .map(readable_again)
             .collect::<Result<_, _>>()?;
         let slot = (!self.no_index)
-            .then(|| Slot::of(paths, &inputs, self))
+            .then(|| Slot::of(paths, &inputs, self.cluster, &self.packs))
             .flatten();
         if let Some(opened) = slot.as_ref().and_then(|slot| slot.load(&inputs)) {
             return Ok(opened);
         }
-        let bar = terminal::progress_bar(
-            inputs
-                .iter()
-                .filter(|_| shows_progress)
-                .map(|input| input.size)
-                .sum(),
-        );
+        let bar = if shows_progress {
+            terminal::progress_bar(inputs.iter().map(|input| input.size).sum())
+        } else {
+            indicatif::ProgressBar::hidden()
+        };
         let (mut engine, mut explorer) =
             (Engine::new(self.packs.signatures()?), Explorer::default());
         self.threads.read(

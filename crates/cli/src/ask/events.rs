@@ -1,21 +1,14 @@
-//! `mustsee events`, and the events of one object.
+//! `mustsee events`: lists events as `oc events` does.
 
-use crate::ask::{Session, table::Table};
 use clap::Args;
-use import::objects::event::EventFields;
-use model::{
-    KindRef,
-    document::Field,
-    store::Stored,
-    text::{redact::redact, time::Time},
-};
-use session::query::columns::pods;
+use model::KindRef;
+use session::query::{events::EventLine, objects::source_of};
 
 use super::{
-    Ask,
+    context::{Ask, Context},
     forms::{Form, Options},
     select::{self, Group, Within},
-    source_of,
+    table::Table,
 };
 
 pub(super) const EXAMPLES: &str = "\
@@ -41,70 +34,10 @@ pub(crate) struct Events {
     pub no_headers: bool,
 }
 
-/// An event in `oc`'s words, without credentials.
-pub(super) struct Told<'s> {
-    stored: Stored<'s>,
-    time: Option<Time>,
-    /// `5m (x3 over 9m)`.
-    pub seen: String,
-    pub kind: String,
-    pub reason: String,
-    object: String,
-    pub reporter: String,
-    pub message: String,
-}
-
-/// Those of `events` that `is_wanted` picks, the oldest first. It is given each event and what that is about.
-pub(super) fn told<'s>(
-    session: &Session,
-    events: &[Stored<'s>],
-    is_wanted: impl Fn(Field, Field) -> bool,
-) -> Vec<Told<'s>> {
-    let (clock, mut all) = (session.clock(), Vec::new());
-    session.objects().read(events, &mut |index, event, _| {
-        let EventFields {
-            involved,
-            message,
-            first,
-            count,
-            ..
-        } = EventFields::of(event);
-        if !is_wanted(event, involved) {
-            return;
-        }
-        let (last, message) = (pods::last_seen(event), message.text().trim());
-        let repeats = count
-            .number::<u64>()
-            .filter(|&count| count > 1)
-            .map(|count| format!(" (x{count} over {})", clock.age(first)));
-        let told = Told {
-            stored: events[index],
-            time: last.time(),
-            seen: clock.age(last) + &repeats.unwrap_or_default(),
-            kind: event.get("type").text().to_owned(),
-            reason: event.get("reason").text().to_owned(),
-            object: format!(
-                "{}/{}",
-                involved.get("kind").text(),
-                involved.get("name").text()
-            ),
-            reporter: pods::reporter(event),
-            message: if session.shows_secrets {
-                message.to_owned()
-            } else {
-                redact(message).into_owned()
-            },
-        };
-        all.push((index, told));
-    });
-    all.sort_by_key(|(index, told)| (told.time, *index));
-    all.into_iter().map(|(_, told)| told).collect()
-}
-
 impl Ask for Events {
-    fn ask(&self, session: &mut Session) -> Result<(), String> {
+    fn ask(&self, context: &mut Context) -> Result<(), String> {
         let (objects, form) = (
-            session.objects(),
+            context.objects(),
             Form::parse(self.output.as_deref().unwrap_or_default())?,
         );
         if self
@@ -121,9 +54,9 @@ impl Ask for Events {
             select::resource(objects, word).map(|resource| (resource.kind, name))
         });
         let (about, resource) = (about.transpose()?, select::resource(objects, "events")?);
-        let all = told(
-            session,
+        let all = objects.event_lines(
             &self.within.objects(objects, &resource)?,
+            context.shows_secrets,
             |event, involved| {
                 let is_about = |(kind, name): &(KindRef, &str)| {
                     involved.get("kind").text() == &*kind.name
@@ -138,10 +71,10 @@ impl Ask for Events {
         if !matches!(form, Form::Table { .. }) {
             let group = Group {
                 resource,
-                objects: all.iter().map(|told| told.stored).collect(),
+                objects: all.iter().map(|line| line.stored).collect(),
             };
             return form.write(
-                session,
+                context,
                 &[group],
                 &Options {
                     is_single: false,
@@ -151,10 +84,10 @@ impl Ask for Events {
             );
         }
         if all.is_empty() {
-            session.out.note(&self.within.none_found("events", true));
+            context.out.note(&self.within.none_found("events", true));
             return Ok(());
         }
-        let shown = usize::from(!self.within.all_namespaces)..6 + usize::from(session.shows_source);
+        let shown = usize::from(!self.within.all_namespaces)..6 + usize::from(context.shows_source);
         let mut table = Table::default();
         if !self.no_headers {
             table.headings(
@@ -169,7 +102,7 @@ impl Ask for Events {
                 ][shown.clone()],
             );
         }
-        for Told {
+        for EventLine {
             stored,
             seen,
             kind,
@@ -190,7 +123,7 @@ impl Ask for Events {
             ];
             table.row(&cells[shown.clone()]);
         }
-        table.write(&mut session.out);
+        table.write(&mut context.out);
         Ok(())
     }
 }

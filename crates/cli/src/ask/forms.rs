@@ -1,14 +1,13 @@
 //! What `-o` asks for.
 
-use crate::ask::{Session, table::Table};
 use model::{
     document::jsonpath::{Path, template::Template},
     text::oc_yaml,
 };
 use serde_json::{Value, json};
-use session::query::custom_columns;
+use session::query::{custom_columns, objects::source_of};
 
-use super::{select::Group, source_of};
+use super::{context::Context, select::Group, table::Table};
 
 pub(super) enum Form {
     Table { is_wide: bool },
@@ -29,8 +28,7 @@ pub(super) struct Options {
 impl Form {
     pub(super) fn parse(text: &str) -> Result<Self, String> {
         let (name, argument) = text.split_once('=').unwrap_or((text, ""));
-        let unparsed =
-            |mistake: String| format!("error: error parsing jsonpath {argument}, {mistake}");
+        let unparsed = |error: String| format!("error: error parsing jsonpath {argument}, {error}");
         Ok(match (name, argument) {
             ("" | "wide", "") => Self::Table {
                 is_wide: name == "wide",
@@ -46,7 +44,7 @@ impl Form {
             ("jsonpath", _) => Self::Template(Template::parse(argument).map_err(unparsed)?),
             ("jsonpath-as-json", _) => Self::PathAsJson(Path::parse(argument).map_err(unparsed)?),
             ("custom-columns", _) => Self::Columns(
-                custom_columns::parse(argument).map_err(|mistake| format!("error: {mistake}"))?,
+                custom_columns::parse(argument).map_err(|error| format!("error: {error}"))?,
             ),
             _ => {
                 return Err(format!(
@@ -60,17 +58,17 @@ impl Form {
     /// A table is its command's own affair.
     pub(super) fn write(
         &self,
-        session: &mut Session,
+        context: &mut Context,
         groups: &[Group],
         options: &Options,
     ) -> Result<(), String> {
-        let unfilled = |mistake: String| format!("error: error executing jsonpath: {mistake}");
+        let unfilled = |error: String| format!("error: error executing jsonpath: {error}");
         match self {
             Self::Table { .. } => {}
             Self::Name => {
                 for Group { resource, objects } in groups {
                     objects.iter().for_each(|object| {
-                        session.out.line(&format!(
+                        context.out.line(&format!(
                             "{}/{}",
                             resource.singular_in_full(),
                             object.name()
@@ -79,51 +77,51 @@ impl Form {
                 }
             }
             Self::Json => {
-                let whole = whole(session, groups, options);
-                session.out.json(&whole);
+                let whole = whole(context, groups, options);
+                context.out.json(&whole);
             }
             Self::Yaml => {
-                let whole = whole(session, groups, options);
-                if session.shows_source {
+                let whole = whole(context, groups, options);
+                if context.shows_source {
                     let objects = groups.iter().flat_map(|group| &group.objects);
                     objects
                         .take(20)
-                        .for_each(|object| session.out.line(&format!("# {}", source_of(*object))));
+                        .for_each(|object| context.out.line(&format!("# {}", source_of(*object))));
                 }
-                session.out.write(&oc_yaml::write(&whole));
+                context.out.write(&oc_yaml::write(&whole));
             }
             Self::Template(template) => {
                 let mut text = String::new();
                 template
-                    .fill(&whole(session, groups, options), &mut text)
+                    .fill(&whole(context, groups, options), &mut text)
                     .map_err(unfilled)?;
-                session.out.write(&text);
+                context.out.write(&text);
             }
             Self::PathAsJson(path) => {
-                let whole = whole(session, groups, options);
-                session.out.json(&path.follow(&whole).map_err(unfilled)?);
+                let whole = whole(context, groups, options);
+                context.out.json(&path.follow(&whole).map_err(unfilled)?);
             }
             Self::Columns(columns) => {
                 let mut table = Table::default();
                 if options.has_headings {
                     table.row(columns.iter().map(|(name, _)| name));
                 }
-                for item in items(session, groups, options) {
+                for item in items(context, groups, options) {
                     table.row(
                         columns
                             .iter()
                             .map(|(_, path)| custom_columns::cell(path, &item)),
                     );
                 }
-                table.write(&mut session.out);
+                table.write(&mut context.out);
             }
         }
         Ok(())
     }
 }
 
-fn whole(session: &Session, groups: &[Group], options: &Options) -> Value {
-    let mut items = items(session, groups, options);
+fn whole(context: &Context, groups: &[Group], options: &Options) -> Value {
+    let mut items = items(context, groups, options);
     if options.is_single && items.len() == 1 {
         return items.swap_remove(0);
     }
@@ -132,7 +130,7 @@ fn whole(session: &Session, groups: &[Group], options: &Options) -> Value {
     list
 }
 
-fn items(session: &Session, groups: &[Group], options: &Options) -> Vec<Value> {
+fn items(context: &Context, groups: &[Group], options: &Options) -> Vec<Value> {
     let skipped: &[&str] = if options.has_managed_fields {
         &[]
     } else {
@@ -140,7 +138,10 @@ fn items(session: &Session, groups: &[Group], options: &Options) -> Vec<Value> {
     };
     let mut items = Vec::new();
     for Group { resource, objects } in groups {
-        for (_, mut item) in session.values(objects, skipped) {
+        for (_, mut item) in context
+            .objects()
+            .values(objects, skipped, context.shows_secrets)
+        {
             // The API's own lists state these only once.
             if let Some(fields) = item.as_object_mut() {
                 fields

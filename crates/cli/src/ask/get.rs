@@ -1,18 +1,20 @@
 //! `mustsee get`.
 
-use crate::ask::{Session, table::Table};
 use clap::Args;
 use model::{Kind, document::jsonpath::Path, store::Stored, text::quantity};
 use session::query::{
-    Objects,
-    columns::{self, NONE, Shown, phrases},
+    columns::{
+        self, NONE, Shown,
+        phrases::{self, or},
+    },
+    objects::{Objects, source_of},
 };
 
 use super::{
-    Ask,
+    context::{Ask, Context},
     forms::{self, Form},
     select::{Group, IfAbsent, Selection},
-    source_of,
+    table::Table,
 };
 
 pub(super) const EXAMPLES: &str = "\
@@ -63,14 +65,14 @@ pub(crate) struct Extras {
 }
 
 impl Ask for Get {
-    fn ask(&self, session: &mut Session) -> Result<(), String> {
+    fn ask(&self, context: &mut Context) -> Result<(), String> {
         let form = Form::parse(self.output.as_deref().unwrap_or_default())?;
         let if_absent = if self.extras.ignore_not_found {
             IfAbsent::Ignore
         } else {
             IfAbsent::Fail
         };
-        let mut groups = self.selection.groups(session, if_absent)?;
+        let mut groups = self.selection.groups(context, if_absent)?;
         for Group { resource, objects } in &mut groups {
             let is_in_precedence =
                 &*resource.kind.name == "FlowSchema" && matches!(form, Form::Table { .. });
@@ -79,16 +81,16 @@ impl Ask for Get {
                 .as_deref()
                 .or(is_in_precedence.then_some(".spec.matchingPrecedence"))
             {
-                sort(session.objects(), objects, path)?;
+                sort(context.objects(), objects, path)?;
             }
         }
         if groups.iter().all(|group| group.objects.is_empty()) {
-            if session.out.has_failed() || self.extras.ignore_not_found {
+            if context.out.has_failed() || self.extras.ignore_not_found {
                 return Ok(());
             }
             if matches!(form, Form::Table { .. }) {
                 let is_namespaced = groups.iter().any(|group| group.resource.is_namespaced);
-                session
+                context
                     .out
                     .note(&self.selection.within.none_found("resources", is_namespaced));
             }
@@ -99,7 +101,7 @@ impl Ask for Get {
                 has_headings: !self.extras.no_headers,
                 has_managed_fields: self.extras.show_managed_fields,
             };
-            return form.write(session, &groups, &options);
+            return form.write(context, &groups, &options);
         };
         let shows_kind = self.extras.show_kind || groups.len() > 1;
         let filled = groups.iter().filter(|group| !group.objects.is_empty());
@@ -108,10 +110,10 @@ impl Ask for Get {
             // Once `oc` has printed this column, it keeps it for the kinds that follow.
             has_namespace |= group.resource.is_namespaced && self.selection.within.all_namespaces;
             if number > 0 && !self.extras.no_headers {
-                session.out.line("");
+                context.out.line("");
             }
             self.table(
-                session,
+                context,
                 group,
                 Shape {
                     is_wide,
@@ -119,7 +121,7 @@ impl Ask for Get {
                     has_namespace,
                 },
             )
-            .write(&mut session.out);
+            .write(&mut context.out);
         }
         Ok(())
     }
@@ -132,13 +134,13 @@ struct Shape {
 }
 
 impl Get {
-    fn table(&self, session: &Session, Group { resource, objects }: &Group, shape: Shape) -> Table {
+    fn table(&self, context: &Context, Group { resource, objects }: &Group, shape: Shape) -> Table {
         let Shape {
             is_wide,
             shows_kind,
             has_namespace,
         } = shape;
-        let mut columns = session.objects().columns(&resource.kind);
+        let mut columns = context.objects().columns(&resource.kind);
         columns.retain(|column| is_wide || column.shown == Shown::Always);
 
         let has_name = !resource.kind.is(Kind::Event);
@@ -148,7 +150,7 @@ impl Get {
             String::new()
         };
         let mut rows = vec![None; objects.len()];
-        session.objects().read_without(
+        context.objects().read_without(
             columns::unread_fields(&resource.kind),
             objects,
             &mut |index, object, _| {
@@ -166,23 +168,24 @@ impl Get {
                         if is_default { " (default)" } else { "" }
                     )
                 }));
-                row.extend(
-                    columns
-                        .iter()
-                        .map(|column| or(column.datum(object, session.clock()).text, column.blank)),
-                );
+                row.extend(columns.iter().map(|column| {
+                    or(
+                        column.datum(object, context.objects().clock()).text,
+                        column.blank,
+                    )
+                }));
                 row.extend(
                     self.extras
                         .label_columns
                         .iter()
-                        .map(|key| session.masked(key, labels.get(key).text())),
+                        .map(|key| context.masked(key, labels.get(key).text())),
                 );
                 row.extend(
                     self.extras
                         .show_labels
-                        .then(|| or(session.masked("", &phrases::pairs(labels)), NONE)),
+                        .then(|| or(context.masked("", &phrases::pairs(labels)), NONE)),
                 );
-                row.extend(session.shows_source.then(|| source_of(stored)));
+                row.extend(context.shows_source.then(|| source_of(stored)));
                 rows[index] = Some(row);
             },
         );
@@ -203,7 +206,7 @@ impl Get {
                 .show_labels
                 .then_some("Labels")
                 .into_iter()
-                .chain(session.shows_source.then_some("Source")),
+                .chain(context.shows_source.then_some("Source")),
         );
         let mut table = Table::default();
         if !self.extras.no_headers {
@@ -214,19 +217,10 @@ impl Get {
     }
 }
 
-/// `text`, unless it is empty.
-pub(super) fn or(text: String, blank: &str) -> String {
-    if text.is_empty() {
-        blank.to_owned()
-    } else {
-        text
-    }
-}
-
 /// Numbers and quantities go by their amount. What lacks the field comes first.
 fn sort(reader: Objects, objects: &mut Vec<Stored>, path: &str) -> Result<(), String> {
     let parsed = Path::parse(path)
-        .map_err(|mistake| format!("error: error parsing jsonpath {path}, {mistake}"))?;
+        .map_err(|error| format!("error: error parsing jsonpath {path}, {error}"))?;
     let mut keys: Vec<Option<(Option<f64>, String)>> = vec![None; objects.len()];
     reader.read(objects, &mut |index, object, _| {
         keys[index] = parsed

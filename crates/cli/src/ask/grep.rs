@@ -2,14 +2,13 @@
 
 use std::{borrow::Cow, collections::VecDeque};
 
-use crate::ask::Session;
 use archive::lines;
 use clap::Args;
 use model::text::{self, excerpt, redact::MARK, words::count};
 use regex::regex;
 use session::query::{matcher::Matcher, safe_lines};
 
-use super::Ask;
+use super::context::{Ask, Context};
 
 pub(super) const EXAMPLES: &str = "\
 Examples:
@@ -66,7 +65,7 @@ pub(crate) struct Grep {
 }
 
 impl Ask for Grep {
-    fn ask(&self, session: &mut Session) -> Result<(), String> {
+    fn ask(&self, context: &mut Context) -> Result<(), String> {
         let pattern = if self.fixed_strings {
             regex::escape(&self.pattern)
         } else {
@@ -78,8 +77,8 @@ impl Ask for Grep {
             pattern
         };
         let mut matcher = Matcher::exact(&pattern, self.ignore_case)
-            .map_err(|mistake| format!("error: {mistake}. -F takes plain text."))?;
-        let library = &session.explorer.library;
+            .map_err(|error| format!("error: {error}. -F takes plain text."))?;
+        let library = &context.explorer.library;
         let is_wanted = |path: &str| {
             self.paths.is_empty() || self.paths.iter().any(|wanted| has_in_order(path, wanted))
         };
@@ -103,21 +102,21 @@ impl Ask for Grep {
             library.read(files, &mut |file, content| {
                 let mut search = FileSearch::new(self, library.path(file), &mut matcher, total > 0);
                 // The library notes an error.
-                let _ = lines::blocks_while(content, |block| search.take(block, session));
+                let _ = lines::blocks_while(content, |block| search.take(block, context));
                 match (search.count, search.path) {
                     (0, _) => {}
-                    (count, path) if self.count => session.out.line(&format!("{path}:{count}")),
-                    (_, path) if self.files_with_matches => session.out.line(path),
+                    (count, path) if self.count => context.out.line(&format!("{path}:{count}")),
+                    (_, path) if self.files_with_matches => context.out.line(path),
                     _ => {}
                 }
                 (total, hidden) = (total + search.count, hidden + search.hidden);
             });
-            if !session.out.is_open() {
+            if !context.out.is_open() {
                 break;
             }
         }
-        if hidden > 0 && session.may_show_secrets {
-            session.out.note(&format!(
+        if hidden > 0 && context.may_show_secrets {
+            context.out.note(&format!(
                 "Left out: {} with the match in masked text. --show-secrets gives them.",
                 count(hidden as usize, "line")
             ));
@@ -177,17 +176,17 @@ impl<'f> FileSearch<'f> {
     }
 
     /// Returns whether it wants more.
-    fn take(&mut self, block: &[u8], session: &mut Session) -> bool {
+    fn take(&mut self, block: &[u8], context: &mut Context) -> bool {
         let Grep {
             before_context,
             after_context,
-            context,
+            context: both_sides,
             count,
             files_with_matches,
             ..
         } = *self.grep;
         let [before, after] =
-            [before_context, after_context].map(|own| u32::from(own.or(context).unwrap_or(0)));
+            [before_context, after_context].map(|own| u32::from(own.or(both_sides).unwrap_or(0)));
         let most = if files_with_matches {
             1
         } else {
@@ -198,17 +197,17 @@ impl<'f> FileSearch<'f> {
         } else {
             [&self.carried, block].concat().into()
         };
-        let starts = self.matches(&text, most, session.shows_secrets);
+        let starts = self.matches(&text, most, context.shows_secrets);
         if !count && !files_with_matches && (!starts.is_empty() || self.print_until >= self.number)
         {
-            self.print(&text, &starts, [before, after], session);
+            self.print(&text, &starts, [before, after], context);
         }
         let carried = memchr::memrchr_iter(b'\n', &text)
             .nth(before as usize)
             .map_or(0, |end| end + 1);
         self.number = self.number.saturating_add(lines::count(&text[..carried]));
         self.carried = text[carried..].to_vec();
-        session.out.is_open() && (self.count < most || self.print_until >= self.number)
+        context.out.is_open() && (self.count < most || self.print_until >= self.number)
     }
 
     /// Where the matching lines start. A match inside a credential is none, or the credential could be guessed.
@@ -250,7 +249,7 @@ impl<'f> FileSearch<'f> {
         text: &[u8],
         starts: &[usize],
         [before, after]: [u32; 2],
-        session: &mut Session,
+        context: &mut Context,
     ) {
         let line_starts: Vec<usize> = [0]
             .into_iter()
@@ -275,18 +274,18 @@ impl<'f> FileSearch<'f> {
                 .last_printed
                 .map_or(self.follows_a_result, |last| last + 1 < number);
             if is_apart && before + after > 0 {
-                session.out.line("--");
+                context.out.line("--");
             }
             self.last_printed = Some(number);
             let range = ends[0]..ends[1] - 1;
-            let line = if session.shows_secrets {
+            let line = if context.shows_secrets {
                 text::lossy(&text[range])
             } else {
                 safe_lines::masked(self.path, text, range)
             };
             let mark = if is_match { ':' } else { '-' };
             let line = self.cut(&line);
-            session
+            context
                 .out
                 .line(&format!("{}{mark}{number}{mark}{line}", self.path));
         }

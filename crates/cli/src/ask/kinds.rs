@@ -1,10 +1,12 @@
 //! `mustsee api-resources`.
 
-use crate::ask::{Session, table::Table};
 use clap::Args;
 use session::query::resource::Resource;
 
-use super::Ask;
+use super::{
+    context::{Ask, Context},
+    table::Table,
+};
 
 pub(super) const EXAMPLES: &str = "\
 Examples:
@@ -37,8 +39,8 @@ pub(crate) struct Kinds {
 }
 
 impl Ask for Kinds {
-    fn ask(&self, session: &mut Session) -> Result<(), String> {
-        let mut all = session.objects().resources();
+    fn ask(&self, context: &mut Context) -> Result<(), String> {
+        let mut all = context.objects().resources();
         if all.is_empty() {
             return Err("error: no whole objects were collected. Add the output of `oc get KIND -o yaml` with --from."
                 .to_owned());
@@ -62,7 +64,7 @@ impl Ask for Kinds {
         });
         if self.output.as_deref() == Some("name") {
             all.iter()
-                .for_each(|one| session.out.line(&one.plural_in_full()));
+                .for_each(|one| context.out.line(&one.plural_in_full()));
             return Ok(());
         }
         let (mut table, shown) = (Table::default(), if self.output.is_some() { 7 } else { 5 });
@@ -88,7 +90,7 @@ impl Ask for Kinds {
             is_namespaced,
         } in all
         {
-            let count = session.objects().all(&kind).len().to_string();
+            let count = context.objects().all(&kind).len().to_string();
             let cells = [
                 plural,
                 short_names.join(","),
@@ -100,7 +102,7 @@ impl Ask for Kinds {
             ];
             table.row(&cells[..shown]);
         }
-        table.write(&mut session.out);
+        table.write(&mut context.out);
         Ok(())
     }
 }

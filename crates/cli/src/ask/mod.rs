@@ -1,5 +1,6 @@
 //! Questions to a gather, put and answered as with `oc`.
 
+pub(super) mod context;
 pub(super) mod describe;
 pub(super) mod events;
 mod forms;
@@ -18,15 +19,14 @@ use std::{
 };
 
 use clap::{Args, Subcommand};
-use model::{GapKind, Kind, store::Stored, text::redact::tree::TreeMasker};
 use report::{Failure, anonymous::StandIns};
-use serde_json::Value;
-use session::{
-    explore::Explorer,
-    query::{Objects, columns::Clock, trouble::Trouble},
-};
 
-use super::{arguments::Anonymity, commands::FROM_VARIABLE, source::Reading, terminal};
+use super::{
+    arguments::{Anonymity, FROM_VARIABLE},
+    source::Reading,
+    terminal,
+};
+use context::{Ask, Context};
 use out::Out;
 
 #[derive(Subcommand)]
@@ -54,11 +54,6 @@ pub(super) enum Question {
     Show(Asked<show::Show>),
 }
 
-pub(super) trait Ask {
-    /// The error is a line for the user, and makes the exit code 1.
-    fn ask(&self, session: &mut Session) -> Result<(), String>;
-}
-
 #[derive(Args)]
 pub(super) struct Asked<Q: Args> {
     #[command(flatten)]
@@ -76,16 +71,6 @@ pub(super) struct Asked<Q: Args> {
     show_source: bool,
     #[command(flatten)]
     anonymity: Anonymity,
-}
-
-/// What a question is put to, and where its answer goes.
-pub(super) struct Session<'s> {
-    pub explorer: &'s Explorer<'static>,
-    pub out: Out<'s>,
-    pub shows_secrets: bool,
-    pub shows_source: bool,
-    /// Whether the one who asks could give --show-secrets, and so may learn what it would change.
-    pub may_show_secrets: bool,
 }
 
 impl Question {
@@ -112,7 +97,7 @@ impl<Q: Args + Ask> Asked<Q> {
             .map(|words| StandIns::of(explorer.report(), words));
         let mut stdout = BufWriter::with_capacity(1 << 16, io::stdout().lock());
         let out = Out::new(&mut stdout, stand_ins.as_mut());
-        let mut session = Session {
+        let mut context = Context {
             explorer: &explorer,
             out,
             shows_secrets: self.show_secrets,
@@ -122,12 +107,12 @@ impl<Q: Args + Ask> Asked<Q> {
         if let several @ 2.. = explorer.report().input.clusters.len()
             && self.reading.cluster.is_none()
         {
-            session.out.note(&format!(
+            context.out.note(&format!(
                 "The input holds {several} gathers, and this is of the newest. --cluster picks another."
             ));
         }
-        session.put(&self.question);
-        let ending = session.out.finish();
+        context.answer(&self.question);
+        let ending = context.out.finish();
         ending.notes.iter().for_each(|note| terminal::tell(note));
         // Freeing a large store takes longer than most answers.
         std::mem::forget(explorer);
@@ -142,79 +127,4 @@ impl<Q: Args + Ask> Asked<Q> {
             None => Ok(ending.has_failed),
         }
     }
-}
-
-impl<'s> Session<'s> {
-    pub(super) fn put(&mut self, question: &dyn Ask) {
-        if let Err(mistake) = question.ask(self) {
-            self.out.fail(&mistake);
-        }
-        let report = self.explorer.report();
-        let damage: Vec<&String> = report.gaps_of(GapKind::Unreadable).collect();
-        if let Some(first) = damage.first() {
-            let more = if damage.len() > 1 {
-                format!(" The verdict names {} more.", damage.len() - 1)
-            } else {
-                String::new()
-            };
-            self.out.note(&format!(
-                "warning: this answer may lack something. {first}{more}"
-            ));
-        }
-        if session::build::is_only_insights(report) {
-            self.out.note(
-                "warning: an Insights archive has only some pods, events \
-                and ConfigMaps. The others were not collected.",
-            );
-        }
-        match self.explorer.library.take_trouble() {
-            Some(gone @ Trouble::Gone(_)) => self.out.fail(&format!("error: {gone}")),
-            Some(damaged) => self.out.note(&format!("warning: {damaged}")),
-            None => {}
-        }
-    }
-
-    fn objects(&self) -> Objects<'s, 'static> {
-        self.explorer.objects()
-    }
-
-    /// `text` as it may be shown under this name.
-    fn masked(&self, name: &str, text: &str) -> String {
-        (!self.shows_secrets)
-            .then(|| TreeMasker::default().judge(name, text))
-            .flatten()
-            .unwrap_or_else(|| text.to_owned())
-    }
-
-    fn clock(&self) -> Clock {
-        Clock(self.explorer.library.now)
-    }
-
-    /// Whole objects without the fields `skipped`, in the order given. One that can no longer be read is left out.
-    fn values<'o>(&self, objects: &[Stored<'o>], skipped: &[&str]) -> Vec<(Stored<'o>, Value)> {
-        let (mut values, mut masker) = (vec![None; objects.len()], TreeMasker::default());
-        self.objects()
-            .read_without(skipped, objects, &mut |index, object, _| {
-                let mut value = object.to_json();
-                // Only the quick parser skips.
-                value
-                    .get_mut("metadata")
-                    .and_then(Value::as_object_mut)
-                    .into_iter()
-                    .for_each(|fields| fields.retain(|key, _| !skipped.contains(&&**key)));
-                if !self.shows_secrets {
-                    masker.mask(&mut value, objects[index].id().kind.is(Kind::Secret));
-                }
-                values[index] = Some(value);
-            });
-        objects
-            .iter()
-            .zip(values)
-            .filter_map(|(&stored, value)| Some((stored, value?)))
-            .collect()
-    }
-}
-
-fn source_of(object: Stored) -> String {
-    format!("{}:{}", object.file().path, object.line())
 }

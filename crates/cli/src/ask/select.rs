@@ -1,10 +1,11 @@
 //! From `pods a b`, `deploy/cart` or `deploy,svc` and the flags beside them to objects.
 
-use crate::ask::Session;
 use clap::Args;
 use diagnose::join::relations::{self, Selector};
 use model::{Kind, document::Role, store::Stored, text::words::shell};
-use session::query::{Objects, field_selector::FieldSelector, resource::Resource};
+use session::query::{field_selector::FieldSelector, objects::Objects, resource::Resource};
+
+use super::context::Context;
 
 #[derive(Args)]
 pub(crate) struct Within {
@@ -111,11 +112,11 @@ impl Selection {
     /// A kind or a name that fails is told to the user, and does not stop the others.
     pub(super) fn groups<'s>(
         &self,
-        session: &mut Session<'s>,
+        context: &mut Context<'s>,
         if_absent: IfAbsent,
     ) -> Result<Vec<Group<'s>>, String> {
         let (objects, sieve) = (
-            session.objects(),
+            context.objects(),
             Sieve::of(self.selector.as_deref(), self.field_selector.as_deref())?,
         );
         let mut groups: Vec<Group> = Vec::new();
@@ -129,7 +130,7 @@ impl Selection {
                 }
                 let within = self.within.objects(objects, &resource);
                 let found = within.and_then(|all| match name {
-                    Some(name) => named(&all, &resource, &session.out.real(name), if_absent)
+                    Some(name) => named(&all, &resource, &context.out.real(name), if_absent)
                         .map(|found| sieve.sift(objects, found)),
                     None => Ok(sieve.sift(objects, all)),
                 });
@@ -146,13 +147,13 @@ impl Selection {
                         if word == "all"
                             && objects
                                 .covers(&self::resource(objects, "pods")?, self.within.one()) => {}
-                    (Err(mistake), _) => session.out.fail(&mistake),
+                    (Err(error), _) => context.out.fail(&error),
                 }
             }
         }
         if groups.iter().all(|group| group.objects.is_empty()) {
             sieve.fields.unseen().for_each(|field| {
-                session
+                context
                     .out
                     .note(&format!("warning: no object has the field {field}."))
             });
@@ -272,7 +273,7 @@ impl Sieve {
         let labels = Selector::parse(labels.unwrap_or_default())
             .map_err(|term| format!("error: {}", Selector::syntax_error(term)))?;
         let fields = FieldSelector::parse(fields.unwrap_or_default())
-            .map_err(|mistake| format!("error: {mistake}"))?;
+            .map_err(|error| format!("error: {error}"))?;
         Ok(Self { labels, fields })
     }
 
@@ -287,16 +288,10 @@ impl Sieve {
         if self.labels == Selector::default() && self.fields.is_empty() {
             return all;
         }
-        let mut passes = vec![false; all.len()];
-        objects.read(&all, &mut |index, object, _| {
-            passes[index] = self
-                .labels
+        objects.matching(all, |object| {
+            self.labels
                 .selects(&relations::labels(object.at("metadata.labels")))
-                && self.fields.selects(object);
-        });
-        all.into_iter()
-            .zip(passes)
-            .filter_map(|(object, passes)| passes.then_some(object))
-            .collect()
+                && self.fields.selects(object)
+        })
     }
 }

@@ -1,6 +1,5 @@
 //! `mustsee show`: the page's views as text and JSON.
 
-use crate::ask::{Session, out::Out, table::Table};
 use clap::{Args, ValueEnum};
 use model::text::route::Route;
 use report::{
@@ -12,7 +11,11 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use session::explore::Explorer;
 
-use super::Ask;
+use super::{
+    context::{Ask, Context},
+    out::Out,
+    table::Table,
+};
 
 pub(super) const EXAMPLES: &str = "\
 Examples:
@@ -76,11 +79,11 @@ pub(crate) struct Show {
 }
 
 impl Ask for Show {
-    fn ask(&self, session: &mut Session) -> Result<(), String> {
+    fn ask(&self, context: &mut Context) -> Result<(), String> {
         let sheets: Vec<Sheet> = self
-            .routes(session.explorer)?
+            .routes(context.explorer)?
             .iter()
-            .map(|route| session.explorer.whole_sheet(route))
+            .map(|route| context.explorer.whole_sheet(route))
             .collect();
         let blocks = sheets.iter().flat_map(|sheet| &sheet.blocks);
         let is_said_absent = |block: &Block| matches!(block, Block::Note(note) if self.names.iter().any(|name| note.contains(name.as_str())));
@@ -92,16 +95,16 @@ impl Ask for Show {
             return Err(format!("error: {note}"));
         }
         if self.json || self.output.as_deref() == Some("json") {
-            session
+            context
                 .out
                 .json(&json!({"title": sheets[0].title, "sections": as_json(blocks)}));
         } else {
             let mut needs_space = false;
             for block in blocks {
                 if needs_space {
-                    session.out.line("");
+                    context.out.line("");
                 }
-                write(block, session.shows_source, &mut session.out);
+                write(block, context.shows_source, &mut context.out);
                 needs_space = !matches!(block, Block::Heading(_));
             }
         }

@@ -6,9 +6,10 @@ use std::{
     path::PathBuf,
 };
 
-use crate::rules::Packs;
 use archive::input::Input;
 use walkdir::WalkDir;
+
+use crate::rules::Packs;
 
 /// The same paths get the same name, so that the index of a file that has changed is replaced.
 pub(super) fn name(paths: &[PathBuf], cluster: Option<usize>) -> Option<String> {

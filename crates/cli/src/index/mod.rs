@@ -13,8 +13,9 @@ use archive::input::Input;
 use model::text::words::bytes;
 use report::Failure;
 
-use super::source::{Opened, Reading};
+use super::rules::Packs;
 use folder::Folder;
+use snapshot::Opened;
 
 /// Less is read about as fast as an index of it.
 const WORTH_AN_INDEX: u64 = 2 << 20;
@@ -28,15 +29,20 @@ pub(super) struct Slot {
 
 impl Slot {
     /// None for an input that is small or is no file, and for a user without a cache folder.
-    pub(super) fn of(paths: &[PathBuf], inputs: &[Input], reading: &Reading) -> Option<Self> {
+    pub(super) fn of(
+        paths: &[PathBuf],
+        inputs: &[Input],
+        cluster: Option<usize>,
+        packs: &Packs,
+    ) -> Option<Self> {
         if inputs.iter().map(|input| input.size).sum::<u64>() < WORTH_AN_INDEX {
             return None;
         }
-        let name = identity::name(paths, reading.cluster)?;
+        let name = identity::name(paths, cluster)?;
         Some(Self {
             folder: Folder::of_user()?,
             name,
-            identity: identity::of(paths, inputs, &reading.packs)?,
+            identity: identity::of(paths, inputs, packs)?,
         })
     }
 

@@ -8,7 +8,12 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use session::explore::{Explorer, Scope};
 
-use crate::source::Opened;
+/// A gather that is ready for questions.
+pub(crate) struct Opened {
+    pub explorer: Explorer<'static>,
+    pub scope: Scope,
+    pub inputs: Vec<Input<'static>>,
+}
 
 /// Followed by the store's packed texts.
 #[derive(Serialize, Deserialize)]

@@ -1,8 +1,7 @@
 //! `mustsee mcp`: the verdict and the questions for an assistant, by the Model Context Protocol on standard input and output.
 
-mod brief;
-mod desk;
 mod pager;
+mod session;
 mod tools;
 
 use std::{fmt::Display, path::PathBuf};
@@ -19,8 +18,12 @@ use rmcp::{
     service::{RequestContext, ServerInitializeError},
 };
 
-use super::{arguments::Anonymity, commands::FROM_VARIABLE, inputs, source::Reading};
-use desk::Desk;
+use self::session::Session;
+use super::{
+    arguments::{Anonymity, FROM_VARIABLE},
+    inputs,
+    source::Reading,
+};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -75,7 +78,7 @@ impl Server {
             .build()
             .map_err(|error| stopped(&error))?;
         let outcome = runtime.block_on(async {
-            match Handler(Desk::open(self))
+            match Handler(Session::start(self.paths, self.reading, self.anonymity))
                 .serve(rmcp::transport::stdio())
                 .await
             {
@@ -94,7 +97,7 @@ impl Server {
     }
 }
 
-struct Handler(Desk);
+struct Handler(Session);
 
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {

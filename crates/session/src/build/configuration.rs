@@ -9,7 +9,7 @@ use model::{
 };
 use report::{BundleRow, Configuration, Fact, LeaseRow};
 
-use super::name;
+use super::name::name;
 
 const MOST_ROWS: usize = 500;
 

@@ -1,6 +1,5 @@
 //! The timeline's tracks for changes, etcd, alerts, the network, the kernels, the API and certificates.
 
-use super::moments::{in_order, moment};
 use diagnose::join::evidence::{
     Readings,
     alerts::Urgency,
@@ -17,6 +16,8 @@ use model::{
     },
 };
 use report::Moment;
+
+use super::moments::{in_order, moment};
 
 /// Minutes with a pause of at most this between them are one stretch.
 const ONE_STRETCH: Seconds = 5 * MINUTE;

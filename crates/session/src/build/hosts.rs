@@ -8,7 +8,7 @@ use model::{
 };
 use report::{CheckRow, CsrRow, Finding, Health, HostRow, MachineCell, NodeCell, Severity};
 
-use super::{moments, name};
+use super::{moments, name::name};
 
 pub(super) fn build(case: &Case, findings: &[Finding]) -> Vec<HostRow> {
     let mut by_subject: BTreeMap<&ObjectRef, Vec<&Finding>> = BTreeMap::new();

@@ -5,8 +5,10 @@ mod configuration;
 mod evidence_tracks;
 mod hosts;
 mod moments;
+mod name;
 mod private_names;
 mod timeline;
+mod tracks;
 mod verdict;
 
 use diagnose::Case;
@@ -18,7 +20,9 @@ use model::{
 };
 use report::{Choice, Counts, Facts, Finding, Input, Opened, Report, State, VERSION, Verdict};
 
-/// More than this say nothing new.
+use name::name;
+
+/// A report names this many unreadable files, and counts the rest.
 const MOST_GAPS: usize = 200;
 
 /// The report on `gather`. `clusters` are all of the input.
@@ -147,11 +151,6 @@ pub fn facts(cluster: &Cluster, store: &Store) -> Facts {
             .map(name),
         id: cluster.id.as_deref().map(name),
     }
-}
-
-/// A name from the input, safe to show.
-fn name(text: &str) -> String {
-    clip(text, 300)
 }
 
 pub fn is_only_insights(report: &Report) -> bool {

@@ -1,15 +1,10 @@
-//! Finds what happened to versions, hosts and containers, and when.
+//! Finds what happened to Machines, Nodes and CSRs, and when.
 
-use diagnose::join::{evidence::Readings, hosts::Host};
-use model::{
-    Cluster, Csr, CsrKind, CsrState, LogLine, Machine, Node, Place, When, text::words::count,
-};
-use report::{Moment, Track};
+use diagnose::join::hosts::Host;
+use model::{Cluster, Csr, CsrKind, CsrState, LogLine, Machine, Node, Place, When};
+use report::Moment;
 
-use super::{evidence_tracks, name};
-
-/// The newest stay.
-const MOST_A_TRACK: usize = 2000;
+use super::name::name;
 
 /// A waiting kubelet files four CSRs an hour, and they all tell the same.
 const CSRS_IN_A_STORY: usize = 3;
@@ -31,7 +26,7 @@ pub(super) fn moment(
     })
 }
 
-fn of_machine(cluster: &Cluster, machine: &Machine) -> [Option<Moment>; 2] {
+pub(super) fn of_machine(cluster: &Cluster, machine: &Machine) -> [Option<Moment>; 2] {
     let meta = &machine.meta;
     [
         ("was created", meta.created),
@@ -48,7 +43,7 @@ fn of_machine(cluster: &Cluster, machine: &Machine) -> [Option<Moment>; 2] {
     })
 }
 
-fn of_node(cluster: &Cluster, node: &Node) -> [Option<Moment>; 2] {
+pub(super) fn of_node(cluster: &Cluster, node: &Node) -> [Option<Moment>; 2] {
     let (name, is_ready) = (&node.meta.name, node.is_ready());
     let text = format!(
         "Node {name} {}",
@@ -77,7 +72,7 @@ fn of_node(cluster: &Cluster, node: &Node) -> [Option<Moment>; 2] {
     ]
 }
 
-fn filed(cluster: &Cluster, csr: &Csr) -> Option<Moment> {
+pub(super) fn filed(cluster: &Cluster, csr: &Csr) -> Option<Moment> {
     let kind = if csr.kind()? == CsrKind::Client {
         "Client"
     } else {
@@ -170,81 +165,4 @@ pub(super) fn story(cluster: &Cluster, host: &Host) -> Vec<Moment> {
                 .flat_map(|node| of_node(cluster, node)),
         ),
     )
-}
-
-pub(super) fn tracks(cluster: &Cluster, readings: &Readings) -> Vec<Track> {
-    let versions = cluster.versions.iter().flat_map(|version| {
-        version.history.iter().map(|update| {
-            let text = format!(
-                "{} {}",
-                update.version,
-                if update.completed {
-                    "was rolled out"
-                } else {
-                    "was not rolled out in full"
-                }
-            );
-            Some(Moment {
-                until: update.finished.or(cluster.now()),
-                ..moment(cluster, update.started, &version.meta.place, false, &text)?
-            })
-        })
-    });
-    let restarts = cluster.pods.iter().flat_map(|pod| {
-        pod.containers
-            .iter()
-            .filter(|one| one.restarts > 0)
-            .map(|one| {
-                let exit = one.exit.as_ref()?;
-                let text = format!(
-                    "{} of {} last ended ({}), with {} in all",
-                    one.name,
-                    pod.meta.name,
-                    exit.reason.text,
-                    count(one.restarts as usize, "restart")
-                );
-                moment(
-                    cluster,
-                    exit.finished,
-                    &one.restarts_place,
-                    !one.ready,
-                    &text,
-                )
-            })
-    });
-    let all = [
-        ("Versions", in_order(versions)),
-        (
-            "Machines",
-            in_order(
-                cluster
-                    .machines
-                    .iter()
-                    .flat_map(|machine| of_machine(cluster, machine)),
-            ),
-        ),
-        (
-            "CSRs",
-            in_order(cluster.csrs.iter().map(|csr| filed(cluster, csr))),
-        ),
-        (
-            "Nodes",
-            in_order(cluster.nodes.iter().flat_map(|node| of_node(cluster, node))),
-        ),
-        ("Container restarts", in_order(restarts)),
-    ];
-    let track = |(name, mut moments): (&str, Vec<Moment>)| {
-        let left_out = moments
-            .drain(..moments.len().saturating_sub(MOST_A_TRACK))
-            .count();
-        (!moments.is_empty()).then(|| Track {
-            name: name.to_owned(),
-            moments,
-            left_out,
-        })
-    };
-    all.into_iter()
-        .chain(evidence_tracks::all(cluster, readings))
-        .filter_map(track)
-        .collect()
 }

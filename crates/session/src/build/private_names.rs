@@ -6,7 +6,7 @@ use diagnose::{Case, join::evidence::Readings};
 use model::{Address, Cluster, digest::Certificate};
 use report::anonymous::is_persons;
 
-use super::name;
+use super::name::name;
 
 /// Every private name that the input states.
 pub(crate) fn names_in(case: &Case) -> Vec<String> {

@@ -10,7 +10,7 @@ use model::{
 };
 use report::{Lane, Span, SpanState, Timeline, TransitionRow};
 
-use super::{moments, name};
+use super::{name::name, tracks};
 
 pub(super) fn build(cluster: &Cluster, readings: &Readings) -> (Vec<TransitionRow>, Timeline) {
     let histories = timeline::histories(cluster);
@@ -27,7 +27,7 @@ pub(super) fn build(cluster: &Cluster, readings: &Readings) -> (Vec<TransitionRo
         rows.extend(flips.iter().map(row));
     }
     rows.sort_by_key(|row| row.time);
-    let tracks = moments::tracks(cluster, readings);
+    let tracks = tracks::build(cluster, readings);
     let times = || {
         rows.iter().map(|row| row.time).chain(
             tracks

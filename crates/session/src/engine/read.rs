@@ -3,10 +3,11 @@
 use std::{cell::RefCell, collections::BTreeMap, io::Read};
 
 use archive::{
+    Visitor,
     input::{Input, Joined},
     listing, parts, sniff,
     volume::Volume,
-    Visitor, waiting::at_once,
+    waiting::at_once,
 };
 use import::{
     Importer,

@@ -135,7 +135,7 @@ fn scope_of(gathers: &[Gather], open: usize) -> Scope {
         roots,
         now: gathers[open].cluster.now(),
         layouts: gathers[open].cluster.layouts.clone(),
-store: gathers[open].store.clone(),
+        store: gathers[open].store.clone(),
     }
 }
 

@@ -14,15 +14,16 @@ use report::answer::{FileHits, Hits, Query};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Explorer, Library,
+    explorer::Explorer,
     sheets::{certificates, moment},
 };
 use crate::query::{
-    Listing, Listings, Objects,
     error_lines::{self, LogErrors},
     holdings::Holdings,
-    library::excerpt::Excerpt,
+    library::{Library, excerpt::Excerpt},
+    listing::{Listing, Listings},
     matcher::Matcher,
+    objects::Objects,
     search,
 };
 
@@ -246,7 +247,7 @@ mod tests {
     use super::*;
 
     fn opened(archive: &[u8]) -> Explorer<'_> {
-        crate::explore::opened(Input::from_bytes("a.tar.gz", archive))
+        crate::explore::explorer::opened(Input::from_bytes("a.tar.gz", archive))
     }
 
     fn by_wire<T: Serialize + serde::de::DeserializeOwned>(value: T) -> T {

@@ -5,10 +5,8 @@ use report::{
     sheet::{Block, Sheet, Table},
 };
 
-use crate::{
-    explore::Explorer,
-    query::{log_overview, log_view::LogView, mentions::Names},
-};
+use super::explorer::Explorer;
+use crate::query::{log_overview, log_view::LogView, mentions::Names};
 
 impl Explorer<'_> {
     pub(super) fn links_in(&self, sheet: &Sheet) -> Links {
@@ -106,8 +104,7 @@ mod tests {
     use super::*;
     use archive::input::Input;
     use model::Install;
-    use report::answer::{Answer, FileHits, HitSource};
-    use report::{Selection, answer::Query};
+    use report::answer::{Answer, FileHits, HitSource, Query};
     use synthetic::Lab;
 
     fn explorer() -> Explorer<'static> {
@@ -142,7 +139,7 @@ mod tests {
             event(5, "second"),
         ];
         lab.list("default", "events", events);
-        crate::explore::opened(Input::from_bytes("gather.tar", lab.tar()))
+        crate::explore::explorer::opened(Input::from_bytes("gather.tar", lab.tar()))
     }
 
     fn log() -> Route {

@@ -3,7 +3,11 @@
 use model::text::route::Route;
 use report::sheet::{Cell, Sheet, Sortable};
 
-use crate::query::{Datum, Excerpt, Listing, Row};
+use crate::query::{
+    columns::Datum,
+    describe::page::Excerpt,
+    listing::{Listing, Row},
+};
 
 pub(super) fn cells(listing: &Listing, row: &Row) -> Vec<Cell> {
     let mut cells: Vec<Cell> = row.values.iter().map(Datum::cell).collect();

@@ -2,7 +2,7 @@
 
 use model::{document::Field, store::Stored, text::quantity};
 
-use super::{Objects, Row};
+use super::{listing::Row, objects::Objects};
 
 pub struct Allocation {
     pub resource: &'static str,

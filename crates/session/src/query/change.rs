@@ -9,7 +9,7 @@ use model::{
     text::{diff, indent, redact::redact},
 };
 
-use super::{Objects, machine_config::Part};
+use super::{machine_config::Part, objects::Objects};
 
 const MOST_LINES: usize = 60;
 

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use archive::lines;
 
-use super::Library;
+use super::library::Library;
 
 /// Bytes kept on each side of a wanted line, where seeking is cheap and where it means reading again.
 const AROUND: usize = 256 << 10;

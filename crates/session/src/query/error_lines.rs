@@ -11,7 +11,7 @@ use model::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::Library;
+use super::library::Library;
 
 /// A log with more kinds of error than this in one range says nothing new.
 const KINDS_A_LOG: usize = 100;

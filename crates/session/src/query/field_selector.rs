@@ -26,17 +26,17 @@ impl FieldSelector {
     /// `a.b=c` and `a.b!=c`, joined by commas. The error is for the user.
     pub fn parse(text: &str) -> Result<Self, String> {
         let term = |term: &str| {
-            let mistake = || {
+            let error = || {
                 format!(
                     "“{}” is no field selector. Write a.b=c or a.b!=c, joined by commas.",
                     prose(term)
                 )
             };
-            let (field, value) = term.split_at(find_bare(term, "=").ok_or_else(mistake)?);
+            let (field, value) = term.split_at(find_bare(term, "=").ok_or_else(error)?);
             // Ordering would let a credential be found by halving.
             let field = Some(field)
                 .filter(|field| !field.contains(['<', '>']))
-                .ok_or_else(mistake)?;
+                .ok_or_else(error)?;
             let (field, is_negated) = field
                 .strip_suffix('!')
                 .map_or((field, false), |field| (field, true));
@@ -46,7 +46,7 @@ impl FieldSelector {
             } else {
                 field
             })
-            .map_err(|_| mistake())?;
+            .map_err(|_| error())?;
             let value = value
                 .strip_prefix("==")
                 .unwrap_or(&value[1..])

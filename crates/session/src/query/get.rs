@@ -1,100 +1,19 @@
 //! The table of a kind, as `oc get` shows it.
 
-use std::{cmp::Reverse, rc::Rc, sync::Arc};
+use std::rc::Rc;
 
-use diagnose::join::relations::{self, Selector};
+use diagnose::join::relations;
 use import::objects::event::EventFields;
-use model::{
-    Kind, KindRef, ObjectRef,
-    document::Field,
-    store::Stored,
-    text::{excerpt::head, time::Time},
-};
-use serde::{Deserialize, Serialize};
+use model::{Kind, KindRef, ObjectRef, document::Field, store::Stored, text::excerpt::head};
 
 use super::{
-    Datum, Objects,
-    columns::{self, Clock, Column, Shown},
+    columns::{self, Column, Datum, Shown},
     health,
+    listing::{Listing, Row, Sighting},
+    objects::Objects,
 };
 
 const LONGEST_MESSAGE: usize = 2000;
-
-#[derive(Serialize, Deserialize)]
-pub struct Listing {
-    pub columns: Vec<String>,
-    /// The column with each row's name, or with what an event is about.
-    pub key_column: usize,
-    /// By namespace and name. Events have the newest first.
-    pub rows: Vec<Row>,
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct Row {
-    pub id: ObjectRef,
-    pub values: Vec<Datum>,
-    pub labels: Vec<String>,
-    pub is_unhealthy: bool,
-    /// A pod's Node, or what an event is about.
-    pub about: Option<ObjectRef>,
-    pub event: Option<Sighting>,
-}
-
-/// When an event was seen, and where its message stands.
-#[derive(Serialize, Deserialize)]
-pub struct Sighting {
-    pub first_and_last: Option<(Time, Time)>,
-    pub path: Arc<str>,
-    pub line: u32,
-}
-
-/// What is empty or false does not narrow.
-#[derive(Default)]
-pub struct Filter<'f> {
-    pub namespace: &'f str,
-    pub selector: Selector,
-    pub only_unhealthy: bool,
-}
-
-impl Listing {
-    pub(crate) const EVENT_COLUMNS: [&str; 7] = [
-        "Last seen (UTC)",
-        "Type",
-        "Namespace",
-        "Object",
-        "Reason",
-        "Count",
-        "Message",
-    ];
-
-    /// Of parts that follow each other. None if their columns differ.
-    pub fn joined(parts: Vec<Self>) -> Option<Self> {
-        let mut parts = parts.into_iter();
-        let mut whole = parts.next()?;
-        for part in parts {
-            if part.columns != whole.columns {
-                return None;
-            }
-            whole.rows.extend(part.rows);
-        }
-        Some(whole.in_order())
-    }
-
-    fn in_order(mut self) -> Self {
-        self.rows
-            .sort_by_key(|row| Reverse(row.event.as_ref().and(row.values[0].order)));
-        self
-    }
-
-    pub fn filtered(&self, filter: &Filter) -> Vec<&Row> {
-        let passes = |row: &&Row| {
-            (filter.namespace.is_empty() || row.id.namespace() == filter.namespace)
-                && (row.is_unhealthy || !filter.only_unhealthy)
-                && filter.selector.selects(&row.labels)
-        };
-        self.rows.iter().filter(passes).collect()
-    }
-}
 
 impl<'o> Objects<'o, '_> {
     pub fn get(self, kind: &KindRef) -> Rc<Listing> {
@@ -130,7 +49,7 @@ impl<'o> Objects<'o, '_> {
                     .chain(
                         columns
                             .iter()
-                            .map(|column| column.datum(object, Clock(self.library.now))),
+                            .map(|column| column.datum(object, self.clock())),
                     )
                     .collect(),
                 labels: relations::labels(object.at("metadata.labels")),

@@ -6,7 +6,7 @@ use import::objects::x509;
 use model::{Kind, ObjectRef, store::Stored, text::time::Time};
 use serde::{Deserialize, Serialize};
 
-use super::Objects;
+use super::objects::Objects;
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Certificate {

@@ -11,7 +11,7 @@ use model::{
 };
 use rustc_hash::FxHashMap;
 
-use super::{Library, matcher::Matcher};
+use super::{library::Library, matcher::Matcher};
 
 /// Each takes 16 bytes.
 const MOST_ROWS: usize = 6_000_000;
@@ -81,8 +81,8 @@ impl LogFilter {
         let matcher = Matcher::of(route);
         let error = match (&matcher, from, to) {
             (Err(error), ..) => Some(("text".to_owned(), error.clone())),
-            (_, None, _) if route.has("from") => Some(time_mistake("from")),
-            (_, _, None) if route.has("to") => Some(time_mistake("to")),
+            (_, None, _) if route.has("from") => Some(time_error("from")),
+            (_, _, None) if route.has("to") => Some(time_error("to")),
             (_, Some(from), Some(to)) if to < from => {
                 Some(("to".to_owned(), "This is before From".to_owned()))
             }
@@ -290,7 +290,7 @@ pub(super) fn time_of(header: &Header, now: Option<Time>) -> Option<Time> {
         .resolve(now.or_else(|| Time::from_civil(Stamp::LEAP_YEAR, 12, 30, 0)))
 }
 
-pub(super) fn time_mistake(key: &str) -> (String, String) {
+pub(super) fn time_error(key: &str) -> (String, String) {
     (
         key.to_owned(),
         "Write a time in UTC, such as 09:41 or 2025-03-10 09:41:07".to_owned(),

@@ -14,8 +14,10 @@ use model::{
 use report::answer::{Message, Overview};
 use rustc_hash::FxHashMap;
 
-use super::log_filter::{LogFilter, Passed, time_of};
-use crate::query::library::Library;
+use super::{
+    library::Library,
+    log_filter::{LogFilter, Passed, time_of},
+};
 
 const BARS: Seconds = 90;
 const MOST_MESSAGES: usize = 12;

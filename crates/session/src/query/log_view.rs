@@ -15,9 +15,9 @@ use model::{
 use report::answer::{LineRow, Lines};
 
 use super::{
-    Library,
     chunks::Chunks,
-    log_filter::{LogFilter, Picked, Row, time_mistake, time_of},
+    library::Library,
+    log_filter::{LogFilter, Picked, Row, time_error, time_of},
     matcher::Matcher,
     source_labels::source_labels,
     structured,
@@ -228,7 +228,7 @@ impl LogView {
             ..self.shape.clone()
         };
         if route.has("at") && jump.is_none() {
-            lines.error.get_or_insert_with(|| time_mistake("at"));
+            lines.error.get_or_insert_with(|| time_error("at"));
         }
         for at in first..total.min(first.saturating_add(count)) {
             let Some(row) = self.line_row(library, chunks, at, wanted.revealed == Some(at)) else {

@@ -11,7 +11,7 @@ use model::{
     text::{diff, redact::percent_decoded},
 };
 
-use super::Objects;
+use super::objects::Objects;
 
 const FILES: &str = "config.storage.files";
 const UNITS: &str = "config.systemd.units";

@@ -1,12 +1,13 @@
 //! Finds the names of objects in any text.
 
-use crate::query::Objects;
 use model::{
     Kind, KindRef, ObjectRef,
     store::Stored,
     text::links::{self, Links},
 };
 use rustc_hash::FxHashMap;
+
+use super::objects::Objects;
 
 /// Where several kinds have one name, the first of these is meant. No other kind is found by its bare name.
 const KINDS: [&str; 16] = [

@@ -3,16 +3,20 @@
 use std::{collections::BTreeMap, io::BufRead};
 
 use archive::{peek::Peeked, sniff};
+use diagnose::join::relations::{self, Selector};
 use import::{
     layout::dumps::cluster_info::{self, Lists},
     objects::lists,
 };
 use model::{
+    Kind, KindRef,
     document::{BULKY_FIELDS, Field, Item},
     store::{Document, Packed, Stored},
+    text::redact::tree::TreeMasker,
 };
+use serde_json::Value;
 
-use super::Objects;
+use super::objects::Objects;
 
 /// Takes an object's index among those that were asked for, its tree, and its text if it is a document.
 type Each<'e> = &'e mut dyn FnMut(usize, Field, Option<&Item>);
@@ -23,10 +27,7 @@ type Uncached<'s> = BTreeMap<(&'s str, &'s str), BTreeMap<u32, usize>>;
 impl<'o> Objects<'o, '_> {
     /// Calls `each` with every object of the kind that `key` means.
     pub fn each(self, key: &str, mut each: impl FnMut(Stored<'o>, Field)) {
-        let objects = self
-            .kind(key)
-            .map(|kind| self.all(kind))
-            .unwrap_or_default();
+        let objects = self.in_namespace(key, "");
         self.read(&objects, &mut |index, object, _| {
             each(objects[index], object)
         });
@@ -38,7 +39,7 @@ impl<'o> Objects<'o, '_> {
         self.read_without(BULKY_FIELDS, objects, each);
     }
 
-    /// The same, with other fields left out than the bulky ones.
+    /// Reads as [`Self::read`] does, but leaves out the fields `skipped` and no others.
     pub fn read_without(self, skipped: &[&str], objects: &[Stored], each: Each) {
         self.texts(
             objects,
@@ -49,15 +50,83 @@ impl<'o> Objects<'o, '_> {
                             each(index, object, Some(item))
                         });
                 }
-                (None, _) => objects[index]
-                    .fields()
-                    .into_iter()
-                    .for_each(|whole| each(index, whole, None)),
+                (None, _) => {
+                    if let Some(whole) = objects[index].fields() {
+                        each(index, whole, None);
+                    }
+                }
             },
         );
     }
 
-    /// Those in whose text `word` may stand. Far quicker than parsing all.
+    /// Whole objects as JSON without the metadata fields `skipped`, in the order given. One that can no longer be read is
+    /// left out.
+    pub fn values<'s>(
+        self,
+        objects: &[Stored<'s>],
+        skipped: &[&str],
+        shows_secrets: bool,
+    ) -> Vec<(Stored<'s>, Value)> {
+        let (mut values, mut masker) = (vec![None; objects.len()], TreeMasker::default());
+        self.read_without(skipped, objects, &mut |index, object, _| {
+            let mut value = object.to_json();
+            // A parser may keep the fields that it was told it can skip.
+            if let Some(metadata) = value.get_mut("metadata").and_then(Value::as_object_mut) {
+                metadata.retain(|key, _| !skipped.contains(&&**key));
+            }
+            if !shows_secrets {
+                masker.mask(&mut value, objects[index].id().kind.is(Kind::Secret));
+            }
+            values[index] = Some(value);
+        });
+        objects
+            .iter()
+            .zip(values)
+            .filter_map(|(&stored, value)| Some((stored, value?)))
+            .collect()
+    }
+
+    /// The objects for which `is_wanted` holds, in the order given.
+    pub fn matching<'s>(
+        self,
+        objects: Vec<Stored<'s>>,
+        is_wanted: impl Fn(Field) -> bool,
+    ) -> Vec<Stored<'s>> {
+        let mut passes = vec![false; objects.len()];
+        self.read(&objects, &mut |index, object, _| {
+            passes[index] = is_wanted(object)
+        });
+        objects
+            .into_iter()
+            .zip(passes)
+            .filter_map(|(object, passes)| passes.then_some(object))
+            .collect()
+    }
+
+    /// The objects of the kind that `key` means. An empty namespace stands for all namespaces.
+    pub(super) fn in_namespace(self, key: &str, namespace: &str) -> Vec<Stored<'o>> {
+        let mut all = self
+            .kind(key)
+            .map(|kind| self.all(kind))
+            .unwrap_or_default();
+        all.retain(|one| namespace.is_empty() || one.namespace() == namespace);
+        all
+    }
+
+    /// The objects of a kind in `namespace` that a Service's or a workload's `selector` selects.
+    pub(super) fn selected_by(
+        self,
+        selector: &Selector,
+        kind: &KindRef,
+        namespace: &str,
+    ) -> Vec<Stored<'o>> {
+        let all = self.in_namespace(&kind.to_string(), namespace);
+        self.matching(all, |object| {
+            selector.selects(&relations::labels(object.at("metadata.labels")))
+        })
+    }
+
+    /// The objects in whose text `word` may stand. This is far quicker than parsing them all.
     pub fn mentioning<'s>(self, objects: &[Stored<'s>], word: &str) -> Vec<Stored<'s>> {
         let (finder, mut found) = (memchr::memmem::Finder::new(word), Vec::new());
         self.texts(objects, &mut |index, item| {
@@ -70,7 +139,7 @@ impl<'o> Objects<'o, '_> {
         found.into_iter().map(|index| objects[index]).collect()
     }
 
-    /// An object that is no document has no text.
+    /// Calls `each` with the index and the text of each object. One that was read from no YAML or JSON has no text.
     fn texts(self, objects: &[Stored], each: &mut dyn FnMut(usize, Option<&Item>)) {
         let (mut cached, mut uncached) = (Vec::new(), Uncached::new());
         for (index, object) in objects.iter().enumerate() {
@@ -121,10 +190,9 @@ impl<'o> Objects<'o, '_> {
                 };
             // The first pass has reported a file that is damaged.
             let _ = lists::split(objects[first].file().syntax, &mut content, &mut |item| {
-                wanted
-                    .get(&ordinal)
-                    .into_iter()
-                    .for_each(|&index| parse(index, &item));
+                if let Some(&index) = wanted.get(&ordinal) {
+                    parse(index, &item);
+                }
                 ordinal += 1;
             });
         });

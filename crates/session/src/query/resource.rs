@@ -2,7 +2,7 @@
 
 use model::{KindRef, KnownKind, document::Field, store::Stored};
 
-use super::{Objects, kind_names};
+use super::{kind_names, objects::Objects};
 
 /// What `oc get all` lists, in its order, before the kinds whose CRDs ask for it.
 const ALL: &str = "po rc svc ds deploy rs sts hpa cj job dc bc build is route";

@@ -11,7 +11,7 @@ use model::{
 use report::answer::{FileHits, HitSource, Hits};
 
 use super::{
-    Library, library::log_source, log_filter::time_of, log_view::masked, matcher::Matcher,
+    library::Library, library::log_source, log_filter::time_of, log_view::masked, matcher::Matcher,
 };
 
 const BYTES_A_STEP: u64 = 48 << 20;

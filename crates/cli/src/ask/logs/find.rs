@@ -2,15 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::ask::{
-    Session,
-    select::{self, IfAbsent, Sieve, Within},
-};
 use diagnose::join::relations::Selector;
 use model::{Kind, Layout, LogSource, ObjectRef, Run, text::words::shell};
 use session::query::{library::Library, resource::Resource};
 
-use super::Logs;
+use super::arguments::Logs;
+use crate::ask::{
+    context::Context,
+    select::{self, IfAbsent, Sieve, Within},
+};
 
 /// One container's or unit's log.
 pub(super) struct Log {
@@ -25,29 +25,29 @@ pub(super) struct Log {
     pub needs_prefix: bool,
 }
 
-pub(super) fn logs(asked: &Logs, session: &mut Session) -> Result<Vec<Log>, String> {
-    let target = &session
+pub(super) fn logs(asked: &Logs, context: &mut Context) -> Result<Vec<Log>, String> {
+    let target = &context
         .out
         .real(asked.target.as_deref().unwrap_or_default());
     let (word, name) = target.split_once('/').unwrap_or(("pod", target));
-    let resource = select::resource(session.objects(), word)?;
+    let resource = select::resource(context.objects(), word)?;
     let container = asked.container.as_deref().or(asked.second_word.as_deref());
     if resource.kind.is(Kind::Node) {
-        return journals(&session.explorer.library, name, container);
+        return journals(&context.explorer.library, name, container);
     }
     let mut logs = Vec::new();
-    for pod in pods(asked, session, &resource, name)? {
-        let files = files_of(&session.explorer.library, &asked.namespace, &pod);
-        let containers = match containers(asked, container, session, &pod, &files) {
+    for pod in pods(asked, context, &resource, name)? {
+        let files = files_of(&context.explorer.library, &asked.namespace, &pod);
+        let containers = match containers(asked, container, context, &pod, &files) {
             Ok(containers) => containers,
-            Err(mistake) => {
-                session.out.fail(&mistake);
+            Err(error) => {
+                context.out.fail(&error);
                 continue;
             }
         };
         for container in containers {
             if let Some(file) =
-                dump_file(session, &asked.namespace, &pod, &files).filter(|_| !asked.previous)
+                dump_file(context, &asked.namespace, &pod, &files).filter(|_| !asked.previous)
             {
                 let section = Some(format!(
                     "==== START logs for container {container} of pod {}/{pod} ====",
@@ -62,7 +62,7 @@ pub(super) fn logs(asked: &Logs, session: &mut Session) -> Result<Vec<Log>, Stri
                 });
                 continue;
             }
-            match runs(asked, &session.explorer.library, &files, [&pod, &container]) {
+            match runs(asked, &context.explorer.library, &files, [&pod, &container]) {
                 Ok(files) => logs.push(Log {
                     name: format!("pod/{pod}/{container}"),
                     files,
@@ -70,8 +70,8 @@ pub(super) fn logs(asked: &Logs, session: &mut Session) -> Result<Vec<Log>, Stri
                     section: None,
                     needs_prefix: false,
                 }),
-                Err(mistake) if asked.all_containers => session.out.note(&mistake),
-                Err(mistake) => session.out.fail(&mistake),
+                Err(error) if asked.all_containers => context.out.note(&error),
+                Err(error) => context.out.fail(&error),
             }
         }
     }
@@ -84,19 +84,19 @@ pub(super) fn logs(asked: &Logs, session: &mut Session) -> Result<Vec<Log>, Stri
 
 /// The pod's `logs.txt`, or the one file that holds the whole dump.
 fn dump_file(
-    session: &Session,
+    context: &Context,
     namespace: &str,
     pod: &str,
     files: &[(usize, LogSource)],
 ) -> Option<usize> {
-    let library = &session.explorer.library;
+    let library = &context.explorer.library;
     let own = files
         .iter()
         .map(|(file, _)| *file)
         .find(|&file| library.path(file).ends_with("/logs.txt"));
     let whole = || {
         library.find(
-            &session
+            &context
                 .objects()
                 .find(&ObjectRef::new(Kind::Pod, namespace, pod))?
                 .file()
@@ -118,11 +118,11 @@ fn within(asked: &Logs) -> Within {
 
 fn pods(
     asked: &Logs,
-    session: &mut Session,
+    context: &mut Context,
     resource: &Resource,
     name: &str,
 ) -> Result<Vec<String>, String> {
-    let (objects, library) = (session.objects(), &session.explorer.library);
+    let (objects, library) = (context.objects(), &context.explorer.library);
     let all_pods = || within(asked).objects(objects, &select::resource(objects, "pods")?);
     let sifted = |sieve: Sieve| {
         Ok::<_, String>(
@@ -136,7 +136,7 @@ fn pods(
     if let Some(labels) = &asked.selector {
         let pods = sifted(Sieve::of(Some(labels), None)?)?;
         if pods.is_empty() {
-            session
+            context
                 .out
                 .note(&within(asked).none_found("resources", true));
         }
@@ -176,7 +176,7 @@ fn pods(
         )),
         several @ 2.. if !asked.all_pods => {
             let pod = pods.swap_remove(with_a_log.unwrap_or(0));
-            session
+            context
                 .out
                 .note(&format!("Found {several} pods, using pod/{pod}"));
             Ok(vec![pod])
@@ -198,15 +198,15 @@ fn files_of(library: &Library, namespace: &str, pod: &str) -> Vec<(usize, LogSou
 fn containers(
     asked: &Logs,
     named: Option<&str>,
-    session: &mut Session,
+    context: &mut Context,
     pod: &str,
     files: &[(usize, LogSource)],
 ) -> Result<Vec<String>, String> {
-    let stored = session
+    let stored = context
         .objects()
         .find(&ObjectRef::new(Kind::Pod, &asked.namespace, pod));
     let (mut all, mut default) = (Vec::new(), None);
-    session.objects().read(stored.as_slice(), &mut |_, pod, _| {
+    context.objects().read(stored.as_slice(), &mut |_, pod, _| {
         let names = |key: &str| {
             pod.get("spec")
                 .get(key)
@@ -241,7 +241,7 @@ fn containers(
             all.join(", ")
         )),
         (None, Some(default)) if all.len() > 1 && !asked.all_containers => {
-            session.out.note(&format!(
+            context.out.note(&format!(
                 "Defaulted container \"{default}\" out of: {}",
                 all.join(", ")
             ));

@@ -1,12 +1,11 @@
 //! `mustsee logs`.
 
+mod arguments;
 mod find;
 
 use std::{collections::VecDeque, ops::Range};
 
-use crate::ask::Session;
 use archive::lines;
-use clap::{ArgAction::Set, Args};
 use model::{
     log_header::Header,
     text::{
@@ -21,7 +20,9 @@ use session::query::{
     safe_lines,
 };
 
-use super::Ask;
+use super::context::{Ask, Context};
+
+pub(crate) use arguments::Logs;
 
 pub(super) const EXAMPLES: &str = "\
 Examples:
@@ -36,85 +37,18 @@ Examples:
 /// As in `oc`.
 const TAIL_OF_A_SELECTOR: usize = 10;
 
-#[derive(Args, Default)]
-pub(crate) struct Logs {
-    /// A pod, a workload such as deployment/cart, or node/NAME
-    #[arg(value_name = "WHAT", required_unless_present = "selector")]
-    pub target: Option<String>,
-    /// The same as -c
-    #[arg(value_name = "CONTAINER", conflicts_with = "container")]
-    pub second_word: Option<String>,
-    /// The namespace
-    #[arg(
-        short,
-        long,
-        env = "MUSTSEE_NAMESPACE",
-        default_value = "default",
-        value_name = "NAME"
-    )]
-    pub namespace: String,
-    /// The pods with these labels, 10 lines of each unless --tail says otherwise
-    #[arg(short = 'l', long, value_name = "LABELS", conflicts_with = "target")]
-    pub selector: Option<String>,
-    /// The container, or a Node's unit
-    #[arg(
-        short,
-        long,
-        visible_short_alias = 'u',
-        visible_alias = "unit",
-        value_name = "NAME"
-    )]
-    pub container: Option<String>,
-    /// Every container of a pod
-    #[arg(long, conflicts_with = "container", num_args = 0..=1, require_equals = true, default_missing_value = "true", default_value_t, action = Set)]
-    pub all_containers: bool,
-    /// Every pod of a workload, with --prefix
-    #[arg(long)]
-    pub all_pods: bool,
-    /// The run before the last restart
-    #[arg(short, long, num_args = 0..=1, require_equals = true, default_missing_value = "true", default_value_t, action = Set)]
-    pub previous: bool,
-    /// Start with the older, rotated files
-    #[arg(long)]
-    pub rotated: bool,
-    /// Prefer the copy that was fetched without checking the kubelet's certificate
-    #[arg(long)]
-    pub insecure: bool,
-    /// Only lines of this last stretch, such as 90s or 1h30m
-    #[arg(long, value_name = "AGE", conflicts_with = "since_time")]
-    pub since: Option<String>,
-    /// Only lines from this time on, such as 2025-03-10T09:41:00Z
-    #[arg(long, value_name = "TIME")]
-    pub since_time: Option<String>,
-    /// Only lines up to this time
-    #[arg(long, value_name = "TIME")]
-    pub until_time: Option<String>,
-    /// Only lines of this level or worse
-    #[arg(long, value_parser = ["info", "warning", "error"])]
-    pub level: Option<String>,
-    /// Only the last lines of each log. -1 is all
-    #[arg(long, value_name = "LINES", allow_negative_numbers = true)]
-    pub tail: Option<i64>,
-    /// Start each line with its pod and container
-    #[arg(long)]
-    pub prefix: bool,
-    /// Changes nothing: lines are printed as they were collected, which is with their times
-    #[arg(long, hide = true)]
-    pub timestamps: bool,
-}
-
 impl Ask for Logs {
-    fn ask(&self, session: &mut Session) -> Result<(), String> {
-        let route = self.as_route(session.explorer.library.now)?;
+    fn ask(&self, context: &mut Context) -> Result<(), String> {
+        let route = self.as_route(context.explorer.library.now)?;
         let tail = self.tail.map_or(
             self.selector.as_ref().map(|_| TAIL_OF_A_SELECTOR),
             |lines| usize::try_from(lines).ok(),
         );
-        for log in find::logs(self, session)? {
-            let mut filter = LogFilter::of(&route, session.explorer.library.now, false);
-            if let Some((_, mistake)) = &filter.error {
+        for log in find::logs(self, context)? {
+            let mut filter = LogFilter::of(&route, context.explorer.library.now, false);
+            if let Some((_, error)) = &filter.error {
                 return Err(format!(
-                    "error: the range of time is not understood. {mistake}."
+                    "error: the range of time is not understood. {error}."
                 ));
             }
             let prefix = if self.prefix || self.all_pods || log.needs_prefix {
@@ -127,7 +61,7 @@ impl Ask for Logs {
                 prefix,
                 tail,
                 kept: VecDeque::new(),
-                session,
+                context,
             }
             .print(&mut filter);
         }
@@ -180,18 +114,18 @@ struct Printer<'p, 's> {
     tail: Option<usize>,
     /// The lines that may turn out to be the last.
     kept: VecDeque<String>,
-    session: &'p mut Session<'s>,
+    context: &'p mut Context<'s>,
 }
 
 impl Printer<'_, '_> {
     fn print(mut self, filter: &mut LogFilter) {
-        let library = &self.session.explorer.library;
+        let library = &self.context.explorer.library;
         let takes_all =
             filter.changes_nothing() && self.log.host.is_none() && self.log.section.is_none();
         let is_verbatim = takes_all
             && self.tail.is_none()
             && self.prefix.is_empty()
-            && !self.session.shows_source;
+            && !self.context.shows_source;
         for &file in &self.log.files {
             let ends = library.line_ends(file).zip(self.tail).filter(|_| takes_all);
             let first_wanted = ends.map_or(0, |(ends, tail)| ends.saturating_sub(tail as u64));
@@ -216,7 +150,7 @@ impl Printer<'_, '_> {
                         let line = first + u64::from(row.line);
                         if line >= first_wanted
                             && section.contains(&line)
-                            && self.session.out.is_open()
+                            && self.context.out.is_open()
                             && self.is_of_its_host(&block[range.clone()])
                         {
                             self.line(path, line + 1, block, range);
@@ -227,7 +161,7 @@ impl Printer<'_, '_> {
         }
         self.kept
             .iter()
-            .for_each(|line| self.session.out.line(line));
+            .for_each(|line| self.context.out.line(line));
     }
 
     fn is_of_its_host(&self, line: &[u8]) -> bool {
@@ -239,29 +173,29 @@ impl Printer<'_, '_> {
     }
 
     fn verbatim(&mut self, path: &str, block: &[u8]) -> bool {
-        if self.session.shows_secrets || safe_lines::is_harmless(block) {
-            self.session.out.write(&text::lossy(block));
+        if self.context.shows_secrets || safe_lines::is_harmless(block) {
+            self.context.out.write(&text::lossy(block));
         } else {
             safe_lines::ranges(block).for_each(|range| self.line(path, 0, block, range));
         }
-        self.session.out.is_open()
+        self.context.out.is_open()
     }
 
     fn line(&mut self, path: &str, number: u64, block: &[u8], range: Range<usize>) {
         let range = range.start..range.end - usize::from(block[range].ends_with(b"\n"));
-        let text = if self.session.shows_secrets {
+        let text = if self.context.shows_secrets {
             text::lossy(&block[range])
         } else {
             safe_lines::masked(path, block, range)
         };
-        let source = if self.session.shows_source {
+        let source = if self.context.shows_source {
             format!("{path}:{number}:")
         } else {
             String::new()
         };
         let line = format!("{source}{}{}", self.prefix, text.trim_end_matches('\r'));
         let Some(tail) = self.tail else {
-            return self.session.out.line(&line);
+            return self.context.out.line(&line);
         };
         self.kept.push_back(line);
         if self.kept.len() > tail {

@@ -1,6 +1,5 @@
 //! The alerts that were firing when the gather was taken.
 
-use crate::explore::Explorer;
 use diagnose::join::{
     evidence::alerts::{Alert, Urgency},
     relations,
@@ -10,6 +9,8 @@ use report::{
     Area,
     sheet::{Block, Cell, Code, ControlKind, Sheet},
 };
+
+use crate::explore::explorer::Explorer;
 
 pub(super) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
     let Some(alerts) = explorer.readings().alerts else {

@@ -2,7 +2,6 @@
 
 use std::{cmp::Reverse, collections::BTreeMap};
 
-use crate::explore::Explorer;
 use diagnose::join::evidence::traffic::Traffic;
 use model::{
     digest::{ApiUse, ApiUser, AuditLog, Request, RequestGroup},
@@ -18,6 +17,8 @@ use report::{
     figure::Figure,
     sheet::{Cell, ControlKind, Sheet},
 };
+
+use crate::explore::explorer::Explorer;
 
 const ROWS: usize = 12;
 /// A choice offers only the busiest. A row's link can pick any.

@@ -2,10 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::{
-    explore::Explorer,
-    query::holdings::{Certificate, Holdings},
-};
 use diagnose::join::relations::{self, Related, Relation};
 use model::{
     Kind, ObjectRef,
@@ -18,6 +14,11 @@ use model::{
 use report::{
     Area,
     sheet::{Cell, ControlKind, Sheet},
+};
+
+use crate::{
+    explore::explorer::Explorer,
+    query::holdings::{Certificate, Holdings},
 };
 
 pub(crate) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {

@@ -1,8 +1,9 @@
 //! One change, with its diff.
 
-use crate::explore::Explorer;
 use model::text::{excerpt::clip, route::Route};
 use report::sheet::{Block, Cell, Code, Sheet};
+
+use crate::explore::explorer::Explorer;
 
 pub(super) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
     let changes = explorer.readings().changes;

@@ -1,6 +1,5 @@
 //! "What changed": every change on record, the newest first.
 
-use crate::explore::Explorer;
 use diagnose::join::evidence::{
     changes::{Action, Change, Record},
     traffic::COLLECT_AUDIT_LOGS,
@@ -10,6 +9,8 @@ use report::{
     Area,
     sheet::{Cell, ControlKind, Sheet},
 };
+
+use crate::explore::explorer::Explorer;
 
 pub(super) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
     let (changes, sheet) = (

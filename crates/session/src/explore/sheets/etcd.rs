@@ -2,7 +2,6 @@
 
 use std::{cmp::Reverse, collections::BTreeSet};
 
-use crate::explore::Explorer;
 use diagnose::join::evidence::{
     etcd::{self, Etcd, Member},
     nodes::short,
@@ -22,6 +21,8 @@ use report::{
     figure::Figure,
     sheet::{Cell, ControlKind, Sheet},
 };
+
+use crate::explore::explorer::Explorer;
 
 const MEMBER_COLUMNS: [&str; 9] = [
     "Name",

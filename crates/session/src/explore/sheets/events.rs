@@ -2,7 +2,6 @@
 
 use std::{cmp::Reverse, collections::BTreeMap};
 
-use crate::query::{Datum, Row};
 use model::{
     ObjectRef,
     text::{
@@ -15,6 +14,8 @@ use report::{
     figure::Figure,
     sheet::{Cell, Sheet},
 };
+
+use crate::query::{columns::Datum, listing::Row};
 
 const COLUMNS: [&str; 8] = [
     "Type",

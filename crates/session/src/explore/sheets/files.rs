@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use crate::explore::Explorer;
 use model::text::route::Route;
 use report::sheet::{Cell, ControlKind, Sheet};
+
+use crate::explore::explorer::Explorer;
 
 pub(super) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
     let library = &explorer.library;

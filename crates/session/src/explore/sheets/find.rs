@@ -10,7 +10,7 @@ use report::{
     text::short_path,
 };
 
-use crate::{explore::Explorer, query::kind_names::is_called};
+use crate::{explore::explorer::Explorer, query::kind_names::is_called};
 
 const COLUMNS: [&str; 2] = ["Name", "What"];
 const MOST: usize = 40;

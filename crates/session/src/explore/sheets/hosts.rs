@@ -5,10 +5,9 @@ use report::{
     Health, HostRow, STEPS, Step,
     sheet::{Cell, Sheet},
 };
-use serde::Serialize;
 
-use super::timeline;
-use crate::explore::Explorer;
+use super::timeline::{self, word};
+use crate::explore::explorer::Explorer;
 
 pub(super) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
     let (hosts, name) = (&explorer.report.hosts, route.get("host"));
@@ -108,12 +107,4 @@ fn story(explorer: &Explorer, host: &HostRow) -> Sheet {
                 .map(|moment| timeline::cells(moment).into())
                 .collect(),
         )
-}
-
-/// A state as the report's JSON names it.
-pub(super) fn word(state: &impl Serialize) -> String {
-    serde_json::to_value(state)
-        .ok()
-        .and_then(|value| Some(value.as_str()?.replace('-', " ")))
-        .unwrap_or_default()
 }

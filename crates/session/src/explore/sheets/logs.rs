@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use crate::explore::{Explorer, Library};
 use model::{LogSource, Run, text::route::Route};
 use report::sheet::{Block, Cell, ControlKind, Sheet};
+
+use crate::{explore::explorer::Explorer, query::library::Library};
 
 /// The runs of one container.
 pub(super) struct Container<'l> {

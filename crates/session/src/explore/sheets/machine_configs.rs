@@ -2,13 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use crate::{
-    explore::{Explorer, rows},
-    query::{
-        Row,
-        machine_config::{Part, Parts},
-    },
-};
 use model::{
     ObjectRef,
     text::{excerpt::clip, route::Route, words::prose},
@@ -16,6 +9,13 @@ use model::{
 use report::sheet::{Block, Cell, Code, ControlKind, Sheet};
 
 use super::resources::not_collected;
+use crate::{
+    explore::{explorer::Explorer, rows},
+    query::{
+        listing::Row,
+        machine_config::{Part, Parts},
+    },
+};
 
 pub(super) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
     let sheet = Sheet::new("MachineConfigs");

@@ -25,7 +25,7 @@ mod workloads;
 use model::text::route::Route;
 use report::sheet::Sheet;
 
-use super::Explorer;
+use super::explorer::Explorer;
 
 pub fn build(explorer: &Explorer, route: &Route) -> Sheet {
     let sheet = match route.get("view") {

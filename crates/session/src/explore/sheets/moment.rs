@@ -10,10 +10,10 @@ use report::{
 };
 
 use crate::{
-    explore::{Explorer, rows::cells},
+    explore::{explorer::Explorer, rows::cells},
     query::{
-        Row,
         error_lines::{self, LogErrors},
+        listing::Row,
     },
 };
 

@@ -2,7 +2,6 @@
 
 use std::cmp::Reverse;
 
-use crate::explore::Explorer;
 use diagnose::join::evidence::{
     nodes::short,
     probes::{Peer, Probe},
@@ -19,6 +18,8 @@ use report::{
     Area,
     sheet::{Cell, ControlKind, Sheet},
 };
+
+use crate::explore::explorer::Explorer;
 
 pub(super) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
     let sheet = explorer.area("Network", Area::Network);

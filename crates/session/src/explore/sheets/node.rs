@@ -12,8 +12,8 @@ use report::sheet::{Cell, Sheet};
 
 use super::{logs, nodes, object};
 use crate::{
-    explore::{Explorer, rows::ListingBlocks},
-    query::{Description, allocation::Allocation},
+    explore::{explorer::Explorer, rows::ListingBlocks},
+    query::{allocation::Allocation, describe::page::Description},
 };
 
 pub(super) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {

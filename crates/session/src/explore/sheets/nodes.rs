@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use crate::explore::Explorer;
 use diagnose::join::evidence::kernel::{self, HostTrouble};
 use model::{digest::HostSign, text::route::Route};
 use report::{
     Area,
     sheet::{Cell, ControlKind, Sheet},
 };
+
+use crate::explore::explorer::Explorer;
 
 pub(super) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
     let (kernels, mut sheet) = (

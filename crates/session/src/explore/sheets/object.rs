@@ -6,8 +6,11 @@ use report::sheet::{Block, Cell, Code, Sheet};
 
 use super::{logs, resources};
 use crate::{
-    explore::{Explorer, rows::ListingBlocks},
-    query::{Datum, Description, StatusRow, YamlPiece},
+    explore::{explorer::Explorer, rows::ListingBlocks},
+    query::{
+        columns::Datum,
+        describe::page::{Description, StatusRow, YamlPiece},
+    },
 };
 
 const RELATIONS: [(&str, Relation); 5] = [

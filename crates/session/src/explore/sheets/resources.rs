@@ -19,10 +19,14 @@ use serde_json::Value;
 use super::events;
 use crate::{
     explore::{
-        Explorer,
+        explorer::Explorer,
         rows::{self, ListingBlocks},
     },
-    query::{Filter, Listing, Row, custom_columns, field_selector::FieldSelector},
+    query::{
+        custom_columns,
+        field_selector::FieldSelector,
+        listing::{Filter, Listing, Row},
+    },
 };
 
 pub fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
@@ -133,7 +137,7 @@ fn table(explorer: &Explorer, route: &Route, key: &str, sheet: Sheet) -> Sheet {
     }
     match by_fields(explorer, route, &listing, rows) {
         Ok((columns, rows)) => sheet.table(route, &columns, rows),
-        Err(mistake) => sheet.note(mistake),
+        Err(error) => sheet.note(error),
     }
 }
 
@@ -146,7 +150,7 @@ fn by_fields(
 ) -> Result<(Vec<String>, Vec<Vec<Cell>>), String> {
     let selector = FieldSelector::parse(route.get("fields"))?;
     let added = custom_columns::parse(route.get("columns"))
-        .map_err(|mistake| format!("{}.", capitalised(&prose(&mistake))))?;
+        .map_err(|error| format!("{}.", capitalised(&prose(&error))))?;
     let (rows, objects): (Vec<&Row>, Vec<Stored>) = rows
         .into_iter()
         .filter_map(|row| Some((row, explorer.objects().find(&row.id)?)))

@@ -9,9 +9,9 @@ use report::{
     Moment, Timeline,
     sheet::{Cell, Sheet},
 };
+use serde::Serialize;
 
-use super::hosts::word;
-use crate::explore::Explorer;
+use crate::explore::explorer::Explorer;
 
 pub(super) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
     let (Timeline { lanes, tracks, .. }, operator) =
@@ -76,4 +76,12 @@ pub(super) fn cells(moment: &Moment) -> [Cell; 2] {
         Cell::time(Some(moment.time)).to(Route::file(&moment.path, moment.line)),
         Cell::from(&moment.text).fine_if(!moment.is_bad),
     ]
+}
+
+/// A state as the report's JSON names it.
+pub(super) fn word(state: &impl Serialize) -> String {
+    serde_json::to_value(state)
+        .ok()
+        .and_then(|value| Some(value.as_str()?.replace('-', " ")))
+        .unwrap_or_default()
 }

@@ -7,7 +7,7 @@ use report::{
     update,
 };
 
-use crate::explore::Explorer;
+use crate::explore::explorer::Explorer;
 
 pub(super) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
     let report = explorer.report();

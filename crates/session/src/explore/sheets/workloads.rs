@@ -10,7 +10,7 @@ use report::{
     sheet::{Cell, ControlKind, Sheet},
 };
 
-use crate::explore::Explorer;
+use crate::explore::explorer::Explorer;
 
 pub(super) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
     let (sheet, topology) = (

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use model::{document::Field, text::time};
 
-use super::{Column, NONE, UNKNOWN, age, computed, counted, joined, path};
+use super::column::{Column, NONE, UNKNOWN, age, computed, counted, joined, path};
 
 const RBAC: &str = "rbac.authorization.k8s.io";
 

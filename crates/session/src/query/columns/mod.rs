@@ -1,6 +1,7 @@
 //! The columns that `oc get` shows for each kind.
 
 mod cluster;
+mod column;
 mod network;
 mod openshift;
 pub mod phrases;
@@ -8,201 +9,12 @@ pub mod pods;
 mod storage;
 pub mod workloads;
 
-pub use cluster::csr_condition;
-pub use cluster::node_roles;
+pub use cluster::{csr_condition, node_roles};
+pub(crate) use column::of_definition;
+pub use column::{Clock, Column, Datum, NONE, Shown, UNSET, number};
 pub use openshift::without_definition;
 
-use model::{
-    KindRef,
-    document::{
-        Field,
-        jsonpath::{self, Path},
-    },
-    text::{
-        redact::redact,
-        time::{self, Time},
-    },
-};
-
-pub const NONE: &str = "<none>";
-pub const UNSET: &str = "<unset>";
-pub(crate) const UNKNOWN: &str = "<unknown>";
-
-/// No shorter text holds a credential, and looking for one is most of what a cell costs.
-const SHORTEST_WITH_A_CREDENTIAL: usize = 8;
-
-/// One value of a table, without credentials.
-#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
-pub struct Datum {
-    pub text: String,
-    /// What it sorts by before its text.
-    pub order: Option<i64>,
-}
-
-impl Datum {
-    pub(super) fn text(text: &str) -> Self {
-        // As in `3 (5m ago)`.
-        let number = text.split_once(" (").map_or(text, |(number, _)| number);
-        let safe = if text.len() < SHORTEST_WITH_A_CREDENTIAL {
-            text.into()
-        } else {
-            redact(text)
-        };
-        Self {
-            text: safe.into_owned(),
-            order: number.parse().ok(),
-        }
-    }
-
-    pub fn time(time: Option<Time>) -> Self {
-        time.map_or_else(Self::default, |time| Self {
-            text: time.tabular(),
-            order: Some(time.0),
-        })
-    }
-}
-
-/// The time of the gather, from which ages count.
-#[derive(Clone, Copy)]
-pub struct Clock(pub Option<Time>);
-
-impl Clock {
-    pub fn age(self, time: Field) -> String {
-        Some(self.datum(time).text)
-            .filter(|age| !age.is_empty())
-            .unwrap_or_else(|| UNKNOWN.to_owned())
-    }
-
-    fn datum(self, time: Field) -> Datum {
-        match (time.time(), self.0) {
-            (Some(time), Some(now)) => Datum {
-                text: time::exact_age(now.since(time)),
-                order: Some(now.since(time)),
-            },
-            (time, _) => Datum::time(time),
-        }
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Shown {
-    Always,
-    /// The page has room for it, and `oc` only with `-o wide`.
-    OnThePage,
-    IfWide,
-}
-
-enum Source {
-    /// All that a path leads to.
-    Texts(&'static str),
-    Count(&'static str),
-    /// The first of it, as for a CRD.
-    First(Option<Path>),
-    Age(Option<Path>),
-    Computed(fn(Field) -> String),
-    Timed(fn(Field, Clock) -> String),
-}
-
-pub struct Column {
-    pub name: String,
-    pub shown: Shown,
-    /// What `oc` prints where there is no value. The page leaves such a cell empty.
-    pub blank: &'static str,
-    source: Source,
-}
-
-impl Column {
-    fn new(name: &str, source: Source) -> Self {
-        Self {
-            name: name.to_owned(),
-            shown: Shown::Always,
-            blank: "",
-            source,
-        }
-    }
-
-    fn or(self, blank: &'static str) -> Self {
-        Self { blank, ..self }
-    }
-
-    fn wide(self) -> Self {
-        Self {
-            shown: Shown::IfWide,
-            ..self
-        }
-    }
-
-    fn on_the_page(self) -> Self {
-        Self {
-            shown: Shown::OnThePage,
-            ..self
-        }
-    }
-
-    pub fn datum(&self, object: Field, clock: Clock) -> Datum {
-        let first = |path: &Option<Path>| path.as_ref()?.first(object);
-        match &self.source {
-            Source::Texts(path) => Datum::text(&jsonpath::text(object, path)),
-            Source::Count(path) => Datum::text(&number(object, path).to_string()),
-            Source::First(path) => match first(path) {
-                Some(field) if field.is_list() || field.is_map() => {
-                    Datum::text(&field.to_json().to_string())
-                }
-                field => Datum::text(field.map_or("", Field::text)),
-            },
-            Source::Age(path) => first(path)
-                .map(|time| clock.datum(time))
-                .unwrap_or_default(),
-            Source::Computed(compute) => Datum::text(&compute(object)),
-            Source::Timed(compute) => Datum::text(&compute(object, clock)),
-        }
-    }
-}
-
-fn path(name: &str, path: &'static str) -> Column {
-    Column::new(name, Source::Texts(path))
-}
-
-fn computed(name: &str, compute: fn(Field) -> String) -> Column {
-    Column::new(name, Source::Computed(compute))
-}
-
-fn timed(name: &str, compute: fn(Field, Clock) -> String) -> Column {
-    Column::new(name, Source::Timed(compute))
-}
-
-fn since(name: &str, path: &str) -> Column {
-    Column::new(name, Source::Age(Path::parse(path).ok()))
-}
-
-fn age() -> Column {
-    since("Age", ".metadata.creationTimestamp").or(UNKNOWN)
-}
-
-/// A number that the API leaves out when it is zero.
-fn counted(name: &str, field: &'static str) -> Column {
-    Column::new(name, Source::Count(field))
-}
-
-fn status(condition: &str) -> Column {
-    Column::new(
-        condition,
-        Source::First(
-            Path::parse(&format!(
-                ".status.conditions[?(@.type=='{condition}')].status"
-            ))
-            .ok(),
-        ),
-    )
-}
-
-pub fn number(object: Field, path: &str) -> u64 {
-    object.at(path).number().unwrap_or(0)
-}
-
-fn joined(texts: impl Iterator<Item = impl Into<String>>) -> String {
-    texts.map(Into::into).collect::<Vec<String>>().join(",")
-}
+use model::KindRef;
 
 /// The bulky fields that no column of this kind reads.
 pub fn unread_fields(kind: &KindRef) -> &'static [&'static str] {
@@ -238,39 +50,4 @@ pub(super) fn of_server(kind: &KindRef) -> Option<Vec<Column>> {
     tables
         .iter()
         .find_map(|columns| columns(&kind.name, &kind.group))
-}
-
-/// The columns of a CRD's stored version.
-pub(super) fn of_definition(definition: Field) -> Vec<Column> {
-    let spec = definition.get("spec");
-    let stored = spec
-        .get("versions")
-        .items()
-        .find(|version| version.get("storage").is_true())
-        .unwrap_or(spec);
-    let column = |column: Field| {
-        let path = Path::parse(column.get("jsonPath").or(column.get("JSONPath")).text()).ok();
-        let source = if column.get("type").text() == "date" {
-            Source::Age(path)
-        } else {
-            Source::First(path)
-        };
-        let defined = Column::new(column.get("name").text(), source);
-        if number(column, "priority") == 0 {
-            defined
-        } else {
-            defined.wide()
-        }
-    };
-    let columns: Vec<Column> = stored
-        .get("additionalPrinterColumns")
-        .or(spec.get("additionalPrinterColumns"))
-        .items()
-        .map(column)
-        .collect();
-    if columns.is_empty() {
-        vec![age()]
-    } else {
-        columns
-    }
 }

@@ -2,7 +2,10 @@
 
 use model::document::{Field, jsonpath};
 
-use super::{Column, NONE, age, computed, joined, path, phrases};
+use super::{
+    column::{Column, NONE, UNSET, age, computed, joined, path},
+    phrases,
+};
 
 /// Of a longer list, `oc` gives only the number.
 const MOST_LISTED: usize = 3;
@@ -22,8 +25,8 @@ pub(super) fn columns(kind: &str, group: &str) -> Option<Vec<Column>> {
         ("Endpoints", "core") => vec![computed("Endpoints", endpoints), age()],
         ("EndpointSlice", "discovery.k8s.io") => vec![
             path("AddressType", ".addressType"),
-            computed("Ports", |it| some(it, ".ports[*].port")).or(super::UNSET),
-            computed("Endpoints", |it| some(it, ".endpoints[*].addresses[*]")).or(super::UNSET),
+            computed("Ports", |it| some(it, ".ports[*].port")).or(UNSET),
+            computed("Endpoints", |it| some(it, ".endpoints[*].addresses[*]")).or(UNSET),
             age(),
         ],
         ("Ingress", "networking.k8s.io") => vec![

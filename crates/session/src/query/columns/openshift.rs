@@ -8,7 +8,7 @@ use model::{
     text::words::percent,
 };
 
-use super::{Column, age, computed, counted, joined, number, path, since, status, timed};
+use super::column::{Column, age, computed, counted, joined, number, path, since, status, timed};
 
 /// Those that its API servers have in their code.
 pub(super) fn columns(kind: &str, group: &str) -> Option<Vec<Column>> {

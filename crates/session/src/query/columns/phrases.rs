@@ -3,7 +3,7 @@
 use diagnose::join::relations;
 use model::document::Field;
 
-use super::joined;
+use super::column::joined;
 
 /// `a=b,c=d`.
 pub fn pairs(map: Field) -> String {
@@ -136,4 +136,13 @@ pub fn is_default_class(class: Field) -> bool {
 /// `True` or `False`.
 pub fn truth(flag: Field) -> String {
     if flag.is_true() { "True" } else { "False" }.to_owned()
+}
+
+/// `text`, or `blank` if it is empty.
+pub fn or(text: String, blank: &str) -> String {
+    if text.is_empty() {
+        blank.to_owned()
+    } else {
+        text
+    }
 }

@@ -3,7 +3,7 @@
 use import::objects::event::EventFields;
 use model::document::Field;
 
-use super::{Clock, Column, NONE, age, computed, number, path, timed};
+use super::column::{Clock, Column, NONE, age, computed, number, path, timed};
 
 pub(super) fn columns(kind: &str, group: &str) -> Option<Vec<Column>> {
     Some(match (kind, group) {

@@ -1,15 +1,13 @@
 //! The columns of volumes, claims and what provides them.
 
-use super::{Column, NONE, age, computed, path, phrases};
+use super::{
+    column::{Column, NONE, UNSET, age, computed, path},
+    phrases,
+};
 
 pub(super) fn columns(kind: &str, group: &str) -> Option<Vec<Column>> {
-    let attributes =
-        || path("VolumeAttributesClass", ".spec.volumeAttributesClassName").or(super::UNSET);
-    let mode = || {
-        path("VolumeMode", ".spec.volumeMode")
-            .or(super::UNSET)
-            .wide()
-    };
+    let attributes = || path("VolumeAttributesClass", ".spec.volumeAttributesClassName").or(UNSET);
+    let mode = || path("VolumeMode", ".spec.volumeMode").or(UNSET).wide();
     Some(match (kind, group) {
         ("PersistentVolumeClaim", "core") => vec![
             computed("Status", phrases::phase),
@@ -55,7 +53,7 @@ pub(super) fn columns(kind: &str, group: &str) -> Option<Vec<Column>> {
             path("AttachRequired", ".spec.attachRequired").or("true"),
             path("PodInfoOnMount", ".spec.podInfoOnMount").or("false"),
             path("StorageCapacity", ".spec.storageCapacity").or("false"),
-            path("TokenRequests", ".spec.tokenRequests[*].audience").or(super::UNSET),
+            path("TokenRequests", ".spec.tokenRequests[*].audience").or(UNSET),
             path("RequiresRepublish", ".spec.requiresRepublish").or("false"),
             path("Modes", ".spec.volumeLifecycleModes").or(NONE),
             age(),

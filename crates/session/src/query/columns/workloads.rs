@@ -3,7 +3,12 @@
 use diagnose::join::relations;
 use model::{document::Field, text::time};
 
-use super::{Clock, Column, NONE, age, computed, counted, number, path, phrases, timed};
+use super::{
+    column::{
+        Clock, Column, NONE, UNKNOWN, UNSET, age, computed, counted, number, path, since, timed,
+    },
+    phrases,
+};
 
 pub(super) fn columns(kind: &str, group: &str) -> Option<Vec<Column>> {
     let ready = || {
@@ -80,7 +85,7 @@ pub(super) fn columns(kind: &str, group: &str) -> Option<Vec<Column>> {
             computed("Active", |it| {
                 it.at("status.active").items().count().to_string()
             }),
-            super::since("Last Schedule", ".status.lastScheduleTime").or(NONE),
+            since("Last Schedule", ".status.lastScheduleTime").or(NONE),
             age(),
             path(
                 "Containers",
@@ -101,7 +106,7 @@ pub(super) fn columns(kind: &str, group: &str) -> Option<Vec<Column>> {
         ("HorizontalPodAutoscaler", "autoscaling") => vec![
             computed("Reference", scale_target),
             computed("Targets", targets).or(NONE),
-            path("MinPods", ".spec.minReplicas").or(super::UNSET),
+            path("MinPods", ".spec.minReplicas").or(UNSET),
             counted("MaxPods", "spec.maxReplicas"),
             counted("Replicas", "status.currentReplicas"),
             age(),
@@ -233,7 +238,7 @@ impl<'a> Metric<'a> {
             amounts
                 .get(self.measure)
                 .string()
-                .map_or(super::UNKNOWN.to_owned(), |amount| amount + unit)
+                .map_or(UNKNOWN.to_owned(), |amount| amount + unit)
         };
         [self.current, self.source.get("target")].map(worded)
     }
@@ -249,7 +254,7 @@ fn targets(autoscaler: Field) -> String {
             .string();
         return format!(
             "cpu: {}/{target}%",
-            current.map_or(super::UNKNOWN.to_owned(), |current| current + "%")
+            current.map_or(UNKNOWN.to_owned(), |current| current + "%")
         );
     }
     let worded = |metric: Metric| {

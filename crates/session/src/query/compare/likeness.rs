@@ -1,9 +1,10 @@
 //! An object as it is compared: decoded, and without what changes all the time.
 
-use crate::query::machine_config::{self, Part};
 use import::objects::x509;
 use model::{KindRef, document::Field};
 use serde_json::{Map, Value};
+
+use crate::query::machine_config::{self, Part};
 
 const RESTLESS_KINDS: [&str; 6] = [
     "Event",

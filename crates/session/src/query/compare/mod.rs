@@ -4,6 +4,7 @@ mod fields;
 mod likeness;
 mod rollouts;
 mod setting;
+mod side;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -18,19 +19,15 @@ use report::{
 };
 use serde_json::{Value, json};
 
-use super::trouble::Trouble;
-use crate::query::{Objects, resource::Resource};
+use super::{resource::Resource, trouble::Trouble};
 use setting::Setting;
+use side::Pair;
+
+pub use side::Side;
 
 /// So many objects of each side are in memory at once.
 const BATCH: usize = 500;
 const MOST_OBJECTS: usize = 50_000;
-
-#[derive(Clone, Copy)]
-pub struct Side<'s, 'a> {
-    pub report: &'s Report,
-    pub objects: Objects<'s, 'a>,
-}
 
 /// The error is for the user: a file could not be read again.
 pub fn compare<'s, 'a>(before: Side<'s, 'a>, after: Side<'s, 'a>) -> Result<Comparison, String> {
@@ -84,8 +81,6 @@ struct Comparer<'s, 'a> {
     /// For each side, the kinds that it has not collected, by namespace.
     lacking: [BTreeMap<String, BTreeSet<String>>; 2],
 }
-
-type Pair<'s> = [Option<Stored<'s>>; 2];
 
 impl<'s> Comparer<'s, '_> {
     fn kind(&mut self, kind: &KindRef) {

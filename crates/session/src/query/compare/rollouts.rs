@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use crate::query::Objects;
 use model::{KindRef, store::Stored, text::excerpt::clip};
 use regex::regex;
 use report::comparison::Replacement;
 
-use super::{Pair, Side};
+use super::side::{Pair, Side};
+use crate::query::objects::Objects;
 
 /// What is known of one without comparing it.
 struct Life {

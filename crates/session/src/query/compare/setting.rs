@@ -6,7 +6,7 @@ use model::{Kind, KindRef, ObjectRef, composed_regex, is_platform_namespace};
 use regex::regex;
 use serde_json::Value;
 
-use super::{Side, likeness};
+use super::{likeness, side::Side};
 
 /// They are made by controllers, or stand for one cluster's hardware.
 const MADE_KINDS: &str = "Pod Node Machine ReplicaSet ReplicationController Job Endpoints EndpointSlice CertificateSigningRequest \

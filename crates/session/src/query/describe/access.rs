@@ -8,9 +8,9 @@ use model::{
     document::{Field, Kept},
     text::{self, time},
 };
-use session::query::columns::{csr_condition, phrases};
 
-use super::{Context, writer::Writer};
+use super::{context::Context, writer::Writer};
+use crate::query::columns::{csr_condition, phrases};
 
 /// Of a value in base64. `oc adm inspect` puts a sentence with the size in place of a Secret's.
 pub(super) fn decoded_size(encoded: &str) -> usize {
@@ -27,8 +27,7 @@ pub(super) fn secret(writer: &mut Writer, secret: Field, context: &Context) {
     writer.stated("Type", secret.get("type"));
     writer.line("\nData\n====");
     context
-        .session
-        .objects()
+        .objects
         .read(&[context.stored], &mut |_, unmasked, _| {
             unmasked.get("data").entries().for_each(|(key, value)| {
                 writer.field(key, format!("{} bytes", decoded_size(value.text())))
@@ -152,8 +151,7 @@ pub(super) fn signing_request(writer: &mut Writer, csr: Field, context: &Context
     writer.field("Status", csr_condition(csr));
     let mut request = None;
     context
-        .session
-        .objects()
+        .objects
         .read(&[context.stored], &mut |_, unmasked, _| {
             request = x509::request(unmasked.at("spec.request").text())
         });

@@ -3,7 +3,7 @@
 use model::{document::Field, text::words::capitalised};
 use regex::regex;
 
-use super::{Context, writer::Writer};
+use super::{context::Context, writer::Writer};
 
 const ACRONYMS: [&str; 5] = ["API", "URL", "UID", "OSB", "GUID"];
 

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use crate::ask::get::or;
 use model::document::{Field, Kept};
-use session::query::columns::{
-    NONE, UNSET, number, phrases,
+
+use super::{access, any, context::Context, writer::Writer};
+use crate::query::columns::{
+    NONE, UNSET, number,
+    phrases::{self, or},
     workloads::{Metric, scale_target},
 };
-
-use super::{Context, access, any, writer::Writer};
 
 pub(super) fn autoscaler(writer: &mut Writer, autoscaler: Field, _: &Context) {
     let (spec, status) = (autoscaler.get("spec"), autoscaler.get("status"));
@@ -119,7 +119,7 @@ pub(super) fn namespace(writer: &mut Writer, namespace: Field, context: &Context
             limits,
         ),
     ];
-    let (objects, name) = (context.session.objects(), context.stored.name());
+    let (objects, name) = (context.objects, context.stored.name());
     for (kind, heading, none, write) in parts {
         let all = context.within(kind, name, "");
         let is_collected = objects

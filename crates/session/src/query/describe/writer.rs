@@ -2,10 +2,10 @@
 
 use std::fmt::Display;
 
-use crate::ask::out::Out;
 use diagnose::join::relations;
 use model::{document::Field, text::excerpt::head};
-use session::query::columns::NONE;
+
+use crate::query::columns::NONE;
 
 /// Of a longer annotation, `oc` gives only the start.
 const WIDEST_ANNOTATION: usize = 140;
@@ -17,8 +17,8 @@ pub(super) struct Writer {
 }
 
 impl Writer {
-    pub(super) fn write(&self, out: &mut Out) {
-        out.columns(&self.text, 2);
+    pub(super) fn into_text(self) -> String {
+        self.text
     }
 
     pub(super) fn line(&mut self, line: &str) {

@@ -1,12 +1,16 @@
 //! The descriptions of what makes pods.
 
-use crate::ask::get::or;
 use model::document::{Field, Kept, jsonpath};
-use session::query::columns::{NONE, UNSET, number, phrases, workloads::job_duration};
 
 use super::{
-    Context, pod,
+    context::Context,
+    pod,
     writer::{Writer, date, go_list},
+};
+use crate::query::columns::{
+    NONE, UNSET, number,
+    phrases::{self, or},
+    workloads::job_duration,
 };
 
 const CONDITIONS: [&str; 3] = ["Type", "Status", "Reason"];
@@ -217,7 +221,7 @@ pub(super) fn job(writer: &mut Writer, job: Field, context: &Context) {
     writer.dated("Start Time", status.get("startTime"));
     writer.dated("Completed At", status.get("completionTime"));
     if status.get("completionTime").exists() {
-        writer.field("Duration", job_duration(job, context.session.clock()));
+        writer.field("Duration", job_duration(job, context.objects.clock()));
     }
     let ready = status
         .get("ready")

@@ -1,15 +1,18 @@
 //! The descriptions of claims, volumes and their classes.
 
-use crate::ask::get::or;
 use model::{
     document::{Field, Kept},
     text::words::capitalised,
 };
-use session::query::columns::{NONE, UNSET, phrases};
 
 use super::{
-    Context, volumes,
+    context::Context,
+    volumes,
     writer::{Writer, go_list},
+};
+use crate::query::columns::{
+    NONE, UNSET,
+    phrases::{self, or},
 };
 
 /// What a claim and a volume have alike.
@@ -20,7 +23,7 @@ fn heading(writer: &mut Writer, object: Field, context: &Context) {
     let deleted = object.at("metadata.deletionTimestamp");
     let length = deleted
         .exists()
-        .then(|| format!(" (lasts {})", context.session.clock().age(deleted)));
+        .then(|| format!(" (lasts {})", context.objects.clock().age(deleted)));
     writer.field(
         "Status",
         phrases::phase(object) + &length.unwrap_or_default(),

@@ -1,13 +1,15 @@
 //! The containers of a pod or a template.
 
-use crate::ask::get::or;
 use model::{
     document::{Field, jsonpath},
     text::{quantity, words::capitalised},
 };
-use session::query::columns::{NONE, number, phrases};
 
 use super::writer::{Writer, go_list};
+use crate::query::columns::{
+    NONE, number,
+    phrases::{self, or},
+};
 
 pub(super) fn containers(writer: &mut Writer, pod: Field) {
     let lists = [

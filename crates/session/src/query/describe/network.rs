@@ -1,13 +1,15 @@
 //! The descriptions of Services and of what leads to them.
 
-use crate::ask::get::or;
 use model::{
     document::{Field, Kept, jsonpath},
     text::words::capitalised,
 };
-use session::query::columns::{NONE, UNSET, phrases};
 
-use super::{Context, writer::Writer};
+use super::{context::Context, writer::Writer};
+use crate::query::columns::{
+    NONE, UNSET,
+    phrases::{self, or},
+};
 
 /// Of a longer list, `oc` gives only the number.
 const MOST_ENDPOINTS: usize = 3;

@@ -1,16 +1,22 @@
-//! One object: its conditions, what is related to it, and its YAML.
+//! An object as the page shows it: its conditions, what is related to it, and its YAML.
 
-use std::{rc::Rc, sync::Arc};
+use std::{collections::BTreeSet, rc::Rc, sync::Arc};
 
 use diagnose::join::relations::{self, Related, Relation, Selector};
 use import::objects::x509;
 use model::{
     CsrRequest, Kind, KindRef, ObjectRef,
     document::{Field, Item, Role, Syntax},
+    store::Stored,
     text::{excerpt::head, indent, redact::redact_in_file, time::Time, yaml},
 };
 
-use super::{Datum, Listing, Objects, Row, health};
+use crate::query::{
+    columns::Datum,
+    health,
+    listing::{Listing, Row},
+    objects::Objects,
+};
 
 const LONGEST_YAML: usize = 400_000;
 
@@ -22,7 +28,7 @@ pub struct Description {
     pub labels: Vec<String>,
     /// The single objects that it points at.
     pub related: Vec<(Relation, ObjectRef)>,
-    /// An operator's.
+    /// The namespaces among a ClusterOperator's `relatedObjects`.
     pub related_namespaces: Vec<String>,
     pub request: Option<CsrRequest>,
     pub conditions: Vec<StatusRow>,
@@ -119,7 +125,7 @@ impl Objects<'_, '_> {
     }
 
     /// Empty if the object is not in the input.
-    pub(super) fn yaml(self, id: &ObjectRef) -> Vec<YamlPiece> {
+    pub(crate) fn yaml(self, id: &ObjectRef) -> Vec<YamlPiece> {
         let (stored, mut found) = (self.find(id), Vec::new());
         self.read(stored.as_slice(), &mut |_, _, item| {
             found.extend(
@@ -131,7 +137,7 @@ impl Objects<'_, '_> {
         found
     }
 
-    /// They outlive their object.
+    /// The events about `id`, also if that object is gone.
     pub fn events_of(self, id: &ObjectRef) -> Option<Excerpt> {
         Some(self.excerpt(self.kind(Kind::Event.name())?, |event| {
             event.about.as_ref().is_some_and(|about| about.may_be(id))
@@ -146,9 +152,12 @@ impl Objects<'_, '_> {
         let pods = KindRef::from(Kind::Pod);
         let (mut excerpt, kind) = match selection {
             Some((kind, selector)) => {
-                let is_selected =
-                    |row: &Row| row.id.namespace == id.namespace && selector.selects(&row.labels);
-                (self.excerpt(&kind, is_selected), kind)
+                let selected: BTreeSet<ObjectRef> = self
+                    .selected_by(&selector, &kind, id.namespace())
+                    .into_iter()
+                    .map(Stored::id)
+                    .collect();
+                (self.excerpt(&kind, |row| selected.contains(&row.id)), kind)
             }
             None if id.kind.is(Kind::Node) => (
                 self.excerpt(&pods, |pod| pod.about.as_ref() == Some(id)),

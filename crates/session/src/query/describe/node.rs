@@ -2,19 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use crate::ask::get::or;
 use model::{
     document::{Field, Kept},
     text::quantity,
 };
-use session::query::{
-    allocation,
-    columns::{NONE, UNSET, node_roles},
-};
 
 use super::{
-    Context, pod,
+    context::Context,
+    pod,
     writer::{Writer, date},
+};
+use crate::query::{
+    allocation,
+    columns::{NONE, UNSET, node_roles, phrases::or},
 };
 
 const SYSTEM: [(&str, &str); 10] = [
@@ -110,7 +110,7 @@ fn load(writer: &mut Writer, allocatable: Field, context: &Context) {
     };
     let (mut rows, mut totals) = (BTreeMap::new(), vec![[0.0; 2]; resources.len()]);
     let pods = context.mentioning("Pod", "", context.stored.name());
-    context.session.objects().read(&pods, &mut |index, pod, _| {
+    context.objects.read(&pods, &mut |index, pod, _| {
         if pod.at("spec.nodeName").text() != context.stored.name()
             || !allocation::holds_resources(pod)
         {
@@ -132,7 +132,7 @@ fn load(writer: &mut Writer, allocatable: Field, context: &Context) {
         }
         row.push(
             context
-                .session
+                .objects
                 .clock()
                 .age(pod.at("metadata.creationTimestamp")),
         );

@@ -1,13 +1,12 @@
 //! Where a pod's volume or a PersistentVolume comes from.
 
-use crate::ask::get::or;
 use model::{document::Field, text::words::capitalised};
-use session::query::columns::UNSET;
 
 use super::{
     any,
     writer::{Writer, pairs},
 };
+use crate::query::columns::{UNSET, phrases::or};
 
 /// Its key, what `oc` says of its type, and its fields: each one's label, path and what stands for its absence.
 type Source = (&'static str, &'static str, &'static [[&'static str; 3]]);

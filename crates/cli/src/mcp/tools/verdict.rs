@@ -2,8 +2,23 @@
 
 use model::text::words;
 use report::{Finding, Report, Severity, checks, text::label};
+use schemars::JsonSchema;
+use serde::Deserialize;
 
-pub(super) fn render(report: &Report) -> String {
+use crate::ask::context::{Ask, Context};
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Verdict {}
+
+impl Ask for Verdict {
+    fn ask(&self, context: &mut Context) -> Result<(), String> {
+        context.out.write(&render(context.explorer.report()));
+        Ok(())
+    }
+}
+
+fn render(report: &Report) -> String {
     let mut lines = vec![
         report.verdict.headline.clone(),
         report.cluster.phrases().join(", "),

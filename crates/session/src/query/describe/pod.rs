@@ -1,12 +1,13 @@
 //! The description of a Pod, and of the template of one.
 
 use model::document::Field;
-use session::query::columns::{NONE, number, phrases};
 
 use super::{
-    Context, pod_parts, volumes,
+    context::Context,
+    pod_parts, volumes,
     writer::{Writer, pairs},
 };
+use crate::query::columns::{NONE, number, phrases};
 
 pub(super) fn pod(writer: &mut Writer, pod: Field, context: &Context) {
     let (spec, status) = (pod.get("spec"), pod.get("status"));
@@ -33,7 +34,7 @@ pub(super) fn pod(writer: &mut Writer, pod: Field, context: &Context) {
             "Status",
             format!(
                 "Terminating (lasts {})",
-                context.session.clock().age(deleted)
+                context.objects.clock().age(deleted)
             ),
         );
         writer.field(

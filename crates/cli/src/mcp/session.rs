@@ -1,6 +1,6 @@
 //! The thread that holds the gather and answers one call after the other, so that the protocol never waits for it.
 
-use std::sync::mpsc;
+use std::{path::PathBuf, sync::mpsc};
 
 use model::text::excerpt::clip;
 use report::{
@@ -12,8 +12,12 @@ use serde_json::Value;
 use session::explore::Explorer;
 use tokio::sync::oneshot;
 
-use super::{Server, pager::Pager, tools};
-use crate::ask::{Session, out::Out};
+use super::{pager::Pager, tools};
+use crate::{
+    arguments::Anonymity,
+    ask::{context::Context, out::Out},
+    source::Reading,
+};
 
 /// The error is for the assistant too.
 type Answer = Result<String, String>;
@@ -24,11 +28,11 @@ struct Call {
     reply: oneshot::Sender<Answer>,
 }
 
-pub(super) struct Desk(mpsc::Sender<Call>);
+pub(super) struct Session(mpsc::Sender<Call>);
 
-impl Desk {
+impl Session {
     /// Nothing is read before the first call: a client may start the server only to ask what it speaks.
-    pub(super) fn open(server: Server) -> Self {
+    pub(super) fn start(paths: Vec<PathBuf>, reading: Reading, anonymity: Anonymity) -> Self {
         let (sender, calls) = mpsc::channel::<Call>();
         std::thread::spawn(move || {
             let mut gather = None;
@@ -38,7 +42,9 @@ impl Desk {
                 reply,
             } in calls.iter().filter(|call| !call.reply.is_closed())
             {
-                let answer = match gather.get_or_insert_with(|| Gather::read(&server)) {
+                let answer = match gather
+                    .get_or_insert_with(|| Gather::read(&paths, &reading, &anonymity))
+                {
                     Ok(gather) => gather.answer(&tool, arguments),
                     Err(failure) => {
                         Err(format!("{} {}", failure.problems.join(" "), failure.advice))
@@ -71,11 +77,10 @@ struct Gather {
 }
 
 impl Gather {
-    fn read(server: &Server) -> Result<Self, Failure> {
-        let explorer = server.reading.open(&server.paths)?;
+    fn read(paths: &[PathBuf], reading: &Reading, anonymity: &Anonymity) -> Result<Self, Failure> {
+        let explorer = reading.open(paths)?;
         Ok(Self {
-            stand_ins: server
-                .anonymity
+            stand_ins: anonymity
                 .words()
                 .map(|words| StandIns::of(explorer.report(), words)),
             explorer,
@@ -89,26 +94,25 @@ impl Gather {
                 .as_u64()
                 .ok_or("offset must be a number from 0 up.")? as usize,
         };
-        for (stand_ins, value) in arguments
-            .values_mut()
-            .filter_map(|value| Some((self.stand_ins.as_ref()?, value)))
-        {
-            if let Value::String(text) = value {
+        for value in arguments.values_mut() {
+            if let Some(stand_ins) = &self.stand_ins
+                && let Value::String(text) = value
+            {
                 *text = stand_ins.taken_out(text);
             }
         }
         let question = tools::question(tool, arguments);
         let mut pager = Pager::starting_at(offset);
         let out = Out::new(&mut pager, self.stand_ins.as_mut());
-        let mut session = Session {
+        let mut context = Context {
             explorer: &self.explorer,
             out,
             shows_secrets: false,
             shows_source: true,
             may_show_secrets: false,
         };
-        session.put(&*question);
-        let ending = session.out.finish();
+        context.answer(&*question);
+        let ending = context.out.finish();
         let is_error = ending.has_failed && pager.is_empty() && !ending.notes.is_empty();
         let notes = ending.notes.iter().take(10).map(|note| clip(note, 1000));
         let notice =

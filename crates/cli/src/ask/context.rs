@@ -1,0 +1,68 @@
+//! What every question is answered with: the open gather, the output, and the flags that all commands share.
+
+use model::{GapKind, text::redact::tree::TreeMasker};
+use session::{
+    explore::Explorer,
+    query::{objects::Objects, trouble::Trouble},
+};
+
+use super::out::Out;
+
+pub(crate) trait Ask {
+    /// The error is a line for the user, and makes the exit code 1.
+    fn ask(&self, context: &mut Context) -> Result<(), String>;
+}
+
+/// What a question is put to, and where its answer goes.
+pub(crate) struct Context<'s> {
+    pub explorer: &'s Explorer<'static>,
+    pub out: Out<'s>,
+    pub shows_secrets: bool,
+    pub shows_source: bool,
+    /// Whether the one who asks could give --show-secrets, and so may learn what it would change.
+    pub may_show_secrets: bool,
+}
+
+impl<'s> Context<'s> {
+    /// Answers `question`, and adds a warning for each way in which the input may be incomplete.
+    pub(crate) fn answer(&mut self, question: &dyn Ask) {
+        if let Err(error) = question.ask(self) {
+            self.out.fail(&error);
+        }
+        let report = self.explorer.report();
+        let damage: Vec<&String> = report.gaps_of(GapKind::Unreadable).collect();
+        if let Some(first) = damage.first() {
+            let more = if damage.len() > 1 {
+                format!(" The verdict names {} more.", damage.len() - 1)
+            } else {
+                String::new()
+            };
+            self.out.note(&format!(
+                "warning: this answer may lack something. {first}{more}"
+            ));
+        }
+        if session::build::is_only_insights(report) {
+            self.out.note(
+                "warning: an Insights archive has only some pods, events \
+                and ConfigMaps. The others were not collected.",
+            );
+        }
+        match self.explorer.library.take_trouble() {
+            Some(gone @ Trouble::Gone(_)) => self.out.fail(&format!("error: {gone}")),
+            Some(damaged) => self.out.note(&format!("warning: {damaged}")),
+            None => {}
+        }
+    }
+
+    pub(super) fn objects(&self) -> Objects<'s, 'static> {
+        self.explorer.objects()
+    }
+
+    /// `text` without its credentials, unless the user wants them. `name` is its key, which may show that it is one.
+    pub(super) fn masked(&self, name: &str, text: &str) -> String {
+        (!self.shows_secrets)
+            .then(|| TreeMasker::default().judge(name, text))
+            .flatten()
+            .unwrap_or_else(|| text.to_owned())
+    }
+}

@@ -56,7 +56,7 @@ impl<'c> Case<'c> {
         let hosts = hosts::hosts(cluster, &approver);
         let (platform, release) = (
             cluster.platform(),
-            cluster.release().filter(|_| !cluster.is_plain_kubernetes),
+            if cluster.is_plain_kubernetes { None } else { cluster.release() },
         );
         let (topology, focus) = (Topology::new(store), Focus::default());
         let namespaces = Namespaces::new(cluster);

@@ -41,12 +41,12 @@ fn prow(folder: &Path, name: &str, failed: &[&str], log: &str, cluster: Option<L
         "artifacts/e2e/gather-must-gather/finished.json",
         br#"{"passed": true}"#,
     );
-    cluster.iter().for_each(|lab| {
+    if let Some(lab) = &cluster {
         write(
             "artifacts/e2e/gather-must-gather/artifacts/must-gather.tar",
             &lab.tar(),
-        )
-    });
+        );
+    }
 }
 
 const NAMES: [&str; 8] = [

@@ -41,7 +41,7 @@ fn one_two_and_eight_threads_give_the_same_report_also_of_damaged_input() {
     let mut broken = synthetic::gzip(&whole);
     let middle = broken.len() / 2;
     broken[middle..middle + 40].fill(0xff);
-    for (name, bytes, said) in [
+    for (name, bytes, message) in [
         ("whole.tar", &whole[..], "the spool is on fire"),
         (
             "cut-in-the-long-log.tar",
@@ -59,7 +59,7 @@ fn one_two_and_eight_threads_give_the_same_report_also_of_damaged_input() {
         let [one, two, eight] = ["1", "2", "8"]
             .map(|threads| run(folder.path(), &["--json", "--threads", threads, name], b""));
         assert!(
-            format!("{}{}", one.1, one.2).contains(said),
+            format!("{}{}", one.1, one.2).contains(message),
             "{name}: {one:?}"
         );
         assert!(one == two && one == eight, "{name}");

@@ -1,4 +1,4 @@
-//! What the command line takes.
+//! The flags of the verdict, and those that the commands share with it.
 
 use std::path::PathBuf;
 

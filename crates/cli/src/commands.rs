@@ -1,4 +1,4 @@
-//! Tells a command from a path. `mustsee logs` was a verdict on the folder `logs` before there were commands, and still is.
+//! Parses the arguments, and tells a command from a path: beside a folder `logs`, `mustsee logs` is the verdict on it.
 
 use std::{ffi::OsString, path::Path};
 

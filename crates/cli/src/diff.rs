@@ -1,4 +1,4 @@
-//! `mustsee diff`.
+//! `mustsee diff`: reads two gathers, and prints what differs.
 
 use std::{path::PathBuf, thread};
 
@@ -119,7 +119,7 @@ impl Diff {
         terminal::print(&(text + if format.is_link() { "\n" } else { "" })).map(|()| differs)
     }
 
-    /// The first is read on a thread of its own, and handed over in the form of its index.
+    /// Reads both sides at once. An explorer cannot cross threads, so the first comes back as a snapshot.
     fn both(&self) -> Result<[Explorer<'static>; 2], Failure> {
         let (before, after) = (
             std::slice::from_ref(&self.before),

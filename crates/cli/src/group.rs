@@ -1,4 +1,4 @@
-//! `mustsee group`.
+//! `mustsee group`: reads many runs, and groups them by root cause.
 
 use std::{
     io,
@@ -10,7 +10,7 @@ use std::{
 
 use archive::{input::Input, waiting::at_once};
 use clap::{Args, ValueEnum};
-use import::pipeline::pool::NoWorkers;
+use import::{layout::prow, pipeline::pool::NoWorkers};
 use model::text::words::capitalised;
 use report::{
     Failure,
@@ -20,7 +20,7 @@ use report::{
 use session::{
     Engine,
     engine::ReadContext,
-    runs::{saved_report, saved_run},
+    runs::{prow_runs, saved_report, saved_run},
 };
 
 use super::{inputs, rules::Packs, terminal};
@@ -119,7 +119,7 @@ impl Group {
         Ok(all)
     }
 
-    /// In the order of `paths`. Each thread holds one run at a time.
+    /// Reads the runs on several threads, each of which holds one at a time. They come back in the order of `paths`.
     fn read(&self, paths: &[PathBuf]) -> Vec<Run> {
         let (next, bar) = (
             AtomicUsize::new(0),
@@ -177,7 +177,7 @@ impl Group {
     }
 }
 
-/// Without the hidden ones, by name.
+/// The entries of a folder that are not hidden, sorted by name.
 fn entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
     let shown = std::fs::read_dir(folder)?
         .flatten()
@@ -189,28 +189,41 @@ fn entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
 
 /// The Prow runs or the saved reports in a folder of several, or else the path itself.
 fn runs_within(path: &PathBuf) -> Vec<PathBuf> {
-    let entries = entries(path).unwrap_or_default();
-    let is_prow = |folder: &PathBuf| {
-        ["prowjob.json", "finished.json"]
+    let children = entries(path).unwrap_or_default();
+    // A run is told by the files at its top, so the thousands below need not be listed.
+    let grandchildren = children
+        .iter()
+        .flat_map(|child| entries(child).unwrap_or_default());
+    let names: Vec<String> = children
+        .iter()
+        .cloned()
+        .chain(grandchildren)
+        .filter_map(|file| {
+            Some(
+                file.strip_prefix(path)
+                    .ok()?
+                    .iter()
+                    .fold(".".to_owned(), |name, part| {
+                        format!("{name}/{}", part.display())
+                    }),
+            )
+        })
+        .collect();
+    if let Some(runs) = prow_runs(names.iter().map(String::as_str)) {
+        return runs
             .iter()
-            .any(|name| folder.join(name).is_file())
-    };
+            .map(|run| path.join(run.trim_start_matches("./").trim_end_matches('/')))
+            .collect();
+    }
     let is_saved = |file: &&PathBuf| {
         file.is_file()
             && inputs::collect(std::slice::from_ref(file))
                 .is_ok_and(|inputs| saved_report(&inputs).is_some())
     };
-    let prow_runs: Vec<PathBuf> = entries
-        .iter()
-        .filter(|entry| is_prow(entry))
-        .cloned()
-        .collect();
-    if is_prow(path) {
-        vec![path.clone()]
-    } else if prow_runs.len() > 1 {
-        prow_runs
-    } else if entries.iter().filter(is_saved).nth(1).is_some() {
-        entries
+    // The page has to guess whether a grouping is wanted. Here it was asked for, so two reports are enough.
+    let is_a_run = names.iter().any(|name| prow::folder_of(name) == Some("./"));
+    if !is_a_run && children.iter().filter(is_saved).nth(1).is_some() {
+        children
     } else {
         vec![path.clone()]
     }

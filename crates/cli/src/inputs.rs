@@ -1,4 +1,4 @@
-//! Paths to inputs.
+//! Turns the paths that the user gave into inputs: files, folders, links and standard input.
 
 use std::{
     fs::File,

@@ -1,4 +1,4 @@
-//! The command line.
+//! The command line: parses the arguments, runs a command or the verdict, and sets the exit code.
 
 mod arguments;
 mod ask;

@@ -43,22 +43,24 @@ pub(super) fn completions(all: &clap::Command, words: &[OsString]) -> String {
         .last()
         .map(|word| word.to_string_lossy())
         .unwrap_or_default();
-    let command = words
-        .first()
-        .filter(|_| words.len() > 1)
-        .and_then(|word| all.find_subcommand(word))
-        .unwrap_or(all);
-    let flags = command
-        .get_arguments()
-        .filter(|flag| begun.starts_with('-') && !flag.is_hide_set());
-    let commands = command
-        .get_subcommands()
-        .filter(|_| words.len() <= 1)
-        .map(|command| command.get_name().to_owned());
-    let offers = flags
-        .filter_map(|flag| Some(format!("--{}", flag.get_long()?)))
-        .chain(commands);
+    let command = match words {
+        [first, _, ..] => all.find_subcommand(first).unwrap_or(all),
+        _ => all,
+    };
+    let mut offers = Vec::new();
+    if begun.starts_with('-') {
+        let flags = command.get_arguments().filter(|flag| !flag.is_hide_set());
+        offers.extend(flags.filter_map(|flag| Some(format!("--{}", flag.get_long()?))));
+    }
+    if words.len() <= 1 {
+        offers.extend(
+            command
+                .get_subcommands()
+                .map(|command| command.get_name().to_owned()),
+        );
+    }
     offers
+        .into_iter()
         .filter(|offer| offer.starts_with(&*begun))
         .map(|offer| offer + "\n")
         .collect()

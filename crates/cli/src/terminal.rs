@@ -1,4 +1,4 @@
-//! Standard output and standard error.
+//! Writes to the terminal: text, colours, progress bars and errors.
 
 use std::io::{self, IsTerminal, Write};
 

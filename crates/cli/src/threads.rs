@@ -21,10 +21,10 @@ use import::{
 };
 use session::{Engine, engine::ReadContext, explore::Library};
 
-/// One reader cannot unpack fast enough for more.
+/// One thread unpacks the input, and cannot keep more threads than this busy.
 const MOST_USEFUL: usize = 8;
 
-/// As much as the main thread has, so that a deep document fares alike on both.
+/// A worker's stack is as large as the main thread's, so that a deeply nested document fares alike on both.
 const STACK: usize = 8 << 20;
 
 #[derive(Args, Clone, Copy, Default)]
@@ -79,7 +79,7 @@ struct ThreadPool {
     spare_buffers: Vec<Vec<u8>>,
 }
 
-/// With the chunk's buffer, to be filled again.
+/// What a worker parsed, and the chunk's buffer to be filled again.
 type Answer = (thread::Result<Parsed>, Vec<u8>);
 
 impl WorkerPool for ThreadPool {

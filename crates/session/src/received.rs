@@ -51,15 +51,15 @@ pub fn open_link(summary: &str) -> Result<Report, Failure> {
     })
 }
 
-/// Stands before the importer, which gets all else.
-pub struct Sieve<'s> {
+/// Keeps saved reports, links and a Prow run's records, and passes every other file on to the importer.
+pub struct Interceptor<'s> {
     pub importer: &'s mut dyn Visitor,
     pub origin: &'s str,
     pub received: &'s mut Vec<Received>,
     pub runs: &'s mut prow::Runs,
 }
 
-impl Visitor for Sieve<'_> {
+impl Visitor for Interceptor<'_> {
     fn wants(&mut self, path: &str, size: Option<u64>) -> bool {
         prow::concerns(path) || (!prow::is_record(path) && self.importer.wants(path, size))
     }
@@ -69,7 +69,7 @@ impl Visitor for Sieve<'_> {
         path: &'s Arc<str>,
         content: &'s mut dyn BufRead,
     ) -> Pending<'s, io::Result<()>> {
-        Box::pin(self.sift(path, content))
+        Box::pin(self.intercept(path, content))
     }
 
     fn unreadable(&mut self, path: &str, problem: &str) {
@@ -77,8 +77,8 @@ impl Visitor for Sieve<'_> {
     }
 }
 
-impl Sieve<'_> {
-    async fn sift(&mut self, path: &Arc<str>, content: &mut dyn BufRead) -> io::Result<()> {
+impl Interceptor<'_> {
+    async fn intercept(&mut self, path: &Arc<str>, content: &mut dyn BufRead) -> io::Result<()> {
         if prow::concerns(path) {
             let mut start = Vec::new();
             let outcome = content.take(prow::LARGEST).read_to_end(&mut start);

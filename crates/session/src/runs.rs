@@ -1,4 +1,4 @@
-//! Tells whether the files of one drop are many runs, and which belong to each.
+//! Tells whether some files are many CI runs, and which belong to each.
 
 use std::collections::BTreeSet;
 
@@ -6,15 +6,27 @@ use archive::input::Input;
 use import::{encoding::start_of, layout::prow};
 use report::{runs::Run, saved};
 
-/// Each run's name, which is its file's or its folder's. None unless there are several.
-pub fn runs(inputs: &[Input]) -> Option<Vec<String>> {
-    let folders: BTreeSet<&str> = inputs
-        .iter()
-        .filter_map(|input| prow::folder_of(&input.name))
+/// The folders of the Prow runs that these paths show, each with its last slash. None unless there are several. A run
+/// within another run's folder is a part of that run.
+pub fn prow_runs<'p>(paths: impl Iterator<Item = &'p str>) -> Option<Vec<String>> {
+    let folders: BTreeSet<&str> = paths
+        .filter_map(prow::folder_of)
         .filter(|folder| !folder.is_empty())
         .collect();
-    if folders.len() > 1 {
-        return Some(folders.into_iter().map(str::to_owned).collect());
+    let mut runs: Vec<String> = Vec::new();
+    for folder in folders {
+        if runs.last().is_none_or(|outer| !folder.starts_with(outer)) {
+            runs.push(folder.to_owned());
+        }
+    }
+    (runs.len() > 1).then_some(runs)
+}
+
+/// The names of the runs among files that were dropped on the page: Prow runs, or saved reports if most files are such.
+/// None if the files are to be read as one cluster.
+pub fn runs(inputs: &[Input]) -> Option<Vec<String>> {
+    if let Some(runs) = prow_runs(inputs.iter().map(|input| &*input.name)) {
+        return Some(runs);
     }
     let is_hidden = |name: &str| {
         name.rsplit('/')
@@ -114,6 +126,7 @@ mod tests {
         assert_eq!(split(&prow, "{}").unwrap(), ["all/1/", "all/12/"]);
         assert!(!is_of("all/1/", prow[2]));
         assert_eq!(split(&prow[..2], "{}"), None);
+        assert_eq!(split(&[prow[0], prow[2], "all/finished.json"], "{}"), None);
         assert_eq!(
             entries(&["a/b/c".to_owned(), "a/b/d".to_owned(), "a/e.tar".to_owned()]),
             ["a/b/", "a/e.tar"]

@@ -3,7 +3,7 @@
 use model::{GapKind, text::redact::tree::TreeMasker};
 use session::{
     explore::Explorer,
-    query::{objects::Objects, trouble::Trouble},
+    query::{objects::Objects, read_error::ReadError},
 };
 
 use super::out::Out;
@@ -47,8 +47,8 @@ impl<'s> Context<'s> {
                 and ConfigMaps. The others were not collected.",
             );
         }
-        match self.explorer.library.take_trouble() {
-            Some(gone @ Trouble::Gone(_)) => self.out.fail(&format!("error: {gone}")),
+        match self.explorer.library.take_read_error() {
+            Some(gone @ ReadError::Gone(_)) => self.out.fail(&format!("error: {gone}")),
             Some(damaged) => self.out.note(&format!("warning: {damaged}")),
             None => {}
         }

@@ -1,4 +1,4 @@
-//! What `-o` asks for.
+//! Parses `-o`, and prints objects in the form that it names.
 
 use model::{
     document::jsonpath::{Path, template::Template},
@@ -55,7 +55,7 @@ impl Form {
         })
     }
 
-    /// A table is its command's own affair.
+    /// Prints the objects in this form. A plain table is printed by its command, and not here.
     pub(super) fn write(
         &self,
         context: &mut Context,

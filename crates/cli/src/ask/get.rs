@@ -1,4 +1,4 @@
-//! `mustsee get`.
+//! `mustsee get`: lists objects as `oc get` does.
 
 use clap::Args;
 use model::{Kind, document::jsonpath::Path, store::Stored, text::quantity};

@@ -1,4 +1,4 @@
-//! `mustsee grep`.
+//! `mustsee grep`: searches every file of a gather.
 
 use std::{borrow::Cow, collections::VecDeque};
 
@@ -101,7 +101,7 @@ impl Ask for Grep {
         for files in files.chunk_by(|&a, &b| library.share_an_entry(a, b)) {
             library.read(files, &mut |file, content| {
                 let mut search = FileSearch::new(self, library.path(file), &mut matcher, total > 0);
-                // The library notes an error.
+                // A failed read is recorded by the library, and reported with the answer.
                 let _ = lines::blocks_while(content, |block| search.take(block, context));
                 match (search.count, search.path) {
                     (0, _) => {}
@@ -123,10 +123,9 @@ impl Ask for Grep {
         }
         // As with grep, the exit code alone says that nothing matches.
         if total == 0 {
-            Err(String::new())
-        } else {
-            Ok(())
+            context.out.fail_silently();
         }
+        Ok(())
     }
 }
 
@@ -142,7 +141,7 @@ struct FileSearch<'f> {
     path: &'f str,
     matcher: &'f mut Matcher,
     count: u64,
-    /// Matches inside credentials.
+    /// How many matches lay inside credentials, and so were left out.
     hidden: u64,
     /// The last lines of the block before, as context for the next.
     carried: Vec<u8>,
@@ -175,7 +174,7 @@ impl<'f> FileSearch<'f> {
         }
     }
 
-    /// Returns whether it wants more.
+    /// Searches the next block of lines. Returns whether the file is to be read further.
     fn take(&mut self, block: &[u8], context: &mut Context) -> bool {
         let Grep {
             before_context,
@@ -298,7 +297,7 @@ impl<'f> FileSearch<'f> {
         let Some(most) = self.grep.max_columns.filter(|most| line.len() > *most) else {
             return line.trim_end_matches('\r').to_owned();
         };
-        // Half an address could not be told for one, and given its stand-in.
+        // A word that was cut is dropped, since half an address would not be recognised and get no stand-in.
         let cut = excerpt::around(line, &self.matcher.split(line)[1], most);
         regex!(r"^…[\w.:-]{1,60}|[\w.:-]{1,60}…$")
             .replace_all(&cut, "…")

@@ -1,4 +1,4 @@
-//! `mustsee api-resources`.
+//! `mustsee api-resources`: lists the kinds that were collected.
 
 use clap::Args;
 use session::query::resource::Resource;

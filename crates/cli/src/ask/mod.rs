@@ -1,4 +1,4 @@
-//! Questions to a gather, put and answered as with `oc`.
+//! The commands that ask about one gather as `oc` asks a cluster: opens the gather, and runs the command.
 
 pub(super) mod context;
 pub(super) mod describe;
@@ -112,11 +112,11 @@ impl<Q: Args + Ask> Asked<Q> {
             ));
         }
         context.answer(&self.question);
-        let ending = context.out.finish();
-        ending.notes.iter().for_each(|note| terminal::tell(note));
+        let outcome = context.out.finish();
+        outcome.notes.iter().for_each(|note| terminal::tell(note));
         // Freeing a large store takes longer than most answers.
         std::mem::forget(explorer);
-        match ending
+        match outcome
             .write_error
             .filter(|error| error.kind() != io::ErrorKind::BrokenPipe)
         {
@@ -124,7 +124,7 @@ impl<Q: Args + Ask> Asked<Q> {
                 format!("The answer could not be written: {error}."),
                 "",
             )),
-            None => Ok(ending.has_failed),
+            None => Ok(outcome.has_failed),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Where an answer goes. Whatever came from the input is only ever text there.
+//! Writes an answer, with stand-ins if they are wanted and with control characters escaped.
 
 use std::{
     borrow::Cow,
@@ -13,11 +13,11 @@ use serde_json::{Serializer, ser::PrettyFormatter};
 pub(crate) struct Out<'o> {
     sink: &'o mut dyn Write,
     stand_ins: Option<&'o mut StandIns>,
-    ending: Ending,
+    outcome: Outcome,
 }
 
 #[derive(Default)]
-pub(crate) struct Ending {
+pub(crate) struct Outcome {
     /// For standard error.
     pub notes: Vec<String>,
     pub has_failed: bool,
@@ -29,7 +29,7 @@ impl<'o> Out<'o> {
         Self {
             sink,
             stand_ins,
-            ending: Ending::default(),
+            outcome: Outcome::default(),
         }
     }
 
@@ -38,7 +38,7 @@ impl<'o> Out<'o> {
         self.write_anonymous(&text);
     }
 
-    /// The cells are set below each other only when they have their stand-ins, which differ in length.
+    /// Writes tab-separated lines as columns. Stand-ins are put in first, since they change the cells' widths.
     pub(super) fn columns(&mut self, with_tabs: &str, gap: usize) {
         let text = aligned(&self.anonymous(with_tabs), gap);
         self.write_anonymous(&text);
@@ -46,7 +46,7 @@ impl<'o> Out<'o> {
 
     fn write_anonymous(&mut self, text: &str) {
         if self.is_open() {
-            self.ending.write_error = self.sink.write_all(escaped(text).as_bytes()).err();
+            self.outcome.write_error = self.sink.write_all(escaped(text).as_bytes()).err();
         }
     }
 
@@ -66,31 +66,36 @@ impl<'o> Out<'o> {
         }
     }
 
-    /// False once the reader has had enough.
+    /// False once a write has failed, as when `head` has closed the pipe.
     pub(super) fn is_open(&self) -> bool {
-        self.ending.write_error.is_none()
+        self.outcome.write_error.is_none()
     }
 
     pub(crate) fn note(&mut self, note: &str) {
         let note = self.anonymous(note).into_owned();
-        self.ending.notes.extend(note.lines().map(str::to_owned));
+        self.outcome.notes.extend(note.lines().map(str::to_owned));
     }
 
     pub(super) fn fail(&mut self, note: &str) {
-        self.ending.has_failed = true;
+        self.outcome.has_failed = true;
         self.note(note);
     }
 
+    /// Makes the exit code 1 without a message.
+    pub(super) fn fail_silently(&mut self) {
+        self.outcome.has_failed = true;
+    }
+
     pub(super) fn has_failed(&self) -> bool {
-        self.ending.has_failed
+        self.outcome.has_failed
     }
 
-    pub(crate) fn finish(mut self) -> Ending {
-        self.ending.write_error = self.ending.write_error.or_else(|| self.sink.flush().err());
-        self.ending
+    pub(crate) fn finish(mut self) -> Outcome {
+        self.outcome.write_error = self.outcome.write_error.or_else(|| self.sink.flush().err());
+        self.outcome
     }
 
-    /// The name that a user who sees stand-ins means.
+    /// The real name behind a stand-in that the user typed.
     pub(super) fn real(&self, name: &str) -> String {
         self.stand_ins
             .as_ref()
@@ -108,7 +113,7 @@ impl<'o> Out<'o> {
     }
 }
 
-/// With each character that could steer a terminal written as JSON and YAML would write it.
+/// `text` with each character that could steer a terminal escaped, as in JSON and YAML.
 fn escaped(text: &str) -> Cow<'_, str> {
     let steers = |c: char| is_unprintable(c) && c != '\n' && c != '\t';
     // Without a branch for each byte, this is many times faster than looking at characters.

@@ -1,4 +1,4 @@
-//! From `pods a b`, `deploy/cart` or `deploy,svc` and the flags beside them to objects.
+//! Finds the objects that words such as `pods a b` or `deploy/cart` and the flags beside them select.
 
 use clap::Args;
 use diagnose::join::relations::{self, Selector};
@@ -53,11 +53,12 @@ pub(super) struct Group<'s> {
 }
 
 impl Within {
+    /// The one namespace that is meant, unless -A was given.
     pub(super) fn one(&self) -> Option<&str> {
         (!self.all_namespaces).then_some(&self.namespace)
     }
 
-    /// In the API server's order.
+    /// The objects of `resource` in these namespaces, in the API server's order.
     pub(super) fn objects<'s>(
         &self,
         objects: Objects<'s, '_>,
@@ -80,7 +81,11 @@ impl Within {
     fn not_collected(&self, resource: &Resource) -> String {
         let (kind, namespace) = (
             resource.plural_in_full(),
-            self.one().filter(|_| resource.is_namespaced),
+            if resource.is_namespaced {
+                self.one()
+            } else {
+                None
+            },
         );
         let place = namespace
             .map(|namespace| format!(" in namespace {namespace}"))
@@ -96,14 +101,14 @@ impl Within {
         )
     }
 
-    /// `oc`'s words.
+    /// What `oc` prints for an empty list.
     pub(super) fn none_found(&self, what: &str, is_namespaced: bool) -> String {
-        match self.one().filter(|_| is_namespaced) {
+        match self.one() {
+            _ if !is_namespaced => format!("No {what} found"),
             Some(namespace) => format!("No {what} found in {namespace} namespace."),
-            None if is_namespaced => {
+            None => {
                 format!("No {what} found in the namespaces that were collected.")
             }
-            None => format!("No {what} found"),
         }
     }
 }
@@ -115,9 +120,9 @@ impl Selection {
         context: &mut Context<'s>,
         if_absent: IfAbsent,
     ) -> Result<Vec<Group<'s>>, String> {
-        let (objects, sieve) = (
+        let (objects, selectors) = (
             context.objects(),
-            Sieve::of(self.selector.as_deref(), self.field_selector.as_deref())?,
+            Selectors::of(self.selector.as_deref(), self.field_selector.as_deref())?,
         );
         let mut groups: Vec<Group> = Vec::new();
         for (word, name) in self.wanted()? {
@@ -131,8 +136,8 @@ impl Selection {
                 let within = self.within.objects(objects, &resource);
                 let found = within.and_then(|all| match name {
                     Some(name) => named(&all, &resource, &context.out.real(name), if_absent)
-                        .map(|found| sieve.sift(objects, found)),
-                    None => Ok(sieve.sift(objects, all)),
+                        .map(|found| selectors.select(objects, found)),
+                    None => Ok(selectors.select(objects, all)),
                 });
                 match (
                     found,
@@ -152,7 +157,7 @@ impl Selection {
             }
         }
         if groups.iter().all(|group| group.objects.is_empty()) {
-            sieve.fields.unseen().for_each(|field| {
+            selectors.fields.unseen().for_each(|field| {
                 context
                     .out
                     .note(&format!("warning: no object has the field {field}."))
@@ -161,7 +166,7 @@ impl Selection {
         Ok(groups)
     }
 
-    /// Each kind's word, with a name or for all of them.
+    /// Each kind as it was typed, with the name that is wanted of it. None stands for all its objects.
     fn wanted(&self) -> Result<Vec<(&str, Option<&str>)>, String> {
         let (kinds, names) = self
             .words
@@ -263,12 +268,12 @@ pub(super) fn named<'s>(
 }
 
 /// Labels and fields that an object must have.
-pub(super) struct Sieve {
+pub(super) struct Selectors {
     labels: Selector,
     fields: FieldSelector,
 }
 
-impl Sieve {
+impl Selectors {
     pub(super) fn of(labels: Option<&str>, fields: Option<&str>) -> Result<Self, String> {
         let labels = Selector::parse(labels.unwrap_or_default())
             .map_err(|term| format!("error: {}", Selector::syntax_error(term)))?;
@@ -284,7 +289,7 @@ impl Sieve {
         }
     }
 
-    pub(super) fn sift<'s>(&self, objects: Objects, all: Vec<Stored<'s>>) -> Vec<Stored<'s>> {
+    pub(super) fn select<'s>(&self, objects: Objects, all: Vec<Stored<'s>>) -> Vec<Stored<'s>> {
         if self.labels == Selector::default() && self.fields.is_empty() {
             return all;
         }

@@ -86,11 +86,9 @@ impl Ask for Show {
             .map(|route| context.explorer.whole_sheet(route))
             .collect();
         let blocks = sheets.iter().flat_map(|sheet| &sheet.blocks);
-        let is_said_absent = |block: &Block| matches!(block, Block::Note(note) if self.names.iter().any(|name| note.contains(name.as_str())));
-        if let Some(Block::Note(note)) = blocks
-            .clone()
-            .next()
-            .filter(|first| is_said_absent(first) && self.names.len() == 1)
+        // A view of a name that the input lacks starts with a note that names it.
+        if let (Some(Block::Note(note)), [name]) = (blocks.clone().next(), &self.names[..])
+            && note.contains(name.as_str())
         {
             return Err(format!("error: {note}"));
         }
@@ -113,7 +111,7 @@ impl Ask for Show {
 }
 
 impl Show {
-    /// At least one.
+    /// The routes of the page's views that answer this command. There is at least one.
     fn routes(&self, explorer: &Explorer) -> Result<Vec<Route>, String> {
         let [first, second] = [0, 1].map(|at| self.names.get(at).map_or("", String::as_str));
         let (view, keys): (&str, &[&str]) = match self.view {
@@ -182,13 +180,14 @@ fn source<'c>(cells: impl IntoIterator<Item = &'c Cell>) -> Option<String> {
 
 fn write(block: &Block, shows_source: bool, out: &mut Out) {
     let mut table = Table::default();
+    let shown_source = |cells: &[Cell]| if shows_source { source(cells) } else { None };
     match block {
         Block::Heading(heading) => return out.line(&format!("{heading}:")),
         Block::Note(note) => return out.line(note),
         Block::Code(Code { title, text, .. }) => {
-            title
-                .iter()
-                .for_each(|title| out.line(&format!("{title}:")));
+            if let Some(title) = title {
+                out.line(&format!("{title}:"));
+            }
             return out.line(text.trim_end());
         }
         Block::Facts(facts) => {
@@ -202,7 +201,7 @@ fn write(block: &Block, shows_source: bool, out: &mut Out) {
                     table.row(
                         [label, worded(cell)]
                             .into_iter()
-                            .chain(source([cell]).filter(|_| shows_source)),
+                            .chain(shown_source(std::slice::from_ref(cell))),
                     );
                 }
             }
@@ -225,7 +224,7 @@ fn write(block: &Block, shows_source: bool, out: &mut Out) {
                 let cells = shown
                     .iter()
                     .map(|&at| row.get(at).map(worded).unwrap_or_default());
-                table.row(cells.chain(source(row).filter(|_| shows_source)));
+                table.row(cells.chain(shown_source(row)));
             }
         }
     }

@@ -37,7 +37,7 @@ impl Folder {
             return None;
         }
         bytes.truncate(contents.len());
-        // It would only be deleted a little sooner.
+        // If the time of use cannot be set, the index is only deleted a little sooner.
         let _ = File::options()
             .append(true)
             .open(path)
@@ -45,7 +45,7 @@ impl Folder {
         Some(bytes)
     }
 
-    /// Of two writers the later wins, and a reader gets the one file or the other.
+    /// Replaces the file atomically: of two writers the later wins, and no reader sees half a file.
     pub(super) fn write(&self, name: &str, pieces: &[&[u8]]) -> io::Result<()> {
         let sum = checksum(pieces);
         let size = pieces.iter().map(|piece| piece.len() as u64).sum::<u64>() + sum.len() as u64;
@@ -94,7 +94,7 @@ impl Folder {
                 continue;
             }
             match fs::remove_file(path) {
-                // Another command may have been quicker.
+                // Another command may have deleted it already.
                 Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
                 _ => freed += size,
             }

@@ -1,4 +1,4 @@
-//! What an index is tied to.
+//! Names an input's index, and hashes all that would make it stale.
 
 use std::{
     fs::Metadata,

@@ -17,7 +17,7 @@ use super::rules::Packs;
 use folder::Folder;
 use snapshot::Opened;
 
-/// Less is read about as fast as an index of it.
+/// A smaller input is read about as fast as its index would be.
 const WORTH_AN_INDEX: u64 = 2 << 20;
 
 /// Where the index of some inputs belongs.

@@ -15,7 +15,7 @@ pub(crate) struct Opened {
     pub inputs: Vec<Input<'static>>,
 }
 
-/// Followed by the store's packed texts.
+/// The first part of a snapshot. The store's packed texts follow it.
 #[derive(Serialize, Deserialize)]
 struct Contents<I> {
     /// As JSON, whose flattened fields the compact form cannot hold.

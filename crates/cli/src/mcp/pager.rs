@@ -14,7 +14,7 @@ const MOST_COUNTED: usize = 10_000;
 #[derive(Default)]
 pub(super) struct Pager {
     offset: usize,
-    /// Of all that were written.
+    /// How many lines were written, also outside the page.
     lines: usize,
     unfinished: Vec<u8>,
     page: String,

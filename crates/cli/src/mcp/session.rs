@@ -19,7 +19,7 @@ use crate::{
     source::Reading,
 };
 
-/// The error is for the assistant too.
+/// The text of an answer or of an error. The assistant gets either.
 type Answer = Result<String, String>;
 
 struct Call {
@@ -112,9 +112,9 @@ impl Gather {
             may_show_secrets: false,
         };
         context.answer(&*question);
-        let ending = context.out.finish();
-        let is_error = ending.has_failed && pager.is_empty() && !ending.notes.is_empty();
-        let notes = ending.notes.iter().take(10).map(|note| clip(note, 1000));
+        let outcome = context.out.finish();
+        let is_error = outcome.has_failed && pager.is_empty() && !outcome.notes.is_empty();
+        let notes = outcome.notes.iter().take(10).map(|note| clip(note, 1000));
         let notice =
             (self.stand_ins.is_some() && tool == "verdict").then(|| anonymous::NOTICE.to_owned());
         let parts: Vec<String> = [pager.page()]

@@ -72,13 +72,14 @@ pub(super) fn build(case: &Case, findings: &[Finding]) -> Vec<Check> {
             command,
         }
     };
-    let applies = |(area, summary): &(Area, Option<String>)| match () {
-        () if !case.focus.namespaces.is_empty() => *area == Area::Workloads,
-        // Only OpenShift has a way to collect the others.
-        () if case.cluster.is_plain_kubernetes => {
-            summary.is_some() || matches!(area, Area::Hosts | Area::Pods | Area::Workloads)
+    let applies = |(area, summary): &(Area, Option<String>)| {
+        if !case.focus.namespaces.is_empty() {
+            return *area == Area::Workloads;
         }
-        () => true,
+        // Only OpenShift has a way to collect the other areas.
+        !case.cluster.is_plain_kubernetes
+            || summary.is_some()
+            || matches!(area, Area::Hosts | Area::Pods | Area::Workloads)
     };
     summaries.into_iter().filter(applies).map(check).collect()
 }

@@ -155,7 +155,7 @@ fn etcd(cluster: &Cluster, etcd: &Etcd) -> Vec<Option<Moment>> {
     };
     let mut moments: Vec<Option<Moment>> = etcd.terms.iter().map(elected).collect();
     for member in &etcd.members {
-        // Sound members have some of these all day.
+        // Healthy members log some of these signs all day.
         for (sign, series) in member
             .signs
             .iter()

@@ -46,19 +46,15 @@ fn row(case: &Case, host: &Host, by_subject: &BTreeMap<&ObjectRef, Vec<&Finding>
         .collect();
     about.sort_by_key(|finding| (!finding.is_root_cause(), &finding.id));
     about.dedup_by_key(|finding| &finding.id);
-    let health = match () {
-        () if about
-            .iter()
-            .any(|finding| finding.severity != Severity::Info) =>
-        {
-            Health::Stuck
-        }
-        () if host.blocker.is_some()
-            || host.node.is_some_and(|node| node.not_ready().is_some()) =>
-        {
-            Health::Waiting
-        }
-        () => Health::Fine,
+    let health = if about
+        .iter()
+        .any(|finding| finding.severity != Severity::Info)
+    {
+        Health::Stuck
+    } else if host.blocker.is_some() || host.node.is_some_and(|node| node.not_ready().is_some()) {
+        Health::Waiting
+    } else {
+        Health::Fine
     };
     let checks = host
         .waiting
@@ -97,7 +93,11 @@ fn row(case: &Case, host: &Host, by_subject: &BTreeMap<&ObjectRef, Vec<&Finding>
             .map(name),
         health,
         steps: host.steps().to_vec(),
-        stopped_for: stopped_for.filter(|_| host.blocker.is_some()),
+        stopped_for: if host.blocker.is_some() {
+            stopped_for
+        } else {
+            None
+        },
         machine_state: host
             .machine
             .map(|machine| machine_cell(case, host, machine)),
@@ -137,11 +137,11 @@ fn addresses(all: &[Address]) -> Vec<String> {
 }
 
 fn machine_cell(case: &Case, host: &Host, machine: &Machine) -> MachineCell {
-    let error = host
-        .errors
-        .iter()
-        .find(|error| !error.is_faint)
-        .filter(|_| host.blocker.is_some());
+    let error = if host.blocker.is_some() {
+        host.errors.iter().find(|error| !error.is_faint)
+    } else {
+        None
+    };
     MachineCell {
         phase: match machine.phase {
             Phase::Absent => "No phase",

@@ -66,7 +66,7 @@ pub(super) fn of_node(cluster: &Cluster, node: &Node) -> [Option<Moment>; 2] {
             &format!("Node {name} registered"),
         ),
         ready.map(|ready| Moment {
-            until: cluster.now().filter(|_| !is_ready),
+            until: if is_ready { None } else { cluster.now() },
             ..ready
         }),
     ]

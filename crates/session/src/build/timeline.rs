@@ -69,7 +69,7 @@ pub(super) fn build(cluster: &Cluster, readings: &Readings) -> (Vec<TransitionRo
         rows,
         Timeline {
             from,
-            to: to.filter(|_| from.is_some()),
+            to: if from.is_some() { to } else { None },
             lanes,
             tracks,
         },

@@ -41,6 +41,16 @@ pub(super) fn build(cluster: &Cluster, findings: &[Finding], gaps: &[Gap]) -> Ve
     }
 }
 
+/// All of them, or none if the kind was not collected and its objects are known only from being mentioned.
+fn collected<T: model::Object>(objects: &model::Objects<T>) -> impl Iterator<Item = &T> {
+    objects
+        .is_collected()
+        .then(|| objects.iter())
+        .into_iter()
+        .flatten()
+}
+
+/// Such as `2 of 3 Nodes are Ready`. None if there are none at all.
 fn share<T>(
     all: impl Iterator<Item = T>,
     is_good: impl Fn(&T) -> bool,
@@ -60,12 +70,8 @@ fn share<T>(
 }
 
 pub(super) fn operators(cluster: &Cluster) -> Option<String> {
-    let operators = cluster
-        .operators
-        .iter()
-        .filter(|_| cluster.operators.is_collected());
     share(
-        operators,
+        collected(&cluster.operators),
         |one| one.failures().next().is_none(),
         "operator",
         "available and not degraded",
@@ -96,16 +102,13 @@ fn checked(cluster: &Cluster) -> Vec<String> {
         operators(cluster),
         nodes(cluster),
         share(
-            cluster
-                .machines
-                .iter()
-                .filter(|_| cluster.machines.is_collected()),
+            collected(&cluster.machines),
             |one| one.is_linked(),
             "Machine",
             "linked to a Node",
         ),
         share(
-            cluster.csrs.iter().filter(|_| cluster.csrs.is_collected()),
+            collected(&cluster.csrs),
             |one| !one.is_pending(),
             "CSR",
             "answered",

@@ -19,7 +19,7 @@ use model::Layout;
 use super::{Engine, ReadContext, SoFar};
 use crate::{
     query::library::Library,
-    received::{Received, Sieve},
+    received::{Interceptor, Received},
 };
 
 impl Engine {
@@ -103,18 +103,18 @@ impl Engine {
                 continue;
             }
             let (mut stream, index) = (Joined::new(&parts, 0, progress), RefCell::default());
-            let mut sieve = Sieve {
+            let mut interceptor = Interceptor {
                 importer: &mut pipeline,
                 origin: &origin,
                 received: &mut received,
                 runs: &mut self.runs,
             };
-            if !in_folder || sieve.wants(&path, None) {
+            if !in_folder || interceptor.wants(&path, None) {
                 archive::walk(
                     &path,
                     in_folder,
                     &mut stream,
-                    &mut sieve,
+                    &mut interceptor,
                     library.is_some().then_some(&index),
                 )
                 .await;

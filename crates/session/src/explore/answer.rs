@@ -9,8 +9,8 @@ use report::{
 use super::{explorer::Explorer, sheets};
 use crate::query::{
     log_view::{LogView, Wanted},
+    read_error::ReadError,
     search,
-    trouble::Trouble,
 };
 
 impl Explorer<'_> {
@@ -42,17 +42,17 @@ impl Explorer<'_> {
         }
     }
 
-    /// With every row of its tables.
+    /// The sheet at `route`, with every row of its tables.
     pub fn whole_sheet(&self, route: &Route) -> Sheet {
         sheets::build(self, &route.with("page", Sheet::EVERY_PAGE)).masked(None)
     }
 
     fn sheet(&mut self, route: &Route) -> Sheet {
         let sheet = sheets::build(self, route);
-        match self.trouble() {
-            Some(gone @ Trouble::Gone(_)) => sheet.with_only_note(gone.to_string()),
+        match self.read_error() {
+            Some(gone @ ReadError::Gone(_)) => sheet.with_only_note(gone.to_string()),
             // The report's gaps name what is damaged among the logs and objects.
-            Some(Trouble::Damaged(_)) | None => sheet,
+            Some(ReadError::Damaged(_)) | None => sheet,
         }
     }
 
@@ -63,8 +63,8 @@ impl Explorer<'_> {
         let hits = search::step(&self.library, route, from);
         Hits {
             error: self
-                .trouble()
-                .map(|trouble| trouble.to_string())
+                .read_error()
+                .map(|read_error| read_error.to_string())
                 .or(hits.error),
             ..hits
         }
@@ -76,10 +76,10 @@ impl Explorer<'_> {
             .log_view
             .insert(known.unwrap_or_else(|| LogView::new(&self.library, route)));
         let mut lines = view.window(&self.library, &mut self.chunks, route, wanted);
-        if let Some(trouble) = self.trouble() {
-            lines.note = Some(trouble.to_string());
+        if let Some(read_error) = self.read_error() {
+            lines.note = Some(read_error.to_string());
             if let Some(view) = &mut self.log_view {
-                view.keep_note(trouble.to_string());
+                view.keep_note(read_error.to_string());
             }
         }
         lines

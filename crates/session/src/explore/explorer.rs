@@ -22,7 +22,7 @@ use crate::query::{
     log_view::LogView,
     mentions::Names,
     objects::Objects,
-    trouble::Trouble,
+    read_error::ReadError,
 };
 
 pub(super) type Rows = Vec<Vec<sheet::Cell>>;
@@ -38,13 +38,13 @@ pub struct Explorer<'a> {
     pub(super) moment: RefCell<Option<((Time, Time), Rows)>>,
     pub(super) chunks: Chunks,
     pub(super) log_view: Option<LogView>,
-    /// The step that is asked for next, if helpers have shared it.
+    /// The next step of a search, if the workers have done it ahead.
     pub(super) searched_ahead: Option<Hits>,
     pub(super) names: OnceCell<Names>,
 }
 
 impl<'a> Explorer<'a> {
-    /// Turns to the cluster that `report` is about.
+    /// Opens the cluster that `report` is about, and empties the caches.
     pub fn open(&mut self, report: Report, scope: &Scope) {
         self.library.narrow(scope);
         *self = Self {
@@ -59,16 +59,16 @@ impl<'a> Explorer<'a> {
     }
 
     /// What went wrong in answering. Nothing that was worked out while a file was gone is kept.
-    pub(super) fn trouble(&mut self) -> Option<Trouble> {
-        let trouble = self.library.take_trouble()?;
-        if matches!(trouble, Trouble::Gone(_)) {
+    pub(super) fn read_error(&mut self) -> Option<ReadError> {
+        let read_error = self.library.take_read_error()?;
+        if matches!(read_error, ReadError::Gone(_)) {
             *self = Self {
                 library: take(&mut self.library),
                 report: take(&mut self.report),
                 ..Self::default()
             };
         }
-        Some(trouble)
+        Some(read_error)
     }
 
     pub fn side(&self) -> Side<'_, 'a> {

@@ -18,8 +18,8 @@ use super::{
     sheets::{certificates, moment},
 };
 use crate::query::{
+    certificates::FoundCertificates,
     error_lines::{self, LogErrors},
-    holdings::Holdings,
     library::{Library, excerpt::Excerpt},
     listing::{Listing, Listings},
     matcher::Matcher,
@@ -27,13 +27,13 @@ use crate::query::{
     search,
 };
 
-/// Below these, handing a share over takes longer than doing it.
+/// With less work than this, sending a share to another worker takes longer than doing it.
 const FEWEST_OBJECTS: usize = 300;
 const FEWEST_BYTES: u64 = 2 << 20;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Job {
-    /// One step: these files, after which so many are done.
+    /// One step of a search: its route, the files to search, and how many files are done after it.
     Search(Route, Vec<usize>, usize),
     ErrorLines(Time, Time),
     Listing(KindRef),
@@ -46,13 +46,13 @@ pub struct Share {
     excerpt: Excerpt,
 }
 
-/// What shares gave, in their order. Each job fills its own fields.
+/// The results of a job's shares, in their order. Each kind of job fills its own fields.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Done {
     hits: Vec<FileHits>,
     errors: Vec<LogErrors>,
     listings: Vec<Listing>,
-    holdings: Holdings,
+    certificates: FoundCertificates,
 }
 
 impl Share {
@@ -72,9 +72,9 @@ impl Share {
                 done.errors = error_lines::within(&library, &(*from..=*to))
             }
             Job::Listing(kind) => done.listings.push(objects.listing(kind)),
-            Job::Certificates => done.holdings = objects.holdings(),
+            Job::Certificates => done.certificates = objects.certificates(),
         }
-        library.take_trouble().is_none().then_some(done)
+        library.take_read_error().is_none().then_some(done)
     }
 }
 
@@ -83,9 +83,9 @@ impl Done {
         self.hits.extend(next.hits);
         self.errors.extend(next.errors);
         self.listings.extend(next.listings);
-        self.holdings.owners.extend(next.holdings.owners);
-        for (certificate, holders) in next.holdings.holders {
-            self.holdings
+        self.certificates.owners.extend(next.certificates.owners);
+        for (certificate, holders) in next.certificates.holders {
+            self.certificates
                 .holders
                 .entry(certificate)
                 .or_default()
@@ -96,7 +96,7 @@ impl Done {
 
 impl<'a> Explorer<'a> {
     /// What is still to be worked out for this query, in the order in which to take it.
-    pub fn jobs(&self, query: &Query, hands: usize) -> Vec<Job> {
+    pub fn jobs(&self, query: &Query, workers: usize) -> Vec<Job> {
         let listing = |key: &str| {
             let kind = self
                 .objects()
@@ -107,7 +107,7 @@ impl<'a> Explorer<'a> {
         let jobs = match query {
             Query::Lines { .. } => [None, None],
             Query::Search { route, from } => {
-                let (files, done) = search::next_files(&self.library, route, *from, hands);
+                let (files, done) = search::next_files(&self.library, route, *from, workers);
                 [Some(Job::Search(route.clone(), files, done)), None]
             }
             Query::Sheet { route, .. } => match route.get("view") {
@@ -115,7 +115,11 @@ impl<'a> Explorer<'a> {
                 "events" => [listing("Event"), None],
                 "object" | "node" => [
                     listing("Event"),
-                    listing("Pod").filter(|_| route.get("kind") != "Pod"),
+                    if route.get("kind") == "Pod" {
+                        None
+                    } else {
+                        listing("Pod")
+                    },
                 ],
                 "certificates" => [
                     self.certificates
@@ -144,19 +148,20 @@ impl<'a> Explorer<'a> {
         jobs.into_iter().flatten().collect()
     }
 
-    /// At most one for each hand, with the inputs that it reads. None if the job is small, or cannot be shared.
-    pub fn shares(&self, job: &Job, hands: usize) -> Option<Vec<(Share, Vec<Input<'a>>)>> {
+    /// Splits a job into at most one share for each worker, with the inputs that the share reads. None if the job is
+    /// small, or cannot be split.
+    pub fn shares(&self, job: &Job, workers: usize) -> Option<Vec<(Share, Vec<Input<'a>>)>> {
         let objects = self.objects();
         let parts = match job {
-            Job::Search(_, files, _) => self.by_size(files, hands)?,
+            Job::Search(_, files, _) => self.by_size(files, workers)?,
             Job::ErrorLines(..) => self.by_size(
                 &Vec::from_iter(self.library.logs("").map(|(file, _)| file)),
-                hands,
+                workers,
             )?,
             Job::Listing(kind) => {
-                self.by_number(&objects.all(kind), &objects.definitions(kind), hands)?
+                self.by_number(&objects.all(kind), &objects.definitions(kind), workers)?
             }
-            Job::Certificates => self.by_number(&objects.possible_holders(), &[], hands)?,
+            Job::Certificates => self.by_number(&objects.possible_holders(), &[], workers)?,
         };
         let share = |(files, store): (Vec<usize>, Store)| {
             let (excerpt, inputs) = self.library.excerpt(&files, store)?;
@@ -171,15 +176,15 @@ impl<'a> Explorer<'a> {
         parts.into_iter().map(share).collect()
     }
 
-    fn by_size(&self, files: &[usize], hands: usize) -> Option<Vec<(Vec<usize>, Store)>> {
+    fn by_size(&self, files: &[usize], workers: usize) -> Option<Vec<(Vec<usize>, Store)>> {
         let total: u64 = files.iter().map(|&file| self.library.weight(file)).sum();
         if total < FEWEST_BYTES {
             return None;
         }
-        let (mut parts, mut before) = (vec![(Vec::new(), Store::new()); hands], 0);
+        let (mut parts, mut before) = (vec![(Vec::new(), Store::new()); workers], 0);
         for &file in files {
             let middle = before + self.library.weight(file) / 2;
-            parts[(middle * hands as u64 / (total + 1)) as usize]
+            parts[(middle * workers as u64 / (total + 1)) as usize]
                 .0
                 .push(file);
             before += self.library.weight(file);
@@ -187,12 +192,12 @@ impl<'a> Explorer<'a> {
         Some(parts)
     }
 
-    /// Each part has `for_all` too.
+    /// Splits `objects` into parts of equal length, and adds `for_all` to each.
     fn by_number(
         &self,
         objects: &[Stored],
         for_all: &[Stored],
-        hands: usize,
+        workers: usize,
     ) -> Option<Vec<(Vec<usize>, Store)>> {
         let part = |own: &[Stored]| {
             let all = [own, for_all].concat();
@@ -213,7 +218,7 @@ impl<'a> Explorer<'a> {
         };
         (objects.len() >= FEWEST_OBJECTS).then(|| {
             objects
-                .chunks(objects.len().div_ceil(hands))
+                .chunks(objects.len().div_ceil(workers))
                 .map(part)
                 .collect()
         })
@@ -234,10 +239,14 @@ impl<'a> Explorer<'a> {
                 (from, to),
                 moment::rows(self, (from, to), done.errors),
             )))),
-            Job::Listing(kind) => Listing::joined(done.listings)
-                .into_iter()
-                .for_each(|whole| self.listings.add(kind.clone(), whole)),
-            Job::Certificates => self.certificates = certificates::rows(self, done.holdings).into(),
+            Job::Listing(kind) => {
+                if let Some(whole) = Listing::joined(done.listings) {
+                    self.listings.add(kind.clone(), whole);
+                }
+            }
+            Job::Certificates => {
+                self.certificates = certificates::rows(self, done.certificates).into()
+            }
         }
     }
 }

@@ -25,9 +25,9 @@ pub(super) fn cells(listing: &Listing, row: &Row) -> Vec<Cell> {
 
 /// Adds the rows of listings to a sheet.
 pub(super) trait ListingBlocks {
-    /// As the main table.
+    /// Adds `rows` as the sheet's main table.
     fn listing(self, route: &Route, listing: &Listing, rows: Vec<&Row>) -> Self;
-    /// As a table under its own heading.
+    /// Adds the rows as a table under its own heading.
     fn excerpt(self, heading: &str, excerpt: &Excerpt) -> Self;
 }
 

@@ -13,7 +13,7 @@ pub struct Allocation {
 const RESOURCES: [&str; 4] = ["cpu", "memory", "ephemeral-storage", "pods"];
 
 impl Objects<'_, '_> {
-    /// A lower bound, where some namespaces were not collected.
+    /// What the pods request of a Node. It is a lower bound if some namespaces were not collected.
     pub fn allocation<'r>(
         self,
         node: Stored,

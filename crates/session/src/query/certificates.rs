@@ -17,14 +17,14 @@ pub(crate) struct Certificate {
 }
 
 #[derive(Default, Serialize, Deserialize)]
-pub(crate) struct Holdings {
+pub(crate) struct FoundCertificates {
     pub holders: BTreeMap<Certificate, BTreeSet<ObjectRef>>,
     /// Static pods get their certificates as files, and the platform notes whose they are.
     pub owners: BTreeMap<ObjectRef, String>,
 }
 
 impl<'o> Objects<'o, '_> {
-    /// Namespace by namespace, since the two kinds lie side by side in the input.
+    /// All Secrets and ConfigMaps, namespace by namespace, since that is their order in the input.
     pub(crate) fn possible_holders(self) -> Vec<Stored<'o>> {
         let kinds = ["Secret", "ConfigMap"]
             .into_iter()
@@ -34,8 +34,8 @@ impl<'o> Objects<'o, '_> {
         all
     }
 
-    pub(crate) fn holdings(self) -> Holdings {
-        let (objects, mut found) = (self.possible_holders(), Holdings::default());
+    pub(crate) fn certificates(self) -> FoundCertificates {
+        let (objects, mut found) = (self.possible_holders(), FoundCertificates::default());
         self.read(&objects, &mut |index, object, _| {
             let id = objects[index].id();
             let owner = object

@@ -20,7 +20,7 @@ struct Chunk {
     is_last: bool,
 }
 
-/// The last used last.
+/// A cache of runs of lines, with the most recently used at its end.
 #[derive(Default)]
 pub(crate) struct Chunks(VecDeque<Chunk>);
 

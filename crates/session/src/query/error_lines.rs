@@ -24,7 +24,7 @@ pub(crate) struct LogErrors {
     pub lines: Vec<ErrorLine>,
 }
 
-/// The first of some like lines.
+/// The first of a log's error lines that have one pattern.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct ErrorLine {
     pub time: Time,
@@ -54,7 +54,7 @@ fn of_log(
     now: Option<Time>,
 ) -> Vec<ErrorLine> {
     let (mut number, mut kinds) = (0_u32, BTreeMap::<u64, ErrorLine>::new());
-    // The library notes an error.
+    // A failed read is recorded by the library, and reported with the answer.
     let _ = lines::blocks(content, |block| {
         for header in lines::of(block).map(Header::parse) {
             number = number.saturating_add(1);

@@ -33,7 +33,7 @@ impl FieldSelector {
                 )
             };
             let (field, value) = term.split_at(find_bare(term, "=").ok_or_else(error)?);
-            // Ordering would let a credential be found by halving.
+            // `<` and `>` are refused, since they would let a credential be found by binary search.
             let field = Some(field)
                 .filter(|field| !field.contains(['<', '>']))
                 .ok_or_else(error)?;

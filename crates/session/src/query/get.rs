@@ -97,7 +97,7 @@ impl<'o> Objects<'o, '_> {
         rows.into_iter().flatten().collect()
     }
 
-    /// Those after the name: the built-in ones, those of its CRD, or OpenShift's for when that was not gathered.
+    /// A kind's columns after the name: the built-in ones, those of its CRD, or a known CRD's if that was not gathered.
     pub fn columns(self, kind: &KindRef) -> Vec<Column> {
         let defined = || self.with_definition(kind, columns::of_definition);
         columns::of_server(kind)
@@ -105,7 +105,7 @@ impl<'o> Objects<'o, '_> {
             .unwrap_or_else(|| columns::without_definition(kind))
     }
 
-    /// The CRDs that may be its own.
+    /// The CRDs that may define `kind`.
     pub(crate) fn definitions(self, kind: &KindRef) -> Vec<Stored<'o>> {
         let mut definitions = self
             .kind("CustomResourceDefinition")

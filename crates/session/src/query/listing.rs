@@ -36,7 +36,7 @@ pub struct Sighting {
     pub line: u32,
 }
 
-/// What is empty or false does not narrow.
+/// Which rows of a listing to show. A field that is empty or false lets every row pass.
 #[derive(Default)]
 pub struct Filter<'f> {
     pub namespace: &'f str,
@@ -55,7 +55,7 @@ impl Listing {
         "Message",
     ];
 
-    /// Of parts that follow each other. None if their columns differ.
+    /// Joins the parts of a listing that several workers made. None if their columns differ.
     pub fn joined(parts: Vec<Self>) -> Option<Self> {
         let mut parts = parts.into_iter();
         let mut whole = parts.next()?;

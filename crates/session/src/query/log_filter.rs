@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 
 use super::{library::Library, matcher::Matcher};
 
-/// Each takes 16 bytes.
+/// A filtered view keeps this many rows, of 16 bytes each.
 const MOST_ROWS: usize = 6_000_000;
 const MOST_PATTERNS: usize = 100_000;
 const MOST_CONTEXT: u32 = 100;
@@ -178,7 +178,7 @@ impl LogFilter {
         // A line without a time continues the one before.
         let (mut time, mut nanoseconds) = (None, 0);
         let mut matching_starts = Vec::new();
-        // The library notes an error.
+        // A failed read is recorded by the library, and reported with the answer.
         let _ = lines::blocks(content, |block| {
             matching_starts.clear();
             if let Some(matcher) = &mut self.matcher {

@@ -21,12 +21,12 @@ use super::{
 
 const BARS: Seconds = 90;
 const MOST_MESSAGES: usize = 12;
-/// Kinds of message. Each holds its first line.
+/// This many kinds of message are counted. Each keeps its first line in memory.
 const MOST_COUNTED: usize = 20_000;
 /// A log with more seconds than this is counted by the minute.
 const MOST_SLOTS: usize = 200_000;
 
-/// Of the lines that the route's filters let through.
+/// The overview of the lines that the route's filters let through.
 pub fn overview(library: &Library, files: &[usize], route: &Route) -> Overview {
     let mut filter = LogFilter::of(route, library.now, false);
     let (mut slots, mut messages) = (

@@ -30,7 +30,7 @@ const LONGEST_SHOWN: usize = 20_000;
 /// Which rows to give.
 #[derive(Clone, Copy)]
 pub(crate) struct Wanted {
-    /// Without it, those around the line or time that the route asks for.
+    /// The first row. Without it, the rows are those around the line or time that the route asks for.
     pub first: Option<usize>,
     pub count: usize,
     /// The row whose credentials are to show.
@@ -143,7 +143,7 @@ impl LogView {
         &self.files
     }
 
-    /// Every later window has it too.
+    /// Adds `note` to every later window of this view.
     pub(crate) fn keep_note(&mut self, note: String) {
         self.shape.note = Some(note);
     }
@@ -174,8 +174,8 @@ impl LogView {
             .iter()
             .position(|path| Some(&**path) == route.get("path").lines().next())?;
         match &self.rows {
-            Rows::All(counts) => Some(counts[..source].iter().sum::<usize>() + line as usize)
-                .filter(|_| (line as usize) < counts[source]),
+            Rows::All(counts) => ((line as usize) < counts[source])
+                .then(|| counts[..source].iter().sum::<usize>() + line as usize),
             Rows::Picked(picked) => picked
                 .rows
                 .iter()
@@ -266,10 +266,11 @@ impl LogView {
         Some(LineRow {
             source: row.source as usize,
             number: row.line.saturating_add(1),
-            time: header
-                .time()
-                .and_then(|time| time.resolve(library.now))
-                .filter(|_| header_length > 0),
+            time: if header_length > 0 {
+                header.time().and_then(|time| time.resolve(library.now))
+            } else {
+                None
+            },
             header: header_length,
             structured: text
                 .get(header_length..)
@@ -304,10 +305,14 @@ fn printable(line: &str) -> String {
 fn header_length(line: &str, header: &Header) -> usize {
     const MESSAGE_KEY: &str = " msg=";
     // A journal's header names the host, and logrus's runs on into its message.
-    match line.find(MESSAGE_KEY).filter(|_| header.is_logfmt()) {
-        _ if header.host.is_some() => 0,
-        Some(at) => at + MESSAGE_KEY.len(),
-        None => line.len() - header.body.len(),
+    if header.host.is_some() {
+        0
+    } else if header.is_logfmt()
+        && let Some(at) = line.find(MESSAGE_KEY)
+    {
+        at + MESSAGE_KEY.len()
+    } else {
+        line.len() - header.body.len()
     }
 }
 

@@ -110,7 +110,12 @@ fn flatten(field: Field, path: &str, apart: &[&str], lines: &mut Vec<String>) {
             lines,
         );
     }
-    for (index, item) in field.items().enumerate().filter(|_| field.is_list()) {
+    let items: Vec<Field> = if field.is_list() {
+        field.items().collect()
+    } else {
+        Vec::new()
+    };
+    for (index, item) in items.into_iter().enumerate() {
         // With numbers, one more kernel argument would change the lines of all that follow.
         let path = if item.text().is_empty() {
             format!("{path}[{index}]")

@@ -8,14 +8,14 @@ use regex::{
 };
 use regex_syntax::{ParserBuilder, hir::literal::Extractor};
 
-/// Beyond this, one slow pass beats a quick one for each.
+/// If a match can start with more texts than this, one pass of the regex is quicker than a search for each.
 const MOST_STARTS: usize = 8;
 const SHORTEST_START: usize = 3;
 
 /// On WASM the regex crate has SIMD only for one text in one case. So the haystack is put in lower case, and each text
 /// that a match can start with is looked for on its own.
 pub struct Matcher {
-    /// Empty if they are not known.
+    /// The texts that a match can start with. Empty if they are not known.
     starts: Vec<Finder<'static>>,
     regex: Option<Regex>,
     lowered: Option<Vec<u8>>,
@@ -165,8 +165,10 @@ fn starts_of(regex: &str, folds_case: bool) -> Option<Vec<Finder<'static>>> {
         .parse(regex)
         .ok()?;
     let starts = Extractor::new().extract(&parsed);
-    let is_quick = starts.len()? <= MOST_STARTS && starts.min_literal_len()? >= SHORTEST_START;
-    starts.literals().filter(|_| is_quick).map(|all| {
+    if starts.len()? > MOST_STARTS || starts.min_literal_len()? < SHORTEST_START {
+        return None;
+    }
+    starts.literals().map(|all| {
         all.iter()
             .map(|one| Finder::new(one.as_bytes()).into_owned())
             .collect()

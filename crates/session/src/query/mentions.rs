@@ -64,7 +64,9 @@ impl Names {
 
     pub(crate) fn add_those_in(&self, text: &str, links: &mut Links) {
         for name in links::candidates(text).map(|range| &text[range]) {
-            if let Some(Some(id)) = self.0.get(name).filter(|_| !links.contains_key(name)) {
+            if let Some(Some(id)) = self.0.get(name)
+                && !links.contains_key(name)
+            {
                 links.insert(name.to_owned(), id.route());
             }
         }

@@ -1,6 +1,7 @@
 //! Get, describe, logs and search, as plain data for whoever asks. Credentials are masked here.
 
 pub mod allocation;
+pub(crate) mod certificates;
 pub mod change;
 pub mod chunks;
 pub mod columns;
@@ -12,7 +13,6 @@ pub mod events;
 pub mod field_selector;
 mod get;
 mod health;
-pub(crate) mod holdings;
 pub mod kind_names;
 pub mod library;
 pub mod listing;
@@ -24,10 +24,10 @@ pub mod matcher;
 pub mod mentions;
 pub mod objects;
 mod read;
+pub mod read_error;
 pub mod resource;
 pub mod safe_lines;
 pub mod search;
 pub(crate) mod source_labels;
 pub mod structured;
-pub mod trouble;
 mod yaml_line;

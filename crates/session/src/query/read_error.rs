@@ -8,14 +8,14 @@ use std::{
 use archive::read_buffered;
 use model::text::words::prose;
 
-pub enum Trouble {
+pub enum ReadError {
     /// A file that the user gave, by name, no longer holds what it held. It may come back.
     Gone(String),
     /// A member, by path, was never whole.
     Damaged(String),
 }
 
-impl fmt::Display for Trouble {
+impl fmt::Display for ReadError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Gone(name) => write!(

@@ -121,7 +121,7 @@ impl Objects<'_, '_> {
         if let Some(found) = built_in().or_else(collected) {
             return vec![found];
         }
-        // Only now, since it means reading every CRD.
+        // The CRDs come last, since each of them has to be read.
         let mut defined = self.defined_resources();
         match defined.iter().position(|one| one.is_called(word)) {
             Some(at) => vec![defined.swap_remove(at)],
@@ -132,7 +132,7 @@ impl Objects<'_, '_> {
         }
     }
 
-    /// Those that were collected.
+    /// The resources of all kinds that were collected.
     pub fn resources(self) -> Vec<Resource> {
         let defined = self.defined_resources();
         let described = |kind: &KindRef| {
@@ -189,9 +189,12 @@ impl Objects<'_, '_> {
 
     /// Whether the lack of an object means that the cluster had none. Without a namespace, whether it does anywhere.
     pub fn covers(self, resource: &Resource, namespace: Option<&str>) -> bool {
-        let Some(namespace) = namespace.filter(|_| resource.is_namespaced && self.has(resource))
-        else {
-            return self.has(resource);
+        if !self.has(resource) {
+            return false;
+        }
+        let namespace = match namespace {
+            Some(namespace) if resource.is_namespaced => namespace,
+            _ => return true,
         };
         let objects = self.all(&resource.kind);
         let spans_namespaces = |pair: &[Stored]| {

@@ -63,19 +63,19 @@ pub fn step(library: &Library, route: &Route, from: usize) -> Hits {
     }
 }
 
-/// Those of a step that so many `hands` share, and where the next step starts.
+/// The files of one step of a search that `workers` share, and where the next step starts.
 pub(crate) fn next_files(
     library: &Library,
     route: &Route,
     from: usize,
-    hands: usize,
+    workers: usize,
 ) -> (Vec<usize>, usize) {
     let (mut files, mut bytes, mut done) = (Vec::new(), 0, from);
     // A step starts at a checkpoint, and in a large archive those lie far apart. So later steps are longer.
     let before: u64 = (0..from.min(library.count()))
         .filter_map(|file| library.size(file))
         .sum();
-    let wanted = (BYTES_A_STEP * hands as u64).max(before / 8);
+    let wanted = (BYTES_A_STEP * workers as u64).max(before / 8);
     while done < library.count() && (bytes < wanted || library.share_an_entry(done - 1, done)) {
         if library.path(done).contains(route.get("within")) {
             files.push(done);

@@ -4,7 +4,7 @@ use regex::regex;
 use report::answer::Structured;
 use serde_json::Value;
 
-/// The row shows these in its own way.
+/// The keys that are no fields, since the row shows them as its header.
 const OF_THE_HEADER: [&str; 7] = [
     "level",
     "ts",

@@ -12,7 +12,7 @@ use regex::regex;
 const MOST_LINES_AROUND: usize = 400;
 const MOST_KEYS_BESIDE: usize = 8;
 
-/// None where the line alone must decide.
+/// Masks a line of YAML by the keys around it. None if they tell nothing, and the line alone must decide.
 pub(super) fn by_its_place(before: &[u8], line: &str, after: &[u8]) -> Option<String> {
     let key_end = regex!(r#"^[ -]*"?[\w./-]+"?: +"#)
         .find(line)
@@ -42,7 +42,7 @@ struct Around<'a> {
 }
 
 impl<'a> Around<'a> {
-    /// The nearest first.
+    /// The lines before this one, the nearest first.
     fn earlier(&self) -> impl Iterator<Item = &'a [u8]> + use<'a> {
         self.before
             .rsplit(|&byte| byte == b'\n')

@@ -9,7 +9,7 @@ use session::query::{library::Library, resource::Resource};
 use super::arguments::Logs;
 use crate::ask::{
     context::Context,
-    select::{self, IfAbsent, Sieve, Within},
+    select::{self, IfAbsent, Selectors, Within},
 };
 
 /// One container's or unit's log.
@@ -46,8 +46,8 @@ pub(super) fn logs(asked: &Logs, context: &mut Context) -> Result<Vec<Log>, Stri
             }
         };
         for container in containers {
-            if let Some(file) =
-                dump_file(context, &asked.namespace, &pod, &files).filter(|_| !asked.previous)
+            if !asked.previous
+                && let Some(file) = dump_file(context, &asked.namespace, &pod, &files)
             {
                 let section = Some(format!(
                     "==== START logs for container {container} of pod {}/{pod} ====",
@@ -76,13 +76,12 @@ pub(super) fn logs(asked: &Logs, context: &mut Context) -> Result<Vec<Log>, Stri
         }
     }
     if logs.is_empty() && asked.all_containers {
-        Err(String::new())
-    } else {
-        Ok(logs)
+        context.out.fail_silently();
     }
+    Ok(logs)
 }
 
-/// The pod's `logs.txt`, or the one file that holds the whole dump.
+/// In a `cluster-info dump`: the pod's `logs.txt`, or else the one file that holds the whole dump.
 fn dump_file(
     context: &Context,
     namespace: &str,
@@ -90,23 +89,20 @@ fn dump_file(
     files: &[(usize, LogSource)],
 ) -> Option<usize> {
     let library = &context.explorer.library;
+    if !library.layouts.contains(&Layout::ClusterInfo) {
+        return None;
+    }
     let own = files
         .iter()
         .map(|(file, _)| *file)
         .find(|&file| library.path(file).ends_with("/logs.txt"));
-    let whole = || {
-        library.find(
-            &context
-                .objects()
-                .find(&ObjectRef::new(Kind::Pod, namespace, pod))?
-                .file()
-                .path,
-        )
-    };
-    library
-        .layouts
-        .contains(&Layout::ClusterInfo)
-        .then(|| own.or_else(|| whole().filter(|_| library.count() == 1)))?
+    if own.is_some() || library.count() != 1 {
+        return own;
+    }
+    let pod = context
+        .objects()
+        .find(&ObjectRef::new(Kind::Pod, namespace, pod))?;
+    library.find(&pod.file().path)
 }
 
 fn within(asked: &Logs) -> Within {
@@ -124,17 +120,17 @@ fn pods(
 ) -> Result<Vec<String>, String> {
     let (objects, library) = (context.objects(), &context.explorer.library);
     let all_pods = || within(asked).objects(objects, &select::resource(objects, "pods")?);
-    let sifted = |sieve: Sieve| {
+    let selected = |selectors: Selectors| {
         Ok::<_, String>(
-            sieve
-                .sift(objects, all_pods()?)
+            selectors
+                .select(objects, all_pods()?)
                 .iter()
                 .map(|pod| pod.name().to_owned())
                 .collect::<Vec<_>>(),
         )
     };
     if let Some(labels) = &asked.selector {
-        let pods = sifted(Sieve::of(Some(labels), None)?)?;
+        let pods = selected(Selectors::of(Some(labels), None)?)?;
         if pods.is_empty() {
             context
                 .out
@@ -165,7 +161,7 @@ fn pods(
             resource.singular_in_full()
         )
     })?;
-    let mut pods = sifted(Sieve::of_labels(selector))?;
+    let mut pods = selected(Selectors::of_labels(selector))?;
     let with_a_log = pods
         .iter()
         .position(|pod| !files_of(library, &asked.namespace, pod).is_empty());
@@ -273,7 +269,11 @@ fn runs(
             )
         })
     };
-    let mut chosen: Vec<usize> = of_run(Run::Rotated).filter(|_| asked.rotated).collect();
+    let mut chosen: Vec<usize> = if asked.rotated {
+        of_run(Run::Rotated).collect()
+    } else {
+        Vec::new()
+    };
     chosen.sort_by_key(|&file| rotation_order(library.path(file)));
     chosen.extend(if asked.previous {
         best(Run::Previous).filter(|&file| !is_empty(file))
@@ -306,17 +306,18 @@ fn rotation_order(path: &str) -> (Option<u64>, &str) {
 /// A unit's own file for this Node, or else the files that have the lines of all masters or all workers.
 fn journals(library: &Library, node: &str, unit: Option<&str>) -> Result<Vec<Log>, String> {
     let mut units: BTreeMap<String, [Vec<usize>; 2]> = BTreeMap::new();
-    let shared = library
-        .logs("host_service_logs/")
-        .filter(|(_, source)| source.node.is_none());
-    let own = library
-        .logs(node)
-        .filter(|(_, source)| source.node.as_deref() == Some(node));
     let is_known = library
         .store
         .get(&ObjectRef::named(Kind::Node, node))
         .is_some();
-    for (file, source) in own.chain(shared.filter(|_| is_known)) {
+    let shared = library
+        .logs("host_service_logs/")
+        .filter(|(_, source)| is_known && source.node.is_none());
+    let own = library
+        .logs(node)
+        .filter(|(_, source)| source.node.as_deref() == Some(node));
+
+    for (file, source) in own.chain(shared) {
         units
             .entry(source.container.unwrap_or_default())
             .or_default()[usize::from(source.node.is_none())]

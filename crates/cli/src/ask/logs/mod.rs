@@ -1,4 +1,4 @@
-//! `mustsee logs`.
+//! `mustsee logs`: prints the logs of pods, workloads and Nodes.
 
 mod arguments;
 mod find;
@@ -34,7 +34,7 @@ Examples:
 
 --since counts back from the time of the gather.";
 
-/// As in `oc`.
+/// With -l and without --tail, `oc` prints this many lines of each log.
 const TAIL_OF_A_SELECTOR: usize = 10;
 
 impl Ask for Logs {
@@ -70,7 +70,7 @@ impl Ask for Logs {
 }
 
 impl Logs {
-    /// The same filter, as the page's address states it.
+    /// The flags for time and level as a route, which is what `LogFilter` takes.
     fn as_route(&self, now: Option<Time>) -> Result<Route, String> {
         let from = self.since.as_ref().map(|age| {
             let age = time::parse_age(age).ok_or(format!(
@@ -95,7 +95,7 @@ impl Logs {
 fn section_lines(library: &Library, file: usize, start: &str) -> Range<u64> {
     let (mut number, mut first, mut end) = (0, None, None);
     library.read(&[file], &mut |_, content| {
-        // The library notes an error.
+        // A failed read is recorded by the library, and reported with the answer.
         let _ = lines::blocks_while(content, |block| {
             for line in lines::of(block) {
                 end = end.or(first.and(line.starts_with(b"==== END logs").then_some(number)));
@@ -127,17 +127,19 @@ impl Printer<'_, '_> {
             && self.prefix.is_empty()
             && !self.context.shows_source;
         for &file in &self.log.files {
-            let ends = library.line_ends(file).zip(self.tail).filter(|_| takes_all);
-            let first_wanted = ends.map_or(0, |(ends, tail)| ends.saturating_sub(tail as u64));
+            let first_wanted = match (library.line_ends(file), self.tail) {
+                (Some(lines), Some(tail)) if takes_all => lines.saturating_sub(tail as u64),
+                _ => 0,
+            };
             let path = library.path(file);
             let section = self
                 .log
                 .section
                 .as_ref()
-                .map_or(0..u64::MAX, |start| section_lines(library, file, start));
+                .map(|start| section_lines(library, file, start));
             library.read_near(file, first_wanted, &mut |first, content| {
                 if is_verbatim {
-                    // The library notes an error.
+                    // A failed read is recorded by the library, and reported with the answer.
                     let _ = lines::blocks_while(content, |block| self.verbatim(path, block));
                     return;
                 }
@@ -149,7 +151,7 @@ impl Printer<'_, '_> {
                      }| {
                         let line = first + u64::from(row.line);
                         if line >= first_wanted
-                            && section.contains(&line)
+                            && section.as_ref().is_none_or(|lines| lines.contains(&line))
                             && self.context.out.is_open()
                             && self.is_of_its_host(&block[range.clone()])
                         {

@@ -150,7 +150,7 @@ impl Ask for Read {
             library.path(file),
         );
         library.read_near(file, first - 1, &mut |mut number, content| {
-            // The library notes an error.
+            // A failed read is recorded by the library, and reported with the answer.
             let _ = lines::blocks_while(content, |block| {
                 for range in safe_lines::ranges(block) {
                     number += 1;

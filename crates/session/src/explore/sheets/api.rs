@@ -21,7 +21,7 @@ use report::{
 use crate::explore::explorer::Explorer;
 
 const ROWS: usize = 12;
-/// A choice offers only the busiest. A row's link can pick any.
+/// A drop-down offers only this many values, the busiest. The others are reached by their rows' links.
 const CHOICES: usize = 200;
 
 /// What requests are counted and filtered by: the route's key, and its label.

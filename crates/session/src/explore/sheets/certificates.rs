@@ -18,13 +18,13 @@ use report::{
 
 use crate::{
     explore::explorer::Explorer,
-    query::holdings::{Certificate, Holdings},
+    query::certificates::{Certificate, FoundCertificates},
 };
 
 pub(crate) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
     let found = explorer
         .certificates
-        .get_or_init(|| rows(explorer, explorer.objects().holdings()));
+        .get_or_init(|| rows(explorer, explorer.objects().certificates()));
     let sheet = explorer.area("Certificates", Area::Certificates);
     if found.is_empty() {
         return sheet
@@ -52,7 +52,10 @@ pub(crate) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
         )
 }
 
-pub(crate) fn rows(explorer: &Explorer, Holdings { holders, owners }: Holdings) -> Vec<Vec<Cell>> {
+pub(crate) fn rows(
+    explorer: &Explorer,
+    FoundCertificates { holders, owners }: FoundCertificates,
+) -> Vec<Vec<Cell>> {
     let mut users = mounts(explorer);
     for (holder, owner) in owners {
         users.entry(holder).or_insert_with(|| [owner].into());

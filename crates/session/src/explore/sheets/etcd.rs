@@ -35,7 +35,7 @@ const MEMBER_COLUMNS: [&str; 9] = [
     "Raft term",
     "Raft index",
 ];
-/// Shown even where there are none, since that is worth knowing.
+/// The signs that are shown even if no member logged them, since that is worth knowing.
 const MAIN_SIGNS: [EtcdSign; 4] = [
     EtcdSign::SlowSync,
     EtcdSign::SlowApply,

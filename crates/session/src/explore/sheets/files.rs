@@ -18,10 +18,10 @@ pub(super) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
             .paths()
             .filter_map(|(file, path)| Some((file, path.strip_prefix(&*folder)?)))
         {
-            let name = rest
-                .find('/')
-                .filter(|_| !route.has("text"))
-                .map_or(rest, |slash| &rest[..=slash]);
+            let name = match rest.find('/') {
+                Some(slash) if !route.has("text") => &rest[..=slash],
+                _ => rest,
+            };
             let (files, bytes) = children.entry((!name.ends_with('/'), name)).or_default();
             (*files, *bytes) = (*files + 1, *bytes + library.size(file).unwrap_or(0));
         }

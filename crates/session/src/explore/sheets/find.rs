@@ -22,7 +22,7 @@ enum Target<'t> {
     File(&'t str),
 }
 
-/// The best first.
+/// How well a name fits what was typed. The best variant comes first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Fit {
     /// `deploy/console`: of that kind, and with that name or a part of it.

@@ -6,7 +6,7 @@ use report::{
     sheet::{Cell, Sheet},
 };
 
-use super::timeline::{self, word};
+use super::timeline::{self, state_name};
 use crate::explore::explorer::Explorer;
 
 pub(super) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
@@ -67,19 +67,19 @@ fn story(explorer: &Explorer, host: &HostRow) -> Sheet {
     let steps = STEPS
         .iter()
         .zip(&host.steps)
-        .map(|(name, step)| vec![Cell::from(*name), word(step).into()]);
+        .map(|(name, step)| vec![Cell::from(*name), state_name(step).into()]);
     let checks = host.checks.iter().map(|check| {
         vec![
             Cell::from(&check.check),
-            word(&check.outcome).into(),
+            state_name(&check.outcome).into(),
             (&check.detail).into(),
         ]
     });
     let requests = host.requests.iter().map(|csr| {
         vec![
             Cell::from(&csr.name),
-            word(&csr.kind).into(),
-            word(&csr.state).into(),
+            state_name(&csr.kind).into(),
+            state_name(&csr.state).into(),
             Cell::time(csr.created),
         ]
     });

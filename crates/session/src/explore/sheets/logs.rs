@@ -25,7 +25,7 @@ impl Container<'_> {
     }
 }
 
-/// Those with `name` in their path.
+/// The containers whose logs have `name` in their path.
 pub(super) fn containers<'l>(
     library: &'l Library,
     name: &str,
@@ -135,7 +135,7 @@ pub(super) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
         "Size",
         "Merge",
     ];
-    // Only the page can merge.
+    // The last column picks logs to merge, which only the page can do.
     let shown = columns.len() - usize::from(route.get("page") == Sheet::EVERY_PAGE);
     rows.iter_mut().for_each(|row| row.truncate(shown));
     sheet

@@ -61,7 +61,7 @@ pub(crate) fn range(route: &Route) -> Option<(Time, Time)> {
     route.time("from").zip(route.time("to"))
 }
 
-/// One row.
+/// One row of the view: something that happened in the range.
 struct Happening {
     time: Time,
     /// The line that tells of it.

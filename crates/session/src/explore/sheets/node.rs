@@ -152,11 +152,14 @@ fn facts(
         ),
         (
             "See also",
-            links
-                .into_iter()
-                .filter(|_| node.is_some())
-                .map(|(label, route)| Cell::from(label).to(route))
-                .collect(),
+            if node.is_some() {
+                links
+                    .into_iter()
+                    .map(|(label, route)| Cell::from(label).to(route))
+                    .collect()
+            } else {
+                Vec::new()
+            },
         ),
     ]);
     facts

@@ -26,7 +26,11 @@ pub(super) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
         .filter(|lane| operator.is_empty() || lane.operator == operator)
     {
         rows.extend(lane.spans.iter().map(|span| {
-            let state = format!("{}: {}", capitalised(&word(&span.state)), span.message);
+            let state = format!(
+                "{}: {}",
+                capitalised(&state_name(&span.state)),
+                span.message
+            );
             let time = Cell::time(Some(span.from)).to(Route::file(&span.path, span.line));
             let what =
                 Cell::from(state.trim_end_matches([':', ' '])).fine_if(!span.state.is_failure());
@@ -41,7 +45,13 @@ pub(super) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
             )
         }));
     }
-    for track in tracks.iter().filter(|_| operator.is_empty()) {
+    // The tracks are about the whole cluster, so one operator's timeline has none.
+    let tracks = if operator.is_empty() {
+        &tracks[..]
+    } else {
+        &[]
+    };
+    for track in tracks {
         rows.extend(track.moments.iter().map(|moment| {
             let ([time, what], length) = (
                 cells(moment),
@@ -70,7 +80,7 @@ pub(super) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
     )
 }
 
-/// Its time and its text.
+/// The cells for a moment's time and text.
 pub(super) fn cells(moment: &Moment) -> [Cell; 2] {
     [
         Cell::time(Some(moment.time)).to(Route::file(&moment.path, moment.line)),
@@ -79,7 +89,7 @@ pub(super) fn cells(moment: &Moment) -> [Cell; 2] {
 }
 
 /// A state as the report's JSON names it.
-pub(super) fn word(state: &impl Serialize) -> String {
+pub(super) fn state_name(state: &impl Serialize) -> String {
     serde_json::to_value(state)
         .ok()
         .and_then(|value| Some(value.as_str()?.replace('-', " ")))

@@ -73,7 +73,7 @@ fn row(
     let service = namespace
         .services_of(workload)
         .max_by_key(|service| namespace.entrances_to(service).count());
-    // A Service that should select it and does not is the very thing to show.
+    // A Service that is meant for this workload but does not select it is shown too, since it may be the fault.
     let service = service.or_else(|| {
         namespace
             .service(&workload.id.name)

@@ -37,7 +37,7 @@ pub fn unread_fields(kind: &KindRef) -> &'static [&'static str] {
     }
 }
 
-/// Those that an API server has in its code.
+/// The columns that an API server has built in for this kind.
 pub(super) fn of_server(kind: &KindRef) -> Option<Vec<Column>> {
     let tables = [
         pods::columns,

@@ -7,7 +7,7 @@ use super::{
     phrases,
 };
 
-/// Of a longer list, `oc` gives only the number.
+/// `oc` lists this many, and counts the rest.
 const MOST_LISTED: usize = 3;
 
 pub(super) fn columns(kind: &str, group: &str) -> Option<Vec<Column>> {

@@ -10,7 +10,7 @@ use model::{
 
 use super::column::{Column, age, computed, counted, joined, number, path, since, status, timed};
 
-/// Those that its API servers have in their code.
+/// The columns that OpenShift's API servers have built in.
 pub(super) fn columns(kind: &str, group: &str) -> Option<Vec<Column>> {
     Some(match (kind, group) {
         ("ClusterOperator", "config.openshift.io") => vec![
@@ -87,7 +87,7 @@ pub(super) fn columns(kind: &str, group: &str) -> Option<Vec<Column>> {
     })
 }
 
-/// Those of the CRDs that matter most, for when they were not gathered. Any other kind has only an age.
+/// The columns of the most used CRDs, for when the CRD was not gathered. Any other kind has only an age.
 pub fn without_definition(kind: &KindRef) -> Vec<Column> {
     match (&*kind.name, &*kind.group) {
         ("ClusterVersion", "config.openshift.io") => vec![
@@ -150,7 +150,7 @@ pub fn without_definition(kind: &KindRef) -> Vec<Column> {
     }
 }
 
-/// That of the worst condition.
+/// The message of the operator's worst condition.
 fn operator_message(operator: Field) -> String {
     let bad = [
         ("Available", "False"),
@@ -168,18 +168,17 @@ fn operator_message(operator: Field) -> String {
         .to_owned()
 }
 
-/// Its host, or why no router admits it.
+/// The Route's host, or why no router admits it.
 fn route_host(route: Field) -> String {
     let answers: Vec<Field> = route
         .at("status.ingress")
         .items()
         .filter_map(|router| router.condition("Admitted"))
         .collect();
-    let refusal = answers.first().filter(|_| {
-        answers
-            .iter()
-            .all(|answer| answer.get("status").text() == "False")
-    });
+    let is_refused = answers
+        .iter()
+        .all(|answer| answer.get("status").text() == "False");
+    let refusal = if is_refused { answers.first() } else { None };
     refusal
         .map_or(route.at("spec.host"), |refusal| refusal.get("reason"))
         .text()

@@ -103,7 +103,7 @@ pub fn phase(object: Field) -> String {
     .to_owned()
 }
 
-/// Of a volume or a claim.
+/// The storage class of a volume or a claim.
 pub fn storage_class(object: Field) -> String {
     let annotated = object
         .at("metadata.annotations")

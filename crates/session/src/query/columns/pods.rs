@@ -98,7 +98,7 @@ fn is_sidecar(pod: Field, status: Field) -> bool {
 }
 
 /// The first init container that the pod waits for, and how many came before it.
-fn awaited(pod: Field<'_>) -> Option<(usize, Field<'_>)> {
+fn pending_init_container(pod: Field<'_>) -> Option<(usize, Field<'_>)> {
     let is_done = |status: Field| {
         status.at("state.terminated.exitCode").text() == "0"
             || (status.get("started").is_true() && is_sidecar(pod, status))
@@ -116,11 +116,11 @@ fn is_true(pod: Field, condition: &str) -> bool {
 }
 
 fn is_initialised(pod: Field) -> bool {
-    awaited(pod).is_none() || is_true(pod, "Initialized")
+    pending_init_container(pod).is_none() || is_true(pod, "Initialized")
 }
 
 /// The statuses of the containers that run for as long as the pod does.
-fn lasting(pod: Field<'_>) -> impl Iterator<Item = Field<'_>> {
+fn long_running(pod: Field<'_>) -> impl Iterator<Item = Field<'_>> {
     let sidecars = pod
         .at("status.initContainerStatuses")
         .items()
@@ -133,19 +133,19 @@ fn ready(pod: Field) -> String {
         .at("spec.initContainers")
         .items()
         .filter(|one| one.get("restartPolicy").text() == "Always");
-    let total =
-        (pod.at("spec.containers").items().count() + sidecars.count()).max(lasting(pod).count());
+    let total = (pod.at("spec.containers").items().count() + sidecars.count())
+        .max(long_running(pod).count());
     let is_ready = |status: &Field| {
         status.get("ready").is_true()
             && !status.at("state.waiting").exists()
             && !status.at("state.terminated").exists()
     };
-    format!("{}/{total}", lasting(pod).filter(is_ready).count())
+    format!("{}/{total}", long_running(pod).filter(is_ready).count())
 }
 
 fn restarts(pod: Field, clock: Clock) -> String {
     let statuses: Vec<Field> = if is_initialised(pod) {
-        lasting(pod).collect()
+        long_running(pod).collect()
     } else {
         pod.at("status.initContainerStatuses").items().collect()
     };
@@ -192,7 +192,7 @@ fn pod_status(pod: Field) -> String {
         }
         .to_owned();
     }
-    let of_init = awaited(pod).map(|(done, status)| {
+    let of_init = pending_init_container(pod).map(|(done, status)| {
         let progress = || format!("{done}/{}", pod.at("spec.initContainers").items().count());
         format!(
             "Init:{}",
@@ -202,9 +202,11 @@ fn pod_status(pod: Field) -> String {
         )
     });
     let containers = || pod.at("status.containerStatuses").items();
-    let of_containers = containers()
-        .find_map(stopped_by)
-        .filter(|_| is_initialised(pod));
+    let of_containers = if is_initialised(pod) {
+        containers().find_map(stopped_by)
+    } else {
+        None
+    };
     let is_gated = pod
         .get("status")
         .condition("PodScheduled")

@@ -1,4 +1,4 @@
-//! The columns of what makes and scales pods.
+//! The columns of workloads and autoscalers.
 
 use diagnose::join::relations;
 use model::{document::Field, text::time};
@@ -192,7 +192,7 @@ pub fn scale_target(autoscaler: Field) -> String {
     )
 }
 
-/// What an autoscaler goes by.
+/// One metric of a HorizontalPodAutoscaler.
 pub struct Metric<'a> {
     /// Such as `Resource`.
     pub kind: &'a str,

@@ -83,9 +83,9 @@ fn walk(path: String, old: &Value, new: &Value, found: &mut Vec<FieldChange>) {
     let none = Map::new();
     match (old, new) {
         _ if old == new => {}
-        // A first label is one field, as the second is.
+        // An absent map counts as empty, so that its first key shows as one added field.
         (Value::Object(_) | Value::Null, Value::Object(_) | Value::Null)
-            if old.is_object() == new.is_object() || is_open(&path) =>
+            if old.is_object() == new.is_object() || has_free_keys(&path) =>
         {
             let [old, new] = [old, new].map(|side| side.as_object().unwrap_or(&none));
             for key in old.keys().chain(new.keys()).collect::<BTreeSet<_>>() {
@@ -124,7 +124,7 @@ fn walk(path: String, old: &Value, new: &Value, found: &mut Vec<FieldChange>) {
 }
 
 /// Whether it is a map to which keys are added freely.
-fn is_open(path: &str) -> bool {
+fn has_free_keys(path: &str) -> bool {
     matches!(path, "spec" | "status" | "data")
         || path.ends_with(".labels")
         || path.ends_with(".annotations")
@@ -151,7 +151,7 @@ fn lists(path: String, old: &[Value], new: &[Value], found: &mut Vec<FieldChange
         all.filter(|name| others.iter().any(|other| other["name"] == *name))
             .collect::<Value>()
     };
-    // They run one after the other.
+    // Init containers run one after the other, so their order counts.
     if path.ends_with("initContainers") && names(old, new) != names(new, old) {
         found.push(change(
             format!("{path}[].name"),

@@ -1,7 +1,7 @@
 //! Compares the objects of two gathers.
 
 mod fields;
-mod likeness;
+mod normalise;
 mod rollouts;
 mod setting;
 mod side;
@@ -19,8 +19,8 @@ use report::{
 };
 use serde_json::{Value, json};
 
-use super::{resource::Resource, trouble::Trouble};
-use setting::Setting;
+use super::{read_error::ReadError, resource::Resource};
+use setting::ClusterNames;
 use side::Pair;
 
 pub use side::Side;
@@ -32,7 +32,7 @@ const MOST_OBJECTS: usize = 50_000;
 /// The error is for the user: a file could not be read again.
 pub fn compare<'s, 'a>(before: Side<'s, 'a>, after: Side<'s, 'a>) -> Result<Comparison, String> {
     let comparison = Comparison::of_reports(before.report, after.report);
-    let setting = (!comparison.is_same_cluster).then(|| Setting::of([before, after]));
+    let setting = (!comparison.is_same_cluster).then(|| ClusterNames::of([before, after]));
     let mut comparer = Comparer {
         sides: [before, after],
         setting,
@@ -58,14 +58,14 @@ pub fn compare<'s, 'a>(before: Side<'s, 'a>, after: Side<'s, 'a>) -> Result<Comp
     } else {
         kinds
             .into_iter()
-            .filter(|kind| !likeness::always_changes(kind))
+            .filter(|kind| !normalise::always_changes(kind))
             .for_each(|kind| comparer.kind(kind));
     }
     match comparer
         .sides
         .iter()
-        .filter_map(|side| side.objects.library.take_trouble())
-        .find(|trouble| matches!(trouble, Trouble::Gone(_)))
+        .filter_map(|side| side.objects.library.take_read_error())
+        .find(|read_error| matches!(read_error, ReadError::Gone(_)))
     {
         Some(gone) => Err(gone.to_string()),
         None => Ok(comparer.finish()),
@@ -74,8 +74,8 @@ pub fn compare<'s, 'a>(before: Side<'s, 'a>, after: Side<'s, 'a>) -> Result<Comp
 
 struct Comparer<'s, 'a> {
     sides: [Side<'s, 'a>; 2],
-    /// For two different clusters.
-    setting: Option<Setting>,
+    /// Set if the two sides are different clusters.
+    setting: Option<ClusterNames>,
     comparison: Comparison,
     masker: TreeMasker,
     /// For each side, the kinds that it has not collected, by namespace.
@@ -144,10 +144,12 @@ impl<'s> Comparer<'s, '_> {
                 .or_insert_with(|| covers(Some(namespace).filter(|name| !name.is_empty())));
             let is_known = is_covered && &*kind.name != "Namespace" && !is_damaged(report, object);
             if !is_known {
-                let place = match () {
-                    () if &*kind.name == "Namespace" => object.name(),
-                    () if objects.kinds().any(|(own, _)| own == kind) => namespace,
-                    () => "",
+                let place = if &*kind.name == "Namespace" {
+                    object.name()
+                } else if objects.kinds().any(|(own, _)| own == kind) {
+                    namespace
+                } else {
+                    ""
                 };
                 self.lacking[side]
                     .entry(place.to_owned())
@@ -158,18 +160,15 @@ impl<'s> Comparer<'s, '_> {
         });
     }
 
-    /// Only where there is something to compare it with, or to decode.
+    /// One side's tree for each pair. It is read only if there is something to compare it with, or to decode.
     fn trees(&self, side: usize, pairs: &[Pair<'s>]) -> Vec<Option<Value>> {
         let is_wanted = |pair: &Pair| {
             pair.iter().all(Option::is_some)
-                || pair[1].is_some_and(|new| likeness::is_machine_config(&new.id().kind))
+                || pair[1].is_some_and(|new| normalise::is_machine_config(&new.id().kind))
         };
-        let own = |pair: &Pair<'s>| {
-            pair[side].or_else(|| {
-                pair[1]
-                    .filter(|_| side == 0)
-                    .and_then(|new| self.forerunner(new))
-            })
+        let own = |pair: &Pair<'s>| match *pair {
+            [None, Some(new)] if side == 0 => self.predecessor(new),
+            _ => pair[side],
         };
         let (places, objects): (Vec<usize>, Vec<Stored>) = pairs
             .iter()
@@ -182,10 +181,10 @@ impl<'s> Comparer<'s, '_> {
             &["managedFields"],
             &objects,
             &mut |index, object, _| {
-                let mut tree = likeness::tree(&objects[index].id().kind, object);
-                self.setting
-                    .iter()
-                    .for_each(|setting| setting.generalise(&objects[index].id().kind, &mut tree));
+                let mut tree = normalise::tree(&objects[index].id().kind, object);
+                if let Some(setting) = &self.setting {
+                    setting.generalise(&objects[index].id().kind, &mut tree);
+                }
                 trees[places[index]] = Some(tree);
             },
         );
@@ -193,7 +192,7 @@ impl<'s> Comparer<'s, '_> {
     }
 
     /// The rendered MachineConfig that the pool of a new one was to have before.
-    fn forerunner(&self, new: Stored) -> Option<Stored<'s>> {
+    fn predecessor(&self, new: Stored) -> Option<Stored<'s>> {
         let (pool, _) = new.name().strip_prefix("rendered-")?.rsplit_once('-')?;
         let (objects, mut name) = (self.sides[0].objects, None);
         objects.read(

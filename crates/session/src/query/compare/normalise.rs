@@ -15,8 +15,8 @@ const RESTLESS_KINDS: [&str; 6] = [
     "ControllerRevision",
 ];
 
-/// Wherever they stand.
-const RESTLESS_FIELDS: [&str; 10] = [
+/// The fields that change all the time. They are left out at any depth.
+const VOLATILE_FIELDS: [&str; 10] = [
     "resourceVersion",
     "managedFields",
     "selfLink",
@@ -29,8 +29,8 @@ const RESTLESS_FIELDS: [&str; 10] = [
     "lastScaleTime",
 ];
 
-/// The ends of their keys.
-const RESTLESS_ANNOTATIONS: [&str; 3] = [
+/// The annotations that change all the time, by the ends of their keys.
+const VOLATILE_ANNOTATIONS: [&str; 3] = [
     "/last-applied-configuration",
     "/leader",
     "/last-change-trigger-time",
@@ -52,7 +52,7 @@ pub(super) fn tree(kind: &KindRef, object: Field) -> Value {
         .pointer_mut("/metadata/annotations")
         .and_then(Value::as_object_mut)
     {
-        annotations.retain(|key, _| !RESTLESS_ANNOTATIONS.iter().any(|end| key.ends_with(end)));
+        annotations.retain(|key, _| !VOLATILE_ANNOTATIONS.iter().any(|end| key.ends_with(end)));
     }
     match &*kind.name {
         "Node" => remove(&mut tree, "/status", &["images"]),
@@ -78,7 +78,7 @@ pub(super) fn tree(kind: &KindRef, object: Field) -> Value {
         }
         _ => {}
     }
-    settle(&mut tree);
+    drop_empty_fields(&mut tree);
     tree
 }
 
@@ -89,17 +89,17 @@ pub(super) fn remove(tree: &mut Value, holder: &str, keys: &[&str]) {
 }
 
 /// One tool writes an empty field that another leaves out.
-fn settle(tree: &mut Value) {
+fn drop_empty_fields(tree: &mut Value) {
     match tree {
-        Value::Array(items) => items.iter_mut().for_each(settle),
+        Value::Array(items) => items.iter_mut().for_each(drop_empty_fields),
         Value::Object(fields) => fields.retain(|key, value| {
-            // What people keep there may have any name.
+            // The keys under `data` are the user's own, so none of them is left out.
             if key != "data" {
-                settle(value);
+                drop_empty_fields(value);
             }
             let is_empty_holder = ["annotations", "labels", "status"].contains(&&**key)
                 && value.as_object().is_some_and(Map::is_empty);
-            !value.is_null() && !is_empty_holder && !RESTLESS_FIELDS.contains(&&**key)
+            !value.is_null() && !is_empty_holder && !VOLATILE_FIELDS.contains(&&**key)
         }),
         _ => {}
     }

@@ -1,4 +1,4 @@
-//! Folds the pods and Jobs that were replaced by their like.
+//! Folds the pods and Jobs that were replaced by others of the same owner.
 
 use std::collections::BTreeMap;
 
@@ -9,14 +9,14 @@ use report::comparison::Replacement;
 use super::side::{Pair, Side};
 use crate::query::objects::Objects;
 
-/// What is known of one without comparing it.
-struct Life {
-    /// The start of the name that it shares with its like.
+/// What is known of a pod or a Job without comparing it.
+struct Replica {
+    /// The start of its name, which the other replicas share.
     family: String,
     uid: String,
 }
 
-/// Takes them out of `pairs`. What is left over, as after scaling, stays added or removed.
+/// Takes the replaced pods or Jobs out of `pairs`. What is left over, as after scaling, stays added or removed.
 pub(super) fn fold<'s>(
     kind: &KindRef,
     pairs: &mut Vec<Pair<'s>>,
@@ -25,16 +25,16 @@ pub(super) fn fold<'s>(
     if !["Pod", "Job"].contains(&&*kind.name) {
         return Vec::new();
     }
-    let [old, new] = [0, 1].map(|side| lives(pairs, side, sides[side].objects));
+    let [old, new] = [0, 1].map(|side| replicas(pairs, side, sides[side].objects));
     let mut families: BTreeMap<(&str, &str), [Vec<usize>; 2]> = BTreeMap::new();
-    for (at, lives) in old.iter().zip(&new).enumerate() {
-        if matches!(lives, (Some(old), Some(new)) if old.uid == new.uid) {
+    for (at, replicas) in old.iter().zip(&new).enumerate() {
+        if matches!(replicas, (Some(old), Some(new)) if old.uid == new.uid) {
             continue;
         }
-        for (side, life) in [lives.0, lives.1].into_iter().enumerate() {
-            if let Some((life, object)) = life.as_ref().zip(pairs[at][side]) {
+        for (side, replica) in [replicas.0, replicas.1].into_iter().enumerate() {
+            if let Some((replica, object)) = replica.as_ref().zip(pairs[at][side]) {
                 families
-                    .entry((object.namespace(), &life.family))
+                    .entry((object.namespace(), &replica.family))
                     .or_default()[side]
                     .push(at);
             }
@@ -58,14 +58,14 @@ pub(super) fn fold<'s>(
     replaced
 }
 
-/// None for what nobody would make again.
-fn lives(pairs: &[Pair], side: usize, objects: Objects) -> Vec<Option<Life>> {
+/// One side's replica for each pair. None for an object that no controller would make again.
+fn replicas(pairs: &[Pair], side: usize, objects: Objects) -> Vec<Option<Replica>> {
     let (places, all): (Vec<usize>, Vec<Stored>) = pairs
         .iter()
         .enumerate()
         .filter_map(|(at, pair)| Some((at, pair[side]?)))
         .unzip();
-    let mut lives: Vec<Option<Life>> = pairs.iter().map(|_| None).collect();
+    let mut replicas: Vec<Option<Replica>> = pairs.iter().map(|_| None).collect();
     objects.read_without(
         &["managedFields", "annotations", "spec", "status"],
         &all,
@@ -86,11 +86,11 @@ fn lives(pairs: &[Pair], side: usize, objects: Objects) -> Vec<Option<Life>> {
                 ("Job", name) => format!("{}-*", regex!(r"-[0-9]{6,}$").replace(name, "")),
                 (_, name) => format!("{name}-*"),
             };
-            lives[places[index]] = Some(Life {
+            replicas[places[index]] = Some(Replica {
                 family,
                 uid: metadata.get("uid").text().to_owned(),
             });
         },
     );
-    lives
+    replicas
 }

@@ -6,19 +6,19 @@ use model::{Kind, KindRef, ObjectRef, composed_regex, is_platform_namespace};
 use regex::regex;
 use serde_json::Value;
 
-use super::{likeness, side::Side};
+use super::{normalise, side::Side};
 
-/// They are made by controllers, or stand for one cluster's hardware.
+/// The kinds that are no configuration: controllers make them, or they stand for one cluster's hardware.
 const MADE_KINDS: &str = "Pod Node Machine ReplicaSet ReplicationController Job Endpoints EndpointSlice CertificateSigningRequest \
     PersistentVolume VolumeAttachment CSINode CSIStorageCapacity InstallPlan ClusterServiceVersion OperatorCondition Operator \
     ClusterOperator ControllerConfig MachineConfigNode BareMetalHost HostSubnet NetNamespace CloudPrivateIPConfig Profile Build Image \
     CustomResourceDefinition APIService StorageVersionMigration OAuthClient ImageStream Template \
     APIGroupDiscovery";
 
-/// A gather has only those that the platform's operators name.
+/// The kinds of which a gather has only the objects that the platform's operators name.
 const SAMPLED_KINDS: &str = "ClusterRole ClusterRoleBinding FlowSchema PriorityLevelConfiguration";
 
-/// In a namespace of the platform, its operators write all else.
+/// The kinds that administrators set in the platform's namespaces. Operators write all else there.
 const SET_IN_THE_PLATFORM: &str = "IngressController MachineSet MachineHealthCheck MachineAutoscaler ControlPlaneMachineSet \
     Subscription CatalogSource OperatorGroup Tuned";
 
@@ -45,9 +45,9 @@ pub(super) fn is_configuration(id: &ObjectRef) -> bool {
 
 /// The two clusters' own names, the longest first, each with what stands for it. Both serve both sides, so that equal
 /// values stay equal.
-pub(super) struct Setting(Vec<(String, &'static str)>);
+pub(super) struct ClusterNames(Vec<(String, &'static str)>);
 
-impl Setting {
+impl ClusterNames {
     pub(super) fn of(sides: [Side; 2]) -> Self {
         let mut names = sides.map(Self::names_of).concat();
         names.retain(|(name, _)| name.len() > 2);
@@ -132,14 +132,14 @@ impl Setting {
     }
 
     pub(super) fn generalise(&self, kind: &KindRef, tree: &mut Value) {
-        likeness::remove(tree, "", &["status"]);
-        likeness::remove(
+        normalise::remove(tree, "", &["status"]);
+        normalise::remove(
             tree,
             "/metadata",
             &["uid", "creationTimestamp", "ownerReferences", "finalizers"],
         );
         // Operators derive these.
-        likeness::remove(
+        normalise::remove(
             tree,
             "/spec",
             &["observedConfig", "configuration", "volumeName"],
@@ -154,10 +154,8 @@ impl Setting {
             annotations.retain(|key, _| !is_bookkeeping.is_match(key));
         }
         // No two clusters share a credential. Which there are is still worth knowing.
-        if let Some(data) = tree
-            .get_mut("data")
-            .and_then(Value::as_object_mut)
-            .filter(|_| kind.is(Kind::Secret))
+        if kind.is(Kind::Secret)
+            && let Some(data) = tree.get_mut("data").and_then(Value::as_object_mut)
         {
             data.values_mut().for_each(|value| *value = true.into());
         }

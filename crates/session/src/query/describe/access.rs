@@ -12,7 +12,7 @@ use model::{
 use super::{context::Context, writer::Writer};
 use crate::query::columns::{csr_condition, phrases};
 
-/// Of a value in base64. `oc adm inspect` puts a sentence with the size in place of a Secret's.
+/// The size of a value in base64. `oc adm inspect` puts a sentence with the size in place of a Secret's.
 pub(super) fn decoded_size(encoded: &str) -> usize {
     let bytes = STANDARD.decode(encoded).unwrap_or_default();
     text::lossy(&bytes)
@@ -144,10 +144,9 @@ pub(super) fn signing_request(writer: &mut Writer, csr: Field, context: &Context
     writer.dated("CreationTimestamp", csr.at("metadata.creationTimestamp"));
     writer.stated("Requesting User", csr.at("spec.username"));
     writer.stated("Signer", csr.at("spec.signerName"));
-    csr.at("spec.expirationSeconds")
-        .number()
-        .into_iter()
-        .for_each(|seconds| writer.field("Requested Duration", time::exact_age(seconds)));
+    if let Some(seconds) = csr.at("spec.expirationSeconds").number() {
+        writer.field("Requested Duration", time::exact_age(seconds));
+    }
     writer.field("Status", csr_condition(csr));
     let mut request = None;
     context

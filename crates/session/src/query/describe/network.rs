@@ -11,11 +11,11 @@ use crate::query::columns::{
     phrases::{self, or},
 };
 
-/// Of a longer list, `oc` gives only the number.
+/// `oc` lists this many, and counts the rest.
 const MOST_ENDPOINTS: usize = 3;
 
 /// The ready addresses behind one port of a Service.
-fn behind(context: &Context, service: &str, port_name: &str) -> String {
+fn ready_addresses(context: &Context, service: &str, port_name: &str) -> String {
     let is_it = |port: &Field| port.get("name").text() == port_name;
     let mut found = Vec::new();
     let slices = context.near("EndpointSlice", service);
@@ -73,9 +73,9 @@ pub(super) fn service(writer: &mut Writer, service: Field, context: &Context) {
     writer.list("IP Families", joined("ipFamilies"));
     writer.field("IP", spec.get("clusterIP").text());
     writer.list("IPs", joined("clusterIPs"));
-    joined("externalIPs")
-        .into_iter()
-        .for_each(|addresses| writer.field("External IPs", addresses));
+    if let Some(addresses) = joined("externalIPs") {
+        writer.field("External IPs", addresses);
+    }
     writer.stated("Desired LoadBalancer IP", spec.get("loadBalancerIP"));
     writer.stated("External Name", spec.get("externalName"));
     let balancer = |one: Field| {
@@ -113,15 +113,18 @@ pub(super) fn service(writer: &mut Writer, service: Field, context: &Context) {
                 ),
             );
         }
-        writer.field("Endpoints", behind(context, context.stored.name(), name));
+        writer.field(
+            "Endpoints",
+            ready_addresses(context, context.stored.name(), name),
+        );
     }
     writer.stated("Session Affinity", spec.get("sessionAffinity"));
     writer.stated("External Traffic Policy", spec.get("externalTrafficPolicy"));
     writer.stated("Internal Traffic Policy", spec.get("internalTrafficPolicy"));
     writer.stated("HealthCheck NodePort", spec.get("healthCheckNodePort"));
-    joined("loadBalancerSourceRanges")
-        .into_iter()
-        .for_each(|ranges| writer.field("LoadBalancer Source Ranges", ranges));
+    if let Some(ranges) = joined("loadBalancerSourceRanges") {
+        writer.field("LoadBalancer Source Ranges", ranges);
+    }
 }
 
 fn ports(writer: &mut Writer, ports: Field) {
@@ -213,7 +216,7 @@ fn backend(context: &Context, backend: Field) -> String {
                 .at("spec.ports")
                 .items()
                 .find(|port| [port.get("port").text(), port.get("name").text()].contains(&wanted));
-            behind(
+            ready_addresses(
                 context,
                 name,
                 port.map_or("", |port| port.get("name").text()),
@@ -314,7 +317,7 @@ pub(super) fn route(writer: &mut Writer, route: Field, context: &Context) {
             writer.field(
                 "Endpoints",
                 or(
-                    behind(context, target.get("name").text(), port.text()),
+                    ready_addresses(context, target.get("name").text(), port.text()),
                     NONE,
                 ),
             );

@@ -86,10 +86,9 @@ pub(super) fn node(writer: &mut Writer, node: Field, context: &Context) {
         writer.field(label, status.get("nodeInfo").get(key).text())
     });
     writer.stated("PodCIDR", spec.get("podCIDR"));
-    spec.get("podCIDRs")
-        .strings()
-        .into_iter()
-        .for_each(|ranges| writer.field("PodCIDRs", ranges.join(",")));
+    if let Some(ranges) = spec.get("podCIDRs").strings() {
+        writer.field("PodCIDRs", ranges.join(","));
+    }
     writer.stated("ProviderID", spec.get("providerID"));
     load(writer, status.get("allocatable"), context);
 }
@@ -124,11 +123,9 @@ fn load(writer: &mut Writer, allocatable: Field, context: &Context) {
             let own = ["requests", "limits"]
                 .map(|side| allocation::amount(pod.get("spec"), side, resource));
             *total = [total[0] + own[0], total[1] + own[1]];
-            row.extend(
-                own.map(|amount| worded(resource, amount))
-                    .into_iter()
-                    .filter(|_| matches!(resource, "cpu" | "memory")),
-            );
+            if matches!(resource, "cpu" | "memory") {
+                row.extend(own.map(|amount| worded(resource, amount)));
+            }
         }
         row.push(
             context
@@ -166,7 +163,7 @@ fn load(writer: &mut Writer, allocatable: Field, context: &Context) {
     });
 }
 
-/// In the largest unit of which it is a whole number.
+/// An amount, in the largest unit of which it is a whole number.
 fn amount_in_words(resource: &str, amount: f64) -> String {
     let (count, units): (u64, &[(u64, &str)]) = if resource == "cpu" {
         ((amount * 1000.0).round() as u64, &[(1000, ""), (1, "m")])

@@ -87,7 +87,7 @@ pub(super) fn pod(writer: &mut Writer, pod: Field, context: &Context) {
     placement(writer, spec);
 }
 
-/// Of the workload whose spec this is.
+/// Writes the pod template in a workload's `spec`.
 pub(super) fn template(writer: &mut Writer, spec: Field) {
     let (template, spec) = (spec.get("template"), spec.at("template.spec"));
     writer.under("Pod Template", |writer| {

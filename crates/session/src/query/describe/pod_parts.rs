@@ -38,13 +38,13 @@ pub(super) fn containers(writer: &mut Writer, pod: Field) {
 }
 
 fn container(writer: &mut Writer, pod: Field, container: Field, status: Option<Field>) {
-    status
-        .into_iter()
-        .for_each(|status| writer.field("Container ID", status.get("containerID").text()));
+    if let Some(status) = status {
+        writer.field("Container ID", status.get("containerID").text());
+    }
     writer.field("Image", container.get("image").text());
-    status
-        .into_iter()
-        .for_each(|status| writer.field("Image ID", status.get("imageID").text()));
+    if let Some(status) = status {
+        writer.field("Image ID", status.get("imageID").text());
+    }
     for (label, key) in [("Port", "containerPort"), ("Host Port", "hostPort")] {
         let port = |port: Field| format!("{}/{}", number(port, key), port.get("protocol").text());
         let ports: Vec<String> = container.get("ports").items().map(port).collect();
@@ -153,18 +153,19 @@ fn probe(probe: Field) -> String {
             target.get("port").text()
         )
     };
-    let action = match () {
-        () if http.exists() => format!(
+    let action = if http.exists() {
+        format!(
             "http-get {}://{}{}",
             http.get("scheme").text().to_ascii_lowercase(),
             address(http),
             http.get("path").text()
-        ),
-        () if tcp.exists() => format!("tcp-socket {}", address(tcp)),
-        () if grpc.exists() => {
-            format!("grpc <pod>{} {}", address(grpc), grpc.get("service").text())
-        }
-        () => format!("exec {}", go_list(probe.at("exec.command"))),
+        )
+    } else if tcp.exists() {
+        format!("tcp-socket {}", address(tcp))
+    } else if grpc.exists() {
+        format!("grpc <pod>{} {}", address(grpc), grpc.get("service").text())
+    } else {
+        format!("exec {}", go_list(probe.at("exec.command")))
     };
     let [delay, timeout, period, successes, failures] = [
         "initialDelaySeconds",

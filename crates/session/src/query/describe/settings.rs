@@ -1,4 +1,4 @@
-//! The descriptions of what configures and bounds workloads.
+//! The descriptions of Namespaces, ConfigMaps, quotas, budgets, autoscalers and priority classes.
 
 use std::collections::BTreeSet;
 
@@ -47,12 +47,7 @@ pub(super) fn autoscaler(writer: &mut Writer, autoscaler: Field, _: &Context) {
 fn metric(writer: &mut Writer, metric: &Metric) {
     let ([mut current, target], is_share) =
         (metric.amounts(), metric.measure == "averageUtilization");
-    if let Some(amount) = metric
-        .current
-        .get("averageValue")
-        .string()
-        .filter(|_| is_share)
-    {
+    if is_share && let Some(amount) = metric.current.get("averageValue").string() {
         current += &format!(" ({amount})");
     }
     let label = match (
@@ -147,11 +142,9 @@ pub(super) fn quota(writer: &mut Writer, quota: Field, _: &Context) {
 }
 
 fn usage(writer: &mut Writer, quota: Field) {
-    quota
-        .at("spec.scopes")
-        .strings()
-        .into_iter()
-        .for_each(|scopes| writer.field("Scopes", scopes.join(", ")));
+    if let Some(scopes) = quota.at("spec.scopes").strings() {
+        writer.field("Scopes", scopes.join(", "));
+    }
     let row = |(name, most): (&str, Field)| {
         vec![
             name.to_owned(),

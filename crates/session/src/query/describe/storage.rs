@@ -15,7 +15,7 @@ use crate::query::columns::{
     phrases::{self, or},
 };
 
-/// What a claim and a volume have alike.
+/// Writes the first lines, which a claim and a volume have alike.
 fn heading(writer: &mut Writer, object: Field, context: &Context) {
     writer.heading(object);
     writer.field("Finalizers", go_list(object.at("metadata.finalizers")));

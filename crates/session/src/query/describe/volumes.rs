@@ -8,7 +8,7 @@ use super::{
 };
 use crate::query::columns::{UNSET, phrases::or};
 
-/// Its key, what `oc` says of its type, and its fields: each one's label, path and what stands for its absence.
+/// A type of volume: its key, how `oc` explains it, and for each field a label, a path and the text for its absence.
 type Source = (&'static str, &'static str, &'static [[&'static str; 3]]);
 
 const READ_ONLY: [&str; 3] = ["ReadOnly", "readOnly", "false"];

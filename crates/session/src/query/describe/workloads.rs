@@ -1,4 +1,4 @@
-//! The descriptions of what makes pods.
+//! The descriptions of Deployments, Jobs and the other workloads.
 
 use model::document::{Field, Kept, jsonpath};
 
@@ -199,10 +199,9 @@ fn job_size(writer: &mut Writer, spec: Field) {
         "Completions",
         or(spec.get("completions").text().to_owned(), UNSET),
     );
-    spec.get("activeDeadlineSeconds")
-        .string()
-        .into_iter()
-        .for_each(|seconds| writer.field("Active Deadline Seconds", seconds + "s"));
+    if let Some(seconds) = spec.get("activeDeadlineSeconds").string() {
+        writer.field("Active Deadline Seconds", seconds + "s");
+    }
 }
 
 pub(super) fn job(writer: &mut Writer, job: Field, context: &Context) {

@@ -7,7 +7,7 @@ use model::{document::Field, text::excerpt::head};
 
 use crate::query::columns::NONE;
 
-/// Of a longer annotation, `oc` gives only the start.
+/// `oc` cuts an annotation that is longer than this.
 const WIDEST_ANNOTATION: usize = 140;
 
 #[derive(Default)]
@@ -30,19 +30,18 @@ impl Writer {
         self.line(&format!("{label}:\t{value}"));
     }
 
-    /// Left out if the field is absent.
+    /// Writes the field under `label`, or nothing if it is absent.
     pub(super) fn stated(&mut self, label: &str, field: Field) {
-        field
-            .string()
-            .into_iter()
-            .for_each(|value| self.field(label, value));
+        if let Some(value) = field.string() {
+            self.field(label, value);
+        }
     }
 
-    /// The same for a time.
+    /// Writes the time under `label`, or nothing if it is absent.
     pub(super) fn dated(&mut self, label: &str, time: Field) {
-        time.time()
-            .into_iter()
-            .for_each(|_| self.field(label, date(time)));
+        if time.time().is_some() {
+            self.field(label, date(time));
+        }
     }
 
     /// One value a line.
@@ -166,13 +165,13 @@ impl Writer {
     }
 
     pub(super) fn controlled_by(&mut self, object: Field) {
-        controller(object)
-            .into_iter()
-            .for_each(|owner| self.field("Controlled By", owner));
+        if let Some(owner) = controller(object) {
+            self.field("Controlled By", owner);
+        }
     }
 }
 
-/// `Kind/name`.
+/// The object's controller, as `Kind/name`.
 pub(super) fn controller(object: Field) -> Option<String> {
     let owner = object
         .at("metadata.ownerReferences")
@@ -190,7 +189,7 @@ pub(super) fn pairs(map: Field) -> Vec<String> {
     relations::labels(map)
 }
 
-/// `[a b]`.
+/// A list as Go prints it: `[a b]`.
 pub(super) fn go_list(list: Field) -> String {
     format!(
         "[{}]",

@@ -25,7 +25,7 @@ struct VolumeExcerpt {
 }
 
 impl<'a> Library<'a> {
-    /// With the inputs that these files lie in. None if they cannot be reached by seeking.
+    /// An excerpt of these files, with the inputs that they lie in. None if they cannot be reached by seeking.
     pub fn excerpt(&self, files: &[usize], store: Store) -> Option<(Excerpt, Vec<Input<'a>>)> {
         let (mut volumes, mut inputs) = (Vec::new(), Vec::new());
         for group in files.chunk_by(|&a, &b| self.files[a].0 == self.files[b].0) {

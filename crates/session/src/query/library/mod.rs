@@ -15,7 +15,7 @@ use import::{
 use memchr::memmem::Finder;
 use model::{Layout, LogSource, store::Store, text::time::Time};
 
-use super::trouble::{Trouble, Watched};
+use super::read_error::{ReadError, Watched};
 
 /// Where the open cluster lies in the input.
 #[derive(Clone, Default)]
@@ -28,7 +28,7 @@ pub struct Scope {
 }
 
 pub struct Library<'a> {
-    /// Told of the packed bytes that are read again.
+    /// Called with the number of packed bytes that were read again.
     pub progress: Progress<'a>,
     volumes: Vec<(String, Rc<Volume<'a>>)>,
     /// Each one's volume and member, in the order of the input.
@@ -36,7 +36,7 @@ pub struct Library<'a> {
     pub now: Option<Time>,
     pub layouts: BTreeSet<Layout>,
     pub store: Arc<Store>,
-    trouble: RefCell<Option<Trouble>>,
+    read_error: RefCell<Option<ReadError>>,
 }
 
 impl Default for Library<'_> {
@@ -48,7 +48,7 @@ impl Default for Library<'_> {
             now: None,
             layouts: BTreeSet::new(),
             store: Arc::default(),
-            trouble: RefCell::default(),
+            read_error: RefCell::default(),
         }
     }
 }
@@ -58,7 +58,7 @@ impl<'a> Library<'a> {
         self.volumes.push((origin, volume.into()));
     }
 
-    /// Each with its origin.
+    /// The archives and files of the input, each with its origin.
     pub fn volumes(&self) -> &[(String, Rc<Volume<'a>>)] {
         &self.volumes
     }
@@ -120,7 +120,7 @@ impl<'a> Library<'a> {
         volume.index.members[member].size
     }
 
-    /// Its size, or a guess.
+    /// The file's size, or a guess if that is not known.
     pub fn weight(&self, file: usize) -> u64 {
         self.size(file).unwrap_or(1 << 20)
     }
@@ -142,7 +142,7 @@ impl<'a> Library<'a> {
         (0..self.count()).map(|file| (file, self.path(file)))
     }
 
-    /// Far quicker than routing every path.
+    /// The files that have a text in their path. This is far quicker than routing every path.
     pub(crate) fn paths_with<'s>(
         &'s self,
         name: &str,
@@ -173,16 +173,16 @@ impl<'a> Library<'a> {
     }
 
     /// What went wrong in the reads since the last call. Whoever answers a query must ask, and pass it on.
-    pub fn take_trouble(&self) -> Option<Trouble> {
-        self.trouble.take()
+    pub fn take_read_error(&self) -> Option<ReadError> {
+        self.read_error.take()
     }
 
     fn note_gone(&self, volume: &Volume) {
-        self.trouble
-            .replace(Some(Trouble::Gone(volume.name.clone())));
+        self.read_error
+            .replace(Some(ReadError::Gone(volume.name.clone())));
     }
 
-    /// Gives `each` these files as UTF-8. They must be in order. [`Self::take_trouble`] tells if that failed.
+    /// Gives `each` these files as UTF-8. They must be in order. [`Self::take_read_error`] tells if that failed.
     pub fn read(&self, files: &[usize], each: Each) {
         for group in files.chunk_by(|&a, &b| self.files[a].0 == self.files[b].0) {
             let members: Vec<usize> = group.iter().map(|&file| self.files[file].1).collect();
@@ -200,9 +200,9 @@ impl<'a> Library<'a> {
             if volume.read(&members, &self.progress, &mut as_text).is_err() {
                 self.note_gone(volume);
             } else if let Some(at) = is_sound.iter().position(|is_sound| !is_sound) {
-                self.trouble
+                self.read_error
                     .borrow_mut()
-                    .get_or_insert_with(|| Trouble::Damaged(self.path(group[at]).to_owned()));
+                    .get_or_insert_with(|| ReadError::Damaged(self.path(group[at]).to_owned()));
             }
         }
     }

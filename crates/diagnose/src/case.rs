@@ -56,7 +56,11 @@ impl<'c> Case<'c> {
         let hosts = hosts::hosts(cluster, &approver);
         let (platform, release) = (
             cluster.platform(),
-            if cluster.is_plain_kubernetes { None } else { cluster.release() },
+            if cluster.is_plain_kubernetes {
+                None
+            } else {
+                cluster.release()
+            },
         );
         let (topology, focus) = (Topology::new(store), Focus::default());
         let namespaces = Namespaces::new(cluster);

@@ -59,6 +59,8 @@ pub(crate) struct Scanner<'a> {
     extent: Extent,
     /// The number of the last line that `take_block` has seen.
     number: u32,
+    /// The number of the log's first line in its file.
+    first_number: Option<u32>,
     pieces: Pieces,
 }
 
@@ -97,6 +99,7 @@ impl<'a> Scanner<'a> {
             alone: is_installer.then(Default::default),
             extent: Extent::default(),
             number: 0,
+            first_number: None,
             pieces: Pieces::default(),
             log: Log {
                 path: path.clone(),
@@ -163,6 +166,8 @@ impl<'a> Scanner<'a> {
     fn take(&mut self, number: u32, line: &[u8], raw: Option<&str>) {
         static ABOUT_HOSTS: LazyLock<Watchlist> =
             LazyLock::new(|| Watchlist::new(HOST_FRAGMENTS.iter().copied()));
+        let first = *self.first_number.get_or_insert(number);
+        self.log.length = number.saturating_sub(first).saturating_add(1);
         // Most lines are plain klog chatter, which only shows that its process lives.
         if !self.in_detail
             && model::log_header::is_gathered_info(line)

@@ -7,8 +7,7 @@ use model::{
 };
 
 use super::{
-    PICKED_LINES, is_everyday, is_idle_talk, last_line_number, length, lone_logs, shows_health,
-    stands_out,
+    PICKED_LINES, is_everyday, is_idle_talk, last_line_number, lone_logs, shows_health, stands_out,
 };
 
 pub(crate) const RULE: Rule = Rule {
@@ -61,7 +60,7 @@ fn draft(case: &Case, times: u32, log: &Log, line: &LogLine) -> Draft {
         count(times as usize, "time"),
         go_error::innermost(&line.message.text, 400)
     );
-    let length = length(case, log);
+    let length = log.length;
     let is_repeated = times >= 3 && stands_out(log, length, times);
     let ends_well = log.lines.last().is_none_or(|last| {
         last.level == Level::Info || last.message.place.line < last_line_number(log)

@@ -109,16 +109,6 @@ fn stands_out(log: &Log, length: u32, times: u32) -> bool {
     log.source.is_installer() || length <= LONGEST_EXCERPT || times >= length / 5
 }
 
-/// In a paste that has objects too, the lines above the first that was kept may be theirs.
-fn length(case: &Case, log: &Log) -> u32 {
-    let first = log
-        .lines
-        .iter()
-        .map(|line| line.message.place.line.saturating_sub(line.count))
-        .min();
-    last_line_number(log).saturating_sub(first.filter(|_| has_objects(case)).unwrap_or(0))
-}
-
 fn last_line_number(log: &Log) -> u32 {
     log.last_line.as_ref().map_or(0, |line| line.place.line)
 }
@@ -193,11 +183,7 @@ pub(crate) fn lone_clues(case: &Case, drafts: &[Draft]) -> Vec<Clue> {
 
 fn clues_in(case: &Case, log: &Log) -> Vec<Clue> {
     let now = case.cluster.now();
-    let length = if log.source.pasted {
-        length(case, log)
-    } else {
-        last_line_number(log)
-    };
+    let length = log.length;
     // An install's early errors pass. Of a bundle, only those still logged at the end count.
     let is_late = |line: &LogLine| {
         let times = line

@@ -361,7 +361,7 @@ fn a_json_object_shows_as_yaml_with_its_secrets_masked_until_asked() {
         )
     };
     assert!(
-        shown(None).contains("value: \"[redacted]\"")
+        shown(None).contains("value: [redacted]")
             && shown(None).contains("[  managedFields:]\n  - manager: oc"),
         "{}",
         shown(None)

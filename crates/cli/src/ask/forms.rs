@@ -2,7 +2,7 @@
 
 use model::{
     document::jsonpath::{Path, template::Template},
-    text::oc_yaml,
+    text::yaml,
 };
 use serde_json::{Value, json};
 use session::query::{custom_columns, objects::source_of};
@@ -88,7 +88,7 @@ impl Form {
                         .take(20)
                         .for_each(|object| context.out.line(&format!("# {}", source_of(*object))));
                 }
-                context.out.write(&oc_yaml::write(&whole));
+                context.out.write(&yaml::write(&whole));
             }
             Self::Template(template) => {
                 let mut text = String::new();

@@ -7,7 +7,6 @@ pub mod go_error;
 pub mod links;
 
 pub mod kubectl;
-pub mod oc_yaml;
 pub mod quantity;
 pub mod redact;
 pub mod route;

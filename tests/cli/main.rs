@@ -1,3 +1,5 @@
+//! Tests of the built command line, and the helpers that run it.
+
 #![cfg(feature = "cli")]
 
 mod diff;

@@ -1,3 +1,5 @@
+//! Starts the command line.
+
 fn main() -> std::process::ExitCode {
     cli::main()
 }

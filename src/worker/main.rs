@@ -2,12 +2,13 @@
 
 mod example_notes;
 mod file;
+mod gathers;
 mod helper;
-mod letter;
-mod mailbox;
-mod many;
+mod message;
 mod pool;
 mod progress;
+mod queue;
+mod scope;
 
 use std::rc::Rc;
 
@@ -18,8 +19,8 @@ use model::text::{route::Route, time::Time};
 use report::{
     Failure, Report, Selection,
     messages::{
-        Grouped, HELPER, Origin, Pack, Question, Reply, Request, Response, Sources, StandIns,
-        Wanted,
+        Export, Grouped, HELPER, Origin, Pack, Question, Reply, Request, Response, Sources,
+        StandIns, Wanted,
     },
     notes::write_up,
     permalink,
@@ -32,11 +33,12 @@ use session::{
     runs,
 };
 use wasm_bindgen::JsCast;
-use web_sys::{DedicatedWorkerGlobalScope, File, MessageEvent, MessagePort};
+use web_sys::{File, MessageEvent, MessagePort};
 
-use mailbox::Mailbox;
 use pool::WebWorkers;
 use progress::ProgressReporter;
+use queue::MessageQueue;
+use scope::{keep_headroom, scope, send};
 
 /// A browser compiles a function well only once it has run for a while. A drop waits for at most one step.
 const WARM_UP_STEPS: usize = 10;
@@ -44,14 +46,17 @@ const COPIES_A_STEP: usize = 4;
 const EXAMPLE_TIME: Time = Time(1_741_600_800);
 
 fn main() {
-    let requests = Mailbox::default();
+    let requests = MessageQueue::default();
     requests.listen(&scope(), 0);
-    mailbox::run(async move {
+    queue::run(async move {
         let ports = requests.next().await.1.ports();
         let mut ports: Vec<MessagePort> = ports.iter().map(JsCast::unchecked_into).collect();
-        match ports.pop_if(|_| scope().name() == HELPER) {
-            Some(engine) => helper::help(engine).await,
-            None => Worker::new(WebWorkers::new(ports)).serve(&requests).await,
+        if scope().name() == HELPER
+            && let Some(engine) = ports.pop()
+        {
+            helper::help(engine).await;
+        } else {
+            Worker::new(WebWorkers::new(ports)).serve(&requests).await;
         }
     });
 }
@@ -70,15 +75,6 @@ fn request_in(event: &MessageEvent) -> Option<(Request, Vec<File>)> {
     ))
 }
 
-fn scope() -> DedicatedWorkerGlobalScope {
-    js_sys::global().unchecked_into()
-}
-
-fn send(response: &Response) {
-    // This fails only if the page has gone.
-    let _ = scope().post_message(&serde_json::to_string(response).unwrap_or_default().into());
-}
-
 struct Worker {
     engine: Engine,
     pool: WebWorkers,
@@ -95,12 +91,12 @@ struct Worker {
 
 impl Worker {
     fn new(pool: WebWorkers) -> Self {
-        let (engine, files, explorer) = Default::default();
         Self {
-            engine,
+            // The first request, `UsePacks`, replaces it with one that has the signatures.
+            engine: Engine::new(Signatures::default()),
             pool,
-            files,
-            explorer,
+            files: file::Files::default(),
+            explorer: Explorer::default(),
             is_example: false,
             compared: None,
             grouped: None,
@@ -108,25 +104,25 @@ impl Worker {
         }
     }
 
-    async fn serve(&mut self, requests: &Mailbox) {
-        let mut is_fresh = true;
+    async fn serve(&mut self, requests: &MessageQueue) {
         loop {
-            if is_fresh {
+            let Some((request, files)) = request_in(&requests.next().await.1) else {
+                continue;
+            };
+            let is_first = matches!(request, Request::UsePacks(_));
+            self.take(request, files).await;
+            if is_first {
                 self.warm_up(requests).await;
-            }
-            if let Some((request, files)) = request_in(&requests.next().await.1) {
-                is_fresh &= matches!(request, Request::UsePacks(_));
-                self.take(request, files).await;
             }
         }
     }
 
     /// Builds the automata and gets the hot code compiled while the user is still looking for the file.
-    async fn warm_up(&mut self, requests: &Mailbox) {
+    async fn warm_up(&mut self, requests: &MessageQueue) {
         keep_headroom();
         let mut input = None;
         for _ in 0..WARM_UP_STEPS {
-            self.pool.breather.breathe().await;
+            self.pool.yielder.yield_now().await;
             if !requests.is_empty() {
                 return;
             }
@@ -155,9 +151,9 @@ impl Worker {
             Request::UsePacks(packs) => {
                 let mut signatures = Signatures::built_in();
                 // Each was checked when it was dropped.
-                packs
-                    .iter()
-                    .for_each(|pack| drop(signatures.add_pack(&pack.text)));
+                for pack in &packs {
+                    let _ = signatures.add_pack(&pack.text);
+                }
                 self.engine = Engine::new(signatures);
             }
             Request::FindPacks { read, names } => {
@@ -171,8 +167,14 @@ impl Worker {
                 let inputs = self.files.inputs(names, files);
                 if let Some(runs) = runs::runs(&inputs) {
                     self.grouped = Some(
-                        many::group(&mut self.engine, &mut self.pool, &inputs, &runs, &*progress)
-                            .await,
+                        gathers::group(
+                            &mut self.engine,
+                            &mut self.pool,
+                            &inputs,
+                            &runs,
+                            &*progress,
+                        )
+                        .await,
                     );
                     return;
                 }
@@ -182,7 +184,7 @@ impl Worker {
                 let context = ReadContext {
                     pool: &mut self.pool,
                     progress: &*progress,
-                    on_merged: &|so_far| reporter.look_at(so_far),
+                    on_merged: &|so_far| reporter.send_provisional(so_far),
                 };
                 self.engine
                     .read_with(context, &inputs, Some(&mut self.explorer.library))
@@ -191,7 +193,8 @@ impl Worker {
             Request::ReadRuns(names) => {
                 let (runs, inputs) = (runs::entries(&names), file::inputs(names, files));
                 self.grouped = Some(
-                    many::group(&mut self.engine, &mut self.pool, &inputs, &runs, &*progress).await,
+                    gathers::group(&mut self.engine, &mut self.pool, &inputs, &runs, &*progress)
+                        .await,
                 );
             }
             Request::ReadExample => {
@@ -265,7 +268,7 @@ impl Worker {
             .filter(|(known, _)| *known == with)
             .map(|(_, report)| report);
         let report = known.map_or_else(
-            || many::compare(&mut self.engine, &self.explorer, with).map(Rc::new),
+            || gathers::compare(&mut self.engine, &self.explorer, with).map(Rc::new),
             Ok,
         )?;
         Ok(self.compared.insert((with, report)).1.clone())
@@ -284,29 +287,33 @@ impl Worker {
                 ])
             }
             Question::Compare(with) => Reply::Compared(self.comparison(*with)),
-            Question::Export(options, stand_ins, notes, with) => {
-                let compared = match with.map(|with| self.comparison(with)).transpose() {
-                    Ok(compared) => compared,
-                    Err(problem) => return Reply::Exported(problem, None),
+            Question::Export(export) => Reply::Exported(self.export(export), None),
+            Question::Preview(export) => {
+                let text = self.export(export);
+                let opened = if export.options.format.is_link() {
+                    opened_link(&text)
+                } else {
+                    None
                 };
-                let report = compared.map_or_else(
-                    || self.explorer.report().with_notes(notes),
-                    Rc::unwrap_or_clone,
-                );
-                let text = as_shared(report, stand_ins).export(options);
-                let link = options
-                    .format
-                    .is_link()
-                    .then(|| Route::of_link(&text))
-                    .flatten();
-                Reply::Exported(
-                    text,
-                    link.and_then(|route| permalink::decode(route.get(Route::SHARE)).ok())
-                        .map(Box::new),
-                )
+                Reply::Exported(text, opened.map(Box::new))
             }
         }
     }
+
+    /// The exported text, or why the comparison that was asked for cannot be made.
+    fn export(&mut self, export: &Export) -> String {
+        let report = match export.compared_with.map(|with| self.comparison(with)) {
+            Some(Ok(comparison)) => Rc::unwrap_or_clone(comparison),
+            Some(Err(error)) => return error,
+            None => self.explorer.report().with_notes(&export.notes),
+        };
+        as_shared(report, &export.stand_ins).export(&export.options)
+    }
+}
+
+/// The report that the receiver of this link will see.
+fn opened_link(link: &str) -> Option<Report> {
+    permalink::decode(Route::of_link(link)?.get(Route::SHARE)).ok()
 }
 
 fn as_shared(report: Report, stand_ins: &StandIns) -> Report {
@@ -316,11 +323,6 @@ fn as_shared(report: Report, stand_ins: &StandIns) -> Report {
     } else {
         report
     }
-}
-
-/// Growing a WASM memory is slow, and the allocator does it 64 KiB at a time. This grows it in one step.
-fn keep_headroom() {
-    drop(std::hint::black_box(Vec::<u8>::with_capacity(16 << 20)));
 }
 
 fn example(copies: usize) -> Input<'static> {

@@ -1,4 +1,4 @@
-//! The helpers, as the engine's worker sees them.
+//! The pool of helper workers, to which the engine's worker hands chunks and parts of jobs.
 
 use archive::waiting::Pending;
 use import::{
@@ -19,15 +19,15 @@ use web_sys::MessagePort;
 
 use super::{
     file::Files,
-    letter::{Letter, Order},
-    mailbox::{Breather, Mailbox},
+    message::{Command, Message},
+    queue::{MessageQueue, Yielder},
 };
 
 pub(super) struct WebWorkers {
     helpers: Vec<MessagePort>,
-    answers: Mailbox,
-    pub breather: Breather,
-    /// The last that the helpers were given, encoded.
+    answers: MessageQueue,
+    pub yielder: Yielder,
+    /// The encoded parser that the helpers have, so that the same one is not sent again.
     parser: Vec<u8>,
     /// A new buffer costs a page fault for each 4 KiB.
     spare_buffers: Vec<ArrayBuffer>,
@@ -35,21 +35,20 @@ pub(super) struct WebWorkers {
 
 impl WebWorkers {
     pub(super) fn new(helpers: Vec<MessagePort>) -> Self {
-        let answers = Mailbox::default();
-        helpers
-            .iter()
-            .enumerate()
-            .for_each(|(number, helper)| answers.listen(helper, number));
+        let answers = MessageQueue::default();
+        for (number, helper) in helpers.iter().enumerate() {
+            answers.listen(helper, number);
+        }
         Self {
             helpers,
             answers,
-            breather: Breather::new().unwrap_throw(),
+            yielder: Yielder::new().unwrap_throw(),
             parser: Vec::new(),
             spare_buffers: Vec::new(),
         }
     }
 
-    /// Works out together what would make the answer to `query` slow.
+    /// Shares the slow jobs behind `query` with the helpers, so that the answer is then quick.
     pub(super) async fn prepare(
         &self,
         explorer: &mut Explorer<'static>,
@@ -69,22 +68,21 @@ impl WebWorkers {
     async fn share(&self, explorer: &Explorer<'static>, files: &Files, job: &Job) -> Option<Done> {
         let mut shares = explorer.shares(job, self.helpers.len() + 1)?.into_iter();
         let (own, own_inputs) = shares.next()?;
-        let letter = |(share, inputs): (_, Vec<_>)| {
-            Some(Letter {
+        let message = |(share, inputs): (_, Vec<_>)| {
+            Some(Message {
                 files: files.behind(&inputs)?,
-                ..Letter::saying(&Order::Work(Box::new(share)))
+                ..Message::encode(&Command::Work(Box::new(share)))
             })
         };
-        let letters: Vec<Letter> = shares.map(letter).collect::<Option<_>>()?;
-        let mut others: Vec<Option<Done>> = letters.iter().map(|_| None).collect();
-        letters
-            .into_iter()
-            .zip(&self.helpers)
-            .for_each(|(letter, helper)| letter.post(helper));
+        let messages: Vec<Message> = shares.map(message).collect::<Option<_>>()?;
+        let mut others: Vec<Option<Done>> = messages.iter().map(|_| None).collect();
+        for (message, helper) in messages.into_iter().zip(&self.helpers) {
+            message.post(helper);
+        }
         let done = own.work(own_inputs);
         for _ in 0..others.len() {
             let (helper, answer) = self.answers.next().await;
-            others[helper] = Letter::of(&answer).says();
+            others[helper] = Message::of_event(&answer).decode();
         }
         let mut done = done?;
         for other in others {
@@ -96,26 +94,28 @@ impl WebWorkers {
 
 impl WorkerPool for WebWorkers {
     fn begin(&mut self, parser: &Parser) -> usize {
-        let parser = Letter::saying(parser).text;
+        let parser = Message::encode(parser).payload;
         if parser != self.parser {
-            self.helpers
-                .iter()
-                .for_each(|helper| Letter::saying(&Order::Begin(parser.clone())).post(helper));
+            for helper in &self.helpers {
+                Message::encode(&Command::Begin(parser.clone())).post(helper);
+            }
             self.parser = parser;
         }
         self.helpers.len()
     }
 
     fn send(&mut self, helper: usize, Chunk { items, mut bytes }: Chunk) -> Vec<u8> {
-        let spare = (bytes.len() <= Chunk::ROOM)
-            .then(|| self.spare_buffers.pop())
-            .flatten();
+        let spare = if bytes.len() <= Chunk::ROOM {
+            self.spare_buffers.pop()
+        } else {
+            None
+        };
         let buffer = spare.unwrap_or_else(|| ArrayBuffer::new(bytes.len().max(Chunk::ROOM) as u32));
         let copy = Uint8Array::new_with_byte_offset_and_length(&buffer, 0, bytes.len() as u32);
         copy.copy_from(&bytes);
-        Letter {
+        Message {
             bytes: Some(copy),
-            ..Letter::saying(&Order::Parse(items))
+            ..Message::encode(&Command::Parse(items))
         }
         .post(&self.helpers[helper]);
         bytes.clear();
@@ -125,19 +125,19 @@ impl WorkerPool for WebWorkers {
     fn receive(&mut self, must_wait: bool) -> Pending<'_, Option<Parsed>> {
         Box::pin(async move {
             if self.answers.is_empty() && !must_wait {
-                self.breather.breathe().await;
+                self.yielder.yield_now().await;
                 if self.answers.is_empty() {
                     return None;
                 }
             }
             let (helper, answer) = self.answers.next().await;
-            let Letter { text, bytes, .. } = Letter::of(&answer);
+            let Message { payload, bytes, .. } = Message::of_event(&answer);
             let buffer = bytes.map(|bytes| bytes.buffer());
             self.spare_buffers
                 .extend(buffer.filter(|buffer| buffer.byte_length() as usize == Chunk::ROOM));
             Some(Parsed {
                 helper,
-                batches: wire::decode(&text).unwrap_throw(),
+                batches: wire::decode(&payload).unwrap_throw(),
             })
         })
     }

@@ -1,8 +1,8 @@
 use model::Install;
-use report::{permalink, text};
+use report::permalink;
 use synthetic::Lab;
 
-use crate::support::Diagnosed;
+use crate::support::{Diagnosed, plain, shared};
 
 #[test]
 fn no_form_of_a_report_holds_a_credential() {
@@ -15,11 +15,11 @@ fn no_form_of_a_report_holds_a_credential() {
     lab.add(lab.machine("worker-c", 90));
     lab.controller_error("worker-c", 3, &error);
     let report = lab.report();
-    let shared = permalink::decode(&permalink::encode(&report, 8000, None)).unwrap();
+    let shared = permalink::decode(&shared(&report)).unwrap();
     for form in [
         serde_json::to_string(&report).unwrap(),
         serde_json::to_string(&shared).unwrap(),
-        text::plain(&report),
+        plain(&report),
     ] {
         assert!(
             form.contains("[redacted]") && !form.contains("hunter2"),
@@ -39,5 +39,5 @@ fn a_hostile_name_stays_text_in_commands_and_on_a_terminal() {
     assert!(
         report.findings[0].next_steps[0].ends_with("`oc adm certificate approve 'a; reboot id'`")
     );
-    assert!(!text::plain(&report).contains('\u{1b}'));
+    assert!(!plain(&report).contains('\u{1b}'));
 }

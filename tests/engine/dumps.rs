@@ -1,5 +1,5 @@
 use mustsee::Selection;
-use report::{Report, text::plain};
+use report::Report;
 use serde_json::{Value, json};
 
 use crate::support::*;

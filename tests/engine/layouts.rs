@@ -327,7 +327,7 @@ fn config_maps_alone_tell_all_that_they_can() {
             with("default", "ca", "ca.crt", synthetic::CERTIFICATE_UNTIL_2035),
         ]),
     );
-    let text = report::text::plain(&report);
+    let text = plain(&report);
     for expected in [
         "OpenShift 4.12.3 · OpenStack · user-provisioned",
         "Not completed",

@@ -5,7 +5,6 @@ use mustsee::{Engine, Input, Selection};
 use report::{
     Report, State,
     answer::{Answer, Query},
-    text::plain,
 };
 use session::explore::Explorer;
 use synthetic::{Lab, gzip};

@@ -583,7 +583,7 @@ fn a_link_opens_from_within_a_sentence_and_is_anonymised_whole() {
         "acme-db01.log",
         "E0310 09:58:00.1 1 a.go:1] no tape at payroll.apps.c1.acme.com: it is upside down\n",
     );
-    let link = report::permalink::encode(&report, 8000, None);
+    let link = crate::support::shared(&report);
     let received = read(
         "mail",
         format!("Case #12: https://example.com/#share={link} can you look?"),

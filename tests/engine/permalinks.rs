@@ -1,9 +1,5 @@
 use model::{Install, text::route::Route};
-use report::{
-    Finding,
-    chain::chains,
-    permalink::{decode, encode},
-};
+use report::{Finding, chain::chains, permalink::decode};
 use synthetic::Lab;
 
 use crate::support::*;
@@ -11,7 +7,7 @@ use crate::support::*;
 #[test]
 fn a_link_carries_the_whole_summary() {
     let report = example().report();
-    let opened = decode(&encode(&report, 8000, None)).unwrap();
+    let opened = decode(&shared(&report)).unwrap();
     let without_areas = |finding: &Finding| Finding {
         areas: Vec::new(),
         ..finding.clone()
@@ -47,7 +43,7 @@ fn a_frozen_link_of_version_1_opens_whole() {
 
 #[test]
 fn a_damaged_or_newer_link_says_so() {
-    let link = encode(&example().report(), 8000, None);
+    let link = shared(&example().report());
     for cut in (0..link.len()).step_by(37).chain([link.len() - 2]) {
         assert!(
             decode(&link[..cut]).unwrap_err().contains("damaged"),
@@ -106,7 +102,7 @@ fn the_finding_that_a_link_points_at_is_the_last_to_go() {
         .iter()
         .flat_map(|finding| [(finding, 1300), (finding, 10)])
     {
-        let link = encode(&report, most, Some(&focus.id));
+        let link = shared_within(&report, most, Some(&focus.id));
         let opened = decode(&link).unwrap();
         let trees = chains(&opened.findings);
         let mut drawn = trees
@@ -132,7 +128,7 @@ fn the_finding_that_a_link_points_at_is_the_last_to_go() {
 fn a_link_that_lists_some_hosts_counts_them_all() {
     let mut lab = Lab::new("AWS", Install::Ipi);
     (0..60).for_each(|index| lab.working_host(&format!("worker-{index}"), true));
-    let link = format!("#share={}", encode(&lab.report(), 900, None));
+    let link = format!("#share={}", shared_within(&lab.report(), 900, None));
     let opened = engine_with(&[("link", link.as_bytes())])
         .report(&mustsee::Selection::Newest)
         .unwrap();

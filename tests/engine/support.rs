@@ -6,9 +6,15 @@ use import::{
     pipeline::{dispatch::Pipeline, pool::NoWorkers},
 };
 use model::Cluster;
-use model::{GapKind, text::time::Time};
+use model::{
+    GapKind,
+    text::{route::Route, time::Time},
+};
 use mustsee::{Engine, Input, Selection};
-use report::{Failure, Report};
+use report::{
+    Failure, Report,
+    export::{Format, Options},
+};
 use synthetic::Lab;
 
 pub const NOW: Time = Time(1_741_600_800);
@@ -278,4 +284,38 @@ pub(crate) fn cluster_in(picked: &str, path: &str, mut bytes: &[u8]) -> Option<C
     at_once(pipeline.settle());
     drop(pipeline);
     importer.with_gathers(|_, gathers| Some(gathers.first()?.cluster.clone()))
+}
+
+/// The report as plain text.
+pub fn plain(report: &Report) -> String {
+    report.export(&Options::default())
+}
+
+/// The value of `share` in a link to the report.
+pub fn shared(report: &Report) -> String {
+    share_in(report, "", None)
+}
+
+/// The same on a site whose address is so long that it leaves `room` characters for that value.
+pub fn shared_within(report: &Report, room: usize, finding: Option<&str>) -> String {
+    const LONGEST_LINK: usize = 7999;
+    let keys = Route::default()
+        .with("finding", finding.unwrap_or_default())
+        .with(Route::SHARE, "-");
+    share_in(
+        report,
+        &"x".repeat(LONGEST_LINK - keys.href().len() - room),
+        finding,
+    )
+}
+
+fn share_in(report: &Report, site: &str, finding: Option<&str>) -> String {
+    let link = report.export(&Options {
+        format: Format::Link,
+        site: site.to_owned(),
+        finding: finding.map(str::to_owned),
+    });
+    Route::from(link[site.len()..].to_owned())
+        .get(Route::SHARE)
+        .to_owned()
 }

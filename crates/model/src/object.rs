@@ -252,7 +252,11 @@ pub struct Resource {
 
 impl Resource {
     pub fn id(&self) -> ObjectRef {
-        ObjectRef::of(KindRef::parse(&self.kind), &self.meta)
+        ObjectRef::new(
+            KindRef::parse(&self.kind),
+            self.meta.namespace(),
+            &self.meta.name,
+        )
     }
 }
 

@@ -98,7 +98,7 @@ impl Pod {
     }
 
     pub fn id(&self) -> ObjectRef {
-        ObjectRef::of(Kind::Pod, &self.meta)
+        ObjectRef::new(Kind::Pod, self.meta.namespace(), &self.meta.name)
     }
 
     /// Its Deployment or DaemonSet, or for a static pod its name without the Node's.

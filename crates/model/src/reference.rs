@@ -8,7 +8,7 @@ use std::{
 use crate::text::route::Route;
 use serde::{Deserialize, Serialize};
 
-use super::{Kind, Meta};
+use super::Kind;
 
 /// A name that many objects share.
 pub type Name = Arc<str>;
@@ -143,10 +143,6 @@ impl ObjectRef {
             namespace: (!namespace.is_empty()).then(|| namespace.into()),
             name: name.into(),
         }
-    }
-
-    pub fn of(kind: impl Into<KindRef>, meta: &Meta) -> Self {
-        Self::new(kind, meta.namespace(), &meta.name)
     }
 
     /// Of a kind whose names are unique in the cluster.

@@ -44,20 +44,20 @@ fn grow<'a>(
 }
 
 impl<'a> Link<'a> {
-    /// The victims that need something done even after the cause is fixed, without what was said before.
+    /// The victims that need something done even after the cause is fixed, without advice that was already given.
     ///
     /// Advice on a symptom only asks why, which is now known.
     pub fn later_advice(&self) -> Vec<Finding> {
-        let mut said: BTreeSet<&String> = self
+        let mut given: BTreeSet<&String> = self
             .finding
             .cautions
             .iter()
             .chain(&self.finding.next_steps)
             .collect();
-        let mut unsaid = |texts: &'a [String]| {
+        let mut not_yet_given = |texts: &'a [String]| {
             texts
                 .iter()
-                .filter(|text| said.insert(text))
+                .filter(|text| given.insert(text))
                 .cloned()
                 .collect()
         };
@@ -66,8 +66,8 @@ impl<'a> Link<'a> {
             .into_iter()
             .filter(|one| one.advice_outlasts_cause);
         let trimmed = followers.map(|one| Finding {
-            cautions: unsaid(&one.cautions),
-            next_steps: unsaid(&one.next_steps),
+            cautions: not_yet_given(&one.cautions),
+            next_steps: not_yet_given(&one.next_steps),
             ..one.clone()
         });
         trimmed.filter(|one| !one.next_steps.is_empty()).collect()

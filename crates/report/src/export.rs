@@ -3,7 +3,7 @@
 use model::text::route::Route;
 use serde::{Deserialize, Serialize};
 
-use super::{Report, anonymous::anonymous, html, markdown, permalink, text};
+use super::{Report, anonymous::anonymous, html, markdown, outline, permalink, plain, text};
 use crate::LinkReason;
 
 /// Where links open when they are not made on a site: the one named at build time, or a copy of the single file.
@@ -33,6 +33,7 @@ pub enum Format {
     /// Under 2,000 characters, for chat
     ShortLink,
     /// Test results, for a CI step
+    #[cfg(feature = "junit")]
     Junit,
 }
 
@@ -58,25 +59,20 @@ impl Report {
     }
 
     pub fn export(&self, options: &Options) -> String {
-        let report = self;
-        match (options.format, &report.comparison) {
-            (Format::Text, Some(_)) => {
-                return super::plain::written(|out| super::outline::write(report, out));
-            }
-            (Format::Json, Some(comparison)) => return comparison.json(report),
-            _ => {}
-        }
-        match options.format {
-            Format::Text => text::render(report, &|_, text| text.to_owned()),
-            Format::Json => {
-                serde_json::to_string_pretty(&with_every_link(report.clone())).unwrap_or_default()
+        match (options.format, &self.comparison) {
+            (Format::Text, None) => text::render(self, &|_, text| text.to_owned()),
+            (Format::Text, Some(_)) => plain::written(|out| outline::write(self, out)),
+            (Format::Json, None) => {
+                serde_json::to_string_pretty(&with_every_link(self.clone())).unwrap_or_default()
                     + "\n"
             }
-            Format::Markdown => markdown::render(report),
-            Format::Html => html::render(report),
-            Format::Junit => crate::junit::render(report),
-            Format::Link => link(report, options, LONGEST_LINK),
-            Format::ShortLink => link(report, options, LONGEST_SHORT_LINK),
+            (Format::Json, Some(comparison)) => comparison.json(self),
+            (Format::Markdown, _) => markdown::render(self),
+            (Format::Html, _) => html::render(self),
+            #[cfg(feature = "junit")]
+            (Format::Junit, _) => crate::junit::render(self),
+            (Format::Link, _) => link(self, options, LONGEST_LINK),
+            (Format::ShortLink, _) => link(self, options, LONGEST_SHORT_LINK),
         }
     }
 }

@@ -6,8 +6,6 @@ use model::text::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::sheet::Cell;
-
 const BARS: Seconds = 60;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -37,7 +35,8 @@ pub struct Stop {
 }
 
 impl Figure {
-    /// Charts with one `span` have one axis. Counts that are `grain` apart are never split between two bars.
+    /// A bar chart of `counted` from `first` to `last`. Each bar is a whole multiple of `grain`,
+    /// the resolution of the counts, so that no count is split between two bars.
     pub fn bars(
         (first, last): (Time, Time),
         grain: Seconds,
@@ -47,10 +46,9 @@ impl Figure {
         let step = (last.since(from).max(0) / grain / BARS + 1) * grain;
         let mut counts = vec![0; (last.since(from).max(0) / step + 1) as usize];
         for (time, count) in counted.filter(|(time, _)| *time >= from) {
-            counts
-                .get_mut((time.since(from) / step) as usize)
-                .into_iter()
-                .for_each(|bar| *bar += u64::from(count));
+            if let Some(bar) = counts.get_mut((time.since(from) / step) as usize) {
+                *bar += u64::from(count);
+            }
         }
         Self::Bars {
             from,
@@ -68,11 +66,11 @@ impl Figure {
         }
     }
 
-    /// Gives all charts in these rows one scale, so that their heights can be compared.
-    pub fn to_one_scale(rows: &mut [Vec<Cell>]) {
+    /// Gives these bar charts one scale, so that their heights can be compared.
+    pub fn to_one_scale<'f>(figures: impl Iterator<Item = &'f mut Self>) {
         let mut charts: Vec<(&mut u64, u64)> = Vec::new();
-        for cell in rows.iter_mut().flatten() {
-            if let Some(Self::Bars { counts, scale, .. }) = &mut cell.figure {
+        for figure in figures {
+            if let Self::Bars { counts, scale, .. } = figure {
                 charts.push((scale, counts.iter().copied().max().unwrap_or(0)));
             }
         }

@@ -1,11 +1,13 @@
 //! The report as one HTML file, with no script and nothing to fetch.
 
+use html_escape::encode_double_quoted_attribute as escaped;
 use model::text::time::Time;
 
 use super::{
     HostRow, Lane, Report,
-    outline::{self, Markup},
-    text::{Piece, pieces},
+    markup::Markup,
+    outline,
+    wording::{Piece, pieces},
 };
 use crate::{STEPS, Step};
 
@@ -40,20 +42,11 @@ pub(crate) fn render(report: &Report) -> String {
             from.spoken(),
             to.spoken()
         ));
-        report
-            .timeline
-            .lanes
-            .iter()
-            .for_each(|one| html.0 += &lane(one, range));
+        for one in &report.timeline.lanes {
+            html.0 += &lane(one, range);
+        }
     }
     html.0 + "</main>\n"
-}
-
-pub(super) fn escaped(text: &str) -> String {
-    text.replace('&', "&amp;")
-        .replace('<', "&lt;")
-        .replace('>', "&gt;")
-        .replace('"', "&quot;")
 }
 
 fn host(host: &HostRow) -> String {
@@ -154,7 +147,7 @@ impl Markup for Html {
 
     fn steps(&mut self, steps: &[String]) {
         let piece = |piece: Piece| match piece {
-            Piece::Prose(prose) => escaped(prose.trim_start_matches(['.', ','])),
+            Piece::Prose(prose) => escaped(prose.trim_start_matches(['.', ','])).into_owned(),
             Piece::Command(command) => format!("<pre>{}</pre>", escaped(command)),
         };
         self.0 += &format!(

@@ -1,12 +1,17 @@
-//! A verdict as test results, for a CI step.
+//! Writes a verdict as JUnit XML, so that a CI step shows it among its test results.
 
-use model::text::excerpt::is_unprintable;
+use std::io;
+
+use model::text::{excerpt::is_unprintable, lossy};
+use quick_xml::{
+    Writer,
+    events::{BytesDecl, BytesText, Event},
+};
 
 use super::{
     State,
     chain::{Link, chains},
     checks::{self, Check, CheckState},
-    html,
 };
 use crate::Report;
 
@@ -18,12 +23,14 @@ pub struct TestCase {
 pub enum Ending {
     Passed,
     Skipped(String),
-    /// With its one line, and all of it.
+    /// With a message of one line, and the details.
     Failed(String, String),
 }
 
-/// A case for each root cause and for each area that was looked at. CI follows a case by its name, so none has a host's.
-pub fn render(report: &Report) -> String {
+/// A case for each root cause and for each area that was looked at.
+///
+/// CI tracks a case across runs by its name, so no name contains a host name.
+pub(crate) fn render(report: &Report) -> String {
     let of_cause = |chain: Link| {
         let root = chain.finding;
         let proof = root
@@ -91,38 +98,103 @@ pub fn render(report: &Report) -> String {
 }
 
 pub fn suite(cases: &[TestCase]) -> String {
-    // XML has no way to write most control characters.
-    let safe = |text: &str| {
-        html::escaped(&text.replace(
-            |c| (is_unprintable(c) && c != '\n') || matches!(c, '\u{fffe}' | '\u{ffff}'),
-            " ",
-        ))
+    let count = |has_ended_so: fn(&Ending) -> bool| {
+        cases
+            .iter()
+            .filter(|case| has_ended_so(&case.ending))
+            .count()
+            .to_string()
     };
-    let (mut body, mut failures, mut skipped) = (String::new(), 0, 0);
-    for TestCase { name, ending } in cases {
-        let inside = match ending {
-            Ending::Passed => String::new(),
-            Ending::Skipped(reason) => {
-                skipped += 1;
-                format!("<skipped message=\"{}\"/>", safe(reason))
-            }
-            Ending::Failed(line, whole) => {
-                failures += 1;
-                format!(
-                    "<failure message=\"{}\">{}</failure>",
-                    safe(line),
-                    safe(whole)
-                )
-            }
-        };
-        body += &format!(
-            "  <testcase classname=\"mustsee\" name=\"{}\">{inside}</testcase>\n",
-            safe(name)
-        );
+    let mut writer = Writer::new_with_indent(Vec::new(), ' ', 2);
+    let mut write = || {
+        writer.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
+        writer
+            .create_element("testsuite")
+            .with_attributes([
+                ("name", "mustsee"),
+                ("tests", &*count(|_| true)),
+                (
+                    "failures",
+                    &*count(|ending| matches!(ending, Ending::Failed(..))),
+                ),
+                (
+                    "skipped",
+                    &*count(|ending| matches!(ending, Ending::Skipped(_))),
+                ),
+            ])
+            .write_inner_content(|writer| {
+                cases.iter().try_for_each(|case| write_case(writer, case))
+            })
+            .map(drop)
+    };
+    write().expect("writing to memory cannot fail");
+    lossy(&writer.into_inner()).into_owned() + "\n"
+}
+
+fn write_case(writer: &mut Writer<Vec<u8>>, case: &TestCase) -> io::Result<()> {
+    let element = writer.create_element("testcase").with_attributes([
+        ("classname", "mustsee"),
+        ("name", &*legal_in_xml(&case.name)),
+    ]);
+    match &case.ending {
+        Ending::Passed => element.write_empty(),
+        Ending::Skipped(reason) => element.write_inner_content(|writer| {
+            writer
+                .create_element("skipped")
+                .with_attribute(("message", &*legal_in_xml(reason)))
+                .write_empty()
+                .map(drop)
+        }),
+        Ending::Failed(message, details) => element.write_inner_content(|writer| {
+            writer
+                .create_element("failure")
+                .with_attribute(("message", &*legal_in_xml(message)))
+                .write_text_content(BytesText::new(&legal_in_xml(details)))
+                .map(drop)
+        }),
     }
-    format!(
-        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n\
-        <testsuite name=\"mustsee\" tests=\"{}\" failures=\"{failures}\" skipped=\"{skipped}\">\n{body}</testsuite>\n",
-        cases.len()
+    .map(drop)
+}
+
+/// XML 1.0 has no way to write most control characters, even escaped, so they become spaces.
+fn legal_in_xml(text: &str) -> String {
+    text.replace(
+        |c| (is_unprintable(c) && c != '\n') || matches!(c, '\u{fffe}' | '\u{ffff}'),
+        " ",
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn markup_and_control_characters_stay_text() {
+        let case = |name: &str, ending| TestCase {
+            name: name.to_owned(),
+            ending,
+        };
+        let xml = suite(&[
+            case("a <b>", Ending::Passed),
+            case("c", Ending::Skipped("\"d\"".into())),
+            case(
+                "e",
+                Ending::Failed("f & g".into(), "h\u{1b}\n</failure>".into()),
+            ),
+        ]);
+        let expected = [
+            r#"<?xml version="1.0" encoding="UTF-8"?>"#,
+            r#"<testsuite name="mustsee" tests="3" failures="1" skipped="1">"#,
+            r#"  <testcase classname="mustsee" name="a &lt;b&gt;"/>"#,
+            r#"  <testcase classname="mustsee" name="c">"#,
+            r#"    <skipped message="&quot;d&quot;"/>"#,
+            r#"  </testcase>"#,
+            r#"  <testcase classname="mustsee" name="e">"#,
+            r#"    <failure message="f &amp; g">h "#,
+            r#"&lt;/failure&gt;</failure>"#,
+            r#"  </testcase>"#,
+            r#"</testsuite>"#,
+        ];
+        assert_eq!(xml.lines().collect::<Vec<_>>(), expected);
+    }
 }

@@ -16,9 +16,11 @@ pub mod fingerprint;
 mod focus;
 mod hosts;
 mod html;
+#[cfg(feature = "junit")]
 pub mod junit;
 pub mod layout;
 mod markdown;
+mod markup;
 pub mod messages;
 mod migrate;
 mod moments;
@@ -37,6 +39,7 @@ mod texts;
 mod timeline;
 pub mod update;
 mod verdict;
+pub mod wording;
 
 use model::{CiRun, Gap, GapKind, Install, Release, text::time::Time};
 use serde::{Deserialize, Serialize};
@@ -165,10 +168,10 @@ impl Facts {
 
     /// Of OpenShift.
     pub fn release(&self) -> Option<Release> {
-        self.version
-            .as_deref()
-            .filter(|_| !self.is_plain_kubernetes())
-            .and_then(Release::parse)
+        if self.is_plain_kubernetes() {
+            return None;
+        }
+        Release::parse(self.version.as_deref()?)
     }
 
     /// Kubernetes writes its versions as `v1.30.2`, and OpenShift without the letter.

@@ -4,8 +4,9 @@ use model::text::excerpt::is_unprintable;
 
 use super::{
     Report,
-    outline::{self, Markup},
-    text::{Piece, pieces},
+    markup::Markup,
+    outline,
+    wording::{Piece, pieces},
 };
 
 pub(crate) fn render(report: &Report) -> String {

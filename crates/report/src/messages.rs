@@ -18,7 +18,7 @@ pub const HELPER: &str = "helper";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Request {
-    /// Comes before any read, since signatures decide which lines are kept.
+    /// Always the first request, even without packs, since signatures decide which lines are kept.
     UsePacks(Vec<Pack>),
     /// Looks for packs among the attached files, which are the page's read of this number. Answered only if there are any.
     FindPacks {
@@ -53,14 +53,25 @@ pub enum Wanted {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Question {
     Explore(Query),
-    /// Of the verdict with these notes, or of its comparison with the gather of this number.
-    Export(Options, StandIns, Rc<Notes>, Option<usize>),
+    Export(Export),
+    /// An export, and for a link also the report that it opens as.
+    Preview(Export),
     WriteUps(StandIns, Rc<Notes>),
     LogOverview(Route),
     /// Of the view's main table.
     Csv(Route),
     /// With the gather of this number.
     Compare(usize),
+}
+
+/// What to export, and in which format.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Export {
+    pub options: Options,
+    pub stand_ins: StandIns,
+    pub notes: Rc<Notes>,
+    /// If set, the comparison with the gather of this number is exported in place of the verdict.
+    pub compared_with: Option<usize>,
 }
 
 /// What the user wants replaced in all that is shared. The words are private, so they are never part of the route.
@@ -116,7 +127,7 @@ pub enum Reply {
     /// For the owner, and for a bug report.
     WriteUps([String; 2]),
     Compared(Result<Rc<Report>, String>),
-    /// For a link, with the report that it opens as.
+    /// The text, and for the preview of a link the report that it opens as.
     Exported(String, Option<Box<Report>>),
 }
 

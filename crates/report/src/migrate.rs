@@ -1,4 +1,4 @@
-//! Brings a stored report or link up to today's shape. It runs once, on opening.
+//! Brings a stored report, case, comparison or link up to today's shape. It runs once, on opening.
 
 use model::ObjectRef;
 

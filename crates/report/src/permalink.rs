@@ -18,21 +18,25 @@ const LONGEST_LINK: usize = 100_000;
 const LARGEST_SUMMARY: usize = 1 << 20;
 const MOST_OBJECTS: usize = 30_000;
 
-/// At most `most` characters, if leaving things out can achieve that. The finding `focus` is the last to go.
-pub fn encode(report: &Report, most: usize, focus: Option<&str>) -> String {
+/// Encodes the report, leaving things out until it fits in `most` characters or nothing more can
+/// go. The finding with the id `focus` is the last to be cut.
+pub(crate) fn encode(report: &Report, most: usize, focus: Option<&str>) -> String {
     let mut summary = summary::of(report);
     let mut cuts = summary::cuts(&summary, focus);
     loop {
-        let link = pack(&summary);
-        let fits = !link.is_empty() && link.len() <= most;
-        if fits || !cuts.any(|cut| cut.apply(&mut summary, focus)) {
-            return link;
+        match pack(&summary) {
+            Some(link) if link.len() <= most => return link,
+            too_long => {
+                if !cuts.any(|cut| cut.apply(&mut summary, focus)) {
+                    return too_long.unwrap_or_default();
+                }
+            }
         }
     }
 }
 
-/// Empty if the summary is more than a link may hold.
-fn pack(summary: &Report) -> String {
+/// None if the summary is more than a link may hold.
+fn pack(summary: &Report) -> Option<String> {
     let mut value = serde_json::to_value(summary).unwrap_or_default();
     prune(&mut value);
     let json = value.to_string();
@@ -45,11 +49,7 @@ fn pack(summary: &Report) -> String {
         && packer
             .compress_vec(json.as_bytes(), &mut packed, FlushCompress::Finish)
             .is_ok();
-    if is_packed {
-        format!("{VERSION}.{}", URL_SAFE_NO_PAD.encode(packed))
-    } else {
-        String::new()
-    }
+    is_packed.then(|| format!("{VERSION}.{}", URL_SAFE_NO_PAD.encode(packed)))
 }
 
 /// Drops the fields that have their default.

@@ -1,8 +1,8 @@
-//! An outline as plain text, for what has no text form of its own.
+//! Writes an outline as plain text: for comparisons, notes and runs. A verdict has `text.rs`.
 
 use crate::{
     layout::{WIDTH, aligned, printable, wrapping},
-    outline::Markup,
+    markup::Markup,
 };
 
 pub(super) fn written(write: impl FnOnce(&mut dyn Markup)) -> String {

@@ -64,13 +64,12 @@ pub fn open(name: &str, text: &str) -> Result<Report, Failure> {
     }
     let json = json_in(text).unwrap_or(text);
     if is_a_comparison(json) {
-        let opened = (count_marks(json.as_bytes()).0 <= MOST_OBJECTS)
-            .then(|| Comparison::open(json.as_bytes()))
-            .ok_or_else(oversized)?;
-        return accepted(
-            &opened.ok_or_else(|| failure("damaged, or from a newer mustsee than this one"))?,
-        )
-        .ok_or_else(oversized);
+        if count_marks(json.as_bytes()).0 > MOST_OBJECTS {
+            return Err(oversized());
+        }
+        let opened = Comparison::open(json.as_bytes())
+            .ok_or_else(|| failure("damaged, or from a newer mustsee than this one"))?;
+        return accepted(&opened).ok_or_else(oversized);
     }
     let json = json.as_bytes();
     if serde_json::from_slice(json).is_ok_and(|Versioned { version }| version > VERSION) {
@@ -140,10 +139,9 @@ pub(super) fn accepted(report: &Report) -> Option<Report> {
     let mut report = report.map_texts(&mut printable).filter(|report| {
         report.findings.len() <= MOST_FINDINGS && report.timeline.lanes.len() <= MOST_FINDINGS
     })?;
-    report
-        .findings
-        .iter_mut()
-        .for_each(|finding| drop(finding.link.take_if(|link| !link.starts_with("https://"))));
+    for finding in &mut report.findings {
+        finding.link.take_if(|link| !link.starts_with("https://"));
+    }
     migrate(&mut report);
     Some(report)
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use model::Gap;
 
-use super::{Health, Report, text::short_path};
+use super::{Health, Report, comparison::Findings, wording::short_path};
 use crate::{Certainty, Finding, Severity};
 
 /// The verdict with its chains, and the graph and timeline without their details.
@@ -65,12 +65,12 @@ pub(super) fn of(report: &Report) -> Report {
             host.requests
                 .iter_mut()
                 .for_each(|csr| (csr.subject, csr.names, csr.created) = Default::default());
-            host.machine_state
-                .iter_mut()
-                .for_each(|machine| machine.addresses.clear());
-            host.node_state
-                .iter_mut()
-                .for_each(|node| node.addresses.clear());
+            if let Some(machine) = &mut host.machine_state {
+                machine.addresses.clear();
+            }
+            if let Some(node) = &mut host.node_state {
+                node.addresses.clear();
+            }
         }
     }
     summary
@@ -182,12 +182,12 @@ const CUTS_OF_A_COMPARISON: &[Cut] = &[
             .lanes
             .retain(|lane| lane.spans.iter().any(|span| span.state.is_failure()))
     }),
-    hard_cut(SOME_FIELDS, |it| first_changes(it, usize::MAX, 10)),
+    hard_cut(SOME_FIELDS, |it| first_fields(it, 10)),
     Cut {
         covers: &[QUIET_OPERATORS],
         ..hard_cut("the timeline", |it| it.timeline = Default::default())
     },
-    hard_cut(SOME_FIELDS, |it| first_changes(it, usize::MAX, 3)),
+    hard_cut(SOME_FIELDS, |it| first_fields(it, 3)),
     hard_cut(SOME_OBJECTS, |it| first_changes(it, 100, 3)),
     hard_cut(SOME_OBJECTS, |it| first_changes(it, 30, 3)),
     Cut {
@@ -195,14 +195,12 @@ const CUTS_OF_A_COMPARISON: &[Cut] = &[
         ..hard_cut("the fields", |it| first_changes(it, 30, 0))
     },
     hard_cut("notes and symptoms", |it| {
-        let lists = it.comparison.iter_mut().flat_map(|own| {
-            [
-                &mut own.findings.new,
-                &mut own.findings.gone,
-                &mut own.findings.same,
-            ]
-        });
-        lists.for_each(|all| all.retain(|one| one.is_root_cause()));
+        if let Some(comparison) = &mut it.comparison {
+            let Findings { new, gone, same } = &mut comparison.findings;
+            for list in [new, gone, same] {
+                list.retain(Finding::is_root_cause);
+            }
+        }
     }),
     hard_cut("the end of each list", |it| first_of_each(it, 10)),
     hard_cut("the end of each list", |it| first_of_each(it, 2)),
@@ -226,10 +224,15 @@ fn first_changes(summary: &mut Report, objects: usize, fields: usize) {
         return;
     };
     comparison.objects.truncate(objects);
-    comparison
-        .objects
-        .iter_mut()
-        .for_each(|object| object.fields.truncate(fields));
+    first_fields(summary, fields);
+}
+
+fn first_fields(summary: &mut Report, fields: usize) {
+    if let Some(comparison) = &mut summary.comparison {
+        for object in &mut comparison.objects {
+            object.fields.truncate(fields);
+        }
+    }
 }
 
 fn first_of_each(summary: &mut Report, most: usize) {
@@ -291,7 +294,8 @@ impl Cut {
             .collect();
         for whole in &before.findings {
             let is_spared = self.spares_focus && whole.id == focus;
-            let kept = left.remove(&whole.id).filter(|_| !is_spared);
+            let after_cut = left.remove(&whole.id);
+            let kept = if is_spared { None } else { after_cut };
             summary
                 .findings
                 .extend(kept.or_else(|| chain.contains(&&*whole.id).then(|| whole.clone())));
@@ -306,10 +310,10 @@ impl Cut {
             self.spare(focus, &before, summary);
         }
         let has_cut = *summary != before;
-        if has_cut && summary.left_out.iter().all(|said| said != self.what) {
+        if has_cut && summary.left_out.iter().all(|listed| listed != self.what) {
             summary
                 .left_out
-                .retain(|said| !self.covers.contains(&said.as_str()));
+                .retain(|listed| !self.covers.contains(&listed.as_str()));
             summary.left_out.push(self.what.to_owned());
         }
         has_cut

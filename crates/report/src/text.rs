@@ -7,8 +7,9 @@ use super::{
     chain::{Link, in_full_and_in_brief},
     layout::{WIDTH, printable, wrapping},
     update::Checklist,
+    wording::{Piece, label, pieces, short_path},
 };
-use crate::{Certainty, Finding, Severity};
+use crate::{Finding, Severity};
 
 /// What a piece of text is, for a terminal to colour it by.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,57 +23,10 @@ pub enum Tone {
     Faint,
 }
 
-/// A piece of a next step.
-pub enum Piece<'a> {
-    Prose(&'a str),
-    Command(&'a str),
-}
-
-/// Splits a next step at its backticks.
-pub fn pieces(step: &str) -> impl Iterator<Item = Piece<'_>> {
-    let piece = |(index, text)| {
-        if index % 2 == 1 {
-            Piece::Command(text)
-        } else {
-            Piece::Prose(text)
-        }
-    };
-    step.split('`')
-        .enumerate()
-        .filter(|(_, text)| !text.trim_matches([' ', '.', ':', ',']).is_empty())
-        .map(piece)
-}
-
-/// What a root cause is called, by how sure it is.
-pub fn label(root: &Finding) -> &'static str {
-    match root.certainty {
-        Certainty::Established => "Root cause",
-        Certainty::Likely => "Likely root cause",
-        Certainty::Suspected => "Suspected cause",
-        Certainty::Symptom => "Cause not in the input",
-    }
-}
-
-/// The end of a long path, which is the part that tells files apart.
-pub fn short_path(path: &str) -> &str {
-    [
-        "namespaces/",
-        "cluster-scoped-resources/",
-        "host_service_logs/",
-    ]
-    .iter()
-    .find_map(|start| path.find(start))
-    .map_or(path, |at| &path[at..])
-}
-
-pub fn plain(report: &Report) -> String {
-    render(report, &|_, text| text.to_owned())
-}
-
 pub fn render(report: &Report, paint: &dyn Fn(Tone, &str) -> String) -> String {
     let mut page = Page {
         text: String::new(),
-        report: report,
+        report,
         paint,
     };
     page.line(
@@ -86,14 +40,12 @@ pub fn render(report: &Report, paint: &dyn Fn(Tone, &str) -> String) -> String {
     );
     page.wrapped(0, "", Tone::Faint, &report.cluster.phrases().join(" · "));
     page.wrapped(0, "", Tone::Faint, &report.areas_in_brief());
-    report
-        .run
-        .iter()
-        .for_each(|run| page.wrapped(0, "", Tone::Plain, &run.sentence()));
-    report
-        .stand_in_notice()
-        .iter()
-        .for_each(|notice| page.wrapped(0, "", Tone::Warning, notice));
+    if let Some(run) = &report.run {
+        page.wrapped(0, "", Tone::Plain, &run.sentence());
+    }
+    if let Some(notice) = report.stand_in_notice() {
+        page.wrapped(0, "", Tone::Warning, notice);
+    }
     let others = report
         .input
         .clusters
@@ -112,7 +64,7 @@ pub fn render(report: &Report, paint: &dyn Fn(Tone, &str) -> String) -> String {
         }),
     );
     page.section(MISFITS, report.misfits().cloned());
-    // Without a fault, damage is the news.
+    // Without a fault, what could not be read matters most, so it comes first.
     if !report.has_alarm() {
         page.unreadable();
     }
@@ -153,7 +105,7 @@ pub fn render_checklist(
 ) -> String {
     let mut page = Page {
         text: String::new(),
-        report: report,
+        report,
         paint,
     };
     page.line(
@@ -211,15 +163,16 @@ impl Page<'_> {
     }
 
     fn wrapped_in(&mut self, indent: usize, [marker, hanging]: [&str; 2], tone: Tone, text: &str) {
+        if text.is_empty() {
+            return;
+        }
         let options = wrapping(WIDTH - indent)
             .initial_indent(marker)
             .subsequent_indent(hanging)
             .break_words(false);
-
-        textwrap::wrap(text, options)
-            .iter()
-            .filter(|_| !text.is_empty())
-            .for_each(|line| self.line(indent, tone, line));
+        for line in textwrap::wrap(text, options) {
+            self.line(indent, tone, &line);
+        }
     }
 
     fn heading(&mut self, indent: usize, heading: &str) {
@@ -256,13 +209,13 @@ impl Page<'_> {
             &format!("{}: {}", label(root), root.title),
         );
         self.wrapped(2, "", Tone::Plain, &root.summary);
-        root.pack.iter().for_each(|pack| {
+        if let Some(pack) = &root.pack {
             self.line(
                 2,
                 Tone::Faint,
                 &format!("Named by the signature pack \"{pack}\"."),
-            )
-        });
+            );
+        }
         self.heading(2, "Evidence");
         for evidence in &root.evidence {
             self.line(
@@ -331,10 +284,9 @@ impl Page<'_> {
                 }
             }
         }
-        finding
-            .link
-            .iter()
-            .for_each(|link| self.line(4, Tone::Faint, &format!("More: {link}")));
+        if let Some(link) = &finding.link {
+            self.line(4, Tone::Faint, &format!("More: {link}"));
+        }
     }
 
     fn configuration(&mut self, report: &Report) {

@@ -35,11 +35,11 @@ pub(crate) fn arrived(is_another_view: bool) {
         entries
             .left_at
             .insert(before, window().scroll_y().unwrap_or_default());
-        entries
-            .left_at
-            .get(&entries.current)
-            .copied()
-            .filter(|_| before != entries.current)
+        if before == entries.current {
+            None
+        } else {
+            entries.left_at.get(&entries.current).copied()
+        }
     });
     if is_another_view {
         window().scroll_to_with_x_and_y(0.0, 0.0);

@@ -23,7 +23,7 @@ use crate::{
         files::{self, Batch},
         location, scroll,
     },
-    views::{Action, Desk, Progress, Runs, Shell, Shown},
+    views::{Action, NotesContext, Progress, Runs, Shell, Shown},
 };
 
 #[derive(Default)]
@@ -111,7 +111,7 @@ impl Component for App {
     }
 
     fn view(&self, _: &Context<Self>) -> Html {
-        let desk = Desk {
+        let case = NotesContext {
             notes: self
                 .shown
                 .as_ref()
@@ -124,11 +124,11 @@ impl Component for App {
             act: self.on_action.clone(),
         };
         html! {
-            <ContextProvider<Desk> context={desk.clone()}>
+            <ContextProvider<NotesContext> context={case.clone()}>
                 <Shell runs={self.runs.as_ref().map(|(grouped, _)| Runs(grouped.clone()))} shown={self.shown.clone()} stand_ins={self.stand_ins.clone()}
                     packs={self.packs.clone()} progress={self.progress.clone()} reread={self.reread} problem={self.problem.clone()}
-                    route={self.route.clone()} is_dragging={self.is_dragging} act={desk.act} />
-            </ContextProvider<Desk>>
+                    route={self.route.clone()} is_dragging={self.is_dragging} act={case.act} />
+            </ContextProvider<NotesContext>>
         }
     }
 }
@@ -178,10 +178,11 @@ impl App {
                 }
             }
             Action::Close => self.close(),
-            Action::EditNotes(notes) => self
-                .shown
-                .iter()
-                .for_each(|shown| self.cases.edit(shown, notes.clone())),
+            Action::EditNotes(notes) => {
+                if let Some(shown) = &self.shown {
+                    self.cases.edit(shown, notes);
+                }
+            }
             Action::NotesSaved(notes) => self.cases.mark_saved(&notes),
         }
     }
@@ -338,10 +339,9 @@ impl App {
                 .program
                 .as_ref()
                 .and_then(|program| program.start(link.callback(Message::Answer)).ok());
-            self.client
-                .iter()
-                .filter(|_| !self.packs.is_empty())
-                .for_each(|client| client.send(&Request::UsePacks(self.packs.to_vec()), &[]));
+            if let Some(client) = &self.client {
+                client.send(&Request::UsePacks(self.packs.to_vec()), &[]);
+            }
         }
         if let Some(client) = &self.client
             && let Some(wanted) = self.wanted.take()
@@ -411,9 +411,9 @@ impl App {
                 shown.report.cluster.case_name() == report.cluster.case_name()
             });
             if is_of_it && !report.notes.is_empty() {
-                self.shown
-                    .iter()
-                    .for_each(|shown| self.cases.add(shown, &report.notes));
+                if let Some(shown) = &self.shown {
+                    self.cases.add(shown, &report.notes);
+                }
                 self.restore();
                 return self.go(Route::view("notes"));
             }
@@ -428,10 +428,9 @@ impl App {
             ));
         }
         let is_new = self.progress.take().is_some();
-        self.runs = self
-            .runs
-            .take()
-            .filter(|_| self.is_reading_a_run && origin != Origin::Link);
+        if !self.is_reading_a_run || origin == Origin::Link {
+            self.runs = None;
+        }
         if !origin.has_files() {
             self.reads = Reads {
                 all: self.reads.all.pop().into_iter().collect(),
@@ -450,11 +449,10 @@ impl App {
             .shown
             .clone()
             .filter(|before| has_joined && before.report.input.clusters.len() == 1);
-        let expected = self
-            .shown
-            .take()
-            .filter(|_| origin == Origin::Files)
-            .and_then(Shown::into_expected);
+        let expected = match self.shown.take() {
+            Some(before) if origin == Origin::Files => before.into_expected(),
+            _ => None,
+        };
         let (report, sources) = (Rc::new(report), Rc::new(sources));
         self.shown = self.client.clone().map(|client| Shown {
             report,
@@ -464,9 +462,9 @@ impl App {
             client,
         });
         if let Some(shown) = &self.shown {
-            joined
-                .iter()
-                .for_each(|before| self.cases.rename(before, shown));
+            if let Some(before) = &joined {
+                self.cases.rename(before, shown);
+            }
             self.cases.take_those_of(shown);
         }
         if is_new && !matches!(self.reads.all.first(), Some(Read::Link(_))) {
@@ -520,12 +518,8 @@ impl App {
 
     fn fail(&mut self, failure: Failure) {
         let is_removal = self.reads.left_out.len() > self.kept.left_out.len();
-        if let Some(batch) = self
-            .reads
-            .all
-            .last()
-            .and_then(Read::batch)
-            .filter(|_| self.progress.is_some())
+        if self.progress.is_some()
+            && let Some(batch) = self.reads.all.last().and_then(Read::batch)
         {
             self.spare = batch.clone();
         }
@@ -537,7 +531,9 @@ impl App {
     }
 
     fn stop_worker(&mut self) {
-        self.client.take().iter().for_each(Client::stop);
+        if let Some(client) = self.client.take() {
+            client.stop();
+        }
         (self.sent, self.reread) = (0, None);
     }
 

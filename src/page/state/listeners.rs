@@ -63,11 +63,10 @@ pub(crate) fn listeners(app: &Callback<Message>) -> Vec<EventListener> {
             }
         }),
         on("paste", |app, event| {
-            let Some(transfer) = event
-                .unchecked_ref::<ClipboardEvent>()
-                .clipboard_data()
-                .filter(|_| !takes_text(event))
-            else {
+            if takes_text(event) {
+                return;
+            }
+            let Some(transfer) = event.unchecked_ref::<ClipboardEvent>().clipboard_data() else {
                 return;
             };
             let text = transfer.get_data("text/plain").unwrap_or_default();

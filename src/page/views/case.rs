@@ -11,15 +11,15 @@ use yew::prelude::*;
 
 use super::Action;
 
-/// The notes on the open cluster, for every view.
+/// The notes on the open cluster and the way to edit them, as a Yew context for every view.
 #[derive(Clone, Default, PartialEq)]
-pub(crate) struct Desk {
+pub(crate) struct NotesContext {
     pub notes: Rc<Notes>,
     pub is_saved: bool,
     pub act: Callback<Action>,
 }
 
-impl Desk {
+impl NotesContext {
     pub(crate) fn editing<E: 'static>(
         &self,
         edit: impl Fn(&mut Notes, E) + 'static,
@@ -42,8 +42,11 @@ pub(crate) struct PinProps {
 /// Once pinned, it takes a note on the spot.
 #[component]
 pub(crate) fn PinButton(PinProps { pin, label }: &PinProps) -> Html {
-    let (desk, new) = (use_context::<Desk>().unwrap_or_default(), pin.clone());
-    let at = desk
+    let (case, new) = (
+        use_context::<NotesContext>().unwrap_or_default(),
+        pin.clone(),
+    );
+    let at = case
         .notes
         .pins
         .iter()
@@ -52,26 +55,26 @@ pub(crate) fn PinButton(PinProps { pin, label }: &PinProps) -> Html {
     use_effect_with(at.is_some(), {
         let (own, was_clicked) = (own.clone(), was_clicked.clone());
         move |_| {
-            let note = own
-                .cast::<web_sys::Element>()
-                .filter(|_| was_clicked.take())
-                .and_then(|own| own.query_selector("textarea").ok()?);
-            note.into_iter()
-                .for_each(|note| drop(note.unchecked_into::<web_sys::HtmlElement>().focus()));
+            if let Some(own) = own.cast::<web_sys::Element>()
+                && was_clicked.take()
+                && let Ok(Some(note)) = own.query_selector("textarea")
+            {
+                let _ = note.unchecked_into::<web_sys::HtmlElement>().focus();
+            }
         }
     });
-    let onclick = desk.editing(move |notes, _| {
+    let onclick = case.editing(move |notes, _| {
         was_clicked.replace(true);
         match at {
             Some(at) => drop(notes.pins.remove(at)),
             None => notes.pins.push(new.clone()),
         }
     });
-    let is_full = at.is_none() && desk.notes.pins.len() >= MOST_PINS;
+    let is_full = at.is_none() && case.notes.pins.len() >= MOST_PINS;
     html! {
         <span class="pin" ref={own}>
             <button class="small" aria-pressed={at.is_some().to_string()} disabled={is_full} {onclick}>{*label}</button>
-            if let Some(at) = at { {note_field(&desk, at, 1)} }
+            if let Some(at) = at { {note_field(&case, at, 1)} }
         </span>
     }
 }
@@ -82,15 +85,13 @@ pub(crate) fn typed(event: &InputEvent) -> String {
         .value()
 }
 
-pub(crate) fn note_field(desk: &Desk, at: usize, rows: u8) -> Html {
-    let oninput = desk.editing(move |notes, event: InputEvent| {
-        notes
-            .pins
-            .get_mut(at)
-            .into_iter()
-            .for_each(|pin| pin.note = typed(&event))
+pub(crate) fn note_field(case: &NotesContext, at: usize, rows: u8) -> Html {
+    let oninput = case.editing(move |notes, event: InputEvent| {
+        if let Some(pin) = notes.pins.get_mut(at) {
+            pin.note = typed(&event);
+        }
     });
-    html!(<textarea rows={rows.to_string()} aria-label="Note" placeholder="Write a note" value={desk.notes.pins[at].note.clone()} {oninput} />)
+    html!(<textarea rows={rows.to_string()} aria-label="Note" placeholder="Write a note" value={case.notes.pins[at].note.clone()} {oninput} />)
 }
 
 #[derive(PartialEq, Properties)]
@@ -100,20 +101,22 @@ pub(crate) struct JudgeProps {
 
 #[component]
 pub(crate) fn Judge(JudgeProps { fingerprint }: &JudgeProps) -> Html {
-    let desk = use_context::<Desk>().unwrap_or_default();
+    let case = use_context::<NotesContext>().unwrap_or_default();
     let button = |state: Judged| {
         let (is_on, fingerprint) = (
-            desk.notes.judged(fingerprint) == Some(state),
+            case.notes.judged(fingerprint) == Some(state),
             fingerprint.clone(),
         );
-        let onclick = desk.editing(move |notes, _| {
+        let onclick = case.editing(move |notes, _| {
             notes
                 .judgements
                 .retain(|one| one.fingerprint != fingerprint);
-            notes.judgements.extend((!is_on).then(|| Judgement {
-                fingerprint: fingerprint.clone(),
-                state,
-            }));
+            if !is_on {
+                notes.judgements.push(Judgement {
+                    fingerprint: fingerprint.clone(),
+                    state,
+                });
+            }
         });
         let class = classes!(
             "small",

@@ -64,11 +64,11 @@ pub(crate) fn Compare(props: &ViewProps) -> Html {
     html! {
         <>
             if others.len() > 1 { <p class="banner compared-with">{"Compare with"}{for others.iter().map(link)}</p> }
-            {match reply.as_deref().filter(|_| is_fresh) {
-                Some(Reply::Compared(Ok(report))) => {
+            {match reply.as_deref() {
+                Some(Reply::Compared(Ok(report))) if is_fresh => {
                     drawn(&ViewProps { shown: Shown { report: report.clone(), ..props.shown.clone() }, route: props.route.clone() })
                 }
-                Some(Reply::Compared(Err(problem))) => html!(<section class="panel" id="compare">{empty(problem)}</section>),
+                Some(Reply::Compared(Err(problem))) if is_fresh => html!(<section class="panel" id="compare">{empty(problem)}</section>),
                 _ => html!(<section class="panel" id="compare" aria-busy="true">{loading()}</section>),
             }}
         </>

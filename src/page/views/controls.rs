@@ -78,10 +78,11 @@ pub(crate) fn Field(props: &FieldProps) -> Html {
         let (name, input) = (props.name.clone(), input.clone());
         Callback::from(move |()| {
             let value = input.cast::<HtmlInputElement>().map(|input| input.value());
-            value
-                .filter(|value| last_set.replace(value.clone()) != *value)
-                .iter()
-                .for_each(|value| set(&name, value));
+            if let Some(value) = value
+                && last_set.replace(value.clone()) != value
+            {
+                set(&name, &value);
+            }
         })
     };
     let (later, waits) = (apply.clone(), props.waits_for_enter);

@@ -113,10 +113,9 @@ pub(crate) fn Dialogs(props: &DialogProps) -> Html {
 }
 
 fn close_on_backdrop(event: MouseEvent) {
-    event
-        .target_dyn_into::<HtmlDialogElement>()
-        .iter()
-        .for_each(HtmlDialogElement::close);
+    if let Some(dialog) = event.target_dyn_into::<HtmlDialogElement>() {
+        dialog.close();
+    }
 }
 
 #[derive(PartialEq, Properties)]
@@ -183,10 +182,9 @@ fn GoTo(props: &GoToProps) -> Html {
     let go = {
         let (dialog, typed, selected) = (props.dialog.clone(), typed.clone(), selected.clone());
         Callback::from(move |route: Route| {
-            dialog
-                .cast::<HtmlDialogElement>()
-                .iter()
-                .for_each(HtmlDialogElement::close);
+            if let Some(dialog) = dialog.cast::<HtmlDialogElement>() {
+                dialog.close();
+            }
             typed.set(String::new());
             selected.set(0);
             follow::go(&route);
@@ -208,7 +206,9 @@ fn GoTo(props: &GoToProps) -> Html {
             super::widgets::bring_into_sight(&format!("found-{at}"));
             if goes {
                 is_entered.set(false);
-                target.into_iter().for_each(|route| go.emit(route));
+                if let Some(route) = target {
+                    go.emit(route);
+                }
             }
         }
     });

@@ -4,7 +4,7 @@ use model::text::{links::Links, route::Route};
 use report::{
     answer::{Answer, LineRow, Lines, Query, Structured},
     messages::{Question, Reply},
-    text::short_path,
+    wording::short_path,
 };
 use web_sys::Element;
 use yew::prelude::*;

@@ -13,7 +13,7 @@ use report::{
     chain::Link,
     notes::{Pin, PinKind},
     plain_words,
-    text::{label, short_path},
+    wording::{label, short_path},
 };
 use yew::prelude::*;
 
@@ -136,22 +136,25 @@ pub(crate) fn follower(link: &Link, cause: Option<&Finding>, props: &ViewProps) 
     }
 }
 
+/// The view that shows a finding's subject, if a report of this origin has that view.
+fn route_to(subject: &ObjectRef, origin: Origin) -> Option<Route> {
+    if origin == Origin::Link {
+        None
+    } else if subject.kind.is_of_a_host() {
+        Some(Route::view("hosts").with("host", &subject.name))
+    } else if subject.kind.is(Kind::Operator) {
+        Some(Route::view("timeline").with("operator", &subject.name))
+    } else if !origin.has_files() {
+        None
+    } else if &*subject.kind.name == "MachineConfig" {
+        Some(Route::view("machineconfigs").with("name", &subject.name))
+    } else {
+        Some(subject.route())
+    }
+}
+
 fn subjects(finding: &Finding, props: &ViewProps) -> Html {
     let subject = |subject: &ObjectRef| {
-        let route = match () {
-            () if subject.kind.is_of_a_host() => {
-                Some(Route::view("hosts").with("host", &subject.name))
-            }
-            () if subject.kind.is(Kind::Operator) => {
-                Some(Route::view("timeline").with("operator", &subject.name))
-            }
-            () if &*subject.kind.name == "MachineConfig" => props
-                .shown
-                .origin
-                .has_files()
-                .then(|| Route::view("machineconfigs").with("name", &subject.name)),
-            () => props.shown.origin.has_files().then(|| subject.route()),
-        };
         let kind = if subject.kind.is(Kind::Csr) {
             "CSR"
         } else {
@@ -163,7 +166,7 @@ fn subjects(finding: &Finding, props: &ViewProps) -> Html {
             subject.key()
         };
         let text = html!(<><small>{kind}</small>{" "}{name}</>);
-        match route.filter(|_| props.shown.origin != Origin::Link) {
+        match route_to(subject, props.shown.origin) {
             Some(route) => html!(<li><a href={route.href()}>{text}</a></li>),
             None => html!(<li><span>{text}</span></li>),
         }

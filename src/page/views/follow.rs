@@ -10,10 +10,13 @@ pub(crate) const PANEL: &str = "panel";
 
 pub(crate) fn clicked(event: MouseEvent) {
     let wants_a_tab = event.ctrl_key() || event.meta_key() || event.shift_key();
+    if wants_a_tab || event.default_prevented() {
+        return;
+    }
     let link = event
         .target_dyn_into::<Element>()
         .and_then(|target| target.closest("a[href^='#'], [data-href]").ok()?);
-    let Some(link) = link.filter(|_| !wants_a_tab && !event.default_prevented()) else {
+    let Some(link) = link else {
         return;
     };
     let target = Route::from(
@@ -24,9 +27,10 @@ pub(crate) fn clicked(event: MouseEvent) {
     let is_detail =
         target.get("view") == "object" || (target.get("view") == "file" && target.has("line"));
     event.prevent_default();
-    match is_detail && !link.has_attribute("data-in-full") {
-        true => location::go(&location::current().with(PANEL, target.href())),
-        false => go(&target),
+    if is_detail && !link.has_attribute("data-in-full") {
+        location::go(&location::current().with(PANEL, target.href()));
+    } else {
+        go(&target);
     }
 }
 

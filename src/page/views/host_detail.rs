@@ -13,15 +13,18 @@ const CSRS_SHOWN: usize = 12;
 
 pub(crate) fn detail(host: &HostRow, props: &ViewProps) -> Html {
     let (report, has_files) = (&props.shown.report, props.shown.origin.has_files());
-    let object = |kind: &str, name: &Option<String>| {
-        name.as_ref()
-            .filter(|_| has_files)
-            .map(|name| html!(<a href={Route::object(kind, "", name).href()}>{kind}</a>))
+    let object = |kind: &str, name: &Option<String>| match name {
+        Some(name) if has_files => {
+            Some(html!(<a href={Route::object(kind, "", name).href()}>{kind}</a>))
+        }
+        _ => None,
     };
-    let node =
-        host.node.as_ref().filter(|_| has_files).map(
-            |name| html!(<a href={Route::view("node").with("name", name).href()}>{"Node"}</a>),
-        );
+    let node = match &host.node {
+        Some(name) if has_files => {
+            Some(html!(<a href={Route::view("node").with("name", name).href()}>{"Node"}</a>))
+        }
+        _ => None,
+    };
     let finding_at = |id: &str| {
         if props.shown.origin == Origin::Link {
             props.route.clone()

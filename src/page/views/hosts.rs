@@ -135,9 +135,10 @@ impl Lanes<'_> {
     }
 
     fn short(&self, name: &str) -> String {
-        name.strip_prefix(self.prefix)
-            .filter(|_| !self.prefix.is_empty())
-            .map_or(name.to_owned(), |rest| format!("…{rest}"))
+        match name.strip_prefix(self.prefix) {
+            Some(rest) if !self.prefix.is_empty() => format!("…{rest}"),
+            _ => name.to_owned(),
+        }
     }
 
     fn group(&self, is_set: bool, name: &str, hosts: &[&HostRow]) -> Html {
@@ -248,10 +249,10 @@ impl Lanes<'_> {
             .gathered
             .zip(machine.created)
             .map(|(now, created)| now.since(created));
-        let how_long = age
-            .filter(|_| !machine.linked)
-            .map(|seconds| format!(" · {}", duration(seconds)))
-            .unwrap_or_default();
+        let how_long = match age {
+            Some(seconds) if !machine.linked => format!(" · {}", duration(seconds)),
+            _ => String::new(),
+        };
         let mark = if machine.linked && Phase::parse(&machine.phase) == Phase::Running {
             Mark::Good
         } else {

@@ -8,11 +8,11 @@ use model::{
         words::count,
     },
 };
-use report::{Lane, Moment, Severity, Span, SpanState, Track, notes::Pin, text::short_path};
+use report::{Lane, Moment, Severity, Span, SpanState, Track, notes::Pin, wording::short_path};
 use yew::prelude::*;
 
 use super::{
-    Desk, Origin, ViewProps,
+    NotesContext, Origin, ViewProps,
     axis::{Axis, selecting},
     widgets::{Mark, moment},
 };
@@ -35,17 +35,17 @@ pub(crate) fn Lanes(props: &LanesProps) -> Html {
     if props.view.route.has("order") {
         lanes.sort_by_key(|lane| (first_failure(lane).is_none(), first_failure(lane)));
     }
-    let (route, desk) = (&props.view.route, use_context::<Desk>());
+    let (route, case) = (&props.view.route, use_context::<NotesContext>());
     let is_quiet = |lane: &&Lane| {
         first_failure(lane).is_none()
             && lane.now != Some(SpanState::Unknown)
             && route.get("operator") != lane.operator
     };
     let (quiet, lanes): (Vec<&Lane>, Vec<&Lane>) = lanes.into_iter().partition(is_quiet);
-    let pins = desk
-        .as_ref()
-        .filter(|_| props.view.shown.origin != Origin::Link)
-        .map_or(&report.notes.pins, |desk| &desk.notes.pins);
+    let pins = match &case {
+        Some(case) if props.view.shown.origin != Origin::Link => &case.notes.pins,
+        _ => &report.notes.pins,
+    };
     html! {
         <>
             {props.began("Causes", true)}

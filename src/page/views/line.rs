@@ -46,14 +46,19 @@ pub(crate) fn cells(row: &LineRow, sources: &[Html], links: &Links, look: Look) 
     let named =
         |text: &str| if look.has_anchors { linked } else { clickable }(head(text, WIDEST), links);
     let mut text = row.text.clone();
-    let structured = row
-        .structured
-        .as_ref()
-        .filter(|_| !look.is_raw && text[1].is_empty());
-    let time = row
-        .time
-        .filter(|_| !look.is_raw && text[0].is_char_boundary(row.header))
-        .inspect(|_| drop(text[0].drain(..row.header)));
+    let structured = if look.is_raw || !text[1].is_empty() {
+        None
+    } else {
+        row.structured.as_ref()
+    };
+    // The time gets a cell of its own, which replaces the line's header.
+    let time = match row.time {
+        Some(time) if !look.is_raw && text[0].is_char_boundary(row.header) => {
+            text[0].drain(..row.header);
+            Some(time)
+        }
+        _ => None,
+    };
     let letter = level(row).map_or("", |level| if level == "error" { " E" } else { " W" });
     let field = |(key, value): &(String, String)| html!(<span class="pair">{" "}<i>{key}{"="}</i>{named(value)}</span>);
     html! {

@@ -53,7 +53,7 @@ use report::{
 
 use super::browser::{client::Client, files::Batch};
 
-pub(crate) use case::Desk;
+pub(crate) use case::NotesContext;
 pub(crate) use runs::Runs;
 pub(crate) use shell::Shell;
 

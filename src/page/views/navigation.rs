@@ -8,7 +8,7 @@ use report::{Finding, Severity, State, checks::CheckState};
 use yew::prelude::*;
 
 use super::{
-    Desk, ViewProps,
+    NotesContext, ViewProps,
     tabs::{self, GROUPS, Tab},
     widgets::Mark,
 };
@@ -17,13 +17,8 @@ const CURRENT: &str = "current-view";
 
 #[component]
 pub(crate) fn Navigation(ViewProps { shown, route }: &ViewProps) -> Html {
-    let pins = use_context::<Desk>().map_or(0, |desk| desk.notes.pins.len());
-    let (report, current) = (&shown.report, tabs::of_view(route.get("view")));
-    let current = if current == "files" && route.get("path").contains(".log") {
-        "logs"
-    } else {
-        current
-    };
+    let pins = use_context::<NotesContext>().map_or(0, |case| case.notes.pins.len());
+    let (report, current) = (&shown.report, tabs::of_route(route));
     // On a phone the views are one row, which scrolls.
     use_effect_with(current.to_owned(), |_| centre_current());
     let link = |tab: &Tab| {

@@ -10,7 +10,7 @@ use report::{
 use yew::prelude::*;
 
 use super::{
-    Action, Desk, Shown,
+    Action, NotesContext, Shown,
     case::{Judge, note_field, typed},
     controls::segments,
     reply::use_reply,
@@ -29,21 +29,21 @@ pub(crate) struct NotebookProps {
 
 #[component]
 pub(crate) fn Notebook(props: &NotebookProps) -> Html {
-    let (desk, report, route) = (
-        use_context::<Desk>().unwrap_or_default(),
+    let (case, report, route) = (
+        use_context::<NotesContext>().unwrap_or_default(),
         &props.shown.report,
         &props.route,
     );
-    let oninput = desk.editing(|notes, event: InputEvent| notes.own_cause = typed(&event));
+    let oninput = case.editing(|notes, event: InputEvent| notes.own_cause = typed(&event));
     let listed = report
         .findings
         .iter()
-        .filter(|one| one.is_root_cause() || desk.notes.judged(&one.fingerprint).is_some());
+        .filter(|one| one.is_root_cause() || case.notes.judged(&one.fingerprint).is_some());
     let finding = |one: &Finding| {
         let fingerprint = one.fingerprint.clone();
         html!(<li><span>{&one.title}</span><span class="actions"><Judge {fingerprint} /></span></li>)
     };
-    let drafted = desk
+    let drafted = case
         .notes
         .pins
         .iter()
@@ -53,18 +53,18 @@ pub(crate) fn Notebook(props: &NotebookProps) -> Html {
             <section class="panel" id="notes">
                 <h2>{"Notes"}<span>{"They are kept only in this tab until you save them. Links and exports carry them too."}</span></h2>
                 <div class="filters">
-                    <button class="primary" onclick={save(&props.shown, &desk)}>{"Save the case"}</button>
+                    <button class="primary" onclick={save(&props.shown, &case)}>{"Save the case"}</button>
                     <small role="status">
-                        {if desk.is_saved { "Drop a saved case beside its gather to go on with it." } else { "There are notes that are not saved." }}
+                        {if case.is_saved { "Drop a saved case beside its gather to go on with it." } else { "There are notes that are not saved." }}
                     </small>
                 </div>
                 <h3>{"The cause"}</h3>
                 <ul class="judged">{for listed.map(finding)}</ul>
                 <textarea rows="2" aria-label="The cause in your own words" placeholder="Or write the cause in your own words"
-                    value={desk.notes.own_cause.clone()} {oninput} />
+                    value={case.notes.own_cause.clone()} {oninput} />
                 <h3>{"Pins"}</h3>
-                if desk.notes.pins.is_empty() { {empty("Nothing is pinned. A log line, an object, a range of time and a finding each have a Pin button.")} }
-                <ol class="pins">{for desk.notes.pins.iter().enumerate().map(|(at, one)| pin(one, at, &desk, props))}</ol>
+                if case.notes.pins.is_empty() { {empty("Nothing is pinned. A log line, an object, a range of time and a finding each have a Pin button.")} }
+                <ol class="pins">{for case.notes.pins.iter().enumerate().map(|(at, one)| pin(one, at, &case, props))}</ol>
             </section>
             if let Some(pin) = drafted { <SignatureDraft key={pin.place.href()} shown={props.shown.clone()} line={pin.text.clone()} /> }
             <WriteUps shown={props.shown.clone()} route={route.clone()} stand_ins={props.stand_ins.clone()} />
@@ -73,17 +73,17 @@ pub(crate) fn Notebook(props: &NotebookProps) -> Html {
 }
 
 /// Without stand-ins, or it would not find its gather again.
-fn save(shown: &Shown, desk: &Desk) -> Callback<MouseEvent> {
-    let (client, desk) = (shown.client.clone(), desk.clone());
+fn save(shown: &Shown, case: &NotesContext) -> Callback<MouseEvent> {
+    let (client, case) = (shown.client.clone(), case.clone());
     Callback::from(move |_| {
         let (options, act) = (
             Options {
                 format: Format::Json,
                 ..Options::default()
             },
-            desk.act.clone(),
+            case.act.clone(),
         );
-        let notes = desk.notes.clone();
+        let notes = case.notes.clone();
         let on_reply = move |reply| {
             if let Reply::Exported(text, _) = reply
                 && files::save("mustsee-case.json", &text).is_some()
@@ -92,13 +92,13 @@ fn save(shown: &Shown, desk: &Desk) -> Callback<MouseEvent> {
             }
         };
         client.ask(
-            Question::Export(options, StandIns::default(), desk.notes.clone(), None),
+            Question::Export(options, StandIns::default(), case.notes.clone(), None),
             on_reply.into(),
         );
     })
 }
 
-fn pin(pin: &Pin, at: usize, desk: &Desk, props: &NotebookProps) -> Html {
+fn pin(pin: &Pin, at: usize, case: &NotesContext, props: &NotebookProps) -> Html {
     let can_open =
         props.shown.origin.has_files() || matches!(pin.kind, PinKind::Range | PinKind::Finding);
     html! {
@@ -107,25 +107,25 @@ fn pin(pin: &Pin, at: usize, desk: &Desk, props: &NotebookProps) -> Html {
                 if can_open { <a href={pin.place.href()}>{pin.source()}</a> } else { <span>{pin.source()}</span> }
                 if let Some(time) = pin.time { <small>{time.spoken()}</small> }
                 if pin.kind == PinKind::Line { <a href={props.route.with("draft", pin.place.href()).href()}>{"Draft a signature"}</a> }
-                <button class="small" onclick={desk.editing(move |notes, _| drop(notes.pins.remove(at)))}>{"Remove"}</button>
+                <button class="small" onclick={case.editing(move |notes, _| drop(notes.pins.remove(at)))}>{"Remove"}</button>
             </p>
             <pre class={(pin.kind != PinKind::Line).then_some("words")}>{&pin.text}</pre>
-            {note_field(desk, at, 2)}
+            {note_field(case, at, 2)}
         </li>
     }
 }
 
 #[component]
 fn WriteUps(props: &NotebookProps) -> Html {
-    let (desk, is_for_a_bug) = (
-        use_context::<Desk>().unwrap_or_default(),
+    let (case, is_for_a_bug) = (
+        use_context::<NotesContext>().unwrap_or_default(),
         props.route.has("bug"),
     );
     let (reply, is_fresh) = use_reply(
         &props.shown,
         Some(Question::WriteUps(
             props.stand_ins.clone(),
-            desk.notes.clone(),
+            case.notes.clone(),
         )),
     );
     let text = match reply.as_deref() {
@@ -147,7 +147,7 @@ fn WriteUps(props: &NotebookProps) -> Html {
             <div class="filters">
                 {segments("Reader", forms)}
                 <CopyButton label="Copy" class="primary" disabled={!is_fresh} text={move |()| copied.clone()} />
-                {stand_in_switch(&props.stand_ins, &desk.act)}
+                {stand_in_switch(&props.stand_ins, &case.act)}
             </div>
             {text.map_or_else(loading, |text| html!(<pre class="exported" tabindex="0">{text}</pre>))}
         </section>

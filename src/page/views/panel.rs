@@ -9,7 +9,7 @@ use model::text::route::Route;
 use report::{
     answer::{Answer, Query},
     messages::{Question, Reply},
-    text::short_path,
+    wording::short_path,
 };
 use wasm_bindgen::JsCast;
 use web_sys::HtmlElement;
@@ -98,7 +98,7 @@ fn Neighbours(ViewProps { shown, route }: &ViewProps) -> Html {
         <section class="neighbours">
             <h2 title={route.get("path").to_owned()}>{short_path(route.get("path"))}</h2>
             if let Some(note) = &lines.note { {empty(note)} } else if lines.focus.is_none() { {empty("This line is not in the input.")} }
-            <div class="wrapped">{for lines.rows.iter().enumerate().filter(|_| lines.focus.is_some()).map(row)}</div>
+            <div class="wrapped">if lines.focus.is_some() { {for lines.rows.iter().enumerate().map(row)} }</div>
         </section>
     }
 }

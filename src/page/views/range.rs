@@ -20,11 +20,12 @@ pub(crate) fn range_bar(ViewProps { shown, route }: &ViewProps) -> Option<Html> 
     let now = shown.report.cluster.gathered;
     let (from, to) = route.range_near(now);
     let field = |name: &'static str, label: &'static str, is_read: bool| {
-        let error = match () {
-            () if route.has(name) && !is_read => {
-                Some("Write a time in UTC, such as 09:41 or 2025-03-10 09:41:07")
-            }
-            () => (name == "to" && to.is_some() && to < from).then_some("This is before From"),
+        let error = if route.has(name) && !is_read {
+            Some("Write a time in UTC, such as 09:41 or 2025-03-10 09:41:07")
+        } else if name == "to" && to.is_some() && to < from {
+            Some("This is before From")
+        } else {
+            None
         };
         html!(<Field route={route.clone()} {name} {label} error={error.map(str::to_owned)} waits_for_enter=true />)
     };

@@ -24,7 +24,10 @@ pub fn use_reply(shown: &Shown, question: Option<Question>) -> (Option<Rc<Reply>
         .answered
         .as_ref()
         .is_some_and(|(of, to, _)| of == shown && Some(to) == question.as_ref());
-    if let Some(question) = question.filter(|_| !is_fresh && now.asking.as_ref() != Some(shown)) {
+    if let Some(question) = question
+        && !is_fresh
+        && now.asking.as_ref() != Some(shown)
+    {
         now.asking = Some(shown.clone());
         let (state, of, asked) = (state.clone(), shown.clone(), question.clone());
         shown.client.ask(

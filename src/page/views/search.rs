@@ -6,7 +6,7 @@ use model::text::{excerpt::head, route::Route, time::Time, words::count};
 use report::{
     answer::{Answer, FileHits, Query},
     messages::{Question, Reply},
-    text::short_path,
+    wording::short_path,
 };
 use yew::prelude::*;
 

@@ -6,13 +6,13 @@ use crate::browser::{files, location};
 use model::text::{excerpt::head, route::Route};
 use report::{
     export::{Format, Options},
-    messages::{Question, Reply, StandIns},
+    messages::{Export, Question, Reply, StandIns},
 };
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use super::{
-    Action, Desk, Origin, Shown, ViewProps, compare,
+    Action, NotesContext, Origin, Shown, ViewProps, compare,
     controls::{choice, segments},
     overview::overview,
     reply::use_reply,
@@ -40,7 +40,7 @@ pub(crate) struct LinkProps {
 /// The link is made ahead, since Safari lets a page copy only during the click.
 #[component]
 pub(crate) fn CopyLink(props: &LinkProps) -> Html {
-    let notes = use_context::<Desk>().unwrap_or_default().notes;
+    let notes = use_context::<NotesContext>().unwrap_or_default().notes;
     let pointed = props
         .shown
         .report
@@ -52,16 +52,15 @@ pub(crate) fn CopyLink(props: &LinkProps) -> Html {
         format: Format::Link,
         site: location::site(),
         finding,
-        ..Options::default()
     };
     let (reply, is_fresh) = use_reply(
         &props.shown,
-        Some(Question::Export(
+        Some(Question::Export(Export {
             options,
-            props.stand_ins.clone(),
+            stand_ins: props.stand_ins.clone(),
             notes,
-            compare::other(&props.shown, &props.route),
-        )),
+            compared_with: compare::other(&props.shown, &props.route),
+        })),
     );
     let text = move |()| {
         if let Some(Reply::Exported(link, _)) = reply.as_deref() {
@@ -89,7 +88,7 @@ pub(crate) fn Share(
     }: &ShareProps,
 ) -> Html {
     let (route, with) = (&props.route, compare::other(&props.shown, &props.route));
-    let notes = use_context::<Desk>().unwrap_or_default().notes;
+    let notes = use_context::<NotesContext>().unwrap_or_default().notes;
     let (name, _, format, ending) = FORMATS
         .into_iter()
         .find(|(name, ..)| *name == route.get("format"))
@@ -99,19 +98,18 @@ pub(crate) fn Share(
         format,
         site: location::site(),
         finding,
-        ..Options::default()
     };
     let (reply, is_fresh) = use_reply(
         &props.shown,
-        Some(Question::Export(
+        Some(Question::Preview(Export {
             options,
-            stand_ins.clone(),
-            notes.clone(),
-            with,
-        )),
+            stand_ins: stand_ins.clone(),
+            notes: notes.clone(),
+            compared_with: with,
+        })),
     );
-    let exported = match reply.as_deref().filter(|_| is_fresh) {
-        Some(Reply::Exported(text, opened)) => Some((Rc::<str>::from(&**text), opened)),
+    let exported = match reply.as_deref() {
+        Some(Reply::Exported(text, opened)) if is_fresh => Some((Rc::<str>::from(&**text), opened)),
         _ => None,
     };
     let preview = exported.map(|(text, opened)| {

@@ -114,9 +114,11 @@ fn cell(cell: &Cell, links: &Links) -> Html {
         .is_fine
         .map(|is_fine| if is_fine { Mark::Good } else { Mark::Bad }.icon());
     let figure = cell.figure.as_ref().map(figure);
-    match cell.link.as_ref().filter(|_| !cell.text.is_empty()) {
-        Some(link) => html!(<>{figure}{mark}<a href={link.href()}>{&cell.text}</a></>),
-        None => html!(<>{figure}{mark}{linked(&cell.text, links)}</>),
+    match &cell.link {
+        Some(link) if !cell.text.is_empty() => {
+            html!(<>{figure}{mark}<a href={link.href()}>{&cell.text}</a></>)
+        }
+        _ => html!(<>{figure}{mark}{linked(&cell.text, links)}</>),
     }
 }
 

@@ -52,10 +52,9 @@ pub(crate) fn Shell(props: &ShellProps) -> Html {
     let pick_files = Callback::from({
         let picker = picker.clone();
         move |_| {
-            picker
-                .cast::<HtmlInputElement>()
-                .iter()
-                .for_each(|picker| picker.click())
+            if let Some(picker) = picker.cast::<HtmlInputElement>() {
+                picker.click();
+            }
         }
     });
     let onchange = props.act.reform(|event: Event| {
@@ -67,7 +66,11 @@ pub(crate) fn Shell(props: &ShellProps) -> Html {
     });
     // An `Option` among children shifts its siblings, and Yew then makes them anew. An `if` keeps their state.
     // While more is read, the old verdict would be taken for the new one.
-    let shown = props.shown.as_ref().filter(|_| props.progress.is_none());
+    let shown = if props.progress.is_some() {
+        None
+    } else {
+        props.shown.as_ref()
+    };
     let is_home = props.route == Route::default();
     // A view is not drawn anew when something opens beside it.
     let (route, beside) = (
@@ -75,7 +78,7 @@ pub(crate) fn Shell(props: &ShellProps) -> Html {
         Route::from(props.route.get(PANEL).to_owned()),
     );
     let is_at_runs = props.runs.is_some() && route.get("view") == "runs";
-    let open = shown.filter(|_| !is_at_runs);
+    let open = if is_at_runs { None } else { shown };
     let first_screen = || welcome(&pick_files, &props.act, props.packs.len());
     let would_add = shown.is_some_and(|shown| shown.origin == Origin::Files);
     html! {
@@ -148,9 +151,19 @@ fn view(shown: &Shown, route: &Route, props: &ShellProps) -> Html {
     };
     let can_compare =
         name == "compare" && shown.origin.has_files() && shown.report.input.clusters.len() > 1;
-    let is_offered =
-        name == "share" || can_compare || offered(shown).any(|tab| tab.view == tabs::of_view(name));
-    let range = range_bar(&view_props).filter(|_| is_offered);
+    let is_offered = name == "share"
+        || can_compare
+        || offered(shown).any(|tab| tab.view == tabs::of_route(route));
+    let range = if is_offered {
+        range_bar(&view_props)
+    } else {
+        None
+    };
+    let warning = if name == "verdict" || !is_offered {
+        mismatch(shown)
+    } else {
+        None
+    };
     let view = match if is_offered { name } else { "verdict" } {
         "verdict" => overview(&view_props),
         "compare" => html!(<Compare ..view_props />),
@@ -182,7 +195,7 @@ fn view(shown: &Shown, route: &Route, props: &ShellProps) -> Html {
     html! {
         <>
             {banner.map(|text| html!(<p class="banner">{text}</p>))}
-            if let Some(warning) = mismatch(shown).filter(|_| name == "verdict" || !is_offered) { {warning} }
+            if let Some(warning) = warning { {warning} }
             if let Some(runs) = &props.runs { {runs.way_back()} }
             if name != "compare" { {cluster_picker(shown, &props.act)} }
             if let Some(range) = range { {range} }

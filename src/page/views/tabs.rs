@@ -1,5 +1,6 @@
 //! The views, their groups, and what each needs.
 
+use model::text::route::Route;
 use report::Area;
 
 use super::{Origin, Shown};
@@ -98,10 +99,11 @@ pub(crate) fn offered(shown: &Shown) -> impl Iterator<Item = &'static Tab> {
     all().filter(|tab| tab.is_offered(shown))
 }
 
-/// The tab under which a view lies.
-pub(crate) fn of_view(view: &str) -> &str {
-    match view {
+/// The tab that a route belongs under, which the navigation marks as current.
+pub(crate) fn of_route(route: &Route) -> &str {
+    match route.get("view") {
         "object" => "resources",
+        "file" | "files" if route.get("path").contains(".log") => "logs",
         "file" => "files",
         "node" => "nodes",
         "change" => "changes",

@@ -163,6 +163,7 @@ fn Chart(ChartProps { view, whole }: &ChartProps) -> Html {
         moment(Some(axis.from)),
         moment(Some(axis.to))
     );
+    let listed_events = if lists_events { listed } else { None };
     let hint = (lists_events && listed.is_none())
         .then_some(". Drag over up to three hours to see what happened in them.");
     let events_in = |range: Axis| {
@@ -190,7 +191,7 @@ fn Chart(ChartProps { view, whole }: &ChartProps) -> Html {
                     <div class="overlay">{band.map(|band| html!(<span class="band" style={axis.style(band.from, band.to)} />))}</div>
                 </div>
             </section>
-            if let Some(range) = listed.filter(|_| lists_events) {
+            if let Some(range) = listed_events {
                 <Sheet shown={view.shown.clone()} route={route.clone()} asked={events_in(range)} />
             }
         </>

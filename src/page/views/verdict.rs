@@ -24,11 +24,13 @@ const GAPS_SHOWN: usize = 8;
 pub(crate) fn Verdict(props: &ViewProps) -> Html {
     let (report, has_views) = (&props.shown.report, props.shown.origin != Origin::Link);
     // In the preview of a link, the page must stay where it is.
+    let is_preview = props.route.get("view") == "share";
     let pointed = props.route.get("finding").to_owned();
-    use_effect_with(
-        Some(pointed).filter(|_| props.route.get("view") != "share"),
-        |id| id.iter().for_each(|id| bring_into_sight(id)),
-    );
+    use_effect_with((pointed, is_preview), |(pointed, is_preview)| {
+        if !is_preview {
+            bring_into_sight(pointed);
+        }
+    });
     let mark = state_mark(report.verdict.state);
     let notes: Vec<Html> = report
         .notes()
@@ -46,12 +48,11 @@ pub(crate) fn Verdict(props: &ViewProps) -> Html {
     let (in_full, in_brief) = in_full_and_in_brief(report);
     let gaps = |kind: GapKind| report.gaps_of(kind);
     // The first cause fills the screen, so the others are named above it.
-    let roots: Vec<&str> = report
-        .findings
+    let roots: Vec<&str> = in_full
         .iter()
-        .filter(|one| one.is_root_cause())
+        .chain(&in_brief)
         .take(5)
-        .map(|one| one.title.as_str())
+        .map(|chain| chain.finding.title.as_str())
         .collect();
     html! {
         <section id="verdict">

@@ -7,7 +7,7 @@ use model::text::{
     route::Route,
     time::Time,
 };
-use report::text::{Piece, pieces};
+use report::wording::{Piece, pieces};
 use web_sys::{ScrollIntoViewOptions, ScrollLogicalPosition};
 use yew::prelude::*;
 
@@ -141,10 +141,9 @@ pub(crate) fn linked(text: &str, links: &Links) -> Html {
 pub(crate) fn bring_into_sight(id: &str) {
     let options = ScrollIntoViewOptions::new();
     options.set_block(ScrollLogicalPosition::Nearest);
-    gloo::utils::document()
-        .get_element_by_id(id)
-        .iter()
-        .for_each(|element| element.scroll_into_view_with_scroll_into_view_options(&options));
+    if let Some(element) = gloo::utils::document().get_element_by_id(id) {
+        element.scroll_into_view_with_scroll_into_view_options(&options);
+    }
 }
 
 /// Within the box that scrolls it, and without moving the page.

@@ -60,7 +60,9 @@ pub fn use_gestures(track: &NodeRef, done: Callback<Gesture>) -> Gestures {
         Callback::from(move |event: PointerEvent| {
             let was_down = !pointers.borrow().down.is_empty();
             let gesture = handle(&mut pointers.borrow_mut(), &event, share(&track, &event));
-            gesture.into_iter().for_each(|gesture| done.emit(gesture));
+            if let Some(gesture) = gesture {
+                done.emit(gesture);
+            }
             if was_down {
                 redraw.force_update();
             }

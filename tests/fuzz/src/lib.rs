@@ -4,7 +4,11 @@ use std::cell::RefCell;
 
 use diagnose::signatures::{Query, Signatures};
 use mustsee::{Engine, Input, Selection};
-use report::{Report, permalink, saved, text};
+use report::{
+    Report,
+    export::{Format, Options},
+    permalink, saved,
+};
 
 thread_local!(static ENGINE: RefCell<Engine> = RefCell::default());
 
@@ -14,7 +18,7 @@ pub fn read(name: &str, bytes: &[u8]) {
         engine.clear();
         engine.read(&[Input::from_bytes(name, bytes)], &|_| {});
         if let Ok(report) = engine.report(&Selection::Newest) {
-            assert!(!text::plain(&report).contains('\u{1b}'));
+            assert!(!report.export(&Options::default()).contains('\u{1b}'));
             assert!(
                 report
                     .findings
@@ -39,8 +43,11 @@ pub fn open_saved(bytes: &[u8]) {
 }
 
 fn show_and_pass_on(report: &Report) {
-    assert!(!text::plain(report).contains('\u{1b}'));
-    permalink::encode(report, 2000, None);
+    assert!(!report.export(&Options::default()).contains('\u{1b}'));
+    report.export(&Options {
+        format: Format::ShortLink,
+        ..Options::default()
+    });
 }
 
 /// The pack is its own text to match, since it holds its fragments.

@@ -10,7 +10,7 @@ mod part;
 pub mod serialized;
 mod writer;
 
-use std::{collections::BTreeMap, ops::Range, sync::Arc};
+use std::{collections::BTreeMap, num::NonZeroU64, ops::Range, sync::Arc};
 
 use crate::{
     CopyRank, Fidelity, KindRef, Name, ObjectRef, Place, Round,
@@ -60,8 +60,8 @@ struct Record {
     namespace: Option<Name>,
     name: Box<str>,
     revision: u64,
-    /// Of its text. Zero where no query will follow, and for an object that is no document.
-    checksum: u64,
+    /// A hash of its text. None if no query will follow, or if it is no document of its own.
+    checksum: Option<NonZeroU64>,
     round: Round,
     file: Arc<File>,
     line: u32,
@@ -226,7 +226,7 @@ impl<'s> Stored<'s> {
 
     /// If so, the two need not be parsed to be compared.
     pub fn has_same_text(self, other: Stored) -> bool {
-        self.record.checksum != 0 && self.record.checksum == other.record.checksum
+        self.record.checksum.is_some() && self.record.checksum == other.record.checksum
     }
 
     pub fn document(self) -> Option<Document> {

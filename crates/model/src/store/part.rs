@@ -62,7 +62,11 @@ impl Store {
     pub fn with_only(objects: &[Stored]) -> Self {
         let mut store = Self::new();
         for Stored { kind, record } in objects.iter().copied() {
-            let facts = record.facts.clone().filter(|_| record.document.is_none());
+            let facts = if record.document.is_none() {
+                record.facts.clone()
+            } else {
+                None
+            };
             store.kinds.entry(kind.clone()).or_default().push(Record {
                 facts,
                 ..record.clone()

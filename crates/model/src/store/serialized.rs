@@ -1,6 +1,6 @@
 //! A store in a form that can be written down: what its records share stands once, and they refer to it by number.
 
-use std::{collections::HashMap, ops::Range, sync::Arc};
+use std::{collections::HashMap, num::NonZeroU64, ops::Range, sync::Arc};
 
 use crate::{KindRef, Name, digest::Digests, document::Kept};
 use serde::{Deserialize, Serialize};
@@ -22,7 +22,7 @@ struct SerializedRecord {
     name: Box<str>,
     revision: u64,
     file: usize,
-    checksum: u64,
+    checksum: Option<NonZeroU64>,
     line: u32,
     document: Option<Document>,
     facts: Option<Arc<Kept>>,

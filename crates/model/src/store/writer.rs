@@ -1,6 +1,6 @@
 //! Adds the objects of one file to a store.
 
-use std::{hash::BuildHasher, ops::Range, sync::Arc};
+use std::{hash::BuildHasher, num::NonZeroU64, ops::Range, sync::Arc};
 
 use crate::{KindRef, Name, digest::Digests, document::Kept};
 use rustc_hash::FxBuildHasher;
@@ -72,14 +72,17 @@ impl<'w> Writer<'w> {
         if self.namespace.as_deref().unwrap_or_default() != found.namespace {
             self.namespace = (!found.namespace.is_empty()).then(|| found.namespace.into());
         }
+        let checksum = match found.document {
+            Some((_, text)) if self.intake.takes_all => {
+                NonZeroU64::new(FxBuildHasher.hash_one(text))
+            }
+            _ => None,
+        };
         let record = Record {
             namespace: self.namespace.clone(),
             name: found.name.into(),
             revision: found.revision,
-            checksum: found
-                .document
-                .filter(|_| self.intake.takes_all)
-                .map_or(0, |(_, text)| FxBuildHasher.hash_one(text)),
+            checksum,
             round: 0,
             file: self.file.clone(),
             line: found.line,
@@ -88,16 +91,16 @@ impl<'w> Writer<'w> {
             cached: None,
             is_set_aside: false,
         };
-        let Some((_, text)) = found
-            .document
-            .filter(|_| *self.cache_room > 0 && self.intake.caches(kind))
-        else {
-            return self
-                .store
-                .kinds
-                .entry(kind.clone())
-                .or_default()
-                .push(record);
+        let text = match found.document {
+            Some((_, text)) if *self.cache_room > 0 && self.intake.caches(kind) => text,
+            _ => {
+                return self
+                    .store
+                    .kinds
+                    .entry(kind.clone())
+                    .or_default()
+                    .push(record);
+            }
         };
         let start = self.run.len() as u32;
         self.run.extend_from_slice(text);

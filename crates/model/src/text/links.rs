@@ -29,9 +29,8 @@ pub fn candidates(text: &str) -> impl Iterator<Item = Range<usize>> {
 pub fn pieces<'t>(text: &'t str, links: &'t Links) -> Vec<(&'t str, Option<&'t Route>)> {
     let (mut pieces, mut done) = (Vec::new(), 0);
     for range in candidates(if links.is_empty() { "" } else { text }) {
-        if let Some(route) = links
-            .get(&text[range.clone()])
-            .filter(|_| range.start >= done)
+        if range.start >= done
+            && let Some(route) = links.get(&text[range.clone()])
         {
             pieces.extend([
                 (&text[done..range.start], None),

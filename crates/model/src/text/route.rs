@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 
 use crate::text::time::{DAY, HOUR, Time};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 
+/// Unlike a form's encoding, this leaves `/` and `:` as they are and writes a space as `%20`.
+/// Saved pins hold routes in this spelling, and the anonymiser finds host names in their paths.
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'-')
     .remove(b'_')
@@ -206,18 +208,41 @@ impl Route {
 
 impl From<String> for Route {
     fn from(fragment: String) -> Self {
-        let pairs = fragment
-            .trim_start_matches('#')
-            .split('&')
-            .filter_map(|pair| pair.split_once('='));
-        pairs.take(50).fold(Self::default(), |route, (key, value)| {
-            route.with(key, percent_decode_str(value).decode_utf8_lossy())
-        })
+        const MOST_KEYS: usize = 50;
+        // In a route `+` is a plus and not a space, as in a typed regular expression or time zone.
+        let query = fragment.trim_start_matches('#').replace('+', "%2B");
+        form_urlencoded::parse(query.as_bytes())
+            .take(MOST_KEYS)
+            .fold(Self::default(), |route, (key, value)| {
+                route.with(&key, value)
+            })
     }
 }
 
 impl From<Route> for String {
     fn from(route: Route) -> Self {
         route.href()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_released_address_opens_and_is_written_the_same() {
+        let address = "#view=file&text=a%2B%20b%26c%3D%C3%A9%25&path=nodes/w-1/dmesg&at=09:41";
+        let route = Route::from(address.to_owned());
+        assert_eq!(route.get("text"), "a+ b&c=é%");
+        assert_eq!(route.get("path"), "nodes/w-1/dmesg");
+        assert_eq!(route.href(), address);
+    }
+
+    #[test]
+    fn a_typed_plus_is_a_plus() {
+        let route = Route::from("#text=a+b&from=2025-03-10T12:00:00+02:00&junk".to_owned());
+        assert_eq!(route.get("text"), "a+b");
+        assert_eq!(route.time("from"), Time::parse("2025-03-10T10:00:00Z"));
+        assert!(!route.has("junk"));
     }
 }

@@ -108,10 +108,9 @@ impl StandIns {
 
 pub(super) fn anonymous(report: &Report, words: &[String]) -> Report {
     let mut report = report.clone();
-    report
-        .comparison
-        .iter_mut()
-        .for_each(|comparison| comparison.with_values_as_text());
+    if let Some(comparison) = &mut report.comparison {
+        comparison.with_values_as_text();
+    }
     let report = &report;
     let mut stand_ins = StandIns::of(report, words);
     // Failing that, nothing is better than a report that still has the names.

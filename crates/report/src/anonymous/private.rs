@@ -143,7 +143,11 @@ pub(super) fn infrastructure_of(host: &str) -> Option<&str> {
         .captures(host)?;
     let is_random = found[2].contains(|c: char| c.is_ascii_digit())
         || !found[2].contains(['a', 'e', 'i', 'o', 'u', 'y']);
-    found.get(1).filter(|_| is_random).map(|id| id.as_str())
+    if is_random {
+        Some(found.get(1)?.as_str())
+    } else {
+        None
+    }
 }
 
 /// The files and folders that the input came in, where somebody chose their names.
@@ -156,9 +160,14 @@ pub(super) fn inputs(report: &Report) -> BTreeSet<&str> {
         .filter(|gap| gap.kind == GapKind::Unreadable);
     let unopened = unreadable.filter_map(|gap| subject_of(&gap.text).split('/').next());
     // A link keeps no list of its inputs, but its evidence names them.
-    let evidence = report.findings.iter().flat_map(|finding| &finding.evidence);
-    let quoted = evidence
-        .filter(|_| report.input.opened.is_empty())
+    let findings = if report.input.opened.is_empty() {
+        &report.findings[..]
+    } else {
+        &[]
+    };
+    let quoted = findings
+        .iter()
+        .flat_map(|finding| &finding.evidence)
         .filter_map(|one| one.path.split('/').next());
     let parts = opened
         .chain(sources)

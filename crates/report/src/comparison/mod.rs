@@ -310,24 +310,15 @@ impl Comparison {
 
     pub(super) fn json(&self, within: &Report) -> String {
         let stand_ins = within.stand_in_notice().map(str::to_owned);
-        let hosts = within
-            .hosts
-            .iter()
-            .map(|host| &host.name)
-            .filter(|_| stand_ins.is_none());
-        let private_names = within
-            .private_names
-            .iter()
-            .chain(hosts)
-            .cloned()
-            .collect::<BTreeSet<_>>()
-            .into_iter()
-            .collect();
+        let mut private_names: BTreeSet<String> = within.private_names.iter().cloned().collect();
+        if stand_ins.is_none() {
+            private_names.extend(within.hosts.iter().map(|host| host.name.clone()));
+        }
         let saved = Saved {
             comparison: VERSION,
             own: self.clone(),
             timeline: within.timeline.clone(),
-            private_names,
+            private_names: private_names.into_iter().collect(),
             stand_ins,
         };
         serde_json::to_string_pretty(&saved).unwrap_or_default() + "\n"

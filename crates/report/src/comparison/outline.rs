@@ -6,8 +6,8 @@ use super::{Difference, Replacement};
 use crate::{
     Finding, Report, Severity,
     comparison::{Comparison, FieldChange},
-    outline::{self, Markup},
-    text::label,
+    markup::{self, Markup},
+    wording::label,
 };
 
 /// JSON has them all.
@@ -87,9 +87,9 @@ pub fn standing(finding: &Finding) -> &'static str {
     }
 }
 
-pub fn write(report: &Report, comparison: &Comparison, out: &mut dyn Markup) {
+pub(crate) fn write(report: &Report, comparison: &Comparison, out: &mut dyn Markup) {
     let section = |out: &mut dyn Markup, heading: &str, items: Vec<String>| {
-        outline::section(
+        markup::section(
             out,
             3,
             heading,

@@ -32,11 +32,10 @@ pub(super) fn differences(
     let mut all = Vec::new();
     for (topic, states) in topics {
         let (old, new) = (states(before), states(after));
-        let names: BTreeSet<&String> = old
-            .keys()
-            .chain(new.keys())
-            .filter(|_| !old.is_empty() && !new.is_empty())
-            .collect();
+        if old.is_empty() || new.is_empty() {
+            continue;
+        }
+        let names: BTreeSet<&String> = old.keys().chain(new.keys()).collect();
         // A fact that one side does not state may not have been collected.
         let is_known = |name: &&String| {
             matches!(topic, "Operator" | "Host")
@@ -77,12 +76,13 @@ fn operators(report: &Report) -> States {
         Some(SpanState::Progressing) => "progressing",
         Some(SpanState::Unknown) => "unknown",
     };
-    let lanes = report
+    if report.counts.operators.is_none() {
+        return States::new();
+    }
+    report
         .timeline
         .lanes
         .iter()
-        .filter(|_| report.counts.operators.is_some());
-    lanes
         .map(|lane| (lane.operator.clone(), word(lane.now).to_owned()))
         .collect()
 }

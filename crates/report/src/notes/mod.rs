@@ -10,7 +10,7 @@ use model::text::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::{Finding, Report, outline::Markup, text::short_path};
+use crate::{Finding, Report, markup::Markup, wording::short_path};
 
 pub const MOST_PINS: usize = 200;
 

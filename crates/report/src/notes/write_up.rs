@@ -10,7 +10,8 @@ use model::{
 
 use super::{Judged, PinKind};
 use crate::{
-    Certainty, Finding, Report, Severity, markdown, outline, plain, plain_words, text::label,
+    Certainty, Finding, Report, Severity, markdown, markup, outline, plain, plain_words,
+    wording::label,
 };
 
 const MOST_CAUSES: usize = 3;
@@ -47,10 +48,9 @@ pub fn for_the_owner(report: &Report) -> String {
     let more = causes.split_off(causes.len().min(MOST_CAUSES)).len();
     plain::written(|out| {
         out.heading(3, "What happened");
-        report
-            .stand_in_notice()
-            .iter()
-            .for_each(|notice| out.paragraph(notice));
+        if let Some(notice) = report.stand_in_notice() {
+            out.paragraph(notice);
+        }
         report
             .notes
             .own_cause
@@ -111,8 +111,7 @@ pub fn for_the_owner(report: &Report) -> String {
             .all(|cause| cause.certainty == Certainty::Symptom);
         let lacking = report
             .gaps_of(GapKind::NotCollected)
-            .filter(|_| is_open)
-            .take(3)
+            .take(if is_open { 3 } else { 0 })
             .map(String::as_str);
         out.list(
             &lacking
@@ -177,7 +176,7 @@ pub fn for_a_bug(report: &Report) -> String {
             .into_iter()
             .filter_map(|(number, noun)| Some(count(number?, noun)));
         let facts: Vec<String> = report.cluster.phrases().into_iter().chain(counts).collect();
-        outline::section(
+        markup::section(
             out,
             2,
             "Environment",

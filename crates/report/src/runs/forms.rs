@@ -2,7 +2,7 @@
 
 use crate::{
     markdown,
-    outline::{self, Markup},
+    markup::{self, Markup},
     plain,
 };
 use model::text::{
@@ -13,17 +13,17 @@ use model::text::{
 
 use super::{Cause, Grouping, RunRow, Standing};
 
-/// JSON and CSV have them all.
+/// How many runs the text and Markdown list. JSON and CSV have them all.
 const MOST_ROWS: usize = 200;
 
 impl Cause {
     pub fn seen(&self) -> Option<String> {
-        self.first_seen
-            .zip(self.last_seen)
-            .map(|(first, last)| match first == last {
-                true => format!("Seen {}", first.spoken()),
-                false => format!("First seen {}, last {}", first.spoken(), last.spoken()),
-            })
+        let (first, last) = self.first_seen.zip(self.last_seen)?;
+        Some(if first == last {
+            format!("Seen {}", first.spoken())
+        } else {
+            format!("First seen {}, last {}", first.spoken(), last.spoken())
+        })
     }
 }
 
@@ -54,21 +54,25 @@ impl Grouping {
 
     /// A row for each cause of each run, which is what a pivot table takes.
     pub fn csv(&self) -> String {
-        let mut text = csv::line([
-            "run",
-            "outcome",
-            "fingerprint",
-            "rule",
-            "cause",
-            "time",
-            "platform",
-            "release",
-            "job",
-            "result",
-            "failed step",
-            "install stage",
-            "remark",
-        ]);
+        let mut rows = vec![
+            [
+                "run",
+                "outcome",
+                "fingerprint",
+                "rule",
+                "cause",
+                "time",
+                "platform",
+                "release",
+                "job",
+                "result",
+                "failed step",
+                "install stage",
+                "remark",
+            ]
+            .map(str::to_owned)
+            .to_vec(),
+        ];
         for run in &self.runs {
             let (ci, time) = (
                 run.ci.clone().unwrap_or_default(),
@@ -93,15 +97,14 @@ impl Grouping {
                 let rest = stated
                     .iter()
                     .map(|value| value.as_deref().unwrap_or_default());
-                text += &csv::line(
-                    [&*run.name, run.standing.word()]
-                        .into_iter()
-                        .chain(cause)
-                        .chain(rest),
-                );
+                let cells = [&*run.name, run.standing.word()]
+                    .into_iter()
+                    .chain(cause)
+                    .chain(rest);
+                rows.push(cells.map(str::to_owned).collect());
             }
         }
-        text
+        csv::write(rows)
     }
 
     fn write(&self, out: &mut dyn Markup) {
@@ -126,10 +129,9 @@ impl Grouping {
                 .chain([format!("Runs: {}", list(&cause.runs, 6))])
                 .collect();
             out.list(&lines.iter().map(|line| (0, &**line)).collect::<Vec<_>>());
-            cause
-                .quote
-                .iter()
-                .for_each(|quote| out.quote(&format!("For example, in {}:", cause.example), quote));
+            if let Some(quote) = &cause.quote {
+                out.quote(&format!("For example, in {}:", cause.example), quote);
+            }
         }
         for (heading, standing) in [
             ("Failed, and no cause was found", Standing::Unexplained),
@@ -141,7 +143,7 @@ impl Grouping {
                 .filter_map(|run| Some(format!("{}: {}", run.name, run.remark.as_ref()?)))
                 .take(MOST_ROWS)
                 .collect();
-            outline::section(
+            markup::section(
                 out,
                 3,
                 heading,

@@ -1,11 +1,11 @@
-//! The little that is kept of one run.
+//! Reduces the report of one CI run to what grouping needs: its row and its root causes.
 
 use model::{CiRun, text::excerpt::clip};
 use regex::regex;
 use serde::Deserialize;
 
 use super::{RunRow, Standing};
-use crate::{Certainty, Counts, Facts, Failure, Finding, Report, State, Verdict};
+use crate::{Certainty, Counts, Facts, Failure, Finding, Report, State, Verdict, migrate::migrate};
 
 /// Install stages that are reached only once there are hosts.
 const STAGES_WITH_A_CLUSTER: [&str; 3] = [
@@ -21,7 +21,7 @@ pub struct Run {
 
 pub(super) struct Root {
     pub fingerprint: String,
-    /// What a report without fingerprints would have got.
+    /// The fingerprint that this cause has in a report from before fingerprints were stored.
     pub by_title: String,
     pub rule: String,
     pub title: String,
@@ -31,7 +31,7 @@ pub(super) struct Root {
 /// The parts of a saved report that grouping reads. Skipping the rest is what makes thousands quick.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Lean {
+struct SavedRun {
     version: u32,
     verdict: Verdict,
     cluster: Facts,
@@ -41,15 +41,39 @@ struct Lean {
 }
 
 impl Run {
-    /// None unless `json` is a sound saved report of today's version. The engine has the words for what is wrong with any other.
+    /// None unless `json` is a sound saved report of this version. The caller then opens it in
+    /// full, which says what is wrong with it.
     pub fn of_saved(name: &str, json: &str) -> Option<Self> {
-        let lean: Lean = serde_json::from_str(json).ok()?;
-        (lean.version == crate::VERSION).then(|| lean.into_run(name))
+        let SavedRun {
+            version,
+            verdict,
+            cluster,
+            counts,
+            findings,
+            run,
+        } = serde_json::from_str(json).ok()?;
+        if version != crate::VERSION {
+            return None;
+        }
+        let mut report = Report {
+            version,
+            verdict,
+            cluster,
+            counts,
+            findings,
+            run,
+            ..Report::default()
+        };
+        migrate(&mut report);
+        Some(report.into_run(name))
     }
 
-    pub fn of(name: &str, reported_on: Result<Report, Failure>) -> Self {
-        match reported_on.and_then(|report| Lean::of(&report)) {
-            Ok(lean) => lean.into_run(name),
+    pub fn of(name: &str, outcome: Result<Report, Failure>) -> Self {
+        match outcome {
+            Ok(report) if report.comparison.is_some() => {
+                Self::unreadable(name, &Failure::new("It is a comparison, and no run.", ""))
+            }
+            Ok(report) => report.into_run(name),
             Err(failure) => Self::unreadable(name, &failure),
         }
     }
@@ -67,21 +91,7 @@ impl Run {
     }
 }
 
-impl Lean {
-    fn of(report: &Report) -> Result<Self, Failure> {
-        if report.comparison.is_some() {
-            return Err(Failure::new("It is a comparison, and no run.", ""));
-        }
-        Ok(Self {
-            version: report.version,
-            verdict: report.verdict.clone(),
-            cluster: report.cluster.clone(),
-            counts: report.counts.clone(),
-            findings: report.findings.clone(),
-            run: report.run.clone(),
-        })
-    }
-
+impl Report {
     fn into_run(self, name: &str) -> Run {
         let has_cluster = self
             .counts
@@ -145,23 +155,16 @@ impl Lean {
 
 impl Root {
     fn of_finding(finding: &Finding) -> Self {
-        let (
-            Finding {
-                rule,
-                title,
-                evidence,
-                ..
-            },
-            by_title,
-        ) = (finding, finding.title_fingerprint());
+        let Finding {
+            fingerprint,
+            rule,
+            title,
+            evidence,
+            ..
+        } = finding;
         Self {
-            fingerprint: clip(
-                Some(&finding.fingerprint)
-                    .filter(|own| !own.is_empty())
-                    .unwrap_or(&by_title),
-                40,
-            ),
-            by_title,
+            fingerprint: clip(fingerprint, 40),
+            by_title: finding.title_fingerprint(),
             rule: clip(rule, 100),
             title: clip(title, 200),
             quote: evidence.first().map(|proof| clip(&proof.quote, 300)),
@@ -206,11 +209,12 @@ impl Root {
             ),
             _ => return None,
         };
-        let finding = Finding {
+        let mut finding = Finding {
             rule: rule.to_owned(),
             title,
             ..Finding::default()
         };
+        finding.fingerprint = finding.title_fingerprint();
         Some(Self {
             quote: Some(clip(&run.sentence(), 300)),
             ..Self::of_finding(&finding)

@@ -62,12 +62,9 @@ impl Explorer<'_> {
             });
         let Table { columns, rows, .. } = main.unwrap_or_default();
         let rows = rows
-            .iter()
-            .map(|row| csv::line(row.iter().map(|cell| &*cell.text)));
-        [csv::line(columns.iter().map(String::as_str))]
             .into_iter()
-            .chain(rows)
-            .collect()
+            .map(|row| row.into_iter().map(|cell| cell.text).collect());
+        csv::write([columns].into_iter().chain(rows))
     }
 
     /// The views for which the input has nothing, beyond those that the report's checks tell of.

@@ -1,7 +1,7 @@
 //! The verdict for an assistant. Unlike the one for a terminal, it has every path and id in full, to ask further with.
 
 use model::text::words;
-use report::{Finding, Report, Severity, checks, text::label};
+use report::{Finding, Report, Severity, checks, wording::label};
 use schemars::JsonSchema;
 use serde::Deserialize;
 

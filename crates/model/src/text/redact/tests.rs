@@ -1,3 +1,5 @@
+//! Checks that each known form of credential is redacted, and that harmless text stays.
+
 use base64::{Engine, engine::general_purpose::STANDARD};
 
 use super::*;

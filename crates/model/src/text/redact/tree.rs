@@ -81,13 +81,11 @@ impl TreeMasker {
                     .and_then(Value::as_str)
                     .map(str::to_owned);
                 for (key, value) in entries {
-                    self.mask_under(
-                        own_name
-                            .as_deref()
-                            .filter(|_| key == "value")
-                            .unwrap_or(key),
-                        value,
-                    );
+                    let label = match &own_name {
+                        Some(name) if key == "value" => name,
+                        _ => key,
+                    };
+                    self.mask_under(label, value);
                 }
             }
             _ => {}

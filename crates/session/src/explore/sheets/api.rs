@@ -175,7 +175,11 @@ fn with_audit_logs(
         let others =
             (!rest.is_empty()).then(|| row(format!("{} more", values.len() - ROWS).into(), &rest));
         let mut rows: Vec<Vec<Cell>> = named.chain(others).collect();
-        Figure::to_one_scale(&mut rows);
+        Figure::to_one_scale(
+            rows.iter_mut()
+                .flatten()
+                .filter_map(|cell| cell.figure.as_mut()),
+        );
         sheet = sheet.section(
             &format!("By {key}"),
             &[label, "Requests", "Share", "Over time (UTC)"],

@@ -7,7 +7,7 @@ use model::{
 };
 use report::{
     sheet::{Cell, NAMED_KINDS, Sheet},
-    text::short_path,
+    wording::short_path,
 };
 
 use crate::{explore::explorer::Explorer, query::kind_names::is_called};

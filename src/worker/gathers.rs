@@ -1,4 +1,4 @@
-//! Work on more than the one open gather.
+//! Work on several gathers: grouping many runs by cause, and comparing two.
 
 use archive::input::Input;
 use import::pipeline::pool::WorkerPool;
@@ -9,7 +9,7 @@ use report::{
 };
 use session::{Engine, engine::ReadContext, explore::Explorer, query::compare};
 
-/// One run is in memory at a time. The engine is empty afterwards.
+/// Diagnoses the runs one at a time, to bound memory, and groups them. Leaves the engine empty.
 pub(super) async fn group(
     engine: &mut Engine,
     pool: &mut dyn WorkerPool,
@@ -53,7 +53,7 @@ pub(super) async fn group(
     }
 }
 
-/// The open gather with that of this number, the older first.
+/// Compares the open gather with the one numbered `with`. The older one is "before".
 pub(super) fn compare(engine: &mut Engine, open: &Explorer, with: usize) -> Result<Report, String> {
     let own = open
         .report()

@@ -8,59 +8,59 @@ use wasm_bindgen::{JsCast, JsValue, UnwrapThrowExt};
 use web_sys::{File, MessageEvent, MessagePort};
 
 #[derive(Serialize, Deserialize)]
-pub(super) enum Order {
+pub(super) enum Command {
     /// The parser for the chunks that follow, encoded.
     Begin(#[serde(with = "serde_bytes")] Vec<u8>),
-    /// Answered with the batches, and with the buffer.
+    /// The items of the chunk that comes with the message. The answer returns its buffer.
     Parse(Vec<Item>),
-    /// It reads the letter's files.
+    /// A part of a search or another job, over the files that come with the message.
     Work(Box<Share>),
 }
 
 #[derive(Default)]
-pub(super) struct Letter {
-    pub text: Vec<u8>,
+pub(super) struct Message {
+    pub payload: Vec<u8>,
     /// A chunk's bytes, at the start of a buffer that is used again.
     pub bytes: Option<Uint8Array>,
     pub files: Vec<File>,
 }
 
-impl Letter {
-    pub(super) fn saying(value: &impl Serialize) -> Self {
+impl Message {
+    pub(super) fn encode(value: &impl Serialize) -> Self {
         Self {
-            text: postcard::to_allocvec(value).unwrap_throw(),
+            payload: postcard::to_allocvec(value).unwrap_throw(),
             ..Self::default()
         }
     }
 
     /// Both ends are one build, so a failure here is a bug, and stops the worker.
-    pub(super) fn says<'l, T: Deserialize<'l>>(&'l self) -> T {
-        postcard::from_bytes(&self.text).unwrap_throw()
+    pub(super) fn decode<'l, T: Deserialize<'l>>(&'l self) -> T {
+        postcard::from_bytes(&self.payload).unwrap_throw()
     }
 
     pub(super) fn post(self, to: &MessagePort) {
-        let text = Uint8Array::from(&self.text[..]);
+        let payload = Uint8Array::from(&self.payload[..]);
         let buffers: Vec<ArrayBuffer> = self
             .bytes
             .iter()
-            .chain([&text])
+            .chain([&payload])
             .map(Uint8Array::buffer)
             .collect();
-        let message = Array::of3(
-            &text,
+        let parts = Array::of3(
+            &payload,
             &self.bytes.map_or(JsValue::NULL, JsValue::from),
             &Array::from_iter(self.files),
         );
-        to.post_message_with_transferable(&message, &Array::from_iter(buffers))
+        to.post_message_with_transferable(&parts, &Array::from_iter(buffers))
             .unwrap_throw();
     }
 
     pub(super) fn of(event: &MessageEvent) -> Self {
-        let message: Array = event.data().unchecked_into();
+        let parts: Array = event.data().unchecked_into();
         Self {
-            text: message.get(0).unchecked_into::<Uint8Array>().to_vec(),
-            bytes: message.get(1).dyn_into().ok(),
-            files: message
+            payload: parts.get(0).unchecked_into::<Uint8Array>().to_vec(),
+            bytes: parts.get(1).dyn_into().ok(),
+            files: parts
                 .get(2)
                 .unchecked_into::<Array>()
                 .iter()

@@ -36,10 +36,10 @@ fn resume() {
 }
 
 #[derive(Default)]
-pub(super) struct Mailbox(Rc<RefCell<VecDeque<(usize, MessageEvent)>>>);
+pub(super) struct MessageQueue(Rc<RefCell<VecDeque<(usize, MessageEvent)>>>);
 
-impl Mailbox {
-    /// Messages from there come with the number `sender`.
+impl MessageQueue {
+    /// Queues each message that arrives at `to`, tagged with the number `sender`.
     pub(super) fn listen(&self, to: &EventTarget, sender: usize) {
         let queue = self.0.clone();
         let on_message = move |event: &web_sys::Event| {
@@ -49,9 +49,9 @@ impl Mailbox {
             resume();
         };
         EventListener::new(to, "message", on_message).forget();
-        to.dyn_ref::<MessagePort>()
-            .into_iter()
-            .for_each(MessagePort::start);
+        if let Some(port) = to.dyn_ref::<MessagePort>() {
+            port.start();
+        }
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -69,23 +69,24 @@ impl Mailbox {
     }
 }
 
-/// Lets in the messages that are waiting. A timer would take 4 ms.
-pub(super) struct Breather {
+/// Yields to the event loop, so that waiting messages arrive. It posts to itself, since a timer
+/// would take 4 ms.
+pub(super) struct Yielder {
     channel: MessageChannel,
-    echoes: Mailbox,
+    echoes: MessageQueue,
 }
 
-impl Breather {
+impl Yielder {
     pub(super) fn new() -> Result<Self, JsValue> {
-        let breather = Self {
+        let yielder = Self {
             channel: MessageChannel::new()?,
-            echoes: Mailbox::default(),
+            echoes: MessageQueue::default(),
         };
-        breather.echoes.listen(&breather.channel.port2(), 0);
-        Ok(breather)
+        yielder.echoes.listen(&yielder.channel.port2(), 0);
+        Ok(yielder)
     }
 
-    pub(super) async fn breathe(&self) {
+    pub(super) async fn yield_now(&self) {
         if self.channel.port1().post_message(&JsValue::NULL).is_ok() {
             self.echoes.next().await;
         }

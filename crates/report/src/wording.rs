@@ -1,0 +1,46 @@
+//! How the parts of a finding are worded, alike on the page and in every export.
+
+use crate::{Certainty, Finding};
+
+/// A piece of a next step.
+pub enum Piece<'a> {
+    Prose(&'a str),
+    Command(&'a str),
+}
+
+/// Splits a next step at its backticks.
+pub fn pieces(step: &str) -> impl Iterator<Item = Piece<'_>> {
+    let piece = |(index, text)| {
+        if index % 2 == 1 {
+            Piece::Command(text)
+        } else {
+            Piece::Prose(text)
+        }
+    };
+    step.split('`')
+        .enumerate()
+        .filter(|(_, text)| !text.trim_matches([' ', '.', ':', ',']).is_empty())
+        .map(piece)
+}
+
+/// What a root cause is called, by how sure it is.
+pub fn label(root: &Finding) -> &'static str {
+    match root.certainty {
+        Certainty::Established => "Root cause",
+        Certainty::Likely => "Likely root cause",
+        Certainty::Suspected => "Suspected cause",
+        Certainty::Symptom => "Cause not in the input",
+    }
+}
+
+/// The end of a long path, which is the part that tells files apart.
+pub fn short_path(path: &str) -> &str {
+    [
+        "namespaces/",
+        "cluster-scoped-resources/",
+        "host_service_logs/",
+    ]
+    .iter()
+    .find_map(|start| path.find(start))
+    .map_or(path, |at| &path[at..])
+}

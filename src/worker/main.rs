@@ -1,4 +1,5 @@
-//! The engine's side: reads files and answers with reports. It may block, since it has its own thread.
+//! The page's worker: runs the engine on dropped files, and answers with reports. It may block,
+//! since it has its own thread.
 
 mod example_notes;
 mod file;

@@ -55,7 +55,7 @@ impl Message {
             .unwrap_throw();
     }
 
-    pub(super) fn of(event: &MessageEvent) -> Self {
+    pub(super) fn of_event(event: &MessageEvent) -> Self {
         let parts: Array = event.data().unchecked_into();
         Self {
             payload: parts.get(0).unchecked_into::<Uint8Array>().to_vec(),

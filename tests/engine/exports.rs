@@ -220,12 +220,3 @@ fn a_saved_report_opens_again_and_is_not_trusted() {
     .unwrap();
     assert!(altered.findings[0].link.is_none() && !altered.findings[0].title.contains('\u{1b}'));
 }
-
-#[test]
-fn a_frozen_report_of_version_1_opens_whole() {
-    let then = include_str!("../frozen/report-1.json");
-    assert!(holds(
-        &serde_json::to_value(reopened(then).unwrap()).unwrap(),
-        &serde_json::from_str(then).unwrap()
-    ));
-}

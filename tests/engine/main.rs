@@ -1,5 +1,7 @@
 //! The engine through its public interface, on synthetic input.
 
+#![cfg(not(target_arch = "wasm32"))]
+
 mod containers;
 mod credentials;
 mod crowds;
@@ -9,6 +11,7 @@ mod dumps;
 mod events;
 mod explore;
 mod exports;
+mod frozen;
 mod layouts;
 mod limits;
 mod notes;

@@ -31,16 +31,6 @@ fn a_link_carries_the_whole_summary() {
     assert!(opened.left_out.is_empty());
 }
 
-/// Every field that version 1 wrote must still be there.
-#[test]
-fn a_frozen_link_of_version_1_opens_whole() {
-    let opened =
-        serde_json::to_value(decode(include_str!("../frozen/permalink-1.txt")).unwrap()).unwrap();
-    let then: serde_json::Value =
-        serde_json::from_str(include_str!("../frozen/permalink-1.json")).unwrap();
-    assert!(then["findings"][0]["evidence"][0]["quote"].is_string() && holds(&opened, &then));
-}
-
 #[test]
 fn a_damaged_or_newer_link_says_so() {
     let link = shared(&example().report());

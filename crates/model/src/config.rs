@@ -28,7 +28,8 @@ impl Platform {
         "None",
     ];
 
-    /// From a word that starts with a platform's name in any case: `vsphere`, `AWSMachineProviderConfig`.
+    /// Finds the platform whose name, in any case, starts this word: `vsphere`,
+    /// `AWSMachineProviderConfig`.
     pub fn recognise(word: &str) -> Option<Self> {
         let starts = |name: &&&str| {
             word.get(..name.len())
@@ -128,11 +129,11 @@ object!(ConfigMap, |it| format!(
 ));
 
 impl ConfigMap {
-    /// The key of the one that names the release, and follows every update.
+    /// The key of the ConfigMap that names the release, and is rewritten by every update.
     pub const OS_IMAGE: &str = "openshift-machine-config-operator/machine-config-osimageurl";
 }
 
-/// Who leads, from a Lease or a ConfigMap's annotation.
+/// The holder of a leader lock, from a Lease or a ConfigMap's annotation.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Lease {
     pub meta: Meta,

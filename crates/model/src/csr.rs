@@ -30,7 +30,7 @@ pub struct Csr {
     pub meta: Meta,
     pub signer: Option<String>,
     pub username: String,
-    /// Of the user name, or else of the name.
+    /// Where its user name stands in the input, or else its name.
     pub user_place: Place,
     pub groups: Option<Vec<String>>,
     pub usages: Option<Vec<String>>,

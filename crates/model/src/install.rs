@@ -2,7 +2,7 @@
 
 use crate::text::holds_any;
 
-/// In the order in which an install passes them.
+/// The stages of an install, in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Stage {
     Infrastructure,
@@ -17,7 +17,7 @@ pub enum Stage {
     Complete,
 }
 
-/// The words with which each begins.
+/// The log messages that mark the start of each stage.
 const BEGINNINGS: &[(Stage, &[&str])] = &[
     (
         Stage::Complete,

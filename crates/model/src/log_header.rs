@@ -29,7 +29,8 @@ pub struct Header<'a> {
     style: Style,
 }
 
-/// A time as it stands, parsed only for the few lines that are kept. One without a year runs on to the line's end.
+/// A timestamp that is not yet parsed, since only a few lines are kept. One without a year includes
+/// the rest of the line.
 #[derive(Clone, Copy, Default)]
 enum Written<'a> {
     #[default]
@@ -93,7 +94,7 @@ impl<'a> Header<'a> {
     }
 
     fn skip_timestamp(&mut self) {
-        // The kubelet's, then perhaps the program's own.
+        // The kubelet's timestamp comes first, and the program's own may follow.
         while let [
             b'1' | b'2',
             _,

@@ -69,7 +69,7 @@ pub struct Machine {
     pub role: Option<String>,
     pub machine_set: Option<String>,
     pub phase: Phase,
-    /// Of the phase, or else of the name.
+    /// Where its phase stands in the input, or else its name.
     pub phase_place: Place,
     pub provider_id: Option<String>,
     /// The kind of its provider spec, such as `AWSMachineProviderConfig`.
@@ -78,7 +78,7 @@ pub struct Machine {
     pub node_ref: Option<String>,
     pub error: Option<SourcedText>,
     pub instance_state: Option<SourcedText>,
-    /// Its own and the provider's.
+    /// The Machine's own conditions, and those of its provider's status.
     pub conditions: Conditions,
 }
 

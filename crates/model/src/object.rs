@@ -43,7 +43,8 @@ pub struct Meta {
     pub place: Place,
 }
 
-/// Counts the times that the user added input. What was given together has no order.
+/// The number of the drop or command that added an input. Inputs that were given together share
+/// one.
 pub type Round = u32;
 
 /// Of two copies of one object, the greater stays: the fuller, then the newer, then the one that was given later, and
@@ -171,7 +172,7 @@ pub struct Condition {
     pub reason: String,
     pub message: String,
     pub since: When,
-    /// Of the message, or else of the type.
+    /// Where its message stands in the input, or else its type.
     pub place: Place,
 }
 

@@ -10,10 +10,10 @@ use serde::{Deserialize, Serialize};
 
 use super::{Fidelity, Object, Round};
 
-/// Whether an object is kept, if so many of its kind are already.
+/// Decides whether to keep an object, given how many of its kind are kept already.
 pub(super) type Room<T> = fn(&T, usize) -> bool;
 
-/// By key. "Not collected" differs from "none".
+/// The objects of one kind by key, and whether that kind was collected at all.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Objects<T> {
     by_key: BTreeMap<String, (T, Round)>,
@@ -82,7 +82,7 @@ impl<T: Object> Objects<T> {
             .for_each(|(key, (object, round))| self.insert_from(key, object, round, has_room));
     }
 
-    /// They still count.
+    /// Drops the objects that pass the test. They are still counted.
     pub fn leave_out(&mut self, mut is_left_out: impl FnMut(&T) -> bool) {
         self.by_key.retain(|key, (object, _)| {
             let goes = is_left_out(object);

@@ -1,4 +1,5 @@
-//! Writes a path as nothing where it is that of the file at hand. A pod has twenty places, and a path 200 bytes.
+//! Keeps serialized places small, by leaving out a path that equals the current file's. A pod has
+//! twenty places, and a path takes 200 bytes.
 
 use std::{cell::RefCell, sync::Arc};
 
@@ -6,7 +7,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 thread_local!(static AT_HAND: RefCell<Option<Arc<str>>> = const { RefCell::new(None) });
 
-/// What `work` writes must be read within the same path. All that is read then shares it.
+/// Runs `work` with this as the current file. What it serializes must be deserialized under the
+/// same path, which all those places then share.
 pub fn within<T>(path: &Arc<str>, work: impl FnOnce() -> T) -> T {
     let before = AT_HAND.replace(Some(path.clone()));
     let result = work();

@@ -26,7 +26,7 @@ impl Place {
         }
     }
 
-    /// For facts that are many and never quoted.
+    /// A place without its text, to save memory on facts that are many and never quoted.
     pub fn without_text(&self) -> Self {
         Self::new(&self.path, self.line, "")
     }

@@ -67,10 +67,11 @@ pub fn is_central(namespace: &str) -> bool {
 }
 
 impl Pod {
-    /// Each takes about 3 kB.
+    /// Bounds memory: a pod takes about 3 kB.
     pub const MOST_KEPT: usize = 60_000;
 
-    /// Whether it is kept beside so many others. Those that run well or have ended go first, the platform's last.
+    /// Whether to keep this pod, given how many are kept already. Healthy and finished pods are
+    /// dropped first, and the platform's last.
     pub(super) fn has_room(&self, kept: usize) -> bool {
         const MOST_QUIET: usize = 25_000;
         const MOST_QUIET_AND_CENTRAL: usize = 40_000;
@@ -119,7 +120,7 @@ impl Pod {
         }
     }
 
-    /// The same as an object, if the pod has a controller.
+    /// Its workload as a reference, if the pod has a controller.
     pub fn workload_id(&self) -> Option<ObjectRef> {
         let kind = match self.owner.as_ref()?.0.as_str() {
             "ReplicaSet" => "Deployment",

@@ -68,7 +68,7 @@ impl KindRef {
         self == other || (&*self.name == "*" && self.group == other.group)
     }
 
-    /// As the API server makes it.
+    /// The kind's plural, as the API server derives it.
     pub fn plural(&self) -> String {
         let kind = &*self.name;
         let ends_in = |endings: &[&str]| endings.iter().any(|ending| kind.ends_with(ending));
@@ -80,7 +80,7 @@ impl KindRef {
         }
     }
 
-    /// As `oc` takes it.
+    /// The kind's name as an argument of `oc`.
     pub fn in_command(&self) -> String {
         let is_plain = self.group.is_empty()
             || [Self::CORE, "apps", "batch", "policy"].contains(&&*self.group);
@@ -92,7 +92,7 @@ impl KindRef {
         .to_ascii_lowercase()
     }
 
-    /// A group that is not known could be any.
+    /// Whether the two may be one kind. An unknown group matches any.
     pub fn may_be(&self, other: &Self) -> bool {
         self.name == other.name
             && (self.group == other.group || self.group.is_empty() || other.group.is_empty())
@@ -109,7 +109,7 @@ impl KindRef {
     }
 }
 
-/// With its group, unless the name alone says as much.
+/// Writes the name with its group, unless the name alone implies that group.
 impl fmt::Display for KindRef {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.group.is_empty() || Kind::usual_group(&self.name) == Some(&self.group) {
@@ -145,7 +145,7 @@ impl ObjectRef {
         }
     }
 
-    /// Of a kind whose names are unique in the cluster.
+    /// A reference by name alone, for a kind whose names are unique in the cluster.
     pub fn named(kind: Kind, name: &str) -> Self {
         Self::new(
             kind,
@@ -166,7 +166,7 @@ impl ObjectRef {
         self.kind.is(Kind::Machine) || self.kind.is(Kind::MachineSet)
     }
 
-    /// What is not known of one of the two does not tell them apart.
+    /// Whether the two may be one object. A part that either does not know matches anything.
     pub fn may_be(&self, other: &Self) -> bool {
         let namespaces = self.namespace.as_ref().zip(other.namespace.as_ref());
         self.name == other.name

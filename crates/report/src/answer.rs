@@ -29,7 +29,7 @@ pub enum Query {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Answer {
-    /// With the objects that its texts name.
+    /// A view, and a link for each object that its texts name.
     Sheet(Sheet, Links),
     Lines(Lines, Links),
     Hits(Hits),
@@ -47,7 +47,7 @@ pub struct Lines {
     pub focus: Option<usize>,
     /// Whether its container has other runs, which `runs=all` would add.
     pub has_other_runs: bool,
-    /// The field that is wrong, and how.
+    /// The route key of a filter that is not valid, and the error to show beside it.
     pub error: Option<(String, String)>,
     pub note: Option<String>,
 }
@@ -57,10 +57,11 @@ pub struct LineRow {
     /// Index into the paths.
     pub source: usize,
     pub number: u32,
-    /// With the filter's match in the middle.
+    /// The text before the filter's match, the match, and the text after it.
     pub text: [String; 3],
-    /// Its time, and how many bytes at its start say no more than that and its level.
+    /// The time in the line's header.
     pub time: Option<Time>,
+    /// How many bytes at the line's start hold only its time and level.
     pub header: usize,
     pub is_error: bool,
     pub is_warning: bool,
@@ -92,7 +93,7 @@ pub struct FileHits {
     pub path: String,
     pub count: u64,
     pub source: HitSource,
-    /// The first few, each with its number and with the match in the middle.
+    /// The first few hits: the line number, and the text before, of and after the match.
     pub lines: Vec<(u32, [String; 3])>,
 }
 
@@ -100,7 +101,7 @@ pub struct FileHits {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct HitSource {
     pub namespace: Option<String>,
-    /// Or a Node's unit.
+    /// The container's name, or the systemd unit's for the log of a Node.
     pub container: Option<String>,
     pub first_and_last: Option<(Time, Time)>,
 }
@@ -110,7 +111,7 @@ pub struct Overview {
     /// None if no line has a time.
     pub from: Option<Time>,
     pub step: Seconds,
-    /// For each step, the lines that are neither, those that are warnings and those that are errors.
+    /// For each step, the number of ordinary lines, of warnings and of errors.
     pub bars: Vec<[u32; 3]>,
     /// The commonest first.
     pub messages: Vec<Message>,
@@ -118,7 +119,7 @@ pub struct Overview {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Message {
-    /// As a route's `keep` and `hide` take it.
+    /// Identifies the message in a route's `keep` and `hide`.
     pub key: String,
     pub count: u32,
     pub level: usize,

@@ -10,7 +10,7 @@ pub struct Link<'a> {
     pub victims: Vec<Link<'a>>,
 }
 
-/// Deeper than any real chain. A link from a stranger may claim more.
+/// No real chain is this deep. The limit is for shared links, which are untrusted.
 const DEEPEST: usize = 24;
 
 /// One tree for each root cause. A victim of two causes stands in both trees, once in each.
@@ -82,7 +82,8 @@ impl<'a> Link<'a> {
     }
 }
 
-/// The chains to show in full, and those to name in a line: where many applications fail, all of theirs but the first.
+/// Splits the chains into those shown in full and those named in one line. If many applications
+/// fail, only the first of them is shown in full.
 pub fn in_full_and_in_brief(report: &Report) -> (Vec<Link<'_>>, Vec<Link<'_>>) {
     const FEW: usize = 6;
     let all = chains(&report.findings);

@@ -29,7 +29,7 @@ pub struct Check {
 /// How an area is shown.
 pub struct Presentation {
     pub label: &'static str,
-    /// What is missing if it was not collected.
+    /// The name of its source, for the sentence that says it was not collected.
     pub source: &'static str,
 }
 
@@ -50,7 +50,7 @@ pub fn presentation(area: Area) -> Presentation {
     Presentation { label, source }
 }
 
-/// A sentence for each command, with all that it would collect.
+/// For the areas that were not collected: one sentence for each command that would collect some.
 pub fn lacking(checks: &[Check]) -> Vec<String> {
     let mut by_command: Vec<(&str, Vec<&str>)> = Vec::new();
     // The gaps name the objects that are missing.

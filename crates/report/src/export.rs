@@ -1,4 +1,4 @@
-//! A report in the form in which it is passed on.
+//! Exports a report in each of the formats in which it can be passed on.
 
 use model::text::route::Route;
 use serde::{Deserialize, Serialize};

@@ -1,4 +1,4 @@
-//! What is given in place of a report.
+//! The error that the user gets when no report can be made.
 
 use serde::{Deserialize, Serialize};
 

@@ -1,4 +1,4 @@
-//! What is equal for one cause on any cluster, and differs between causes.
+//! Fingerprints: hashes that are equal for one cause on any cluster, and differ between causes.
 
 use std::{collections::BTreeSet, hash::Hasher};
 
@@ -11,15 +11,16 @@ use regex::regex;
 
 /// Stored reports are compared by fingerprint, so a change to the hash or to [`Generaliser`] needs a new version.
 const VERSION: &str = "1";
-/// An error's last words alone, such as `not found`, say too little.
+/// The fewest bytes of an error that go into a fingerprint. Its last words alone, such as `not
+/// found`, say too little.
 const LEAST_OF_AN_ERROR: usize = 24;
 
 /// What tells one rule's findings apart.
 #[derive(Clone, Debug)]
 pub enum KeyPart {
-    /// Of a workload, an operator, a kind or a function. It counts as it is.
+    /// The name of a workload, an operator, a kind or a function. It is hashed unchanged.
     Name(String),
-    /// It counts without the names and numbers of its cluster.
+    /// This text is hashed without the names and numbers of its cluster.
     Message(String),
 }
 
@@ -38,7 +39,7 @@ pub fn fingerprint(rule: &str, key: &[String]) -> String {
 /// Takes out of a text what belongs to one cluster or one day.
 #[derive(Default)]
 pub struct Generaliser<'c> {
-    /// Those of hosts, pods and the cluster.
+    /// The names of hosts, pods and the cluster.
     names: BTreeSet<&'c str>,
 }
 
@@ -97,7 +98,8 @@ impl<'c> Generaliser<'c> {
                 }
             },
         );
-        // Three hosts fail as two do.
+        // The length of a list of names must not matter: the cause is the same for two hosts as for
+        // three.
         regex!(r#"#(?:(?:[ ,"':/]| and )+#)+"#)
             .replace_all(&general, "#")
             .into_owned()

@@ -7,14 +7,14 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Focus {
-    /// Empty for all.
+    /// The namespaces to keep to. Empty for all of them.
     pub namespaces: BTreeSet<String>,
     /// The minor release to update to, such as `4.19`. Otherwise it is the next one.
     pub update_to: Option<Release>,
 }
 
 impl Focus {
-    /// As the page's address states it.
+    /// Reads the focus from the page's address.
     pub fn of(route: &Route) -> Self {
         let namespaces = route
             .get("only")

@@ -166,7 +166,7 @@ impl Facts {
             .unwrap_or_default()
     }
 
-    /// Of OpenShift.
+    /// The OpenShift release. None on plain Kubernetes.
     pub fn release(&self) -> Option<Release> {
         if self.is_plain_kubernetes() {
             return None;
@@ -218,7 +218,8 @@ impl Facts {
 }
 
 impl Report {
-    /// A run that failed is never without a fault, whatever its cluster shows.
+    /// Attaches the CI run. If that failed, the headline says so even though the cluster is
+    /// healthy.
     pub fn of_run(mut self, run: Option<CiRun>) -> Self {
         if run.as_ref().is_some_and(CiRun::has_failed) && self.verdict.state == State::Healthy {
             self.verdict.headline = "No fault found in the cluster, but the run failed".to_owned();
@@ -231,7 +232,7 @@ impl Report {
         self.stand_ins.is_some().then_some(anonymous::NOTICE)
     }
 
-    /// The areas that are failing, fine and not collected, each after those words. Without those that have none.
+    /// One line such as `Failing: Hosts. Fine: etcd, Alerts.`
     pub(crate) fn areas_in_brief(&self) -> String {
         let states = [
             (CheckState::Alarm, "Failing"),
@@ -269,7 +270,7 @@ impl Report {
             .collect()
     }
 
-    /// Of the whole cluster, even where a summary lists only some.
+    /// Counts the hosts of the whole cluster, even where a summary lists only some.
     pub fn host_count(&self) -> HostCount {
         self.host_count
             .unwrap_or_else(|| HostCount::of(&self.hosts))

@@ -1,4 +1,5 @@
-//! What the page and its worker say to each other. A request travels as `[JSON, files]`, a response as JSON.
+//! The messages between the page and its worker. A request travels as `[JSON, files]`, and a
+//! response as JSON.
 
 use std::{collections::BTreeSet, rc::Rc};
 
@@ -36,9 +37,9 @@ pub enum Request {
     ReadRuns(Vec<String>),
     ReadExample,
     ReadLink(String),
-    /// Holds for the reports that follow.
+    /// Sets the focus of the reports that follow.
     Focus(Focus),
-    /// Ends a round of reads.
+    /// Asks for the report on all that has been read.
     Report(Wanted),
     Ask(Question),
 }
@@ -58,9 +59,9 @@ pub enum Question {
     Preview(Export),
     WriteUps(StandIns, Rc<Notes>),
     LogOverview(Route),
-    /// Of the view's main table.
+    /// The view's main table as CSV.
     Csv(Route),
-    /// With the gather of this number.
+    /// The comparison of the open gather with the one of this number.
     Compare(usize),
 }
 
@@ -112,7 +113,7 @@ pub struct Sources {
     pub gather: String,
     /// Every file, folder and paste, of any cluster.
     pub inputs: Vec<String>,
-    /// Those that a verdict can be narrowed to.
+    /// The namespaces that a verdict can be narrowed to.
     pub namespaces: Vec<String>,
     /// The objects that its findings name.
     pub links: Links,
@@ -153,7 +154,7 @@ pub struct Pack {
     pub is_remembered: bool,
 }
 
-/// What the part of a cluster that has been read says. The rest may overturn it.
+/// A first verdict on the part of a cluster that has been read. The rest may overturn it.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Provisional {
     pub cluster: Vec<String>,

@@ -13,7 +13,7 @@ use super::{
 const VERSION: u32 = 1;
 /// zlib's preset dictionary. It is part of version 1 and must never change.
 const DICTIONARY: &[u8] = include_bytes!("permalink-1.dictionary");
-/// Far above any real link. A link is untrusted input.
+/// The limits on opening, far above any real link. A link is untrusted input.
 const LONGEST_LINK: usize = 100_000;
 const LARGEST_SUMMARY: usize = 1 << 20;
 const MOST_OBJECTS: usize = 30_000;

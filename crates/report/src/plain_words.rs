@@ -1,8 +1,9 @@
-//! A summary for where its quotes stand beside it, and so can be left to give the raw error.
+//! Shortens a finding's summary for the places that show its evidence beside it, by leaving out the
+//! raw error that the evidence quotes.
 
 use crate::Finding;
 
-/// So many of an error's first characters must be in a quote.
+/// An error counts as quoted if this many of its first characters are in a quote.
 const LEAST_ALIKE: usize = 24;
 /// A sentence that ends in one of these only announces the error.
 const ANNOUNCING: [&str; 9] = [

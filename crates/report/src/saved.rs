@@ -7,16 +7,16 @@ use serde::Deserialize;
 use super::{Failure, VERSION, comparison::Comparison};
 use crate::{Report, migrate::migrate};
 
-/// Bytes by which a report is told from other JSON.
+/// How many bytes at a file's start are looked at to tell a report from other JSON.
 pub const HEAD: usize = 32 << 10;
 pub const LARGEST: u64 = 128 << 20;
 const MOST_FINDINGS: usize = 1000;
 const MOST_HOSTS: usize = 50_000;
-/// Every field has a default, so the two bytes `{}` can stand for a kilobyte or two.
+/// Bounds memory: every field has a default, so the two bytes `{}` can grow to a kilobyte or two.
 const MOST_OBJECTS: usize = 300_000;
 const VALUES_AN_OBJECT: usize = 16;
 
-/// From its first brace on. A prompt or a code fence may have been copied with it.
+/// The JSON in `text`, without a shell prompt or a code fence that was copied with it.
 fn json_in(text: &str) -> Option<&str> {
     let start = regex!(r"^(?:\s*(?:```|[^\n{]{0,80}[$%#] ).*\n)*\s*\{")
         .find(text)?
@@ -29,7 +29,8 @@ fn json_in(text: &str) -> Option<&str> {
     Some(before_prompt.map_or(json, |(json, _)| json))
 }
 
-/// Goes by the names of fields, since a tool on the way may have sorted or indented them.
+/// Whether `head` starts a saved report or comparison. It goes by the names of fields, since a tool
+/// on the way may have sorted or indented them.
 pub fn is_start_of_one(head: &str) -> bool {
     let Some(json) = json_in(head) else {
         return false;
@@ -87,7 +88,7 @@ pub(super) enum Fault {
     Oversized,
 }
 
-/// Counts before it builds anything.
+/// Parses a report, after checking by a count that it will not take too much memory.
 pub(super) fn parse(json: &[u8], most_objects: usize) -> Result<Report, Fault> {
     let (objects, commas) = count_marks(json);
     if objects > most_objects || commas > most_objects * VALUES_AN_OBJECT {
@@ -122,7 +123,8 @@ fn count_marks(json: &[u8]) -> (usize, usize) {
     (objects, commas)
 }
 
-/// Migrated, without control characters, and with no link that is not to a web page. None if it is oversized.
+/// The last step of opening any report, case, comparison or link. It migrates, and removes control
+/// characters and links other than `https://`. None if the report is oversized.
 pub(super) fn accepted(report: &Report) -> Option<Report> {
     let mut printable = |field: &str, text: &str| {
         text.replace(

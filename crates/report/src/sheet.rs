@@ -19,7 +19,7 @@ pub const ROWS_A_PAGE: usize = 200;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Sheet {
     pub title: String,
-    /// The way here, and views beside this one.
+    /// Links to the views above and beside this one.
     pub trail: Vec<Cell>,
     pub controls: Vec<Control>,
     pub blocks: Vec<Block>,
@@ -37,7 +37,7 @@ pub struct Control {
 pub enum ControlKind {
     Text,
     Switch,
-    /// Besides none.
+    /// The options to choose from. The page adds one for choosing none.
     Choice(Vec<String>),
 }
 
@@ -55,7 +55,7 @@ pub enum Block {
 pub struct Table {
     pub columns: Vec<String>,
     pub rows: Vec<Vec<Cell>>,
-    /// Of all pages.
+    /// The number of rows on all pages together.
     pub total: usize,
     /// Whether the route's `sort` and `page` apply to it.
     pub is_main: bool,
@@ -129,7 +129,7 @@ impl Cell {
             .unwrap_or_default()
     }
 
-    /// With a link to the line.
+    /// Makes the cell a link to that line of the input.
     pub fn at(self, place: &Place) -> Self {
         self.to(Route::file(&place.path, place.line))
     }
@@ -217,7 +217,7 @@ impl Sheet {
         self
     }
 
-    /// Leaves out those without a value.
+    /// Adds a list of facts, leaving out those without a value.
     pub fn facts(self, facts: impl IntoIterator<Item = (&'static str, Vec<Cell>)>) -> Self {
         let stated = facts
             .into_iter()
@@ -260,7 +260,7 @@ impl Sheet {
         self.table_of(route, columns, rows, R::as_ref, |row| row.as_ref().to_vec())
     }
 
-    /// The same for rows that become cells only if they are shown.
+    /// The main table, from rows that are turned into cells only if they are shown.
     pub fn table_of<R, V: Sortable>(
         self,
         route: &Route,
@@ -321,7 +321,7 @@ impl Sheet {
         }))
     }
 
-    /// With no more rows in a table than the page draws.
+    /// Cuts each table to as many rows as the page draws.
     pub fn shortened(mut self) -> Self {
         for block in &mut self.blocks {
             if let Block::Table(table) = block {

@@ -5,7 +5,8 @@ use serde_json::Value;
 
 const MOST_WORDS: usize = 8;
 
-/// The longest run of plain words in the line's message, the later of two: what is likely to stand in it on any cluster.
+/// The part of a line that is likeliest to be the same on any cluster: the last run of three or
+/// more plain words in its message, or else the longest run.
 pub fn fragment(line: &str) -> String {
     let message = Header::parse(line.as_bytes()).message();
     let is_plain =
@@ -24,7 +25,7 @@ pub fn fragment(line: &str) -> String {
 
 /// A pack that loads as it is, with the places to write in.
 pub fn pack(fragment: &str, line: &str) -> String {
-    // A text of JSON is one of TOML too.
+    // A JSON string is a valid TOML string too.
     let quoted = |text: &str| Value::from(text).to_string();
     let words: Vec<String> = fragment
         .split(|c: char| !c.is_ascii_alphabetic())

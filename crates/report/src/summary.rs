@@ -80,7 +80,7 @@ pub(super) fn of(report: &Report) -> Report {
 pub(super) struct Cut {
     what: &'static str,
     how: fn(&mut Report),
-    /// What earlier cuts left out of the same part, which then needs no word of its own.
+    /// Earlier cuts that this one includes. Their entries in `left_out` are replaced by its own.
     covers: &'static [&'static str],
     /// Whether the finding that the link points at stays whole. No cut removes it.
     spares_focus: bool,
@@ -108,7 +108,7 @@ const SOME_PINS: &str = "some pins and notes on the case";
 const SOME_HOSTS: &str = "some hosts";
 const APPROVER_CHECKS: &str = "the approver's checks";
 
-/// The least missed goes first.
+/// The cuts for a verdict, starting with what a reader misses least.
 const CUTS: &[Cut] = &[
     cut(QUIET_OPERATORS, |it| {
         it.timeline
@@ -161,7 +161,7 @@ const CUTS: &[Cut] = &[
     hard_cut("what the input lacked", |it| it.gaps.clear()),
 ];
 
-/// What is still to be had once only the finding that the link points at is whole.
+/// Further cuts for a link that points at a finding, which [`CUTS`] has left whole.
 const LAST_CUTS: &[Cut] = &[
     cut("the other findings", |it| it.findings.clear()),
     cut("the details of its causes", |it| {
@@ -276,7 +276,7 @@ fn chain_to<'f>(findings: &'f [Finding], focus: &str) -> Vec<&'f str> {
     let upwards = std::iter::successors(find(focus), |finding| {
         finding.caused_by.iter().find_map(|id| find(id))
     });
-    // A link from a stranger may go round in a circle.
+    // A shared link is untrusted, and its causes may form a cycle.
     upwards
         .take(findings.len())
         .map(|finding| &*finding.id)
@@ -375,12 +375,12 @@ fn victims(summary: &mut Report) -> impl Iterator<Item = &mut Finding> {
     findings(summary).filter(|finding| !finding.caused_by.is_empty())
 }
 
-/// A command never goes without its caution.
+/// Drops steps and cautions together, so that no command is shown without its caution.
 fn drop_advice(finding: &mut Finding) {
     (finding.next_steps, finding.cautions) = Default::default();
 }
 
-/// Half a command could do harm, so it goes whole.
+/// Replaces a long command with a remark. It is not shortened, since half a command could do harm.
 fn drop_long_command(step: &mut String) {
     if let Some((prose, _)) = step
         .split_once('`')

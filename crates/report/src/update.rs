@@ -7,9 +7,9 @@ use crate::{Area, Finding, Obstacle};
 
 pub struct Checklist<'a> {
     pub headline: String,
-    /// Only those that have findings.
+    /// The sections that have findings, each with its heading.
     pub sections: Vec<(&'static str, Vec<&'a Finding>)>,
-    /// What it rests on.
+    /// A sentence on what the checklist is based on.
     pub scope: &'static str,
     /// Whether the release that was asked for is one that the cluster can be updated to.
     pub is_possible: bool,

@@ -76,7 +76,7 @@ impl Lab {
         })
     }
 
-    /// In place of any others.
+    /// Writes these alerts, in place of any earlier ones.
     pub fn alerts(&mut self, alerts: impl IntoIterator<Item = Object>) {
         let rules: Value = alerts
             .into_iter()

@@ -67,7 +67,7 @@ fn machine_configs(lab: &mut Lab) {
     );
 }
 
-/// Each source shows a little, and none a fault.
+/// Adds a little to each source of evidence, and no fault to any.
 fn evidence(lab: &mut Lab) {
     lab.etcd_status(91_000_000, &[]);
     lab.etcd_log(

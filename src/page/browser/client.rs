@@ -18,7 +18,7 @@ use yew::Callback;
 /// Runs the worker's `main` when the first message brings its module.
 const BOOT: &str = "\naddEventListener('message', first => self.engine = wasm_bindgen.initSync({ module: first.data }), { once: true });";
 
-/// One reader cannot unpack fast enough for more, and each takes memory.
+/// The most helper workers. The one thread that unpacks cannot feed more, and each takes memory.
 const MOST_HELPERS: usize = 5;
 
 #[wasm_bindgen]
@@ -84,7 +84,8 @@ impl Program {
         })))
     }
 
-    /// Its second message brings the ports by which it reaches the other workers.
+    /// Starts one worker. It is sent its module, and then the ports by which it reaches the other
+    /// workers.
     fn worker(&self, name: &str, ports: Array) -> Result<Worker, JsValue> {
         let options = WorkerOptions::new();
         options.set_name(name);
@@ -100,9 +101,9 @@ impl Program {
 pub(crate) struct Client(Rc<Connection>);
 
 struct Connection {
-    /// The engine's, and then its helpers.
+    /// The engine's worker, and then its helpers.
     workers: Vec<Worker>,
-    /// The worker replies in the order of the questions.
+    /// The callbacks that wait for a reply. The worker replies in the order of the questions.
     askers: RefCell<VecDeque<Callback<Reply>>>,
     listeners: RefCell<Vec<EventListener>>,
 }

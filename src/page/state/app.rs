@@ -39,7 +39,7 @@ pub(crate) struct App {
     /// The last files that gave nothing. They may be parts whose first is yet to come.
     spare: Batch,
     wanted: Option<Wanted>,
-    /// That of the last report that was asked for.
+    /// The focus of the last report that was asked for.
     focus: Focus,
     /// Whether the worker is only catching up with what is shown.
     is_restoring: bool,
@@ -47,7 +47,7 @@ pub(crate) struct App {
     shown: Option<Shown>,
     /// Many runs by their causes, and their files. What is shown is then one of them.
     runs: Option<(Rc<Grouped>, Batch)>,
-    /// Whether the read under way is of one of those.
+    /// Whether the read under way is of one of those runs.
     is_reading_a_run: bool,
     /// The link on which the open files were dropped. Going back to it must not close them.
     link_behind: Option<String>,
@@ -281,7 +281,8 @@ impl App {
 
     /// Nothing can be taken out of what the engine has merged, so the rest is read again.
     fn remove(&mut self, input: String) {
-        // What had joined a gather goes with it, or it would pass to another cluster.
+        // Files that had joined the removed gather are removed too, or they would join another
+        // cluster.
         if let Some(Shown {
             report, sources, ..
         }) = &self.shown

@@ -21,11 +21,12 @@ struct Case {
     notes: Rc<Notes>,
     /// Whether they were changed since they were last saved.
     is_unsaved: bool,
-    /// Those that came with the last report. Each later report brings them again, and must not undo an edit.
+    /// The notes that came with the last report. Each later report brings them again, and must not
+    /// undo an edit.
     brought: Notes,
 }
 
-/// An input that names no cluster is a case of its own.
+/// The key of the notes on what is shown. An input that names no cluster is a case of its own.
 fn name(shown: &Shown) -> String {
     Some(shown.report.cluster.case_name())
         .filter(|name| !name.is_empty())
@@ -59,7 +60,7 @@ impl Cases {
         Rc::make_mut(&mut self.by_name.entry(name(shown)).or_default().notes).merge(notes);
     }
 
-    /// More input can give the same cluster another name.
+    /// Moves the notes to a new key, since more input can give the same cluster another name.
     pub(super) fn rename(&mut self, before: &Shown, after: &Shown) {
         if let Some(case) = self.by_name.remove(&name(before)) {
             let renamed = self.by_name.entry(name(after)).or_default();
@@ -98,7 +99,7 @@ impl Cases {
         self.guard = self.has_unsaved().then(guard);
     }
 
-    /// Asks the user if that would lose anything.
+    /// Whether all notes may be dropped. Asks the user if some are unsaved.
     pub(super) fn may_be_dropped(&self) -> bool {
         !self.has_unsaved()
             || window()

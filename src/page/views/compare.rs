@@ -23,7 +23,7 @@ use super::{
 
 const OBJECTS_A_PAGE: usize = 50;
 const MOST_FIELDS: usize = 200;
-/// An object with more is folded.
+/// An object with more changed fields than this is folded.
 const FIELDS_IN_SIGHT: usize = 12;
 
 /// The number of the gather that the route compares the open one with.

@@ -27,7 +27,8 @@ pub(crate) fn is_typing(event: &Event) -> bool {
     takes_text(event) || is_aimed_at(event, "select")
 }
 
-/// Another filter has other pages, and another place in a file.
+/// Sets a key of the route, and resets the page and the place in a file, which a new filter
+/// outdates.
 fn set(key: &str, value: &str) {
     let route = location::current();
     let changed = route.with("page", "").with("at", "").with(key, value);
@@ -45,7 +46,8 @@ pub(crate) struct FieldProps {
     pub label: AttrValue,
     #[prop_or_default]
     pub error: Option<String>,
-    /// Half a time is no time, and a search is dear: these wait for Enter.
+    /// Whether it applies only on Enter: for a time, which is invalid while it is typed, and for a
+    /// search, which is slow.
     #[prop_or_default]
     pub waits_for_enter: bool,
     #[prop_or_default]

@@ -10,7 +10,7 @@ use yew::prelude::*;
 use super::widgets::Mark;
 
 const HEIGHT: f64 = 30.0;
-/// From here on, a meter shows that little is left.
+/// The percentage from which a meter warns that little is left.
 const NEARLY_ALL: u64 = 85;
 
 pub(crate) fn figure(figure: &Figure) -> Html {
@@ -31,7 +31,7 @@ pub(crate) fn figure(figure: &Figure) -> Html {
     }
 }
 
-/// One path, since a table has hundreds.
+/// Draws a sparkline as a single SVG path, since a table has hundreds.
 fn spark(counts: &[u64]) -> Html {
     let peak = counts.iter().copied().max().unwrap_or(0).max(1) as f64;
     let bar = |(at, count): (usize, &u64)| {

@@ -19,7 +19,7 @@ use super::{
     widgets::{CopyButton, empty, linked, loading, marked, reveal_label},
 };
 
-/// As in `explore.css`.
+/// The height of a row in pixels. It must match `explore.css`.
 const ROW_PX: usize = 19;
 /// Browsers cap the height of an element. Past this, the scroll bar stands for the file in proportion.
 const TALLEST_PX: usize = 6_000_000;
@@ -143,7 +143,6 @@ pub(crate) fn File(props: &ViewProps) -> Html {
     };
 
     let row_at = |at: usize| lines.and_then(|lines| lines.rows.get(at.checked_sub(lines.first)?));
-    let first_row = lines.map_or(0, |lines| lines.first);
     let sources = lines.map(source_cells).unwrap_or_default();
     let rows = (position.top..total.min(position.top + MOST_IN_SIGHT)).map(|at| {
         let (is_selected, found) = (position.selected == Some(at), row_at(at));

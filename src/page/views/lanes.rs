@@ -17,7 +17,8 @@ use super::{
     widgets::{Mark, moment},
 };
 
-/// An operator that flaps for weeks has more spans than the lane has pixels.
+/// The most spans that are drawn in a lane. An operator that flaps for weeks has more than the lane
+/// has pixels.
 const MOST_SPANS: usize = 300;
 /// Moments closer than this percentage of the width are one mark.
 const MARK_WIDTH: f64 = 0.8;

@@ -94,7 +94,7 @@ pub(crate) struct Shown {
 }
 
 impl Shown {
-    /// The cluster that files which take the place of this should be of.
+    /// The cluster that the next files are expected to be of, so that a mismatch can be warned of.
     pub(crate) fn into_expected(self) -> Option<Facts> {
         if self.origin.has_files() {
             self.expected
@@ -104,7 +104,7 @@ impl Shown {
     }
 }
 
-/// By identity: a report never changes, and comparing one in full is slow.
+/// Compares by identity: a report never changes, and comparing one in full is slow.
 impl PartialEq for Shown {
     fn eq(&self, other: &Self) -> bool {
         Rc::ptr_eq(&self.report, &other.report)

@@ -4,7 +4,7 @@ use model::text::route::Route;
 use report::{
     Finding,
     export::{Format, Options},
-    messages::{Question, Reply, StandIns},
+    messages::{Export, Question, Reply, StandIns},
     notes::{Pin, PinKind},
 };
 use yew::prelude::*;
@@ -72,7 +72,7 @@ pub(crate) fn Notebook(props: &NotebookProps) -> Html {
     }
 }
 
-/// Without stand-ins, or it would not find its gather again.
+/// Downloads the case with its real names. With stand-ins it would not match its gather again.
 fn save(shown: &Shown, case: &NotesContext) -> Callback<MouseEvent> {
     let (client, case) = (shown.client.clone(), case.clone());
     Callback::from(move |_| {
@@ -92,7 +92,12 @@ fn save(shown: &Shown, case: &NotesContext) -> Callback<MouseEvent> {
             }
         };
         client.ask(
-            Question::Export(options, StandIns::default(), case.notes.clone(), None),
+            Question::Export(Export {
+                options,
+                stand_ins: StandIns::default(),
+                notes: case.notes.clone(),
+                compared_with: None,
+            }),
             on_reply.into(),
         );
     })

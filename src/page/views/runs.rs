@@ -17,14 +17,14 @@ use super::{
 };
 
 const RUNS_A_PAGE: usize = 100;
-/// Past these, the table names a run's causes in one cell.
+/// With more causes than this, the table lists a run's causes in one cell.
 const MOST_COLUMNS: usize = 12;
 const MOST_CAUSES: usize = 100;
 
 #[derive(Clone)]
 pub(crate) struct Runs(pub Rc<Grouped>);
 
-/// By identity, as a report is.
+/// Compares by identity, since a grouping never changes and comparing one in full is slow.
 impl PartialEq for Runs {
     fn eq(&self, other: &Self) -> bool {
         Rc::ptr_eq(&self.0, &other.0)

@@ -18,7 +18,7 @@ use super::{
 };
 
 const FILES_SHOWN: usize = 200;
-/// More are folded, so that they can be taken in at a glance.
+/// With more groups of hits than this, they start folded, so that all can be seen at a glance.
 const OPEN_GROUPS: usize = 6;
 
 #[derive(Default)]
@@ -26,7 +26,7 @@ struct Found {
     of: Option<(Shown, Route)>,
     /// By namespace and container.
     groups: BTreeMap<(String, String), Group>,
-    /// In all, also of the files that are not shown.
+    /// How many files have hits, including those that are not shown.
     matching_files: usize,
     lines: u64,
     done: usize,
@@ -39,7 +39,7 @@ struct Found {
 struct Group {
     lines: u64,
     first_and_last: Option<(Time, Time)>,
-    /// Those that there was room for.
+    /// The files that are shown.
     files: Vec<Rc<FileHits>>,
 }
 
@@ -129,7 +129,7 @@ pub(crate) fn Results(props: &ViewProps) -> Html {
         count(found.matching_files, "file")
     );
     let mut groups: Vec<_> = found.groups.iter().collect();
-    // What said it first is the likelier cause.
+    // The container that logged it first is the likelier cause, so it goes on top.
     groups.sort_by_key(|(_, group)| (group.first_and_last.is_none(), group.first_and_last));
     let is_open = groups.len() <= OPEN_GROUPS;
     html! {

@@ -12,7 +12,7 @@ use super::{
     widgets::{CopyButton, bring_into_sight, empty},
 };
 
-/// A pack takes no shorter one.
+/// The shortest fragment that a signature pack accepts.
 const SHORTEST_FRAGMENT: usize = 4;
 
 #[derive(PartialEq, Properties)]

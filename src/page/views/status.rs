@@ -100,7 +100,8 @@ pub(crate) fn reading(progress: &Progress, act: &Callback<Action>) -> Html {
     }
 }
 
-/// None at the start, which is slow and would give far too long a time.
+/// The estimated time that is left. None at the start of a read, which is slow and would give far
+/// too long a time.
 fn pace(
     &Progress {
         done, total, first, ..

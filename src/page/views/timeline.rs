@@ -21,7 +21,7 @@ use super::{
     zoom::{Gesture, share, use_gestures},
 };
 
-/// Listing what happened means reading every log of that time.
+/// The longest range whose events are listed, since that means reading every log of that time.
 const LONGEST_LISTED: Seconds = 3 * HOUR;
 
 #[component]
@@ -93,7 +93,7 @@ fn Chart(ChartProps { view, whole }: &ChartProps) -> Html {
     })
     .filter(|axis| axis.length() > 0)
     .unwrap_or(whole);
-    // Released addresses have a second range, for what is listed.
+    // Addresses from earlier releases give the listed range apart, as `start` and `end`.
     let marked = route
         .time("start")
         .zip(route.time("end"))

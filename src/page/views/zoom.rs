@@ -8,7 +8,7 @@ use yew::prelude::*;
 /// A drag shorter than this share of the width is a click.
 const LEAST_DRAG: f64 = 0.004;
 
-/// Places are shares of the width.
+/// Positions are fractions of the width, from 0 to 1.
 pub(crate) enum Gesture {
     Drag {
         start: f64,
@@ -32,7 +32,7 @@ pub(crate) struct Gestures {
 
 #[derive(Default)]
 struct Pointers {
-    /// Each one's id, where it began and where it is.
+    /// For each pointer that is down: its id, where it began and where it is.
     down: Vec<(i32, f64, f64)>,
     has_dragged: bool,
 }

@@ -14,10 +14,10 @@ pub struct AuditLog {
     pub first_id: String,
     /// The times of its first and last request.
     pub span: Option<(Time, Time)>,
-    /// The minutes in each of its groups' slots. A log of many hours has wider ones.
+    /// How many minutes one slot of counts covers. A log of many hours has wider slots.
     pub slot_minutes: u32,
     pub groups: Vec<RequestGroup>,
-    /// Without watches and other streams, the slowest first.
+    /// The slowest requests, the slowest first. Watches and other streams do not count.
     pub slowest: Vec<Request>,
     /// The last changes that people and their tools made.
     pub writes: Vec<Request>,
@@ -28,7 +28,8 @@ pub struct AuditLog {
 impl AuditLog {
     pub const OTHERS: &str = "(others)";
 
-    /// The Kubernetes API server passes requests on to these, and logs them too.
+    /// Whether it is the log of an aggregated API server. The Kubernetes API server passes requests
+    /// on to those, and logs them too.
     pub fn is_aggregated(&self) -> bool {
         ["openshift-apiserver/", "oauth-apiserver/"]
             .iter()
@@ -55,7 +56,8 @@ pub enum Delay {
 pub struct RequestGroup {
     pub user: Name,
     pub verb: Name,
-    /// With its subresource, as in `pods/log`. A request for no resource has the start of its path.
+    /// The resource with its subresource, as in `pods/log`, or the start of the path if the request
+    /// is for no resource.
     pub resource: Name,
     pub code: u16,
     pub delay: Delay,
@@ -64,7 +66,7 @@ pub struct RequestGroup {
     pub last: Time,
     /// The first minute of each slot, counted from the epoch, with its requests. In order.
     pub slots: Vec<(u32, u32)>,
-    /// A late one, kept for the largest groups and for those that failed.
+    /// A recent request to quote. Only the largest groups and those that failed have one.
     pub sample: Option<Box<Request>>,
 }
 
@@ -84,7 +86,7 @@ pub struct Request {
     pub is_unauthorised: bool,
     pub took: Millis,
     pub in_webhooks: Millis,
-    /// Those that its annotations name.
+    /// The webhooks that the request's annotations name.
     pub webhooks: Vec<String>,
     pub place: Place,
 }
@@ -95,7 +97,7 @@ pub struct PriorityLevel {
     pub server: String,
     pub name: String,
     pub waiting: u64,
-    /// Since the server started.
+    /// Counted since the server started.
     pub dispatched: u64,
     pub rejected: u64,
     pub place: Place,
@@ -108,7 +110,8 @@ impl RequestGroup {
             .map(|&(minute, requests)| (Time(Seconds::from(minute) * MINUTE), requests))
     }
 
-    /// A budget refuses an eviction with the same code.
+    /// Whether the server throttled these requests. An eviction that a disruption budget refuses
+    /// gets 429 too, and does not count.
     pub fn is_throttled(&self) -> bool {
         self.code == 429 && self.delay != Delay::ColdCache && !self.resource.ends_with("/eviction")
     }

@@ -44,7 +44,7 @@ pub struct HostLog {
     pub has_kernel_lines: bool,
     /// Whether it is a few lines that someone picked out.
     pub is_excerpt: bool,
-    /// When its uptimes count from.
+    /// The boot time, from which the uptimes in its lines count.
     pub booted: Option<(Time, Place)>,
     pub end: Option<HostTime>,
     /// By host, sign and the device or process that it is about.
@@ -88,7 +88,7 @@ impl HostSign {
 }
 
 impl HostTime {
-    /// Comparable within one log.
+    /// A number by which the times of one log can be ordered.
     pub fn seconds(self) -> Seconds {
         match self {
             Self::Uptime(seconds) => seconds,
@@ -106,7 +106,7 @@ impl HostLog {
         }
     }
 
-    /// Where a clock is missing, ages count from the log's own end.
+    /// How long ago it was. If the log has no wall clock, ages count from the log's own end.
     pub fn age(&self, time: HostTime, now: Option<Time>) -> Seconds {
         let by_clock = self
             .time(time, now)

@@ -63,7 +63,7 @@ impl Digests {
         self.kubernetes_version = self.kubernetes_version.take().max(other.kubernetes_version);
     }
 
-    /// Makes them independent of the order of the input, and keeps one of those that were given twice.
+    /// Sorts the digests, so that the order of the input does not matter, and drops duplicates.
     pub fn settle(&mut self) {
         keep_one(&mut self.etcd_logs, |log| (log.path.clone(), ()));
         keep_one(&mut self.host_logs, |log| (log.path.clone(), ()));

@@ -1,4 +1,4 @@
-//! What is drawn from objects of which few matter, or which are too bulky to keep.
+//! Summaries of objects that are too many or too bulky to keep whole.
 
 use crate::{ObjectRef, Place, Release, SourcedText, text::time::Time};
 use serde::{Deserialize, Serialize};
@@ -10,7 +10,7 @@ pub struct Edit {
     pub time: Time,
     pub manager: String,
     pub is_creation: bool,
-    /// The first few that the manager owns, such as `spec.replicas`.
+    /// The first few fields that the manager owns, such as `spec.replicas`.
     pub fields: Vec<String>,
     pub place: Place,
 }
@@ -20,12 +20,12 @@ pub struct Edit {
 pub struct Certificate {
     pub holder: ObjectRef,
     pub subject: String,
-    /// Its own, and then those of the chain that it comes with.
+    /// The certificate's issuer, and then the issuers of the chain that it comes with.
     pub issuers: Vec<String>,
     pub names: Vec<String>,
     pub from: Time,
     pub until: Time,
-    /// Of its holder's name.
+    /// Where the name of the object that holds it stands in the input.
     pub place: Place,
 }
 

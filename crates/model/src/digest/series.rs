@@ -1,4 +1,4 @@
-//! How often one kind of line was logged in each minute, and how long what it tells of took.
+//! Counts one kind of log line by the minute, with the durations that those lines report.
 
 use std::collections::BTreeMap;
 
@@ -8,14 +8,14 @@ use crate::{
 };
 use serde::{Deserialize, Serialize};
 
-/// Over a month of minutes. Past that the oldest go, and still count in the totals.
+/// Over a month. Past this the oldest minutes are dropped, and still count in the totals.
 const MOST_MINUTES: usize = 50_000;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Series {
     pub count: u32,
     pub minutes: BTreeMap<Time, Minute>,
-    /// How often each length occurred, to three digits.
+    /// How often each duration occurred, rounded to three significant digits.
     lengths: BTreeMap<Millis, u32>,
     pub worst: Option<Sample>,
     pub last: Option<Sample>,
@@ -104,7 +104,7 @@ impl Series {
         }
     }
 
-    /// Of two in the middle, the lower.
+    /// The median duration. Of two in the middle, it is the lower.
     pub fn median(&self) -> Option<Millis> {
         let mut to_pass = self.lengths.values().sum::<u32>().checked_sub(1)? / 2;
         for (&length, &times) in &self.lengths {

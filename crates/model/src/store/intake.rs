@@ -11,7 +11,7 @@ pub type Reads = (&'static str, &'static [&'static str]);
 
 const ALWAYS_KEPT: [&str; 2] = ["metadata.name", "metadata.creationTimestamp"];
 
-/// Packed bytes. The objects of a gather of about 2 GiB fit.
+/// The cache's size, in packed bytes. The objects of a gather of about 2 GiB fit.
 pub const CACHE_BUDGET: usize = 48 << 20;
 
 #[derive(Clone, Default, Serialize, Deserialize)]

@@ -42,7 +42,7 @@ pub struct File {
 /// Where in its file an object's text lies.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Document {
-    /// Among the documents of the file.
+    /// Its number among the documents of the file.
     pub ordinal: u32,
     pub role: Role,
 }
@@ -69,7 +69,8 @@ struct Record {
     document: Option<Document>,
     facts: Option<Arc<Kept>>,
     cached: Option<(Packed, Range<u32>)>,
-    /// Its facts found no room. Queries still list it, and to rules it was not collected.
+    /// Whether its facts were dropped to save memory. Queries still list it, but rules treat it as
+    /// not collected.
     is_set_aside: bool,
 }
 
@@ -112,7 +113,7 @@ impl Store {
         all.filter(|stored| !stored.record.is_set_aside)
     }
 
-    /// The same, as their declared fields.
+    /// The declared fields of each object of that kind.
     pub fn fields_of<'s>(
         &'s self,
         kind: &str,
@@ -224,7 +225,8 @@ impl<'s> Stored<'s> {
         self.fields()?.at("metadata.creationTimestamp").time()
     }
 
-    /// If so, the two need not be parsed to be compared.
+    /// Whether the two objects are known to have the same text, so that comparing them needs no
+    /// parsing.
     pub fn has_same_text(self, other: Stored) -> bool {
         self.record.checksum.is_some() && self.record.checksum == other.record.checksum
     }
@@ -233,7 +235,7 @@ impl<'s> Stored<'s> {
         self.record.document
     }
 
-    /// The cached texts among which its own is, and where in them.
+    /// The packed block of the cache that holds its text, and the range within that block.
     pub fn cached(self) -> Option<(&'s Packed, Range<usize>)> {
         self.record
             .cached

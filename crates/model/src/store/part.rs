@@ -17,7 +17,7 @@ impl Store {
     /// Drops the facts about these namespaces. Their objects stay listed if `for_queries`.
     pub fn set_aside(&mut self, for_queries: bool, is_aside: impl Fn(&str) -> bool) {
         for records in self.kinds.values_mut() {
-            // One that is no document could not be read again.
+            // An object that is no document of its own could not be read again from the input.
             for record in records
                 .iter_mut()
                 .filter(|record| record.document.is_some() && is_aside(record.key().0))
@@ -54,11 +54,11 @@ impl Store {
         Self {
             kinds: self.kinds.iter().map(of_kind).collect(),
             digests,
-            ..Self::new()
         }
     }
 
-    /// With no more than it takes to read them. Those of a kind must be in order.
+    /// A store of only these objects, with just what is needed to read them again. Those of one
+    /// kind must be in order.
     pub fn with_only(objects: &[Stored]) -> Self {
         let mut store = Self::new();
         for Stored { kind, record } in objects.iter().copied() {

@@ -16,7 +16,7 @@ pub struct Found<'f> {
     pub name: &'f str,
     pub revision: u64,
     pub line: u32,
-    /// With its text.
+    /// Where it lies in the file, and its text.
     pub document: Option<(Document, &'f [u8])>,
     pub facts: Option<Kept>,
 }
@@ -127,7 +127,7 @@ impl<'w> Writer<'w> {
     }
 }
 
-/// What came before a failed read counts too.
+/// Stores what is still pending, so that the objects before a failed read are kept too.
 impl Drop for Writer<'_> {
     fn drop(&mut self) {
         self.pack();

@@ -1,4 +1,4 @@
-//! Advice is written for `oc`. On plain Kubernetes it is said with `kubectl`, or not at all.
+//! Rewrites advice from `oc` to `kubectl` for plain Kubernetes, and drops what has no equivalent.
 
 use crate::text::holds_any;
 use regex::regex;

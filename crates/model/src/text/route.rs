@@ -27,7 +27,7 @@ impl Route {
         Self::default().with("view", name)
     }
 
-    /// Line 0 is no line.
+    /// The view of a file at this line, or at its start if `line` is 0.
     pub fn file(path: &str, line: u32) -> Self {
         Self::view("file").with("path", path).with(
             "line",
@@ -83,7 +83,7 @@ impl Route {
         version.parse::<u32>().is_ok().then_some(mended)
     }
 
-    /// Without the blanks that a browser has escaped, and the marks after the link's end.
+    /// Removes the blanks that wrapping put into a link, and the punctuation after its end.
     fn mended(self) -> Self {
         let unbroken = |text: &str| text.split_whitespace().collect::<String>();
         let is_mark = |c: char| !c.is_ascii_alphanumeric() && c != '-' && c != '_';
@@ -112,7 +112,8 @@ impl Route {
             .or_else(|| Time::parse(&format!("{text} 00:00")))
     }
 
-    /// The same, or without its year or date: then the last such time before `now`, or just after it.
+    /// Like [`Self::time`], but the year or the date may be missing. It is then the last such time
+    /// up to an hour after `now`.
     pub fn time_near(&self, key: &str, now: Option<Time>) -> Option<Time> {
         self.time(key).or_else(|| {
             self.completions(key, now)
@@ -172,7 +173,7 @@ impl Route {
         })
     }
 
-    /// An empty value removes the key.
+    /// A copy with this key set. An empty value removes the key.
     pub fn with(&self, key: &str, value: impl ToString) -> Self {
         let mut route = self.clone();
         route.0.insert(key.to_owned(), value.to_string());

@@ -1,4 +1,5 @@
-//! What differs between two gathers. It travels inside an [`Report`], so that it is shared and exported like a verdict.
+//! What differs between two gathers. It is carried in a [`Report`], so that it is shared and
+//! exported like a verdict.
 
 pub mod outline;
 mod overview;
@@ -19,7 +20,7 @@ use serde_json::Value;
 use super::{Facts, Finding, State, Timeline, Verdict};
 use crate::{Report, Severity};
 
-/// Of the JSON, whose first field says so.
+/// The version of the saved format. It is the value of the first field, `comparison`.
 const VERSION: u32 = 1;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -39,7 +40,7 @@ pub struct Comparison {
     pub not_compared: Vec<String>,
     /// Why what one side lacks may still be in its cluster.
     pub warnings: Vec<String>,
-    /// If so, a finding that it lacks may not be gone.
+    /// Whether the later input is partial. A finding that it lacks may then still be there.
     pub is_after_partial: bool,
     /// How many objects that differ a filter has left out.
     pub filtered_out: usize,
@@ -51,7 +52,7 @@ pub struct Comparison {
 pub struct Findings {
     pub new: Vec<Finding>,
     pub gone: Vec<Finding>,
-    /// As they are afterwards.
+    /// The findings that both sides have, as the later one words them.
     pub same: Vec<Finding>,
 }
 
@@ -181,7 +182,7 @@ impl FieldChange {
 }
 
 impl Comparison {
-    /// All but the objects, which the reports do not have.
+    /// Compares everything but the objects, which reports do not hold.
     pub fn of_reports(before: &Report, after: &Report) -> Self {
         let (mut gone, mut findings) = (before.findings.clone(), Findings::default());
         for finding in after.findings.iter().cloned() {
@@ -257,7 +258,8 @@ impl Comparison {
         }
     }
 
-    /// With the joined timeline, and with the names of both sides for their stand-ins.
+    /// Wraps the comparison in a report, with the joined timeline and with the private names of
+    /// both sides, which anonymising needs.
     pub fn into_report(self, before: &Report, after: &Report) -> Report {
         let mut report = Report {
             timeline: if self.is_same_cluster {
@@ -291,7 +293,8 @@ impl Comparison {
         }
     }
 
-    /// Stand-ins go into texts alone, and names stand in the keys of maps too.
+    /// Turns maps and lists into text. Anonymising changes only texts, and would miss a private
+    /// name that is the key of a map.
     pub(super) fn with_values_as_text(&mut self) {
         let values = self
             .objects
@@ -344,7 +347,7 @@ impl Comparison {
     }
 }
 
-/// The gap of an archive that broke off, so that anything may have come after it.
+/// The gap that says an archive is truncated or corrupt, if there is one.
 pub fn damage(report: &Report) -> Option<&String> {
     report
         .gaps_of(GapKind::Unreadable)
@@ -358,7 +361,8 @@ fn is_same_cause(a: &Finding, b: &Finding) -> bool {
     is_note(a) == is_note(b) && (a.fingerprint == b.fingerprint || by_title(a, b) || by_title(b, a))
 }
 
-/// Where nothing tells them apart, they are taken for one.
+/// Goes by id, then by name, then by a shared host. Without any of these, they count as one
+/// cluster.
 fn is_same_cluster(a: &Report, b: &Report) -> bool {
     let stated = |fact: fn(&Facts) -> Option<&String>| {
         fact(&a.cluster).zip(fact(&b.cluster)).map(|(a, b)| a == b)

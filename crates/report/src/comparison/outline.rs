@@ -10,7 +10,7 @@ use crate::{
     wording::label,
 };
 
-/// JSON has them all.
+/// The most changed fields that are listed for one object. JSON has them all.
 const MOST_FIELDS: usize = 40;
 
 pub const OF_TWO_CLUSTERS: &str = "These are two different clusters, so only their configuration is compared, without what \
@@ -113,7 +113,7 @@ pub(crate) fn write(report: &Report, comparison: &Comparison, out: &mut dyn Mark
             heading,
             findings
                 .iter()
-                .map(|one| format!("{}: {}", standing(&one), one.title))
+                .map(|one| format!("{}: {}", standing(one), one.title))
                 .collect(),
         );
     }

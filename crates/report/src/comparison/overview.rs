@@ -7,7 +7,7 @@ use model::text::words::capitalised;
 use super::Difference;
 use crate::{Report, SpanState};
 
-/// By name. Empty if the input lacks the topic.
+/// The state of each thing of one topic, by name. Empty if the input lacks the topic.
 type States = BTreeMap<String, String>;
 
 pub(super) fn differences(

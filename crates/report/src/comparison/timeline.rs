@@ -1,4 +1,5 @@
-//! Joins the timelines of two gathers of one cluster. The later knows the present, and the earlier what was since forgotten.
+//! Joins the timelines of two gathers of one cluster. The earlier gather supplies the history that
+//! the later one no longer holds.
 
 use model::{TransitionSource, text::time::Time};
 
@@ -48,7 +49,7 @@ pub(super) fn joined(a: &Report, b: &Report) -> Timeline {
     joined
 }
 
-/// `old` is known up to `end`.
+/// Joins the lanes of one operator. `old` is of the earlier gather, whose timeline ends at `end`.
 fn join(lane: &mut Lane, old: &Lane, end: Time) {
     let unknown = |from: Time, to: Time| Span {
         state: SpanState::Unknown,

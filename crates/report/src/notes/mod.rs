@@ -79,7 +79,7 @@ impl Judged {
 }
 
 impl Pin {
-    /// The file and line of a line, and what anything else is.
+    /// `path:line` for a pinned line, and the name of its kind for any other pin.
     pub fn source(&self) -> String {
         match self.kind {
             PinKind::Line => format!(
@@ -106,7 +106,7 @@ impl Notes {
             .map(|one| one.state)
     }
 
-    /// Takes what `other` has beyond these. Where both have written on one thing, both texts stay.
+    /// Adds the notes of `other`. Where both have written on one thing, both texts stay.
     pub fn merge(&mut self, other: &Self) {
         let join = |own: &mut String, its: &str| {
             if !own.contains(its) {
@@ -129,7 +129,7 @@ impl Notes {
         }
     }
 
-    /// People paste credentials into notes too.
+    /// A copy without credentials, which people paste into notes too.
     fn redacted(&self) -> Self {
         let safe = |text: &str| redact(text).replace(|c| is_unprintable(c) && c != '\n', " ");
         let pin = |pin: &Pin| Pin {
@@ -146,7 +146,7 @@ impl Notes {
 }
 
 impl Report {
-    /// As it may be passed on with these notes, in place of any that it came with.
+    /// A copy for sharing that has these notes, redacted, in place of its own.
     pub fn with_notes(&self, notes: &Notes) -> Self {
         Self {
             notes: notes.redacted(),
@@ -159,7 +159,7 @@ impl Report {
     }
 }
 
-/// Nothing if there are no notes.
+/// Writes the section of notes, or nothing if there are none.
 pub(super) fn write(report: &Report, out: &mut dyn Markup) {
     let Notes {
         own_cause, pins, ..

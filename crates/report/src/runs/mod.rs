@@ -22,10 +22,10 @@ const VERSION: u32 = 1;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Grouping {
     version: u32,
-    /// That with most runs first.
+    /// The cause with the most runs comes first.
     pub causes: Vec<Cause>,
     pub clean: Vec<String>,
-    /// They are known to have failed, and no cause was found.
+    /// The runs that failed, and in which no cause was found.
     pub unexplained: Vec<String>,
     pub unreadable: Vec<String>,
     /// In the order in which they were given.
@@ -204,7 +204,8 @@ impl<'r> Traits<'r> {
         }))
     }
 
-    /// A single run has everything in common with itself.
+    /// The traits that set the runs of one cause apart from the others. None for a single run,
+    /// which has everything in common with itself.
     fn in_common(&self, members: &[&RunRow]) -> Vec<String> {
         let phrase = |((name, value), counts): (&Trait, &BTreeMap<&String, usize>)| {
             let shared = value(members[0]).filter(|first| {

@@ -6,6 +6,7 @@ mod config;
 mod csr;
 pub mod digest;
 pub mod document;
+pub mod health;
 pub mod install;
 mod kind;
 mod log;

@@ -124,37 +124,6 @@ pub enum Status {
 }
 
 impl Status {
-    /// Whether a condition of this kind says that something is wrong, going by its name.
-    pub fn is_bad_for(self, kind: &str) -> bool {
-        const BAD_IF_TRUE: &[&str] = &[
-            "Degraded",
-            "Denied",
-            "Error",
-            "Failed",
-            "Failing",
-            "Failure",
-            "NotReady",
-            "Pressure",
-            "Unavailable",
-            "Unhealthy",
-        ];
-        const BAD_UNLESS_TRUE: &[&str] = &[
-            "Accepted",
-            "Admitted",
-            "Available",
-            "Established",
-            "Ready",
-            "Scheduled",
-            "Succeeding",
-        ];
-        let ends_in = |endings: &[&str]| endings.iter().any(|ending| kind.ends_with(ending));
-        if ends_in(BAD_IF_TRUE) {
-            self == Self::True
-        } else {
-            ends_in(BAD_UNLESS_TRUE) && self != Self::True
-        }
-    }
-
     pub fn parse(text: &str) -> Option<Self> {
         match text {
             "True" | "true" => Some(Self::True),
@@ -240,25 +209,12 @@ impl Event {
     }
 }
 
-/// An object of which rules read only the conditions, such as a Subscription.
+/// An object of which rules read only whether it fails, such as a Subscription.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Resource {
     pub meta: Meta,
     pub kind: String,
-    pub conditions: Conditions,
-    pub phase: Option<SourcedText>,
-    /// The status's own reason and message.
-    pub message: Option<SourcedText>,
-}
-
-impl Resource {
-    pub fn id(&self) -> ObjectRef {
-        ObjectRef::new(
-            KindRef::parse(&self.kind),
-            self.meta.namespace(),
-            &self.meta.name,
-        )
-    }
+    pub failing: Option<crate::digest::Failing>,
 }
 
 object!(Resource, |it| format!(

@@ -40,7 +40,11 @@ impl Clue {
 
     /// One clue for each sub-condition: a merged message is several unrelated sentences.
     pub fn condition(condition: &Condition, source: Source) -> Vec<Self> {
-        let SourcedText { text, place } = condition.sourced_text();
+        Self::parts(condition.sourced_text(), source)
+    }
+
+    /// The same for a condition's reason and message.
+    pub fn parts(SourcedText { text, place }: SourcedText, source: Source) -> Vec<Self> {
         let starts = regex!(r"\n[A-Za-z_]*(Degraded|Available|Progressing|Upgradeable): ")
             .find_iter(&text)
             .map(|found| found.start() + 1);

@@ -9,7 +9,7 @@ pub(crate) mod objects;
 mod place;
 pub(crate) mod pods;
 pub(crate) mod priorities;
-mod problems;
+pub(crate) mod problems;
 
 use std::sync::Arc;
 

@@ -47,7 +47,11 @@ impl Wanted {
                 || (id.kind.is(Kind::ConfigMap) && id.namespace() == "openshift-config"),
             api_use: &*id.kind.name == "APIRequestCount",
             pod_shape: is_pod && !is_platform_namespace(id.namespace()),
-            state: problems::is_custom(&id.kind) && (has("conditions") || has("phase")),
+            state: !problems::has_own_rules(&id.kind)
+                && !id.kind.is(Kind::ConfigMap)
+                && !id.kind.is(Kind::Secret)
+                && (has("status:") || has("\"status\""))
+                && !has("olm.copiedFrom"),
             version_cap: &*id.kind.name == "ClusterServiceVersion"
                 && has("olm.maxOpenShiftVersion")
                 && !has("olm.copiedFrom"),
@@ -75,9 +79,9 @@ impl Wanted {
                 .extend(entries.filter_map(|entry| edit(id, object, entry)));
         }
         if let Some(held) = problems::held(id, object) {
-            digests.problems.push(held);
+            digests.held.push(held);
         } else if self.state {
-            digests.problems.extend(problems::failing(id, object));
+            digests.failing.extend(problems::failing(id, object));
         }
         if self.certificates {
             digests.certificates.extend(certificates(id, object));

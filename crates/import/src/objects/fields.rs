@@ -1,6 +1,7 @@
 //! Reads the fields that objects of all kinds share.
 
-use model::{Condition, Conditions, Fidelity, Meta, SourcedText, Status, document::Field};
+pub use model::document::explained;
+use model::{Condition, Conditions, Fidelity, Meta, Status, document::Field};
 
 /// What is known of an object from outside it.
 #[derive(Clone, Copy)]
@@ -50,15 +51,4 @@ pub(super) fn conditions(list: Field) -> Conditions {
         })
     };
     Conditions(list.items().filter_map(condition).collect())
-}
-
-/// `Reason: message`, at the message's place.
-pub fn explained(reason: Field, message: Field) -> Option<SourcedText> {
-    match (reason.sourced_text(), message.sourced_text()) {
-        (Some(reason), Some(message)) => Some(SourcedText {
-            text: format!("{}: {}", reason.text, message.text),
-            ..message
-        }),
-        (reason, message) => message.or(reason),
-    }
 }

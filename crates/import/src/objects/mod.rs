@@ -21,8 +21,8 @@ pub use config::{install_config, install_config_of, is_read_config_map};
 
 pub use fields::{Context, explained};
 
-use fields::{conditions, meta};
-use model::{Cluster, ConfigMap, Kind, Meta, Resource, document::Field};
+use fields::meta;
+use model::{Cluster, ConfigMap, Kind, KindRef, Meta, ObjectRef, Resource, document::Field};
 
 /// Adds `object` to `cluster`. Returns false if it has no name.
 pub fn add(cluster: &mut Cluster, kind: Kind, object: Field, context: Context) -> bool {
@@ -60,22 +60,19 @@ pub fn add(cluster: &mut Cluster, kind: Kind, object: Field, context: Context) -
 }
 
 fn add_resource(cluster: &mut Cluster, kind: &str, meta: Meta, object: Field) {
-    let status = object.get("status");
     // OLM copies a ClusterServiceVersion into every namespace that it serves.
-    if status.get("reason").text() == "Copied" {
+    if object.at("status.reason").text() == "Copied" {
         return;
     }
+    let kind = object
+        .get("kind")
+        .string()
+        .unwrap_or_else(|| kind.to_owned());
+    let of_kind = KindRef::of_object(&kind, object.get("apiVersion").text());
+    let id = ObjectRef::new(of_kind, meta.namespace(), &meta.name);
     cluster.resources.insert(Resource {
         meta,
-        kind: object
-            .get("kind")
-            .string()
-            .unwrap_or_else(|| kind.to_owned()),
-        conditions: conditions(status.get("conditions")),
-        phase: status.get("phase").or(status.get("state")).sourced_text(),
-        message: explained(
-            status.get("reason").or(status.get("errorType")),
-            status.get("message").or(status.get("errorMessage")),
-        ),
+        kind,
+        failing: crate::digest::problems::failing(&id, object),
     });
 }

@@ -453,11 +453,17 @@ impl Row<'_> {
         ];
         let phase = self.cells.iter().find(|cell| phases.contains(cell))?;
         let meta = self.aged(self.cells.last().and_then(|age| parse_age(age)));
+        let fault = model::health::Fault::of_phase(kind, self.sourced(phase));
+        let failing = fault.map(|fault| model::digest::Failing {
+            object: model::ObjectRef::new(Kind::Resource(kind), meta.namespace(), &meta.name),
+            owner: None,
+            created: meta.created,
+            faults: vec![fault],
+        });
         cluster.resources.insert(Resource {
             meta,
             kind: kind.to_owned(),
-            phase: Some(self.sourced(phase)),
-            ..Resource::default()
+            failing,
         });
         Some(())
     }

@@ -13,7 +13,7 @@ mod series;
 pub use audit::{AuditLog, Delay, PriorityLevel, Request, RequestGroup};
 pub use etcd::{EtcdLog, EtcdSign};
 pub use host::{Boot, HostEvent, HostLog, HostSign, HostTime};
-pub use object::{ApiUse, ApiUser, Certificate, Edit, PodShape, Problem, ProblemKind, VersionCap};
+pub use object::{ApiUse, ApiUser, Certificate, Edit, Failing, Held, PodShape, VersionCap};
 pub use series::Series;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -25,7 +25,8 @@ pub struct Digests {
     pub api_uses: Vec<ApiUse>,
     pub certificates: Vec<Certificate>,
     pub edits: Vec<Edit>,
-    pub problems: Vec<Problem>,
+    pub failing: Vec<Failing>,
+    pub held: Vec<Held>,
     pub pod_shapes: BTreeSet<PodShape>,
     pub version_caps: Vec<VersionCap>,
     /// For a dump without Nodes.
@@ -42,7 +43,8 @@ impl Digests {
             api_uses: Vec::new(),
             certificates: Vec::new(),
             edits: Vec::new(),
-            problems: Vec::new(),
+            failing: Vec::new(),
+            held: Vec::new(),
             pod_shapes: BTreeSet::new(),
             version_caps: Vec::new(),
             kubernetes_version: None,
@@ -57,7 +59,8 @@ impl Digests {
         self.api_uses.extend(other.api_uses);
         self.certificates.extend(other.certificates);
         self.edits.extend(other.edits);
-        self.problems.extend(other.problems);
+        self.failing.extend(other.failing);
+        self.held.extend(other.held);
         self.pod_shapes.extend(other.pod_shapes);
         self.version_caps.extend(other.version_caps);
         self.kubernetes_version = self.kubernetes_version.take().max(other.kubernetes_version);
@@ -76,11 +79,11 @@ impl Digests {
             )
         });
         keep_one(&mut self.priority_levels, |level| (level.place.clone(), ()));
-        keep_one(&mut self.problems, |one| {
-            (
-                (one.object.clone(), one.kind == ProblemKind::Held),
-                one.message.place.clone(),
-            )
+        keep_one(&mut self.failing, |one| {
+            (one.object.clone(), one.faults[0].message.place.clone())
+        });
+        keep_one(&mut self.held, |one| {
+            (one.object.clone(), one.finalizers.place.clone())
         });
         keep_one(&mut self.version_caps, |cap| {
             (cap.operator.name.clone(), cap.place.clone())

@@ -1,6 +1,6 @@
 //! Summaries of objects that are too many or too bulky to keep whole.
 
-use crate::{ObjectRef, Place, Release, SourcedText, text::time::Time};
+use crate::{ObjectRef, Place, Release, SourcedText, When, health::Fault, text::time::Time};
 use serde::{Deserialize, Serialize};
 
 /// An entry of `managedFields` that a person's tool wrote.
@@ -52,23 +52,24 @@ pub struct ApiUser {
     pub place: Place,
 }
 
-/// Something wrong that any object may show.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Problem {
+/// An object whose own status says that it fails.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Failing {
     pub object: ObjectRef,
+    /// The name of its first owner.
     pub owner: Option<String>,
-    pub kind: ProblemKind,
-    pub since: Option<Time>,
-    /// A condition's reason and message, or the finalizers.
-    pub message: SourcedText,
+    pub created: When,
+    /// Never empty.
+    pub faults: Vec<Fault>,
 }
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum ProblemKind {
-    /// Its type and status, as in `Ready=False`, or the phase.
-    BadCondition(String),
-    /// It was deleted, and waits for its finalizers.
-    Held,
+/// An object that was deleted, and waits for its finalizers.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Held {
+    pub object: ObjectRef,
+    pub deleted: Time,
+    /// Joined by commas.
+    pub finalizers: SourcedText,
 }
 
 /// The labels that some of a namespace's running or waiting pods have.

@@ -350,3 +350,14 @@ impl<'a> Field<'a> {
         })
     }
 }
+
+/// `Reason: message`, at the message's place.
+pub fn explained(reason: Field, message: Field) -> Option<SourcedText> {
+    match (reason.sourced_text(), message.sourced_text()) {
+        (Some(reason), Some(message)) => Some(SourcedText {
+            text: format!("{}: {}", reason.text, message.text),
+            ..message
+        }),
+        (reason, message) => message.or(reason),
+    }
+}

@@ -49,8 +49,11 @@ impl Store {
         };
         let mut digests = self.digests.clone();
         digests
-            .problems
-            .retain(|problem| is_central(problem.object.namespace()));
+            .failing
+            .retain(|one| is_central(one.object.namespace()));
+        digests
+            .held
+            .retain(|one| is_central(one.object.namespace()));
         Self {
             kinds: self.kinds.iter().map(of_kind).collect(),
             digests,

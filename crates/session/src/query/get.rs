@@ -4,11 +4,12 @@ use std::rc::Rc;
 
 use diagnose::join::relations;
 use import::objects::event::EventFields;
-use model::{Kind, KindRef, ObjectRef, document::Field, store::Stored, text::excerpt::head};
+use model::{
+    Kind, KindRef, ObjectRef, document::Field, health, store::Stored, text::excerpt::head,
+};
 
 use super::{
     columns::{self, Column, Datum, Shown},
-    health,
     listing::{Listing, Row, Sighting},
     objects::Objects,
 };
@@ -53,7 +54,7 @@ impl<'o> Objects<'o, '_> {
                     )
                     .collect(),
                 labels: relations::labels(object.at("metadata.labels")),
-                is_unhealthy: health::is_unhealthy(&kind.name, object),
+                is_unhealthy: !health::faults(&kind.name, object).is_empty(),
                 about: object
                     .at("spec.nodeName")
                     .string()
@@ -165,7 +166,7 @@ fn event_row(stored: Stored, event: Field) -> Row {
         path: stored.file().path.clone(),
         line: message.line(),
     };
-    let is_unhealthy = health::is_unhealthy("Event", event);
+    let is_unhealthy = event.get("type").text() == "Warning";
     Row {
         id: stored.id(),
         values,

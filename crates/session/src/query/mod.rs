@@ -12,7 +12,6 @@ pub(crate) mod error_lines;
 pub mod events;
 pub mod field_selector;
 mod get;
-mod health;
 pub mod kind_names;
 pub mod library;
 pub mod listing;

@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use crate::{
     Case, Draft,
-    join::workloads::Workload,
+    join::failing,
     rank::{
         clue::Clue,
         dependency::{Basis, Target},
@@ -12,118 +12,71 @@ use crate::{
     signatures::Source,
 };
 use model::{
-    ObjectRef,
-    digest::{Problem, ProblemKind},
-    text::{self, excerpt::clip, go_error, time::MINUTE},
+    digest::Failing,
+    text::{excerpt::clip, go_error, time::MINUTE},
 };
 use report::Certainty;
 
-use super::{alike, called_all, is_judged, of_application};
+use super::{alike, called_all, of_application};
 
 pub(crate) const RULE: Rule = Rule {
     name: "custom-resource-failing",
-    explanation: "The conditions or the phase of a custom resource have said for fifteen minutes that it fails. One whose \
+    explanation: "The status of an application's custom resource has said for fifteen minutes that it fails. One whose \
         owner fails too is left to the owner, and one that is stopped or paused on purpose is fine.",
     check,
     ..Rule::BASE
 };
 
 fn check(case: &Case) -> Vec<Draft> {
-    let known: BTreeSet<ObjectRef> = case
-        .cluster
-        .resources
-        .iter()
-        .map(|resource| resource.id())
-        .collect();
-    let problems = case
-        .store
-        .digests
-        .problems
-        .iter()
-        .filter(|one| one.kind != ProblemKind::Held && !known.contains(&one.object));
-    let failing: Vec<&Problem> = problems
-        .filter(|one| is_judged(case, one.object.namespace()))
-        .collect();
-    let names: BTreeSet<(&str, &str)> = failing
+    let mut all = failing::judged(case);
+    all.retain(|one| failing::is_of_an_application(&one.object));
+    let names: BTreeSet<(&str, &str)> = all
         .iter()
         .map(|one| (one.object.namespace(), &*one.object.name))
         .collect();
-    let has_failing_owner = |one: &Problem| {
+    let has_failing_owner = |one: &Failing| {
         one.owner.as_deref().is_some_and(|owner| {
             owner != &*one.object.name && names.contains(&(one.object.namespace(), owner))
         })
     };
-    let own = failing
+    let own = all.iter().copied().filter(|one| !has_failing_owner(one));
+    let keyed = own.map(|one| {
+        let error = go_error::normalised(&failing::most_telling(one).message.text);
+        ((&one.object.kind, error), one)
+    });
+    alike(keyed)
         .iter()
-        .copied()
-        .filter(|one| !has_failing_owner(one));
-    alike(own.map(|one| {
-        (
-            (&one.object.kind, go_error::normalised(&one.message.text)),
-            one,
-        )
-    }))
-    .iter()
-    .map(|group| draft(case, group))
-    .collect()
-}
-
-fn draft(case: &Case, group: &[&Problem]) -> Draft {
-    let (first, ids) = (
-        group[0],
-        group
-            .iter()
-            .map(|one| one.object.clone())
-            .collect::<Vec<_>>(),
-    );
-    let state = if let ProblemKind::BadCondition(state) = &first.kind {
-        state.as_str()
-    } else {
-        "failing"
-    };
-    let title = format!(
-        "{}: {state}{}",
-        called_all(&ids),
-        go_error::gist(&first.message.text, 60)
-    );
-    of_application(
-        &RULE,
-        title,
-        format!("It says: {}.", clip(&first.message.text, 450)),
-    )
-    .certainty(Certainty::Suspected)
-    .about(ids)
-    .keyed([&*first.object.kind.name])
-    .keyed_by_error(&*first.message.text)
-    .quotes([&first.message])
-    .clues([Clue::status(first.message.clone(), Source::Resource)])
-    .step(format!(
-        "Read its status and events, and then its operator's log: `{}`",
-        naming::command("describe", &first.object)
-    ))
-    .depends_on(Basis::Named, own_workloads(case, first))
-    .aged(
-        group.iter().filter_map(|one| case.age_of(one.since)).max(),
-        15 * MINUTE,
-    )
-}
-
-/// Those that it has made, or that its message names.
-fn own_workloads(case: &Case, problem: &Problem) -> Vec<Target> {
-    let is_own = |workload: &&Workload| {
-        let mut owners = workload.fields.at("metadata.ownerReferences").items();
-        owners.any(|owner| owner.get("name").text() == &*problem.object.name)
-            || text::mentions(&problem.message.text, &workload.id.name)
-    };
-    let workloads = case
-        .topology
-        .namespace(problem.object.namespace())
-        .into_iter()
-        .flat_map(|namespace| &namespace.workloads);
-    workloads
-        .filter(is_own)
-        .map(|workload| Target::Object(workload.id.clone()))
+        .map(|group| draft(case, group))
         .collect()
+}
+
+fn draft(case: &Case, group: &[&Failing]) -> Draft {
+    let (first, fault) = (group[0], failing::most_telling(group[0]));
+    let ids: Vec<_> = group.iter().map(|one| one.object.clone()).collect();
+    let (message, kind) = (&fault.message, &first.object.kind);
+    let gist = go_error::gist(&message.text, 60);
+    let title = format!("{}: {}{gist}", called_all(&ids), fault.state);
+    let workloads = failing::own_workloads(case, first);
+    let age = |one: &&Failing| failing::age(case, one, failing::most_telling(one));
+    let summary = format!("It says: {}.", clip(&message.text, 450));
+    let draft = of_application(&RULE, title, summary)
+        .certainty(Certainty::Suspected)
+        .about(ids)
+        .keyed([&*kind.name])
+        .keyed_by_error(&*message.text)
+        .quotes([message])
+        .clues([Clue::status(message.clone(), Source::Resource)])
+        .step(format!(
+            "Read its status and events, and then its operator's log: `{}`",
+            naming::command("describe", &first.object)
+        ))
+        .depends_on(Basis::Named, workloads.into_iter().map(Target::Object))
+        .aged(group.iter().filter_map(age).max(), 15 * MINUTE);
+    if failing::is_often_harmless(kind) && failing::shows_the_rest(case) {
+        draft.alarm_if(false)
+    } else {
+        draft
+    }
 }
 
 #[cfg(test)]

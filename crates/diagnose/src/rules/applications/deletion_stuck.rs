@@ -9,7 +9,7 @@ use crate::{
     signatures::Source,
 };
 use model::{
-    digest::{Problem, ProblemKind},
+    digest::Held,
     document::Field,
     store::Stored,
     text::{
@@ -48,22 +48,20 @@ fn check(case: &Case) -> Vec<Draft> {
     let namespaces = case
         .fields_of("Namespace")
         .filter(|(stored, _)| is_judged(case, stored.name()));
-    let held = case.store.digests.problems.iter().filter(|one| {
-        one.kind == ProblemKind::Held
-            && one
-                .object
-                .namespace
-                .as_deref()
-                .is_some_and(|namespace| is_judged(case, namespace))
+    let held = case.store.digests.held.iter().filter(|one| {
+        one.object
+            .namespace
+            .as_deref()
+            .is_some_and(|namespace| is_judged(case, namespace))
     });
-    let held = alike(held.map(|one| (&one.message.text, one)));
+    let held = alike(held.map(|one| (&one.finalizers.text, one)));
     held.iter()
         .map(|group| of_objects(case, group))
         .chain(namespaces.filter_map(|(stored, fields)| of_namespace(case, stored, fields)))
         .collect()
 }
 
-fn of_objects(case: &Case, group: &[&Problem]) -> Draft {
+fn of_objects(case: &Case, group: &[&Held]) -> Draft {
     let (first, ids) = (
         group[0],
         group
@@ -71,7 +69,7 @@ fn of_objects(case: &Case, group: &[&Problem]) -> Draft {
             .map(|one| one.object.clone())
             .collect::<Vec<_>>(),
     );
-    let finalizer = &first.message.text;
+    let finalizer = &first.finalizers.text;
     let (summary, step) = if finalizer == "kubernetes.io/pvc-protection" {
         (
             "It was deleted, and stays while a pod uses it.",
@@ -100,11 +98,14 @@ fn of_objects(case: &Case, group: &[&Problem]) -> Draft {
     )
     .about(ids)
     .keyed([finalizer])
-    .quotes([&first.message])
+    .quotes([&first.finalizers])
     .step(step)
     .caution(BY_HAND)
     .aged(
-        group.iter().filter_map(|one| case.age_of(one.since)).max(),
+        group
+            .iter()
+            .filter_map(|one| case.age_of(Some(one.deleted)))
+            .max(),
         PATIENCE,
     )
 }

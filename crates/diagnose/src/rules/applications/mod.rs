@@ -65,7 +65,7 @@ pub(super) const RULES: &[Rule] = &[
 /// A rollout takes this long to put right what is wrong only for the moment.
 const GRACE: Seconds = 2 * MINUTE;
 
-fn is_judged(case: &Case, namespace: &str) -> bool {
+pub(super) fn is_judged(case: &Case, namespace: &str) -> bool {
     case.cluster.is_gathered() && !is_platform_namespace(namespace)
 }
 

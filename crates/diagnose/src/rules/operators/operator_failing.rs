@@ -11,7 +11,8 @@ use crate::{
     signatures::{Part, Source},
 };
 use model::{
-    Condition, Kind, Log, Operator, Resource, Status,
+    Condition, Kind, Log, Operator, Status,
+    digest::Failing,
     text::{
         self,
         excerpt::clip,
@@ -42,9 +43,9 @@ fn check(case: &Case) -> Vec<Draft> {
             .logs
             .push(log);
     }
-    for resource in case.cluster.resources.iter() {
+    for resource in crate::join::failing::all(case) {
         contents
-            .entry(resource.meta.namespace())
+            .entry(resource.object.namespace())
             .or_default()
             .resources
             .push(resource);
@@ -68,7 +69,7 @@ fn check(case: &Case) -> Vec<Draft> {
 #[derive(Default)]
 struct Contents<'c> {
     logs: Vec<&'c Log>,
-    resources: Vec<&'c Resource>,
+    resources: Vec<&'c Failing>,
 }
 
 /// All that a failing operator says about its failure.
@@ -176,8 +177,10 @@ fn draft<'c>(case: &Case<'c>, operator: &Operator, own: &[&Contents<'c>]) -> Dra
         .iter()
         .flat_map(|contents| contents.resources.iter().copied());
     let of_resources = own_resources
-        .flat_map(super::resource_failing::failures)
-        .flat_map(|one| Clue::condition(one, Source::Resource));
+        .filter(|resource| !crate::join::failing::is_often_harmless(&resource.object.kind))
+        .flat_map(|resource| &resource.faults)
+        .filter(|fault| !fault.is_wait)
+        .flat_map(|fault| Clue::parts(fault.message.clone(), Source::Resource));
     let part = match name.as_str() {
         "etcd" => Some(Part::Etcd),
         "kube-apiserver" => Some(Part::Api),

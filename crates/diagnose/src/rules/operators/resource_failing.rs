@@ -2,6 +2,7 @@ use std::collections::BTreeMap;
 
 use crate::{
     Case, Draft,
+    join::failing,
     rank::{
         clue::Clue,
         dependency::{Basis, Target},
@@ -11,134 +12,104 @@ use crate::{
     signatures::{Part, Source},
 };
 use model::{
-    Condition, Resource, SourcedText, Status, is_platform_namespace,
-    text::{
-        go_error,
-        time::MINUTE,
-        words::{count, shell},
-    },
+    ObjectRef,
+    digest::Failing,
+    text::{go_error, holds_any, time::MINUTE, words::count},
 };
 
 pub(crate) const RULE: Rule = Rule {
     name: "resource-failing",
-    explanation: "An OLM Subscription, InstallPlan, ClusterServiceVersion, ClusterExtension or ClusterCatalog, a \
-        BareMetalHost or a volume claim has been failing or waiting for 15 minutes. In pasted text, so has any other \
-        object with a bad condition.",
+    explanation: "The status of an object of the platform or of one of its operators has said for 15 minutes that it \
+        fails: a Subscription, a HostedCluster, a CephCluster, a Running Machine, or any other that has no rule of its \
+        own. Objects of one kind with one message are one finding.",
     check,
     ..Rule::BASE
 };
 
-/// Their operator's own condition speaks for them.
-const SPOKEN_FOR: [&str; 2] = ["IngressController", "CredentialsRequest"];
-
-/// The bad conditions. A mere lack of something good counts only with a message that says why.
-pub(crate) fn failures(resource: &Resource) -> impl Iterator<Item = &Condition> {
-    let says_why =
-        |condition: &Condition| condition.status == Status::True || !condition.message.is_empty();
-    resource.conditions.iter().filter(move |condition| {
-        (condition.status.is_bad_for(&condition.kind) && says_why(condition))
-            || is_stuck_in_olm_v1(resource, condition)
-    })
-}
-
-/// There Progressing is True when all is well too, and only its reason tells.
-fn is_stuck_in_olm_v1(resource: &Resource, condition: &Condition) -> bool {
-    ["ClusterExtension", "ClusterCatalog"].contains(&&*resource.kind)
-        && condition.kind == "Progressing"
-        && ["Retrying", "Blocked"].contains(&&*condition.reason)
-}
-
-fn complaints(resource: &Resource) -> Vec<SourcedText> {
-    let bad_phase = resource.phase.as_ref().filter(|phase| {
-        ["Failed", "Pending", "Installing", "InstallReady", "Lost"].contains(&&*phase.text)
-    });
-    let has_error = resource.kind == "BareMetalHost" || bad_phase.is_some();
-    let of_status = if has_error {
-        resource.message.clone().or(bad_phase.cloned())
-    } else {
-        None
-    };
-    failures(resource)
-        .map(Condition::sourced_text)
-        .chain(of_status)
-        .collect()
-}
+const CLAIM: &str = "PersistentVolumeClaim";
 
 fn check(case: &Case) -> Vec<Draft> {
-    let cluster = case.cluster;
-    let is_judged = |one: &&Resource| {
-        let is_of_another_rule = cluster.is_gathered()
-            && one.kind == "PersistentVolumeClaim"
-            && !is_platform_namespace(one.meta.namespace());
-        one.meta.deleted.is_none()
-            && !is_of_another_rule
-            && !(cluster.operators.is_collected() && SPOKEN_FOR.contains(&&*one.kind))
-    };
-    let mut groups: BTreeMap<_, Vec<&Resource>> = BTreeMap::new();
-    for resource in cluster.resources.iter().filter(is_judged) {
-        if let Some(complaint) = complaints(resource).first() {
-            groups
-                .entry((&resource.kind, go_error::normalised(&complaint.text)))
-                .or_default()
-                .push(resource);
-        }
+    let mut all = failing::judged(case);
+    all.retain(|one| {
+        !failing::is_of_an_application(&one.object) && !is_left_to_claim_unbound(case, &one.object)
+    });
+    let mut groups: BTreeMap<_, Vec<&Failing>> = BTreeMap::new();
+    for &one in &all {
+        let error = go_error::normalised(&one.faults[0].message.text);
+        groups
+            .entry((&one.object.kind.name, error))
+            .or_default()
+            .push(one);
     }
-    groups
-        .values()
-        .map(|resources| draft(case, resources))
-        .collect()
+    all.retain(|one| !failing::is_often_harmless(&one.object.kind));
+    let by_owner = failing::by_owner(&all);
+    let of_group = |group: &Vec<&Failing>| {
+        let owner = &group[0].object;
+        let owned = by_owner
+            .get(&(owner.namespace(), &*owner.name))
+            .into_iter()
+            .flatten();
+        let owned = owned.filter(|one| one.object.kind != owner.kind);
+        draft(case, group).depends_on(
+            Basis::Named,
+            owned.map(|one| Target::Object(one.object.clone())),
+        )
+    };
+    groups.values().map(of_group).collect()
 }
 
-fn draft(case: &Case, resources: &[&Resource]) -> Draft {
-    let (first, said) = (resources[0], complaints(resources[0]));
-    let (kind, name) = (&first.kind, &first.meta.name);
-    let who = if resources.len() == 1 {
-        format!("{} is", naming::at_start(&first.id()))
+/// Whether it is an application's claim that the store holds. The rule for those knows why one may rightly wait.
+fn is_left_to_claim_unbound(case: &Case, object: &ObjectRef) -> bool {
+    &*object.kind.name == CLAIM
+        && crate::rules::applications::is_judged(case, object.namespace())
+        && case.store.get(object).is_some()
+}
+
+fn draft(case: &Case, group: &[&Failing]) -> Draft {
+    let (first, fault) = (group[0], failing::most_telling(group[0]));
+    let (id, kind) = (&first.object, &*first.object.kind.name);
+    let who = if group.len() == 1 {
+        format!("{} is", naming::at_start(id))
     } else {
-        format!("{} are", count(resources.len(), kind))
+        format!("{} are", count(group.len(), kind))
     };
-    let complaint = said.first().map_or("", |said| &said.text);
-    let since = failures(first)
-        .next()
-        .map_or(first.meta.created, |failure| failure.since);
-    let events = case.events_of(&first.id());
-    // Old InstallPlans stay Failed, and a claim may rightly wait for its first pod.
-    let is_often_harmless = case.cluster.is_gathered()
-        && (kind == "InstallPlan" || (kind == "PersistentVolumeClaim" && events.is_empty()));
-    let namespace = first
-        .meta
-        .namespace
-        .as_ref()
-        .map(|namespace| format!(" -n {}", shell(namespace)))
-        .unwrap_or_default();
-    let waits_for_pods = model::text::holds_any(
-        complaint,
+    let error = &*fault.message.text;
+    let others = first
+        .faults
+        .iter()
+        .filter(|other| other.message.text != error);
+    let messages: Vec<_> = [fault]
+        .into_iter()
+        .chain(others)
+        .map(|one| &one.message)
+        .collect();
+    let events = case.events_of(id);
+    let waits_for_pods = holds_any(
+        error,
         &["deployment", "deadline", "timeout", "connection", "unpack"],
     );
-    let broken = match kind.as_str() {
-        "BareMetalHost" => vec![Target::WholePart(Part::Workers)],
-        "PersistentVolumeClaim" => vec![Target::Part(Part::Storage)],
-        _ => Vec::new(),
-    };
-    Draft::new(
+    let summary = format!(
+        "{} says: {}.",
+        naming::name_or(&id.name, "It"),
+        go_error::innermost(error, 420)
+    );
+    let age = |one: &&Failing| failing::age(case, one, &one.faults[0]);
+    let draft = Draft::new(
         &RULE,
-        format!("{who} failing{}", go_error::gist(complaint, 60)),
-        format!(
-            "{} says: {}.",
-            naming::name_or(name, "It"),
-            go_error::innermost(complaint, 420)
-        ),
+        format!("{who} failing{}", go_error::gist(error, 90)),
+        summary,
     )
     .symptom()
-    .suspect_if(complaint.contains(' ') && !waits_for_pods)
+    .suspect_if(error.contains(' ') && !waits_for_pods)
     .warning_if(true)
-    .about(resources.iter().map(|one| one.id()))
+    .about(group.iter().map(|one| one.object.clone()))
     .keyed([kind])
-    .keyed_by_error(complaint)
-    .quotes(said.iter().take(2))
+    .keyed_by_error(&*first.faults[0].message.text)
+    .quotes(messages.iter().copied().take(2))
     .clues(
-        said.iter()
-            .map(|said| Clue::status(said.clone(), Source::Resource)),
+        messages
+            .iter()
+            .map(|&message| Clue::status(message.clone(), Source::Resource)),
     )
     .clues(
         events
@@ -146,28 +117,59 @@ fn draft(case: &Case, resources: &[&Resource]) -> Draft {
             .map(|event| Clue::event(event, Some(Source::Resource))),
     )
     .step(format!(
-        "Read its status and events: `oc{namespace} describe {} {}`",
-        shell(&kind.to_ascii_lowercase()),
-        shell(name)
+        "Read its status and events: `{}`",
+        naming::command("describe", id)
     ))
-    .supporting_if(is_often_harmless)
-    .affects(broken)
-    .depends_on_if(
-        kind == "ClusterServiceVersion",
-        Basis::Shared,
-        first.meta.namespace.clone().map(Target::PodsIn),
-    )
-    .usually_depends_on(
-        waits_for_pods
-            .then_some([
-                Target::NoWorkers,
-                Target::Part(Part::Api),
-                Target::Part(Part::Network),
-            ])
-            .into_iter()
-            .flatten(),
-    )
-    .aged(case.cluster.age(since), 15 * MINUTE)
+    .affects(broken_by(kind))
+    .depends_on(Basis::Shared, needed_by(case, first))
+    .usually_depends_on(if waits_for_pods {
+        vec![
+            Target::NoWorkers,
+            Target::Part(Part::Api),
+            Target::Part(Part::Network),
+        ]
+    } else {
+        Vec::new()
+    })
+    .aged(group.iter().filter_map(age).max(), 15 * MINUTE);
+    if !failing::shows_the_rest(case) {
+        draft
+    } else if kind == "InstallPlan" || (kind == CLAIM && events.is_empty()) {
+        // Its Subscription speaks for a plan, and a claim may rightly wait for its first pod.
+        draft.supporting_if(true)
+    } else if failing::is_often_harmless(&id.kind) {
+        draft.alarm_if(false)
+    } else {
+        draft
+    }
+}
+
+fn broken_by(kind: &str) -> Option<Target> {
+    match kind {
+        "BareMetalHost" => Some(Target::WholePart(Part::Workers)),
+        CLAIM | "CephCluster" | "StorageCluster" => Some(Target::Part(Part::Storage)),
+        _ => None,
+    }
+}
+
+/// What must work for the object to be healthy.
+fn needed_by(case: &Case, failing: &Failing) -> Vec<Target> {
+    let (id, namespace) = (&failing.object, failing.object.namespace());
+    match &*id.kind.name {
+        "ClusterServiceVersion" | "CephCluster" | "StorageCluster" | "HostedControlPlane" => {
+            vec![Target::PodsIn(namespace.to_owned())]
+        }
+        "HostedCluster" => vec![Target::PodsIn(format!("{namespace}-{}", id.name))],
+        "Machine" => {
+            let machine = case.cluster.machines.get(&id.name);
+            let node = machine.and_then(|machine| machine.node_ref.as_deref());
+            node.map(Target::node).into_iter().collect()
+        }
+        _ => {
+            let workloads = failing::own_workloads(case, failing);
+            workloads.into_iter().map(Target::Object).collect()
+        }
+    }
 }
 
 #[cfg(test)]
@@ -225,5 +227,72 @@ mod tests {
         lab.is_quiet();
         lab.add(extension.set("status/conditions/0/reason", "Retrying"));
         lab.has_root("resource-failing", "ClusterExtension tapes is failing");
+    }
+
+    #[test]
+    fn sees_an_object_of_any_kind_and_titles_the_condition_that_says_why() {
+        for (version, kind, condition) in [
+            (
+                "hypershift.openshift.io/v1beta1",
+                "HostedCluster",
+                "ValidReleaseImage",
+            ),
+            (
+                "hypershift.openshift.io/v1beta1",
+                "NodePool",
+                "ValidMachineConfig",
+            ),
+            ("operator.openshift.io/v1", "IngressController", "Admitted"),
+        ] {
+            let mut lab = Lab::new("AWS", Ipi);
+            let object = lab
+                .object(version, kind, "tapes", 60)
+                .set("metadata/namespace", "clusters")
+                .condition(lab.condition(
+                    "Available",
+                    "False",
+                    40,
+                    "Waiting for all of the rest to be healthy",
+                ))
+                .condition(lab.condition(condition, "False", 40, "the reel is jammed"));
+            lab.add(object);
+            lab.has_root(
+                "resource-failing",
+                &format!("{kind} tapes is failing: the reel is jammed"),
+            );
+        }
+    }
+
+    #[test]
+    fn a_ready_ceph_cluster_fails_by_its_gravest_check() {
+        let mut lab = Lab::new("AWS", Ipi);
+        let ceph = json!({"health": "HEALTH_ERR", "lastChanged": lab.ago(3600), "details": {
+            "MON_CLOCK_SKEW": {"severity": "HEALTH_WARN", "message": "clock skew detected on mon.b, mon.c"},
+            "OSD_FULL": {"severity": "HEALTH_ERR", "message": "1 full osd(s)"},
+        }});
+        let cluster = lab
+            .object("ceph.rook.io/v1", "CephCluster", "ocs", 600)
+            .set("metadata/namespace", "openshift-storage")
+            .set("status/phase", "Ready");
+        lab.add(cluster.clone().set("status/ceph/health", "HEALTH_OK"));
+        lab.is_quiet();
+        lab.add(cluster.set("status/ceph", ceph));
+        lab.has_root("resource-failing", "OSD_FULL: 1 full osd(s)");
+    }
+
+    #[test]
+    fn running_machines_with_one_bad_condition_are_one_finding() {
+        let mut lab = Lab::new("AWS", Ipi);
+        for name in ["worker-a", "worker-b"] {
+            let condition = lab.condition("InstanceExists", "Unknown", 40, "the reel is jammed");
+            lab.working_host(name, true);
+            let machine = lab
+                .provisioned(name, Lab::AGE + 5)
+                .set("status/phase", "Running")
+                .set("status/nodeRef/name", lab.host(name))
+                .condition(condition);
+            lab.add(machine.set("status/conditions/0/reason", "ErrorCheckingProvider"));
+        }
+        lab.has_root("resource-failing", "2 Machines are failing");
     }
 }

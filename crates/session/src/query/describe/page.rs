@@ -7,13 +7,13 @@ use import::objects::x509;
 use model::{
     CsrRequest, Kind, KindRef, ObjectRef,
     document::{Field, Item, Role, Syntax},
+    health,
     store::Stored,
     text::{excerpt::head, indent, redact::redact_in_file, time::Time, yaml},
 };
 
 use crate::query::{
     columns::Datum,
-    health,
     listing::{Listing, Row},
     objects::Objects,
 };

@@ -70,7 +70,7 @@ test("the timeline folds quiet operators, and zooms by the wheel and by typed ti
   const page = await site.openWith([gather]);
   await visit(page, "view=timeline");
   const lanes = await page.locator(".timeline .row").count();
-  await page.getByRole("button", { name: "5 operators never failed" }).click();
+  await page.getByRole("button", { name: "5 operators show no failure" }).click();
   await page.waitForFunction((before) => document.querySelectorAll(".timeline .row").length === before + 5, lanes);
   await page.locator(".axis .track").hover();
   await page.mouse.wheel(0, -100);

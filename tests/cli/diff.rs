@@ -191,3 +191,15 @@ fn the_joined_timeline_has_what_the_later_gather_has_forgotten() {
         [json!(before.ago(90)), json!(after.ago(60))]
     );
 }
+
+#[test]
+fn a_namespace_that_is_gone_is_a_difference() {
+    let after = Lab::new("GCP", Install::Ipi);
+    let mut before = after.clone();
+    before.list("shop", "services", [in_shop(&after, "Service", "cart")]);
+    assert_eq!(diff([&before, &after], &[]).0, 1);
+    assert_eq!(
+        as_json([&before, &after])["overview"],
+        json!([{"topic": "Namespace", "name": "shop", "before": "there", "after": "deleted, or not collected"}])
+    );
+}

@@ -232,3 +232,17 @@ fn a_verdict_is_test_results_too() {
     );
     assert_eq!(failures("passed"), [""; 0]);
 }
+
+#[test]
+fn a_run_that_failed_only_in_its_tests_has_a_finding_and_exits_1() {
+    let folder = runs();
+    for (name, rule) in [("tests", "run-tests-failed"), ("odd", "run-failed")] {
+        let (code, out, _) = run(folder.path(), &[name, "--json"], b"");
+        let report: Value = serde_json::from_str(&out).unwrap();
+        assert_eq!(
+            (code, report["findings"][0]["rule"].as_str()),
+            (1, Some(rule))
+        );
+    }
+    assert_eq!(run(folder.path(), &["passed"], b"").0, 0);
+}

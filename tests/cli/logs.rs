@@ -196,3 +196,48 @@ fn grep_gives_what_a_line_by_line_search_does_also_across_buffers() {
     );
     assert!(asked.error("grep (").contains("no regular expression"));
 }
+
+#[test]
+fn grep_reads_a_long_line_to_its_end() {
+    let mut lab = lab();
+    let path = "monitoring/prometheus/prometheus-k8s-0/active-targets.json";
+    lab.file(path, &(" ".repeat(5 << 20) + r#""health":"down""#));
+    assert!(
+        Asked::of(&lab)
+            .out(r#"grep -l "health":"down""#)
+            .trim_end()
+            .ends_with(path)
+    );
+}
+
+#[test]
+fn a_level_is_known_in_an_applications_own_format() {
+    let mut lab = lab();
+    let fatal =
+        "2025-03-10T09:01:00.000000000Z 2025-03-10 09:01:00.000 UTC [1] FATAL:  database is gone\n";
+    lab.raw_log(
+        ["shop", "pg", "pg"],
+        "current",
+        &format!("starting\n{fatal}"),
+    );
+    assert_eq!(
+        Asked::of(&lab).out("logs -n shop pg-6d9c8b7f54-q8m2v --level warning"),
+        fatal
+    );
+}
+
+#[test]
+fn of_kinds_logs_the_highest_number_is_the_current_one() {
+    let mut lab = lab();
+    lab.files = [2, 9, 10]
+        .map(|run| {
+            (
+                format!("kind/kind-worker/pods/shop_web_0a1b/web/{run}.log"),
+                format!("run {run}\n"),
+            )
+        })
+        .into();
+    let asked = Asked::of(&lab);
+    assert_eq!(asked.out("logs -n shop web"), "run 10\n");
+    assert_eq!(asked.out("logs -n shop web -p"), "run 9\n");
+}

@@ -6,6 +6,7 @@ mod diff;
 mod group;
 mod index;
 mod logs;
+mod mcp;
 mod questions;
 mod threads;
 mod verdict;

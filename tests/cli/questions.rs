@@ -345,3 +345,38 @@ fn as_a_plug_in_it_goes_by_that_name_and_completes() {
     );
     assert!(as_program("mustsee", &["--completions", "bash"]).contains("--field-selector"));
 }
+
+#[test]
+fn switches_take_values_and_a_misspelt_field_is_an_error() {
+    let mut lab = synthetic::Lab::new("GCP", model::Install::Ipi);
+    let job = |name: &str| {
+        lab.object("batch/v1", "Job", name, 9)
+            .set("metadata/namespace", "shop")
+    };
+    let jobs = [job("done").set("status/succeeded", 1), job("open")];
+    lab.list("shop", "jobs", jobs);
+    let asked = Asked::of(&lab);
+    assert_eq!(
+        asked.out("get nodes --no-headers=true"),
+        asked.out("get nodes --no-headers")
+    );
+    assert_eq!(
+        asked.out("get nodes --no-headers=false"),
+        asked.out("get nodes")
+    );
+    assert_eq!(
+        asked.out("get jobs -A -o name --field-selector status.successful=1"),
+        "job.batch/done\n"
+    );
+    assert_eq!(
+        asked
+            .lines("get nodes -o name --field-selector spec.unschedulable=false")
+            .len(),
+        3
+    );
+    assert!(
+        asked
+            .error("get pods -A --field-selector status.phse!=Running")
+            .contains("no object has the field status.phse")
+    );
+}

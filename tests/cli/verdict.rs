@@ -247,7 +247,7 @@ fn the_verdict_keeps_to_a_namespace_and_the_checklist_to_an_update() {
     );
     let (code, checklist, _) = ask(&["--update-to", "4.18"]);
     assert!(
-        code == 1 && checklist.starts_with("1 thing to put right before the update to 4.18"),
+        code == 1 && checklist.starts_with("2 things to put right before the update to 4.18"),
         "{checklist}"
     );
     assert!(

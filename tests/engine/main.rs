@@ -2,6 +2,7 @@
 
 #![cfg(not(target_arch = "wasm32"))]
 
+mod areas;
 mod containers;
 mod credentials;
 mod crowds;

@@ -109,3 +109,37 @@ fn a_variables_value_is_never_quoted() {
     let found = findings(&quoting, object);
     assert!(found[0].title == "t" && !json!(found).to_string().contains("sesame"));
 }
+
+#[test]
+fn a_rule_reaches_the_last_of_many_pods_with_long_lists() {
+    let when = r#"object.spec.containers.exists(c, c.env.exists(e, e.name.matches("(?i)passw")))"#;
+    let pod = |number: usize| {
+        let name = |at: usize| {
+            if (number, at) == (59, 119) {
+                "PASSWORD".to_owned()
+            } else {
+                format!("V{at}")
+            }
+        };
+        let env: Vec<Value> = (0..120).map(|at| json!({"name": name(at)})).collect();
+        let metadata = json!({"namespace": "shop", "name": format!("p{number:02}")});
+        json!({"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": {"containers": [{"env": env}]}})
+    };
+    let pods =
+        json!({"apiVersion": "v1", "items": (0..60).map(pod).collect::<Value>(), "kind": "List"});
+    let found = findings(&pack(when).replace("Route.route.openshift.io", "Pod"), pods);
+    assert_eq!((found.len(), &*found[0].subjects[0]), (1, "Pod/shop/p59"));
+}
+
+#[test]
+fn a_misspelt_kind_or_field_is_told() {
+    let misspelt = pack("true").replace("Route.", "Rout.");
+    assert_eq!(
+        findings(&misspelt, route(json!({})))[0].rule,
+        "rule-without-objects"
+    );
+    assert_eq!(
+        findings(&pack("object.spek.a == 1"), route(json!({})))[0].rule,
+        "rule-not-applied"
+    );
+}

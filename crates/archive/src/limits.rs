@@ -20,8 +20,11 @@ pub(crate) const EXPANSION: u64 = 500;
 /// Unpacked bytes that any stream may have before [`EXPANSION`] applies.
 pub(crate) const FREE_EXPANSION: u64 = 256 << 20;
 
-/// Bytes of a line that are read. The rest of a longer line is passed over.
+/// Bytes of a line that the diagnosis reads. The rest of a longer line is passed over.
 pub const LINE: usize = 4 << 20;
+
+/// Bytes of a line that a search or a command reads. Prometheus writes all its targets as one line.
+pub const SEARCHED_LINE: usize = 256 << 20;
 
 /// Bytes of one parsed document. Each item of a List is a document of its own.
 pub const DOCUMENT: usize = 32 << 20;

@@ -4,7 +4,7 @@ use std::io::{self, BufRead};
 
 use crate::limits;
 
-/// Calls `each` with runs of whole lines. A line longer than [`limits::LINE`] is cut; returns how many were.
+/// Calls `each` with runs of whole lines. A line longer than [`limits::SEARCHED_LINE`] is cut; returns how many were.
 ///
 /// What came before an error is still given out.
 pub fn blocks(content: &mut dyn BufRead, mut each: impl FnMut(&[u8])) -> io::Result<usize> {
@@ -19,7 +19,7 @@ pub fn blocks_while(
     content: &mut dyn BufRead,
     wants_more: impl FnMut(&[u8]) -> bool,
 ) -> io::Result<usize> {
-    read(content, wants_more).map(|tally| tally.cut_lines)
+    read_up_to(limits::SEARCHED_LINE, content, wants_more).map(|tally| tally.cut_lines)
 }
 
 pub struct Tally {
@@ -28,12 +28,21 @@ pub struct Tally {
     pub has_line_end: bool,
 }
 
-/// Like [`blocks_while`], and also tells whether the last line was complete.
-pub fn read(
+/// Like [`blocks_while`], but cuts lines at [`limits::LINE`], and also tells whether the last line was complete.
+pub fn read(content: &mut dyn BufRead, wants_more: impl FnMut(&[u8]) -> bool) -> io::Result<Tally> {
+    read_up_to(limits::LINE, content, wants_more)
+}
+
+fn read_up_to(
+    longest: usize,
     content: &mut dyn BufRead,
     mut wants_more: impl FnMut(&[u8]) -> bool,
 ) -> io::Result<Tally> {
-    let (mut splitter, goes_on) = (Splitter::default(), std::cell::Cell::new(true));
+    let mut splitter = Splitter {
+        longest,
+        ..Splitter::default()
+    };
+    let goes_on = std::cell::Cell::new(true);
     let mut each = |block: &[u8]| goes_on.set(goes_on.get() && wants_more(block));
     let outcome = loop {
         let bytes = match content.fill_buf() {
@@ -56,10 +65,20 @@ pub fn read(
 }
 
 /// Makes blocks of whole lines from pieces that end anywhere.
-#[derive(Default)]
 pub struct Splitter {
     unfinished: Vec<u8>,
+    longest: usize,
     cut_lines: usize,
+}
+
+impl Default for Splitter {
+    fn default() -> Self {
+        Self {
+            unfinished: Vec::new(),
+            longest: limits::LINE,
+            cut_lines: 0,
+        }
+    }
 }
 
 impl Splitter {
@@ -92,11 +111,11 @@ impl Splitter {
 
     fn add(&mut self, bytes: &[u8]) {
         self.unfinished
-            .extend_from_slice(&bytes[..bytes.len().min(limits::LINE - self.unfinished.len())]);
+            .extend_from_slice(&bytes[..bytes.len().min(self.longest - self.unfinished.len())]);
     }
 
     fn give(&mut self, each: &mut impl FnMut(&[u8])) {
-        self.cut_lines += usize::from(self.unfinished.len() == limits::LINE);
+        self.cut_lines += usize::from(self.unfinished.len() == self.longest);
         self.unfinished.push(b'\n');
         each(&self.unfinished);
         self.unfinished.clear();

@@ -47,6 +47,7 @@ impl Invocation {
         if program.is_completer {
             return Self::Print(plugin::completions(&everything(), &words[1..]));
         }
+        words = with_plain_switches(words);
         let from_variable = std::env::var_os(FROM_VARIABLE).filter(|path| !path.is_empty());
         let is_from = |word: &OsString| word.to_string_lossy().split('=').next() == Some("--from");
         let names_a_gather = from_variable.is_some() || words.iter().any(is_from);
@@ -120,6 +121,33 @@ impl Invocation {
         clap_complete::generate(shell, &mut everything(), "mustsee", &mut script);
         Self::Print(String::from_utf8_lossy(&script).into_owned())
     }
+}
+
+/// As with oc, `--switch=true` is `--switch`, and `--switch=false` is nothing.
+fn with_plain_switches(words: Vec<OsString>) -> Vec<OsString> {
+    let is_switch = |name: &str| {
+        let all = everything();
+        let mut flags = all.get_subcommands().flat_map(clap::Command::get_arguments);
+        flags.any(|flag| {
+            let is_named = name
+                .strip_prefix("--")
+                .is_some_and(|long| flag.get_long() == Some(long))
+                || flag
+                    .get_short()
+                    .is_some_and(|short| name == format!("-{short}"));
+            is_named && !flag.get_action().takes_values()
+        })
+    };
+    let (mut plain, mut is_past_flags) = (Vec::new(), false);
+    for word in words {
+        is_past_flags |= word == "--";
+        match word.to_str().and_then(|word| word.split_once('=')) {
+            Some((name, "true")) if !is_past_flags && is_switch(name) => plain.push(name.into()),
+            Some((name, "false")) if !is_past_flags && is_switch(name) => {}
+            _ => plain.push(word),
+        }
+    }
+    plain
 }
 
 /// Whether `word` is a flag that the next word belongs to.

@@ -1,7 +1,7 @@
 //! Turns the paths that the user gave into inputs: files, folders, links and standard input.
 
 use std::{
-    fs::File,
+    fs::{File, Metadata},
     io::{self, Read, Seek, SeekFrom},
     path::{Path, PathBuf},
     rc::Rc,
@@ -56,14 +56,14 @@ pub(crate) fn collect(paths: &[PathBuf]) -> Result<Vec<Input<'static>>, Failure>
                 } else {
                     PIPE.to_owned()
                 },
-                metadata.len(),
+                Some(metadata),
             ));
         }
     }
     Ok(inputs)
 }
 
-pub(super) fn metadata(path: &Path) -> Result<std::fs::Metadata, Failure> {
+pub(super) fn metadata(path: &Path) -> Result<Metadata, Failure> {
     path.metadata()
         .map_err(|error| Failure::new(format!("{} cannot be opened: {error}.", path.display()), ""))
 }
@@ -78,9 +78,18 @@ fn own_name(path: &Path) -> String {
     })
 }
 
-fn file(path: PathBuf, name: String, size: u64) -> Input<'static> {
+/// It refuses to open once the file is no longer the one that `metadata` describes, since offsets into it are kept.
+fn file(path: PathBuf, name: String, metadata: Option<Metadata>) -> Input<'static> {
+    let stamp = |file: &Metadata| (file.len(), file.modified().ok(), file.created().ok());
+    let size = metadata.as_ref().map_or(0, Metadata::len);
+    let first_stamp = metadata.filter(Metadata::is_file).as_ref().map(stamp);
     let open = move |offset: u64| {
         let mut file = File::open(&path)?;
+        if let Some(first) = first_stamp
+            && first != stamp(&file.metadata()?)
+        {
+            return Err(io::Error::other("it has changed while it was read"));
+        }
         if offset > 0 {
             file.seek(SeekFrom::Start(offset))?;
         }
@@ -109,9 +118,9 @@ fn folder(root: &Path, name: &str) -> impl Iterator<Item = Input<'static>> {
             Ok(entry) if entry.file_type().is_file() => Some(file(
                 entry.path().to_owned(),
                 named(entry.path()),
-                entry.metadata().map_or(0, |metadata| metadata.len()),
+                entry.path().metadata().ok(),
             )),
             Ok(_) => None,
-            Err(error) => Some(file(error.path()?.to_owned(), named(error.path()?), 0)),
+            Err(error) => Some(file(error.path()?.to_owned(), named(error.path()?), None)),
         })
 }

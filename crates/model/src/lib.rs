@@ -11,6 +11,7 @@ pub mod install;
 mod kind;
 mod log;
 pub mod log_header;
+mod log_level;
 mod machine;
 mod node;
 mod object;

@@ -73,10 +73,12 @@ impl<'a> Header<'a> {
             && (body.starts_with(b"panic: ") || body.starts_with(b"fatal error: "))
     }
 
-    /// The level that a reader would give the line.
+    /// The level that a reader would give the line. It knows applications' formats too, which the parse leaves out for speed.
     pub fn severity(&self) -> Level {
         if self.starts_panic() {
             Level::Fatal
+        } else if self.level == Level::Unknown {
+            crate::log_level::of_application(self.body)
         } else {
             self.level
         }
@@ -391,6 +393,8 @@ fn level_of_letter(letter: u8) -> Option<Level> {
 fn level_of_word(word: &[u8]) -> Level {
     match word.first().map(u8::to_ascii_uppercase) {
         Some(b'P') => Level::Fatal,
+        // Java has SEVERE, and syslog has alert.
+        Some(b'S' | b'A') => crate::log_level::of_first_word(word).unwrap_or(Level::Info),
         letter => letter.and_then(level_of_letter).unwrap_or(Level::Info),
     }
 }

@@ -24,6 +24,15 @@ pub struct Check {
     pub text: String,
     /// What collects it, if it was not collected.
     pub command: Option<String>,
+    /// With the state `not-collected`: some of it was read and has no finding, but that is too little to call it fine.
+    pub inconclusive: bool,
+}
+
+impl Check {
+    /// Whether the input has nothing of the area.
+    pub fn is_absent(&self) -> bool {
+        self.state == CheckState::NotCollected && !self.inconclusive
+    }
 }
 
 /// How an area is shown.

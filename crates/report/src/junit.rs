@@ -69,9 +69,13 @@ pub(crate) fn render(report: &Report) -> String {
             ending,
         }
     };
+    // The run's own failure has its case below.
+    let mut causes = chains(&report.findings);
+    causes.retain(|chain| !crate::run_failure::is_one(chain.finding));
     let whole = match report.verdict.state {
         State::Healthy => Some(Ending::Passed),
         State::Partial => Some(Ending::Skipped(report.verdict.headline.clone())),
+        State::Faulty if causes.is_empty() => Some(Ending::Passed),
         State::Faulty => None,
     };
     let whole = whole.map(|ending| TestCase {
@@ -87,7 +91,7 @@ pub(crate) fn render(report: &Report) -> String {
             ending: Ending::Failed(run.sentence(), run.sentence()),
         });
     suite(
-        &chains(&report.findings)
+        &causes
             .into_iter()
             .map(of_cause)
             .chain(whole)

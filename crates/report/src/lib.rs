@@ -29,6 +29,7 @@ mod outline;
 pub mod permalink;
 mod plain;
 pub mod plain_words;
+mod run_failure;
 pub mod runs;
 pub mod saved;
 pub mod sheet;
@@ -217,14 +218,34 @@ impl Facts {
     }
 }
 
+/// Whether a gap tells of a damaged archive, which may have held any file.
+pub fn is_of_an_archive(gap: &str) -> bool {
+    gap.contains(" is truncated: it ends early") || gap.contains(" is corrupt: ")
+}
+
 impl Report {
-    /// Attaches the CI run. If that failed, the headline says so even though the cluster is
-    /// healthy.
+    /// Attaches the CI run. If that failed and no finding says why, its failure becomes one.
     pub fn of_run(mut self, run: Option<CiRun>) -> Self {
-        if run.as_ref().is_some_and(CiRun::has_failed) && self.verdict.state == State::Healthy {
-            self.verdict.headline = "No fault found in the cluster, but the run failed".to_owned();
+        if let Some(failed) = run
+            .as_ref()
+            .filter(|run| run.has_failed() && !self.has_alarm())
+        {
+            self.findings
+                .insert(0, run_failure::finding(failed, self.has_cluster()));
+            if self.verdict.state == State::Healthy {
+                self.verdict.headline =
+                    "No fault found in the cluster, but the run failed".to_owned();
+                self.verdict.state = State::Faulty;
+            }
         }
         Self { run, ..self }
+    }
+
+    fn has_cluster(&self) -> bool {
+        self.counts
+            .nodes
+            .or(self.counts.operators)
+            .is_some_and(|count| count > 0)
     }
 
     /// What its reader must be told if names were replaced.
@@ -235,15 +256,16 @@ impl Report {
     /// One line such as `Failing: Hosts. Fine: etcd, Alerts.`
     pub(crate) fn areas_in_brief(&self) -> String {
         let states = [
-            (CheckState::Alarm, "Failing"),
-            (CheckState::Ok, "Fine"),
-            (CheckState::NotCollected, "Not collected"),
+            (CheckState::Alarm, false, "Failing"),
+            (CheckState::Ok, false, "Fine"),
+            (CheckState::NotCollected, true, "Inconclusive"),
+            (CheckState::NotCollected, false, "Not collected"),
         ];
-        let sentence = |(state, word): (CheckState, &str)| {
+        let sentence = |(state, inconclusive, word): (CheckState, bool, &str)| {
             let areas = self
                 .checks
                 .iter()
-                .filter(|check| check.state == state)
+                .filter(|check| check.state == state && check.inconclusive == inconclusive)
                 .map(|check| checks::presentation(check.area).label);
             Some(areas.collect::<Vec<_>>())
                 .filter(|areas| !areas.is_empty())

@@ -102,7 +102,7 @@ const fn hard_cut(what: &'static str, how: fn(&mut Report)) -> Cut {
     }
 }
 
-const QUIET_OPERATORS: &str = "the operators that never failed";
+const QUIET_OPERATORS: &str = "the operators that show no failure";
 const OLD_TIMELINE: &str = "the older part of the timeline";
 const SOME_PINS: &str = "some pins and notes on the case";
 const SOME_HOSTS: &str = "some hosts";
@@ -111,9 +111,9 @@ const APPROVER_CHECKS: &str = "the approver's checks";
 /// The cuts for a verdict, starting with what a reader misses least.
 const CUTS: &[Cut] = &[
     cut(QUIET_OPERATORS, |it| {
-        it.timeline
-            .lanes
-            .retain(|lane| lane.spans.iter().any(|span| span.state.is_failure()))
+        it.timeline.lanes.retain(|lane| {
+            lane.recovered.is_some() || lane.spans.iter().any(|span| span.state.is_failure())
+        })
     }),
     cut(OLD_TIMELINE, |it| last_spans(it, 8)),
     hard_cut(SOME_HOSTS, |it| first_hosts(it, 12, 12)),
@@ -178,9 +178,9 @@ const SOME_OBJECTS: &str = "some objects";
 
 const CUTS_OF_A_COMPARISON: &[Cut] = &[
     hard_cut(QUIET_OPERATORS, |it| {
-        it.timeline
-            .lanes
-            .retain(|lane| lane.spans.iter().any(|span| span.state.is_failure()))
+        it.timeline.lanes.retain(|lane| {
+            lane.recovered.is_some() || lane.spans.iter().any(|span| span.state.is_failure())
+        })
     }),
     hard_cut(SOME_FIELDS, |it| first_fields(it, 10)),
     Cut {

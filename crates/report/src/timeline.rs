@@ -36,6 +36,8 @@ pub struct Lane {
     pub now: Option<SpanState>,
     /// Nothing is known of it before this.
     pub known_from: Option<Time>,
+    /// When it last came out of a failure, if that was after the install and within the last day. No span may show it.
+    pub recovered: Option<Time>,
     /// Where there is none, it was available and neither degraded nor progressing.
     pub spans: Vec<Span>,
 }

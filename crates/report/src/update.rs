@@ -3,7 +3,18 @@
 use model::{Release, text::words::count};
 
 use super::{Report, State};
-use crate::{Area, Finding, Obstacle};
+use crate::{
+    Area, Finding, Obstacle,
+    chain::{Link, chains},
+};
+
+/// The rules about applications whose fault keeps a pod from leaving its Node, or from being made again.
+const HINDERING_DRAINS: [&str; 4] = [
+    "api-service-unavailable",
+    "application-pods-refused",
+    "budget-blocks-drain",
+    "webhook-without-backend",
+];
 
 pub struct Checklist<'a> {
     pub headline: String,
@@ -23,13 +34,12 @@ pub fn checklist<'a>(report: &'a Report, wanted: Option<Release>) -> Checklist<'
             .filter(|finding| finding.blocks_update && finding.obstacle == Some(obstacle))
             .collect()
     };
-    let is_of_platform =
-        |finding: &&Finding| finding.is_root_cause() && !finding.areas.contains(&Area::Workloads);
+    let failing = chains(&report.findings)
+        .into_iter()
+        .filter(hinders_an_update)
+        .map(|chain| chain.finding);
     let mut sections: Vec<(&str, Vec<&Finding>)> = vec![
-        (
-            "Failing now",
-            report.findings.iter().filter(is_of_platform).collect(),
-        ),
+        ("Failing now", failing.collect()),
         ("What refuses the update", of(Obstacle::Refuses)),
         ("What will stall it", of(Obstacle::Stalls)),
         ("What will break after it", of(Obstacle::Breaks)),
@@ -53,7 +63,7 @@ pub fn checklist<'a>(report: &'a Report, wanted: Option<Release>) -> Checklist<'
         0 => format!("Nothing found stands in the way of {update}"),
         number => format!("{} to put right before {update}", count(number, "thing")),
     };
-    let scope = "This rests on operators' Upgradeable conditions, acknowledgements, add-ons' version limits, paused pools, \
+    let scope = "This rests on operators' Upgradeable conditions, acknowledgements, add-ons' version limits, a paused master pool, \
         disruption budgets, alerts, known risks and calls to removed APIs, as far as the input holds them.";
     let mut checklist = Checklist {
         headline,
@@ -67,6 +77,13 @@ pub fn checklist<'a>(report: &'a Report, wanted: Option<Release>) -> Checklist<'
         checklist.refuse(&wanted.to_string());
     }
     checklist
+}
+
+/// Whether a cause, or something that follows from it, is of the platform or hinders a drain.
+fn hinders_an_update(chain: &Link) -> bool {
+    !chain.finding.areas.contains(&Area::Workloads)
+        || HINDERING_DRAINS.contains(&&*chain.finding.rule)
+        || chain.victims.iter().any(hinders_an_update)
 }
 
 impl Checklist<'_> {

@@ -19,6 +19,9 @@ pub(crate) fn checks(shown: &Shown) -> Html {
         let (mark, state) = match check.state {
             CheckState::Ok => (Mark::Good, None),
             CheckState::Alarm => (Mark::Bad, None),
+            CheckState::NotCollected if check.inconclusive => {
+                (Mark::Unknown, Some(html!(<small>{"inconclusive"}</small>)))
+            }
             CheckState::NotCollected => {
                 (Mark::Unknown, Some(html!(<small>{"not collected"}</small>)))
             }

@@ -39,6 +39,7 @@ pub(crate) fn Lanes(props: &LanesProps) -> Html {
     let (route, case) = (&props.view.route, use_context::<NotesContext>());
     let is_quiet = |lane: &&Lane| {
         first_failure(lane).is_none()
+            && lane.recovered.is_none()
             && lane.now != Some(SpanState::Unknown)
             && route.get("operator") != lane.operator
     };
@@ -69,13 +70,13 @@ struct QuietProps {
     children: Html,
 }
 
-/// The operators that never failed, as one row that unfolds.
+/// The operators that show no failure, as one row that unfolds.
 #[component]
 fn QuietLanes(props: &QuietProps) -> Html {
     let is_open = use_state(|| false);
     let (shows_each, label) = (
         *is_open || props.number < 2,
-        format!("{} never failed", count(props.number, "operator")),
+        format!("{} show no failure", count(props.number, "operator")),
     );
     html! {
         <>

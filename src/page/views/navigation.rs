@@ -56,7 +56,7 @@ pub(crate) fn Navigation(ViewProps { shown, route }: &ViewProps) -> Html {
             }
             // These show more than their check is about.
             "resources" | "nodes" | "certificates" | "api" => false,
-            _ => check.is_some_and(|check| check.state == CheckState::NotCollected),
+            _ => check.is_some_and(|check| check.is_absent()),
         };
         let is_empty = is_empty
             || shown

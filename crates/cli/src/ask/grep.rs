@@ -101,8 +101,8 @@ impl Ask for Grep {
         for files in files.chunk_by(|&a, &b| library.share_an_entry(a, b)) {
             library.read(files, &mut |file, content| {
                 let mut search = FileSearch::new(self, library.path(file), &mut matcher, total > 0);
-                // A failed read is recorded by the library, and reported with the answer.
-                let _ = lines::blocks_while(content, |block| search.take(block, context));
+                let cut_lines = lines::blocks_while(content, |block| search.take(block, context));
+                library.note_cut_lines(file, cut_lines);
                 match (search.count, search.path) {
                     (0, _) => {}
                     (count, path) if self.count => context.out.line(&format!("{path}:{count}")),

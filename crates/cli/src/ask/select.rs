@@ -156,12 +156,9 @@ impl Selection {
                 }
             }
         }
-        if groups.iter().all(|group| group.objects.is_empty()) {
-            selectors.fields.unseen().for_each(|field| {
-                context
-                    .out
-                    .note(&format!("warning: no object has the field {field}."))
-            });
+        // A misspelt field would select everything or nothing.
+        if let Some(field) = selectors.fields.unseen().next() {
+            return Err(format!("error: no object has the field {field}"));
         }
         Ok(groups)
     }

@@ -20,6 +20,7 @@ pub(crate) mod updates;
 
 pub use hosts::wording::describe_check;
 use model::store::Reads;
+pub use objects::NOT_APPLIED;
 
 use crate::{Case, Draft};
 

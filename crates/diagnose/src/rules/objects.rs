@@ -12,6 +12,10 @@ use model::{
 };
 use report::{Area, Finding, Obstacle};
 
+/// The name of the note that a rule has skipped objects. With one, finding nothing proves nothing.
+pub const NOT_APPLIED: &str = "rule-not-applied";
+const WITHOUT_OBJECTS: &str = "rule-without-objects";
+
 /// The drafts of each rule.
 pub(crate) fn check(case: &Case) -> Vec<Vec<Draft>> {
     case.signatures
@@ -22,20 +26,31 @@ pub(crate) fn check(case: &Case) -> Vec<Vec<Draft>> {
 }
 
 fn drafts(case: &Case, rule: &ObjectRule) -> Vec<Draft> {
-    let objects = case.store.all(&rule.kind).into_iter().flatten();
-
+    let name = &rule.definition.name;
+    let Some(objects) = case.store.all(&rule.kind) else {
+        if rule.pack.is_none() {
+            return Vec::new();
+        }
+        let summary = format!(
+            "The input has no {}. Either none was collected, or the rule's `kind` is misspelt.",
+            rule.definition.kind
+        );
+        return vec![note(
+            rule,
+            WITHOUT_OBJECTS,
+            format!("The rule {name} had nothing to judge"),
+            summary,
+        )];
+    };
     let Judged { hits, unjudged } =
         rule.judge(objects.filter_map(|stored| Some((stored, stored.fields()?))));
     let refusal = unjudged.map(|why| {
-        let title = format!(
-            "The rule {} could not judge every object",
-            rule.definition.name
-        );
-        Draft {
-            finding: finding(rule, title, why),
-            ..Draft::default()
-        }
-        .alarm_policy(AlarmPolicy::Note)
+        note(
+            rule,
+            NOT_APPLIED,
+            format!("The rule {name} could not judge every object"),
+            why,
+        )
     });
     refusal
         .into_iter()
@@ -44,6 +59,20 @@ fn drafts(case: &Case, rule: &ObjectRule) -> Vec<Draft> {
                 .map(|(stored, fields)| draft(rule, stored, fields)),
         )
         .collect()
+}
+
+/// A note about a rule. It goes by another name, so that nobody takes it for a hit.
+fn note(rule: &ObjectRule, name: &str, title: String, summary: String) -> Draft {
+    let finding = Finding {
+        rule: name.to_owned(),
+        ..finding(rule, title, summary)
+    };
+    Draft {
+        finding,
+        ..Draft::default()
+    }
+    .keyed([&rule.definition.name])
+    .alarm_policy(AlarmPolicy::Note)
 }
 
 fn finding(rule: &ObjectRule, title: String, summary: String) -> Finding {

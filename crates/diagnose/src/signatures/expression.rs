@@ -19,7 +19,7 @@ use regex::{Regex, RegexBuilder};
 
 use super::cost;
 
-const VARIABLE: &str = "object";
+pub(super) const VARIABLE: &str = "object";
 const LONGEST: usize = 4000;
 const FUNCTIONS: [&str; 10] = [
     "bool",
@@ -119,7 +119,7 @@ impl Expression {
         let patterns = checked_calls(&tree)
             .and_then(|patterns| unknown_name(&tree).map_or(Ok(patterns), Err))
             .map_err(|error| (0, error))?;
-        if cost::of(&tree, USUAL_LIST) > MOST_STEPS {
+        if cost::of(&tree, None, USUAL_LIST) > MOST_STEPS {
             return Err((
                 0,
                 format!(
@@ -150,7 +150,8 @@ impl Expression {
     pub(super) fn holds(&self, object: Field, budget: &mut f64) -> Result<bool, Unanswered> {
         static LIBRARY: LazyLock<Arc<Env>> = LazyLock::new(|| Arc::new(Env::stdlib()));
         let longest = longest_list(object);
-        let cost = cost::of(&self.tree, longest) * (1 + longest_text(object) / BYTES_A_STEP) as f64;
+        let cost = cost::of(&self.tree, Some(object), longest)
+            * (1 + longest_text(object) / BYTES_A_STEP) as f64;
         if cost > MOST_STEPS.min(*budget) {
             return Err(Unanswered::TooCostly { longest });
         }
@@ -253,7 +254,7 @@ fn checked_calls(tree: &IdedExpr) -> Result<BTreeMap<String, Regex>, String> {
 }
 
 /// The items of a list, or the values of a map.
-fn values_in(field: Field<'_>) -> Vec<Field<'_>> {
+pub(super) fn values_in(field: Field<'_>) -> Vec<Field<'_>> {
     if field.is_list() {
         field.items().collect()
     } else {

@@ -19,8 +19,10 @@ use super::{
     format::ObjectDefinition,
 };
 
-/// Steps that one rule may take on all objects together.
+/// Steps that one rule may take on all objects together, beyond what each object adds.
 const BUDGET: f64 = 1e8;
+/// So that no number of objects exhausts a rule of usual cost.
+const BUDGET_AN_OBJECT: f64 = 1e5;
 const MASK: &str = "[redacted]";
 /// Placeholders that are no field.
 const GIVEN: [&str; 3] = ["name", "namespace", "kind"];
@@ -155,6 +157,7 @@ impl ObjectRule {
         let (mut seen, mut unknown) = (0, 0);
         for (stored, fields) in objects {
             seen += 1;
+            budget += BUDGET_AN_OBJECT;
             let reason = match self.when.holds(fields, &mut budget) {
                 Ok(holds) => {
                     hits.extend(holds.then_some((stored, fields)));

@@ -17,6 +17,7 @@ use super::{pods, problems};
 
 const MOST_FIELDS: usize = 8;
 const MOST_USERS: usize = 30;
+const ETCD_QUOTA: &str = "ETCD_QUOTA_BACKEND_BYTES";
 
 /// Whether an object of this kind can have a digest.
 pub(crate) fn concerns(kind: &KindRef) -> bool {
@@ -33,6 +34,7 @@ pub(crate) struct Wanted {
     pod_shape: bool,
     state: bool,
     version_cap: bool,
+    etcd_quota: bool,
 }
 
 impl Wanted {
@@ -55,12 +57,16 @@ impl Wanted {
             version_cap: &*id.kind.name == "ClusterServiceVersion"
                 && has("olm.maxOpenShiftVersion")
                 && !has("olm.copiedFrom"),
+            etcd_quota: is_pod && id.namespace() == "openshift-etcd" && has(ETCD_QUOTA),
         };
         (wanted != Self::default()).then_some(wanted)
     }
 
     /// The fields that a parse for these digests may skip.
     pub(crate) fn unread_fields(&self) -> Vec<&'static str> {
+        if self.etcd_quota {
+            return Vec::new();
+        }
         let mut unread = [UNREAD_FIELDS, BULKY_FIELDS, &["spec", "byVerb"]].concat();
         if self.edits {
             unread.retain(|field| *field != "managedFields");
@@ -95,7 +101,19 @@ impl Wanted {
         if self.version_cap {
             digests.version_caps.extend(version_cap(id, object));
         }
+        if self.etcd_quota {
+            digests.etcd_quota = digests.etcd_quota.max(etcd_quota(object));
+        }
     }
+}
+
+fn etcd_quota(pod: Field) -> Option<u64> {
+    let mut variables = pod
+        .at("spec.containers")
+        .items()
+        .flat_map(|container| container.get("env").items());
+    let quota = variables.find(|variable| variable.get("name").text() == ETCD_QUOTA)?;
+    quota.get("value").number().filter(|&bytes| bytes > 0)
 }
 
 fn version_cap(id: &ObjectRef, object: Field) -> Option<VersionCap> {
@@ -231,7 +249,8 @@ fn certificates(id: &ObjectRef, object: Field) -> Vec<Certificate> {
 fn api_use(id: &ObjectRef, object: Field) -> ApiUse {
     let status = object.get("status");
     let requests = |field: Field| field.get("requestCount").number::<u64>().unwrap_or(0);
-    let mut users: BTreeMap<&str, ApiUser> = BTreeMap::new();
+    // What an account asks through `oc` is kept apart from what its programs ask.
+    let mut users: BTreeMap<(&str, bool), ApiUser> = BTreeMap::new();
     let hours = status
         .get("last24h")
         .items()
@@ -244,13 +263,18 @@ fn api_use(id: &ObjectRef, object: Field) -> ApiUse {
             .flat_map(|node| node.get("byUser").items())
         {
             let name = entry.get("username");
-            let user = users.entry(name.text()).or_insert_with(|| ApiUser {
-                name: name.text().to_owned(),
-                agent: head(entry.get("userAgent").text(), 100).to_owned(),
-                in_a_day: 0,
-                this_hour: 0,
-                place: name.place(),
-            });
+            let user = users
+                .entry((
+                    name.text(),
+                    entry.get("userAgent").text().starts_with("oc/"),
+                ))
+                .or_insert_with(|| ApiUser {
+                    name: name.text().to_owned(),
+                    agent: head(entry.get("userAgent").text(), 100).to_owned(),
+                    in_a_day: 0,
+                    this_hour: 0,
+                    place: name.place(),
+                });
             let total = if is_current {
                 &mut user.this_hour
             } else {
@@ -261,8 +285,11 @@ fn api_use(id: &ObjectRef, object: Field) -> ApiUse {
     }
     let mut users: Vec<ApiUser> = users.into_values().collect();
     users.sort_by_key(|user| Reverse(user.in_a_day.max(user.this_hour)));
-    users.truncate(MOST_USERS);
     let removed = status.get("removedInRelease");
+    // The rarest caller of a removed API breaks too.
+    if !removed.exists() {
+        users.truncate(MOST_USERS);
+    }
     ApiUse {
         api: id.name.to_string(),
         removed_in: removed.string(),

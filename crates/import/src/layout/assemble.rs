@@ -457,6 +457,12 @@ fn settle(cluster: &mut Cluster) {
         .events
         .sort_by(|a, b| (a.last.at, &a.message.place).cmp(&(b.last.at, &b.message.place)));
     event::drop_copies(&mut cluster.events);
+    dumps::number_runs(
+        cluster
+            .logs
+            .iter_mut()
+            .map(|log| (&*log.path, &mut log.source)),
+    );
     cluster.logs.sort_by(|a, b| a.order().cmp(&b.order()));
     // A heartbeat may be minutes old, and nothing happened after the gather.
     if cluster.last_tick.is_some() {

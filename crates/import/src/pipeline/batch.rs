@@ -18,7 +18,10 @@ use model::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::{facts::Facts, member};
+use super::{
+    facts::{Facts, unreadable},
+    member,
+};
 
 /// Parses members. It holds what is to be kept of them, which stays the same through a read.
 #[derive(Clone, Serialize, Deserialize)]
@@ -122,6 +125,23 @@ impl Parser {
                     .count_file(route.layout, text.len() as u64);
                 return Ok(());
             }
+            // In a gather's own folders for these reports, no other file has such a name.
+            if route.content == Content::Skip
+                && ["monitoring/", "etcd_info/"]
+                    .iter()
+                    .any(|folder| task.path[route.root.len()..].starts_with(folder))
+            {
+                let problem = if text.trim_ascii().is_empty() {
+                    "is empty: the command that wrote it failed"
+                } else {
+                    "is cut short, or holds an error in place of the answer"
+                };
+                facts
+                    .get_or_insert_default()
+                    .gaps
+                    .push(unreadable(&task.path, problem));
+                return Ok(());
+            }
         }
         let mut replayed = report_text.as_slice();
         let content: &mut dyn BufRead = if report.is_some() {
@@ -139,12 +159,8 @@ impl Parser {
                 task.is_picked,
             );
         }
-        if index::is_worth_indexing(&task.path, &route, &self.intake)
-            && let Some(bytes) = member::index(destination, content)?
-        {
-            facts
-                .get_or_insert_default()
-                .count_file(route.layout, bytes);
+        if index::is_worth_indexing(&task.path, &route, &self.intake) {
+            member::index(facts, destination, &route, content)?;
         }
         Ok(())
     }

@@ -38,7 +38,10 @@ use model::{
     document::Syntax, text::time::Time,
 };
 
-use super::{facts::Facts, outcome::Outcome};
+use super::{
+    facts::{Facts, unreadable},
+    outcome::Outcome,
+};
 
 /// A longer text is read only if it starts like cluster data.
 const LONG: usize = 2 << 20;
@@ -73,14 +76,36 @@ pub fn read(
     Ok(())
 }
 
-/// Reads a member of which only the store takes anything. Returns its size, if it held facts for some rule.
-pub fn index(mut destination: Destination, content: &mut dyn BufRead) -> io::Result<Option<u64>> {
+/// Reads a member of which only the store takes anything. It joins `facts` if it held facts for some rule, or is damaged.
+pub fn index(
+    facts: &mut Option<Facts>,
+    mut destination: Destination,
+    route: &Route,
+    content: &mut dyn BufRead,
+) -> io::Result<()> {
+    let path = destination.path;
+    let below_root = &path[route.root.len()..];
+    let is_gathered = route.layout == Layout::MustGather
+        && path.ends_with(".yaml")
+        && ["namespaces/", "cluster-scoped-resources/"]
+            .iter()
+            .any(|folder| below_root.starts_with(folder));
     let mut counted = Counted { content, bytes: 0 };
-    match encoding::as_utf8(&mut counted, |text| index_file(&mut destination, text)) {
-        // Its own syntax may end early. A failure of the archive around it comes up again with the next member.
-        Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => Ok(None),
-        outcome => Ok(outcome?.then_some(counted.bytes)),
+    let indexed = encoding::as_utf8(&mut counted, |text| {
+        index_file(&mut destination, text, is_gathered)
+    })?;
+    if indexed.has_facts {
+        facts
+            .get_or_insert_default()
+            .count_file(route.layout, counted.bytes);
     }
+    if let Some(problem) = indexed.problem {
+        facts
+            .get_or_insert_default()
+            .gaps
+            .push(unreadable(path, problem));
+    }
+    Ok(())
 }
 
 struct Member<'a> {
@@ -122,6 +147,9 @@ impl Member<'_> {
             return match (text.take_failure(), content) {
                 (Some(failure), _) => Err(failure),
                 (_, Content::Objects { .. }) => Ok(Outcome::Unreadable("is empty".into())),
+                (_, Content::Log(source)) if is_never_empty(self.path, &source) => {
+                    Ok(Outcome::Unreadable("is empty".into()))
+                }
                 (_, Content::Unknown) => Ok(match self.kind_by_name() {
                     Some(kind) if kind.is_optional() => {
                         Outcome::Lacking(Some(coverage::empty_list(self.path, kind)))
@@ -302,7 +330,11 @@ impl Member<'_> {
     }
 
     fn by_lines(&mut self, mut reader: LineReader, text: &mut dyn BufRead) -> io::Result<Outcome> {
-        let cut_lines = lines::blocks(text, |block| reader.take_block(block));
+        let tally = lines::read(text, |block| {
+            reader.take_block(block);
+            true
+        });
+        let cut_lines = tally.map(|tally| tally.cut_lines);
         let (outcome, gave_facts) = reader.finish(
             *cut_lines.as_ref().unwrap_or(&0),
             self.cluster,
@@ -477,6 +509,13 @@ impl Member<'_> {
             None => is_recognised.then_some(Outcome::Read),
         }
     }
+}
+
+/// A kernel and an etcd member log from their start, so an empty log was lost.
+fn is_never_empty(path: &Arc<str>, source: &LogSource) -> bool {
+    let is_of_etcd = matches!(Digester::of_log(path, source), Some(Digester::Etcd(_)));
+    (is_of_etcd && source.run == model::Run::Current)
+        || (source.is("kernel") && source.pod.is_none())
 }
 
 fn start_of(text: Text) -> io::Result<String> {

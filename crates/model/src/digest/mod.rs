@@ -29,6 +29,8 @@ pub struct Digests {
     pub held: Vec<Held>,
     pub pod_shapes: BTreeSet<PodShape>,
     pub version_caps: Vec<VersionCap>,
+    /// In bytes, as etcd's pods set it.
+    pub etcd_quota: Option<u64>,
     /// For a dump without Nodes.
     pub kubernetes_version: Option<String>,
 }
@@ -47,6 +49,7 @@ impl Digests {
             held: Vec::new(),
             pod_shapes: BTreeSet::new(),
             version_caps: Vec::new(),
+            etcd_quota: None,
             kubernetes_version: None,
         }
     }
@@ -63,6 +66,7 @@ impl Digests {
         self.held.extend(other.held);
         self.pod_shapes.extend(other.pod_shapes);
         self.version_caps.extend(other.version_caps);
+        self.etcd_quota = self.etcd_quota.max(other.etcd_quota);
         self.kubernetes_version = self.kubernetes_version.take().max(other.kubernetes_version);
     }
 

@@ -351,7 +351,7 @@ impl Comparison {
 pub fn damage(report: &Report) -> Option<&String> {
     report
         .gaps_of(GapKind::Unreadable)
-        .find(|gap| gap.contains(" is truncated: it ends early") || gap.contains(" is corrupt: "))
+        .find(|gap| crate::is_of_an_archive(gap))
 }
 
 fn is_same_cause(a: &Finding, b: &Finding) -> bool {

@@ -1,18 +1,13 @@
 //! Reduces the report of one CI run to what grouping needs: its row and its root causes.
 
 use model::{CiRun, text::excerpt::clip};
-use regex::regex;
 use serde::Deserialize;
 
 use super::{RunRow, Standing};
-use crate::{Certainty, Counts, Facts, Failure, Finding, Report, State, Verdict, migrate::migrate};
-
-/// Install stages that are reached only once there are hosts.
-const STAGES_WITH_A_CLUSTER: [&str; 3] = [
-    "cluster bootstrap",
-    "cluster creation",
-    "cluster operator stability",
-];
+use crate::{
+    Certainty, Counts, Facts, Failure, Finding, Report, State, Verdict, migrate::migrate,
+    run_failure,
+};
 
 pub struct Run {
     pub(super) row: RunRow,
@@ -93,14 +88,11 @@ impl Run {
 
 impl Report {
     fn into_run(self, name: &str) -> Run {
-        let has_cluster = self
-            .counts
-            .nodes
-            .or(self.counts.operators)
-            .is_some_and(|count| count > 0);
+        let has_cluster = self.has_cluster();
         // A build log is full of errors, of which an unknown one says less than where the run stopped.
         let counts = |finding: &Finding| {
             finding.is_root_cause()
+                && !run_failure::is_one(finding)
                 && (has_cluster || self.run.is_none() || finding.certainty != Certainty::Symptom)
         };
         let has_passed_without_one = !has_cluster
@@ -173,50 +165,9 @@ impl Root {
 
     /// For a failed run in which nothing else was found. None if where it stopped explains nothing.
     fn of_ending(run: &CiRun, has_cluster: bool) -> Option<Self> {
-        let (phase, step) = (run.failed_phase.as_deref(), run.failed_step.as_deref());
-        let is_of_tests = phase.map_or(
-            step.is_some_and(|step| regex!(r"-tests?$|conformance").is_match(step)),
-            |phase| phase == "test",
-        );
-        let had_hosts = has_cluster
-            || phase == Some("post")
-            || run
-                .install_stage
-                .as_deref()
-                .is_some_and(|stage| STAGES_WITH_A_CLUSTER.contains(&stage));
-        let stage = run
-            .install_stage
-            .as_ref()
-            .map(|stage| format!("the install stopped at “{stage}”"));
-        let reason = run.refusal.clone().or(stage).or(phase
-            .or(step)
-            .map(|_| "a step of its setup failed".to_owned()));
-        let (rule, title) = match reason {
-            _ if run.result.as_deref() == Some("aborted") => {
-                ("run-aborted", "The run was aborted".to_owned())
-            }
-            _ if is_of_tests && !has_cluster => (
-                "run-tests-failed",
-                "The run's tests failed, and its cluster was not collected".to_owned(),
-            ),
-            _ if is_of_tests => (
-                "run-tests-failed",
-                "Only the run's tests failed: no fault was found in its cluster".to_owned(),
-            ),
-            Some(reason) if !had_hosts => (
-                "run-without-cluster",
-                format!("The run failed before there was a cluster: {reason}"),
-            ),
-            _ => return None,
-        };
-        let mut finding = Finding {
-            rule: rule.to_owned(),
-            title,
-            ..Finding::default()
-        };
-        finding.fingerprint = finding.title_fingerprint();
-        Some(Self {
-            quote: Some(clip(&run.sentence(), 300)),
+        let finding = run_failure::finding(run, has_cluster);
+        (finding.rule != run_failure::UNEXPLAINED).then(|| Self {
+            quote: Some(clip(&finding.summary, 300)),
             ..Self::of_finding(&finding)
         })
     }

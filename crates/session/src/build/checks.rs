@@ -1,4 +1,4 @@
-//! Says for each area of the cluster whether it is fine, failing or not collected.
+//! Says for each area of the cluster whether it is fine, failing, inconclusive or not collected.
 
 use diagnose::{
     Case,
@@ -11,7 +11,7 @@ use diagnose::{
     },
 };
 use model::{
-    Layout,
+    Gap, GapKind, Layout,
     text::{
         excerpt::clip,
         time::{DAY, duration},
@@ -23,11 +23,11 @@ use report::{
     checks::{Check, CheckState, presentation},
 };
 
-use super::verdict;
+use super::verdict::{self, Summary};
 
 const MUST_GATHER: &str = "oc adm must-gather";
 
-pub(super) fn build(case: &Case, findings: &[Finding]) -> Vec<Check> {
+pub(super) fn build(case: &Case, findings: &[Finding], gaps: &[Gap]) -> Vec<Check> {
     let (cluster, readings) = (case.cluster, &case.readings);
     let summaries = [
         (Area::Operators, verdict::operators(cluster)),
@@ -38,23 +38,38 @@ pub(super) fn build(case: &Case, findings: &[Finding]) -> Vec<Check> {
         (Area::Alerts, readings.alerts.as_deref().map(alerts)),
         (Area::Network, readings.probes.as_deref().map(probes)),
         (Area::Kernel, kernels(case)),
-        (Area::Api, requests(&readings.traffic)),
-        (Area::Certificates, certificates(&readings.certificates)),
-        (Area::Changes, changes(case)),
+        (
+            Area::Api,
+            requests(&readings.traffic).map(Summary::conclusive),
+        ),
+        (
+            Area::Certificates,
+            certificates(&readings.certificates).map(Summary::conclusive),
+        ),
+        (Area::Changes, changes(case).map(Summary::conclusive)),
     ];
-    let check = |(area, summary): (Area, Option<String>)| {
+    let check = |(area, summary): (Area, Option<Summary>)| {
         let mut alarms = findings
             .iter()
             .filter(|finding| finding.severity != Severity::Info && finding.areas.contains(&area));
-        let (state, text) = match (alarms.next(), summary) {
+        let (alarm, is_present) = (alarms.next(), summary.is_some());
+        let is_whole = !gaps.iter().any(|gap| concerns(gap, area));
+        let (state, text) = match (alarm, summary) {
             (Some(first), summary) => {
                 let title = first.title.trim_end_matches('.');
                 (
                     CheckState::Alarm,
-                    summary.map_or(title.to_owned(), |summary| format!("{title}. {summary}")),
+                    summary.map_or(title.to_owned(), |summary| {
+                        format!("{title}. {}", summary.text)
+                    }),
                 )
             }
-            (None, Some(summary)) => (CheckState::Ok, summary),
+            (None, Some(summary)) if !is_whole => (
+                CheckState::NotCollected,
+                format!("{}, but not all of it could be read", summary.text),
+            ),
+            (None, Some(summary)) if summary.is_conclusive => (CheckState::Ok, summary.text),
+            (None, Some(summary)) => (CheckState::NotCollected, summary.text),
             (None, None) => (
                 CheckState::NotCollected,
                 format!(
@@ -64,15 +79,17 @@ pub(super) fn build(case: &Case, findings: &[Finding]) -> Vec<Check> {
                 ),
             ),
         };
-        let command = (state == CheckState::NotCollected).then(|| command(case, area).to_owned());
+        let inconclusive = state == CheckState::NotCollected && is_present;
+        let command = (alarm.is_none() && !is_present).then(|| command(case, area).to_owned());
         Check {
             area,
             state,
             text: clip(&format!("{text}."), 500),
             command,
+            inconclusive,
         }
     };
-    let applies = |(area, summary): &(Area, Option<String>)| {
+    let applies = |(area, summary): &(Area, Option<Summary>)| {
         if !case.focus.namespaces.is_empty() {
             return *area == Area::Workloads;
         }
@@ -82,6 +99,39 @@ pub(super) fn build(case: &Case, findings: &[Finding]) -> Vec<Check> {
             || matches!(area, Area::Hosts | Area::Pods | Area::Workloads)
     };
     summaries.into_iter().filter(applies).map(check).collect()
+}
+
+/// Whether a gap is damage that may have cost some of an area's evidence.
+fn concerns(gap: &Gap, area: Area) -> bool {
+    // A gap starts with the path of its file.
+    let path = gap.text.split(' ').next().unwrap_or_default();
+    let has = |parts: &[&str]| parts.iter().any(|part| path.contains(part));
+    let namespace = path
+        .split_once("namespaces/")
+        .and_then(|(_, rest)| rest.split('/').next());
+    let is_of_applications = namespace.is_some_and(|name| !model::is_platform_namespace(name));
+    let holds_its_evidence = match area {
+        Area::Operators => has(&["clusteroperator", "clusterversion"]),
+        Area::Hosts => has(&[
+            "core/nodes",
+            "nodes.",
+            "/machines",
+            "certificatesigningrequests",
+            "csr.",
+        ]),
+        Area::Pods => has(&["pods/", "pods."]) && !is_of_applications,
+        Area::Workloads => {
+            is_of_applications || (namespace.is_none() && has(&["pods.", "deployments.", "sets."]))
+        }
+        Area::Etcd => has(&["etcd_info/", "openshift-etcd/pods/"]),
+        Area::Alerts => has(&["rules.json", "alerts.json"]),
+        Area::Network => has(&["connectivity"]),
+        Area::Kernel => has(&["dmesg"]),
+        Area::Api => has(&["audit"]),
+        Area::Certificates => has(&["secrets", "openshift-config/"]),
+        Area::Changes => has(&["audit", "replicasets", "machineconfigs"]),
+    };
+    gap.kind == GapKind::Unreadable && (holds_its_evidence || report::is_of_an_archive(&gap.text))
 }
 
 fn command(case: &Case, area: Area) -> &'static str {
@@ -101,38 +151,36 @@ fn command(case: &Case, area: Area) -> &'static str {
 
 /// What the sources beside the objects show, for the verdict's list of what was checked.
 pub(super) fn of_evidence(checks: &[Check]) -> impl Iterator<Item = String> {
-    let fine = checks
-        .iter()
-        .filter(|check| check.area >= Area::Workloads && check.state == CheckState::Ok);
-    fine.map(|check| check.text.trim_end_matches('.').to_owned())
+    let read = checks.iter().filter(|check| {
+        check.area >= Area::Workloads && (check.state == CheckState::Ok || check.inconclusive)
+    });
+    read.map(|check| check.text.trim_end_matches('.').to_owned())
 }
 
-fn workloads(case: &Case) -> Option<String> {
+fn workloads(case: &Case) -> Option<Summary> {
     let within = case
         .topology
         .workloads()
         .filter(|workload| case.focus.covers(workload.id.namespace()));
-    let (ready, all) = within.fold((0, 0), |(ready, all), one| {
-        (ready + usize::from(one.ready >= one.wanted), all + 1)
-    });
-    (all > 0).then(|| {
-        format!(
-            "{ready} of {} {} ready",
-            count(all, "application workload"),
-            agree(all, "is", "are")
-        )
-    })
+    // A Job that has failed wants no more pods.
+    verdict::share(
+        within,
+        |one| one.ready >= one.wanted && one.when("Failed", "True").is_none(),
+        "application workload",
+        "ready",
+    )
 }
 
-fn etcd(etcd: &Etcd) -> Option<String> {
+fn etcd(etcd: &Etcd) -> Option<Summary> {
     let voters = etcd.voters().count();
     if !etcd.has_status || voters == 0 {
         let logs = etcd.members.iter().filter(|member| member.has_log).count();
-        return (logs > 0).then(|| {
-            format!(
+        return (logs > 0).then(|| Summary {
+            text: format!(
                 "The logs of {} were read, and etcd's status is not in the input",
                 count(logs, "etcd member")
-            )
+            ),
+            is_conclusive: false,
         });
     }
     let healthy = etcd
@@ -146,15 +194,19 @@ fn etcd(etcd: &Etcd) -> Option<String> {
         ),
         None => format!(", and the database takes {}", bytes(size)),
     });
-    Some(format!(
+    let text = format!(
         "{healthy} of {} {}{}",
         count(voters, "etcd member"),
         agree(voters, "answers", "answer"),
         size.unwrap_or_default()
-    ))
+    );
+    Some(Summary {
+        text,
+        is_conclusive: healthy == voters,
+    })
 }
 
-fn alerts(alerts: &[Alert]) -> String {
+fn alerts(alerts: &[Alert]) -> Summary {
     let names = |urgency: Urgency| {
         let mut names: Vec<&str> = alerts
             .iter()
@@ -173,24 +225,32 @@ fn alerts(alerts: &[Alert]) -> String {
             list(&names, 4)
         ),
     };
-    capitalised(&format!(
+    let text = capitalised(&format!(
         "{}, and {}",
         firing(names(Urgency::Critical), "critical alert"),
         firing(names(Urgency::Warning), "warning")
-    ))
+    ));
+    Summary {
+        text,
+        is_conclusive: names(Urgency::Critical).is_empty(),
+    }
 }
 
-fn probes(probes: &[Probe]) -> String {
+fn probes(probes: &[Probe]) -> Summary {
     let run: Vec<&Probe> = probes.iter().filter(|probe| probe.has_run).collect();
     let passing = run.iter().filter(|probe| probe.failure.is_none()).count();
-    format!(
+    let text = format!(
         "{passing} of {} {}",
         count(run.len(), "connectivity check"),
         agree(run.len(), "passes", "pass")
-    )
+    );
+    Summary {
+        text,
+        is_conclusive: passing > 0 && passing == run.len(),
+    }
 }
 
-fn kernels(case: &Case) -> Option<String> {
+fn kernels(case: &Case) -> Option<Summary> {
     let heard = case.readings.kernels.heard.len();
     let of_all = case
         .cluster
@@ -204,7 +264,10 @@ fn kernels(case: &Case) -> Option<String> {
     } else {
         format!("logs of {heard}{of_all} hosts were")
     };
-    (heard > 0).then(|| format!("The kernel {hosts} read for disk, memory and link errors"))
+    (heard > 0).then(|| Summary {
+        text: format!("The kernel {hosts} read for disk, memory and link errors"),
+        is_conclusive: of_all.is_empty(),
+    })
 }
 
 fn requests(traffic: &Traffic) -> Option<String> {

@@ -49,7 +49,7 @@ pub fn report(
         files: one.files,
         bytes: one.bytes,
     });
-    let checks = checks::build(case, &findings);
+    let checks = checks::build(case, &findings, gaps);
     let mut verdict = verdict::build(cluster, &findings, gaps);
     verdict.checked.extend(checks::of_evidence(&checks));
     if !case.focus.namespaces.is_empty() {

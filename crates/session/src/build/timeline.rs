@@ -6,7 +6,10 @@ use diagnose::join::{
 };
 use model::{
     Cluster, Status,
-    text::{excerpt::clip, time::Time},
+    text::{
+        excerpt::clip,
+        time::{DAY, HOUR, Time},
+    },
 };
 use report::{Lane, Span, SpanState, Timeline, TransitionRow};
 
@@ -46,6 +49,7 @@ pub(super) fn build(cluster: &Cluster, readings: &Readings) -> (Vec<TransitionRo
             lanes.push(Lane {
                 operator: name(operator),
                 now: state_now(cluster, operator),
+                recovered: recovered(cluster, operator),
                 ..Lane::default()
             });
         }
@@ -97,6 +101,24 @@ fn state_now(cluster: &Cluster, operator: &str) -> Option<SpanState> {
         .iter()
         .filter_map(|kind| state_of(kind, Some(operator.conditions.get(kind)?.status)))
         .min()
+}
+
+/// A condition that has turned good was bad before, though no source may have recorded that.
+fn recovered(cluster: &Cluster, operator: &str) -> Option<Time> {
+    let operator = cluster.operators.get(operator)?;
+    // Every operator starts out unavailable.
+    let installed = cluster
+        .version()
+        .and_then(|version| version.history.last()?.finished)
+        .or(operator.meta.created.at.map(|created| created.plus(HOUR)))?;
+    let now = cluster.now()?;
+    [("Available", Status::True), ("Degraded", Status::False)]
+        .into_iter()
+        .filter_map(|(condition, good)| {
+            cluster.time(operator.conditions.when(condition, good)?.since)
+        })
+        .filter(|&time| time > installed && now.since(time) < DAY)
+        .max()
 }
 
 fn add_condition(lane: &mut Lane, condition: &str, flips: &[Flip], end: Time) {

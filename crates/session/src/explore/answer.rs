@@ -52,7 +52,7 @@ impl Explorer<'_> {
         match self.read_error() {
             Some(gone @ ReadError::Gone(_)) => sheet.with_only_note(gone.to_string()),
             // The report's gaps name what is damaged among the logs and objects.
-            Some(ReadError::Damaged(_)) | None => sheet,
+            Some(ReadError::Damaged(_) | ReadError::LongLine(_)) | None => sheet,
         }
     }
 

@@ -10,7 +10,7 @@ use model::text::{route::Route, time::Time};
 use report::{
     Area, Finding, Report, Severity,
     answer::Hits,
-    checks::{self, CheckState},
+    checks,
     sheet::{self, Sheet},
 };
 
@@ -116,7 +116,7 @@ impl<'a> Explorer<'a> {
             .report
             .checks
             .iter()
-            .find(|check| check.area == area && check.state == CheckState::NotCollected);
+            .find(|check| check.area == area && check.is_absent());
         check.map_or_else(
             || format!("No {} in the input.", checks::presentation(area).source),
             |check| check.text.clone(),

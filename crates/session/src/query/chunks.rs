@@ -74,7 +74,7 @@ fn load(library: &Library, file: usize, line: u64) -> Chunk {
     library.read_near(file, line.saturating_sub(100), &mut |first, content| {
         let (mut next, mut after) = (first, 0);
         chunk.first = first;
-        let _ = lines::blocks_while(content, |block| {
+        let _ = lines::read(content, |block| {
             if next + 100 < line && chunk.text.len() > around {
                 (chunk.first, chunk.text) = (next, Vec::new());
             }

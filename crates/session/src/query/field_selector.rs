@@ -10,6 +10,24 @@ use model::{
     text::words::prose,
 };
 
+/// Fields that the API selects by, and leaves out of an object while they are empty. None of them is misspelt.
+const OFTEN_ABSENT: [&str; 14] = [
+    "metadata.namespace",
+    "spec.nodeName",
+    "spec.hostNetwork",
+    "spec.unschedulable",
+    "spec.serviceAccountName",
+    "status.nominatedNodeName",
+    "status.podIP",
+    "status.replicas",
+    "status.successful",
+    "involvedObject.namespace",
+    "involvedObject.fieldPath",
+    "involvedObject.resourceVersion",
+    "reportingComponent",
+    "source",
+];
+
 #[derive(Default)]
 pub struct FieldSelector(Vec<Term>);
 
@@ -18,8 +36,8 @@ struct Term {
     path: Path,
     value: String,
     is_negated: bool,
-    /// Whether any object has had the field.
-    is_seen: Cell<bool>,
+    /// Whether any object has had the field. None before the first object.
+    is_seen: Cell<Option<bool>>,
 }
 
 impl FieldSelector {
@@ -40,11 +58,11 @@ impl FieldSelector {
             let (field, is_negated) = field
                 .strip_suffix('!')
                 .map_or((field, false), |field| (field, true));
-            // The one field that the API has under another name than its own.
-            let path = Path::parse(if field == "source" {
-                "source.component"
-            } else {
-                field
+            // The API has these under other names than their own.
+            let path = Path::parse(match field {
+                "source" => "source.component",
+                "status.successful" => "status.succeeded",
+                own => own,
             })
             .map_err(|_| error())?;
             let value = value
@@ -75,7 +93,9 @@ impl FieldSelector {
     pub fn unseen(&self) -> impl Iterator<Item = &str> {
         self.0
             .iter()
-            .filter(|term| !term.is_seen.get())
+            .filter(|term| {
+                term.is_seen.get() == Some(false) && !OFTEN_ABSENT.contains(&&*term.field)
+            })
             .map(|term| &*term.field)
     }
 
@@ -91,7 +111,7 @@ impl FieldSelector {
                      ..
                  }| {
                     let found = path.follow(object).unwrap_or_default();
-                    is_seen.set(is_seen.get() || !found.is_empty());
+                    is_seen.set(is_seen.get().max(Some(!found.is_empty())));
                     // The API leaves out what is empty, false or zero.
                     let fits = if found.is_empty() {
                         ["", "false", "0"].contains(&&**value)

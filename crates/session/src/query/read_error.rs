@@ -13,6 +13,8 @@ pub enum ReadError {
     Gone(String),
     /// A member, by path, was never whole.
     Damaged(String),
+    /// A member, by path, has a line that is too long to hold.
+    LongLine(String),
 }
 
 impl fmt::Display for ReadError {
@@ -22,6 +24,12 @@ impl fmt::Display for ReadError {
                 f,
                 "{} can no longer be read: it was moved, changed or deleted. Put it back, or close and open it again.",
                 prose(name)
+            ),
+            Self::LongLine(path) => write!(
+                f,
+                "{} has a line over {} MiB, whose end was not searched.",
+                prose(path),
+                archive::limits::SEARCHED_LINE >> 20
             ),
             Self::Damaged(path) => write!(
                 f,

@@ -95,7 +95,7 @@ pub(crate) fn in_files(library: &Library, mut matcher: Matcher, files: &[usize])
         let (mut count, mut number, mut quoted) = (0, 1_u32, Vec::new());
         let mut times: [Option<Time>; 2] = [None; 2];
         let time_of = |line: &[u8]| time_of(&Header::parse(line), library.now);
-        let _ = lines::blocks(content, |block| {
+        let cut_lines = lines::blocks(content, |block| {
             let mut last = None;
             matcher.each_line(block, |start, line, _| {
                 count += 1;
@@ -120,6 +120,7 @@ pub(crate) fn in_files(library: &Library, mut matcher: Matcher, files: &[usize])
                 number = number.saturating_add(lines::count(block));
             }
         });
+        library.note_cut_lines(file, cut_lines);
         if count > 0 {
             let path = library.path(file);
             let lines = quoted

@@ -8,7 +8,7 @@ use model::{
     digest::{EtcdLog, EtcdSign, Series},
     document::Field,
     store::{Reads, Store, made_up},
-    text::time::Time,
+    text::{quantity, time::Time},
 };
 
 use super::nodes::host_in;
@@ -28,7 +28,7 @@ pub struct Etcd<'s> {
     pub has_status: bool,
     pub alarms: Vec<Alarm>,
     pub quota: Option<u64>,
-    /// The most numerous first.
+    /// The largest first, or without sizes the most numerous.
     pub objects: Vec<Population>,
     /// When each raft term that a log tells of got its leader.
     pub terms: BTreeMap<u64, (Time, Place)>,
@@ -57,6 +57,7 @@ pub struct Alarm {
 }
 
 pub struct Population {
+    /// As `oc get` takes it. Custom resources are counted by their API group.
     pub resource: String,
     pub count: u64,
     pub bytes: Option<u64>,
@@ -123,6 +124,8 @@ impl<'s> Etcd<'s> {
             etcd.at_endpoint(health.get("endpoint").text(), None, nodes)
                 .health = Some(health);
         }
+        // Before 3.6 the status has no quota, and the line that logs it is soon rotated away.
+        etcd.quota = etcd.quota.or(store.digests.etcd_quota);
         etcd.find_strays();
         store
             .digests
@@ -131,7 +134,7 @@ impl<'s> Etcd<'s> {
             .for_each(|log| etcd.add_log(log));
         etcd.members.sort_by(|a, b| a.name.cmp(&b.name));
         etcd.objects
-            .sort_by_key(|population| Reverse(population.count));
+            .sort_by_key(|population| Reverse((population.bytes, population.count)));
         etcd
     }
 
@@ -316,10 +319,35 @@ fn alarms_in(errors: Field, known: &[Alarm]) -> Vec<Alarm> {
         .collect()
 }
 
+/// The resource whose keys start with `prefix`, such as `/kubernetes.io/secrets`.
+fn resource_at(prefix: &str) -> String {
+    let below_root = prefix
+        .strip_prefix('/')
+        .and_then(|path| path.split_once('/'))
+        .map_or(prefix, |(_, rest)| rest);
+    match below_root.split_once('/') {
+        Some((group, resource)) if group.contains('.') => format!("{resource}.{group}"),
+        // These keys are older than the names of their resources.
+        _ => match below_root {
+            "minions" => "nodes",
+            "controllers" => "replicationcontrollers",
+            "ingress" => "ingresses",
+            own => own,
+        }
+        .to_owned(),
+    }
+}
+
+/// A size as `numfmt --to=iec` writes it, such as `7.0G`, or plain bytes.
+fn bytes(size: &str) -> Option<u64> {
+    let amount = quantity::parse(&format!("{size}i")).or_else(|| quantity::parse(size))?;
+    Some(amount as u64)
+}
+
 fn populations(counts: Field) -> Vec<Population> {
     let population = |resource: &str, count: Field, bytes: Option<u64>| {
         Some(Population {
-            resource: resource.to_owned(),
+            resource: resource_at(resource),
             count: count.number()?,
             bytes,
             place: count.place(),
@@ -329,7 +357,7 @@ fn populations(counts: Field) -> Vec<Population> {
         population(
             entry.get("object_name").text(),
             entry.get("object_count"),
-            entry.get("object_size").number(),
+            bytes(entry.get("object_size").text()),
         )
     };
     let plain = counts

@@ -125,22 +125,53 @@ fn with_contents(case: &Case, draft: Draft, culprit: Option<&Population>) -> Dra
             .filter(|group| group.count >= 100)
     });
     draft
-        .also_called(&["etcdDatabaseQuotaLowSpace", "etcdBackendQuotaLowSpace", "etcdExcessiveDatabaseGrowth"])
+        .also_called(&[
+            "etcdDatabaseQuotaLowSpace",
+            "etcdBackendQuotaLowSpace",
+            "etcdExcessiveDatabaseGrowth",
+        ])
         .and(size)
         .and((!largest.is_empty()).then(|| format!("It holds {}.", list(&largest, 3))))
         .and(creator.map(|group| {
-            format!("The audit log shows {} creating {} of the {}.", group.user, grouped(group.count), group.resource)
-        }))
-        .places(culprit.map(|culprit| &culprit.place))
-        .places(etcd.fullest().and_then(|(member, _)| Some(member.status?.get("dbSize").place())).as_ref())
-        .places(creator.and_then(|group| Some(&group.sample.as_ref()?.place)))
-        .step(culprit.map(|culprit| {
             format!(
-                "Find where they pile up, stop what creates them, and delete those that are not needed: `oc get {} -A \
-                --no-headers | cut -d' ' -f1 | uniq -c | sort -n | tail`",
-                shell(&culprit.resource)
+                "The audit log shows {} creating {} of the {}.",
+                group.user,
+                grouped(group.count),
+                group.resource
             )
         }))
+        .places(culprit.map(|culprit| &culprit.place))
+        .places(
+            etcd.fullest()
+                .and_then(|(member, _)| Some(member.status?.get("dbSize").place()))
+                .as_ref(),
+        )
+        .places(creator.and_then(|group| Some(&group.sample.as_ref()?.place)))
+        .caution(
+            culprit.map(
+                |_| "Delete only objects that you know to be unused: nothing brings them back.",
+            ),
+        )
+        .step(culprit.map(|culprit| find_them(&culprit.resource)))
+}
+
+fn find_them(resource: &str) -> String {
+    // `operators.coreos.com` is an API group. `oc get` needs one of its resources.
+    let (lead, name) = if resource.contains('.') {
+        (
+            format!(
+                "Pick the resource from `oc api-resources | grep {}`. ",
+                shell(resource)
+            ),
+            "RESOURCE".to_owned(),
+        )
+    } else {
+        (String::new(), shell(resource))
+    };
+    format!(
+        "{lead}Find where they pile up, stop what creates them, and delete those that are not needed: `oc get {name} -A \
+        --no-headers | cut -d' ' -f1 | uniq -c | sort -n | tail`"
+    )
 }
 
 fn with_advice(case: &Case, draft: Draft, has_alarm: bool) -> Draft {
@@ -151,11 +182,24 @@ fn with_advice(case: &Case, draft: Draft, has_alarm: bool) -> Draft {
             .min_by_key(|member| member.is_leader())
             .map_or("NODE", |member| &member.name),
     );
+    let (compaction, lead) = if has_alarm {
+        let step = format!(
+            "The API server cannot compact now, since it has to write first. Read the revision with `{RSH} {pod} etcdctl \
+            endpoint status -w fields`, and compact up to it: `{RSH} {pod} etcdctl compact REVISION`"
+        );
+        (Some(step), "Then")
+    } else {
+        (
+            None,
+            "Once the API server has compacted, which it does every five minutes,",
+        )
+    };
     draft
+        .step(compaction)
         .caution("A member answers nothing while it is defragmented. Take one \
             at a time, a minute apart, and the leader last.")
         .step(format!(
-            "Once the API server has compacted, which it does every five minutes, defragment each member: `{RSH} {pod} env -u \
+            "{lead} defragment each member: `{RSH} {pod} env -u \
             ETCDCTL_ENDPOINTS etcdctl --command-timeout=30s --endpoints=https://localhost:2379 defrag`"
         ))
         .step(has_alarm.then(|| format!("Then allow writes again: `{RSH} {pod} etcdctl alarm disarm`")))
@@ -168,8 +212,8 @@ mod tests {
     #[test]
     fn names_what_fills_it_in_either_form_of_the_counts() {
         let sized = json!({"etcd_resources": [
-            {"object_name": "events", "object_count": 9000, "object_size": 5_000_000},
-            {"object_name": "secrets", "object_count": 4000, "object_size": 7_000_000_000_u64},
+            {"object_name": "/kubernetes.io/events", "object_count": "30000", "object_size": "20M"},
+            {"object_name": "/kubernetes.io/secrets", "object_count": "7000", "object_size": "7.0G"},
         ]});
         on_platforms(Ipi, |lab| {
             for counts in [
@@ -184,7 +228,12 @@ mod tests {
                 );
                 lab.file("etcd_info/object_count.json", &counts.to_string());
                 lab.add(lab.degraded("dns", 20, "etcdserver: mvcc: database space exceeded"));
-                lab.has_root("etcd-database-full", "mostly secrets");
+                let steps = lab
+                    .has_root("etcd-database-full", "mostly secrets")
+                    .next_steps;
+                assert!(
+                    steps[0].contains("`oc get secrets -A") && steps[1].contains("etcdctl compact")
+                );
                 assert_eq!(lab.chain(), ["etcd-database-full", "operator-failing"]);
             }
         });
@@ -208,5 +257,17 @@ mod tests {
             "etcd's database is at 70% of its quota"
         );
         at(900).has_root("etcd-database-full", "90%");
+    }
+
+    #[test]
+    fn takes_the_quota_from_the_pod() {
+        let mut lab = Lab::new("AWS", Ipi);
+        lab.etcd_status(950, &[]);
+        let env = json!([{"name": "ETCD_QUOTA_BACKEND_BYTES", "value": "1000"}]);
+        lab.add(
+            lab.pod("openshift-etcd", "etcd")
+                .set("spec/containers", json!([{"name": "etcd", "env": env}])),
+        );
+        lab.has_root("etcd-database-full", "95%");
     }
 }

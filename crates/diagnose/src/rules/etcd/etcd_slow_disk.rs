@@ -19,13 +19,15 @@ use model::{
     },
 };
 
-use super::{Spell, breaking_etcd, names, on_members, with_spells};
+use report::Certainty;
+
+use super::{Spell, breaking_etcd, etcd_slow_network, names, on_members, with_spells};
 
 pub(crate) const RULE: Rule = Rule {
     name: "etcd-slow-disk",
     explanation: "An etcd member has logged five syncs of over a second, in three different minutes of the last hour, and \
-        one in the last half hour. Or an alert on its disk fires. Fewer are a note. Only a sync measures the disk \
-        itself.",
+        one in the last half hour. Or an alert on its disk fires. Fewer are a note. Late heartbeats make it likely \
+        too, since a leader writes before it sends one, and syncs of under a second are not logged.",
     check,
     ..Rule::BASE
 };
@@ -36,6 +38,22 @@ pub(super) fn is_slow(spell: &Spell) -> bool {
     spell.is_lasting(5, 3)
 }
 
+/// The members whose heartbeats keep being late, unless a member that is down or the network explains that.
+pub(super) fn late_heartbeats<'c>(case: &'c Case) -> Vec<Spell<'c>> {
+    let is_one_down = case
+        .readings
+        .etcd
+        .members
+        .iter()
+        .any(|member| member.failure().is_some());
+    if is_one_down || etcd_slow_network::is_implicated(case) {
+        return Vec::new();
+    }
+    let mut spells = Spell::all(case, EtcdSign::LateHeartbeat);
+    spells.retain(|spell| spell.is_lasting(20, 5));
+    spells
+}
+
 fn check(case: &Case) -> Vec<Draft> {
     let (mut spells, brief): (Vec<Spell>, Vec<Spell>) = Spell::all(case, EtcdSign::SlowSync)
         .into_iter()
@@ -43,6 +61,10 @@ fn check(case: &Case) -> Vec<Draft> {
     let alerted: Vec<&Alert> = case.firing(ALERTS).collect();
     let is_going_on = !spells.is_empty() || !alerted.is_empty();
     if !is_going_on {
+        let late = late_heartbeats(case);
+        if !late.is_empty() {
+            return vec![of_heartbeats(case, &late)];
+        }
         spells = brief;
     }
     let of_alerts = alerted
@@ -96,7 +118,52 @@ fn draft(case: &Case, names: &[&str], spells: &[Spell], is_going_on: bool) -> Dr
         "{}etcd needs its writes on disk within about 10 ms, and every API request waits for that.{meaning}",
         measured.unwrap_or_default()
     );
-    let draft = Draft::new(&RULE, format!("etcd's disk {state} on {}", on_members(case, names)), summary)
+    let draft = Draft::new(
+        &RULE,
+        format!("etcd's disk {state} on {}", on_members(case, names)),
+        summary,
+    )
+    .affects(is_going_on.then_some(Target::WholePart(Part::Etcd)));
+    // A slow sync or two is too common to explain anything.
+    let policy = if is_going_on {
+        AlarmPolicy::Alarm
+    } else {
+        AlarmPolicy::Note
+    };
+    with_spells(case, on_disks(draft, names).alarm_policy(policy), spells)
+}
+
+fn of_heartbeats(case: &Case, spells: &[Spell]) -> Draft {
+    let names = names(spells);
+    let title = format!(
+        "etcd's heartbeats are late on {}, most likely for a slow disk",
+        on_members(case, &names)
+    );
+    let summary = format!(
+        "In the last hour etcd logged {} late heartbeats. A leader writes to its disk before it sends one. It logs a sync \
+        only if that takes over a second, and needs about 10 ms. A starved CPU can look the same.",
+        spells.iter().map(|spell| spell.lines).sum::<u32>()
+    );
+    let draft = on_disks(Draft::new(&RULE, title, summary), &names)
+        .certainty(Certainty::Likely)
+        .warning_if(true)
+        .step(
+            "If the disk is fast, see whether the masters are short of CPU: `oc adm top nodes`"
+                .to_owned(),
+        )
+        .affects([Target::WholePart(Part::Etcd)])
+        .usually_depends_on(
+            names
+                .iter()
+                .map(|name| Target::node(name))
+                .chain([Target::ApiCapacity]),
+        );
+    with_spells(case, draft, spells)
+}
+
+/// Adds the subjects, the advice and the links of a finding about these members' disks.
+fn on_disks(draft: Draft, names: &[&str]) -> Draft {
+    breaking_etcd(draft)
         .about_named(Kind::Node, names)
         .also_called(ALERTS)
         .effect("The disk is slow")
@@ -108,15 +175,7 @@ fn draft(case: &Case, names: &[&str], spells: &[Spell], is_going_on: bool) -> Dr
         .step("Give the masters faster or dedicated disks, and move busy \
             neighbours off the storage that they share.".to_owned())
         .caution("The measurement loads the disk. Run it on one master at a time.")
-        .affects(is_going_on.then_some(Target::WholePart(Part::Etcd)))
-        .depends_on(Basis::Shared, names.iter().map(|name| Target::Disk((*name).to_owned())));
-    // A slow sync or two is too common to explain anything.
-    let policy = if is_going_on {
-        AlarmPolicy::Alarm
-    } else {
-        AlarmPolicy::Note
-    };
-    breaking_etcd(with_spells(case, draft.alarm_policy(policy), spells))
+        .depends_on(Basis::Shared, names.iter().map(|name| Target::Disk((*name).to_owned())))
 }
 
 #[cfg(test)]

@@ -12,9 +12,9 @@ use super::{Spell, breaking_etcd, etcd_slow_disk, names, with_spells};
 
 pub(crate) const RULE: Rule = Rule {
     name: "etcd-slow-network",
-    explanation: "etcd's members keep waiting for each other, though none is down and no disk is slow: heartbeats are late, \
-        quorum reads time out, or messages are dropped. A starved CPU looks the same, so this is a suspicion \
-        unless the alert on their round trip fires.",
+    explanation: "etcd's members keep waiting for each other, though none is down and nothing points at a disk: quorum \
+        reads time out, or messages are dropped. A starved CPU looks the same, so this is a suspicion unless the alert on \
+        their round trip fires.",
     check,
     ..Rule::BASE
 };
@@ -38,12 +38,22 @@ const SIGNS: [(EtcdSign, u32, usize, &str); 3] = [
     (EtcdSign::LateHeartbeat, 20, 5, "late heartbeats"),
 ];
 
+/// Whether something shows the network itself to be slow. A slow disk explains the other signs as well.
+pub(super) fn is_implicated(case: &Case) -> bool {
+    let (sign, lines, minutes, _) = SIGNS[0];
+    case.firing(ALERTS).next().is_some()
+        || Spell::all(case, sign)
+            .iter()
+            .any(|spell| spell.is_lasting(lines, minutes))
+}
+
 fn check(case: &Case) -> Vec<Draft> {
     let etcd = &case.readings.etcd;
     let has_other_reason = etcd.members.iter().any(|member| member.failure().is_some())
         || Spell::all(case, EtcdSign::SlowSync)
             .iter()
             .any(etcd_slow_disk::is_slow)
+        || !etcd_slow_disk::late_heartbeats(case).is_empty()
         || case.firing(etcd_slow_disk::ALERTS).next().is_some();
     let (mut spells, mut counts) = (Vec::new(), Vec::new());
     let signs = if has_other_reason || etcd.members.len() < 2 {
@@ -77,7 +87,7 @@ fn check(case: &Case) -> Vec<Draft> {
         Draft::new(&RULE, title, "Each write needs a round trip between members, which should take under 50 ms.")
             .and(
                 (!counts.is_empty())
-                    .then(|| format!("In the last hour they logged {}, while no disk was slow.", list(&counts, 3))),
+                    .then(|| format!("In the last hour they logged {}.", list(&counts, 3))),
             )
             .certainty(if is_measured { Certainty::Established } else { Certainty::Suspected })
             .warning_if(true)
@@ -116,6 +126,10 @@ mod tests {
                 (0..10)
                     .rev()
                     .for_each(|age| lab.etcd_log("master-0", age, wording));
+                lab.has_root("etcd-slow-disk", "20 late heartbeats");
+                (0..10).rev().for_each(|age| {
+                    lab.etcd_log("master-0", age, r#""msg":"sending buffer is full""#)
+                });
                 lab.has_root("etcd-slow-network", "20 late heartbeats");
                 (0..5).for_each(|age| {
                     lab.etcd_log("master-0", age, r#""msg":"slow fdatasync","took":"2s""#)

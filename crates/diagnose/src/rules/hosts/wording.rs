@@ -6,9 +6,9 @@ use crate::{
     rank::naming,
 };
 use model::{
-    CsrKind, Meta,
+    Csr, CsrKind, Meta, When,
     text::{
-        time::{Seconds, duration},
+        time::{MINUTE, Seconds, duration},
         words::{agree, count, list, shell, shell_all},
     },
 };
@@ -117,13 +117,7 @@ pub(crate) fn approve(lead: &str, hosts: Hosts) -> Option<String> {
             continue;
         };
         if host.name.is_empty() {
-            // CSRs that name no host cannot be told apart. One whose request is known and names none is no kubelet's.
-            let unnamed = host
-                .csrs
-                .iter()
-                .rev()
-                .filter(|csr| csr.is_pending() && csr.request.is_none());
-            names.extend(unnamed.take(50).map(|csr| &*csr.meta.name));
+            names.extend(newest_unnamed(&host.csrs).map(|csr| &*csr.meta.name));
         } else {
             names.push(&waiting.csr.meta.name);
             admitted.push(host.name);
@@ -140,6 +134,29 @@ pub(crate) fn approve(lead: &str, hosts: Hosts) -> Option<String> {
             shell_all(&names)
         )
     })
+}
+
+/// CSRs that name no host cannot be told apart, but each kubelet files one every 15 minutes. So those of the last 15
+/// minutes are the newest of each.
+fn newest_unnamed<'c>(csrs: &[&'c Csr]) -> impl Iterator<Item = &'c Csr> {
+    let filed = |csr: &Csr| {
+        let When { at, ago } = csr.meta.created;
+        at.map(|time| time.0).or(ago.map(|ago| -ago))
+    };
+    // One whose request is known and names no host is no kubelet's.
+    let unnamed = csrs
+        .iter()
+        .copied()
+        .rev()
+        .filter(|csr| csr.is_pending() && csr.request.is_none());
+    let newest = unnamed.clone().filter_map(filed).max();
+    unnamed
+        .filter(move |csr| {
+            filed(csr)
+                .zip(newest)
+                .is_none_or(|(own, newest)| newest - own < 15 * MINUTE)
+        })
+        .take(50)
 }
 
 pub(crate) fn approve_newer(hosts: Hosts) -> String {

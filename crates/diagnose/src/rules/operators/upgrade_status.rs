@@ -219,19 +219,25 @@ fn paused(cluster: &Cluster) -> Vec<Draft> {
             &RULE,
             format!("MachineConfigPool {name} is paused"),
             summary,
-        )
-        .obstacle(Obstacle::Stalls)
-        .alarm_policy(if is_waited_for(name) {
-            AlarmPolicy::Supporting
+        );
+        // The control plane is updated without the other pools.
+        let draft = if name == "master" {
+            draft.obstacle(Obstacle::Stalls)
         } else {
-            AlarmPolicy::Note
-        })
-        .about_named(Kind::Pool, [name])
-        .keyed(["paused"])
-        .quotes([paused])
-        .caution("Resuming a pool drains and reboots its Nodes, one after another.")
-        .step(format!("When the pause has served its purpose: `{resume}`"))
-        .affects([Target::pool(name), Target::Part(Part::Pools)]);
+            draft
+        };
+        let draft = draft
+            .alarm_policy(if is_waited_for(name) {
+                AlarmPolicy::Supporting
+            } else {
+                AlarmPolicy::Note
+            })
+            .about_named(Kind::Pool, [name])
+            .keyed(["paused"])
+            .quotes([paused])
+            .caution("Resuming a pool drains and reboots its Nodes, one after another.")
+            .step(format!("When the pause has served its purpose: `{resume}`"))
+            .affects([Target::pool(name), Target::Part(Part::Pools)]);
         Some(draft)
     };
     cluster.pools.iter().filter_map(draft).collect()

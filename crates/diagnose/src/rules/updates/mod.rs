@@ -4,6 +4,7 @@ pub(crate) mod removed_api_in_use;
 pub(crate) mod update_alert;
 pub(crate) mod update_capped;
 pub(crate) mod update_risky;
+pub(crate) mod update_skips_releases;
 pub(crate) mod update_unacknowledged;
 
 use model::Release;
@@ -11,6 +12,7 @@ use model::Release;
 use crate::{Case, rules::Rule};
 
 pub(super) const RULES: &[Rule] = &[
+    update_skips_releases::RULE,
     update_unacknowledged::RULE,
     update_capped::RULE,
     update_risky::RULE,
@@ -22,4 +24,9 @@ pub(super) const RULES: &[Rule] = &[
 fn span(case: &Case) -> Option<(Release, Release)> {
     case.release
         .zip(Release::update_target(case.release, case.focus.update_to))
+}
+
+/// The minor version of the Kubernetes in a release: 4.n has 1.(n + 13), and 5.0 has 1.36, as 4.23 does.
+fn kubernetes_minor(Release(major, minor): Release) -> u32 {
+    minor.saturating_add(if major <= 4 { 13 } else { 36 })
 }

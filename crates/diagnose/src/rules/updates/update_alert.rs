@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use crate::{Case, Draft, join::evidence::alerts::Alert, rules::Rule};
-use model::text::excerpt::clip;
+use model::text::{excerpt::clip, words::list};
 use report::Obstacle;
 
 pub(crate) const RULE: Rule = Rule {
@@ -13,8 +13,13 @@ pub(crate) const RULE: Rule = Rule {
 };
 
 const NAMES: &[&str] = &[
+    "KubeContainerWaiting",
     "KubeletHealthState",
+    "KubeNodeNotReady",
     "KubeNodeReadinessFlapping",
+    "KubeNodeUnreachable",
+    "PodDisruptionBudgetAtLimit",
+    "PodDisruptionBudgetLimit",
     "VirtHandlerDaemonSetRolloutFailing",
     "VMCannotBeEvicted",
 ];
@@ -30,20 +35,43 @@ fn check(case: &Case) -> Vec<Draft> {
         .flatten()
         .filter(|alert| alert.is_firing())
         .filter(is_precheck);
-    let by_name: BTreeMap<&str, &Alert> = firing.map(|alert| (alert.name, alert)).collect();
-    by_name.into_values().map(draft).collect()
+    let mut by_name: BTreeMap<&str, Vec<&Alert>> = BTreeMap::new();
+    for alert in firing {
+        by_name.entry(alert.name).or_default().push(alert);
+    }
+    by_name.values().map(|alerts| draft(alerts)).collect()
 }
 
-fn draft(alert: &Alert) -> Draft {
+/// `alerts` are those of one name.
+fn draft(alerts: &[&Alert]) -> Draft {
+    let alert = alerts[0];
+    // The alerts on budgets do not name them in their text.
+    let mut budgets: Vec<String> = alerts
+        .iter()
+        .filter(|alert| !alert.label("poddisruptionbudget").is_empty())
+        .map(|alert| {
+            format!(
+                "{}/{}",
+                alert.namespace(),
+                alert.label("poddisruptionbudget")
+            )
+        })
+        .collect();
+    budgets.sort();
     Draft::new(
         &RULE,
         format!(
             "The alert {} should be cleared before an update",
             alert.name
         ),
-        clip(&alert.message.text, 500),
+        clip(&alert.message.text, 400),
     )
-    .about(alert.subjects.iter().cloned())
+    .and((!budgets.is_empty()).then(|| format!("It fires for {}.", list(&budgets, 5))))
+    .about(
+        alerts
+            .iter()
+            .flat_map(|alert| alert.subjects.iter().cloned()),
+    )
     .keyed([alert.name])
     .quotes([&alert.message])
     .step("Put right what it says, and ask again: `oc adm upgrade recommend`".to_owned())
@@ -62,5 +90,27 @@ mod tests {
             lab.alerts([lab.alert("Other", "warning", &[])]);
             assert!(!lab.notes().contains(&"update-alert".to_owned()));
         });
+    }
+
+    #[test]
+    fn names_each_budget_at_its_limit() {
+        let mut lab = Lab::new("AWS", Ipi);
+        lab.alerts(["cart", "db"].map(|budget| {
+            lab.alert(
+                "PodDisruptionBudgetAtLimit",
+                "warning",
+                &[("namespace", "shop"), ("poddisruptionbudget", budget)],
+            )
+        }));
+        let findings = lab.has_roots(&[]);
+        let summary = &findings
+            .iter()
+            .find(|one| one.blocks_update)
+            .unwrap()
+            .summary;
+        assert!(
+            summary.ends_with("It fires for shop/cart and shop/db."),
+            "{summary}"
+        );
     }
 }

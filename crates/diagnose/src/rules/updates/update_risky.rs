@@ -16,13 +16,13 @@ use super::span;
 pub(crate) const RULE: Rule = Rule {
     name: "update-risky",
     explanation: "The update service knows a risk that applies to this \
-        cluster in a version of the release to update to.",
+        cluster in a version of the release to update to, or of one on the way.",
     reads: &[("ClusterVersion", &["status.conditionalUpdates"])],
     check,
 };
 
 fn check(case: &Case) -> Vec<Draft> {
-    let Some((_, target)) = span(case) else {
+    let Some((own, target)) = span(case) else {
         return Vec::new();
     };
     let updates = case
@@ -32,7 +32,8 @@ fn check(case: &Case) -> Vec<Draft> {
         let is_advised = update
             .condition("Recommended")
             .is_some_and(|condition| condition.get("status").is_true());
-        !is_advised && Release::parse(update.at("release.version").text()) == Some(target)
+        let release = Release::parse(update.at("release.version").text());
+        !is_advised && release.is_some_and(|release| own < release && release <= target)
     };
     let mut risks: BTreeMap<&str, (Field, Vec<&str>)> = BTreeMap::new();
     for update in updates.filter(applies) {
@@ -93,6 +94,16 @@ mod tests {
                     .contains("4.17.2 has the known risk Leak")
             );
             assert!(pasted(&version("4.16.2"), &[]).is_empty());
+            let focus = report::Focus {
+                update_to: Some(model::Release(4, 18)),
+                ..Default::default()
+            };
+            let on_the_way = diagnosed("input", version("4.17.2").as_bytes(), focus);
+            assert!(
+                on_the_way
+                    .iter()
+                    .any(|finding| finding.rule == "update-risky")
+            );
         });
     }
 }

@@ -9,6 +9,8 @@ use model::{Cluster, Layout, store::Store, text};
 
 use super::route::Content;
 
+pub use kind::number_runs;
+
 /// The dump that a path lies in, how many of its parts lead to that dump's root, and what it holds.
 pub fn route<'a>(parts: &[&'a str]) -> Option<(Layout, usize, Content<'a>)> {
     let (file, folders) = parts.split_last()?;

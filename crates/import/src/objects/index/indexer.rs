@@ -23,28 +23,74 @@ use super::{
 use crate::{
     digest,
     objects::{
+        cut,
         identity::{Identity, Peek},
         lists,
     },
 };
 
-/// Reads a member of which the typed cluster takes nothing. Returns whether it held facts for some rule.
+/// What came of a member of which the typed cluster takes nothing.
+#[derive(Default)]
+pub(crate) struct Indexed {
+    /// Whether it held facts for some rule.
+    pub has_facts: bool,
+    /// Its damage, to complete a sentence that starts with its path.
+    pub problem: Option<&'static str>,
+}
+
+/// `is_gathered` says that `oc` wrote the file, which then holds objects and ends with a line end.
 pub(crate) fn index_file(
     destination: &mut Destination,
     content: &mut dyn BufRead,
-) -> io::Result<bool> {
-    let by_name = destination.path.ends_with(".yaml").then_some(Syntax::Yaml);
-    let Some(syntax) = Syntax::of(content.fill_buf()?).or(by_name) else {
-        return Ok(false);
+    is_gathered: bool,
+) -> io::Result<Indexed> {
+    let (by_name, start) = (
+        destination.path.ends_with(".yaml").then_some(Syntax::Yaml),
+        content.fill_buf()?,
+    );
+    if start.is_empty() {
+        return Ok(Indexed {
+            has_facts: false,
+            problem: is_gathered.then_some("is empty"),
+        });
+    }
+    let Some(syntax) = Syntax::of(start).or(by_name) else {
+        return Ok(Indexed::default());
     };
-    let mut indexer = Indexer::new(destination, syntax, None, None);
-    lists::split(syntax, content, &mut |item| {
+    let (mut indexer, mut is_cut) = (Indexer::new(destination, syntax, None, None), false);
+    let outcome = lists::split(syntax, content, &mut |item| {
+        is_cut |= cut::shows_in_text(&item, is_gathered);
         if indexer.is_wanted {
             let document = indexer.next_document(&item);
             indexer.identify_and_enter(&item, document, listed_kind(&item));
         }
-    })?;
-    Ok(indexer.has_facts)
+    });
+    let is_oversized = match outcome {
+        Ok(oversized) => oversized > 0,
+        // Its own syntax may end early. A failure of the archive around it comes up again with the next member.
+        Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
+            is_cut = true;
+            false
+        }
+        Err(error) => return Err(error),
+    };
+    let holds_objects = is_gathered
+        || indexer.has_facts
+        || indexer
+            .last_kind
+            .as_ref()
+            .is_some_and(|(kind, _)| !kind.name.is_empty());
+    let problem = if holds_objects && is_cut {
+        Some("is truncated: its objects end early")
+    } else if holds_objects && is_oversized {
+        Some("has an object that is too large, and was left out")
+    } else {
+        None
+    };
+    Ok(Indexed {
+        has_facts: indexer.has_facts,
+        problem,
+    })
 }
 
 /// Reads an item's tree for the typed cluster. The tree may lack the [`UNREAD_FIELDS`].

@@ -16,7 +16,7 @@ enum Piece {
 
 impl Template {
     pub fn parse(mut text: &str) -> Result<Self, String> {
-        if text.matches("range ").count() > MOST_RANGES {
+        if regex::regex!(r"\{\s*range").find_iter(text).count() > MOST_RANGES {
             return Err(format!("it has more than {MOST_RANGES} ranges"));
         }
         Self::up_to_end(&mut text, false)
@@ -29,7 +29,10 @@ impl Template {
             pieces.push(Piece::Text(text.to_owned()));
             *rest = &action[end + 1..];
             let action = action[..end].trim();
-            pieces.push(match (action.strip_prefix("range "), unquoted(action)) {
+            let ranged = action
+                .strip_prefix("range")
+                .filter(|path| path.starts_with([' ', '.', '[', '$', '@']));
+            pieces.push(match (ranged, unquoted(action)) {
                 _ if action == "end" && is_in_range => return Ok(Self(pieces)),
                 _ if action == "end" => return Err("not in range, nothing to end".to_owned()),
                 (Some(path), _) => Piece::Range(Path::parse(path)?, Self::up_to_end(rest, true)?),
@@ -91,6 +94,7 @@ mod tests {
             filled("{.l[2]}").unwrap_err(),
             "array index out of bounds: index 2, length 2"
         );
+        assert_eq!(filled("{range.l[*]}{.n}{end}").unwrap(), "ab");
         assert_eq!(filled("{.l").unwrap_err(), "unclosed action");
     }
 }

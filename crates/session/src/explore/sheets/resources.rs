@@ -181,15 +181,10 @@ fn by_fields(
         .iter()
         .cloned()
         .chain(added.into_iter().map(|(name, _)| name));
-    match (
-        shown.into_iter().flatten().collect::<Vec<_>>(),
-        selector.unseen().next(),
-    ) {
-        (none, Some(field)) if none.is_empty() => {
-            Err(format!("No object has the field {}.", prose(field)))
-        }
-        (shown, _) => Ok((columns.collect(), shown)),
+    if let Some(field) = selector.unseen().next() {
+        return Err(format!("No object has the field {}.", prose(field)));
     }
+    Ok((columns.collect(), shown.into_iter().flatten().collect()))
 }
 
 pub fn not_collected(key: &str) -> String {

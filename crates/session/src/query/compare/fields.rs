@@ -27,6 +27,37 @@ const KEYS: [&[&str]; 14] = [
     &["version", "startedTime"],
     &["tag"],
 ];
+/// The lists whose order means nothing, by the name of their field. In any other list, a move is a change.
+const SETS: &[&str] = &[
+    "accessModes",
+    "addresses",
+    "apiGroups",
+    "conditions",
+    "containerStatuses",
+    "containers",
+    "endpoints",
+    "finalizers",
+    "generations",
+    "imagePullSecrets",
+    "matchExpressions",
+    "nodeStatuses",
+    "nonResourceURLs",
+    "notReadyAddresses",
+    "ownerReferences",
+    "ports",
+    "relatedObjects",
+    "resourceNames",
+    "secrets",
+    "subjects",
+    "subsets",
+    "taints",
+    "tolerations",
+    "verbs",
+    "volumeMounts",
+    "volumes",
+    "volumesAttached",
+    "volumesInUse",
+];
 /// A longer list is given by the items that differ.
 const LONGEST_WHOLE_LIST: usize = 5;
 const LONGEST_TEXT: usize = 4000;
@@ -130,13 +161,32 @@ fn has_free_keys(path: &str) -> bool {
         || path.ends_with(".annotations")
 }
 
+/// Long values are cut to the part in which they start to differ.
 fn change(path: String, old: &Value, new: &Value) -> FieldChange {
-    let bounded = |value: &Value| match value
-        .as_str()
-        .map_or_else(|| value.to_string(), str::to_owned)
-    {
-        text if text.len() > LONGEST_TEXT => format!("{}…", head(&text, LONGEST_TEXT)).into(),
-        _ => value.clone(),
+    let (old_text, new_text) = (text_of(old), text_of(new));
+    let alike = old_text
+        .bytes()
+        .zip(new_text.bytes())
+        .take_while(|(a, b)| a == b)
+        .count();
+    // A cut within a word could leave half a host's name, which would get no stand-in.
+    let start = head(&old_text, alike.saturating_sub(LONGEST_TEXT / 2))
+        .rfind([' ', ',', '"'])
+        .unwrap_or(if alike < LONGEST_TEXT {
+            0
+        } else {
+            head(&old_text, alike).len()
+        });
+    let is_long = old_text.len().max(new_text.len()) > LONGEST_TEXT;
+    let bounded = |value: &Value| {
+        let text = text_of(value);
+        if !is_long || (start == 0 && text.len() <= LONGEST_TEXT) {
+            return value.clone();
+        }
+        let part = head(&text[start..], LONGEST_TEXT);
+        let [before, after] = [start > 0, start + part.len() < text.len()]
+            .map(|is_cut| if is_cut { "…" } else { "" });
+        format!("{before}{part}{after}").into()
     };
     FieldChange {
         path,
@@ -146,23 +196,25 @@ fn change(path: String, old: &Value, new: &Value) -> FieldChange {
 }
 
 fn lists(path: String, old: &[Value], new: &[Value], found: &mut Vec<FieldChange>) {
-    let names = |items: &[Value], others: &[Value]| {
-        let all = items.iter().map(|item| item["name"].clone());
-        all.filter(|name| others.iter().any(|other| other["name"] == *name))
-            .collect::<Value>()
-    };
-    // Init containers run one after the other, so their order counts.
-    if path.ends_with("initContainers") && names(old, new) != names(new, old) {
-        found.push(change(
-            format!("{path}[].name"),
-            &names(old, new),
-            &names(new, old),
-        ));
-    }
-    if let Some((old, new)) = KEYS
+    let is_set = path == "status.versions"
+        || path
+            .rsplit('.')
+            .next()
+            .is_some_and(|name| SETS.contains(&name));
+    if let Some((keys, (old_items, new_items))) = KEYS
         .iter()
-        .find_map(|keys| keyed(old, keys).zip(keyed(new, keys)))
+        .find_map(|keys| Some((keys, keyed(old, keys).zip(keyed(new, keys))?)))
     {
+        let [old_order, new_order] =
+            shared_order([old, new], |item| key_of(item, keys).unwrap_or_default());
+        if !is_set && old_order != new_order {
+            found.push(change(
+                format!("{path}[].{}", keys[0]),
+                &old_order.into(),
+                &new_order.into(),
+            ));
+        }
+        let (old, new) = (old_items, new_items);
         for key in old.keys().chain(new.keys()).collect::<BTreeSet<_>>() {
             let [old, new] =
                 [&old, &new].map(|side| side.get(key).copied().unwrap_or(&Value::Null));
@@ -178,13 +230,16 @@ fn lists(path: String, old: &[Value], new: &[Value], found: &mut Vec<FieldChange
     };
     let (gone, come) = (only_in(old, new), only_in(new, old));
     let has_maps = old.iter().chain(new).any(Value::is_object);
-    if has_maps && gone.len() == come.len() {
+    let [old_order, new_order] = shared_order([old, new], Value::to_string);
+    let has_moves = !is_set && old_order != new_order;
+    if is_set && gone.is_empty() && come.is_empty() {
+        return;
+    }
+    if has_maps && !has_moves && (gone == come || (is_set && gone.len() == come.len())) {
         gone.into_iter()
             .zip(come)
             .for_each(|(from, to)| walk(format!("{path}[{to}]"), &old[from], &new[to], found));
-    } else if (!has_maps && old.len().max(new.len()) <= LONGEST_WHOLE_LIST)
-        || gone.len() + come.len() == 0
-    {
+    } else if has_moves || (!has_maps && old.len().max(new.len()) <= LONGEST_WHOLE_LIST) {
         found.push(change(path, &old.into(), &new.into()));
     } else {
         let items = |places: Vec<usize>, all: &[Value]| {
@@ -197,25 +252,40 @@ fn lists(path: String, old: &[Value], new: &[Value], found: &mut Vec<FieldChange
     }
 }
 
+/// For each list, the identities of its items that the other has too, in its own order.
+fn shared_order(lists: [&[Value]; 2], identity: impl Fn(&Value) -> String) -> [Vec<String>; 2] {
+    let [old, new] = lists.map(|items| items.iter().map(&identity).collect::<Vec<_>>());
+    [(&old, &new), (&new, &old)].map(|(own, other)| {
+        let other: BTreeSet<&String> = other.iter().collect();
+        own.iter()
+            .filter(|item| other.contains(item))
+            .cloned()
+            .collect()
+    })
+}
+
+fn text_of(value: &Value) -> String {
+    value
+        .as_str()
+        .map_or_else(|| value.to_string(), str::to_owned)
+}
+
+/// None if the item lacks the first of these keys.
+fn key_of(item: &Value, keys: &[&str]) -> Option<String> {
+    item.get(keys[0])?;
+    let words: Vec<String> = keys
+        .iter()
+        .filter_map(|key| item.get(key))
+        .map(text_of)
+        .collect();
+    Some(words.join(" "))
+}
+
 /// None unless each item has the first of these keys, and they tell all items apart.
 fn keyed<'v>(items: &'v [Value], keys: &[&str]) -> Option<BTreeMap<String, &'v Value>> {
-    let word = |value: &Value| {
-        value
-            .as_str()
-            .map_or_else(|| value.to_string(), str::to_owned)
-    };
-    let key = |item: &Value| {
-        item.get(keys[0]).map(|_| {
-            keys.iter()
-                .filter_map(|key| item.get(key))
-                .map(word)
-                .collect::<Vec<_>>()
-                .join(" ")
-        })
-    };
     let all: BTreeMap<String, &Value> = items
         .iter()
-        .map(|item| Some((key(item)?, item)))
+        .map(|item| Some((key_of(item, keys)?, item)))
         .collect::<Option<_>>()?;
     (all.len() == items.len()).then_some(all)
 }
@@ -244,7 +314,10 @@ mod tests {
             "+ c[proxy]: {\"name\":\"proxy\"}\n"
         );
         assert_eq!(
-            diff(json!({"c": [proxy, web]}), json!({"c": [web, proxy]})),
+            diff(
+                json!({"containers": [proxy, web]}),
+                json!({"containers": [web, proxy]})
+            ),
             ""
         );
         assert_eq!(
@@ -289,5 +362,36 @@ mod tests {
             ),
             "- initContainers[].name: [\"a\",\"b\"]\n+ initContainers[].name: [\"b\",\"a\"]\n"
         );
+    }
+
+    #[test]
+    fn order_counts_unless_the_list_is_a_set() {
+        let [allow, deny] = ["Allow", "Deny"].map(|kind| json!({"type": kind}));
+        assert_eq!(
+            diff(
+                json!({"egress": [allow, deny]}),
+                json!({"egress": [deny, allow]})
+            ),
+            "- egress[].type: [\"Allow\",\"Deny\"]\n+ egress[].type: [\"Deny\",\"Allow\"]\n"
+        );
+        let [a, b] = [1, 2].map(|to| json!({"to": to}));
+        assert_eq!(
+            diff(json!({"rules": [a, b]}), json!({"rules": [b, a]})),
+            "- rules: [{\"to\":1},{\"to\":2}]\n+ rules: [{\"to\":2},{\"to\":1}]\n"
+        );
+        assert_eq!(
+            diff(
+                json!({"verbs": ["get", "list"]}),
+                json!({"verbs": ["list", "get"]})
+            ),
+            ""
+        );
+    }
+
+    #[test]
+    fn a_long_value_shows_where_it_differs() {
+        let [old, new] = ["old", "new"].map(|end| json!({"a": "word ".repeat(2000) + end}));
+        let changed = diff(old, new);
+        assert!(changed.contains("word old\n") && changed.ends_with("word new\n"));
     }
 }

@@ -15,7 +15,7 @@ use model::{
 };
 use report::{
     Report,
-    comparison::{Change, Comparison, FieldChange, ObjectChange},
+    comparison::{Change, Comparison, Difference, FieldChange, ObjectChange},
 };
 use serde_json::{Value, json};
 
@@ -60,6 +60,7 @@ pub fn compare<'s, 'a>(before: Side<'s, 'a>, after: Side<'s, 'a>) -> Result<Comp
             .into_iter()
             .filter(|kind| !normalise::always_changes(kind))
             .for_each(|kind| comparer.kind(kind));
+        comparer.namespaces();
     }
     match comparer
         .sides
@@ -116,6 +117,27 @@ impl<'s> Comparer<'s, '_> {
                 .iter()
                 .zip(old.into_iter().zip(new))
                 .for_each(|(pair, (old, new))| self.pair(*pair, old, new));
+        }
+    }
+
+    /// A namespace that only one side has is a difference, though the other may merely not have collected it.
+    fn namespaces(&mut self) {
+        let [old, new] = self.sides.map(namespaces_of);
+        if !self.comparison.is_same_cluster || old.is_empty() || new.is_empty() {
+            return;
+        }
+        for name in old.symmetric_difference(&new) {
+            let (before, after) = if old.contains(name) {
+                ("there", "deleted, or not collected")
+            } else {
+                ("absent, or not collected", "there")
+            };
+            self.comparison.overview.push(Difference {
+                topic: "Namespace".to_owned(),
+                name: clip(name, 100),
+                before: Some(before.to_owned()),
+                after: Some(after.to_owned()),
+            });
         }
     }
 
@@ -281,6 +303,33 @@ impl<'s> Comparer<'s, '_> {
         }
         self.comparison
     }
+}
+
+/// Without those that `oc` makes for each gather.
+fn namespaces_of(side: Side) -> BTreeSet<String> {
+    let objects = side
+        .objects
+        .kinds()
+        .flat_map(|(kind, _)| side.objects.all(kind));
+    let names: BTreeSet<&str> = objects
+        .map(|object| {
+            if &*object.id().kind.name == "Namespace" {
+                object.name()
+            } else {
+                object.namespace()
+            }
+        })
+        .collect();
+    let is_lasting = |name: &&str| {
+        !name.is_empty()
+            && !name.starts_with("openshift-must-gather-")
+            && !name.starts_with("openshift-debug-")
+    };
+    names
+        .into_iter()
+        .filter(is_lasting)
+        .map(str::to_owned)
+        .collect()
 }
 
 /// Whether the file that would have held `object` could not be read on this side.

@@ -10,7 +10,10 @@ use archive::{
 };
 use import::{
     encoding,
-    layout::route::{Content, route},
+    layout::{
+        dumps::number_runs,
+        route::{Content, route},
+    },
 };
 use memchr::memmem::Finder;
 use model::{Layout, LogSource, store::Store, text::time::Time};
@@ -167,14 +170,30 @@ impl<'a> Library<'a> {
 
     pub fn logs_even_empty(&self, name: &str) -> impl Iterator<Item = (usize, LogSource)> {
         let is_own = |(_, path): &(usize, &str)| !path.contains("insights-data/");
-        self.paths_with(name)
+        let mut logs: Vec<(usize, LogSource)> = self
+            .paths_with(name)
             .filter(is_own)
             .filter_map(|(file, path)| Some((file, log_source(path)?)))
+            .collect();
+        number_runs(
+            logs.iter_mut()
+                .map(|(file, source)| (self.path(*file), source)),
+        );
+        logs.into_iter()
     }
 
     /// What went wrong in the reads since the last call. Whoever answers a query must ask, and pass it on.
     pub fn take_read_error(&self) -> Option<ReadError> {
         self.read_error.take()
+    }
+
+    /// Takes the outcome of reading a file's lines. A failed read is already known here, but a cut line is not.
+    pub fn note_cut_lines(&self, file: usize, cut_lines: std::io::Result<usize>) {
+        if matches!(cut_lines, Ok(1..)) {
+            self.read_error
+                .borrow_mut()
+                .get_or_insert_with(|| ReadError::LongLine(self.path(file).to_owned()));
+        }
     }
 
     fn note_gone(&self, volume: &Volume) {

@@ -12,10 +12,10 @@ use crate::{
     signatures::{Query, Signature, Signatures, Source},
 };
 use model::{
-    Cluster, Event, Level, Log, LogLine, ObjectRef, Platform, Release,
+    Cluster, Event, Level, Log, LogLine, ObjectRef, Platform, Release, When,
     document::Field,
     store::{Store, Stored},
-    text::time::{MINUTE, Seconds, Time},
+    text::time::{MINUTE, Seconds},
 };
 use report::Focus;
 
@@ -54,14 +54,7 @@ impl<'c> Case<'c> {
                 .push(log);
         }
         let hosts = hosts::hosts(cluster, &approver);
-        let (platform, release) = (
-            cluster.platform(),
-            if cluster.is_plain_kubernetes {
-                None
-            } else {
-                cluster.release()
-            },
-        );
+        let (platform, release) = (cluster.platform(), cluster.release());
         let (topology, focus) = (Topology::new(store), Focus::default());
         let namespaces = Namespaces::new(cluster);
         let readings = Readings::new(store, cluster.now());
@@ -92,8 +85,8 @@ impl<'c> Case<'c> {
         self.store.fields_of(kind)
     }
 
-    pub(crate) fn age_of(&self, time: impl Into<Option<Time>>) -> Option<Seconds> {
-        self.cluster.age(time.into().into())
+    pub(crate) fn age_of(&self, time: impl Into<When>) -> Option<Seconds> {
+        self.cluster.age(time.into())
     }
 
     /// The alerts with one of these names that fire.

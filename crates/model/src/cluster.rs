@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::text::time::{Seconds, Time};
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 
 use super::*;
 
@@ -78,9 +78,6 @@ pub struct Cluster {
     pub secrets: Objects<ConfigMap>,
     pub leases: Objects<Lease>,
     pub bundles: Objects<Bundle>,
-    /// The kinds and namespaces whose every object is in the input, so that absence proves something.
-    #[serde(deserialize_with = "kinds_by_name")]
-    pub complete_lists: BTreeSet<(&'static str, String)>,
     pub install_config: Option<InstallConfig>,
     pub events: Vec<Event>,
     pub logs: Vec<Log>,
@@ -88,22 +85,13 @@ pub struct Cluster {
     pub layouts: BTreeSet<Layout>,
     /// Whether it is Kubernetes without OpenShift. Known only once the gather is assembled.
     pub is_plain_kubernetes: bool,
+    /// Whether anything in the input is OpenShift's own. A few pasted lines may show neither this nor the opposite.
+    pub is_openshift: bool,
     pub id: Option<String>,
     /// When the collector says it ran.
     pub stamped: Option<Time>,
     /// The newest time of anything that ticks by itself: heartbeats, leases, events and logs.
     pub last_tick: Option<Time>,
-}
-
-fn kinds_by_name<'de, D: Deserializer<'de>>(
-    from: D,
-) -> Result<BTreeSet<(&'static str, String)>, D::Error> {
-    let known =
-        |(kind, namespace): (String, String)| Some((Kind::of_object(&kind, "")?.name(), namespace));
-    Ok(Vec::deserialize(from)?
-        .into_iter()
-        .filter_map(known)
-        .collect())
 }
 
 impl Cluster {
@@ -131,7 +119,6 @@ impl Cluster {
         );
         self.pods.merge(other.pods, round, Pod::has_room);
         merge!(resources, config_maps, secrets, leases, bundles);
-        self.complete_lists.extend(other.complete_lists);
         self.install_config = self.install_config.take().or(other.install_config);
         append(&mut self.events, other.events);
         append(&mut self.logs, other.logs);
@@ -140,6 +127,31 @@ impl Cluster {
         self.id = self.id.take().or(other.id);
         self.stamped = self.stamped.max(other.stamped);
         self.last_tick = self.last_tick.max(other.last_tick);
+    }
+
+    /// Drops the objects of any kind that pass the test.
+    pub fn forget(&mut self, is_forgotten: impl Fn(&Meta) -> bool) {
+        macro_rules! forget {
+            ($($kind:ident),*) => { $(self.$kind.forget(|one| is_forgotten(one.meta()));)* };
+        }
+        forget!(
+            nodes,
+            machines,
+            machine_sets,
+            csrs,
+            operators,
+            versions,
+            infrastructures
+        );
+        forget!(
+            pools,
+            pods,
+            resources,
+            config_maps,
+            secrets,
+            leases,
+            bundles
+        );
     }
 
     pub fn add_pod(&mut self, pod: Pod) {
@@ -170,12 +182,6 @@ impl Cluster {
             secrets: central(&self.secrets),
             leases: central(&self.leases),
             bundles: central(&self.bundles),
-            complete_lists: self
-                .complete_lists
-                .iter()
-                .filter(|(_, namespace)| is_central(namespace))
-                .cloned()
-                .collect(),
             install_config: self.install_config.clone(),
             events: self
                 .events
@@ -352,7 +358,11 @@ impl Cluster {
         )
     }
 
+    /// The release of OpenShift. A kubelet's version tells it only if something else shows that it is OpenShift.
     pub fn release(&self) -> Option<Release> {
+        if !self.is_openshift {
+            return self.version_name().and_then(Release::parse);
+        }
         let of_kubelets = || {
             self.nodes
                 .iter()

@@ -18,6 +18,12 @@ impl From<Option<Time>> for When {
     }
 }
 
+impl From<Time> for When {
+    fn from(at: Time) -> Self {
+        Some(at).into()
+    }
+}
+
 /// How much of an object the input shows. An empty field proves something only in a `Full` one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Fidelity {
@@ -192,6 +198,7 @@ pub struct Event {
     pub reason: String,
     pub message: SourcedText,
     pub count: u32,
+    pub first: When,
     pub last: When,
 }
 

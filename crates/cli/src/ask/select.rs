@@ -68,9 +68,10 @@ impl Within {
             return Err(self.not_collected(resource));
         }
         let mut all = objects.all(&resource.kind);
+        // A pasted table may not say which namespace it is of.
         let is_within = |object: &Stored| {
             self.one()
-                .is_none_or(|namespace| object.namespace() == namespace)
+                .is_none_or(|namespace| [namespace, ""].contains(&object.namespace()))
         };
         all.retain(|object| !resource.is_namespaced || is_within(object));
         let key = |object: &Stored<'s>| object.namespace().bytes().chain([b'/']);

@@ -3,16 +3,16 @@
 use std::{cmp::Reverse, collections::BTreeMap, sync::Arc};
 
 use crate::{
-    objects::{event, mentions},
+    objects::{event, mentions, pasted},
     pipeline::facts::{Collected, Collection, Facts},
 };
 use model::{
-    Cluster, Gap, Layout, Object, Objects, Round, Stamp, Transition, TransitionSource,
+    Cluster, Gap, Kind, Layout, Object, Objects, Round, Stamp, Transition, TransitionSource,
     store::Store,
     text::time::{HOUR, Seconds},
 };
 
-use super::{coverage, dumps, misfit, origin::Origin};
+use super::{coverage, distribution, dumps, misfit, origin::Origin};
 
 /// Image directories of one must-gather finish within this time of each other.
 const ONE_RUN: Seconds = 2 * HOUR;
@@ -289,6 +289,8 @@ fn merged(
         .iter()
         .filter_map(|one| collected.collections.get_key_value(one))
         .collect();
+    let mut store = merged_store(stores);
+    pasted::settle(&mut cluster, &mut store);
     // The outer timestamp is from the user's clock, so it is the last resort.
     let has_outer_time = cluster.now().is_none();
     if has_outer_time {
@@ -314,14 +316,23 @@ fn merged(
         .filter(|(_, facts)| facts.files > 0)
         .map(|part| opened(*part))
         .collect();
-    let mut store = merged_store(stores);
     let set_aside = parts
         .iter()
         .flat_map(|(_, facts)| &facts.set_aside)
         .map(String::as_str)
         .collect();
     gaps.extend(crate::pipeline::budget::settle(set_aside, &mut store));
-    cluster.is_plain_kubernetes = dumps::is_plain_kubernetes(&cluster, &store);
+    for (kind, has_losses) in [
+        (Kind::Node, cluster.nodes.has_losses()),
+        (Kind::Machine, cluster.machines.has_losses()),
+    ] {
+        if has_losses {
+            store.mark_incomplete(&kind.into());
+        }
+    }
+    cluster.is_openshift = distribution::shows_openshift(&cluster, &store);
+    cluster.is_plain_kubernetes =
+        !cluster.is_openshift && distribution::shows_other(&cluster, &store);
     gaps.extend(coverage::not_collected(&cluster));
     let name = opened
         .first()

@@ -3,6 +3,7 @@
 pub mod assemble;
 pub(crate) mod collector_log;
 pub(crate) mod coverage;
+mod distribution;
 pub mod dumps;
 pub(crate) mod misfit;
 pub mod origin;

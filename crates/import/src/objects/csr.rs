@@ -1,7 +1,7 @@
 //! A CertificateSigningRequest to its typed form.
 
 use crate::objects::x509;
-use model::{Csr, CsrRequest, CsrState, Meta, document::Field};
+use model::{Csr, CsrRequest, CsrState, Fidelity, Meta, document::Field};
 
 pub(super) fn csr(meta: Meta, object: Field) -> Csr {
     let (spec, status) = (
@@ -36,10 +36,15 @@ pub(super) fn csr(meta: Meta, object: Field) -> Csr {
             .get("conditions")
             .items()
             .find_map(|one| one.get("lastUpdateTime").time()),
-        is_unsigned: meta.is_full()
-            && condition("Approved").is_some()
-            && spec.get("request").string().is_some()
-            && !status.get("certificate").exists(),
+        is_unsigned: condition("Approved").is_some()
+            && if meta.fidelity == Fidelity::Row {
+                // A row goes on with `Issued` or `Failed`.
+                status.get("conditions").items().count() == 1
+            } else {
+                meta.is_full()
+                    && spec.get("request").string().is_some()
+                    && !status.get("certificate").exists()
+            },
         state: states
             .into_iter()
             .find(|(kind, _)| condition(kind).is_some())

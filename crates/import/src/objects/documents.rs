@@ -33,6 +33,10 @@ pub struct Expected<'a> {
     pub is_list: bool,
     /// Whether to read every ConfigMap in full, for leases and certificates. A must-gather has better sources for those.
     pub in_depth: bool,
+    /// Whether it is short enough to be a paste, of which the rules see every object.
+    pub is_pasted: bool,
+    /// Whether a command picked its objects by name or label, so that its List is not all that there are.
+    pub is_selection: bool,
 }
 
 pub struct Reader<'a> {
@@ -43,7 +47,6 @@ pub struct Reader<'a> {
     pub problem: Option<String>,
     /// Documents that were understood, whether or not rules read their kind.
     pub understood: usize,
-    listed: Vec<(Kind, String)>,
 }
 
 impl<'a> Reader<'a> {
@@ -54,7 +57,6 @@ impl<'a> Reader<'a> {
             expected,
             problem: None,
             understood: 0,
-            listed: Vec::new(),
         }
     }
 
@@ -71,6 +73,7 @@ impl<'a> Reader<'a> {
             self.expected.kind,
             self.expected.namespace,
         );
+        indexer.keeps_all_pods = self.expected.is_pasted;
         let oversized = lists::split(syntax, content, &mut |item| match syntax {
             Syntax::Yaml => self.yaml_item(&item, &mut indexer),
             Syntax::Json => self.json_item(&item, &mut indexer),
@@ -80,6 +83,9 @@ impl<'a> Reader<'a> {
             self.problem = Some(format!(
                 "has a document over {document} MiB or a line over {line} MiB, which was left out"
             ));
+        }
+        if self.problem.is_none() && !self.expected.is_selection {
+            indexer.mark_complete();
         }
         Ok(())
     }
@@ -204,7 +210,6 @@ impl<'a> Reader<'a> {
             meta,
             ..ConfigMap::default()
         });
-        self.note_listed(kind, namespace, item.role);
         true
     }
 
@@ -269,23 +274,12 @@ impl<'a> Reader<'a> {
         match kind {
             Some(kind) if objects::add(self.cluster, kind, object, context) => {
                 self.understood += 1;
-                self.note_listed(kind, object.at("metadata.namespace").text(), role);
             }
             Some(kind) => drop(
                 self.problem
                     .get_or_insert_with(|| format!("holds no {} with a name", kind.name())),
             ),
             None => self.understood += usize::from(!name.is_empty()),
-        }
-    }
-
-    fn note_listed(&mut self, kind: Kind, namespace: &str, role: Role) {
-        let is_new = self
-            .listed
-            .last()
-            .is_none_or(|last| (last.0, last.1.as_str()) != (kind, namespace));
-        if role == Role::InList && matches!(kind, Kind::ConfigMap | Kind::Secret) && is_new {
-            self.listed.push((kind, namespace.to_owned()));
         }
     }
 
@@ -296,15 +290,6 @@ impl<'a> Reader<'a> {
         } else {
             stated
         };
-        self.listed
-            .extend(kind.zip(self.expected.namespace.map(str::to_owned)));
-        if self.problem.is_none() {
-            self.cluster.complete_lists.extend(
-                self.listed
-                    .drain(..)
-                    .map(|(kind, namespace)| (kind.name(), namespace)),
-            );
-        }
         match kind {
             Some(Kind::Node) => self.cluster.nodes.mark_collected(),
             Some(Kind::Machine) => self.cluster.machines.mark_collected(),

@@ -50,7 +50,8 @@ pub fn add(cluster: &mut Cluster, object: Field, context: Context) {
         last,
         count,
     } = EventFields::of(object);
-    let (first, last) = (first.time(), last.time());
+    let (first_seen, last_seen) = (first.when(), last.when());
+    let (first, last) = (first_seen.at, last_seen.at);
     cluster.tick(last);
     let Some(message) = message.sourced_text() else {
         return;
@@ -82,7 +83,8 @@ pub fn add(cluster: &mut Cluster, object: Field, context: Context) {
             reason: reason.to_owned(),
             message,
             count,
-            last: last.into(),
+            first: first_seen,
+            last: last_seen,
         };
         cluster.events.push(event);
     }

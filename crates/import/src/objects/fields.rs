@@ -21,7 +21,11 @@ pub(super) fn meta(object: Field, context: Context) -> Option<Meta> {
             .get("namespace")
             .string()
             .or(context.namespace.map(str::to_owned)),
-        created: metadata.get("creationTimestamp").time().into(),
+        created: if object.get("metadata").exists() {
+            object.created()
+        } else {
+            metadata.get("creationTimestamp").when()
+        },
         deleted: metadata.get("deletionTimestamp").time(),
         revision: metadata.get("resourceVersion").number().unwrap_or(0),
         fidelity: if metadata.get("creationTimestamp").exists() {
@@ -41,7 +45,7 @@ pub(super) fn conditions(list: Field) -> Conditions {
             status: Status::parse(item.get("status").text()).unwrap_or_default(),
             reason: item.get("reason").text().to_owned(),
             message: message.text().trim().to_owned(),
-            since: item.get("lastTransitionTime").time().into(),
+            since: item.get("lastTransitionTime").when(),
             place: if message.text().is_empty() {
                 kind
             } else {

@@ -14,6 +14,7 @@ mod machine;
 pub mod mentions;
 mod node;
 mod operator;
+pub(crate) mod pasted;
 mod pod;
 pub mod x509;
 

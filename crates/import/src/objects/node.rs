@@ -1,6 +1,6 @@
 //! Nodes and MachineConfigPools to their typed forms.
 
-use model::{Address, Cluster, ConfigState, Meta, Node, Pool, document::Field};
+use model::{Address, Cluster, ConfigState, Fidelity, Meta, Node, Pool, document::Field};
 
 use super::fields::conditions;
 
@@ -16,6 +16,10 @@ pub(super) fn add(cluster: &mut Cluster, meta: Meta, object: Field) {
         .get("labels")
         .entries()
         .filter_map(|(label, _)| label.strip_prefix("node-role.kubernetes.io/"));
+    let mut roles: Vec<String> = roles.map(str::to_owned).collect();
+    if roles.is_empty() {
+        roles.extend(metadata.get("labels").get("kubernetes.io/role").string());
+    }
     let is_master_taint = |taint: Field| {
         [
             "node-role.kubernetes.io/master",
@@ -24,7 +28,7 @@ pub(super) fn add(cluster: &mut Cluster, meta: Meta, object: Field) {
         .contains(&taint.get("key").text())
     };
     let node = Node {
-        roles: roles.map(str::to_owned).collect(),
+        roles,
         conditions: conditions(status.get("conditions")),
         heartbeat: status
             .get("conditions")
@@ -37,8 +41,7 @@ pub(super) fn add(cluster: &mut Cluster, meta: Meta, object: Field) {
             .items()
             .find(|taint| taint.get("key").text().ends_with("/unschedulable"))
             .and_then(|taint| taint.get("timeAdded").time()),
-        master_taint: spec
-            .exists()
+        master_taint: (spec.exists() && meta.fidelity > Fidelity::Row)
             .then(|| spec.get("taints").items().any(is_master_taint)),
         provider_id: spec.get("providerID").string(),
         addresses: addresses(status.get("addresses")),
@@ -60,6 +63,8 @@ pub(super) fn add(cluster: &mut Cluster, meta: Meta, object: Field) {
     // A dead Node's last heartbeat says nothing of the time now.
     if node.is_ready() {
         cluster.tick(node.heartbeat);
+        // Only a description has it.
+        cluster.tick(object.at("lease.renewTime").time());
     }
     cluster.nodes.insert(node);
 }

@@ -60,10 +60,13 @@ fn exit(ended: Field) -> Exit {
             .get("reason")
             .or(ended.get("exitCode"))
             .sourced_text()
-            .unwrap_or_default(),
+            .unwrap_or_else(|| SourcedText {
+                text: String::new(),
+                place: ended.place(),
+            }),
         crash: message.as_ref().and_then(crash_in),
         message,
-        finished: ended.get("finishedAt").time().into(),
+        finished: ended.get("finishedAt").when(),
         started: ended.get("startedAt").time(),
     }
 }

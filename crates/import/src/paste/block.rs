@@ -3,7 +3,13 @@
 use model::{composed_regex, document::Syntax, text::excerpt};
 use regex::regex;
 
-use super::{clean::Line, command::Command, describe, failure, header, outline::key_and_value};
+use super::{
+    clean::Line,
+    command::Command,
+    descriptions::{self, outline::key_and_value},
+    failure,
+    tables::header,
+};
 
 /// Lines further apart than this are not of one object.
 const WIDEST_GAP: u32 = 100;
@@ -40,7 +46,7 @@ impl Block {
         } else if json.is_match(text) {
             Some(Self::Json)
         } else {
-            (described.is_match(text) || describe::is_node_condition(text))
+            (described.is_match(text) || descriptions::is_node_condition(text))
                 .then_some(Self::Described)
         }
     }
@@ -48,9 +54,15 @@ impl Block {
     /// How many of `lines` belong to the block that the first starts.
     pub(super) fn length(self, lines: &[Line]) -> usize {
         let mut in_message = false;
-        let mut length = 0;
-        for (index, line) in lines.iter().enumerate() {
-            if line.is_blank() {
+        let (mut length, mut index) = (0, 0);
+        while let Some(line) = lines.get(index) {
+            let free = match self {
+                Self::Described if index > 0 => descriptions::free_lines(&lines[index..]),
+                _ => 0,
+            };
+            if free > 0 || line.is_blank() {
+                index += free.max(1);
+                length = if free > 0 { index } else { length };
                 in_message = false;
                 continue;
             }
@@ -62,7 +74,8 @@ impl Block {
                 }
             }
             in_message = self.is_in_message(line, in_message);
-            length = index + 1;
+            index += 1;
+            length = index;
         }
         length
     }
@@ -107,7 +120,7 @@ impl Block {
                 // A container's name is the one key in small letters.
                 let is_key = |(key, value): (&str, &str)| {
                     if key.starts_with(char::is_uppercase) {
-                        key.len() < 30
+                        key.len() < 30 || key.contains("Number of Nodes")
                     } else {
                         value.is_empty()
                             && !key.contains(' ')
@@ -115,7 +128,7 @@ impl Block {
                     }
                 };
                 let is_of_table = || {
-                    describe::is_node_condition(text)
+                    descriptions::is_node_condition(text)
                         || (header::is_header(text) && !header::starts_table(text))
                 };
                 is_message() || key_and_value(text).is_some_and(is_key) || is_of_table()

@@ -3,8 +3,15 @@
 use std::borrow::Cow;
 
 use crate::encoding::strip_colours;
-use model::log_header::Header;
+use model::{document::Span, log_header::Header};
 use regex::regex;
+
+use super::tree::At;
+
+/// What people put where they have left lines out.
+const OMISSIONS: [&str; 9] = [
+    "...", "(...)", "[...]", "…", "<snip>", "[snip]", "<...>", "[..]", "....",
+];
 
 /// One line as its program wrote it.
 #[derive(Clone, Debug)]
@@ -27,6 +34,16 @@ impl Line<'_> {
 
     pub(crate) fn is_blank(&self) -> bool {
         self.content().is_empty()
+    }
+
+    /// Whether it stands for lines that were left out.
+    pub(super) fn is_omission(&self) -> bool {
+        OMISSIONS.contains(&self.raw.trim())
+    }
+
+    /// Makes the values that stand on it, in a tree of its own.
+    pub(super) fn at(&self) -> At {
+        At(Span::Lines(0, archive::lines::count(self.raw.as_bytes())))
     }
 
     pub(super) fn indent(&self) -> usize {
@@ -101,6 +118,30 @@ fn columns(letters: impl Iterator<Item = char>) -> u16 {
 }
 
 fn cleaned(raw: &str) -> Cow<'_, str> {
+    if raw.contains('&')
+        && let Cow::Owned(text) = without_entities(raw)
+    {
+        return with_plain_letters(&text).into_owned().into();
+    }
+    with_plain_letters(raw)
+}
+
+/// Those that a web page or a ticket's export puts for the letters that HTML reserves.
+fn without_entities(text: &str) -> Cow<'_, str> {
+    regex!("&(lt|gt|amp|quot|apos|nbsp|#34|#39|#x27);").replace_all(
+        text,
+        |found: &regex::Captures| match &found[1] {
+            "lt" => "<",
+            "gt" => ">",
+            "amp" => "&",
+            "quot" | "#34" => "\"",
+            "nbsp" => " ",
+            _ => "'",
+        },
+    )
+}
+
+fn with_plain_letters(raw: &str) -> Cow<'_, str> {
     if raw.is_ascii() && !raw.contains('\r') {
         return without_markup(raw);
     }
@@ -121,10 +162,7 @@ fn without_markup(text: &str) -> Cow<'_, str> {
             .replace_all(text, "");
     }
     let content = text.trim();
-    if matches!(
-        content,
-        "..." | "(...)" | "[...]" | "…" | "<snip>" | "[snip]" | "<...>" | "[..]" | "...."
-    ) {
+    if OMISSIONS.contains(&content) {
         return "".into();
     }
     let inline_code = content

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use crate::objects::{self, Context};
+use crate::objects::{self, pasted::UNKNOWN_KIND};
 use model::{
-    Cluster, Fidelity, Kind, Meta, Object, Pod,
+    Cluster, Fidelity, Kind, KindRef, Meta, ObjectRef, Pod,
     document::{Data, Field, Span, Value},
     text,
 };
 
-use super::command::Command;
+use super::{command::Command, kinds, sink::Sink, tree};
 
 /// How many pods of a table are searched for the one that a piece belongs to.
 const PODS_SEARCHED: usize = 1000;
@@ -59,112 +59,86 @@ pub(super) fn completed<'a>(value: Value<'a>, after_list: Value<'a>) -> Value<'a
     }
 }
 
-/// Adds `object` to `cluster`, and returns the kind, namespace and name that it was given.
+/// Adds `object`, and returns the identity that it was given. No object is fuller than `most`.
 pub(super) fn add(
-    cluster: &mut Cluster,
+    sink: &mut Sink,
     object: Field,
+    most: Fidelity,
     command: &Command,
     whole_text: &str,
-) -> Option<(Kind, String, String)> {
+) -> Option<ObjectRef> {
     if object.get("baseDomain").exists()
         && let Some(config) = objects::install_config_of(object)
     {
-        cluster.install_config = Some(config);
+        sink.cluster.install_config = Some(config);
         return None;
     }
-    let stated = object.get("kind").text();
-    let has_conditions = object.at("status.conditions").exists();
-    let kind = match Kind::of_object(stated, object.get("apiVersion").text()) {
-        None if stated.is_empty() && object.get("status").exists() => {
-            command.kind.or_else(|| kind_by_shape(object))
-        }
-        known => known,
-    };
-    let kind = kind.or((has_conditions || object.at("status.message").exists())
-        .then_some(Kind::Resource("Object")))?;
-    let own_name = object.at("metadata.name").string();
-    let name = own_name
-        .or(command.name.clone())
-        .or_else(|| name_among_known(cluster, kind, whole_text));
-    let name = name.unwrap_or_else(|| {
-        if kind == Kind::Version {
-            "version"
-        } else {
-            Meta::UNNAMED
-        }
-        .to_owned()
-    });
-    let is_whole =
-        !stated.is_empty() && object.get("spec").exists() && object.get("status").exists();
-    let fidelity = if is_whole {
-        Fidelity::Full
-    } else {
-        Fidelity::Partial
-    };
-    let mut namespace = object
-        .at("metadata.namespace")
+    let kind = kind_of(object, command)?;
+    let typed = Kind::of_word(&kind.name, None).filter(|typed| kind.is(*typed));
+    let name = object
+        .at("metadata.name")
         .string()
-        .or(command.namespace.clone());
-    let row = (kind == Kind::Pod)
-        .then(|| row_of_pod(cluster, &name, namespace.as_deref()))
-        .flatten();
-    namespace = namespace.or_else(|| row.as_ref()?.meta.namespace.clone());
-    objects::add(
-        cluster,
-        kind,
-        object,
-        Context {
-            name: Some(&name),
-            namespace: namespace.as_deref(),
-            fidelity,
-        },
-    );
-    if let Some(row) = row
-        && let Some(pod) = cluster
-            .pods
-            .get_mut(&row.key())
-            .filter(|pod| !pod.meta.is_full())
-    {
-        fill_from_row(pod, row);
-    }
-    Some((kind, namespace.unwrap_or_default(), name))
-}
-
-fn row_of_pod(cluster: &Cluster, name: &str, namespace: Option<&str>) -> Option<Pod> {
-    let is_it = |pod: &&Pod| {
-        pod.meta.name == name && namespace.is_none_or(|own| own == pod.meta.namespace())
+        .or(command.name.clone())
+        .or_else(|| name_among_known(sink.cluster, typed?, whole_text));
+    let unnamed = if kind.is(Kind::Version) {
+        "version"
+    } else {
+        Meta::UNNAMED
     };
-    cluster
-        .pods
+    let name = name.as_deref().unwrap_or(unnamed);
+    let is_whole = ["kind", "metadata.creationTimestamp"]
         .iter()
-        .take(PODS_SEARCHED)
-        .find(is_it)
-        .filter(|pod| pod.meta.fidelity == Fidelity::Row)
-        .cloned()
+        .all(|path| object.at(path).exists())
+        && object.get("spec").exists()
+        && object.get("status").exists();
+    let fidelity = if is_whole {
+        most
+    } else {
+        most.min(Fidelity::Partial)
+    };
+    let namespace = match object.at("metadata.namespace").text() {
+        "" if !kinds::is_cluster_wide(&kind) => command.namespace.as_deref().unwrap_or_default(),
+        own => own,
+    };
+    let identity = [
+        ("apiVersion", &*kinds::api_version(&kind)),
+        ("kind", &kind.name),
+        ("metadata.name", name),
+        ("metadata.namespace", namespace),
+    ];
+    sink.add(
+        &kind,
+        tree::completed(object, &identity).root(),
+        fidelity,
+        None,
+    );
+    Some(ObjectRef::new(kind, namespace, name))
 }
 
-/// A part of a description replaces the pod's row, which may have shown what the part lacks.
-fn fill_from_row(pod: &mut Pod, row: Pod) {
-    pod.node = pod.node.take().or(row.node);
-    if pod.phase.text.is_empty() {
-        pod.phase = row.phase;
-    }
-    let Some(summed) = row.containers.into_iter().next() else {
-        return;
+fn kind_of(object: Field, command: &Command) -> Option<KindRef> {
+    let (has_name, has_status) = (
+        object.at("metadata.name").exists(),
+        object.get("status").exists(),
+    );
+    let has_complaint =
+        object.at("status.conditions").exists() || object.at("status.message").exists();
+    let stated = match (object.get("kind").text(), object.get("apiVersion").text()) {
+        ("", _) => None,
+        (name, "") => kinds::of_word(name),
+        (name, version) => Some(KindRef::of_object(name, version)),
     };
-    match &mut pod.containers[..] {
-        [] => pod.containers.push(summed),
-        [only] => {
-            if only.restarts == 0 {
-                (only.restarts, only.restarts_place) = (summed.restarts, summed.restarts_place);
-            }
-            only.waiting = only.waiting.take().or(summed.waiting);
-            match (&mut only.exit, summed.exit) {
-                (Some(exit), Some(shown)) => exit.finished.ago = shown.finished.ago,
-                (exit, shown) => *exit = exit.take().or(shown),
-            }
+    match stated {
+        // A reference to an object states a kind too, and so does the API's refusal of a request.
+        Some(kind) => {
+            let is_typed = Kind::of_object(&kind.name, object.get("apiVersion").text()).is_some();
+            (has_name || has_complaint || is_typed).then_some(kind)
         }
-        _ => {}
+        None if has_status || has_name => command
+            .kind
+            .clone()
+            .or_else(|| kind_by_shape(object).map(KindRef::from))
+            .or(has_complaint.then(|| UNKNOWN_KIND.into())),
+        None => None,
     }
 }
 

@@ -3,28 +3,36 @@
 mod block;
 mod clean;
 mod command;
-mod containers;
-mod describe;
+mod descriptions;
 mod events;
 mod failure;
 mod fragment;
-mod header;
 mod indentation;
+mod kinds;
+mod listing;
+mod log_section;
 pub(crate) mod long;
-mod outline;
 mod prefix;
 mod reader;
 mod recovery;
-mod rows;
+mod sink;
+mod tables;
+pub(crate) mod tree;
+mod units;
 mod wrap;
 
-use model::{Cluster, Place, document::Syntax, log_header::Header};
+use model::{
+    Cluster,
+    document::{Span, Syntax},
+    log_header::Header,
+};
 use regex::regex;
 
 use super::logs::Watchlist;
 use block::Block;
 use command::Command;
 use reader::Reader;
+use tables::header;
 
 pub(crate) use prefix::without_prefixes;
 pub(crate) use reader::{Found, Paste};
@@ -33,7 +41,7 @@ pub(crate) use reader::{Found, Paste};
 pub(crate) fn read(cluster: &mut Cluster, paste: &Paste, watchlist: &Watchlist) -> Found {
     let lines = wrap::unwrapped(clean::lines(paste.text, paste.bare), watchlist);
     let before = cluster.logs.len();
-    let mut found = Reader::read(cluster, paste, watchlist, &lines);
+    let (mut found, commands) = Reader::read(cluster, paste, watchlist, &lines);
     found.is_recognised |= cluster.logs[before..].iter().any(|log| {
         log.crash.is_some()
             || log
@@ -45,8 +53,13 @@ pub(crate) fn read(cluster: &mut Cluster, paste: &Paste, watchlist: &Watchlist) 
     if !found.is_recognised {
         cluster.logs.truncate(before);
     }
-    recovery::forget_what_passed(cluster, paste.path, &lines);
+    recovery::forget_what_passed(cluster, paste.path, &lines, &commands);
     found
+}
+
+/// Whether the file is named after a `logs` command.
+pub(crate) fn is_named_log(path: &str) -> bool {
+    Command::of_file(path).is_some_and(|command| command.log.is_some())
 }
 
 /// Whether a text that starts as YAML or JSON goes on as something else.
@@ -100,7 +113,7 @@ fn starts_block(text: &str) -> bool {
 
 /// Whether `text` is a row that needs no header.
 fn is_row(text: &str) -> bool {
-    rows::is_row(text)
+    tables::is_row(text)
         || events::is_normal(text)
-        || events::parse(text, Place::default, None).is_some()
+        || events::parse(text, tree::At(Span::Lines(0, 0))).is_some()
 }

@@ -13,6 +13,7 @@ const MOST_LAYERS: usize = 8;
 pub(crate) fn without_prefixes(text: &str) -> Cow<'_, str> {
     let layers = [
         line_numbers,
+        pane_borders,
         margin,
         quote_marks,
         ci_times,
@@ -80,6 +81,47 @@ fn line_numbers(text: &str) -> Option<String> {
     is_numbered.then(|| stripped(text, prefix))
 }
 
+/// The column at which tmux has drawn the border between two panes, or around one.
+fn border_column(text: &str) -> Option<usize> {
+    let column = |line: &str| line.chars().position(|letter| letter == '│');
+    let sample: Vec<Option<usize>> = filled(text).take(200).map(column).collect();
+    let first = *sample.iter().take(3).flatten().next()?;
+    let with_border = sample.iter().filter(|own| **own == Some(first)).count();
+    (with_border > 1 && with_border * 4 > sample.len() * 3).then_some(first)
+}
+
+/// The pane with more text in it, and the other.
+fn panes(text: &str) -> Option<[String; 2]> {
+    let column = border_column(text)?;
+    let side = |is_left: bool| {
+        each_line(text, |line| match line.char_indices().nth(column) {
+            Some((at, '│')) if is_left => line[..at].trim_end(),
+            Some((at, '│')) => line[at + '│'.len_utf8()..].trim_end_matches(['│', ' ']),
+            _ if line.contains("──") => "",
+            _ => line,
+        })
+    };
+    let mut both = [side(true), side(false)];
+    both.sort_by_key(|pane| std::cmp::Reverse(pane.split_whitespace().count()));
+    Some(both)
+}
+
+fn pane_borders(text: &str) -> Option<String> {
+    panes(text).map(|[fuller, _]| fuller)
+}
+
+/// The numbers of the lines that have text in a pane beside the one that is read.
+pub(super) fn lines_of_other_pane(text: &str) -> Vec<u32> {
+    let Some([read, other]) = panes(text).filter(|_| line_numbers(text).is_none()) else {
+        return Vec::new();
+    };
+    let lines = (1..).zip(read.lines().zip(other.lines()));
+    lines
+        .filter(|(_, (read, other))| read != other && !other.trim().is_empty())
+        .map(|(number, _)| number)
+        .collect()
+}
+
 fn margin(text: &str) -> Option<String> {
     let mut indents = filled(text).map(super::clean::indent);
     let first = indents.next().filter(|&indent| indent > 0)?;
@@ -136,7 +178,8 @@ fn times_before_output(text: &str) -> Option<String> {
         .filter_map(|line| after(prefix, line))
         .map(str::trim)
         .filter(|line| !line.is_empty());
-    let is_output = super::starts_block(bare.next()?) || bare.any(super::header::starts_table);
+    let is_output =
+        super::starts_block(bare.next()?) || bare.any(super::tables::header::starts_table);
     is_output.then(|| stripped(text, prefix))
 }
 

@@ -4,23 +4,32 @@ use std::{borrow::Cow, collections::BTreeMap, sync::Arc};
 
 use crate::logs::{Scanner, Watchlist};
 use model::{
-    Cluster, Kind, Level, LogSource, Place,
+    Cluster, Fidelity, Kind, KindRef, Level, LogSource, ObjectRef,
     document::{Source, Syntax, Value, yaml},
+    store::{made_up, pasted::Pasted},
+    text::{holds_any, words::count},
 };
 use regex::regex;
 
 use super::{
     block::Block,
     clean::{Line, laid_out},
-    command::Command,
-    describe, events,
+    command::{Client, Command},
+    descriptions::{self, outline},
+    events,
     failure::{self, Sign},
-    fragment,
-    header::{self, Table},
-    indentation, outline, rows, wrap,
+    fragment, indentation, kinds,
+    listing::Listing,
+    log_section::OpenSection,
+    prefix,
+    sink::Sink,
+    tables::{Table, header},
+    tree::{self, Tree},
+    units, wrap,
 };
 
 pub(crate) struct Paste<'a> {
+    pub origin: &'a Arc<str>,
     pub path: &'a Arc<str>,
     pub text: &'a str,
     /// The same lines without prefixes such as line numbers and quote marks.
@@ -35,6 +44,9 @@ pub(crate) struct Found {
     pub is_recognised: bool,
     /// Whole Lists, on the lines that they have in the paste, for the importer of documents.
     pub lists: Vec<(Syntax, String)>,
+    /// Whether a command picked the objects of one of those Lists.
+    pub has_selection: bool,
+    pub pasted: Pasted,
     /// What was left out, to complete a sentence that starts with the path.
     pub problem: Option<String>,
 }
@@ -45,13 +57,20 @@ const HAND_PICKED: usize = 40;
 const LONE_MESSAGE: usize = 8;
 
 pub(super) struct Reader<'a> {
-    cluster: &'a mut Cluster,
+    sink: Sink<'a>,
     paste: &'a Paste<'a>,
     watchlist: &'a Watchlist,
     command: Command,
-    table: Table,
+    /// The numbers of the lines with a command.
+    commands: Vec<u32>,
+    listing: Option<Listing>,
+    section: Option<OpenSection<'a>>,
+    /// Whether the next line should show an object: it comes right below a header, a row, or a command that prints objects.
+    expects_object: bool,
+    /// The lines that should have shown an object, and did not.
+    not_understood: Vec<u32>,
     /// The object to which rows of `Events:` belong.
-    described: Option<(Kind, String, String)>,
+    described: Option<ObjectRef>,
     logs: BTreeMap<LogSource, Scanner<'a>>,
     /// What it takes for a line without a level to be an error.
     least_sign: Sign,
@@ -63,21 +82,23 @@ pub(super) struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
+    /// Returns the numbers of the lines with a command too.
     pub(super) fn read(
         cluster: &'a mut Cluster,
         paste: &'a Paste,
         watchlist: &'a Watchlist,
         lines: &[Line],
-    ) -> Found {
+    ) -> (Found, Vec<u32>) {
         let mut reader = Self {
-            cluster,
+            sink: Sink::new(cluster, paste),
             paste,
             watchlist,
-            command: Command {
-                log: Some(paste.source.clone()),
-                ..Command::default()
-            },
-            table: Table::default(),
+            command: Command::default(),
+            commands: Vec::new(),
+            listing: None,
+            section: None,
+            expects_object: false,
+            not_understood: prefix::lines_of_other_pane(paste.text),
             described: None,
             logs: BTreeMap::new(),
             least_sign: if paste.is_picked {
@@ -89,25 +110,81 @@ impl<'a> Reader<'a> {
             lists: [(Syntax::Yaml, Vec::new()), (Syntax::Json, Vec::new())],
             found: Found::default(),
         };
+        reader.start(Command::of_file(paste.path).unwrap_or_default(), 0);
+        reader.found.is_recognised = reader.section.is_some();
+        // A file's name is too weak a sign to report a pod that nothing else shows, or to call its text unread.
+        (reader.command.log, reader.expects_object) = (Some(paste.source.clone()), false);
         let mut at = 0;
         while at < lines.len() {
-            at += reader.next(&lines[at..]);
+            let length = reader.next(&lines[at..]);
+            if let Some(section) = &mut reader.section {
+                section.take(&lines[at..at + length]);
+            }
+            at += length;
         }
-        let Self {
-            cluster,
-            logs,
-            lists,
-            found,
-            ..
-        } = reader;
-        logs.into_values()
-            .for_each(|scanner| scanner.finish(cluster));
-        let lists = lists.into_iter().filter(|(_, texts)| !texts.is_empty());
-        Found {
+        reader.finish()
+    }
+
+    fn finish(mut self) -> (Found, Vec<u32>) {
+        self.end_output();
+        for scanner in self.logs.into_values() {
+            scanner.finish(self.sink.cluster);
+        }
+        let lists = self
+            .lists
+            .into_iter()
+            .filter(|(_, texts)| !texts.is_empty());
+        let is_recognised = self.found.is_recognised;
+        let unread = self
+            .not_understood
+            .iter()
+            .min()
+            .filter(|_| is_recognised)
+            .map(|first| {
+                let lines = count(self.not_understood.len(), "line");
+                format!(
+                    "has {lines} of output that mustsee did not understand, from line {first} on"
+                )
+            });
+        let problem = self.found.problem.or(self.sink.problem()).or(unread);
+        let mut pasted = self.sink.pasted;
+        pasted.shows_openshift |= holds_any(self.paste.bare, &["openshift", "linux coreos"]);
+        let found = Found {
             lists: lists
                 .map(|(syntax, texts)| (syntax, laid_out(1, texts.into_iter())))
                 .collect(),
-            ..found
+            pasted,
+            problem,
+            ..self.found
+        };
+        (found, self.commands)
+    }
+
+    /// Starts the output of a command that stands on this line.
+    fn start(&mut self, command: Command, line: u32) {
+        self.end_output();
+        self.sink.pasted.shows_kubectl |= command.client == Some(Client::Kubectl);
+        self.sink.pasted.shows_openshift |= command.client == Some(Client::Oc);
+        if let Some(source) = command.log.as_ref().filter(|source| source.pod.is_some()) {
+            self.section = Some(OpenSection::new(
+                self.paste.path,
+                source,
+                line + 1,
+                self.watchlist,
+            ));
+        }
+        self.expects_object = command.prints_objects;
+        (self.command, self.described) = (command, None);
+        self.commands.push(line);
+    }
+
+    /// Ends the table or the log that is open.
+    fn end_output(&mut self) {
+        if let Some(listing) = self.listing.take() {
+            listing.finish(&mut self.sink, &self.command);
+        }
+        if let Some(section) = self.section.take() {
+            section.finish(&mut self.sink);
         }
     }
 
@@ -116,28 +193,39 @@ impl<'a> Reader<'a> {
         let (line, text) = (&lines[0], lines[0].content());
         let was_below_level = std::mem::take(&mut self.is_below_level);
         if text.is_empty() {
+            self.expects_object = false;
+            if let Some(listing) = self.listing.as_mut().filter(|_| line.is_omission()) {
+                listing.is_whole = false;
+            }
             return 1;
         }
         if line.is_log() {
-            self.found.is_recognised = true;
+            (self.found.is_recognised, self.expects_object) = (true, false);
         } else if let Some(command) = Command::parse(text) {
-            self.table = Table {
-                kind: command.kind,
-                ..Table::default()
-            };
-            (self.command, self.described) = (command, None);
+            self.start(command, line.number);
             return 1;
-        } else if let Some(mut table) = Table::of_header(text) {
-            table.kind = table.kind.or(self.command.kind);
-            (self.table, self.described, self.found.is_recognised) = (table, None, true);
+        } else if self.header(line) {
+            self.found.is_recognised = true;
             return 1;
+        } else if let Some(length) = self.unit(lines) {
+            return length;
         } else if let Some(block) = Block::starting_with(text) {
             let length = block.length(lines);
             self.block(block, &lines[..length]);
+            self.expects_object = false;
             return length;
-        } else if self.event(line) || self.row(line) || events::is_normal(text) {
+        } else if self.row(line)
+            || self.event(line)
+            || events::is_normal(text)
+            || self.empty_list(line)
+        {
             self.found.is_recognised = true;
             return 1;
+        } else if self.expects_object && is_like_output(text) {
+            self.not_understood.push(line.number);
+            if let Some(listing) = &mut self.listing {
+                listing.is_whole = false;
+            }
         }
         let (record, length) = wrap::log_record(lines);
         // Whole logs of healthy services are full of such words, and what counts in those is for the log's reader.
@@ -152,19 +240,120 @@ impl<'a> Reader<'a> {
         length
     }
 
-    fn place(&self, line: &Line) -> Place {
-        Place::new(self.paste.path, line.number, &line.raw)
+    fn header(&mut self, line: &Line) -> bool {
+        // A second table below one command may be the output of another, whose prompt was left out.
+        let is_first = self.listing.is_none();
+        let asked = self.command.kind.as_ref().filter(|_| is_first);
+        let Some(table) = Table::of_header(line.content(), asked) else {
+            return false;
+        };
+        // An application may print tables in its log.
+        if table.kind.is_none() && self.section.is_some() {
+            return false;
+        }
+        let is_asked = self.command.kind.is_none() || self.command.kind == table.kind;
+        self.end_output();
+        self.listing = Some(Listing::new(
+            table,
+            line.number,
+            self.command.lists_all && is_asked,
+        ));
+        (self.described, self.expects_object) = (None, true);
+        true
     }
 
     fn row(&mut self, line: &Line) -> bool {
-        let place = self.place(line);
-        rows::add(
-            self.cluster,
-            line.content(),
-            &place,
-            self.table,
-            self.command.namespace.as_deref(),
-        )
+        let (text, namespace) = (line.content(), self.command.namespace.as_deref());
+        let read = |table: &Table| table.object(text, line.at(), namespace);
+        let own_table = self.listing.as_ref().map(|listing| &listing.table);
+        // Rows further down may be of another table, whose header was left out.
+        let is_surely_own =
+            own_table.is_some_and(|table| self.expects_object || table.is_aligned_with(text));
+        let in_own_table = || Some((read(own_table?)?, true));
+        let without_header = |table: Option<Table>| Some((read(&table?)?, false));
+        let found = match own_table {
+            Some(_) if is_surely_own => {
+                in_own_table().or_else(|| without_header(Table::of_row(text)))
+            }
+            Some(_) => without_header(Table::of_row(text)).or_else(in_own_table),
+            None if self.expects_object => without_header(Table::of_row(text))
+                .or_else(|| without_header(Table::of_command(&self.command))),
+            None => without_header(Table::of_row(text)),
+        };
+        let Some(((kind, object), is_in_table)) = found else {
+            return false;
+        };
+        let table = self
+            .listing
+            .as_ref()
+            .filter(|_| is_in_table)
+            .map(|listing| listing.line);
+        if kind.is(Kind::Event) {
+            self.add_event(line, object);
+            return true;
+        }
+        let source = Source::new(self.paste.path, &line.raw, line.number);
+        let is_kept = self
+            .sink
+            .add(&kind, source.field(&object), Fidelity::Row, table);
+        if let Some(listing) = &mut self.listing {
+            listing.note_row(kind, is_kept, is_in_table);
+        }
+        true
+    }
+
+    /// Reads "No resources found".
+    fn empty_list(&mut self, line: &Line) -> bool {
+        let pattern = regex!(r"^No resources found(?: in ([a-z0-9-]+) namespace)?\.?$");
+        let (Some(found), Some(kind)) = (pattern.captures(line.content()), &self.command.kind)
+        else {
+            return false;
+        };
+        let namespace = found.get(1).map(|namespace| namespace.as_str());
+        if self.command.namespace.is_none() {
+            self.sink
+                .pasted
+                .current_namespaces
+                .extend(namespace.map(str::to_owned));
+        }
+        if self.command.lists_all {
+            self.sink
+                .add_whole_list(kind, &self.command, namespace, line.number);
+        }
+        true
+    }
+
+    /// Reads the output of `systemctl status`, and returns how many lines it took. The unit's journal follows those.
+    fn unit(&mut self, lines: &[Line]) -> Option<usize> {
+        let unit = units::parse(lines, self.command.host.as_deref())?;
+        let lines = &lines[..unit.length];
+        let raw = laid_out(
+            lines[0].number,
+            lines.iter().map(|line| (line.number, &line.raw)),
+        );
+        let source = Source::new(self.paste.path, &raw, lines[0].number);
+        self.sink.add(
+            &KindRef::parse(made_up::UNIT),
+            source.field(&unit.tree),
+            Fidelity::Partial,
+            None,
+        );
+        self.end_output();
+        self.command.log = Some(unit.journal.clone());
+        if unit.has_failed {
+            lines
+                .iter()
+                .for_each(|line| self.log(line, Some(self.least_sign)));
+        }
+        let below = lines.last()?.number + 1;
+        self.section = Some(OpenSection::new(
+            self.paste.path,
+            &unit.journal,
+            below,
+            self.watchlist,
+        ));
+        self.found.is_recognised = true;
+        Some(unit.length)
     }
 
     /// A line without a level becomes an error if it has `least_sign` of one.
@@ -193,36 +382,81 @@ impl<'a> Reader<'a> {
     }
 
     fn event(&mut self, line: &Line) -> bool {
-        let namespace = self.command.namespace.as_deref();
-        let Some(mut event) = events::parse(line.content(), || self.place(line), namespace) else {
-            return false;
-        };
-        if event.name.is_empty()
-            && let Some((kind, namespace, name)) = self.object_of_event(&event.reason)
-        {
-            (event.kind, event.namespace, event.name) = (kind.name().to_owned(), namespace, name);
-        }
-        self.cluster.events.push(event);
-        true
+        let event = events::parse(line.content(), line.at());
+        event.map(|event| self.add_event(line, event)).is_some()
     }
 
-    fn object_of_event(&self, reason: &str) -> Option<(Kind, String, String)> {
+    fn add_event(&mut self, line: &Line, mut event: Tree) {
+        let (source, at) = (
+            Source::new(self.paste.path, &line.raw, line.number),
+            line.at(),
+        );
+        let fields = source.field(&event);
+        let stated = fields
+            .at("metadata.namespace")
+            .string()
+            .or(self.command.namespace.clone());
+        let about = if fields.at("involvedObject.name").exists() {
+            None
+        } else {
+            self.object_of_event(fields.get("reason").text())
+        };
+        let namespace = about
+            .as_ref()
+            .map_or(stated.as_deref(), |about| Some(about.namespace()));
+        let namespace = at.text(namespace.unwrap_or_default());
+        tree::set_all(
+            &mut event,
+            [
+                (
+                    "metadata.name",
+                    at.text(&format!("{}#{:07}", self.paste.path, line.number)),
+                ),
+                ("metadata.namespace", namespace.clone()),
+                (
+                    "involvedObject.kind",
+                    about.as_ref().and_then(|about| at.text(&about.kind.name)),
+                ),
+                (
+                    "involvedObject.name",
+                    about.as_ref().and_then(|about| at.text(&about.name)),
+                ),
+                ("involvedObject.namespace", namespace),
+            ],
+        );
+        let (kind, table) = (
+            KindRef::from(Kind::Event),
+            self.listing.as_ref().filter(|_| about.is_none()),
+        );
+        let is_kept = self.sink.add(
+            &kind,
+            source.field(&event),
+            Fidelity::Row,
+            table.map(|listing| listing.line),
+        );
+        if let Some(listing) = self.listing.as_mut().filter(|_| about.is_none()) {
+            listing.note_row(kind, is_kept, true);
+        }
+    }
+
+    fn object_of_event(&self, reason: &str) -> Option<ObjectRef> {
         let command = &self.command;
         let of_command = || {
-            Some((
-                command.kind?,
-                command.namespace.clone().unwrap_or_default(),
-                command.name.clone()?,
+            let kind = command.kind.clone()?;
+            let namespace = command
+                .namespace
+                .as_deref()
+                .filter(|_| !kinds::is_cluster_wide(&kind));
+            Some(ObjectRef::new(
+                kind,
+                namespace.unwrap_or_default(),
+                command.name.as_ref()?,
             ))
         };
         let of_table = || {
-            let pod =
-                events::is_of_a_pod(reason).then(|| fragment::only_ill_pod(self.cluster))??;
-            Some((
-                Kind::Pod,
-                pod.meta.namespace().to_owned(),
-                pod.meta.name.clone(),
-            ))
+            let pod = events::is_of_a_pod(reason)
+                .then(|| fragment::only_ill_pod(self.sink.cluster))??;
+            Some(pod.id())
         };
         self.described.clone().or_else(of_command).or_else(of_table)
     }
@@ -244,8 +478,15 @@ impl<'a> Reader<'a> {
         let raw = laid_out(first, lines.iter().map(|line| (line.number, &line.raw)));
         let source = Source::new(self.paste.path, &raw, first);
         let (is_placed, is_whole) = if block == Block::Described {
+            if lines[0].content().starts_with("Name:") {
+                self.end_output();
+            }
+            let description = descriptions::read(lines, self.command.kind.as_ref());
+            if let Some(endpoints) = &description.endpoints {
+                self.objects(&source, endpoints, Fidelity::Row, &raw);
+            }
             (
-                self.objects(&source, &describe::object(&outline::parse(lines)), &raw),
+                self.objects(&source, &description.object, description.fidelity, &raw),
                 true,
             )
         } else {
@@ -262,10 +503,19 @@ impl<'a> Reader<'a> {
                 self.found.problem.get_or_insert(problem);
             }
             (
-                self.objects(&source, &fragment::completed(value, more), &raw),
+                self.objects(
+                    &source,
+                    &fragment::completed(value, more),
+                    Fidelity::Full,
+                    &raw,
+                ),
                 flaw.or(later_flaw).is_none(),
             )
         };
+        if !is_placed && self.expects_object && lines[0].content().starts_with("Name:") {
+            self.not_understood
+                .extend(lines.iter().map(|line| line.number));
+        }
         let mut rest = lines;
         while let [line, ..] = rest {
             let mut length = 1;
@@ -291,6 +541,7 @@ impl<'a> Reader<'a> {
         let Some((_, texts)) = self.lists.iter_mut().find(|(own, _)| *own == syntax) else {
             return;
         };
+        self.found.has_selection |= self.command.prints_objects && !self.command.lists_all;
         let margin = lines[0].indent();
         let unindented = |line: &Line| {
             (
@@ -311,19 +562,25 @@ impl<'a> Reader<'a> {
     }
 
     /// Returns whether `value` held any object.
-    fn objects(&mut self, source: &Source, value: &Value, raw: &str) -> bool {
+    fn objects(&mut self, source: &Source, value: &Value, most: Fidelity, raw: &str) -> bool {
         let root = source.field(value);
         if root.at("metadata.name").exists() {
             self.described = None;
         }
         let mut is_placed = false;
         for object in root.get("items").or(root).items() {
-            if let Some(added) = fragment::add(self.cluster, object, &self.command, raw) {
+            if let Some(added) = fragment::add(&mut self.sink, object, most, &self.command, raw) {
                 (self.described, self.found.is_recognised, is_placed) = (Some(added), true, true);
             }
         }
         is_placed
     }
+}
+
+/// Whether a line that gave no object may still hold one, unlike a client's error or warning, or a word of the sender's.
+fn is_like_output(text: &str) -> bool {
+    let is_remark = text.starts_with(char::is_uppercase) && !text.contains("  ");
+    !is_remark && !header::is_header(text) && !failure::is_labelled(text)
 }
 
 /// The less a paste holds, the likelier it is that a line was pasted because it is the error.

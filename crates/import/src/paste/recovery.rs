@@ -57,7 +57,21 @@ const RECOVERIES: &[(&str, &[&str])] = &[
     ("failing open", &["failed calling webhook"]),
 ];
 
-pub(crate) fn forget_what_passed(cluster: &mut Cluster, path: &str, lines: &[Line]) {
+/// `commands` has the numbers of the lines with a command.
+pub(crate) fn forget_what_passed(
+    cluster: &mut Cluster,
+    path: &str,
+    lines: &[Line],
+    commands: &[u32],
+) {
+    let command_of = |line: u32| commands.partition_point(|&command| command <= line);
+    for output in lines.chunk_by(|a, b| command_of(a.number) == command_of(b.number)) {
+        forget_before(cluster, path, output);
+    }
+}
+
+/// The events below another command are of other objects, and stay.
+fn forget_before(cluster: &mut Cluster, path: &str, lines: &[Line]) {
     for (recovery, ended) in RECOVERIES {
         let is_let_through = *recovery == "failing open";
         let is_recovery = |line: &&Line| {
@@ -73,9 +87,10 @@ pub(crate) fn forget_what_passed(cluster: &mut Cluster, path: &str, lines: &[Lin
                         || ended.iter().any(|word| holds(reason, word)))
                     && !is_about_another(&line.text, &message.text, object)
             };
-            cluster
-                .events
-                .retain(|event| !has_passed(&event.message, &event.reason, &event.name));
+            cluster.events.retain(|event| {
+                event.message.place.line < lines[0].number
+                    || !has_passed(&event.message, &event.reason, &event.name)
+            });
             for log in cluster.logs.iter_mut().filter(|log| &*log.path == path) {
                 log.lines.retain(|line| !has_passed(&line.message, "", ""));
                 log.passed.retain(|line| !has_passed(&line.message, "", ""));

@@ -8,8 +8,12 @@ use model::{Level, text};
 use regex::regex;
 
 use super::{
-    block::is_yaml_key, clean::Line, command::Command, failure, header, outline::key_and_value,
-    rows,
+    block::is_yaml_key,
+    clean::Line,
+    command::Command,
+    descriptions::outline::key_and_value,
+    failure,
+    tables::{self, header},
 };
 
 const SCREEN_WIDTHS: RangeInclusive<u16> = 60..=400;
@@ -134,7 +138,7 @@ fn boundary(start: &Line, above: &Line, line: &Line, width: u16) -> Option<Bound
         room if room <= word.len() && above.width > width / 2 => Boundary::BeforeWord,
         _ => return None,
     };
-    if line.text.starts_with('\t') || starts_record(start, line) {
+    if line.text.starts_with('\t') || starts_record(start, line) || is_whole_line(start, line) {
         return None;
     }
     let is_more = if is_message(start) {
@@ -171,7 +175,7 @@ fn boundary(start: &Line, above: &Line, line: &Line, width: u16) -> Option<Bound
 /// Whether the line ends in running text.
 fn is_message(line: &Line) -> bool {
     let is_bare_failure = || line.indent() == 0 && failure::is_labelled(line.content());
-    line.is_log() || rows::ends_in_message(line.content()) || is_bare_failure()
+    line.is_log() || tables::ends_in_message(line.content()) || is_bare_failure()
 }
 
 fn is_trace(line: &Line) -> bool {
@@ -191,6 +195,21 @@ fn starts_record(start: &Line, line: &Line) -> bool {
     } else {
         true
     }
+}
+
+/// Whether `line` begins as only a whole line does. Any text has a longest line, which looks as if it filled the screen.
+fn is_whole_line(start: &Line, line: &Line) -> bool {
+    const COMPARED: usize = 10;
+    let beginning = |line: &Line| -> Vec<u8> {
+        let letters = line.text.trim_start().bytes().take(COMPARED);
+        letters
+            .map(|byte| if byte.is_ascii_digit() { b'0' } else { byte })
+            .collect()
+    };
+    let is_like_start = line.content().len() > COMPARED && beginning(start) == beginning(line);
+    is_like_start
+        || regex!(r#"^(?:\[ *[0-9]+\.[0-9]{6}\] |goroutine [0-9]+ \[|panic: |\[signal |Traceback \(|\{".*\}$|[●○×] )"#)
+            .is_match(line.content())
 }
 
 fn stands_alone(line: &Line) -> bool {

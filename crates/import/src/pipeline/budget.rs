@@ -94,9 +94,6 @@ fn keep_only_trouble(cluster: &mut Cluster, is_aside: impl Fn(&str) -> bool, has
     cluster
         .resources
         .forget(|one| is_aside(one.meta.namespace()));
-    cluster
-        .complete_lists
-        .retain(|(_, namespace)| !is_aside(namespace));
     cluster.transitions.clear();
 }
 

@@ -174,6 +174,7 @@ impl Member<'_> {
                     namespace,
                     is_list,
                     in_depth: self.layout != Layout::MustGather,
+                    ..Expected::default()
                 };
                 self.documents(
                     Syntax::of(text.head()).unwrap_or(Syntax::Yaml),
@@ -372,20 +373,20 @@ impl Member<'_> {
         failure.map_or(outcome, Err)
     }
 
-    fn loose_objects(&mut self, syntax: Syntax, text: &mut dyn BufRead) -> io::Result<Outcome> {
-        let expected = Expected {
+    /// What is known of a file of objects that lies in no layout.
+    fn loose(&self) -> Expected<'static> {
+        Expected {
             kind: self.kind_by_name(),
-            namespace: None,
             is_list: true,
             in_depth: true,
-        };
-        self.documents(syntax, expected, text)
+            ..Expected::default()
+        }
     }
 
     fn streamed(&mut self, start: &[u8], rest: Text) -> io::Result<Outcome> {
         let mut whole = BufReader::with_capacity(1 << 16, long::Watched::new(start.chain(rest)));
         let (outcome, read_as) = match Syntax::of(start) {
-            Some(syntax) => (self.loose_objects(syntax, &mut whole)?, "objects"),
+            Some(syntax) => (self.documents(syntax, self.loose(), &mut whole)?, "objects"),
             None if has_log_lines(start) || start.starts_with(b"[ ") || long::has_tables(start) => {
                 (
                     self.by_lines(
@@ -439,8 +440,15 @@ impl Member<'_> {
         } else {
             paste::without_prefixes(&text)
         };
-        let syntax = as_it_is.or_else(|| paste::syntax_of_objects(&bare));
-        let as_documents = syntax.map(|syntax| self.loose_objects(syntax, &mut bare.as_bytes()));
+        let syntax = as_it_is
+            .or_else(|| paste::syntax_of_objects(&bare))
+            .filter(|_| !paste::is_named_log(self.path));
+        let expected = Expected {
+            is_pasted: true,
+            ..self.loose()
+        };
+        let as_documents =
+            syntax.map(|syntax| self.documents(syntax, expected, &mut bare.as_bytes()));
         let is_worth_reading = || {
             bare.len() <= LONG
                 || (as_documents.is_none()
@@ -481,6 +489,7 @@ impl Member<'_> {
     /// Returns nothing if none of the text was recognised.
     fn paste(&mut self, text: &str, bare: &str) -> Option<Outcome> {
         let paste = Paste {
+            origin: self.destination.origin,
             path: self.path,
             text,
             bare,
@@ -490,10 +499,17 @@ impl Member<'_> {
         let Found {
             mut is_recognised,
             lists,
+            has_selection,
+            pasted,
             mut problem,
         } = paste::read(self.cluster, &paste, self.watchlist);
+        let expected = Expected {
+            is_pasted: true,
+            is_selection: has_selection,
+            ..self.loose()
+        };
         for (syntax, list) in lists {
-            match self.loose_objects(syntax, &mut list.as_bytes()) {
+            match self.documents(syntax, expected, &mut list.as_bytes()) {
                 Ok(Outcome::Read | Outcome::Stray(_) | Outcome::Lacking(_)) => {}
                 Ok(Outcome::Partly(flaw) | Outcome::Unreadable(flaw)) => {
                     problem = problem.or(Some(flaw))
@@ -503,6 +519,9 @@ impl Member<'_> {
             is_recognised |= self.gave_facts;
         }
         self.gave_facts = is_recognised;
+        if is_recognised {
+            self.destination.store.pasted.merge(pasted, 0);
+        }
         match problem {
             Some(problem) if is_recognised => Some(Outcome::Partly(problem)),
             Some(problem) => Some(Outcome::Unreadable(problem)),

@@ -1,6 +1,9 @@
 //! Some fields of an object, kept with their lines after its text is gone.
 
-use std::{borrow::Cow, sync::OnceLock};
+use std::{
+    borrow::Cow,
+    sync::{Arc, OnceLock},
+};
 
 use serde::{Deserialize, Serialize};
 
@@ -15,9 +18,9 @@ pub struct Kept {
 impl Kept {
     /// Keeps all that lies under `paths`, which are keys joined by dots. A path passes through lists, and the empty one is all.
     pub fn of(object: Field, paths: &[&str]) -> Self {
-        let mut keeper = Keeper::default();
+        let mut keeper = Keeper::of(object);
         let root = keeper.keep(object, Some(paths).filter(|paths| !paths.contains(&"")));
-        keeper.finish(object, root)
+        keeper.finish(root)
     }
 
     /// Keeps all of `object`, and gives it some fields of its surroundings too.
@@ -25,7 +28,7 @@ impl Kept {
         object: Field<'a>,
         more: impl IntoIterator<Item = (&'a str, Field<'a>)>,
     ) -> Self {
-        let mut keeper = Keeper::default();
+        let mut keeper = Keeper::of(object);
         let entries = object
             .entries()
             .chain(more)
@@ -34,7 +37,14 @@ impl Kept {
             data: Data::Map(entries.collect()),
             span: keeper.span_of(object),
         };
-        keeper.finish(object, root)
+        keeper.finish(root)
+    }
+
+    /// All of `fuller`, and what only `lesser` shows of the same object. The two may be of different files.
+    pub fn merged(fuller: Field, lesser: Field) -> Self {
+        let mut keeper = Keeper::of(fuller);
+        let root = keeper.merge("", fuller, lesser);
+        keeper.finish(root)
     }
 
     pub fn root(&self) -> Field<'_> {
@@ -42,12 +52,58 @@ impl Kept {
     }
 }
 
-#[derive(Default)]
 struct Keeper {
     lines: String,
+    /// Where the last text starts in `lines`. The values of one line share it.
+    last_start: usize,
+    path: Arc<str>,
+    further_paths: Vec<Arc<str>>,
 }
 
 impl Keeper {
+    fn of(object: Field) -> Self {
+        Self {
+            lines: String::new(),
+            last_start: 0,
+            path: object.source.path_at(object.span).clone(),
+            further_paths: Vec::new(),
+        }
+    }
+
+    fn merge(&mut self, key: &str, fuller: Field, lesser: Field) -> Value<'static> {
+        // A mixture of two of these is a state that the object never had.
+        const INDIVISIBLE: [&str; 3] = ["labels", "selector", "state"];
+        let has_one_item = |list: Field| list.items().count() == 1;
+        let data = if !fuller.exists() && lesser.exists() {
+            return self.keep(lesser, None);
+        } else if fuller.is_map() && lesser.is_map() && !INDIVISIBLE.contains(&key) {
+            let only_in_lesser = lesser
+                .entries()
+                .filter(|(key, _)| fuller.entries().all(|(own, _)| own != *key));
+            let entries = fuller.entries().chain(only_in_lesser).map(|(key, _)| {
+                let value = self.merge(key, fuller.get(key), lesser.get(key));
+                (key.to_owned().into(), value)
+            });
+            Data::Map(entries.collect())
+        } else if key == "conditions" && lesser.exists() {
+            let is_new = |one: &Field| {
+                let kind = one.get("type").text();
+                fuller.items().all(|own| own.get("type").text() != kind)
+            };
+            let all = fuller.items().chain(lesser.items().filter(is_new));
+            Data::List(all.map(|one| self.keep(one, None)).collect())
+        } else if key == "containerStatuses" && has_one_item(fuller) && has_one_item(lesser) {
+            let pairs = fuller.items().zip(lesser.items());
+            Data::List(pairs.map(|(own, its)| self.merge("", own, its)).collect())
+        } else {
+            return self.keep(fuller, None);
+        };
+        Value {
+            data,
+            span: self.span_of(fuller),
+        }
+    }
+
     /// Without `paths`, everything.
     fn keep(&mut self, field: Field, paths: Option<&[&str]>) -> Value<'static> {
         let data = match field.data() {
@@ -88,20 +144,35 @@ impl Keeper {
         let (line, raw) = field.source.lines_at(field.span);
         // In minified JSON a line runs on far past its value.
         let raw = crate::text::excerpt::head(raw, 2 * field.text().len() + 200);
-        let start = self.lines.len() as u32;
-        self.lines.push_str(raw);
+        if self.lines[self.last_start..] != *raw {
+            self.last_start = self.lines.len();
+            self.lines.push_str(raw);
+        }
         Span::Kept {
             line,
-            start,
+            start: self.last_start as u32,
             end: self.lines.len() as u32,
+            file: self.number_of(field.source.path_at(field.span)),
         }
     }
 
-    fn finish(self, object: Field, root: Value<'static>) -> Kept {
-        let path = Cow::Owned(object.source.path.clone().into_owned());
+    fn number_of(&mut self, path: &Arc<str>) -> u8 {
+        if Arc::ptr_eq(path, &self.path) || *path == self.path {
+            return 0;
+        }
+        let known = self.further_paths.iter().position(|known| known == path);
+        let index = known.unwrap_or_else(|| {
+            self.further_paths.push(path.clone());
+            self.further_paths.len() - 1
+        });
+        u8::try_from(index + 1).unwrap_or(0)
+    }
+
+    fn finish(self, root: Value<'static>) -> Kept {
         Kept {
             source: Source {
-                path,
+                path: Cow::Owned(self.path),
+                further_paths: self.further_paths,
                 text: self.lines.into(),
                 first_line: 0,
                 line_starts: OnceLock::new(),

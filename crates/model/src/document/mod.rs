@@ -14,8 +14,11 @@ use std::{
 };
 
 use crate::{
-    Place, SourcedText,
-    text::{excerpt, time::Time},
+    Place, SourcedText, When,
+    text::{
+        excerpt,
+        time::{Time, parse_age},
+    },
 };
 use serde::{Deserialize, Serialize};
 
@@ -36,6 +39,9 @@ pub const UNREAD_FIELDS: &[&str] = &[
     "availableUpdates",
     "conditionalUpdates",
 ];
+
+/// The key under which an object that was pasted as a row has that row's cells, by their headings.
+pub const COLUMNS: &str = "columns";
 
 /// A document cut from a file, not yet parsed.
 pub struct Item<'a> {
@@ -103,6 +109,8 @@ pub enum Span {
         line: u32,
         start: u32,
         end: u32,
+        /// 0 for the file of its source. Any other counts the source's further files, from 1.
+        file: u8,
     },
 }
 
@@ -151,6 +159,8 @@ pub struct Value<'a> {
 #[derive(Serialize, Deserialize)]
 pub struct Source<'a> {
     path: Cow<'a, Arc<str>>,
+    /// The other files from which a merged tree has values.
+    further_paths: Vec<Arc<str>>,
     text: Cow<'a, str>,
     first_line: u32,
     #[serde(skip)]
@@ -161,6 +171,7 @@ impl<'a> Source<'a> {
     pub fn new(path: &'a Arc<str>, text: &'a str, first_line: u32) -> Self {
         Self {
             path: Cow::Borrowed(path),
+            further_paths: Vec::new(),
             text: text.into(),
             first_line,
             line_starts: OnceLock::new(),
@@ -177,7 +188,19 @@ impl<'a> Source<'a> {
 
     fn place(&self, span: Span) -> Place {
         let (line, raw) = self.lines_at(span);
-        Place::new(&self.path, line, raw)
+        Place::new(self.path_at(span), line, raw)
+    }
+
+    fn path_at(&self, span: Span) -> &Arc<str> {
+        let Span::Kept {
+            file: file @ 1.., ..
+        } = span
+        else {
+            return &self.path;
+        };
+        self.further_paths
+            .get(usize::from(file) - 1)
+            .unwrap_or(&self.path)
     }
 
     /// The number of the first line of `span`, and its text.
@@ -189,7 +212,9 @@ impl<'a> Source<'a> {
         });
         let start_of = |line: usize| starts.get(line).copied().unwrap_or(self.text.len());
         let (line, raw) = match span {
-            Span::Kept { line, start, end } => (line, &self.text[start as usize..end as usize]),
+            Span::Kept {
+                line, start, end, ..
+            } => (line, &self.text[start as usize..end as usize]),
             Span::Lines(first, last) => (
                 first,
                 &self.text[start_of(first as usize)..start_of(last.max(first) as usize + 1)],
@@ -320,6 +345,23 @@ impl<'a> Field<'a> {
 
     pub fn time(self) -> Option<Time> {
         Time::parse(self.text()).or_else(|| Time::parse_described(self.string()?.as_str()))
+    }
+
+    /// A time, or the age that a paste gave in its place.
+    pub fn when(self) -> When {
+        When {
+            at: self.time(),
+            ago: parse_age(self.text()),
+        }
+    }
+
+    /// When this object was created. A paste may give both the time and the age.
+    pub fn created(self) -> When {
+        let stated = self.at("metadata.creationTimestamp").when();
+        When {
+            ago: stated.ago.or(self.get(COLUMNS).get("AGE").when().ago),
+            ..stated
+        }
     }
 
     pub fn to_json(self) -> serde_json::Value {

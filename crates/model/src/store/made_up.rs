@@ -10,6 +10,8 @@ pub const ETCD_HEALTH: &str = "EtcdEndpointHealth.mustsee";
 pub const ETCD_MEMBER: &str = "EtcdMember.mustsee";
 pub const ETCD_OBJECTS: &str = "EtcdObjectCount.mustsee";
 pub const ETCD_STATUS: &str = "EtcdEndpointStatus.mustsee";
+/// A systemd unit, named `HOST/UNIT`, with the fields `unit`, `host`, `active`, `sub`, `since` and `result`.
+pub const UNIT: &str = "Unit.mustsee";
 
 pub fn is_made_up(kind: &KindRef) -> bool {
     &*kind.group == GROUP

@@ -7,16 +7,21 @@
 mod intake;
 pub mod made_up;
 mod part;
+pub mod pasted;
 pub mod serialized;
 mod writer;
 
-use std::{collections::BTreeMap, num::NonZeroU64, ops::Range, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    num::NonZeroU64,
+    ops::Range,
+    sync::Arc,
+};
 
 use crate::{
-    CopyRank, Fidelity, KindRef, Name, ObjectRef, Place, Round,
+    CopyRank, Fidelity, KindRef, Name, ObjectRef, Place, Round, When,
     digest::Digests,
     document::{Field, Kept, Role, Syntax},
-    text::time::Time,
 };
 use serde::{Deserialize, Serialize};
 
@@ -27,7 +32,12 @@ pub use writer::{Found, Writer};
 pub struct Store {
     /// By namespace and name, once settled. A kind without objects was collected, and the cluster has none.
     kinds: BTreeMap<KindRef, Vec<Record>>,
+    /// The namespaces in which the input holds every object of a kind.
+    complete: BTreeMap<KindRef, BTreeSet<String>>,
     pub digests: Digests,
+    pub pasted: pasted::Pasted,
+    /// Where the logs of pods and units lie in pasted text.
+    pub log_sections: Vec<pasted::LogSection>,
 }
 
 /// A member of the input that holds objects.
@@ -72,6 +82,8 @@ struct Record {
     /// Whether its facts were dropped to save memory. Queries still list it, but rules treat it as
     /// not collected.
     is_set_aside: bool,
+    /// How much of it a paste shows. None for an object that was read from a document.
+    pasted: Option<Fidelity>,
 }
 
 #[derive(Clone, Copy)]
@@ -81,11 +93,35 @@ pub struct Stored<'s> {
 }
 
 impl Store {
-    pub const fn new() -> Self {
-        Self {
-            kinds: BTreeMap::new(),
-            digests: Digests::new(),
-        }
+    /// Stands for every namespace in [`Self::mark_complete`].
+    pub const ALL_NAMESPACES: &str = "*";
+
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Whether the input holds every object of a kind in a namespace, so that the absence of one proves something. The
+    /// namespace of a cluster-wide kind is empty.
+    pub fn is_complete(&self, kind: &str, namespace: &str) -> bool {
+        self.complete
+            .get(&KindRef::parse(kind))
+            .is_some_and(|all| all.contains(namespace) || all.contains(Self::ALL_NAMESPACES))
+    }
+
+    pub fn mark_complete(&mut self, kind: &KindRef, namespace: &str) {
+        self.complete
+            .entry(kind.clone())
+            .or_default()
+            .insert(namespace.to_owned());
+    }
+
+    /// Some objects of this kind were lost with a damaged file.
+    pub fn mark_incomplete(&mut self, kind: &KindRef) {
+        self.complete.remove(kind);
+    }
+
+    pub fn mark_collected(&mut self, kind: &KindRef) {
+        self.kinds.entry(kind.clone()).or_default();
     }
 
     /// The kinds that were collected, with how many objects each has.
@@ -145,6 +181,10 @@ impl Store {
     /// Takes the objects of `other`, which was given in this round. The store must be settled before it is read.
     pub fn merge(&mut self, other: Self, round: Round) {
         self.digests.merge(other.digests);
+        self.pasted.merge(other.pasted, round);
+        for (kind, namespaces) in other.complete {
+            self.complete.entry(kind).or_default().extend(namespaces);
+        }
         for (kind, mut records) in other.kinds {
             records
                 .iter_mut()
@@ -174,7 +214,7 @@ impl Record {
 
     fn rank(&self) -> CopyRank<'_> {
         CopyRank {
-            fidelity: Fidelity::Full,
+            fidelity: self.pasted.unwrap_or(Fidelity::Full),
             revision: self.revision,
             round: self.round,
             path: &self.file.path,
@@ -208,7 +248,7 @@ impl<'s> Stored<'s> {
         self.record.line
     }
 
-    /// Those that some rule has declared.
+    /// Those that some rule has declared. Of a pasted object, all.
     pub fn fields(self) -> Option<Field<'s>> {
         self.record.facts.as_deref().map(Kept::root)
     }
@@ -221,8 +261,12 @@ impl<'s> Stored<'s> {
         )
     }
 
-    pub fn created(self) -> Option<Time> {
-        self.fields()?.at("metadata.creationTimestamp").time()
+    pub fn created(self) -> When {
+        self.fields().map(Field::created).unwrap_or_default()
+    }
+
+    pub fn fidelity(self) -> Fidelity {
+        self.record.rank().fidelity
     }
 
     /// Whether the two objects are known to have the same text, so that comparing them needs no

@@ -1,5 +1,7 @@
 //! Parts of a store: what fits in memory, what a first look needs, and what one helper is to read.
 
+use std::collections::BTreeSet;
+
 use crate::{KindRef, is_central};
 
 use super::{Record, Store, Stored};
@@ -26,6 +28,9 @@ impl Store {
             }
             records.retain(|record| for_queries || !record.is_set_aside);
         }
+        for namespaces in self.complete.values_mut() {
+            namespaces.retain(|namespace| !is_aside(namespace));
+        }
         self.digests
             .edits
             .retain(|edit| !is_aside(edit.object.namespace()));
@@ -47,6 +52,10 @@ impl Store {
                 .filter(|record| record.facts.is_some() && is_central(record.key().0));
             (kind.clone(), central.cloned().collect())
         };
+        let central_namespaces = |(kind, all): (&KindRef, &BTreeSet<String>)| {
+            let central = all.iter().filter(|namespace| is_central(namespace));
+            (kind.clone(), central.cloned().collect())
+        };
         let mut digests = self.digests.clone();
         digests
             .failing
@@ -57,6 +66,9 @@ impl Store {
         Self {
             kinds: self.kinds.iter().map(of_kind).collect(),
             digests,
+            complete: self.complete.iter().map(central_namespaces).collect(),
+            pasted: self.pasted.clone(),
+            log_sections: Vec::new(),
         }
     }
 

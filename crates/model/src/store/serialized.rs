@@ -1,11 +1,19 @@
 //! A store in a form that can be written down: what its records share stands once, and they refer to it by number.
 
-use std::{collections::HashMap, num::NonZeroU64, ops::Range, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet, HashMap},
+    num::NonZeroU64,
+    ops::Range,
+    sync::Arc,
+};
 
-use crate::{KindRef, Name, digest::Digests, document::Kept};
+use crate::{Fidelity, KindRef, Name, digest::Digests, document::Kept};
 use serde::{Deserialize, Serialize};
 
-use super::{Document, File, Packed, Record, Store};
+use super::{
+    Document, File, Packed, Record, Store,
+    pasted::{LogSection, Pasted},
+};
 
 #[derive(Serialize, Deserialize)]
 pub struct SerializedStore {
@@ -13,6 +21,8 @@ pub struct SerializedStore {
     run_lengths: Vec<usize>,
     kinds: Vec<(KindRef, Vec<SerializedRecord>)>,
     digests: Digests,
+    complete: BTreeMap<KindRef, BTreeSet<String>>,
+    log_sections: Vec<LogSection>,
 }
 
 /// Rounds are given later, or no longer matter.
@@ -28,6 +38,7 @@ struct SerializedRecord {
     facts: Option<Arc<Kept>>,
     cached: Option<(usize, Range<u32>)>,
     is_set_aside: bool,
+    pasted: Option<Fidelity>,
 }
 
 /// Numbers shared values by their address.
@@ -66,6 +77,7 @@ impl SerializedStore {
             document: record.document,
             facts: record.facts.clone(),
             is_set_aside: record.is_set_aside,
+            pasted: record.pasted,
             cached: record.cached.as_ref().map(|(packed, range)| {
                 (
                     runs.number(packed.bytes().as_ptr().addr(), || packed.clone()),
@@ -88,6 +100,8 @@ impl SerializedStore {
                 .map(|run: &Packed| run.bytes().len())
                 .collect(),
             digests: store.digests.clone(),
+            complete: store.complete.clone(),
+            log_sections: store.log_sections.clone(),
         };
         (serialized, runs.all)
     }
@@ -99,6 +113,8 @@ impl SerializedStore {
             run_lengths,
             kinds,
             digests,
+            complete,
+            log_sections,
         } = self;
         let next_run = |length: usize| {
             start += length;
@@ -121,6 +137,7 @@ impl SerializedStore {
                 facts,
                 cached,
                 is_set_aside,
+                pasted,
             } = serialized;
             let cached = cached.and_then(|(run, range)| Some((runs.get(run)?.clone(), range)));
             let file = files.get(file)?.clone();
@@ -140,6 +157,7 @@ impl SerializedStore {
                 facts,
                 cached,
                 is_set_aside,
+                pasted,
             })
         };
         let of_kind = |(kind, records): (KindRef, Vec<SerializedRecord>)| {
@@ -154,27 +172,31 @@ impl SerializedStore {
         Some(Store {
             kinds: kinds.into_iter().map(of_kind).collect::<Option<_>>()?,
             digests,
+            complete,
+            log_sections,
+            pasted: Pasted::default(),
         })
     }
 }
 
-/// A small store as one value, with its packed texts.
+/// A small store as one value, with its packed texts and the pieces of its pastes.
 pub mod whole {
     use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
     use serde_bytes::ByteBuf;
 
-    use super::{SerializedStore, Store};
+    use super::{Pasted, SerializedStore, Store};
 
     pub fn serialize<S: Serializer>(store: &Store, to: S) -> Result<S::Ok, S::Error> {
         let (serialized, runs) = SerializedStore::of(store);
         let texts: Vec<&[u8]> = runs.iter().map(|run| run.bytes()).collect();
-        (serialized, ByteBuf::from(texts.concat())).serialize(to)
+        (serialized, ByteBuf::from(texts.concat()), &store.pasted).serialize(to)
     }
 
     pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Store, D::Error> {
-        let (serialized, texts) = <(SerializedStore, ByteBuf)>::deserialize(from)?;
-        serialized
+        let (serialized, texts, pasted) = <(SerializedStore, ByteBuf, Pasted)>::deserialize(from)?;
+        let store = serialized
             .into_store(texts.into_vec().into(), 0)
-            .ok_or_else(|| Error::custom("a record has no file"))
+            .ok_or_else(|| Error::custom("a record has no file"))?;
+        Ok(Store { pasted, ..store })
     }
 }

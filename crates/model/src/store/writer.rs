@@ -65,7 +65,11 @@ impl<'w> Writer<'w> {
     }
 
     pub fn mark_collected(&mut self, kind: &KindRef) {
-        self.store.kinds.entry(kind.clone()).or_default();
+        self.store.mark_collected(kind);
+    }
+
+    pub fn mark_complete(&mut self, kind: &KindRef, namespace: &str) {
+        self.store.mark_complete(kind, namespace);
     }
 
     pub fn add(&mut self, kind: &KindRef, found: Found) {
@@ -90,6 +94,7 @@ impl<'w> Writer<'w> {
             facts: found.facts.map(Arc::new),
             cached: None,
             is_set_aside: false,
+            pasted: None,
         };
         let text = match found.document {
             Some((_, text)) if *self.cache_room > 0 && self.intake.caches(kind) => text,

@@ -2,6 +2,7 @@
 
 use model::{
     Cluster, ConfigMap, Install,
+    store::Store,
     text::{
         excerpt::{head, is_unprintable},
         redact::redact,
@@ -13,7 +14,7 @@ use super::name::name;
 
 const MOST_ROWS: usize = 500;
 
-pub(super) fn build(cluster: &Cluster) -> Configuration {
+pub(super) fn build(cluster: &Cluster, store: &Store) -> Configuration {
     let source = cloud_config_source(cluster);
     let lease = |one: &model::Lease| LeaseRow {
         name: name(&model::Object::key(one)),
@@ -24,7 +25,7 @@ pub(super) fn build(cluster: &Cluster) -> Configuration {
         redact(head(text, 20_000)).replace(|c| is_unprintable(c) && c != '\n' && c != '\t', "")
     };
     Configuration {
-        facts: facts(cluster, source),
+        facts: facts(cluster, store, source),
         cloud_config: source.map(printable),
         leases: cluster
             .leases
@@ -54,7 +55,7 @@ fn cloud_config_source(cluster: &Cluster) -> Option<&str> {
     )
 }
 
-fn facts(cluster: &Cluster, source: Option<&str>) -> Vec<Fact> {
+fn facts(cluster: &Cluster, store: &Store, source: Option<&str>) -> Vec<Fact> {
     let marker = cluster.install_marker();
     let config = cluster.install_config.as_ref();
     let method = marker.map(|(install, marker)| {
@@ -123,7 +124,7 @@ fn facts(cluster: &Cluster, source: Option<&str>) -> Vec<Fact> {
         ),
         (
             "Cloud config",
-            managed_copy(cluster, source).map(str::to_owned),
+            managed_copy(cluster, store, source).map(str::to_owned),
         ),
     ];
     facts
@@ -137,13 +138,11 @@ fn facts(cluster: &Cluster, source: Option<&str>) -> Vec<Fact> {
         .collect()
 }
 
-fn managed_copy(cluster: &Cluster, source: Option<&str>) -> Option<&'static str> {
+fn managed_copy(cluster: &Cluster, store: &Store, source: Option<&str>) -> Option<&'static str> {
     let copy = cluster
         .config_maps
         .get("openshift-config-managed/kube-cloud-config");
-    let is_listed = cluster
-        .complete_lists
-        .contains(&("ConfigMap", "openshift-config-managed".to_owned()));
+    let is_listed = store.is_complete("ConfigMap", "openshift-config-managed");
     Some(match (source, value(copy, "cloud.conf")) {
         (Some(source), Some(copy)) if source.trim() == copy.trim() => {
             "The managed copy, kube-cloud-config, agrees with its source"

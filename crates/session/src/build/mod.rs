@@ -76,7 +76,7 @@ pub fn report(
         hosts: hosts::build(case, &findings),
         transitions,
         timeline,
-        configuration: configuration::build(cluster),
+        configuration: configuration::build(cluster, case.store),
         private_names: private_names::names_in(case),
         checks,
         findings,

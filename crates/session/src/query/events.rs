@@ -48,7 +48,7 @@ impl Objects<'_, '_> {
                 .map(|count| format!(" (x{count} over {})", clock.age(first)));
             let line = EventLine {
                 stored: events[index],
-                time: last.time(),
+                time: clock.time(last),
                 seen: clock.age(last) + &repeats.unwrap_or_default(),
                 kind: event.get("type").text().to_owned(),
                 reason: event.get("reason").text().to_owned(),

@@ -9,7 +9,7 @@ use model::{
 };
 
 use super::{
-    columns::{self, Column, Datum, Shown},
+    columns::{self, Clock, Column, Datum, Shown},
     listing::{Listing, Row, Sighting},
     objects::Objects,
 };
@@ -78,7 +78,9 @@ impl<'o> Objects<'o, '_> {
     }
 
     fn events(self, kind: &KindRef) -> Listing {
-        let rows = self.rows(&self.all(kind), event_row);
+        let rows = self.rows(&self.all(kind), |stored, event| {
+            event_row(stored, event, self.clock())
+        });
         Listing {
             columns: Listing::EVENT_COLUMNS.map(str::to_owned).into(),
             key_column: 3,
@@ -98,11 +100,21 @@ impl<'o> Objects<'o, '_> {
         rows.into_iter().flatten().collect()
     }
 
-    /// A kind's columns after the name: the built-in ones, those of its CRD, or a known CRD's if that was not gathered.
+    /// A kind's columns after the name: the built-in ones, those of its CRD, or else a known CRD's or a pasted table's.
     pub fn columns(self, kind: &KindRef) -> Vec<Column> {
         let defined = || self.with_definition(kind, columns::of_definition);
+        let pasted = || {
+            let mut all = self.store().all(kind)?;
+            let has_columns = columns::without_definition(kind).len() > 1;
+            if has_columns {
+                None
+            } else {
+                all.find_map(|one| columns::of_row(one.fields()?))
+            }
+        };
         columns::of_server(kind)
             .or_else(defined)
+            .or_else(pasted)
             .unwrap_or_else(|| columns::without_definition(kind))
     }
 
@@ -136,7 +148,7 @@ impl<'o> Objects<'o, '_> {
     }
 }
 
-fn event_row(stored: Stored, event: Field) -> Row {
+fn event_row(stored: Stored, event: Field, clock: Clock) -> Row {
     let EventFields {
         involved,
         message,
@@ -144,10 +156,14 @@ fn event_row(stored: Stored, event: Field) -> Row {
         last,
         count,
     } = EventFields::of(event);
-    let last = last.or(event.at("metadata.creationTimestamp")).time();
+    let seen = last.or(event.at("metadata.creationTimestamp"));
+    let (first, last) = (clock.time(first), clock.time(seen));
     let about = relations::reference(involved, "");
     let values = vec![
-        Datum::time(last),
+        match last {
+            None if seen.when().ago.is_some() => Datum::text(&format!("{} ago", seen.text())),
+            _ => Datum::time(last),
+        },
         Datum::text(event.get("type").text()),
         Datum::text(stored.namespace()),
         Datum::text(
@@ -160,7 +176,7 @@ fn event_row(stored: Stored, event: Field) -> Row {
         Datum::text(count.text()),
         Datum::text(head(message.text(), LONGEST_MESSAGE)),
     ];
-    let first_and_last = last.map(|last| (first.time().unwrap_or(last), last));
+    let first_and_last = last.map(|last| (first.unwrap_or(last), last));
     let sighting = Sighting {
         first_and_last,
         path: stored.file().path.clone(),

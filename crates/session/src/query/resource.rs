@@ -212,7 +212,13 @@ impl Objects<'_, '_> {
                 .and_then(|(_, rest)| rest.split('/').nth(1)?.split('.').next());
             in_folder == Some(plural) || ends.iter().any(|end| path.contains(end))
         };
-        objects.iter().any(|object| object.namespace() == namespace)
+        // A pasted table may not say which namespace it is of.
+        objects
+            .iter()
+            .any(|object| [namespace, ""].contains(&object.namespace()))
+            || self
+                .store()
+                .is_complete(&resource.kind.to_string(), namespace)
             || objects.windows(2).any(spans_namespaces)
             || self
                 .library

@@ -1,6 +1,9 @@
 //! Which files hold the logs that are asked for.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ops::Range,
+};
 
 use diagnose::join::relations::Selector;
 use model::{Kind, Layout, LogSource, ObjectRef, Run, text::words::shell};
@@ -20,9 +23,16 @@ pub(super) struct Log {
     pub files: Vec<usize>,
     /// Set for a journal that has the lines of other hosts too.
     pub host: Option<String>,
-    /// Set for a file of `kubectl cluster-info dump`: the line with which this log starts in it.
-    pub section: Option<String>,
+    /// Set if its file holds other things too.
+    pub section: Option<Section>,
     pub needs_prefix: bool,
+}
+
+pub(super) enum Section {
+    /// In a `kubectl cluster-info dump`, the line with which the log starts.
+    Below(String),
+    /// In a transcript, counted from 0.
+    Lines(Range<u64>),
 }
 
 pub(super) fn logs(asked: &Logs, context: &mut Context) -> Result<Vec<Log>, String> {
@@ -33,11 +43,32 @@ pub(super) fn logs(asked: &Logs, context: &mut Context) -> Result<Vec<Log>, Stri
     let resource = select::resource(context.objects(), word)?;
     let container = asked.container.as_deref().or(asked.second_word.as_deref());
     if resource.kind.is(Kind::Node) {
+        let is_asked = |source: &LogSource| {
+            source.node.as_deref() == Some(name)
+                && container.is_none_or(|unit| source.is(unit.trim_end_matches(".service")))
+        };
+        let pasted = pasted(&context.explorer.library, is_asked);
+        if !pasted.is_empty() {
+            return Ok(pasted);
+        }
         return journals(&context.explorer.library, name, container);
     }
     let mut logs = Vec::new();
     for pod in pods(asked, context, &resource, name)? {
         let files = files_of(&context.explorer.library, &asked.namespace, &pod);
+        let is_asked = |source: &LogSource| {
+            is_of_pod(source, &asked.namespace, &pod)
+                && (source.run == Run::Previous) == asked.previous
+                && container.is_none_or(|name| source.container.is_none() || source.is(name))
+        };
+        let mut pasted = pasted(&context.explorer.library, is_asked);
+        if files.is_empty() && !pasted.is_empty() {
+            if !asked.all_containers {
+                pasted.truncate(1);
+            }
+            logs.append(&mut pasted);
+            continue;
+        }
         let containers = match containers(asked, container, context, &pod, &files) {
             Ok(containers) => containers,
             Err(error) => {
@@ -45,14 +76,19 @@ pub(super) fn logs(asked: &Logs, context: &mut Context) -> Result<Vec<Log>, Stri
                 continue;
             }
         };
+        if containers.is_empty() {
+            context
+                .out
+                .fail(&format!("error: the log of pod {pod} was not collected"));
+        }
         for container in containers {
             if !asked.previous
                 && let Some(file) = dump_file(context, &asked.namespace, &pod, &files)
             {
-                let section = Some(format!(
+                let section = Some(Section::Below(format!(
                     "==== START logs for container {container} of pod {}/{pod} ====",
                     asked.namespace
-                ));
+                )));
                 logs.push(Log {
                     name: format!("pod/{pod}/{container}"),
                     files: vec![file],
@@ -79,6 +115,51 @@ pub(super) fn logs(asked: &Logs, context: &mut Context) -> Result<Vec<Log>, Stri
         context.out.fail_silently();
     }
     Ok(logs)
+}
+
+/// A transcript may not say which namespace a pod is in.
+fn is_of_pod(source: &LogSource, namespace: &str, pod: &str) -> bool {
+    source.pod.as_deref() == Some(pod)
+        && source
+            .namespace
+            .as_deref()
+            .is_none_or(|own| own == namespace)
+}
+
+/// The logs in transcripts that `is_asked` picks. Of one that was printed twice, the later copy.
+fn pasted(library: &Library, is_asked: impl Fn(&LogSource) -> bool) -> Vec<Log> {
+    let mut logs = BTreeMap::new();
+    for section in library
+        .store
+        .log_sections
+        .iter()
+        .filter(|one| is_asked(&one.source))
+    {
+        let (source, lines) = (&section.source, &section.lines);
+        let is_its_file = |file: &usize| {
+            library.path(*file) == &*section.file.path
+                && library.origin(*file) == &*section.file.origin
+        };
+        let (kind, owner) = match &source.pod {
+            Some(pod) => ("pod", Some(pod.as_str())),
+            None => ("node", source.node.as_deref()),
+        };
+        let parts: Vec<&str> = [Some(kind), owner, source.container.as_deref()]
+            .into_iter()
+            .flatten()
+            .collect();
+        let log = Log {
+            name: parts.join("/"),
+            files: (0..library.count()).filter(is_its_file).collect(),
+            host: None,
+            section: Some(Section::Lines(
+                u64::from(lines.start) - 1..u64::from(lines.end) - 1,
+            )),
+            needs_prefix: false,
+        };
+        logs.insert(&source.container, log);
+    }
+    logs.into_values().collect()
 }
 
 /// In a `cluster-info dump`: the pod's `logs.txt`, or else the one file that holds the whole dump.
@@ -139,7 +220,10 @@ fn pods(
         return Ok(pods);
     }
     // A log may have been collected without its pod.
-    if resource.kind.is(Kind::Pod) && !files_of(library, &asked.namespace, name).is_empty() {
+    let mut sections = library.store.log_sections.iter();
+    let has_log = !files_of(library, &asked.namespace, name).is_empty()
+        || sections.any(|section| is_of_pod(&section.source, &asked.namespace, name));
+    if resource.kind.is(Kind::Pod) && has_log {
         return Ok(vec![name.to_owned()]);
     }
     let found = select::named(

@@ -132,11 +132,10 @@ impl Printer<'_, '_> {
                 _ => 0,
             };
             let path = library.path(file);
-            let section = self
-                .log
-                .section
-                .as_ref()
-                .map(|start| section_lines(library, file, start));
+            let section = self.log.section.as_ref().map(|section| match section {
+                find::Section::Below(start) => section_lines(library, file, start),
+                find::Section::Lines(lines) => lines.clone(),
+            });
             library.read_near(file, first_wanted, &mut |first, content| {
                 if is_verbatim {
                     // A failed read is recorded by the library, and reported with the answer.

@@ -303,7 +303,7 @@ fn successions<'s>(
     let change = |pair: &[(u64, Stored<'s>)]| {
         let (old, new) = (pair[0].1, pair[1].1);
         Some(Change::new(
-            new.created()?,
+            new.created().at?,
             object.clone(),
             action,
             Record::Copies {
@@ -338,7 +338,7 @@ fn revisions(store: &Store) -> Vec<Change<'_>> {
 fn machine_configs(store: &Store) -> Vec<Change<'_>> {
     let (mut changes, mut by_pool) = (Vec::new(), BTreeMap::<&str, Vec<(u64, Stored)>>::new());
     for (config, fields) in store.fields_of(MACHINE_CONFIG) {
-        let Some(created) = config.created() else {
+        let Some(created) = config.created().at else {
             continue;
         };
         let is_generated = fields.at("metadata.annotations").get(GENERATED).exists();

@@ -6,8 +6,8 @@ use crate::{
     signatures::Source,
 };
 use model::{
-    ObjectRef, SourcedText,
-    text::{excerpt::clip, time::Time, words::count},
+    ObjectRef, SourcedText, When,
+    text::{excerpt::clip, words::count},
 };
 
 use super::{GRACE, alike, called, called_all, namespaces, of_application};
@@ -64,7 +64,7 @@ const CAUSES: [(&str, &str, &str); 8] = [
     ),
 ];
 
-type Refused<'a, 'c> = (&'a Workload<'c>, SourcedText, Option<Time>);
+type Refused<'a, 'c> = (&'a Workload<'c>, SourcedText, When);
 
 fn check(case: &Case) -> Vec<Draft> {
     let workloads = namespaces(case).flat_map(|namespace| &namespace.workloads);
@@ -83,7 +83,7 @@ fn refusal<'a, 'c>(case: &Case<'c>, workload: &'a Workload<'c>) -> Option<Refuse
         return Some((
             workload,
             condition.get("message").sourced_text()?,
-            condition.get("lastTransitionTime").time(),
+            condition.get("lastTransitionTime").when(),
         ));
     }
     let is_short = workload.existing < workload.wanted;

@@ -33,9 +33,12 @@ fn newest_jobs<'a, 'c>(namespace: &'a Namespace<'c>) -> impl Iterator<Item = &'a
         .iter()
         .filter(|workload| workload.is_job());
     let series = alike(jobs.map(|job| (series(job), job)));
-    series
-        .into_iter()
-        .filter_map(|jobs| jobs.into_iter().max_by_key(|job| job.stored.created()))
+    series.into_iter().filter_map(|jobs| {
+        jobs.into_iter().max_by_key(|job| {
+            let created = job.stored.created();
+            (created.ago.map(std::cmp::Reverse), created.at)
+        })
+    })
 }
 
 /// The name of its CronJob, or its own.

@@ -115,9 +115,8 @@ pub(super) fn unfit<'c>(case: &'c Case, used: &'c Use) -> Option<Culprit<'c>> {
     let holder = &used.holder;
     let Some(certificate) = case.readings.certificates.held_by(holder).next() else {
         let is_listed = case
-            .cluster
-            .complete_lists
-            .contains(&(Kind::Secret.name(), holder.namespace().to_owned()));
+            .store
+            .is_complete(Kind::Secret.name(), holder.namespace());
         let step = format!(
             "Create it: `oc -n {} create secret tls {} --cert=tls.crt --key=tls.key`",
             shell(holder.namespace()),

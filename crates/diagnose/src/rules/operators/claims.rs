@@ -87,11 +87,7 @@ fn claim<'c>(
         || case.namespaces.of(&operator.meta.name).to_vec(),
         |namespace| vec![namespace.to_owned()],
     );
-    let is_listed = |namespace: &str| {
-        cluster
-            .complete_lists
-            .contains(&(kind, namespace.to_owned()))
-    };
+    let is_listed = |namespace: &str| case.store.is_complete(kind, namespace);
     let is_nowhere = || {
         namespace.is_some()
             || (is_listed("openshift-config") && objects.iter().all(|one| one.meta.name != name))

@@ -69,9 +69,7 @@ fn cloud_config(case: &Case, draft: Draft) -> Draft {
     let named = infrastructure.and_then(|one| one.cloud_config.as_ref());
     let name = named.map_or("cloud-provider-config", |(name, _)| name);
     let source = cluster.config_maps.get(&format!("openshift-config/{name}"));
-    let is_listed = cluster
-        .complete_lists
-        .contains(&("ConfigMap", "openshift-config".to_owned()));
+    let is_listed = case.store.is_complete("ConfigMap", "openshift-config");
     let state = match (source, named) {
         _ if infrastructure.is_some() && named.is_none() => {
             Some("Infrastructure's spec.cloudConfig names no source to build it from.".to_owned())

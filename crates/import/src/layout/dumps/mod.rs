@@ -5,7 +5,7 @@ mod kind;
 mod sosreport;
 pub(crate) mod support_bundle;
 
-use model::{Cluster, Layout, store::Store, text};
+use model::Layout;
 
 use super::route::Content;
 
@@ -53,46 +53,4 @@ pub fn route<'a>(parts: &[&'a str]) -> Option<(Layout, usize, Content<'a>)> {
     }
     (0..parts.len())
         .find_map(|index| Some((Layout::KindLogs, index, kind::content(&parts[index..])?)))
-}
-
-/// Whether the cluster is Kubernetes without OpenShift. That takes a sign of another distribution, and no sign of
-/// OpenShift.
-pub fn is_plain_kubernetes(cluster: &Cluster, store: &Store) -> bool {
-    let of_logs = cluster
-        .logs
-        .iter()
-        .filter_map(|log| log.source.namespace.as_deref());
-    let is_openshift = !(cluster.operators.is_empty()
-        && cluster.versions.is_empty()
-        && cluster.machines.is_empty())
-        || cluster
-            .nodes
-            .iter()
-            .any(|node| node.config.current.is_some())
-        || cluster
-            .pods
-            .iter()
-            .map(|pod| pod.meta.namespace())
-            .chain(of_logs)
-            .any(|namespace| namespace.starts_with("openshift-"));
-    let runtimes: Vec<&str> = store
-        .fields_of("Node")
-        .map(|(_, node)| node.at("status.nodeInfo.containerRuntimeVersion").text())
-        .collect();
-    let has_other_runtime = !runtimes.is_empty()
-        && runtimes
-            .iter()
-            .all(|runtime| !runtime.is_empty() && !runtime.starts_with("cri-o"));
-    let mut versions = cluster
-        .nodes
-        .iter()
-        .filter_map(|node| node.kubelet_version.as_deref());
-    let has_other_kubelet = versions
-        .any(|version| text::holds_any(version, &["-eks", "-gke", "+k3s", "+rke2", "+k0s"]));
-    !is_openshift
-        && (has_other_runtime
-            || has_other_kubelet
-            || [Layout::SupportBundle, Layout::ClusterInfo, Layout::KindLogs]
-                .iter()
-                .any(|layout| cluster.layouts.contains(layout)))
 }

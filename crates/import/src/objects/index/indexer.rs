@@ -16,6 +16,7 @@ use model::{
 };
 
 use super::{
+    completeness::Completeness,
     destination::Destination,
     insights,
     wanted::{is_digested, unread_fields},
@@ -74,6 +75,9 @@ pub(crate) fn index_file(
         }
         Err(error) => return Err(error),
     };
+    if !is_cut && !is_oversized {
+        indexer.mark_complete();
+    }
     let holds_objects = is_gathered
         || indexer.has_facts
         || indexer
@@ -111,6 +115,9 @@ pub(crate) struct Indexer<'i> {
     /// The last kind that was stated, with its API version. It spares each item of a list two allocations.
     last_kind: Option<(KindRef, String)>,
     has_facts: bool,
+    completeness: Completeness,
+    /// Whether sound pods keep their fields too.
+    pub keeps_all_pods: bool,
 }
 
 /// What is to be taken from one object.
@@ -150,6 +157,15 @@ impl<'i> Indexer<'i> {
             untyped: Vec::new(),
             last_kind: None,
             has_facts: false,
+            completeness: Completeness::default(),
+            keeps_all_pods: false,
+        }
+    }
+
+    /// Notes of which kinds the file has every object. It must have been read to its end.
+    pub(crate) fn mark_complete(&mut self) {
+        for (kind, namespace) in std::mem::take(&mut self.completeness).proven() {
+            self.writer.mark_complete(&kind, &namespace);
         }
     }
 
@@ -265,6 +281,15 @@ impl<'i> Indexer<'i> {
         }
         if item.role == Role::List {
             self.end_list(identity);
+            let stated = identity
+                .kind
+                .strip_suffix("List")
+                .filter(|name| !name.is_empty());
+            let kind = stated
+                .map(|name| KindRef::of_object(name, identity.api_version))
+                .or_else(|| self.kind_by_path.clone());
+            self.completeness
+                .end_list(item, kind, self.path, self.namespace_by_path);
             return None;
         }
         let Some(kind) = self
@@ -288,6 +313,7 @@ impl<'i> Indexer<'i> {
             "" => self.namespace_by_path.unwrap_or_default(),
             own => own,
         };
+        self.completeness.take(item, &kind, namespace, self.path);
         let intake = self.writer.intake();
         let digests = if is_digested(&kind, intake) {
             let id = ObjectRef::new(kind.clone(), namespace, &name);
@@ -297,6 +323,7 @@ impl<'i> Indexer<'i> {
         };
         let keeps_fields = intake.fields_of(&kind).is_some()
             && (!kind.is(Kind::Pod)
+                || self.keeps_all_pods
                 || intake.reads_all_pods
                 || digest::pods::is_troubled_application(namespace, item.text));
         Some(Plan {

@@ -1,5 +1,6 @@
 //! Enters objects of any kind in the store.
 
+mod completeness;
 mod destination;
 mod indexer;
 mod insights;

@@ -2,7 +2,7 @@
 
 use model::{
     document::{
-        Field,
+        COLUMNS, Field,
         jsonpath::{self, Path},
     },
     text::{
@@ -54,6 +54,12 @@ impl Datum {
 pub struct Clock(pub Option<Time>);
 
 impl Clock {
+    /// The moment of a time, or of an age that a paste gave.
+    pub fn time(self, time: Field) -> Option<Time> {
+        let when = time.when();
+        when.at.or_else(|| Some(self.0?.plus(-when.ago?)))
+    }
+
     pub fn age(self, time: Field) -> String {
         Some(self.datum(time).text)
             .filter(|age| !age.is_empty())
@@ -61,12 +67,14 @@ impl Clock {
     }
 
     fn datum(self, time: Field) -> Datum {
-        match (time.time(), self.0) {
-            (Some(time), Some(now)) => Datum {
-                text: time::exact_age(now.since(time)),
-                order: Some(now.since(time)),
+        let when = time.when();
+        let counted = self.0.zip(when.at).map(|(now, time)| now.since(time));
+        match when.ago.or(counted) {
+            Some(age) => Datum {
+                text: time::exact_age(age),
+                order: Some(age),
             },
-            (time, _) => Datum::time(time),
+            None => Datum::time(when.at),
         }
     }
 }
@@ -88,6 +96,8 @@ enum Source {
     Age(Option<Path>),
     Computed(fn(Field) -> String),
     Timed(fn(Field, Clock) -> String),
+    /// Only a pasted row has it.
+    Pasted,
 }
 
 pub struct Column {
@@ -127,6 +137,16 @@ impl Column {
     }
 
     pub fn datum(&self, object: Field, clock: Clock) -> Datum {
+        let mut cells = object.get(COLUMNS).entries();
+        if let Some((_, cell)) = cells.find(|(name, _)| name.eq_ignore_ascii_case(&self.name)) {
+            return match cell.when().ago {
+                Some(age) => Datum {
+                    text: cell.text().to_owned(),
+                    order: Some(age),
+                },
+                None => Datum::text(cell.text()),
+            };
+        }
         let first = |path: &Option<Path>| path.as_ref()?.first(object);
         match &self.source {
             Source::Texts(path) => Datum::text(&jsonpath::text(object, path)),
@@ -142,6 +162,7 @@ impl Column {
                 .unwrap_or_default(),
             Source::Computed(compute) => Datum::text(&compute(object)),
             Source::Timed(compute) => Datum::text(&compute(object, clock)),
+            Source::Pasted => Datum::default(),
         }
     }
 }
@@ -189,6 +210,15 @@ pub fn number(object: Field, path: &str) -> u64 {
 
 pub(super) fn joined(texts: impl Iterator<Item = impl Into<String>>) -> String {
     texts.map(Into::into).collect::<Vec<String>>().join(",")
+}
+
+/// The columns of the table in which `object` was pasted, if it was.
+pub(crate) fn of_row(object: Field) -> Option<Vec<Column>> {
+    let cells = object.get(COLUMNS);
+    let columns = cells
+        .entries()
+        .map(|(name, _)| Column::new(name, Source::Pasted));
+    cells.is_map().then(|| columns.collect())
 }
 
 /// The columns of a CRD's stored version.

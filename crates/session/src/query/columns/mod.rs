@@ -10,8 +10,8 @@ mod storage;
 pub mod workloads;
 
 pub use cluster::{csr_condition, node_roles};
-pub(crate) use column::of_definition;
 pub use column::{Clock, Column, Datum, NONE, Shown, UNSET, number};
+pub(crate) use column::{of_definition, of_row};
 pub use openshift::without_definition;
 
 use model::KindRef;

@@ -1,6 +1,4 @@
-//! The headers of tables, which say what the rows are and are never a message themselves.
-
-use model::Kind;
+//! The headers of tables, which are never a message themselves.
 
 const COLUMNS: &[&str] = &[
     "ADDRESS",
@@ -46,7 +44,7 @@ const COLUMNS: &[&str] = &[
 
 /// Whether `line` is a header that `oc get` prints, from its first column.
 pub(crate) fn starts_table(line: &str) -> bool {
-    let mut columns = line.split_whitespace();
+    let mut columns = line.split([' ', '\t', '|']).filter(|word| !word.is_empty());
     matches!(
         (columns.next(), columns.next()),
         (Some("NAME" | "NAMESPACE" | "LAST"), Some(_))
@@ -68,41 +66,4 @@ pub(crate) fn is_header(line: &str) -> bool {
     let is_all_capitals = !line.contains(|letter: char| letter.is_ascii_lowercase());
     let has_headings = is_all_capitals || (line.starts_with("Type") && words().all(is_heading));
     is_ruler || starts_table(line) || (has_headings && words().filter(is_column).count() >= 2)
-}
-
-/// What a header says of the rows below it.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Table {
-    pub kind: Option<Kind>,
-    pub has_namespace: bool,
-}
-
-impl Table {
-    pub(crate) fn of_header(line: &str) -> Option<Self> {
-        let columns: Vec<&str> = starts_table(line).then(|| line.split_whitespace().collect())?;
-        let has = |all: &[&str]| all.iter().all(|column| columns.contains(column));
-        let kinds: [(&[&str], Kind); 4] = [
-            (&["PHASE", "TYPE", "REGION"], Kind::Machine),
-            (
-                &["DESIRED", "CURRENT", "READY", "AVAILABLE"],
-                Kind::MachineSet,
-            ),
-            (
-                &["DISPLAY", "REPLACES", "PHASE"],
-                Kind::Resource("ClusterServiceVersion"),
-            ),
-            (
-                &["STATUS", "VOLUME", "CAPACITY"],
-                Kind::Resource("PersistentVolumeClaim"),
-            ),
-        ];
-        let kind = kinds
-            .iter()
-            .find(|(all, _)| has(all) && !has(&["UP-TO-DATE"]))
-            .map(|(_, kind)| *kind);
-        Some(Self {
-            kind,
-            has_namespace: columns[0] == "NAMESPACE",
-        })
-    }
 }

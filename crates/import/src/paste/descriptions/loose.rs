@@ -5,7 +5,7 @@ use super::outline::OutlineItem;
 const OF_A_STATE: [&str; 4] = ["Reason", "Message", "Exit Code", "Finished"];
 
 /// The container that fails worst, in the shape that a whole description gives it. Its name is not known.
-pub(super) fn loose(root: &OutlineItem) -> Option<OutlineItem> {
+pub(super) fn container(root: &OutlineItem) -> Option<OutlineItem> {
     let mut all: Vec<OutlineItem> = Vec::new();
     let has_its_start = root.child("Name").is_some();
     let mut in_state = false;

@@ -4,7 +4,10 @@ use model::document::limits;
 use model::document::{Data, Span, Value};
 use regex::regex;
 
-use super::clean::Line;
+use crate::paste::{
+    clean::Line,
+    tree::{At, Tree},
+};
 
 /// A key with its value, or a line of a table or a list, which has no key.
 #[derive(Clone, Debug, Default)]
@@ -42,7 +45,7 @@ const AFTER_MESSAGE: &[&str] = &[
     "Restart Count",
 ];
 
-pub(super) fn key_and_value(text: &str) -> Option<(&str, &str)> {
+pub(crate) fn key_and_value(text: &str) -> Option<(&str, &str)> {
     let found = regex!(r"^([A-Za-z][A-Za-z0-9 ./_-]{0,80}):(?:[ \t]+(.*))?$").captures(text)?;
     Some((
         found.get(1)?.as_str(),
@@ -50,7 +53,7 @@ pub(super) fn key_and_value(text: &str) -> Option<(&str, &str)> {
     ))
 }
 
-pub(super) fn parse(lines: &[Line]) -> OutlineItem {
+pub(super) fn parse(lines: &[&Line]) -> OutlineItem {
     let mut open: Vec<(usize, OutlineItem)> = vec![(0, OutlineItem::default())];
     for line in lines.iter().filter(|line| !line.content().is_empty()) {
         let (text, at) = (line.content(), line.number - lines[0].number);
@@ -106,42 +109,127 @@ impl OutlineItem {
         self.children.iter().find(|child| child.key == key)
     }
 
-    pub(super) fn span(&self) -> Span {
+    pub(super) fn has(&self, key: &str) -> bool {
+        self.child(key).is_some()
+    }
+
+    /// The lines under the child `key`.
+    pub(super) fn under(&self, key: &str) -> &[Self] {
+        self.child(key).map_or(&[], |child| &child.children)
+    }
+
+    /// The value of the child `key`, made a tree by `read`.
+    pub(super) fn read(
+        &self,
+        key: &str,
+        read: impl FnOnce(At, &str) -> Option<Tree>,
+    ) -> Option<Tree> {
+        let child = self.child(key)?;
+        read(child.at(), &child.value)
+    }
+
+    fn span(&self) -> Span {
         Span::Lines(self.first, self.last)
     }
 
-    pub(super) fn text(&self, text: &str) -> Value<'static> {
-        let data = if matches!(text, "<none>" | "<nil>") {
-            Data::Null
-        } else {
-            Data::Text(text.to_owned().into())
-        };
-        Value {
-            data,
-            span: self.span(),
+    pub(super) fn at(&self) -> At {
+        At(self.span())
+    }
+
+    /// Its line, for when a colon in it was not the end of a key.
+    pub(super) fn line(&self) -> String {
+        match (&*self.key, &*self.value) {
+            ("", value) => value.to_owned(),
+            (key, "") => format!("{key}:"),
+            (key, value) => format!("{key}: {value}"),
         }
+    }
+
+    /// All lines under it, however deep.
+    pub(super) fn descendants(&self) -> Vec<&Self> {
+        let with_own = |child| std::iter::once(child).chain(Self::descendants(child));
+        self.children.iter().flat_map(with_own).collect()
     }
 
     /// The values of a list that starts on the key's line and goes on below it.
     pub(super) fn list(&self) -> impl Iterator<Item = (String, &Self)> {
-        let whole = |entry: &Self| {
-            if entry.key.is_empty() {
-                entry.value.clone()
-            } else {
-                format!("{}: {}", entry.key, entry.value)
-            }
-        };
         let first = Some((self.value.clone(), self))
             .filter(|(value, _)| !value.is_empty() && value != "<none>");
         first
             .into_iter()
-            .chain(self.children.iter().map(move |child| (whole(child), child)))
+            .chain(self.children.iter().map(|child| (child.line(), child)))
+    }
+
+    /// The list under the child `key`, with each value made a tree by `read`.
+    pub(super) fn read_list(
+        &self,
+        key: &str,
+        read: impl Fn(At, &str) -> Option<Tree>,
+    ) -> Option<Tree> {
+        let all = self.child(key)?;
+        all.at()
+            .list(all.list().filter_map(|(text, one)| read(one.at(), &text)))
+    }
+
+    /// The map under the child `key`, whose lines have `separator` after their keys.
+    pub(super) fn read_map(&self, key: &str, separator: char) -> Option<Tree> {
+        let all = self.child(key)?;
+        let mut entries: Vec<(String, String, At)> = Vec::new();
+        let first = all.list().take_while(|(_, line)| std::ptr::eq(*line, all));
+        let lines = first.chain(
+            all.descendants()
+                .into_iter()
+                .map(|line| (line.line(), line)),
+        );
+        for (text, line) in lines {
+            let is_key =
+                |(name, _): &(&str, &str)| regex!(r"^[A-Za-z0-9][A-Za-z0-9./_-]*$").is_match(name);
+            match (
+                text.split_once(separator).filter(is_key),
+                entries.last_mut(),
+            ) {
+                // A long value stands on the lines below its key.
+                (pair, Some((_, value, at))) if pair.is_none() || !all.is_parent_of(line) => {
+                    if value.is_empty() {
+                        *at = line.at();
+                    } else {
+                        value.push('\n');
+                    }
+                    value.push_str(&text);
+                }
+                (Some((name, value)), _) => {
+                    entries.push((name.to_owned(), value.trim().to_owned(), line.at()))
+                }
+                (None, _) => {}
+            }
+        }
+        all.at().map(
+            entries
+                .iter()
+                .map(|(name, value, at)| (&**name, &**value, *at)),
+        )
+    }
+
+    fn is_parent_of(&self, line: &Self) -> bool {
+        self.children
+            .binary_search_by_key(&line.first, |child| child.first)
+            .is_ok()
     }
 
     /// As the API has it, for a custom resource: `Last Transition Time` becomes `lastTransitionTime`.
     pub(super) fn to_value(&self) -> Value<'static> {
         if self.children.is_empty() {
-            return self.text(&self.value);
+            let blank = Value {
+                data: Data::Null,
+                span: self.span(),
+            };
+            return self.at().text(&self.value).unwrap_or(blank);
+        }
+        if self.children.iter().all(|child| child.key.is_empty()) {
+            return Value {
+                data: Data::List(self.children.iter().map(Self::to_value).collect()),
+                span: self.span(),
+            };
         }
         let mut items: Vec<Value> = Vec::new();
         for (index, child) in self.children.iter().enumerate() {
@@ -179,7 +267,7 @@ impl OutlineItem {
     }
 }
 
-fn camel_case(key: &str) -> String {
+pub(super) fn camel_case(key: &str) -> String {
     let (first, rest) = key.split_once(' ').unwrap_or((key, ""));
     first.to_ascii_lowercase() + &rest.replace(' ', "")
 }

@@ -40,7 +40,12 @@ fn a_message_of_many_thousand_lines_is_read() {
 #[test]
 fn loose_files_have_a_limit() {
     let files: Vec<(String, &str)> = (0..10_050)
-        .map(|number| (format!("d/{number}"), ""))
+        .map(|number| {
+            (
+                format!("d/{number}"),
+                "apiVersion: v1\nkind: Thing\nmetadata:\n  name: a\n",
+            )
+        })
         .collect();
     assert!(complaints("many.tar", tar_of(&files)).contains("over 10000 belong to no gather"));
 }

@@ -63,6 +63,15 @@ fn each_dump_is_named_and_advised_as_kubernetes() {
         (report_of(&bundle), "troubleshoot.sh support bundle"),
         (report_of(&folder), "kubectl cluster-info dump"),
         (
+            report_of(&[(
+                "out.txt",
+                &format!(
+                    "# from the test cluster\n$ kubectl cluster-info dump\n{nodes}{pods}{log}"
+                ),
+            )]),
+            "kubectl cluster-info dump",
+        ),
+        (
             report_of(&[("out.txt", &format!("{nodes}{pods}{log}"))]),
             "kubectl cluster-info dump",
         ),
@@ -93,4 +102,29 @@ fn thousands_of_failing_pods_fit_two_screens() {
     let report = report_of(&[("out.txt", &(nodes() + &list("Pod", &pods)))]);
     assert_eq!(report.findings.len(), 4);
     assert!(plain(&report).lines().count() < 100);
+}
+
+#[test]
+fn minikubes_sections_are_logs_of_their_own() {
+    let text = |last_run: &str| {
+        format!(
+            "\n==> Audit <==\n| start | --driver=docker | minikube |\n\n==> container status <==\n\
+            CONTAINER IMAGE CREATED STATE NAME ATTEMPT POD ID POD\n\
+            0a1b2c3d4e5f6 2e96e5913fc06 9 seconds ago {last_run} 1a1b2c3d4e5f6 etcd-minikube\n\
+            9a1b2c3d4e5f6 2e96e5913fc06 2 minutes ago Exited etcd 0 1a1b2c3d4e5f6 etcd-minikube\n\n\
+            ==> etcd [9a1b2c3d4e5f] <==\n\
+            F0310 09:58:00.000000       1 main.go:9] open /var/lib/minikube/etcd/wal: no space left on device\n\n\
+            ==> kubelet <==\nMar 10 09:58:01 minikube kubelet[7]: I0310 09:58:01.000000 7 kubelet.go:9] \"Started\"\n"
+        )
+    };
+    let report = read("logs.txt", text("Exited etcd 1"));
+    let shown = plain(&report);
+    assert_eq!(report.input.opened[0].kind, "minikube logs");
+    assert_eq!(roots(&report).len(), 1, "{shown}");
+    assert_eq!(report.findings[0].evidence[0].line, 11);
+    assert!(
+        shown.contains("no space left") && !shown.contains("oc "),
+        "{shown}"
+    );
+    assert!(roots(&read("logs.txt", text("Running etcd 1"))).is_empty());
 }

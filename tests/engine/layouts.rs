@@ -456,3 +456,112 @@ fn a_file_for_a_kind_that_the_cluster_lacks_is_no_damage() {
         None
     );
 }
+
+const DISK_FULL: &str = "E0310 09:58:00.000000       1 run.go:74] \"command failed\" err=\"open /etc/tls.crt: no space left on device\"\n";
+
+#[test]
+fn a_hosted_control_plane_is_platform_and_its_flat_logs_find_their_pods() {
+    let mut lab = Lab::new("AWS", Install::Ipi);
+    let pod = lab.crashing_pod("clusters-demo", "audit-logs", 9);
+    lab.add(pod.set("metadata/name", "kube-apiserver-one"));
+    for (file, text) in [
+        ("kube-apiserver-one-audit-logs-previous.log", DISK_FULL),
+        ("etcd-0-ensure-dns.log", "started\n"),
+        ("router-6d9c8b7f54-q8m2v-private-router.log", "started\n"),
+    ] {
+        lab.file(
+            &format!("namespaces/clusters-demo/core/pods/logs/{file}"),
+            text,
+        );
+    }
+    let cluster = cluster_in("a.tar", "a.tar", &lab.tar()).unwrap();
+    let hosted = cluster
+        .logs
+        .iter()
+        .filter(|log| log.path.contains("clusters-demo"));
+    let pods: Vec<_> = hosted.filter_map(|log| log.source.pod.as_deref()).collect();
+    assert_eq!(
+        pods,
+        ["etcd-0", "kube-apiserver-one", "router-6d9c8b7f54-q8m2v"]
+    );
+    let report = lab.report();
+    assert!(plain(&report).contains("no space left"));
+    assert!(!report.findings[0].areas.contains(&report::Area::Workloads));
+}
+
+#[test]
+fn microshifts_inspect_is_read_inside_a_sosreport_and_needs_no_operators() {
+    let mut lab = Lab::new("None", Install::Upi);
+    lab.files
+        .retain(|path, _| !path.contains("config.openshift.io"));
+    lab.list(
+        "kube-public",
+        "configmaps",
+        [lab.config_map("kube-public", "microshift-version")],
+    );
+    let report = |lab: &Lab| {
+        read(
+            "a.tar",
+            tar_of(&moved(lab, "sosreport-edge/sos_commands/microshift")),
+        )
+    };
+    assert_eq!(report(&lab).verdict.state, State::Healthy);
+    lab.add(lab.crashing_pod("openshift-ingress", "router", 9));
+    lab.raw_log(
+        ["openshift-ingress", "router", "router"],
+        "previous",
+        DISK_FULL,
+    );
+    assert!(plain(&report(&lab)).contains("no space left"));
+}
+
+#[test]
+fn a_renamed_sosreport_is_found_among_more_files_than_may_be_loose() {
+    let settings =
+        (0..=archive::limits::LOOSE_FILES).map(|number| (format!("case/sys/{number}"), ""));
+    let dmesg = (
+        "case/sos_commands/kernel/dmesg".to_owned(),
+        "[    0.000000] Linux version 5.14.0\n",
+    );
+    let files: Vec<_> = settings.chain([dmesg]).collect();
+    let report = read("a.tar", tar_of(&files));
+    assert_eq!(report.input.opened[0].kind, "sosreport");
+    assert_eq!(unreadable(&report), "");
+}
+
+#[test]
+fn a_products_own_gather_is_whole_without_operators() {
+    let mut lab = Lab::new("AWS", Install::Upi);
+    lab.files
+        .retain(|path, _| !path.contains("clusteroperators"));
+    assert_eq!(lab.report().verdict.state, State::Partial);
+    lab.add(lab.pod("openshift-storage", "rook"));
+    lab.log(["openshift-storage", "rook", "rook"], 5, 'I', "started");
+    assert_eq!(lab.report().verdict.state, State::Healthy);
+    lab.add(lab.pod("openshift-cluster-version", "cvo"));
+    assert_eq!(lab.report().verdict.state, State::Partial);
+}
+
+#[test]
+fn an_audit_log_may_start_with_a_prompt_or_within_a_line() {
+    let lab = Lab::new("AWS", Install::Upi);
+    let request = |age| {
+        lab.request(
+            age,
+            "system:serviceaccount:flags:sync",
+            "patch configmaps",
+            200,
+        )
+    };
+    let log: String = (0..4)
+        .rev()
+        .map(|age| format!("{}\n", request(age).0).repeat(2000))
+        .collect();
+    for text in [log[150..].to_owned(), format!("$ cat audit.log\n{log}")] {
+        let report = read("out.txt", text);
+        assert_eq!(
+            (roots(&report), &*unreadable(&report)),
+            (vec!["api-flood"], "")
+        );
+    }
+}

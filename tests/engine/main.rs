@@ -3,6 +3,7 @@
 #![cfg(not(target_arch = "wasm32"))]
 
 mod areas;
+mod budgets;
 mod containers;
 mod credentials;
 mod crowds;

@@ -33,6 +33,7 @@ pub enum Layout {
     SupportBundle,
     ClusterInfo,
     KindLogs,
+    MinikubeLogs,
     /// Single files and pasted text.
     Loose,
 }
@@ -56,6 +57,7 @@ impl Layout {
             Self::SupportBundle => "troubleshoot.sh support bundle",
             Self::ClusterInfo => "kubectl cluster-info dump",
             Self::KindLogs => "kind export logs",
+            Self::MinikubeLogs => "minikube logs",
             Self::Loose => "file",
         }
     }
@@ -72,6 +74,8 @@ pub struct Cluster {
     pub infrastructures: Objects<Infrastructure>,
     pub pools: Objects<Pool>,
     pub pods: Objects<Pod>,
+    /// Whether there were more failing pods than are kept.
+    pub has_lost_troubled_pods: bool,
     pub resources: Objects<Resource>,
     pub config_maps: Objects<ConfigMap>,
     /// By name only.
@@ -105,7 +109,7 @@ impl Cluster {
             }
         }
         macro_rules! merge {
-            ($($kind:ident),*) => { $(self.$kind.merge(other.$kind, round, |_, _| true);)* };
+            ($($kind:ident),*) => { $(self.$kind.merge(other.$kind, round);)* };
         }
         merge!(
             nodes,
@@ -117,7 +121,8 @@ impl Cluster {
             infrastructures,
             pools
         );
-        self.pods.merge(other.pods, round, Pod::has_room);
+        self.adding_pods(|cluster| cluster.pods.merge(other.pods, round));
+        self.has_lost_troubled_pods |= other.has_lost_troubled_pods;
         merge!(resources, config_maps, secrets, leases, bundles);
         self.install_config = self.install_config.take().or(other.install_config);
         append(&mut self.events, other.events);
@@ -155,7 +160,7 @@ impl Cluster {
     }
 
     pub fn add_pod(&mut self, pod: Pod) {
-        self.pods.insert_if(pod, Pod::has_room);
+        self.adding_pods(|cluster| cluster.pods.insert(pod));
     }
 
     /// A copy with only what is [central](is_central).

@@ -281,7 +281,7 @@ impl Fault {
     }
 
     /// None if the phase is a healthy one.
-    pub fn of_phase(kind: &str, phase: SourcedText) -> Option<Self> {
+    fn of_phase(kind: &str, phase: SourcedText) -> Option<Self> {
         let name = phase.text.clone();
         let is_in = |phases: &[&str]| phases.iter().any(|one| one.eq_ignore_ascii_case(&name));
         if is_in(FAILED_PHASES) {

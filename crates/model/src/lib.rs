@@ -20,6 +20,7 @@ mod operator;
 pub mod own_path;
 mod place;
 mod pod;
+mod pod_limits;
 mod reference;
 pub mod store;
 pub mod text;
@@ -42,4 +43,5 @@ pub use operator::{ClusterVersion, Operator, Transition, TransitionSource, Updat
 pub use place::{Place, SourcedText};
 pub use pod::is_central;
 pub use pod::{Container, Exit, Pod, Waiting, is_platform_namespace};
+pub use pod_limits::PodLimits;
 pub use reference::{KindRef, Name, ObjectRef};

@@ -10,9 +10,6 @@ use serde::{Deserialize, Serialize};
 
 use super::{Fidelity, Object, Round};
 
-/// Decides whether to keep an object, given how many of its kind are kept already.
-pub(super) type Room<T> = fn(&T, usize) -> bool;
-
 /// The objects of one kind by key, and whether that kind was collected at all.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Objects<T> {
@@ -38,20 +35,12 @@ impl<T> Default for Objects<T> {
 impl<T: Object> Objects<T> {
     /// Of two copies, the same one stays whichever came first.
     pub fn insert(&mut self, object: T) {
-        self.insert_if(object, |_, _| true);
+        self.insert_from(object.key(), object, 0);
     }
 
-    pub(super) fn insert_if(&mut self, object: T, has_room: Room<T>) {
-        self.insert_from(object.key(), object, 0, has_room);
-    }
-
-    fn insert_from(&mut self, key: String, object: T, round: Round, has_room: Room<T>) {
+    fn insert_from(&mut self, key: String, object: T, round: Round) {
         self.collected |= object.meta().fidelity > Fidelity::Mentioned;
-        let kept = self.by_key.len();
         match self.by_key.entry(key) {
-            Entry::Vacant(slot) if !has_room(&object, kept) => {
-                self.left_out.insert(hash(slot.key()));
-            }
             Entry::Vacant(slot) => drop(slot.insert((object, round))),
             Entry::Occupied(mut slot) => {
                 let (kept, kept_round) = slot.get_mut();
@@ -65,7 +54,7 @@ impl<T: Object> Objects<T> {
         }
     }
 
-    pub(super) fn merge(&mut self, mut other: Self, round: Round, has_room: Room<T>) {
+    pub(super) fn merge(&mut self, mut other: Self, round: Round) {
         other
             .by_key
             .values_mut()
@@ -79,16 +68,18 @@ impl<T: Object> Objects<T> {
         other
             .by_key
             .into_iter()
-            .for_each(|(key, (object, round))| self.insert_from(key, object, round, has_room));
+            .for_each(|(key, (object, round))| self.insert_from(key, object, round));
     }
 
-    /// Drops the objects that pass the test. They are still counted.
-    pub fn leave_out(&mut self, mut is_left_out: impl FnMut(&T) -> bool) {
-        self.by_key.retain(|key, (object, _)| {
-            let goes = is_left_out(object);
-            self.left_out.extend(goes.then(|| hash(key)));
-            !goes
-        });
+    /// Drops the objects with these keys. They are still counted.
+    pub(super) fn leave_out(&mut self, keys: &BTreeSet<String>) {
+        self.by_key.retain(|key, _| !keys.contains(key));
+        self.left_out.extend(keys.iter().map(|key| hash(key)));
+    }
+
+    /// About how many have come, kept or not.
+    pub(super) fn seen(&self) -> usize {
+        self.by_key.len() + self.left_out.len()
     }
 
     pub fn left_out(&self) -> usize {

@@ -55,37 +55,29 @@ pub struct Exit {
 }
 
 pub fn is_platform_namespace(namespace: &str) -> bool {
+    is_of_own_platform(namespace) || is_hosted_control_plane(namespace)
+}
+
+fn is_of_own_platform(namespace: &str) -> bool {
     namespace.starts_with("openshift-")
         || namespace.starts_with("kube-")
-        || namespace == "assisted-installer"
+        || ["assisted-installer", "hypershift"].contains(&namespace)
+}
+
+/// HyperShift names it after the HostedCluster's namespace and name. These are the namespaces that its tools choose.
+fn is_hosted_control_plane(namespace: &str) -> bool {
+    ["clusters-", "local-cluster-", "ocm-production-"]
+        .iter()
+        .any(|start| namespace.starts_with(start))
 }
 
 /// Whether it is a namespace of the platform itself, or none. They are few in any cluster: generated names have digits.
 pub fn is_central(namespace: &str) -> bool {
     namespace.is_empty()
-        || (is_platform_namespace(namespace) && !namespace.contains(|c: char| c.is_ascii_digit()))
+        || (is_of_own_platform(namespace) && !namespace.contains(|c: char| c.is_ascii_digit()))
 }
 
 impl Pod {
-    /// Bounds memory: a pod takes about 3 kB.
-    pub const MOST_KEPT: usize = 60_000;
-
-    /// Whether to keep this pod, given how many are kept already. Healthy and finished pods are
-    /// dropped first, and the platform's last.
-    pub(super) fn has_room(&self, kept: usize) -> bool {
-        const MOST_QUIET: usize = 25_000;
-        const MOST_QUIET_AND_CENTRAL: usize = 40_000;
-        let most = match (
-            self.is_sound() || self.is_finished(),
-            is_central(self.meta.namespace()),
-        ) {
-            (true, false) => MOST_QUIET,
-            (true, true) => MOST_QUIET_AND_CENTRAL,
-            (false, _) => Self::MOST_KEPT,
-        };
-        kept < most
-    }
-
     pub fn is_sound(&self) -> bool {
         let runs_well = || {
             !self.containers.is_empty()
@@ -174,38 +166,4 @@ fn generated_from(name: &str) -> &str {
         }
     }
     stem
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn sound_pods_give_way_to_failing_ones_and_all_are_counted_once() {
-        let mut cluster = crate::Cluster::default();
-        let pod = |number: usize, phase: &str| Pod {
-            meta: Meta {
-                name: number.to_string(),
-                namespace: Some("shop".into()),
-                fidelity: crate::Fidelity::Full,
-                ..Meta::default()
-            },
-            phase: SourcedText {
-                text: phase.into(),
-                ..SourcedText::default()
-            },
-            ..Pod::default()
-        };
-        (0..26_000)
-            .chain(25_990..26_000)
-            .for_each(|number| cluster.add_pod(pod(number, "Succeeded")));
-        [25_999, 26_000]
-            .into_iter()
-            .for_each(|number| cluster.add_pod(pod(number, "Pending")));
-        assert_eq!(
-            (cluster.pods.iter().count(), cluster.pods.count()),
-            (25_002, Some(26_001))
-        );
-        assert!(cluster.pods.get("shop/26000").is_some());
-    }
 }

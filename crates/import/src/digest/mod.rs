@@ -13,7 +13,7 @@ pub(crate) mod problems;
 
 use std::sync::Arc;
 
-use model::{LogSource, digest::Digests, is_platform_namespace};
+use model::{LogSource, digest::Digests, is_central};
 
 use etcd::EtcdReader;
 use host::HostReader;
@@ -40,10 +40,7 @@ impl Digester {
             .strip_prefix("etcd-member-")
             .or(pod.strip_prefix("etcd-"));
         let is_member = (source.is("etcd") || source.is("etcd-member"))
-            && source
-                .namespace
-                .as_deref()
-                .is_some_and(is_platform_namespace);
+            && source.namespace.as_deref().is_some_and(is_central);
         (is_member && node.is_some()).then(|| Self::Etcd(EtcdReader::new(path, node)))
     }
 

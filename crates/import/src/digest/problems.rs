@@ -66,7 +66,7 @@ pub(crate) fn failing(id: &ObjectRef, object: Field) -> Option<Failing> {
     (!faults.is_empty()).then(|| Failing {
         object: id.clone(),
         owner: owners.next().and_then(|owner| owner.get("name").string()),
-        created: metadata.get("creationTimestamp").time().into(),
+        created: object.created(),
         faults,
     })
 }

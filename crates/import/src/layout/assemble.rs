@@ -53,7 +53,14 @@ pub(crate) fn is_inner_insights(path: &str) -> bool {
 pub fn take(collected: &mut Collected) -> Vec<Gather> {
     let groups = groups(collected);
     let mut stores: Vec<Vec<(Arc<Store>, Round)>> = vec![Vec::new(); groups.len()];
-    for (collection, store) in std::mem::take(&mut collected.stores) {
+    for (collection, mut store) in std::mem::take(&mut collected.stores) {
+        // Such a file was read as a log only because it came before those that show whose folder it is in.
+        if !store.digests.host_logs.is_empty()
+            && collection.layout == Layout::Loose
+            && collected.hides(&collection.origin, &collection.root)
+        {
+            Arc::make_mut(&mut store).digests.host_logs.clear();
+        }
         let holding = groups.iter().position(|group| group.contains(&collection));
         let founders = groups.iter().map(|group| &group[0]);
         if let Some(index) = holding.or_else(|| nearest(founders, &collection, &collected.origins))
@@ -299,6 +306,7 @@ fn merged(
             .filter_map(|(_, facts)| facts.cluster.stamped)
             .max();
     }
+    cluster.trim_pods(collected.budget.limits.pods);
     settle(&mut cluster);
 
     let mut gaps: Vec<Gap> = parts
@@ -316,12 +324,7 @@ fn merged(
         .filter(|(_, facts)| facts.files > 0)
         .map(|part| opened(*part))
         .collect();
-    let set_aside = parts
-        .iter()
-        .flat_map(|(_, facts)| &facts.set_aside)
-        .map(String::as_str)
-        .collect();
-    gaps.extend(crate::pipeline::budget::settle(set_aside, &mut store));
+    gaps.extend(collected.budget.gap());
     for (kind, has_losses) in [
         (Kind::Node, cluster.nodes.has_losses()),
         (Kind::Machine, cluster.machines.has_losses()),
@@ -468,6 +471,7 @@ fn settle(cluster: &mut Cluster) {
         .events
         .sort_by(|a, b| (a.last.at, &a.message.place).cmp(&(b.last.at, &b.message.place)));
     event::drop_copies(&mut cluster.events);
+    dumps::hypershift::correct_names(cluster);
     dumps::number_runs(
         cluster
             .logs

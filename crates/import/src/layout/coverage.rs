@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use model::{
-    Cluster, Gap, GapKind, Kind, Layout, Pod,
+    Cluster, Gap, GapKind, Kind, Layout,
     text::words::{count, list},
 };
 
@@ -61,6 +61,8 @@ enum Lack {
     },
     /// A cluster-info dump has only some, unless it was asked for all.
     Namespaces,
+    /// The gather is of one product, and has nothing on the operators around it.
+    RestOfCluster(&'static str),
     /// Insights collects little, by design.
     Insights,
     /// Nothing shows that all was collected, since a person picked it out.
@@ -76,9 +78,10 @@ enum Lack {
 pub fn is_whole(cluster: &Cluster, gaps: &[Gap]) -> bool {
     let is_tolerable = |lack: &Lack| match lack {
         Lack::Kind(kind) => !kind.is_essential,
-        Lack::RecentCsrs | Lack::Insights | Lack::KindsOfLine { .. } => true,
-        // Below this many pods, only sound ones have been left out.
-        Lack::RoomForPods(_) => cluster.pods.iter().count() < Pod::MOST_KEPT,
+        Lack::RecentCsrs | Lack::Insights | Lack::RestOfCluster(_) | Lack::KindsOfLine { .. } => {
+            true
+        }
+        Lack::RoomForPods(_) => !cluster.has_lost_troubled_pods,
         Lack::Namespaces
         | Lack::Objects
         | Lack::PodLogs
@@ -108,8 +111,15 @@ fn lacks(cluster: &Cluster) -> Vec<Lack> {
         return lacks_of_kubernetes(cluster);
     }
     let has_layout = |layout: Layout| cluster.layouts.contains(&layout);
+    let product = product(cluster);
+    let is_microshift = cluster
+        .config_maps
+        .get("kube-public/microshift-version")
+        .is_some();
+    let expects_operators = product.is_none() && !is_microshift;
     // The installer's bundle never has Machines, and platform None has no Machine controller.
-    let expects_machines = !cluster.is_on("None") && !cluster.is_on("External");
+    let expects_machines =
+        expects_operators && !cluster.is_on("None") && !cluster.is_on("External");
     let essential_counts = [
         cluster.operators.count(),
         cluster.nodes.count(),
@@ -122,7 +132,8 @@ fn lacks(cluster: &Cluster) -> Vec<Lack> {
         None
     };
     let lacks = [
-        (!cluster.operators.is_collected()).then_some(Lack::Kind(OPERATORS)),
+        (!cluster.operators.is_collected() && expects_operators).then_some(Lack::Kind(OPERATORS)),
+        product.map(Lack::RestOfCluster),
         (!cluster.nodes.is_collected()).then_some(Lack::Kind(NODES)),
         (!cluster.machines.is_collected() && expects_machines).then_some(Lack::Kind(MACHINES)),
         (!cluster.csrs.is_collected() && !has_layout(Layout::MustGather))
@@ -145,6 +156,36 @@ fn lacks(cluster: &Cluster) -> Vec<Lack> {
             path: log.path.to_string(),
         }))
         .collect()
+}
+
+/// The product whose own must-gather image made this gather. Such an image collects no ClusterOperators.
+fn product(cluster: &Cluster) -> Option<&'static str> {
+    const PRODUCTS: [(&str, &str); 10] = [
+        ("openshift-storage", "Data Foundation"),
+        ("openshift-cnv", "Virtualization"),
+        ("kubevirt-hyperconverged", "Virtualization"),
+        ("openshift-adp", "OADP"),
+        ("openshift-gitops", "GitOps"),
+        ("openshift-local-storage", "Local Storage"),
+        ("openshift-logging", "Logging"),
+        ("openshift-mtv", "Migration Toolkit"),
+        ("openshift-pipelines", "Pipelines"),
+        ("open-cluster-management", "Advanced Cluster Management"),
+    ];
+    if cluster.operators.is_collected() || !cluster.layouts.contains(&Layout::MustGather) {
+        return None;
+    }
+    let has_pods = |namespace: &str| {
+        cluster
+            .pods
+            .iter()
+            .any(|pod| pod.meta.namespace() == namespace)
+    };
+    let (_, name) = PRODUCTS
+        .into_iter()
+        .find(|(namespace, _)| has_pods(namespace))?;
+    // With these pods it is a gather of the platform that has lost its ClusterOperators.
+    (!has_pods("openshift-cluster-version")).then_some(name)
 }
 
 fn room_for_pods(cluster: &Cluster) -> Option<Lack> {
@@ -247,8 +288,9 @@ impl Lack {
             Self::Insights => "An Insights archive holds only failing pods and excerpts \
                     of their logs, and masks the names in CSRs."
                 .into(),
+Self::RestOfCluster(product) => format!("This is the gather of {product}, which has no ClusterOperators. `oc adm must-gather` shows the rest of the cluster."),
             Self::RoomForPods(pods) => format!(
-                "The rules did not see {}, for lack of memory. Quiet ones were left out first.",
+                "The rules did not see {}, for lack of memory. They saw the failing ones first, and some of each workload.",
                 count(*pods, "pod")
             ),
             Self::KindsOfLine { path } => {

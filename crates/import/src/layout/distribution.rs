@@ -47,7 +47,12 @@ pub(super) fn shows_other(cluster: &Cluster, store: &Store) -> bool {
     store.pasted.shows_kubectl
         || has_other_runtime
         || cluster.nodes.iter().any(is_other_node)
-        || [Layout::SupportBundle, Layout::ClusterInfo, Layout::KindLogs]
-            .iter()
-            .any(|layout| cluster.layouts.contains(layout))
+        || [
+            Layout::SupportBundle,
+            Layout::ClusterInfo,
+            Layout::KindLogs,
+            Layout::MinikubeLogs,
+        ]
+        .iter()
+        .any(|layout| cluster.layouts.contains(layout))
 }

@@ -32,6 +32,7 @@ pub enum Content<'a> {
     KubernetesVersion,
     /// Any file of a `kubectl cluster-info dump`.
     ClusterInfo,
+    MinikubeLogs,
     Audit,
     /// An API server's table of priority levels.
     Priorities {
@@ -237,6 +238,9 @@ fn must_gather<'a>(parts: &[&'a str]) -> Option<Content<'a>> {
             ref file @ ..,
         ] if file.len() < 2 && plural.starts_with("machine") => {
             objects(stem(plural), None, Some(CLUSTER_API), file.is_empty())
+        }
+        ["namespaces", namespace, "core", "pods", "logs", file] => {
+            dumps::hypershift::content(namespace, file).unwrap_or(Content::Skip)
         }
         ["namespaces", namespace, "pods", _, _] => one(Kind::Pod, Some(namespace)),
         ["namespaces", namespace, group, file] => {

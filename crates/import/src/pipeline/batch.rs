@@ -39,6 +39,7 @@ pub struct Task {
     pub is_picked: bool,
     /// The length of its root, if its content shows it to be of a cluster-info dump.
     pub cluster_info_root: Option<usize>,
+    pub is_minikube_logs: bool,
     /// Whether the typed cluster reads it. If not, only the store does.
     pub is_typed: bool,
     pub cache_room: usize,
@@ -65,6 +66,11 @@ impl Task {
                 layout: Layout::ClusterInfo,
                 root: &self.path[..root],
                 content: Content::ClusterInfo,
+            },
+            None if self.is_minikube_logs => Route {
+                layout: Layout::MinikubeLogs,
+                root: &self.path,
+                content: Content::MinikubeLogs,
             },
             // Someone who gives this log alone wants it read as any other.
             None if route.content == Content::CollectorLog && self.is_picked => Route {

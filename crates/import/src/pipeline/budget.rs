@@ -1,226 +1,204 @@
-//! Bounds the memory that facts take. The platform's own namespaces are always kept whole, and the others while they fit.
+//! Bounds the memory that facts take. The platform's own namespaces are kept whole, and the others in as much detail as fits.
 //!
-//! It counts by estimates that are the same on every platform, so that the page and the command line cut alike.
-
-use std::collections::BTreeSet;
+//! The detail depends on the sum of all members, and each cut looks at one object alone. When the detail falls, what was
+//! kept before is cut too. So the order of the members changes nothing. Sizes are estimates that are the same on every
+//! platform, so that the page and the command line cut alike.
 
 use model::{
-    Cluster, Gap, GapKind, Log, Meta, Run, is_central,
-    store::Store,
-    text::words::{count, list},
+    Cluster, Gap, GapKind, Kind, Log, Object, Objects, PodLimits, Run, SourcedText, is_central,
+    store::{Keep, Store},
 };
 
-use super::facts::Facts;
+/// How much may be kept outside the platform's namespaces.
+#[derive(Clone, Copy)]
+pub struct Limits {
+    pub bytes_of_facts: usize,
+    pub pods: PodLimits,
+}
 
-/// From here on, a new namespace keeps only its trouble. About 4 GiB of a gather fit.
-const FOR_ALL: usize = 128 << 20;
-/// From here on, no namespace keeps more than its failing pods, which `Pod::has_room` bounds by their number.
-const FOR_TROUBLE: usize = 224 << 20;
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            bytes_of_facts: 192 << 20,
+            pods: PodLimits::default(),
+        }
+    }
+}
 
-#[derive(Default)]
+/// Each keeps less than the one before it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Detail {
+    All,
+    /// Of healthy workloads, only what joins them to Services.
+    Outlines,
+    /// No logs but crashes and previous runs, and nothing of ConfigMaps, Secrets and edits.
+    NoRoutine,
+    /// No healthy objects.
+    Trouble,
+    /// The failing pods, and what the status of other objects says.
+    Statuses,
+}
+
+/// Those that take any of the budget.
+const WEIGHED: [Detail; 4] = [
+    Detail::All,
+    Detail::Outlines,
+    Detail::NoRoutine,
+    Detail::Trouble,
+];
+
+#[derive(Clone, Copy, Default)]
 pub struct Budget {
-    spent: usize,
-    /// Namespaces of which something has been kept. They stay whole for as long as there is any room.
-    begun: BTreeSet<String>,
+    pub limits: Limits,
+    /// What all members so far would take in each of the [`WEIGHED`] details.
+    bytes: [usize; 4],
 }
 
 impl Budget {
-    /// Takes out of one member's facts what finds no room.
-    pub fn fit(&mut self, facts: &mut Facts, store: &mut Store, for_queries: bool) {
-        let cluster = &mut facts.cluster;
-        for namespace in namespaces(cluster, store)
-            .into_iter()
-            .filter(|namespace| !is_central(namespace))
-        {
-            if self.spent < FOR_ALL {
-                self.begun.insert(namespace.to_owned());
-            } else if self.spent >= FOR_TROUBLE || !self.begun.contains(namespace) {
-                facts.set_aside.insert(namespace.to_owned());
-            }
+    pub fn new(limits: Limits) -> Self {
+        Self {
+            limits,
+            ..Self::default()
         }
-        if !facts.set_aside.is_empty() {
-            let is_aside = |namespace: &str| facts.set_aside.contains(namespace);
-            store.set_aside(for_queries, is_aside);
-            keep_only_trouble(cluster, is_aside, self.spent < FOR_TROUBLE);
-        }
-        self.spent = self.spent.saturating_add(weight(cluster, store));
     }
-}
 
-fn namespaces<'c>(cluster: &'c Cluster, store: &'c Store) -> BTreeSet<&'c str> {
-    let metas = (cluster.pods.iter().map(|one| &one.meta))
-        .chain(
-            cluster
-                .config_maps
-                .iter()
-                .chain(cluster.secrets.iter())
-                .map(|one| &one.meta),
-        )
-        .chain(cluster.leases.iter().map(|one| &one.meta))
-        .chain(cluster.resources.iter().map(|one| &one.meta));
-    let mut all = BTreeSet::new();
-    all.extend(
-        metas
-            .map(Meta::namespace)
-            .chain(store.namespaces_of_facts()),
-    );
-    all.extend(
+    fn detail(&self) -> Detail {
+        let mut all = WEIGHED.into_iter().zip(self.bytes);
+        all.find(|(_, bytes)| *bytes <= self.limits.bytes_of_facts)
+            .map_or(Detail::Statuses, |(detail, _)| detail)
+    }
+
+    /// Counts one member. Returns whether the detail has fallen, so that all earlier members must be cut again.
+    pub(crate) fn count(&mut self, cluster: Option<&Cluster>, store: &Store) -> bool {
+        let before = self.detail();
+        let objects = store.bytes_of_facts();
+        let (routine, trouble) = cluster.map_or((0, 0), bytes_of_cluster);
+        let routine = routine + store.bytes_of_routine_digests();
+        let more = [
+            trouble + objects.all + routine,
+            trouble + objects.outlines + routine,
+            trouble + objects.outlines,
+            trouble + objects.unhealthy,
+        ];
+        for (bytes, more) in self.bytes.iter_mut().zip(more) {
+            *bytes = bytes.saturating_add(more);
+        }
+        self.detail() != before
+    }
+
+    /// Objects that lose their facts stay listed if `for_queries`.
+    pub(crate) fn cut_store(&self, store: &mut Store, for_queries: bool) {
+        let keep = match self.detail() {
+            Detail::All => return,
+            Detail::Outlines | Detail::NoRoutine => Keep::Outlines,
+            Detail::Trouble => Keep::Unhealthy,
+            Detail::Statuses => Keep::Nothing,
+        };
+        store.cut_facts(keep, for_queries);
+        if self.detail() >= Detail::NoRoutine {
+            store.drop_routine_digests();
+            let unnamed = [Kind::ConfigMap, Kind::Secret, Kind::Lease];
+            store.forget_completeness(|kind| unnamed.into_iter().any(|one| kind.is(one)));
+        }
+    }
+
+    pub(crate) fn cut_cluster(&self, cluster: &mut Cluster) {
+        fn keep_central<T: Object>(objects: &mut Objects<T>) {
+            objects.forget(|one| !is_central(one.meta().namespace()));
+        }
+        let detail = self.detail();
+        if detail < Detail::NoRoutine {
+            return;
+        }
+        keep_central(&mut cluster.config_maps);
+        keep_central(&mut cluster.secrets);
+        keep_central(&mut cluster.leases);
+        keep_central(&mut cluster.bundles);
+        let keeps_trouble = detail < Detail::Statuses;
         cluster
             .logs
-            .iter()
-            .filter_map(|log| log.source.namespace.as_deref()),
-    );
-    all.extend(cluster.events.iter().map(|event| &*event.namespace));
-    all
-}
-
-fn keep_only_trouble(cluster: &mut Cluster, is_aside: impl Fn(&str) -> bool, has_room: bool) {
-    let is_trouble = |log: &Log| log.crash.is_some() || log.source.run == Run::Previous;
-    cluster
-        .pods
-        .leave_out(|pod| is_aside(pod.meta.namespace()) && pod.is_sound());
-    cluster.logs.retain(|log| {
-        !log.source.namespace.as_deref().is_some_and(&is_aside) || (has_room && is_trouble(log))
-    });
-    cluster
-        .events
-        .retain(|event| !is_aside(&event.namespace) || has_room);
-    cluster
-        .config_maps
-        .forget(|one| is_aside(one.meta.namespace()));
-    cluster.secrets.forget(|one| is_aside(one.meta.namespace()));
-    cluster.leases.forget(|one| is_aside(one.meta.namespace()));
-    cluster.bundles.forget(|one| is_aside(one.meta.namespace()));
-    cluster
-        .resources
-        .forget(|one| is_aside(one.meta.namespace()));
-    cluster.transitions.clear();
-}
-
-/// Estimates the bytes that these facts take, pods aside. A text counts twice: decoded, and as it stands in the input.
-fn weight(cluster: &Cluster, store: &Store) -> usize {
-    let lines = cluster.logs.iter().flat_map(|log| {
-        log.lines
-            .iter()
-            .chain(&log.passed)
-            .map(|line| &line.message)
-            .chain(&log.last_line)
-    });
-    let texts = lines.chain(cluster.events.iter().map(|event| &event.message));
-    let names = cluster.config_maps.iter().count()
-        + cluster.secrets.iter().count()
-        + cluster.leases.iter().count();
-    let small_things = names + cluster.logs.len() + cluster.transitions.len();
-    let large_things = store.namespaces_of_facts().count() + cluster.resources.iter().count();
-    texts
-        .map(|message| 300 + 2 * message.text.len())
-        .sum::<usize>()
-        + 500 * small_things
-        + 2500 * large_things
-}
-
-/// Sets aside what was kept of these namespaces before, since a rule could take the missing half for a fault.
-pub fn settle(set_aside: BTreeSet<&str>, store: &mut Store) -> Option<Gap> {
-    if set_aside.is_empty() {
-        return None;
+            .retain(|log| is_central_log(log) || (keeps_trouble && is_trouble(log)));
+        cluster
+            .events
+            .retain(|event| keeps_trouble || is_central(&event.namespace));
     }
-    store.set_aside(true, |namespace| set_aside.contains(namespace));
-    let names = Vec::from_iter(set_aside);
-    let text = format!(
-        "The input is larger than the rules keep in memory, so they saw little but the failing pods of {}: {}. \
-        Give the folder of such a namespace by itself to have all of it checked.",
-        count(names.len(), "namespace"),
-        list(&names, 3),
-    );
-    Some(Gap {
-        kind: GapKind::Unreadable,
-        text,
-    })
-}
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::{
-        Gather, Importer, Watchlist,
-        pipeline::{dispatch::Pipeline, pool::NoWorkers},
-    };
-    use archive::waiting::at_once;
-    use model::Install;
-    use synthetic::Lab;
-
-    fn read_after_spending(spent: usize, lab: &Lab) -> Gather {
-        let mut importer = Importer::new(Watchlist::new([]), Default::default());
-        importer.budget = Budget {
-            spent,
-            begun: ["begun".to_owned()].into(),
+    /// Says what was cut. Outlines still show every kind of fault, so a verdict can stand on them.
+    pub(crate) fn gap(&self) -> Option<Gap> {
+        let (kind, seen) = match self.detail() {
+            Detail::All => return None,
+            Detail::Outlines => (
+                GapKind::NotCollected,
+                "only the labels and ports of healthy workloads",
+            ),
+            Detail::NoRoutine => (
+                GapKind::Unreadable,
+                "no logs but those of crashes and previous runs",
+            ),
+            Detail::Trouble => (
+                GapKind::Unreadable,
+                "only what is unhealthy, its warnings and its crashes",
+            ),
+            Detail::Statuses => (
+                GapKind::Unreadable,
+                "only the status of failing pods and custom resources",
+            ),
         };
-        importer.start("a.tar", "a.tar");
-        let (parser, mut pool) = (importer.parser(), NoWorkers);
-        let mut pipeline = Pipeline::new(&mut importer, &parser, &mut pool, &|_| {});
-        at_once(archive::walk(
-            "a.tar",
-            false,
-            &mut lab.tar().as_slice(),
-            &mut pipeline,
-            None,
-        ));
-        at_once(pipeline.settle());
-        drop(pipeline);
-        importer.with_gathers(|_, gathers| gathers[0].clone())
+        let text = format!(
+            "The input is larger than the rules keep in memory, so outside the platform's namespaces they saw {seen}. \
+            Give the folder of a namespace by itself to have all of it checked."
+        );
+        Some(Gap { kind, text })
     }
+}
 
-    #[test]
-    fn the_platform_and_the_failing_pods_outlast_the_budget_and_a_gap_names_the_rest() {
-        let mut lab = Lab::new("AWS", Install::Ipi);
-        for namespace in ["begun", "late", "openshift-late"] {
-            lab.list(
-                namespace,
-                "pods",
-                [
-                    lab.pod(namespace, "fine"),
-                    lab.crashing_pod(namespace, "ill", 9),
-                ],
-            );
-            lab.log([namespace, "fine", "fine"], 1, 'E', "the queue is long");
-        }
-        let all_pods = read_after_spending(0, &lab).cluster.pods.count();
-        for (spent, kept, named) in [
-            (0, [(2, 1), (2, 1), (2, 1)], None),
-            (
-                FOR_ALL,
-                [(2, 1), (1, 0), (2, 1)],
-                Some("1 namespace: late."),
-            ),
-            (
-                FOR_TROUBLE,
-                [(1, 0), (1, 0), (2, 1)],
-                Some("2 namespaces: begun and late."),
-            ),
-        ] {
-            let Gather { cluster, gaps, .. } = read_after_spending(spent, &lab);
-            let pods_and_logs = ["begun", "late", "openshift-late"].map(|namespace| {
-                let logs = cluster
-                    .logs
-                    .iter()
-                    .filter(|log| log.source.namespace.as_deref() == Some(namespace));
-                (
-                    cluster
-                        .pods
-                        .iter()
-                        .filter(|pod| pod.meta.namespace() == namespace)
-                        .count(),
-                    logs.count(),
-                )
-            });
-            assert_eq!(pods_and_logs, kept, "{spent}");
-            assert_eq!(cluster.pods.count(), all_pods);
-            let gap = gaps.iter().find(|gap| gap.kind == GapKind::Unreadable);
-            assert_eq!(
-                gap.map(|gap| gap.text.contains(named.unwrap())),
-                named.map(|_| true),
-                "{gap:?}"
-            );
+fn is_central_log(log: &Log) -> bool {
+    log.source.namespace.as_deref().is_none_or(is_central)
+}
+
+fn is_trouble(log: &Log) -> bool {
+    log.crash.is_some() || log.source.run == Run::Previous
+}
+
+/// A text counts twice: decoded, and as it stands in the input.
+fn bytes_of_text(message: &SourcedText) -> usize {
+    300 + 2 * message.text.len()
+}
+
+fn bytes_of_log(log: &Log) -> usize {
+    let lines = log
+        .lines
+        .iter()
+        .chain(&log.passed)
+        .map(|line| &line.message);
+    500 + lines
+        .chain(&log.last_line)
+        .map(bytes_of_text)
+        .sum::<usize>()
+}
+
+/// The bytes of what is routine, and of what shows trouble. Pods have limits of their own.
+fn bytes_of_cluster(cluster: &Cluster) -> (usize, usize) {
+    fn bytes_of_names<T: Object>(objects: &Objects<T>) -> usize {
+        let namespaces = objects.iter().map(|one| one.meta().namespace());
+        500 * namespaces
+            .filter(|namespace| !is_central(namespace))
+            .count()
+    }
+    let mut routine = bytes_of_names(&cluster.config_maps)
+        + bytes_of_names(&cluster.secrets)
+        + bytes_of_names(&cluster.leases);
+    let events = cluster
+        .events
+        .iter()
+        .filter(|event| !is_central(&event.namespace));
+    let mut trouble = events.map(|event| bytes_of_text(&event.message)).sum();
+    for log in cluster.logs.iter().filter(|log| !is_central_log(log)) {
+        if is_trouble(log) {
+            trouble += bytes_of_log(log);
+        } else {
+            routine += bytes_of_log(log);
         }
     }
+    (routine, trouble)
 }

@@ -27,8 +27,6 @@ pub struct Facts {
     pub gaps: Vec<Gap>,
     /// Files that hold no cluster data. Worth a word only if the user picked them, or if there is nothing else.
     pub strays: Vec<Gap>,
-    /// The namespaces whose facts found no room.
-    pub set_aside: BTreeSet<String>,
     /// Why it may be of another cluster than the one that it joined.
     pub misfit: Option<Gap>,
     /// The collection that has held its objects since they were first assembled.
@@ -52,9 +50,13 @@ impl Collection {
     /// Whether every file below its root was written by its tool.
     fn owns_its_folder(&self) -> bool {
         match self.layout {
-            Layout::MustGather | Layout::Insights | Layout::InstallerBundle => true,
+            Layout::MustGather | Layout::Insights | Layout::InstallerBundle | Layout::Sosreport => {
+                true
+            }
             Layout::SupportBundle | Layout::KindLogs => !self.root.is_empty(),
-            Layout::CiArtifacts | Layout::Sosreport | Layout::ClusterInfo | Layout::Loose => false,
+            Layout::CiArtifacts | Layout::MinikubeLogs | Layout::ClusterInfo | Layout::Loose => {
+                false
+            }
         }
     }
 }
@@ -74,10 +76,8 @@ impl Facts {
             bytes,
             gaps,
             strays,
-            set_aside,
             ..
         } = next;
-        self.set_aside.extend(set_aside);
         (self.files, self.bytes) = (self.files + files, self.bytes + bytes);
         self.gaps.extend(gaps);
         self.strays.extend(strays);
@@ -117,6 +117,7 @@ pub struct Collected {
     /// Apart from the facts, since queries want files that tell nothing about which cluster they are of.
     pub stores: BTreeMap<Collection, Arc<Store>>,
     pub has_too_many_files: bool,
+    pub budget: super::budget::Budget,
     /// By their unique names.
     pub origins: BTreeMap<String, Origin>,
 }

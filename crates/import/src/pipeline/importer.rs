@@ -6,7 +6,7 @@ use crate::{
     encoding,
     layout::{
         assemble::{self, Gather},
-        dumps::cluster_info,
+        dumps::{cluster_info, minikube},
         origin::Origin,
         route::{Content, route},
     },
@@ -15,15 +15,18 @@ use crate::{
 };
 use archive::limits;
 use model::{
-    Layout, Round,
-    store::{CACHE_BUDGET, Intake},
+    Cluster, Layout, Round,
+    store::{CACHE_BUDGET, Intake, Store},
 };
 
 use super::{
     batch::{Batch, Parser, Task},
-    budget::Budget,
+    budget::{Budget, Limits},
     facts::{Collected, Collection, unreadable},
 };
+
+/// Past this many loose files, one that holds no cluster data is forgotten, and leaves its room to those that do.
+const MOST_STRAYS: usize = 1000;
 
 /// The members that were admitted, and may not be merged yet.
 #[derive(Default)]
@@ -37,7 +40,6 @@ pub struct Unsettled {
 pub struct Importer {
     parser: Parser,
     cached_bytes: usize,
-    pub budget: Budget,
     origin: Arc<str>,
     picked: String,
     collected: Collected,
@@ -53,13 +55,17 @@ impl Importer {
                 intake: intake.into(),
             },
             cached_bytes: 0,
-            budget: Budget::default(),
             origin: Arc::default(),
             picked: String::new(),
             collected: Collected::default(),
             open: None,
             round: 0,
         }
+    }
+
+    pub fn with_limits(mut self, limits: Limits) -> Self {
+        self.collected.budget = Budget::new(limits);
+        self
     }
 
     /// Whether the store is to take every object from now on, for queries.
@@ -120,8 +126,11 @@ impl Importer {
     }
 
     pub fn clear(&mut self) {
-        self.collected = Collected::default();
-        (self.cached_bytes, self.budget) = Default::default();
+        self.collected = Collected {
+            budget: Budget::new(self.collected.budget.limits),
+            ..Collected::default()
+        };
+        self.cached_bytes = 0;
         self.open = None;
     }
 
@@ -175,17 +184,19 @@ impl Importer {
 
     /// Describes the member at `path` for a parser. `head` is the start of its content.
     pub(crate) fn task(&self, path: &Arc<str>, mut head: &[u8]) -> Task {
-        let root = (route(path).content == Content::Unknown).then(|| {
-            let head = encoding::as_utf8(&mut head, |text| {
+        let head = if route(path).content == Content::Unknown {
+            encoding::as_utf8(&mut head, |text| {
                 model::text::lossy(text.head()).into_owned()
-            });
-            cluster_info::root(path, &head).map(str::len)
-        });
+            })
+        } else {
+            String::new()
+        };
         Task {
             origin: self.origin.clone(),
             path: path.clone(),
             is_picked: **path == self.picked,
-            cluster_info_root: root.flatten(),
+            cluster_info_root: cluster_info::root(path, &head).map(str::len),
+            is_minikube_logs: minikube::is_start_of_one(&head),
             is_typed: true,
             cache_room: CACHE_BUDGET.saturating_sub(self.cached_bytes),
         }
@@ -236,11 +247,19 @@ impl Importer {
             cached_bytes,
             problem,
         } = batch;
-        if let Some(facts) = &mut facts {
-            self.budget
-                .fit(facts, &mut store, self.parser.intake.takes_all);
-        }
         let route = task.route();
+        let gave_nothing = problem.is_none()
+            && store.kinds().next().is_none()
+            && facts
+                .as_ref()
+                .is_none_or(|facts| facts.files == 0 && facts.gaps.is_empty());
+        if gave_nothing
+            && route.layout == Layout::Loose
+            && self.collected.collections.len() >= MOST_STRAYS
+        {
+            return;
+        }
+        self.fit(facts.as_mut().map(|facts| &mut facts.cluster), &mut store);
         let collection = Collection::of(&task.origin, &task.path, &route);
         let is_damaged =
             problem.is_some() || facts.as_ref().is_some_and(|facts| !facts.gaps.is_empty());
@@ -264,6 +283,29 @@ impl Importer {
         if let Some(problem) = problem {
             self.charge(&task.origin, &task.path, &problem);
         }
+    }
+
+    /// Cuts what one member gave down to the budget, and all earlier members too if it leaves less room for them.
+    fn fit(&mut self, cluster: Option<&mut Cluster>, store: &mut Store) {
+        let Collected {
+            budget,
+            collections,
+            stores,
+            ..
+        } = &mut self.collected;
+        let for_queries = self.parser.intake.takes_all;
+        if budget.count(cluster.as_deref(), store) {
+            for facts in collections.values_mut() {
+                budget.cut_cluster(&mut facts.cluster);
+            }
+            for store in stores.values_mut() {
+                budget.cut_store(Arc::make_mut(store), for_queries);
+            }
+        }
+        if let Some(cluster) = cluster {
+            budget.cut_cluster(cluster);
+        }
+        budget.cut_store(store, for_queries);
     }
 
     /// Whether anything could be taken from the member at `path`.

@@ -17,7 +17,7 @@ use crate::{
         collector_log, coverage,
         dumps::{
             cluster_info::{Lists, LogPart},
-            support_bundle,
+            minikube, support_bundle,
         },
         route::{Content, Route},
     },
@@ -187,6 +187,13 @@ impl Member<'_> {
             Content::Log(source) => self.log(source, text),
             Content::Audit => self.audit(text),
             Content::ClusterInfo => self.cluster_info(text),
+            Content::MinikubeLogs => {
+                let nodes = minikube::read(self.path, text, self.watchlist, self.cluster)?;
+                if !nodes.trim_ascii().is_empty() {
+                    self.pasted(nodes)?;
+                }
+                Ok(Outcome::Read)
+            }
             Content::CollectorErrors => Ok(Outcome::Lacking(support_bundle::gap(
                 self.file_name(),
                 &start_of(text)?,

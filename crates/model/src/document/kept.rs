@@ -50,6 +50,28 @@ impl Kept {
     pub fn root(&self) -> Field<'_> {
         self.source.field(&self.root)
     }
+
+    /// About how much memory it takes with 64-bit pointers. The answer is the same on every platform.
+    pub(crate) fn bytes(&self) -> usize {
+        // What an allocator adds to a block, and the sizes of a `Value` and of a key.
+        const BLOCK: usize = 16;
+        const VALUE: usize = 48;
+        const KEY: usize = 24;
+        fn of(value: &Value) -> usize {
+            let content = match &value.data {
+                Data::Null => return VALUE,
+                Data::Text(text) | Data::Literal(text) => text.len(),
+                Data::List(items) => items.iter().map(of).sum(),
+                Data::Map(entries) => entries
+                    .iter()
+                    .map(|(key, value)| KEY + BLOCK + key.len() + of(value))
+                    .sum(),
+            };
+            VALUE + BLOCK + content
+        }
+        // Its record in the store and its source take this much.
+        300 + self.source.text.len() + of(&self.root)
+    }
 }
 
 struct Keeper {

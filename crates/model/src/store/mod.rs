@@ -4,6 +4,7 @@
 //! which only spares a query reading the input again: rules do not read it, so it does not change a finding.
 //! The *digests* are what was counted in logs, and what was drawn from bulky objects.
 
+mod cut;
 mod intake;
 pub mod made_up;
 mod part;
@@ -25,6 +26,7 @@ use crate::{
 };
 use serde::{Deserialize, Serialize};
 
+pub use cut::{FactSizes, Keep};
 pub use intake::{CACHE_BUDGET, Intake, Reads};
 pub use writer::{Found, Writer};
 
@@ -135,6 +137,18 @@ impl Store {
     pub fn all<'s>(&'s self, kind: &KindRef) -> Option<impl Iterator<Item = Stored<'s>> + use<'s>> {
         let (kind, records) = self.kinds.get_key_value(kind)?;
         Some(records.iter().map(move |record| Stored { kind, record }))
+    }
+
+    /// Those of a kind that are in one namespace.
+    pub fn in_namespace<'s>(&'s self, kind: &KindRef, namespace: &str) -> Vec<Stored<'s>> {
+        let Some((kind, records)) = self.kinds.get_key_value(kind) else {
+            return Vec::new();
+        };
+        let from = records.partition_point(|record| record.key().0 < namespace);
+        let own = records[from..]
+            .iter()
+            .take_while(|record| record.key().0 == namespace);
+        own.map(|record| Stored { kind, record }).collect()
     }
 
     /// The objects of a kind as rules declare it, which may be `*.group`.

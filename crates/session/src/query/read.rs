@@ -105,12 +105,11 @@ impl<'o> Objects<'o, '_> {
 
     /// The objects of the kind that `key` means. An empty namespace stands for all namespaces.
     pub(super) fn in_namespace(self, key: &str, namespace: &str) -> Vec<Stored<'o>> {
-        let mut all = self
-            .kind(key)
-            .map(|kind| self.all(kind))
-            .unwrap_or_default();
-        all.retain(|one| namespace.is_empty() || one.namespace() == namespace);
-        all
+        match self.kind(key) {
+            None => Vec::new(),
+            Some(kind) if namespace.is_empty() => self.all(kind),
+            Some(kind) => self.store().in_namespace(kind, namespace),
+        }
     }
 
     /// The objects of a kind in `namespace` that a Service's or a workload's `selector` selects.
@@ -140,7 +139,7 @@ impl<'o> Objects<'o, '_> {
     }
 
     /// Calls `each` with the index and the text of each object. One that was read from no YAML or JSON has no text.
-    fn texts(self, objects: &[Stored], each: &mut dyn FnMut(usize, Option<&Item>)) {
+    pub(super) fn texts(self, objects: &[Stored], each: &mut dyn FnMut(usize, Option<&Item>)) {
         let (mut cached, mut uncached) = (Vec::new(), Uncached::new());
         for (index, object) in objects.iter().enumerate() {
             match (object.document(), object.cached()) {

@@ -2,7 +2,7 @@
 
 mod selector;
 
-pub use selector::Selector;
+pub use selector::{LabelIndex, Selector};
 
 use model::{
     KindRef, ObjectRef,

@@ -1,5 +1,7 @@
 //! Label selectors, as `oc get -l` takes them and as objects state them.
 
+use std::collections::BTreeMap;
+
 use model::{document::Field, text::words::prose};
 use regex::regex;
 
@@ -96,6 +98,46 @@ impl Selector {
                 fits != *is_negated
             },
         )
+    }
+}
+
+/// The labels of many objects, so that a selector need not be tried on each.
+#[derive(Default)]
+pub struct LabelIndex {
+    labels: Vec<Vec<String>>,
+    /// The positions of the objects that have each label.
+    holders: BTreeMap<String, Vec<usize>>,
+}
+
+impl LabelIndex {
+    /// Takes each object's labels, as `key=value`.
+    pub fn new(labels: Vec<Vec<String>>) -> Self {
+        let mut holders: BTreeMap<String, Vec<usize>> = BTreeMap::new();
+        for (at, own) in labels.iter().enumerate() {
+            for label in own {
+                holders.entry(label.clone()).or_default().push(at);
+            }
+        }
+        Self { labels, holders }
+    }
+
+    /// The positions of the selected objects, in order.
+    pub fn selected_by(&self, selector: &Selector) -> Vec<usize> {
+        let holders = |requirement: &Requirement| match requirement.values.as_deref() {
+            Some([value]) if !requirement.is_negated => {
+                let holders = self.holders.get(&format!("{}={value}", requirement.key));
+                Some(holders.map_or(&[][..], Vec::as_slice))
+            }
+            _ => None,
+        };
+        let fewest = selector
+            .0
+            .iter()
+            .filter_map(holders)
+            .min_by_key(|holders| holders.len());
+        let mut found = fewest.map_or_else(|| (0..self.labels.len()).collect(), <[usize]>::to_vec);
+        found.retain(|&at| selector.selects(&self.labels[at]));
+        found
     }
 }
 

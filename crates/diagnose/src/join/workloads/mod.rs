@@ -10,6 +10,7 @@ pub use workload::Workload;
 
 use std::collections::BTreeMap;
 
+use super::relations::LabelIndex;
 use model::{
     ObjectRef,
     document::Field,
@@ -31,6 +32,18 @@ pub struct Namespace<'s> {
     pub entrances: Vec<Entrance<'s>>,
     /// The labels of its pods, whatever made them.
     pub pod_labels: Vec<&'s [String]>,
+    /// By a Service's name.
+    links: BTreeMap<&'s str, Links>,
+    /// By a workload's name, the positions of the Services that select it or a namesake of another kind.
+    selecting: BTreeMap<&'s str, Vec<usize>>,
+}
+
+/// The positions of what is joined to one Service.
+#[derive(Default)]
+struct Links {
+    workloads: Vec<usize>,
+    entrances: Vec<usize>,
+    selects_a_pod: bool,
 }
 
 impl<'s> Topology<'s> {
@@ -60,11 +73,7 @@ impl<'s> Topology<'s> {
                 .pod_labels
                 .push(&shape.labels)
         });
-        all.values_mut().for_each(|namespace| {
-            namespace
-                .workloads
-                .sort_by_key(|workload| workload.stored.name())
-        });
+        all.values_mut().for_each(Namespace::link);
         Self(all)
     }
 
@@ -91,10 +100,60 @@ impl<'s> Topology<'s> {
 }
 
 impl<'s> Namespace<'s> {
+    /// Orders what it holds, and joins each Service to what is before and behind it.
+    fn link(&mut self) {
+        self.workloads
+            .sort_by_key(|workload| workload.stored.name());
+        self.services.sort_by_key(|service| service.stored.name());
+        let workloads = LabelIndex::new(
+            self.workloads
+                .iter()
+                .map(|one| one.labels.clone())
+                .collect(),
+        );
+        let pods = LabelIndex::new(
+            self.pod_labels
+                .iter()
+                .map(|labels| labels.to_vec())
+                .collect(),
+        );
+        for (at, service) in self.services.iter().enumerate() {
+            let links = self.links.entry(service.stored.name()).or_default();
+            let Some(selector) = &service.selector else {
+                continue;
+            };
+            links.workloads = workloads.selected_by(selector);
+            links.selects_a_pod = !pods.selected_by(selector).is_empty();
+            for &workload in &links.workloads {
+                let name = self.workloads[workload].stored.name();
+                let services = self.selecting.entry(name).or_default();
+                if services.last() != Some(&at) {
+                    services.push(at);
+                }
+            }
+        }
+        for (at, entrance) in self.entrances.iter().enumerate() {
+            for Backend { service, .. } in &entrance.backends {
+                if service.namespace() == entrance.id.namespace()
+                    && let Some(links) = self.links.get_mut(&*service.name)
+                    && links.entrances.last() != Some(&at)
+                {
+                    links.entrances.push(at);
+                }
+            }
+        }
+    }
+
     pub fn service(&self, name: &str) -> Option<&Service<'s>> {
-        self.services
-            .iter()
-            .find(|service| service.stored.name() == name)
+        let at = self
+            .services
+            .binary_search_by_key(&name, |service| service.stored.name());
+        Some(&self.services[at.ok()?])
+    }
+
+    pub fn selects_a_pod(&self, service: &Service) -> bool {
+        let links = self.links.get(service.stored.name());
+        links.is_some_and(|links| links.selects_a_pod)
     }
 
     /// Its Services that find their endpoints by a selector.
@@ -105,17 +164,20 @@ impl<'s> Namespace<'s> {
     }
 
     pub fn behind<'n>(&'n self, service: &'n Service) -> impl Iterator<Item = &'n Workload<'s>> {
-        self.workloads
-            .iter()
-            .filter(|workload| service.selects(&workload.labels))
+        let links = self.links.get(service.stored.name()).into_iter();
+        links
+            .flat_map(|links| &links.workloads)
+            .map(|&at| &self.workloads[at])
     }
 
     pub fn services_of<'n>(
         &'n self,
         workload: &'n Workload,
     ) -> impl Iterator<Item = &'n Service<'s>> {
-        self.services
-            .iter()
+        let selecting = self.selecting.get(workload.stored.name()).into_iter();
+        selecting
+            .flatten()
+            .map(|&at| &self.services[at])
             .filter(|service| service.selects(&workload.labels))
     }
 
@@ -123,12 +185,10 @@ impl<'s> Namespace<'s> {
         &'n self,
         service: &'n Service,
     ) -> impl Iterator<Item = &'n Entrance<'s>> {
-        self.entrances.iter().filter(|entrance| {
-            entrance
-                .backends
-                .iter()
-                .any(|backend| backend.service == service.id)
-        })
+        let links = self.links.get(service.stored.name()).into_iter();
+        links
+            .flat_map(|links| &links.entrances)
+            .map(|&at| &self.entrances[at])
     }
 
     /// By its endpoints, or by its workloads where those were not collected. None if neither tells.

@@ -15,7 +15,7 @@ use super::{called, of_application};
 
 pub(crate) const RULE: Rule = Rule {
     name: "pod-failing-in-journal",
-    explanation: "In `kind export logs`, which has no objects, the kubelet has failed three times to start a pod, and still \
+    explanation: "In `kind export logs` or `minikube logs`, which have no pods, the kubelet has failed three times to start a pod, and still \
         did so in the last five minutes of its journal.",
     check,
     ..Rule::BASE
@@ -27,7 +27,9 @@ const STILL: Seconds = 6 * MINUTE;
 fn check(case: &Case) -> Vec<Draft> {
     let is_kubelets = |log: &&&Log| {
         log.source.is("kubelet")
-            && case.cluster.layouts.contains(&Layout::KindLogs)
+            && [Layout::KindLogs, Layout::MinikubeLogs]
+                .iter()
+                .any(|layout| case.cluster.layouts.contains(layout))
             && !case.cluster.pods.is_collected()
     };
     let drafts = case.journals().iter().filter(is_kubelets).flat_map(|log| {

@@ -51,12 +51,7 @@ fn check(case: &Case) -> Vec<Draft> {
 }
 
 fn without_pods(namespace: &Namespace, service: &Service) -> Option<Draft> {
-    if namespace.behind(service).next().is_some()
-        || namespace
-            .pod_labels
-            .iter()
-            .any(|labels| service.selects(labels))
-    {
+    if namespace.behind(service).next().is_some() || namespace.selects_a_pod(service) {
         return None;
     }
     let selector = relations::labels(service.spec.get("selector"));

@@ -55,10 +55,12 @@ pub(crate) fn shows_health(case: &Case) -> bool {
     cluster.shows_all_operators() && !has_failure
 }
 
-/// Pasted logs, and those of an installer's bundle, which exists only because something failed.
+/// Pasted logs, and the journals of an installer's bundle or of `minikube logs`, which exist only because something failed.
 fn lone_logs<'c>(case: &Case<'c>) -> impl Iterator<Item = &'c Log> {
     let cluster = case.cluster;
-    let is_bundle = cluster.layouts.contains(&Layout::InstallerBundle);
+    let is_bundle = [Layout::InstallerBundle, Layout::MinikubeLogs]
+        .iter()
+        .any(|layout| cluster.layouts.contains(layout));
     let has_gather = cluster
         .layouts
         .iter()

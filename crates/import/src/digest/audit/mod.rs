@@ -18,26 +18,37 @@ use rustc_hash::FxHashMap;
 use super::place::place;
 use event::AuditEvent;
 
-/// Past this many groups, new users count as one. Past a few more, so do new resources.
+/// At this many groups, the lighter half of them are counted together, without their users.
 const MOST_GROUPS: usize = 25_000;
-const SPARE_GROUPS: usize = 2000;
 /// Past this many slots in all groups, each slot becomes twice as wide.
 const MOST_SLOTS: usize = 120_000;
-/// At the end, this many failed groups and as many others keep a sample request. While reading, up to half of all
-/// samples may be of groups with few requests.
+/// This many failed groups and as many others keep a sample request, the largest first.
 const MOST_SAMPLES: usize = 300;
-const MOST_SMALL_SAMPLES: usize = 1000;
+/// While reading, there may be this many samples before the surplus is dropped.
+const MOST_SAMPLES_HELD: usize = 2000;
 /// A group that has not failed gets a sample from this size on.
 const LARGE_GROUP: u32 = 100;
 const MOST_SLOWEST: usize = 100;
 const MOST_WRITES: usize = 500;
 
+/// A prompt, or a line that `tail -c` has cut, may stand above the first event.
+const MOST_LINES_ABOVE: u32 = 2;
+
 pub(crate) fn is_start_of_one(head: &[u8]) -> bool {
-    let first = lines::of(head)
-        .find(|line| !line.trim_ascii().is_empty())
-        .unwrap_or(head);
-    let holds = |words: &str| memchr::memmem::find(first, words.as_bytes()).is_some();
-    holds(r#""audit.k8s.io/"#) && holds(r#""auditID""#)
+    let is_event = |line: &&[u8]| {
+        let holds = |words: &str| memchr::memmem::find(line, words.as_bytes()).is_some();
+        holds(r#""audit.k8s.io/"#) && holds(r#""auditID""#)
+    };
+    let mut lines: Vec<&[u8]> = head.split(|&byte| byte == b'\n').collect();
+    lines.retain(|line| !line.trim_ascii().is_empty());
+    match lines.iter().position(is_event) {
+        None => false,
+        Some(0) => true,
+        // A transcript that goes on with other commands is no audit log. The last line here may be cut.
+        Some(first) => {
+            first <= MOST_LINES_ABOVE as usize && lines[first..lines.len() - 1].iter().all(is_event)
+        }
+    }
 }
 
 type Key = ([u32; 3], u16, Delay);
@@ -50,6 +61,9 @@ pub(crate) struct AuditReader {
     indices: FxHashMap<Key, usize>,
     slots: usize,
     samples: usize,
+    /// The size that a group must pass to get a sample: one that has not failed, and one that has.
+    least_sampled: [u32; 2],
+    has_event: bool,
     lines: u32,
     /// Lines that are no audit events, and the first of them.
     bad_lines: Option<(u32, u32)>,
@@ -78,7 +92,13 @@ impl AuditReader {
 
     fn take(&mut self, line: &[u8]) {
         self.lines = self.lines.saturating_add(1);
-        match AuditEvent::parse(line).and_then(|event| Some((event.timing()?, event))) {
+        let event = AuditEvent::parse(line).and_then(|event| Some((event.timing()?, event)));
+        if event.is_some() && !self.has_event {
+            self.has_event = true;
+            self.bad_lines
+                .take_if(|(count, _)| *count <= MOST_LINES_ABOVE);
+        }
+        match event {
             Some((timing, event)) if event.is_end() => self.add(&event, timing, line),
             None if !line.is_empty() => self.bad_lines.get_or_insert((0, self.lines)).0 += 1,
             _ => {}
@@ -102,11 +122,10 @@ impl AuditReader {
         let minute = u32::try_from(time.0 / MINUTE).unwrap_or(0);
         let is_new_slot = add_to_slot(&mut group.slots, minute - minute % log.slot_minutes, 1);
         self.slots += usize::from(is_new_slot);
-        let deserves_sample = group.count >= LARGE_GROUP
-            || (has_failed(group) && (group.count >= 10 || self.samples < MOST_SMALL_SAMPLES));
-        if (is_new_slot && group.sample.is_some())
-            || (deserves_sample && group.sample.is_none() && self.samples < 2 * MOST_SMALL_SAMPLES)
-        {
+        let failed = has_failed(group);
+        let deserves_sample = (failed || group.count >= LARGE_GROUP)
+            && group.count > self.least_sampled[usize::from(failed)];
+        if (is_new_slot && group.sample.is_some()) || (deserves_sample && group.sample.is_none()) {
             self.samples += usize::from(group.sample.is_none());
             group.sample = Some(Box::new(request()));
         }
@@ -129,6 +148,9 @@ impl AuditReader {
                 log.writes.drain(..MOST_WRITES);
             }
         }
+        if self.samples > MOST_SAMPLES_HELD {
+            self.drop_surplus_samples();
+        }
         if self.slots > MOST_SLOTS {
             self.widen_slots();
         }
@@ -136,22 +158,71 @@ impl AuditReader {
 
     fn index_of(&mut self, event: &AuditEvent, time: Time, took: Millis) -> usize {
         let resource = event.resource();
-        let mut names = [event.user(), event.verb, &resource].map(|name| head(name, 253));
-        let (mut code, delay) = (event.code(), event.delay(took));
+        let names = [event.user(), event.verb, &resource].map(|name| head(name, 253));
+        let (code, delay) = (event.code(), event.delay(took));
+        if self.log.groups.len() >= MOST_GROUPS {
+            while self.log.groups.len() > MOST_GROUPS / 4 * 3 {
+                self.fold_lighter_half();
+            }
+        }
+        self.group(names, code, delay, time)
+    }
+
+    /// Makes room without regard to when a client came: one that floods the API outweighs the rest within a few requests.
+    fn fold_lighter_half(&mut self) {
+        let mut groups = std::mem::take(&mut self.log.groups);
+        // A failure tells far more than a request that went well.
+        let weight =
+            |group: &RequestGroup| u64::from(group.count) * if has_failed(group) { 100 } else { 1 };
+        groups.sort_by_key(|group| Reverse(weight(group)));
+        self.names.clear();
+        self.indices.clear();
+        (self.slots, self.samples, self.log.is_capped) = (0, 0, true);
+        for (rank, mut group) in groups.into_iter().enumerate() {
+            let (mut names, mut code) =
+                ([&*group.user, &*group.verb, &*group.resource], group.code);
+            if rank >= MOST_GROUPS / 2 {
+                if names[0] == AuditLog::OTHERS {
+                    (names, code) = ([AuditLog::OTHERS; 3], code.min(999));
+                }
+                (names[0], group.sample) = (AuditLog::OTHERS, None);
+            }
+            let index = self.group(names, code, group.delay, group.first);
+            let sum = &mut self.log.groups[index];
+            sum.count = sum.count.saturating_add(group.count);
+            (sum.first, sum.last) = (sum.first.min(group.first), sum.last.max(group.last));
+            for (minute, requests) in group.slots {
+                self.slots += usize::from(add_to_slot(&mut sum.slots, minute, requests));
+            }
+            if sum.sample.is_none() && group.sample.is_some() {
+                sum.sample = group.sample;
+                self.samples += 1;
+            }
+        }
+    }
+
+    fn drop_surplus_samples(&mut self) {
+        self.samples = 0;
+        for failed in [false, true] {
+            let groups = self.log.groups.iter_mut();
+            let mut sampled: Vec<_> = groups
+                .filter(|group| group.sample.is_some() && has_failed(group) == failed)
+                .collect();
+            sampled.sort_by_key(|group| Reverse(group.count));
+            self.samples += sampled.len().min(MOST_SAMPLES);
+            if let Some(largest_dropped) = sampled.get(MOST_SAMPLES) {
+                self.least_sampled[usize::from(failed)] = largest_dropped.count;
+            }
+            for group in sampled.into_iter().skip(MOST_SAMPLES) {
+                group.sample = None;
+            }
+        }
+    }
+
+    /// The index of this group, which is added if it is new.
+    fn group(&mut self, names: [&str; 3], code: u16, delay: Delay, time: Time) -> usize {
         if let Some(index) = self.find(names, code, delay) {
             return index;
-        }
-        if self.log.groups.len() >= MOST_GROUPS {
-            self.log.is_capped = true;
-            names[0] = AuditLog::OTHERS;
-            if self.find(names, code, delay).is_none()
-                && self.log.groups.len() >= MOST_GROUPS + SPARE_GROUPS
-            {
-                (names, code) = ([AuditLog::OTHERS; 3], code.min(999));
-            }
-            if let Some(index) = self.find(names, code, delay) {
-                return index;
-            }
         }
         let [user, verb, resource] = names.map(|name| self.shared(name));
         self.indices.insert(
@@ -205,18 +276,10 @@ impl AuditReader {
     }
 
     /// None if it held no request.
-    pub(crate) fn finish(self) -> Option<AuditLog> {
+    pub(crate) fn finish(mut self) -> Option<AuditLog> {
+        self.drop_surplus_samples();
         let mut log = self.log;
         log.groups.sort_by_key(|group| Reverse(group.count));
-        for failed in [false, true] {
-            let alike = log
-                .groups
-                .iter_mut()
-                .filter(|group| has_failed(group) == failed);
-            alike
-                .skip(MOST_SAMPLES)
-                .for_each(|group| group.sample = None);
-        }
         log.groups
             .iter_mut()
             .for_each(|group| group.slots.shrink_to_fit());
@@ -247,21 +310,27 @@ mod tests {
     use super::*;
 
     #[test]
-    fn stays_bounded_and_still_counts_every_request() {
+    fn stays_bounded_and_still_counts_every_request_and_a_late_flood() {
         let mut reader = AuditReader::new(&"audit.log".into());
         let requests = 2 * MOST_SLOTS;
         for number in 0..requests {
-            let (user, time) = (number % 30_000, Time(1_700_000_000 + number as i64));
+            let is_of_flood = number >= 200_000 && number % 2 == 0;
+            let user = if is_of_flood { 99_999 } else { number % 30_000 };
+            let time = Time(1_700_000_000 + number as i64);
             let line = format!(
                 r#"{{"stage":"ResponseComplete","verb":"get","user":{{"username":"u{user}"}},"stageTimestamp":"{time}"}}"#
             );
             reader.take(line.as_bytes());
         }
         let log = reader.finish().unwrap();
+        let flood = &log
+            .groups
+            .iter()
+            .find(|group| &*group.user == "u99999")
+            .unwrap();
+        assert!(flood.count == 20_000 && flood.sample.is_some());
         let slots = || log.groups.iter().flat_map(|group| &group.slots);
-        assert!(
-            log.is_capped && log.groups.len() == MOST_GROUPS + 1 && slots().count() <= MOST_SLOTS
-        );
+        assert!(log.is_capped && log.groups.len() <= MOST_GROUPS && slots().count() <= MOST_SLOTS);
         assert_eq!(
             slots()
                 .map(|(_, requests)| *requests as usize)

@@ -17,9 +17,14 @@ const LISTS: [&str; 7] = [
     "services",
 ];
 
+/// A comment, or the command, that someone left above the dump.
+fn is_preamble(line: &str) -> bool {
+    line.trim().is_empty() || line.starts_with('#') || line.contains("cluster-info")
+}
+
 /// No other tool indents a List by four and starts it with its items' kind.
 fn listed_kind(head: &str) -> Option<&str> {
-    let mut lines = head.lines();
+    let mut lines = head.lines().skip_while(|line| is_preamble(line));
     lines.next().filter(|first| *first == "{")?;
     lines
         .next()?
@@ -66,6 +71,7 @@ pub struct Lists<'c, F> {
     given: usize,
     number: u32,
     is_in_log: bool,
+    is_in_preamble: bool,
 }
 
 impl<'c, F: FnMut(LogPart)> Lists<'c, F> {
@@ -77,6 +83,7 @@ impl<'c, F: FnMut(LogPart)> Lists<'c, F> {
             given: 0,
             number: 0,
             is_in_log: false,
+            is_in_preamble: true,
         }
     }
 
@@ -88,6 +95,10 @@ impl<'c, F: FnMut(LogPart)> Lists<'c, F> {
             .read_until(b'\n', &mut self.line)?;
         let (number, has_end) = (self.number.saturating_add(1), self.line.ends_with(b"\n"));
         self.number += u32::from(has_end && self.number < u32::MAX);
+        self.is_in_preamble = self.is_in_preamble
+            && !self.line.is_empty()
+            && !self.line.starts_with(START)
+            && is_preamble(&String::from_utf8_lossy(&self.line));
         if let Some(source) = self.line.strip_prefix(START).and_then(source) {
             self.is_in_log = true;
             (self.take)(LogPart::Start(source));
@@ -102,7 +113,7 @@ impl<'c, F: FnMut(LogPart)> Lists<'c, F> {
                 self.is_in_log = false;
                 (self.take)(LogPart::End);
             }
-        } else {
+        } else if !self.is_in_preamble {
             return Ok(());
         }
         self.line = vec![if has_end { b'\n' } else { b' ' }];

@@ -1,7 +1,9 @@
 //! The layouts of tools other than OpenShift's own.
 
 pub mod cluster_info;
+pub(crate) mod hypershift;
 mod kind;
+pub(crate) mod minikube;
 mod sosreport;
 pub(crate) mod support_bundle;
 
@@ -32,11 +34,17 @@ pub fn route<'a>(parts: &[&'a str]) -> Option<(Layout, usize, Content<'a>)> {
             .rposition(|part| part.starts_with(start))
             .filter(|&index| !has_gather_below(index))
     };
-    if let Some(index) = named("sosreport-") {
+    // A report that was renamed still has this folder.
+    let commands = folders.iter().position(|part| *part == "sos_commands");
+    if let Some(root) = commands.or_else(|| Some(named("sosreport-")? + 1)) {
+        let (folder, below) = (parts[..root].last().copied(), &parts[root..]);
+        if sosreport::is_of_inspect(below) {
+            return None;
+        }
         return Some((
             Layout::Sosreport,
-            index + 1,
-            sosreport::content(parts[index], &parts[index + 1..]),
+            root,
+            sosreport::content(folder.unwrap_or("host"), below),
         ));
     }
     if let Some(index) = folders.iter().position(|part| *part == "cluster-resources") {

@@ -11,6 +11,11 @@ pub(super) fn content<'a>(folder: &'a str, parts: &[&'a str]) -> Content<'a> {
         ["sos_commands", "logs", file] if file.starts_with("journalctl_--no-pager") => {
             journal("journal", Some(node))
         }
+        ["sos_commands", "microshift", file]
+            if file.starts_with("journalctl_--no-pager_--unit_") =>
+        {
+            journal(file.split('_').nth(3).unwrap_or(file), Some(node))
+        }
         ["sos_commands", "filesys", file] if file.starts_with("df_-al") => {
             Content::HostStatus { node }
         }
@@ -19,6 +24,13 @@ pub(super) fn content<'a>(folder: &'a str, parts: &[&'a str]) -> Content<'a> {
         }
         _ => Content::Skip,
     }
+}
+
+/// Whether the file is of the `oc adm inspect` that MicroShift's plugin runs, which is read as any other.
+pub(super) fn is_of_inspect(parts: &[&str]) -> bool {
+    let is_its_own =
+        |part: &&str| ["namespaces", "cluster-scoped-resources", "timestamp"].contains(part);
+    parts.starts_with(&["sos_commands", "microshift"]) && parts.iter().any(is_its_own)
 }
 
 /// From `sosreport-<host>[-<case>]-<date>-<letters>`.

@@ -1,16 +1,19 @@
 //! The object that is being described, and lookups of the objects around it.
 
+use std::rc::Rc;
+
 use model::{
     document::{Item, Kept, Role, Syntax},
     store::Stored,
 };
 use serde_json::Value;
 
-use super::writer;
+use super::{neighbours::Neighbours, writer};
 use crate::query::objects::Objects;
 
 pub(super) struct Context<'s, 'a> {
     pub objects: Objects<'s, 'a>,
+    pub neighbours: Rc<Neighbours<'s, 'a>>,
     pub stored: Stored<'s>,
     pub shows_secrets: bool,
 }
@@ -43,8 +46,7 @@ pub(super) fn trees<'s>(
 impl<'s> Context<'s, '_> {
     /// The objects of a kind in whose text `word` stands. An empty namespace is all of them.
     pub(super) fn mentioning(&self, kind: &str, namespace: &str, word: &str) -> Vec<Stored<'s>> {
-        self.objects
-            .mentioning(&self.objects.in_namespace(kind, namespace), word)
+        self.neighbours.mentioning(kind, namespace, word)
     }
 
     /// The objects of a kind in the described object's namespace that mention `word`.

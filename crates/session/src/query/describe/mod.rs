@@ -4,6 +4,7 @@
 mod access;
 mod any;
 mod context;
+mod neighbours;
 mod network;
 mod node;
 pub mod page;

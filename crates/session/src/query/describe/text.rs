@@ -1,5 +1,7 @@
 //! An object as text: what `oc describe` prints, and then its findings, what is related to it, and its file.
 
+use std::rc::Rc;
+
 use diagnose::join::relations::{self, Related};
 use model::{KindRef, document::Field, store::Stored};
 use report::{Finding, Report};
@@ -7,6 +9,7 @@ use report::{Finding, Report};
 use super::{
     access, any,
     context::{Context, trees},
+    neighbours::Neighbours,
     network, node, pod, settings, storage, workloads,
     writer::Writer,
 };
@@ -26,6 +29,7 @@ impl<'d> Describer<'d, '_> {
     /// A text for each of `all` that can still be read. Tabs part its columns, which the caller aligns.
     pub fn describe(&self, kind: &KindRef, all: &[Stored<'d>]) -> impl Iterator<Item = String> {
         let (objects, shows_secrets) = (self.objects, self.shows_secrets);
+        let neighbours = Rc::new(Neighbours::new(objects, all.len()));
         trees(objects, all, shows_secrets)
             .into_iter()
             .map(move |(stored, tree)| {
@@ -33,6 +37,7 @@ impl<'d> Describer<'d, '_> {
                     Writer::default(),
                     Context {
                         objects,
+                        neighbours: neighbours.clone(),
                         stored,
                         shows_secrets,
                     },
@@ -91,10 +96,6 @@ fn events(writer: &mut Writer, object: Field, context: &Context) {
         context.stored.id(),
         object.at("metadata.uid").text(),
     );
-    let is_collected = objects
-        .resources_called("events")
-        .iter()
-        .any(|events| objects.covers(events, id.namespace.as_deref()));
     let events = objects.event_lines(
         &context.mentioning("Event", id.namespace(), &id.name),
         context.shows_secrets,
@@ -110,7 +111,7 @@ fn events(writer: &mut Writer, object: Field, context: &Context) {
     if events.is_empty() {
         return writer.field(
             "Events",
-            if is_collected {
+            if context.neighbours.has_events(id.namespace.as_deref()) {
                 NONE
             } else {
                 "<not collected>"
@@ -152,7 +153,7 @@ fn related(writer: &mut Writer, object: Field, context: &Context) {
         let targets = match target {
             Related::Object(target) => vec![target],
             Related::Labelled(kind, selector) => context
-                .objects
+                .neighbours
                 .selected_by(&selector, &kind, id.namespace())
                 .into_iter()
                 .map(Stored::id)

@@ -9,6 +9,7 @@ mod logs;
 mod mcp;
 mod questions;
 mod threads;
+mod transcripts;
 mod verdict;
 
 use std::{

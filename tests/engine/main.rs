@@ -27,3 +27,4 @@ mod received;
 mod signature_draft;
 mod stand_ins;
 mod support;
+mod transcripts;

@@ -308,3 +308,14 @@ fn an_insights_archive_gives_the_kinds_that_its_files_do_not_state() {
         }
     }
 }
+
+#[test]
+fn a_pasted_row_opens_as_an_object() {
+    let table = b"$ oc get pods -n shop\nNAME   READY   STATUS    RESTARTS   AGE\ncart   0/1     Pending   0          9m\n";
+    let shown = sheet(
+        &mut explorer(&[("paste", table)]),
+        "view=object&kind=Pod&namespace=shop&name=cart",
+        None,
+    );
+    assert!(shown.contains("phase: Pending"), "{shown}");
+}

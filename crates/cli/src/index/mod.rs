@@ -58,6 +58,10 @@ impl Slot {
     }
 
     pub(super) fn save(&self, opened: &Opened) -> io::Result<()> {
+        // The store holds a pasted object whole, even a Secret, since it cannot be read from the input again.
+        if opened.scope.store.pasted_objects().next().is_some() {
+            return Ok(());
+        }
         snapshot::encode(opened, |pieces| {
             self.folder.write(
                 &self.name,

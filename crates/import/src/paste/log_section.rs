@@ -37,6 +37,9 @@ impl<'a> OpenSection<'a> {
     pub(super) fn take(&mut self, lines: &[Line]) {
         for line in lines {
             if line.number >= self.lines.start && !line.is_blank() {
+                if self.lines.is_empty() {
+                    self.lines.start = line.number;
+                }
                 self.scanner
                     .take_pasted(line.number, line.text.trim_end(), &line.raw);
                 self.lines.end = line.number + 1 + archive::lines::count(line.raw.as_bytes());

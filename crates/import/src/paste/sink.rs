@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use model::{
     Cluster, Fidelity, Kind, KindRef,
-    document::{COLUMNS, Field, Kept, Source, Span, Syntax},
+    document::{Field, Kept, Syntax},
     store::{
         File, Store,
         pasted::{Pasted, Piece, WholeList},
@@ -12,7 +12,7 @@ use model::{
     text::words::count,
 };
 
-use super::{Paste, command::Command, kinds, tree::At};
+use super::{Paste, command::Command, kinds};
 use crate::objects::pasted::project;
 
 /// A piece takes about 2 kB, and a long table has hundreds of thousands of rows. Sound pods are the first to go.
@@ -69,20 +69,12 @@ impl<'a> Sink<'a> {
             kind: kind.clone(),
             namespace: namespace.to_owned(),
             name: name.text().to_owned(),
-            fidelity: if kind.is(Kind::Secret) {
-                fidelity.min(Fidelity::Partial)
-            } else {
-                fidelity
-            },
+            fidelity,
             round: 0,
             file: self.file.clone(),
             line: name.line(),
             table,
-            tree: Arc::new(if kind.is(Kind::Secret) {
-                without_data(object)
-            } else {
-                Kept::of(object, &[""])
-            }),
+            tree: Arc::new(Kept::of(object, &[""])),
         });
         true
     }
@@ -123,32 +115,4 @@ impl<'a> Sink<'a> {
             format!("has more rows than mustsee keeps of a paste, and {objects} found no room. Give them as JSON or YAML")
         })
     }
-}
-
-/// The store may be written to an index, so it gets no more of a Secret than the line with its name.
-fn without_data(secret: Field) -> Kept {
-    let paths = [
-        "apiVersion",
-        "kind",
-        "type",
-        "metadata.name",
-        "metadata.namespace",
-        "metadata.creationTimestamp",
-    ];
-    let place = secret.at("metadata.name").place();
-    let (line, raw) = place.line_showing("");
-    // A document on one line has its data there too.
-    let raw = if raw.contains('{') { "" } else { raw };
-    let at = At(Span::Lines(0, 0));
-    let cells = at.map(
-        secret
-            .get(COLUMNS)
-            .entries()
-            .map(|(heading, cell)| (heading, cell.text(), at)),
-    );
-    let fields = paths
-        .into_iter()
-        .map(|path| (path, at.text(secret.at(path).text())));
-    let tree = at.object(fields.chain([(COLUMNS, cells)]));
-    Kept::of(Source::new(&place.path, raw, line).field(&tree), &[""])
 }

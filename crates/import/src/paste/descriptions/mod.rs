@@ -10,7 +10,7 @@ mod pods;
 mod storage;
 mod workloads;
 
-use model::{Fidelity, KindRef, composed_regex};
+use model::{Fidelity, KindRef, composed_regex, document::Span};
 use regex::regex;
 
 use super::{
@@ -99,6 +99,10 @@ pub(super) fn read(lines: &[Line], asked: Option<&KindRef>) -> Description {
         "PersistentVolumeClaim" => storage::claim(root),
         "PersistentVolume" => storage::volume(root),
         "StorageClass" => storage::class(root),
+        "ConfigMap" => vec![(
+            "data",
+            data.and_then(|data| config_data(&lines[data], lines[0].number)),
+        )],
         "Secret" => vec![("type", root.read("Type", At::text))],
         _ => any(root, &mut object),
     };
@@ -317,6 +321,36 @@ pub(super) fn free_lines(lines: &[Line]) -> usize {
     } else {
         data_lines(lines).unwrap_or(0)
     }
+}
+
+/// Each key of a ConfigMap stands above a ruler, and its text below. `first` is the description's first line.
+fn config_data(lines: &[Line], first: u32) -> Option<Tree> {
+    let end = lines
+        .iter()
+        .position(|line| line.content() == "BinaryData")
+        .unwrap_or(lines.len());
+    let is_key = |index: &usize| {
+        lines[*index].content().ends_with(':') && lines[*index + 1].content() == "----"
+    };
+    let keys: Vec<usize> = (0..end.saturating_sub(1)).filter(is_key).collect();
+    let at = |from: &Line, to: &Line| At(Span::Lines(from.number - first, to.number - first));
+    let entries: Vec<(&str, String, At)> = keys
+        .iter()
+        .zip(keys.iter().skip(1).chain([&end]))
+        .map(|(&key, &next)| {
+            let text: Vec<&str> = lines[key + 2..next]
+                .iter()
+                .map(|line| line.text.trim_end())
+                .collect();
+            let name = lines[key].content().trim_end_matches(':');
+            (
+                name,
+                text.join("\n").trim_end().to_owned(),
+                at(&lines[key], &lines[next - 1]),
+            )
+        })
+        .collect();
+    at(&lines[0], &lines[0]).map(entries.iter().map(|(name, text, at)| (*name, &**text, *at)))
 }
 
 /// How many lines the data of a ConfigMap or a Secret takes, if `lines` start with it. It may hold any text.

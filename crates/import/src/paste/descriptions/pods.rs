@@ -23,6 +23,14 @@ pub(super) fn pod(root: &OutlineItem) -> Fields {
             root.read("Node", |at, text| at.text(text.split_once('/')?.1)),
         ),
         ("status.podIP", root.read("IP", At::text)),
+        (
+            "status.podIPs",
+            at.list(
+                root.under("IPs")
+                    .iter()
+                    .map(|one| one.at().object([("ip", one.at().text(&one.value))])),
+            ),
+        ),
         ("status.startTime", root.read("Start Time", At::time)),
         ("status.qosClass", root.read("QoS Class", At::text)),
         (

@@ -96,7 +96,7 @@ impl Objects<'_, '_> {
             let description = Description {
                 path: stored.file().path.clone(),
                 line: stored.line(),
-                created: object.at("metadata.creationTimestamp").time(),
+                created: self.clock().time(object.at("metadata.creationTimestamp")),
                 labels: relations::labels(object.at("metadata.labels")),
                 related,
                 related_namespaces: namespaces
@@ -110,9 +110,7 @@ impl Objects<'_, '_> {
                     .collect(),
                 containers: containers.map(container).collect(),
                 members: None,
-                yaml: item
-                    .map(|item| pieces(&as_yaml(stored.file().syntax, item), &id.kind))
-                    .unwrap_or_default(),
+                yaml: pieces(&yaml_of(stored, object, item), &id.kind),
                 id,
             };
             found = Some((description, selection));
@@ -127,12 +125,10 @@ impl Objects<'_, '_> {
     /// Empty if the object is not in the input.
     pub(crate) fn yaml(self, id: &ObjectRef) -> Vec<YamlPiece> {
         let (stored, mut found) = (self.find(id), Vec::new());
-        self.read(stored.as_slice(), &mut |_, _, item| {
-            found.extend(
-                stored.zip(item).into_iter().flat_map(|(stored, item)| {
-                    pieces(&as_yaml(stored.file().syntax, item), &id.kind)
-                }),
-            );
+        self.read(stored.as_slice(), &mut |_, object, item| {
+            if let Some(stored) = stored {
+                found = pieces(&yaml_of(stored, object, item), &id.kind);
+            }
         });
         found
     }
@@ -224,6 +220,14 @@ fn container(status: Field) -> StatusRow {
         values,
         line: status.get("name").line(),
         is_bad: false,
+    }
+}
+
+/// An object that was pasted, or that a tool reported, has no text of its own.
+fn yaml_of(stored: Stored, object: Field, item: Option<&Item>) -> String {
+    match item {
+        Some(item) => as_yaml(stored.file().syntax, item),
+        None => yaml::write(&object.to_json()),
     }
 }
 

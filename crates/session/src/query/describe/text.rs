@@ -3,7 +3,11 @@
 use std::rc::Rc;
 
 use diagnose::join::relations::{self, Related};
-use model::{KindRef, document::Field, store::Stored};
+use model::{
+    Fidelity, KindRef,
+    document::{COLUMNS, Field},
+    store::Stored,
+};
 use report::{Finding, Report};
 
 use super::{
@@ -42,7 +46,11 @@ impl<'d> Describer<'d, '_> {
                         shows_secrets,
                     },
                 );
-                writer_of(kind)(&mut writer, tree.root(), &context);
+                if stored.fidelity() == Fidelity::Row && tree.root().get(COLUMNS).exists() {
+                    row(&mut writer, tree.root());
+                } else {
+                    writer_of(kind)(&mut writer, tree.root(), &context);
+                }
                 if self.shows_events {
                     events(&mut writer, tree.root(), &context);
                 }
@@ -53,6 +61,16 @@ impl<'d> Describer<'d, '_> {
                 writer.into_text()
             })
     }
+}
+
+/// A kind's own description would print `<none>` for all that a table does not show.
+fn row(writer: &mut Writer, object: Field) {
+    writer.name(object);
+    writer.under("Known only from a table", |writer| {
+        for (heading, cell) in object.get(COLUMNS).entries() {
+            writer.field(heading, cell.text());
+        }
+    });
 }
 
 fn writer_of(kind: &KindRef) -> fn(&mut Writer, Field, &Context) {

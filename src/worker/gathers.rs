@@ -4,8 +4,8 @@ use archive::input::Input;
 use import::pipeline::pool::WorkerPool;
 use report::{
     Report, Selection,
-    messages::Grouped,
-    runs::{Grouping, Run},
+    messages::{Grouped, StandIns},
+    runs::{Grouping, PrivateNames, Run},
 };
 use session::{Engine, engine::ReadContext, explore::Explorer, query::compare};
 
@@ -38,18 +38,23 @@ pub(super) async fn group(
             ));
         }
     }
-    let grouping = Grouping::of(runs);
-    let forms = [
-        ("Markdown", "md", grouping.markdown()),
-        ("Plain text", "txt", grouping.text()),
-        ("CSV", "csv", grouping.csv()),
-        ("JSON", "json", grouping.json()),
-    ];
     Grouped {
-        exports: forms
-            .map(|(label, ending, text)| [label.to_owned(), ending.to_owned(), text])
-            .into(),
-        grouping,
+        names: PrivateNames::of(&runs),
+        grouping: Grouping::of(runs),
+    }
+}
+
+/// The text of a file with this ending.
+pub(super) fn export_runs(grouped: &Grouped, ending: &str, stand_ins: &StandIns) -> String {
+    let anonymous = stand_ins
+        .words()
+        .map(|words| grouped.grouping.anonymous(&grouped.names, &words));
+    let grouping = anonymous.as_ref().unwrap_or(&grouped.grouping);
+    match ending {
+        "md" => grouping.markdown(),
+        "csv" => grouping.csv(),
+        "json" => grouping.json(),
+        _ => grouping.text(),
     }
 }
 

@@ -279,7 +279,12 @@ impl Worker {
         match question {
             Question::Explore(query) => Reply::Explored(self.explorer.answer(query)),
             Question::LogOverview(route) => Reply::LogOverview(self.explorer.log_overview(route)),
-            Question::Csv(route) => Reply::Csv(self.explorer.csv(route)),
+            Question::Csv(route, stand_ins) => {
+                Reply::Csv(self.explorer.csv(route, stand_ins.words().as_deref()))
+            }
+            Question::ExportRuns(grouped, ending, stand_ins) => {
+                Reply::Exported(gathers::export_runs(grouped, ending, stand_ins), None)
+            }
             Question::WriteUps(stand_ins, notes) => {
                 let report = as_shared(self.explorer.report().with_notes(notes), stand_ins);
                 Reply::WriteUps([
@@ -318,11 +323,9 @@ fn opened_link(link: &str) -> Option<Report> {
 }
 
 fn as_shared(report: Report, stand_ins: &StandIns) -> Report {
-    let words: Vec<String> = stand_ins.words.split(',').map(str::to_owned).collect();
-    if stand_ins.is_on {
-        report.anonymous(&words)
-    } else {
-        report
+    match stand_ins.words() {
+        Some(words) => report.anonymous(&words),
+        None => report,
     }
 }
 

@@ -74,7 +74,7 @@ fn an_index_changes_no_answer_and_is_written_anew_when_it_does_not_fit() {
     for damaged in [&flipped[..], &whole[..whole.len() / 2], &[]] {
         std::fs::write(index, damaged).unwrap();
         assert_eq!(asked.out(QUESTIONS[0]), without[0]);
-        assert!(std::fs::read(index).unwrap() == whole);
+        assert!(std::fs::read(index).unwrap() != damaged);
     }
 
     std::fs::write(
@@ -100,5 +100,31 @@ fn a_cache_folder_that_cannot_be_made_costs_only_the_index() {
     assert!(
         code == 0 && out.contains("one-master-0") && error.contains("no index was kept"),
         "{error}"
+    );
+}
+
+#[test]
+fn any_command_removes_unencrypted_indexes_and_what_a_killed_one_left() {
+    let asked = Asked::of(&Lab::new("None", model::Install::Upi));
+    let folder = asked.0.path().join("cache/mustsee/index");
+    std::fs::create_dir_all(&folder).unwrap();
+    let files = [
+        ("a.index", 0),
+        (".tmpAb12Cd", 0),
+        ("b.unfinished", 600),
+        ("c.unfinished", 0),
+        ("d.encrypted", 600),
+    ];
+    for (name, age) in files {
+        let written = std::time::SystemTime::now() - std::time::Duration::from_secs(age);
+        let file = std::fs::File::create(folder.join(name)).unwrap();
+        file.set_modified(written).unwrap();
+    }
+    run(asked.0.path(), &["gather.tar.gz"], b"");
+    let mut left = indexes(&asked);
+    left.sort();
+    assert_eq!(
+        left,
+        ["c.unfinished", "d.encrypted"].map(|name| folder.join(name))
     );
 }

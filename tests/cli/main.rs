@@ -5,6 +5,7 @@
 mod diff;
 mod group;
 mod index;
+mod leaks;
 mod logs;
 mod mcp;
 mod questions;

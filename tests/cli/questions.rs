@@ -176,10 +176,7 @@ fn credentials_show_only_when_asked_for_and_nothing_steers_the_terminal() {
             "{shown}"
         );
     }
-    assert!(
-        shop.error("grep -c hunter2.")
-            .starts_with("Left out: 1 line ")
-    );
+    assert_eq!(shop.error("grep -c hunter2."), "");
     assert!(!shop.out("grep user:").contains("/wAB"));
     assert!(
         shop.error("get po -A --field-selector spec.containers[0].env[?(@.value>'h')].name=A")

@@ -150,7 +150,7 @@ impl Diff {
             )
         });
         Ok([
-            snapshot::decode(bytes?, 0, &inputs::collect(before)?)
+            snapshot::decode(bytes?, &inputs::collect(before)?)
                 .ok_or_else(lost)?
                 .explorer,
             second?,

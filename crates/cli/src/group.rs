@@ -15,7 +15,7 @@ use model::text::words::capitalised;
 use report::{
     Failure,
     junit::{self, Ending, TestCase},
-    runs::{Grouping, Run, RunRow, Standing},
+    runs::{Grouping, PrivateNames, Run, RunRow, Standing},
 };
 use session::{
     Engine,
@@ -23,7 +23,7 @@ use session::{
     runs::{prow_runs, saved_report, saved_run},
 };
 
-use super::{inputs, rules::Packs, terminal};
+use super::{arguments::Anonymity, inputs, rules::Packs, terminal};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -65,13 +65,22 @@ pub(super) struct Group {
     jobs: Option<NonZeroUsize>,
     #[command(flatten)]
     packs: Packs,
+    #[command(flatten)]
+    anonymity: Anonymity,
 }
 
 impl Group {
     /// Returns whether any run is not clean.
     pub(super) fn run(&self) -> Result<bool, Failure> {
         self.packs.signatures()?;
-        let grouping = Grouping::of(self.read(&self.paths()?));
+        let runs = self.read(&self.paths()?);
+        let grouping = match self.anonymity.words() {
+            Some(words) => {
+                let names = PrivateNames::of(&runs);
+                Grouping::of(runs).anonymous(&names, words)
+            }
+            None => Grouping::of(runs),
+        };
         if grouping.unreadable.len() == grouping.runs.len() {
             let problems = grouping.runs.iter().take(8).map(|run| {
                 format!(

@@ -40,6 +40,7 @@ pub fn main() -> ExitCode {
 
 /// Returns whether to exit with 1.
 fn run(invocation: Invocation) -> Result<bool, Failure> {
+    index::remove_leftovers();
     match invocation {
         Invocation::Print(text) => terminal::print(&text).map(|()| false),
         Invocation::Verdict(arguments) if arguments.clear_index => {

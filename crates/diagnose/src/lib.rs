@@ -20,6 +20,7 @@ pub fn intake(signatures: &Signatures) -> Intake {
     let of_joins = join::evidence::READS
         .iter()
         .chain(join::workloads::READS)
+        .chain(join::people::READS)
         .copied()
         .flatten();
     let of_rules = rules::all().flat_map(|rule| rule.reads);

@@ -60,7 +60,9 @@ pub enum Question {
     WriteUps(StandIns, Rc<Notes>),
     LogOverview(Route),
     /// The view's main table as CSV.
-    Csv(Route),
+    Csv(Route, StandIns),
+    /// Grouped runs as a file with this ending.
+    ExportRuns(Rc<Grouped>, String, StandIns),
     /// The comparison of the open gather with the one of this number.
     Compare(usize),
 }
@@ -83,6 +85,14 @@ pub struct StandIns {
     pub words: String,
 }
 
+impl StandIns {
+    /// The user's own words, if stand-ins are wanted.
+    pub fn words(&self) -> Option<Vec<String>> {
+        self.is_on
+            .then(|| self.words.split(',').map(str::to_owned).collect())
+    }
+}
+
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Response {
     /// Packed bytes that the current request has read.
@@ -100,11 +110,10 @@ pub enum Response {
     Reply(Reply),
 }
 
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Grouped {
     pub grouping: Grouping,
-    /// Each form's label, the ending of its file, and its text.
-    pub exports: Vec<[String; 3]>,
+    pub names: crate::runs::PrivateNames,
 }
 
 /// The engine's names for what a report came from.

@@ -273,11 +273,11 @@ impl Sheet {
             return self.note("Nothing matches in this range of time.");
         }
         for word in route.get("text").split_whitespace() {
-            rows.retain(|row| {
-                values(row)
-                    .iter()
-                    .any(|value| model::text::holds(value.key().1, word))
-            });
+            // A word within a credential does not count, or the filter would confirm a guess.
+            let shows_word = |text: &str| {
+                model::text::holds(text, word) && model::text::holds(&redact(text), word)
+            };
+            rows.retain(|row| values(row).iter().any(|value| shows_word(value.key().1)));
         }
         if rows.is_empty() {
             return self.note("Nothing matches.");

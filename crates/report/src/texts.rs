@@ -24,7 +24,7 @@ impl Report {
     }
 }
 
-fn each_text(value: &mut Value, field: &str, each: &mut dyn FnMut(&str, &mut String)) {
+pub(crate) fn each_text(value: &mut Value, field: &str, each: &mut dyn FnMut(&str, &mut String)) {
     match value {
         Value::String(text) => each(field, text),
         Value::Array(items) => items

@@ -6,7 +6,9 @@ use gloo::events::EventListener;
 use model::text::route::Route;
 use report::{
     Failure, Focus, Report, Selection,
-    messages::{Grouped, Origin, Pack, Request, Response, Sources, StandIns, Wanted},
+    messages::{
+        Grouped, Origin, Pack, Question, Reply, Request, Response, Sources, StandIns, Wanted,
+    },
 };
 use yew::{html::Scope, prelude::*};
 
@@ -158,6 +160,20 @@ impl App {
                 self.read(Read::Runs(files));
             }
             Action::OpenRun(name) => self.open_run(&name),
+            Action::SaveRuns(ending) => {
+                if let Some((grouped, _)) = &self.runs {
+                    let question = Question::ExportRuns(
+                        grouped.clone(),
+                        ending.to_owned(),
+                        self.stand_ins.clone(),
+                    );
+                    self.download(format!("mustsee-runs.{ending}"), question);
+                }
+            }
+            Action::SaveCsv(route) => {
+                let name = format!("mustsee-{}.csv", route.get("view"));
+                self.download(name, Question::Csv(route, self.stand_ins.clone()));
+            }
             Action::ReadExample => {
                 self.is_reading_a_run = false;
                 self.read(Read::Example);
@@ -215,6 +231,18 @@ impl App {
             self.link_behind,
         ) = Default::default();
         self.restore();
+    }
+
+    /// Saves the worker's reply as a file of this name.
+    fn download(&self, name: String, question: Question) {
+        let on_reply = move |reply| {
+            if let Reply::Csv(text) | Reply::Exported(text, _) = reply {
+                files::save(&name, &text);
+            }
+        };
+        if let Some(client) = &self.client {
+            client.ask(question, on_reply.into());
+        }
     }
 
     fn show_runs(&mut self, grouped: Grouped) {

@@ -72,6 +72,10 @@ pub(crate) enum Action {
     /// Reads the open files again, each as a run.
     GroupAsRuns,
     OpenRun(String),
+    /// Downloads the grouped runs as a file with this ending.
+    SaveRuns(&'static str),
+    /// Downloads the main table of this view.
+    SaveCsv(Route),
     SetPacks(Vec<Pack>),
     ToggleStandIns,
     SetOwnWords(String),

@@ -2,10 +2,9 @@
 
 use std::rc::Rc;
 
-use crate::browser::files;
 use model::text::{route::Route, words::count};
 use report::{
-    messages::Grouped,
+    messages::{Grouped, StandIns},
     runs::{Cause, Grouping, RunRow, Standing},
 };
 use yew::prelude::*;
@@ -13,9 +12,17 @@ use yew::prelude::*;
 use super::{
     Action,
     controls::{choice, paged},
+    share::stand_in_switch,
     widgets::{Mark, empty, moment},
 };
 
+/// The label of each download, and the ending of its file.
+const FORMS: [(&str, &str); 4] = [
+    ("Markdown", "md"),
+    ("Plain text", "txt"),
+    ("CSV", "csv"),
+    ("JSON", "json"),
+];
 const RUNS_A_PAGE: usize = 100;
 /// With more causes than this, the table lists a run's causes in one cell.
 const MOST_COLUMNS: usize = 12;
@@ -36,22 +43,16 @@ impl Runs {
         html!(<p class="banner"><a href={Route::view("runs").href()}>{format!("Back to all {}", count(self.0.grouping.runs.len(), "run"))}</a></p>)
     }
 
-    pub(crate) fn view(&self, route: &Route, act: &Callback<Action>) -> Html {
+    pub(crate) fn view(&self, route: &Route, stand_ins: &StandIns, act: &Callback<Action>) -> Html {
         let grouping = &self.0.grouping;
-        let download = |(at, [label, ..]): (usize, &[String; 3])| {
-            let grouped = self.0.clone();
-            let onclick = move |_| {
-                let [_, ending, text] = &grouped.exports[at];
-                files::save(&format!("mustsee-runs.{ending}"), text);
-            };
-            html!(<button {onclick}>{label}</button>)
-        };
+        let download = |(label, ending): (&'static str, &'static str)| html!(<button onclick={act.reform(move |_| Action::SaveRuns(ending))}>{label}</button>);
         html! {
             <section class="panel" id="runs" aria-busy="false">
                 <h1>{grouping.headline()}</h1>
                 <div class="filters">
                     <small>{"Download as"}</small>
-                    {for self.0.exports.iter().enumerate().map(download)}
+                    {for FORMS.map(download)}
+                    {stand_in_switch(stand_ins, act)}
                     <button class="apart" onclick={act.reform(|_| Action::Close)}>{"Close"}</button>
                 </div>
                 <ol class="run-causes">{for grouping.causes.iter().take(MOST_CAUSES).zip(1..).map(|(one, number)| cause(one, number, grouping, act))}</ol>

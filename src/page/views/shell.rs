@@ -94,7 +94,7 @@ pub(crate) fn Shell(props: &ShellProps) -> Html {
                 {match (shown, &props.progress) {
                     (_, Some(progress)) => reading(progress, &props.act),
                     (shown, _) if props.runs.is_some() && (is_at_runs || (shown.is_none() && !is_home)) => {
-                        props.runs.iter().map(|runs| runs.view(&props.route, &props.act)).collect()
+                        props.runs.iter().map(|runs| runs.view(&props.route, &props.stand_ins, &props.act)).collect()
                     }
                     _ if props.route.get("view") == "packs" => html! {
                         <>{packs(&props.packs, &props.act)}{shown.is_none().then(first_screen)}</>

@@ -1,26 +1,26 @@
 //! Taking a table along: as a file, and as the command that prints it.
 
-use crate::browser::files;
 use model::text::{route::Route, words::shell};
-use report::messages::{Question, Reply};
 use yew::prelude::*;
 
-use super::{Shown, widgets::CopyButton};
+use super::{Action, NotesContext, Shown, widgets::CopyButton};
+
+#[derive(PartialEq, Properties)]
+struct CsvProps {
+    route: Route,
+}
+
+#[component]
+fn CsvButton(props: &CsvProps) -> Html {
+    let (case, route) = (use_context::<NotesContext>(), props.route.clone());
+    let onclick = case.map(|case| case.act.reform(move |_| Action::SaveCsv(route.clone())));
+    html!(<button class="small" {onclick}>{"Download CSV"}</button>)
+}
 
 pub(crate) fn tools(shown: &Shown, route: &Route) -> Html {
-    let (client, asked) = (shown.client.clone(), route.clone());
-    let onclick = move |_| {
-        let name = format!("mustsee-{}.csv", asked.get("view"));
-        let on_reply = move |reply| {
-            if let Reply::Csv(text) = reply {
-                files::save(&name, &text);
-            }
-        };
-        client.ask(Question::Csv(asked.clone()), on_reply.into());
-    };
     html! {
         <span class="actions tools">
-            <button class="small" {onclick}>{"Download CSV"}</button>
+            <CsvButton route={route.clone()} />
             if let Some(command) = command(shown, route) { <CopyButton label="Copy command" class="small" text={move |()| command.clone()} /> }
         </span>
     }

@@ -19,8 +19,8 @@ pub(crate) struct Context<'s> {
     pub out: Out<'s>,
     pub shows_secrets: bool,
     pub shows_source: bool,
-    /// Whether the one who asks could give --show-secrets, and so may learn what it would change.
-    pub may_show_secrets: bool,
+    /// Whether the one who asks is only given stand-ins, and so no question may confirm a real name.
+    pub hides_real_names: bool,
 }
 
 impl<'s> Context<'s> {
@@ -60,9 +60,19 @@ impl<'s> Context<'s> {
 
     /// `text` without its credentials, unless the user wants them. `name` is its key, which may show that it is one.
     pub(super) fn masked(&self, name: &str, text: &str) -> String {
-        (!self.shows_secrets)
-            .then(|| TreeMasker::default().judge(name, text))
-            .flatten()
-            .unwrap_or_else(|| text.to_owned())
+        if self.shows_secrets {
+            text.to_owned()
+        } else {
+            TreeMasker::default().under_key(name, text)
+        }
+    }
+
+    /// `text` as a question is to be compared with it.
+    pub(crate) fn as_known<'t>(&mut self, text: &'t str) -> std::borrow::Cow<'t, str> {
+        if self.hides_real_names {
+            self.out.anonymous(text)
+        } else {
+            text.into()
+        }
     }
 }

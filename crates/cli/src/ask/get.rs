@@ -7,7 +7,7 @@ use session::query::{
         self, NONE, Shown,
         phrases::{self, or},
     },
-    objects::{Objects, source_of},
+    objects::source_of,
 };
 
 use super::{
@@ -81,7 +81,7 @@ impl Ask for Get {
                 .as_deref()
                 .or(is_in_precedence.then_some(".spec.matchingPrecedence"))
             {
-                sort(context.objects(), objects, path)?;
+                sort(context, objects, path)?;
             }
         }
         if groups.iter().all(|group| group.objects.is_empty()) {
@@ -218,15 +218,17 @@ impl Get {
 }
 
 /// Numbers and quantities go by their amount. What lacks the field comes first.
-fn sort(reader: Objects, objects: &mut Vec<Stored>, path: &str) -> Result<(), String> {
+fn sort(context: &Context, objects: &mut Vec<Stored>, path: &str) -> Result<(), String> {
     let parsed = Path::parse(path)
         .map_err(|error| format!("error: error parsing jsonpath {path}, {error}"))?;
     let mut keys: Vec<Option<(Option<f64>, String)>> = vec![None; objects.len()];
-    reader.read(objects, &mut |index, object, _| {
-        keys[index] = parsed
-            .first(object)
-            .map(|field| (quantity::parse(field.text()), field.text().to_owned()));
-    });
+    context
+        .objects()
+        .read_as_shown(objects, context.shows_secrets, &mut |index, object| {
+            keys[index] = parsed
+                .first(object)
+                .map(|field| (quantity::parse(field.text()), field.text().to_owned()));
+        });
     if !keys.is_empty() && keys.iter().all(Option::is_none) {
         return Err(format!(
             "error: couldn't find any field with path \"{{{}}}\" in the list of objects",

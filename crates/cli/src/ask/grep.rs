@@ -1,12 +1,15 @@
 //! `mustsee grep`: searches every file of a gather.
 
-use std::{borrow::Cow, collections::VecDeque};
+use std::{borrow::Cow, collections::VecDeque, ops::Range};
 
 use archive::lines;
 use clap::Args;
-use model::text::{self, excerpt, redact::MARK, words::count};
-use regex::regex;
-use session::query::{matcher::Matcher, safe_lines};
+use model::text::{self, excerpt};
+use session::query::{
+    matcher::Matcher,
+    safe_lines::{self, SafeBlock},
+    safe_search::SafeSearch,
+};
 
 use super::context::{Ask, Context};
 
@@ -76,11 +79,18 @@ impl Ask for Grep {
         } else {
             pattern
         };
-        let mut matcher = Matcher::exact(&pattern, self.ignore_case)
+        let matcher = Matcher::exact(&pattern, self.ignore_case)
             .map_err(|error| format!("error: {error}. -F takes plain text."))?;
+        let real_names = context.out.real_names_in(&self.pattern);
+        let by_stand_ins = context.hides_real_names || real_names != Some(Vec::new());
+        let mut search = SafeSearch::with_stand_ins(matcher, real_names);
         let library = &context.explorer.library;
-        let is_wanted = |path: &str| {
-            self.paths.is_empty() || self.paths.iter().any(|wanted| has_in_order(path, wanted))
+        let mut is_wanted = |path: &str| {
+            self.paths.is_empty()
+                || self
+                    .paths
+                    .iter()
+                    .any(|wanted| has_in_order(&context.as_known(path), wanted))
         };
         let files: Vec<usize> = library
             .paths()
@@ -92,16 +102,21 @@ impl Ask for Grep {
                 "error: no file of the input has {} in its path",
                 if self.paths.is_empty() {
                     "anything".to_owned()
+                } else if context.hides_real_names {
+                    "that".to_owned()
                 } else {
                     self.paths.join(" or ")
                 }
             ));
         }
-        let (mut total, mut hidden) = (0, 0);
+        let mut total = 0;
         for files in files.chunk_by(|&a, &b| library.share_an_entry(a, b)) {
             library.read(files, &mut |file, content| {
-                let mut search = FileSearch::new(self, library.path(file), &mut matcher, total > 0);
-                let cut_lines = lines::blocks_while(content, |block| search.take(block, context));
+                let mut search = FileSearch::new(self, library.path(file), &mut search, total > 0);
+                search.by_stand_ins = by_stand_ins;
+                let cut_lines = safe_lines::blocks_while(search.path, content, |block| {
+                    search.take(block, context)
+                });
                 library.note_cut_lines(file, cut_lines);
                 match (search.count, search.path) {
                     (0, _) => {}
@@ -109,17 +124,11 @@ impl Ask for Grep {
                     (_, path) if self.files_with_matches => context.out.line(path),
                     _ => {}
                 }
-                (total, hidden) = (total + search.count, hidden + search.hidden);
+                total += search.count;
             });
             if !context.out.is_open() {
                 break;
             }
-        }
-        if hidden > 0 && context.may_show_secrets {
-            context.out.note(&format!(
-                "Left out: {} with the match in masked text. --show-secrets gives them.",
-                count(hidden as usize, "line")
-            ));
         }
         // As with grep, the exit code alone says that nothing matches.
         if total == 0 {
@@ -139,13 +148,13 @@ fn has_in_order(path: &str, pattern: &str) -> bool {
 struct FileSearch<'f> {
     grep: &'f Grep,
     path: &'f str,
-    matcher: &'f mut Matcher,
+    search: &'f mut SafeSearch,
+    /// Whether lines are matched with their stand-ins in them.
+    by_stand_ins: bool,
     count: u64,
-    /// How many matches lay inside credentials, and so were left out.
-    hidden: u64,
-    /// The last lines of the block before, as context for the next.
-    carried: Vec<u8>,
-    /// The number of the first line that is carried or not yet seen.
+    /// The last lines of the blocks before, masked, as context for the next.
+    carried: VecDeque<String>,
+    /// The number of the next block's first line.
     number: u32,
     last_printed: Option<u32>,
     /// The lines up to this one are context of a match.
@@ -157,16 +166,16 @@ impl<'f> FileSearch<'f> {
     fn new(
         grep: &'f Grep,
         path: &'f str,
-        matcher: &'f mut Matcher,
+        search: &'f mut SafeSearch,
         follows_a_result: bool,
     ) -> Self {
         Self {
             grep,
             path,
-            matcher,
+            search,
+            by_stand_ins: false,
             count: 0,
-            hidden: 0,
-            carried: Vec::new(),
+            carried: VecDeque::new(),
             number: 1,
             last_printed: None,
             print_until: 0,
@@ -175,7 +184,7 @@ impl<'f> FileSearch<'f> {
     }
 
     /// Searches the next block of lines. Returns whether the file is to be read further.
-    fn take(&mut self, block: &[u8], context: &mut Context) -> bool {
+    fn take(&mut self, block: &SafeBlock, context: &mut Context) -> bool {
         let Grep {
             before_context,
             after_context,
@@ -191,74 +200,67 @@ impl<'f> FileSearch<'f> {
         } else {
             self.grep.max_count.unwrap_or(u64::MAX)
         };
-        let text: Cow<[u8]> = if self.carried.is_empty() {
-            block.into()
-        } else {
-            [&self.carried, block].concat().into()
-        };
-        let starts = self.matches(&text, most, context.shows_secrets);
-        if !count && !files_with_matches && (!starts.is_empty() || self.print_until >= self.number)
-        {
-            self.print(&text, &starts, [before, after], context);
+        let mut found = self.matches(block, context);
+        found.truncate(usize::try_from(most - self.count).unwrap_or(usize::MAX));
+        self.count += found.len() as u64;
+        if !count && !files_with_matches {
+            if !found.is_empty() || self.print_until >= self.number {
+                self.print(block, &found, [before, after], context);
+            }
+            self.carry(block, before as usize, context.shows_secrets);
         }
-        let carried = memchr::memrchr_iter(b'\n', &text)
-            .nth(before as usize)
-            .map_or(0, |end| end + 1);
-        self.number = self.number.saturating_add(lines::count(&text[..carried]));
-        self.carried = text[carried..].to_vec();
+        self.number = self.number.saturating_add(lines::count(block.raw()));
         context.out.is_open() && (self.count < most || self.print_until >= self.number)
     }
 
-    /// Where the matching lines start. A match inside a credential is none, or the credential could be guessed.
-    fn matches(&mut self, text: &[u8], most: u64, shows_secrets: bool) -> Vec<usize> {
-        let (mut found, seen) = (Vec::new(), self.carried.len());
-        self.matcher.each_line(&text[seen..], |start, line, _| {
-            found.push(seen + start..seen + start + line.len())
-        });
-        if self.grep.invert_match {
-            let mut matching = found.into_iter().peekable();
-            found = safe_lines::ranges(text)
-                .filter(|range| range.start >= seen && matching.next_if_eq(range).is_none())
-                .collect();
+    /// Where the lines lie that count. They are matched as they are shown, or what they hide could be guessed.
+    fn matches(&mut self, block: &SafeBlock, context: &mut Context) -> Vec<Range<usize>> {
+        let found = if self.by_stand_ins {
+            self.search.lines_as_shown(block, |range| {
+                let line = masked(block, range, context.shows_secrets);
+                context.out.anonymous(&line).into_owned().into()
+            })
+        } else if context.shows_secrets {
+            self.search.matcher.lines(block.raw())
+        } else {
+            self.search.lines(block)
+        };
+        if !self.grep.invert_match {
+            return found;
         }
-        let mut starts = Vec::new();
-        for range in found {
-            if self.count >= most {
-                break;
-            }
-            let mut counts = true;
-            if !shows_secrets
-                && !self.grep.invert_match
-                && let safe = safe_lines::masked(self.path, text, range.clone())
-                && safe.contains(MARK)
-            {
-                counts = false;
-                self.matcher
-                    .each_line(safe.as_bytes(), |_, _, _| counts = true);
-            }
-            self.count += u64::from(counts);
-            self.hidden += u64::from(!counts);
-            starts.extend(counts.then_some(range.start));
+        let mut matching = found.into_iter().peekable();
+        safe_lines::ranges(block.raw())
+            .filter(|range| matching.next_if_eq(range).is_none())
+            .collect()
+    }
+
+    fn carry(&mut self, block: &SafeBlock, most: usize, shows_secrets: bool) {
+        if most == 0 {
+            return;
         }
-        starts
+        let all: Vec<_> = safe_lines::ranges(block.raw()).collect();
+        for range in &all[all.len().saturating_sub(most)..] {
+            self.carried
+                .push_back(masked(block, range.clone(), shows_secrets).into_owned());
+        }
+        self.carried
+            .drain(..self.carried.len().saturating_sub(most));
     }
 
     fn print(
         &mut self,
-        text: &[u8],
-        starts: &[usize],
+        block: &SafeBlock,
+        found: &[Range<usize>],
         [before, after]: [u32; 2],
         context: &mut Context,
     ) {
-        let line_starts: Vec<usize> = [0]
-            .into_iter()
-            .chain(memchr::memchr_iter(b'\n', text).map(|end| end + 1))
-            .collect();
-        let mut matching = starts
+        let all: Vec<_> = safe_lines::ranges(block.raw()).collect();
+        let mut matching: VecDeque<u32> = found
             .iter()
-            .map(|start| self.number + line_starts.partition_point(|own| own < start) as u32)
-            .collect::<VecDeque<_>>();
-        for (number, ends) in (self.number..).zip(line_starts.windows(2)) {
+            .map(|line| self.number + all.partition_point(|own| own.start < line.start) as u32)
+            .collect();
+        let carried = self.carried.len();
+        for (number, index) in (self.number - carried as u32..).zip(0..carried + all.len()) {
             let is_match = matching.front() == Some(&number);
             if is_match {
                 matching.pop_front();
@@ -276,17 +278,19 @@ impl<'f> FileSearch<'f> {
                 context.out.line("--");
             }
             self.last_printed = Some(number);
-            let range = ends[0]..ends[1] - 1;
-            let line = if context.shows_secrets {
-                text::lossy(&text[range])
-            } else {
-                safe_lines::masked(self.path, text, range)
+            let line = match index.checked_sub(carried) {
+                Some(index) => masked(block, all[index].clone(), context.shows_secrets),
+                None => self.carried[index].clone().into(),
             };
-            let mark = if is_match { ':' } else { '-' };
-            let line = self.cut(&line);
+            // Stand-ins go in before the line is cut, since half a name would get none.
+            let line = self.cut(&context.out.anonymous(&line));
+            let (path, mark) = (
+                context.out.anonymous(self.path),
+                if is_match { ':' } else { '-' },
+            );
             context
                 .out
-                .line(&format!("{}{mark}{number}{mark}{line}", self.path));
+                .write_anonymous(&format!("{path}{mark}{number}{mark}{line}\n"));
         }
     }
 
@@ -297,10 +301,14 @@ impl<'f> FileSearch<'f> {
         let Some(most) = self.grep.max_columns.filter(|most| line.len() > *most) else {
             return line.trim_end_matches('\r').to_owned();
         };
-        // A word that was cut is dropped, since half an address would not be recognised and get no stand-in.
-        let cut = excerpt::around(line, &self.matcher.split(line)[1], most);
-        regex!(r"^…[\w.:-]{1,60}|[\w.:-]{1,60}…$")
-            .replace_all(&cut, "…")
-            .into_owned()
+        excerpt::around(line, &self.search.matcher.split(line)[1], most)
+    }
+}
+
+fn masked<'b>(block: &'b SafeBlock, line: Range<usize>, shows_secrets: bool) -> Cow<'b, str> {
+    if shows_secrets {
+        text::lossy(&block.raw()[line])
+    } else {
+        block.line(line)
     }
 }

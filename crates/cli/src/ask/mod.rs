@@ -102,7 +102,7 @@ impl<Q: Args + Ask> Asked<Q> {
             out,
             shows_secrets: self.show_secrets,
             shows_source: self.show_source,
-            may_show_secrets: true,
+            hides_real_names: false,
         };
         if let several @ 2.. = explorer.report().input.clusters.len()
             && self.reading.cluster.is_none()

@@ -44,7 +44,8 @@ impl<'o> Out<'o> {
         self.write_anonymous(&text);
     }
 
-    fn write_anonymous(&mut self, text: &str) {
+    /// Writes text that has its stand-ins already.
+    pub(super) fn write_anonymous(&mut self, text: &str) {
         if self.is_open() {
             self.outcome.write_error = self.sink.write_all(escaped(text).as_bytes()).err();
         }
@@ -102,7 +103,15 @@ impl<'o> Out<'o> {
             .map_or_else(|| name.to_owned(), |stand_ins| stand_ins.taken_out(name))
     }
 
-    fn anonymous<'t>(&mut self, text: &'t str) -> Cow<'t, str> {
+    /// The real names behind the stand-ins in `pattern`. None if one of them is not known.
+    pub(super) fn real_names_in(&self, pattern: &str) -> Option<Vec<String>> {
+        match &self.stand_ins {
+            Some(stand_ins) => stand_ins.real_names_in(pattern),
+            None => Some(Vec::new()),
+        }
+    }
+
+    pub(super) fn anonymous<'t>(&mut self, text: &'t str) -> Cow<'t, str> {
         let Some(stand_ins) = &mut self.stand_ins else {
             return text.into();
         };

@@ -121,6 +121,11 @@ impl Selection {
         context: &mut Context<'s>,
         if_absent: IfAbsent,
     ) -> Result<Vec<Group<'s>>, String> {
+        // The start of a name would confirm a guess at it.
+        let if_absent = match if_absent {
+            IfAbsent::TakeAsPrefix if context.hides_real_names => IfAbsent::Fail,
+            other => other,
+        };
         let (objects, selectors) = (
             context.objects(),
             Selectors::of(self.selector.as_deref(), self.field_selector.as_deref())?,
@@ -137,8 +142,8 @@ impl Selection {
                 let within = self.within.objects(objects, &resource);
                 let found = within.and_then(|all| match name {
                     Some(name) => named(&all, &resource, &context.out.real(name), if_absent)
-                        .map(|found| selectors.select(objects, found)),
-                    None => Ok(selectors.select(objects, all)),
+                        .map(|found| selectors.select(context, found)),
+                    None => Ok(selectors.select(context, all)),
                 });
                 match (
                     found,
@@ -287,14 +292,16 @@ impl Selectors {
         }
     }
 
-    pub(super) fn select<'s>(&self, objects: Objects, all: Vec<Stored<'s>>) -> Vec<Stored<'s>> {
+    pub(super) fn select<'s>(&self, context: &Context, all: Vec<Stored<'s>>) -> Vec<Stored<'s>> {
         if self.labels == Selector::default() && self.fields.is_empty() {
             return all;
         }
-        objects.matching(all, |object| {
-            self.labels
-                .selects(&relations::labels(object.at("metadata.labels")))
-                && self.fields.selects(object)
-        })
+        context
+            .objects()
+            .matching(all, context.shows_secrets, |object| {
+                self.labels
+                    .selects(&relations::labels(object.at("metadata.labels")))
+                    && self.fields.selects(object)
+            })
     }
 }

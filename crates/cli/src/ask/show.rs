@@ -80,11 +80,35 @@ pub(crate) struct Show {
 
 impl Ask for Show {
     fn ask(&self, context: &mut Context) -> Result<(), String> {
-        let sheets: Vec<Sheet> = self
-            .routes(context.explorer)?
+        // Who is only given stand-ins must filter by them, or the filter would confirm a real name.
+        let filter = self.filter.as_deref().unwrap_or_default();
+        let (by_real_names, by_stand_ins) = if context.hides_real_names {
+            ("", filter)
+        } else {
+            (filter, "")
+        };
+        let mut sheets: Vec<Sheet> = self
+            .routes(context.explorer, by_real_names)?
             .iter()
             .map(|route| context.explorer.whole_sheet(route))
             .collect();
+        for block in sheets.iter_mut().flat_map(|sheet| &mut sheet.blocks) {
+            if let Block::Table(table) = block
+                && table.is_main
+                && !by_stand_ins.is_empty()
+            {
+                table.rows.retain(|row| {
+                    let cells: Vec<_> = row
+                        .iter()
+                        .map(|cell| context.as_known(&cell.text))
+                        .collect();
+                    by_stand_ins
+                        .split_whitespace()
+                        .all(|word| cells.iter().any(|cell| model::text::holds(cell, word)))
+                });
+                table.total = table.rows.len();
+            }
+        }
         let blocks = sheets.iter().flat_map(|sheet| &sheet.blocks);
         // A view of a name that the input lacks starts with a note that names it.
         if let (Some(Block::Note(note)), [name]) = (blocks.clone().next(), &self.names[..])
@@ -112,7 +136,7 @@ impl Ask for Show {
 
 impl Show {
     /// The routes of the page's views that answer this command. There is at least one.
-    fn routes(&self, explorer: &Explorer) -> Result<Vec<Route>, String> {
+    fn routes(&self, explorer: &Explorer, filter: &str) -> Result<Vec<Route>, String> {
         let [first, second] = [0, 1].map(|at| self.names.get(at).map_or("", String::as_str));
         let (view, keys): (&str, &[&str]) = match self.view {
             View::Hosts => ("hosts", &["host"]),
@@ -133,9 +157,7 @@ impl Show {
             View::Logs => ("logs", &[]),
             View::Files => ("files", &["path"]),
         };
-        let route = Route::view(view)
-            .with("pending", 1)
-            .with("text", self.filter.as_deref().unwrap_or_default());
+        let route = Route::view(view).with("pending", 1).with("text", filter);
         if keys.is_empty() && !first.is_empty() {
             return details(&explorer.whole_sheet(&route.with("text", first))).ok_or_else(|| {
                 format!("error: this view has no details of {first}. --filter picks rows.")

@@ -3,16 +3,19 @@
 use std::{
     cmp::Reverse,
     fs::{self, File},
-    io::{self, BufWriter, Write},
+    io::{self, Write},
     path::PathBuf,
     time::{Duration, SystemTime},
 };
 
 use etcetera::BaseStrategy;
-use tempfile::NamedTempFile;
 
 const MOST_BYTES: u64 = 1 << 30;
 const LONGEST_UNUSED: Duration = Duration::from_secs(14 * 24 * 60 * 60);
+/// Writing an index takes about a second, so a file that has been unfinished for this long has lost its writer.
+const LONGEST_UNFINISHED: Duration = Duration::from_secs(60);
+const FINISHED: &str = ".encrypted";
+const UNFINISHED: &str = ".unfinished";
 
 pub(super) struct Folder {
     pub path: PathBuf,
@@ -28,15 +31,9 @@ impl Folder {
         })
     }
 
-    /// None if it is absent or damaged.
     pub(super) fn read(&self, name: &str) -> Option<Vec<u8>> {
-        let path = self.path.join(name);
-        let mut bytes = fs::read(&path).ok()?;
-        let (contents, sum) = bytes.split_last_chunk()?;
-        if checksum(&[contents]) != *sum {
-            return None;
-        }
-        bytes.truncate(contents.len());
+        let path = self.path.join(name.to_owned() + FINISHED);
+        let bytes = fs::read(&path).ok()?;
         // If the time of use cannot be set, the index is only deleted a little sooner.
         let _ = File::options()
             .append(true)
@@ -46,12 +43,10 @@ impl Folder {
     }
 
     /// Replaces the file atomically: of two writers the later wins, and no reader sees half a file.
-    pub(super) fn write(&self, name: &str, pieces: &[&[u8]]) -> io::Result<()> {
-        let sum = checksum(pieces);
-        let size = pieces.iter().map(|piece| piece.len() as u64).sum::<u64>() + sum.len() as u64;
+    pub(super) fn write(&self, name: &str, bytes: &[u8]) -> io::Result<()> {
         let room = self
             .most_bytes
-            .checked_sub(size)
+            .checked_sub(bytes.len() as u64)
             .ok_or_else(|| io::Error::other("it would be too large"))?;
         fs::create_dir_all(&self.path)?;
         #[cfg(unix)]
@@ -61,14 +56,29 @@ impl Folder {
         )?;
         self.shrink_to(room)?;
         // It is made readable by its owner alone.
-        let mut file = NamedTempFile::new_in(&self.path)?;
-        let mut writer = BufWriter::with_capacity(1 << 20, &mut file);
-        pieces
-            .iter()
-            .chain(&[&sum[..]])
-            .try_for_each(|piece| writer.write_all(piece))?;
-        writer.into_inner()?;
-        Ok(file.persist(self.path.join(name)).map(drop)?)
+        let mut file = tempfile::Builder::new()
+            .suffix(UNFINISHED)
+            .tempfile_in(&self.path)?;
+        file.write_all(bytes)?;
+        Ok(file
+            .persist(self.path.join(name.to_owned() + FINISHED))
+            .map(drop)?)
+    }
+
+    /// Deletes every file that is neither an encrypted index nor being written now.
+    pub(super) fn remove_leftovers(&self) {
+        for entry in fs::read_dir(&self.path).into_iter().flatten().flatten() {
+            let name = entry.file_name();
+            let name = name.to_string_lossy();
+            let is_old = || {
+                let modified = entry.metadata().and_then(|metadata| metadata.modified());
+                modified.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > LONGEST_UNFINISHED))
+            };
+            if !name.ends_with(FINISHED) && (!name.ends_with(UNFINISHED) || is_old()) {
+                // The next command tries again.
+                let _ = fs::remove_file(entry.path());
+            }
+        }
     }
 
     /// Deletes what was not used for long, and then the least recently used. Returns how many bytes that freed.
@@ -103,12 +113,6 @@ impl Folder {
     }
 }
 
-fn checksum(pieces: &[&[u8]]) -> [u8; 4] {
-    let mut crc = flate2::Crc::new();
-    pieces.iter().for_each(|piece| crc.update(piece));
-    crc.sum().to_le_bytes()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -121,17 +125,17 @@ mod tests {
             most_bytes: 350,
         };
         let write = |name: &str, days_ago: u64| {
-            folder.write(name, &[&[7; 100]]).unwrap();
+            folder.write(name, &[7; 100]).unwrap();
             let file = File::options()
                 .append(true)
-                .open(folder.path.join(name))
+                .open(folder.path.join(name.to_owned() + FINISHED))
                 .unwrap();
             file.set_modified(SystemTime::now() - Duration::from_secs(days_ago * 86_400))
                 .unwrap();
         };
         write("forgotten", 15);
         write("read", 3);
-        assert!(!folder.path.join("forgotten").exists());
+        assert_eq!(folder.read("forgotten"), None);
         write("oldest", 2);
         write("newer", 1);
         folder.read("read").unwrap();
@@ -140,6 +144,6 @@ mod tests {
             ["oldest", "read", "newer", "newest"].map(|name| folder.read(name).is_some()),
             [false, true, true, true]
         );
-        assert!(folder.write("huge", &[&[7; 400]]).is_err());
+        assert!(folder.write("huge", &[7; 400]).is_err());
     }
 }

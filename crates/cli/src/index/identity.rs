@@ -21,7 +21,7 @@ pub(super) fn name(paths: &[PathBuf], cluster: Option<usize>) -> Option<String> 
             .filter(|path| path.is_file() || path.is_dir())?
             .hash(&mut hasher);
     }
-    Some(format!("{:016x}.index", hasher.finish()))
+    Some(format!("{:016x}", hasher.finish()))
 }
 
 /// Differs if any file of the input, a pack or this program has changed.

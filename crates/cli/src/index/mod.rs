@@ -3,6 +3,7 @@
 //! An index is only ever read by the very build that wrote it, so its format has no versions. One that does not fit is
 //! written anew.
 
+mod cipher;
 mod folder;
 mod identity;
 pub(super) mod snapshot;
@@ -14,6 +15,7 @@ use model::text::words::bytes;
 use report::Failure;
 
 use super::rules::Packs;
+use cipher::Cipher;
 use folder::Folder;
 use snapshot::Opened;
 
@@ -24,7 +26,7 @@ const WORTH_AN_INDEX: u64 = 2 << 20;
 pub(super) struct Slot {
     folder: Folder,
     name: String,
-    identity: u64,
+    cipher: Cipher,
 }
 
 impl Slot {
@@ -42,19 +44,12 @@ impl Slot {
         Some(Self {
             folder: Folder::of_user()?,
             name,
-            identity: identity::of(paths, inputs, packs)?,
+            cipher: Cipher::of(inputs, identity::of(paths, inputs, packs)?),
         })
     }
 
     pub(super) fn load(&self, inputs: &[Input<'static>]) -> Option<Opened> {
-        let identity = self.identity.to_le_bytes();
-        snapshot::decode(
-            self.folder
-                .read(&self.name)
-                .filter(|bytes| bytes.starts_with(&identity))?,
-            identity.len(),
-            inputs,
-        )
+        snapshot::decode(self.cipher.decrypt(self.folder.read(&self.name)?)?, inputs)
     }
 
     pub(super) fn save(&self, opened: &Opened) -> io::Result<()> {
@@ -62,12 +57,15 @@ impl Slot {
         if opened.scope.store.pasted_objects().next().is_some() {
             return Ok(());
         }
-        snapshot::encode(opened, |pieces| {
-            self.folder.write(
-                &self.name,
-                &[&[&self.identity.to_le_bytes()[..]], pieces].concat(),
-            )
-        })
+        let encrypted = snapshot::encode(opened, |pieces| self.cipher.encrypt(pieces))?;
+        self.folder.write(&self.name, &encrypted)
+    }
+}
+
+/// Deletes the unencrypted indexes of earlier releases, and what a killed command has left.
+pub(super) fn remove_leftovers() {
+    if let Some(folder) = Folder::of_user() {
+        folder.remove_leftovers();
     }
 }
 

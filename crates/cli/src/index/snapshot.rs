@@ -37,10 +37,9 @@ struct KeptVolume<I> {
     index: I,
 }
 
-/// The contents start at `start` of `bytes`. None if they do not fit.
-pub(crate) fn decode(bytes: Vec<u8>, start: usize, inputs: &[Input<'static>]) -> Option<Opened> {
-    let (contents, runs): (Contents<Index>, _) =
-        postcard::take_from_bytes(bytes.get(start..)?).ok()?;
+/// None if the bytes do not fit.
+pub(crate) fn decode(bytes: Vec<u8>, inputs: &[Input<'static>]) -> Option<Opened> {
+    let (contents, runs): (Contents<Index>, _) = postcard::take_from_bytes(&bytes).ok()?;
     let (mut explorer, start) = (Explorer::default(), bytes.len() - runs.len());
     for KeptVolume {
         origin,

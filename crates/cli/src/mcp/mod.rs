@@ -1,5 +1,6 @@
 //! `mustsee mcp`: the verdict and the questions for an assistant, by the Model Context Protocol on standard input and output.
 
+mod arguments;
 mod pager;
 mod session;
 mod tools;

@@ -12,7 +12,7 @@ use serde_json::Value;
 use session::explore::Explorer;
 use tokio::sync::oneshot;
 
-use super::{pager::Pager, tools};
+use super::{arguments::Guesses, pager::Pager, tools};
 use crate::{
     arguments::Anonymity,
     ask::{context::Context, out::Out},
@@ -94,13 +94,11 @@ impl Gather {
                 .as_u64()
                 .ok_or("offset must be a number from 0 up.")? as usize,
         };
-        for value in arguments.values_mut() {
-            if let Some(stand_ins) = &self.stand_ins
-                && let Value::String(text) = value
-            {
-                *text = stand_ins.taken_out(text);
-            }
-        }
+        let hides_real_names = self.stand_ins.is_some();
+        let guesses = match &mut self.stand_ins {
+            Some(stand_ins) => Guesses::taken_from(&mut arguments, stand_ins),
+            None => Guesses::default(),
+        };
         let question = tools::question(tool, arguments);
         let mut pager = Pager::starting_at(offset);
         let out = Out::new(&mut pager, self.stand_ins.as_mut());
@@ -109,7 +107,7 @@ impl Gather {
             out,
             shows_secrets: false,
             shows_source: true,
-            may_show_secrets: false,
+            hides_real_names,
         };
         context.answer(&*question);
         let outcome = context.out.finish();
@@ -123,7 +121,7 @@ impl Gather {
             .chain(notice)
             .filter(|part| !part.is_empty())
             .collect();
-        match parts.join("\n") {
+        match guesses.put_back(parts.join("\n")) {
             text if is_error => Err(text),
             text if text.is_empty() => Ok("Nothing matches.".to_owned()),
             text => Ok(text),

@@ -3,6 +3,7 @@
 pub mod evidence;
 pub(crate) mod failing;
 pub mod hosts;
+pub mod people;
 pub mod relations;
 pub mod timeline;
 pub mod workloads;

@@ -7,7 +7,7 @@ use model::{
     document::{Field, Source, jsonpath, yaml},
     store::Stored,
     text::{
-        redact::redact,
+        redact::{MARK, tree},
         words::{count, grouped},
     },
 };
@@ -23,7 +23,6 @@ use super::{
 const BUDGET: f64 = 1e8;
 /// So that no number of objects exhausts a rule of usual cost.
 const BUDGET_AN_OBJECT: f64 = 1e5;
-const MASK: &str = "[redacted]";
 /// Placeholders that are no field.
 const GIVEN: [&str; 3] = ["name", "namespace", "kind"];
 
@@ -89,13 +88,7 @@ impl ObjectRule {
         let paths = when
             .paths()
             .into_iter()
-            .chain(fields.iter().map(|field| {
-                field
-                    .split('[')
-                    .next()
-                    .unwrap_or_default()
-                    .replace('\\', "")
-            }))
+            .chain(fields.iter().flat_map(|field| paths_to_show(field)))
             .collect();
         Ok(Self {
             definition,
@@ -201,7 +194,7 @@ impl ObjectRule {
         self.definition
             .quote
             .as_deref()
-            .filter(|path| !shown(object, path).contains(MASK))
+            .filter(|path| !shown(object, path).contains(MARK))
     }
 
     pub fn values(&self, stored: Stored, object: Field) -> Values {
@@ -219,23 +212,31 @@ impl ObjectRule {
     }
 }
 
-/// A value apart from its key is not known for a credential, so its line decides.
+/// The paths that must be kept to show `field`: its own, and those beside it that may say that it is a credential.
+fn paths_to_show(field: &str) -> Vec<String> {
+    let own = field
+        .split('[')
+        .next()
+        .unwrap_or_default()
+        .replace('\\', "");
+    let beside = [("value", "name"), ("args", "command")]
+        .into_iter()
+        .filter_map(|(key, other)| Some(format!("{}{other}", own.strip_suffix(key)?)));
+    beside.chain([own.clone()]).collect()
+}
+
+/// The values at `path`, masked as `get` masks them. A report is made to be shared, so it has no variable's value at all.
 fn shown(object: Field, path: &str) -> String {
-    let is_masked = |field: Field| {
-        let place = field.place();
-        let (_, line) = place.line_showing(field.text());
-        line.contains(field.text()) && !redact(line).contains(field.text())
-    };
     let fields = jsonpath::select(object, path)
         .into_iter()
         .flat_map(Field::items);
     let is_variable = path.contains("env") && path.ends_with("value");
     fields
         .map(|field| {
-            if is_variable || is_masked(field) {
-                MASK
+            if is_variable {
+                MARK.to_owned()
             } else {
-                field.text()
+                tree::shown(object, field, false)
             }
         })
         .collect::<Vec<_>>()

@@ -3,11 +3,15 @@
 //! Names that are known go first, wherever they stand. What is left is told by its shape.
 
 mod domains;
+mod encodings;
 mod names;
 mod private;
 mod shapes;
 
-use std::collections::BTreeMap;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    hash::{DefaultHasher, Hash, Hasher},
+};
 
 use model::text::{route::Route, time::Time};
 
@@ -23,7 +27,7 @@ pub const NOTICE: &str =
 
 /// Fields that hold the report's own words, which a program reads back.
 const FIXED_FIELDS: &str = "rule findings caused_by cause fingerprint link severity certainty state kind health steps \
-    area areas change command now role outcome status version platform install";
+    area areas change command now role outcome status version platform install standing result release";
 
 /// The stand-ins of one report, for any text of its input.
 pub struct StandIns {
@@ -44,31 +48,86 @@ impl StandIns {
             shown: BTreeMap::new(),
         };
         // A first round learns the domains, so that they are known out of context too.
-        report.visit_texts(&mut |field, text| drop(stand_ins.in_field(report, field, text)));
+        let mut texts = DefaultHasher::new();
+        report.visit_texts(&mut |field, text| {
+            text.hash(&mut texts);
+            let changed = stand_ins.in_field(report, field, text);
+            stand_ins.remember(text, &changed);
+        });
+        stand_ins.numbers.key = Some(texts.finish());
         stand_ins
     }
 
-    fn put_in(&mut self, text: &str) -> String {
-        let text = shapes::replaced(&self.names.replaced(text), &mut self.numbers);
-        self.domains.replaced(&text, &mut self.numbers)
+    pub fn put_in(&mut self, text: &str) -> String {
+        let text = encodings::between_escapes(text, &mut |piece| {
+            encodings::within_base64(piece, &mut |plain| self.put_in(plain))
+        });
+        let (plain, changed) = (encodings::with_plain_signs(&text), self.in_words(&text));
+        if plain == text {
+            return changed;
+        }
+        // Escapes are kept, unless one of them lies within a name.
+        let plain_changed = self.in_words(&plain);
+        if encodings::with_plain_signs(&changed) == plain_changed {
+            changed
+        } else {
+            plain_changed
+        }
+    }
+
+    fn in_words(&mut self, text: &str) -> String {
+        encodings::between_escapes(&self.names.replaced(text), &mut |piece| {
+            let piece = shapes::replaced(piece, &mut self.numbers);
+            self.domains.replaced(&piece, &mut self.numbers)
+        })
     }
 
     pub fn put_in_and_remember(&mut self, text: &str) -> String {
         let changed = self.put_in(text);
+        self.remember(text, &changed);
+        changed
+    }
+
+    fn remember(&mut self, text: &str, changed: &str) {
+        if text == changed {
+            return;
+        }
         let words = |text| {
             dotted_word()
                 .find_iter(text)
                 .map(|word| word.as_str())
                 .collect::<Vec<_>>()
         };
-        let (old, new) = (words(text), words(&changed));
+        let (old, new) = (words(text), words(changed));
         let pairs = new
             .iter()
             .zip(&old)
             .filter(|(stand_in, name)| old.len() == new.len() && stand_in != name);
         self.shown
             .extend(pairs.map(|(stand_in, name)| ((*stand_in).to_owned(), (*name).to_owned())));
-        changed
+    }
+
+    /// The real names behind the stand-ins in `pattern`, in each spelling. None if one of them is not known.
+    pub fn real_names_in(&self, pattern: &str) -> Option<Vec<String>> {
+        let of_shape = regex::regex!(
+            r"(?:198\.1[89]|2[45][0-9])\.[0-9]+\.|2001:db8|02:00:|00000000-|(?:site|name)-[0-9]"
+        );
+        if of_shape.is_match(&self.taken_out(pattern).replace('\\', "")) {
+            return None;
+        }
+        let plain = pattern.replace('\\', "");
+        let shown = dotted_word()
+            .find_iter(&plain)
+            .filter_map(|word| self.shown.get(word.as_str()));
+        let names = shown.map(String::as_str).chain(self.names.behind(&plain));
+        let spellings = names.flat_map(|name| {
+            [
+                name.to_owned(),
+                name.replace('.', "-"),
+                name.replace(['.', '-'], "_"),
+            ]
+        });
+        Some(spellings.collect())
     }
 
     /// With the real names again, for a question that was put in stand-ins. A regular expression may escape their dots.
@@ -122,6 +181,21 @@ pub(super) fn anonymous(report: &Report, words: &[String]) -> Report {
     anonymous
 }
 
+/// `value` with stand-ins in every text. `report` states the names that it may hold.
+pub(crate) fn anonymous_value<T>(value: &T, report: &Report, words: &[String]) -> Option<T>
+where
+    T: serde::Serialize + serde::de::DeserializeOwned,
+{
+    let (mut stand_ins, mut value) = (
+        StandIns::of(report, words),
+        serde_json::to_value(value).ok()?,
+    );
+    crate::texts::each_text(&mut value, "", &mut |field, text| {
+        *text = stand_ins.in_field(report, field, text);
+    });
+    serde_json::from_value(value).ok()
+}
+
 fn dotted_word() -> &'static regex::Regex {
     regex::regex!(r"[A-Za-z0-9-]+(?:\\?\.[A-Za-z0-9-]+)+")
 }
@@ -132,14 +206,37 @@ fn is_time(text: &str) -> bool {
 
 /// The number in the stand-in of each thing that is told by its shape.
 #[derive(Default)]
-struct Numbers(BTreeMap<(&'static str, String), usize>);
+struct Numbers {
+    given: BTreeMap<(&'static str, String), usize>,
+    taken: BTreeSet<usize>,
+    /// What the report names is numbered in order. All else is met in an order that depends on the command, and so gets
+    /// its number from a hash. This is that hash's key, which is drawn from the report's real texts.
+    key: Option<u64>,
+}
 
 impl Numbers {
+    /// The numbers that come from a hash.
+    const HASHED: std::ops::Range<usize> = 1 << 17..(1 << 28) - 1;
+
     fn of(&mut self, class: &'static str, text: &str) -> usize {
-        let next = self.0.len() + 1;
-        *self
-            .0
-            .entry((class, text.to_ascii_lowercase()))
-            .or_insert(next)
+        let thing = (class, text.to_ascii_lowercase());
+        if let Some(&number) = self.given.get(&thing) {
+            return number;
+        }
+        let mut number = self.given.len() + 1;
+        if let Some(key) = self.key {
+            let mut hasher = DefaultHasher::new();
+            (key, &thing).hash(&mut hasher);
+            loop {
+                number =
+                    Self::HASHED.start + (hasher.finish() % Self::HASHED.len() as u64) as usize;
+                if self.taken.insert(number) {
+                    break;
+                }
+                number.hash(&mut hasher);
+            }
+        }
+        self.given.insert(thing, number);
+        number
     }
 }

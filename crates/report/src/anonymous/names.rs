@@ -5,12 +5,15 @@ use std::{cmp::Reverse, collections::BTreeMap, net::IpAddr, ops::Range};
 use aho_corasick::AhoCorasick;
 use regex::regex;
 
-use super::private;
+use super::{encodings::ends_with_escape, private};
 use crate::Report;
 
 /// They say nothing of their owner, and are words in the report's own sentences.
 const COMMON_NAMES: &str = "api bootstrap cluster console dns etcd host kubernetes localhost localhost.localdomain \
     master name node openshift proxy registry server service worker";
+
+/// A shorter piece of a name that was cut could be part of any word.
+const SHORTEST_PIECE: usize = 5;
 
 /// Where a name counts as itself.
 #[derive(Clone, Copy)]
@@ -83,6 +86,18 @@ impl Table {
         }
     }
 
+    fn add_spellings_of_spaces(&mut self) {
+        let spaced = self.0.iter().filter(|(name, _)| name.contains(' '));
+        let spellings: Vec<_> = spaced
+            .flat_map(|(name, entry)| {
+                ["-", "+", "%20"].map(|space| (name.replace(' ', space), entry.clone()))
+            })
+            .collect();
+        for (name, entry) in spellings {
+            self.0.entry(name).or_insert(entry);
+        }
+    }
+
     fn add_word(&mut self, word: &str, number: usize) {
         // The finder ignores the case of ASCII letters alone.
         let (lower, upper) = (word.to_lowercase(), word.to_uppercase());
@@ -143,9 +158,10 @@ impl Names {
         (1..)
             .zip(words)
             .for_each(|(number, word)| table.add_word(word, number));
+        table.add_spellings_of_spaces();
         let finder = AhoCorasick::builder()
             .ascii_case_insensitive(true)
-            .build(table.0.keys())
+            .build(table.0.keys().map(|name| with_dashes(name)))
             .ok();
         Self {
             entries: table.0.into_iter().collect(),
@@ -154,18 +170,36 @@ impl Names {
     }
 
     pub(super) fn replaced(&self, text: &str) -> String {
-        let mut hits: Vec<(Range<usize>, &str)> =
-            self.whole_names(text).chain(self.cut_names(text)).collect();
+        let mut hits: Vec<(Range<usize>, &str)> = self
+            .whole_names(text)
+            .into_iter()
+            .chain(self.cut_names(text))
+            .collect();
         hits.sort_by_key(|(range, _)| (range.start, Reverse(range.end)));
         let (mut changed, mut done) = (String::new(), 0);
         for (range, stand_in) in hits {
             if range.start >= done {
                 changed.push_str(&text[done..range.start]);
-                changed.push_str(stand_in);
+                // In the name of a variable, only underscores may part the words.
+                let found = &text[range.clone()];
+                if found.contains('_') && !found.contains(['-', '.']) {
+                    changed.push_str(&stand_in.replace(['-', '.'], "_"));
+                } else {
+                    changed.push_str(stand_in);
+                }
             }
             done = done.max(range.end);
         }
         changed + &text[done..]
+    }
+
+    /// The names whose stand-ins are in `text`.
+    pub(super) fn behind<'s>(&'s self, text: &str) -> impl Iterator<Item = &'s str> + use<'s> {
+        let text = with_dashes(&text.to_ascii_lowercase());
+        self.entries
+            .iter()
+            .filter(move |(_, (stand_in, _))| text.contains(&with_dashes(stand_in)))
+            .map(|(name, _)| name.as_str())
     }
 
     /// Where several names share a stand-in, it stands for the longest.
@@ -175,7 +209,10 @@ impl Names {
             .iter()
             .map(|(name, (stand_in, _))| (&**stand_in, &**name))
             .collect();
-        entries.sort_by_key(|(stand_in, name)| Reverse((stand_in.len(), name.len())));
+        entries.sort_by_key(|(stand_in, name)| {
+            let is_escaped = name.contains("%20");
+            (Reverse(stand_in.len()), is_escaped, Reverse(name.len()))
+        });
         let (stand_ins, names): (Vec<&str>, Vec<&str>) = entries.into_iter().unzip();
         let finder = AhoCorasick::builder()
             .match_kind(aho_corasick::MatchKind::LeftmostFirst)
@@ -186,10 +223,11 @@ impl Names {
         )
     }
 
-    fn whole_names<'s>(&'s self, text: &'s str) -> impl Iterator<Item = (Range<usize>, &'s str)> {
+    fn whole_names(&self, text: &str) -> Vec<(Range<usize>, &str)> {
+        let dashed = with_dashes(text);
         self.finder
             .iter()
-            .flat_map(move |finder| finder.find_overlapping_iter(text))
+            .flat_map(|finder| finder.find_overlapping_iter(&dashed))
             .filter_map(move |hit| {
                 let (_, (stand_in, reach)) = &self.entries[hit.pattern().as_usize()];
                 let (before, after) = (&text[..hit.start()], &text[hit.end()..]);
@@ -197,7 +235,8 @@ impl Names {
                 let counts = match reach {
                     Reach::Anywhere => true,
                     Reach::WholeWord => {
-                        !before.ends_with(is_in_word) && !after.starts_with(is_in_word)
+                        !after.starts_with(is_in_word)
+                            && (!before.ends_with(is_in_word) || ends_with_escape(before))
                     }
                     Reach::InPath => {
                         let is_last_part =
@@ -208,18 +247,47 @@ impl Names {
                 };
                 counts.then(|| (hit.range(), &**stand_in))
             })
+            .collect()
     }
 
-    /// A quote may be cut inside a name.
-    fn cut_names<'s>(&'s self, text: &'s str) -> impl Iterator<Item = (Range<usize>, &'s str)> {
-        let cuts = regex!(r"[A-Za-z0-9.-]{5,}…|…[A-Za-z0-9.-]{5,}")
-            .find_iter(if text.contains('…') { text } else { "" });
-        cuts.filter_map(move |cut| {
-            let piece = cut.as_str().trim_matches('…').to_ascii_lowercase();
-            self.entries
-                .iter()
-                .any(|(name, _)| name.contains(&piece))
-                .then(|| (cut.range(), "…"))
-        })
+    /// A quote may be cut inside a name, and also inside one of its escapes.
+    fn cut_names(&self, text: &str) -> Vec<(Range<usize>, &str)> {
+        if !text.contains('…') {
+            return Vec::new();
+        }
+        let (dashed, mut cuts) = (with_dashes(&text.to_ascii_lowercase()), Vec::new());
+        let names = || self.entries.iter().map(|(name, _)| with_dashes(name));
+        let is_sign = |at: usize| dashed.as_bytes()[at] == b'-';
+        let before_cut = regex!(r"([a-z0-9-]{5,})(?:%[0-9]?|\\+(?:x[0-9]?|u[0-9]{0,3})?)?…");
+        for found in before_cut.captures_iter(&dashed) {
+            let (whole, end) = (
+                found.get_match().range(),
+                found.get(1).map_or(0, |piece| piece.end()),
+            );
+            let starts_name = |&at: &usize| {
+                let starts_word =
+                    at == whole.start || is_sign(at - 1) || ends_with_escape(&text[..at]);
+                starts_word && names().any(|name| name.starts_with(&dashed[at..end]))
+            };
+            let start = (whole.start..=end - SHORTEST_PIECE).find(starts_name);
+            cuts.extend(start.map(|start| (start..whole.end, "…")));
+        }
+        for found in regex!(r"…[a-z0-9-]{5,}").find_iter(&dashed) {
+            let start = found.start() + '…'.len_utf8();
+            let is_in_name = |&end: &usize| {
+                let is_all = end == found.end();
+                let piece = &dashed[start..end];
+                (is_all || is_sign(end))
+                    && names().any(|name| name.ends_with(piece) || (is_all && name.contains(piece)))
+            };
+            let end = (start + SHORTEST_PIECE..=found.end()).rfind(is_in_name);
+            cuts.extend(end.map(|end| (found.start()..end, "…")));
+        }
+        cuts
     }
+}
+
+/// Programs put any of these signs in the place of another, so names are compared with all of them alike.
+fn with_dashes(text: &str) -> String {
+    text.replace(['.', '_'], "-")
 }

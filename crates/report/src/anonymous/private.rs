@@ -18,7 +18,15 @@ const CLASSES: [&str; 2] = ["user", "issuer"];
 pub fn is_persons(user: &str) -> bool {
     !user.starts_with('(')
         && !user.starts_with("system:")
-        && !["kube:admin", "admin", "kubeadmin", "cluster-admins"].contains(&user)
+        && ![
+            "kube:admin",
+            "admin",
+            "kubeadmin",
+            "cluster-admins",
+            "kube-apiserver",
+            "kubernetes-admin",
+        ]
+        .contains(&user)
 }
 
 fn classified(name: &str) -> Option<(&'static str, &str)> {

@@ -16,11 +16,13 @@ pub(super) fn replaced(text: &str, numbers: &mut Numbers) -> String {
 
 fn addresses(text: &str, numbers: &mut Numbers) -> String {
     let pattern = composed_regex!(concat!(
-        r"(?i-u)(?<id>\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b)|",
+        r"(?i-u)(?<id>[0-9a-f]{8}(?:[-_][0-9a-f]{4}){3}[-_][0-9a-f]{12})|",
         r"(?<mac>\b(?:[0-9a-f]{2}[:-]){5}[0-9a-f]{2}\b)|",
         // A date and time, which stays.
-        r"\b20[0-9]{2}(?:-[0-9]{2}){2,5}\b|",
-        r"(?<v4>(?:[0-9]{1,3}\.){3}[0-9]{1,3}|\b[0-9]{1,3}(?:-[0-9]{1,3}){3}\b)|",
+        r"\b20[0-9]{2}(?:-[0-9]{2}){2,5}\b|20[0-9]{2}(?:_[0-9]{2}){2,5}|",
+        // What makes an IPv6 address of the IPv4 one that follows, which stays too.
+        r"(?:::|\b0:0:0:0:0:)ffff:(?<mapped>(?:[0-9]{1,3}\.){3}[0-9]{1,3})|",
+        r"(?<v4>(?:[0-9]{1,3}\.){3}[0-9]{1,3}|\b[0-9]{1,3}(?:-[0-9]{1,3}){3}\b|[0-9]{1,3}(?:_[0-9]{1,3}){3})|",
         r"(?<v6>(?:\b[0-9a-f]{1,4}|:)(?::[0-9a-f]{0,4}){2,7}\b)"
     ));
     pattern
@@ -32,38 +34,53 @@ fn addresses(text: &str, numbers: &mut Numbers) -> String {
 
 fn address(found: &Captures, numbers: &mut Numbers) -> Option<String> {
     let text = &found[0];
+    if let Some(mapped) = found.name("mapped") {
+        let start = &text[..text.len() - mapped.len()];
+        return Some(start.to_owned() + &ipv4(mapped.as_str(), numbers)?);
+    }
     Some(
         match ["id", "mac", "v4", "v6"]
             .into_iter()
             .find(|class| found.name(class).is_some())?
         {
-            "id" => format!("00000000-0000-0000-0000-{:012}", numbers.of("id", text)),
+            "id" => format!(
+                "00000000-0000-0000-0000-{:012}",
+                numbers.of("id", &text.replace('_', "-"))
+            ),
             "mac" => {
-                let [.., high, low] = numbers.of("mac", text).to_be_bytes();
-                format!("02:00:00:00:{high:02x}:{low:02x}")
+                let [a, b, c, d] = (numbers.of("mac", text) as u32).to_be_bytes();
+                format!("02:00:{a:02x}:{b:02x}:{c:02x}:{d:02x}")
             }
-            "v4" => {
-                let address = text.replace('-', ".").parse::<Ipv4Addr>().ok();
-                let address = address
-                    .filter(|address| !address.is_loopback() && !address.is_unspecified())?;
-                // A range that is set aside for benchmarks.
-                let first = u32::from(Ipv4Addr::new(198, 18, 0, 0));
-                let stand_in =
-                    Ipv4Addr::from(first + numbers.of("v4", &address.to_string()) as u32)
-                        .to_string();
-                if text.contains('-') {
-                    stand_in.replace('.', "-")
-                } else {
-                    stand_in
-                }
-            }
+            "v4" => ipv4(text, numbers)?,
             _ => {
                 let address = text.parse::<Ipv6Addr>().ok();
                 let address = address
                     .filter(|address| !address.is_loopback() && !address.is_unspecified())?;
-                format!("2001:db8::{:x}", numbers.of("v6", &address.to_string()))
+                let first = Ipv6Addr::new(0x2001, 0xdb8, 0, 0, 0, 0, 0, 0).to_bits();
+                Ipv6Addr::from(first + numbers.of("v6", &address.to_string()) as u128).to_string()
             }
         },
+    )
+}
+
+/// The stand-in has the same sign between its numbers as `text`.
+fn ipv4(text: &str, numbers: &mut Numbers) -> Option<String> {
+    let sign = text.matches(['.', '-', '_']).next()?;
+    let address: Ipv4Addr = text.replace(sign, ".").parse().ok()?;
+    if address.is_loopback() || address.is_unspecified() {
+        return None;
+    }
+    let number = numbers.of("v4", &address.to_string());
+    // Both ranges are set aside, and so are on no real network.
+    let first = if Numbers::HASHED.contains(&number) {
+        Ipv4Addr::new(240, 0, 0, 0)
+    } else {
+        Ipv4Addr::new(198, 18, 0, 0)
+    };
+    Some(
+        Ipv4Addr::from(first.to_bits() + number as u32)
+            .to_string()
+            .replace('.', sign),
     )
 }
 

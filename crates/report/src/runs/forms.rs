@@ -109,6 +109,9 @@ impl Grouping {
 
     fn write(&self, out: &mut dyn Markup) {
         out.heading(2, &self.headline());
+        if let Some(notice) = &self.stand_ins {
+            out.list(&[(0, notice.as_str())]);
+        }
         for (number, cause) in (1..).zip(&self.causes) {
             out.heading(
                 3,

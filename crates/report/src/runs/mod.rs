@@ -2,8 +2,10 @@
 
 pub mod forms;
 mod run;
+mod stand_ins;
 
 pub use run::Run;
+pub use stand_ins::PrivateNames;
 
 use std::{cmp::Reverse, collections::BTreeMap};
 
@@ -19,7 +21,7 @@ use serde::{Deserialize, Serialize};
 const VERSION: u32 = 1;
 
 /// What `mustsee group --json` prints.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Grouping {
     version: u32,
     /// The cause with the most runs comes first.
@@ -30,9 +32,12 @@ pub struct Grouping {
     pub unreadable: Vec<String>,
     /// In the order in which they were given.
     pub runs: Vec<RunRow>,
+    /// Says that names are stand-ins, if they are.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    stand_ins: Option<String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Cause {
     pub fingerprint: String,
     pub rule: String,
@@ -47,7 +52,7 @@ pub struct Cause {
     pub in_common: Vec<String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RunRow {
     pub name: String,
     pub standing: Standing,
@@ -150,6 +155,7 @@ impl Grouping {
             unexplained,
             unreadable,
             runs: rows,
+            stand_ins: None,
         }
     }
 

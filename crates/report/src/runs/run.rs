@@ -3,7 +3,7 @@
 use model::{CiRun, text::excerpt::clip};
 use serde::Deserialize;
 
-use super::{RunRow, Standing};
+use super::{PrivateNames, RunRow, Standing};
 use crate::{
     Certainty, Counts, Facts, Failure, Finding, Report, State, Verdict, migrate::migrate,
     run_failure,
@@ -12,6 +12,7 @@ use crate::{
 pub struct Run {
     pub(super) row: RunRow,
     pub(super) roots: Vec<Root>,
+    pub(super) names: PrivateNames,
 }
 
 pub(super) struct Root {
@@ -33,6 +34,7 @@ struct SavedRun {
     counts: Counts,
     findings: Vec<Finding>,
     run: Option<CiRun>,
+    private_names: Vec<String>,
 }
 
 impl Run {
@@ -46,6 +48,7 @@ impl Run {
             counts,
             findings,
             run,
+            private_names,
         } = serde_json::from_str(json).ok()?;
         if version != crate::VERSION {
             return None;
@@ -57,6 +60,7 @@ impl Run {
             counts,
             findings,
             run,
+            private_names,
             ..Report::default()
         };
         migrate(&mut report);
@@ -82,6 +86,7 @@ impl Run {
                 ..RunRow::default()
             },
             roots: Vec::new(),
+            names: PrivateNames::default(),
         }
     }
 }
@@ -141,7 +146,11 @@ impl Report {
                 .map(|remark| clip(&remark, 400)),
             ci: self.run,
         };
-        Run { row, roots }
+        let names = PrivateNames {
+            clusters: self.cluster.name.into_iter().collect(),
+            others: self.private_names.into_iter().collect(),
+        };
+        Run { row, roots, names }
     }
 }
 

@@ -2,7 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use diagnose::{Case, join::evidence::Readings};
+use diagnose::{
+    Case,
+    join::{evidence::Readings, people},
+};
 use model::{Address, Cluster, digest::Certificate};
 use report::anonymous::is_persons;
 
@@ -20,7 +23,8 @@ pub(crate) fn names_in(case: &Case) -> Vec<String> {
     let users = traffic
         .groups()
         .map(|group| &*group.user)
-        .chain(traffic.counted_users().into_keys());
+        .chain(traffic.counted_users().into_keys())
+        .chain(people::names(case.store));
     let people = users
         .filter(|user| is_persons(user))
         .map(|user| format!("user {user}"));

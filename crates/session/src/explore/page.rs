@@ -50,8 +50,8 @@ impl Explorer<'_> {
         log_overview::overview(&self.library, view.files(), route)
     }
 
-    /// Every row of the view's main table.
-    pub fn csv(&self, route: &Route) -> String {
+    /// Every row of the view's main table. With `words`, which are the user's own, it has stand-ins.
+    pub fn csv(&self, route: &Route, words: Option<&[String]>) -> String {
         let main = self
             .whole_sheet(route)
             .blocks
@@ -61,10 +61,16 @@ impl Explorer<'_> {
                 _ => None,
             });
         let Table { columns, rows, .. } = main.unwrap_or_default();
+        let mut stand_ins = words.map(|words| report::anonymous::StandIns::of(&self.report, words));
+        let mut shared = |text: String| match &mut stand_ins {
+            Some(stand_ins) => stand_ins.put_in(&text),
+            None => text,
+        };
         let rows = rows
             .into_iter()
             .map(|row| row.into_iter().map(|cell| cell.text).collect());
-        csv::write([columns].into_iter().chain(rows))
+        let all = [columns].into_iter().chain(rows);
+        csv::write(all.map(|row: Vec<String>| row.into_iter().map(&mut shared).collect::<Vec<_>>()))
     }
 
     /// The views for which the input has nothing, beyond those that the report's checks tell of.
@@ -229,7 +235,7 @@ mod tests {
         let (explorer, events) = (explorer(), Route::view("events"));
         let second_line = |route: Route| {
             explorer
-                .csv(&route)
+                .csv(&route, None)
                 .lines()
                 .nth(1)
                 .unwrap()
@@ -248,7 +254,7 @@ mod tests {
             .with("fields", "spec.priority=7")
             .with("columns", "P:.spec.priority,W:.spec.password");
         assert!(
-            explorer.csv(&pods).lines().count() == 2
+            explorer.csv(&pods, None).lines().count() == 2
                 && second_line(pods).ends_with(",7,[redacted]")
         );
     }

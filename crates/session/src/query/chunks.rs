@@ -1,10 +1,13 @@
 //! Lines by number, from runs of lines that are kept for a while.
 
-use std::collections::VecDeque;
+use std::{collections::VecDeque, ops::Range};
 
-use archive::lines;
+use archive::{limits, lines};
 
-use super::library::Library;
+use super::{
+    library::Library,
+    safe_lines::{self, SafeBlock},
+};
 
 /// Bytes kept on each side of a wanted line, where seeking is cheap and where it means reading again.
 const AROUND: usize = 256 << 10;
@@ -15,7 +18,7 @@ const BUDGET: usize = 64 << 20;
 struct Chunk {
     file: usize,
     first: u64,
-    text: Vec<u8>,
+    block: SafeBlock<'static>,
     ends: Vec<usize>,
     is_last: bool,
 }
@@ -27,6 +30,17 @@ pub(crate) struct Chunks(VecDeque<Chunk>);
 impl Chunks {
     /// Counts from 0. None past the end of the file, or if it can no longer be read.
     pub(crate) fn line(&mut self, library: &Library, file: usize, line: u64) -> Option<&[u8]> {
+        let (block, range) = self.locate(library, file, line)?;
+        Some(&block.raw()[range])
+    }
+
+    /// The same, as the lines around it and its range in them.
+    pub(crate) fn locate(
+        &mut self,
+        library: &Library,
+        file: usize,
+        line: u64,
+    ) -> Option<(&SafeBlock<'static>, Range<usize>)> {
         let holds = |chunk: &Chunk| {
             chunk.file == file
                 && line >= chunk.first
@@ -41,7 +55,7 @@ impl Chunks {
                 while self
                     .0
                     .iter()
-                    .map(|chunk| chunk.text.len() + 4096)
+                    .map(|chunk| chunk.block.raw().len() + 4096)
                     .sum::<usize>()
                     > BUDGET
                 {
@@ -53,10 +67,9 @@ impl Chunks {
         let chunk = self.0.back()?;
         let at = line.checked_sub(chunk.first)? as usize;
         let end = *chunk.ends.get(at)?;
-        Some(
-            chunk.text[at.checked_sub(1).map_or(0, |before| chunk.ends[before] + 1)..end]
-                .trim_ascii_end(),
-        )
+        let start = at.checked_sub(1).map_or(0, |before| chunk.ends[before] + 1);
+        let length = chunk.block.raw()[start..end].trim_ascii_end().len();
+        Some((&chunk.block, start..start + length))
     }
 }
 
@@ -71,20 +84,28 @@ fn load(library: &Library, file: usize, line: u64) -> Chunk {
         is_last: true,
         ..Chunk::default()
     };
-    library.read_near(file, line.saturating_sub(100), &mut |first, content| {
+    let (path, mut text) = (library.path(file), Vec::new());
+    let from = safe_lines::line_to_read_from(library, file, line);
+    library.read_near(file, from, &mut |first, content| {
         let (mut next, mut after) = (first, 0);
         chunk.first = first;
-        let _ = lines::read(content, |block| {
-            if next + 100 < line && chunk.text.len() > around {
-                (chunk.first, chunk.text) = (next, Vec::new());
+        let _ = safe_lines::blocks_while(path, content, |block| {
+            let block = block.raw();
+            if next + 100 < line && text.len() > around {
+                (chunk.first, text) = (next, Vec::new());
             }
-            chunk.text.extend_from_slice(block);
+            // The page shows only the start of a line.
+            for line in safe_lines::ranges(block) {
+                text.extend_from_slice(&block[line.start..line.end.min(line.start + limits::LINE)]);
+                text.push(b'\n');
+            }
             next += u64::from(lines::count(block));
             after += if next > line { block.len() } else { 0 };
             chunk.is_last = after < around;
             chunk.is_last
         });
     });
-    chunk.ends = memchr::memchr_iter(b'\n', &chunk.text).collect();
+    chunk.ends = memchr::memchr_iter(b'\n', &text).collect();
+    chunk.block = SafeBlock::new(path, text);
     chunk
 }

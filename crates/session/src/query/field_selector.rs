@@ -51,7 +51,7 @@ impl FieldSelector {
                 )
             };
             let (field, value) = term.split_at(find_bare(term, "=").ok_or_else(error)?);
-            // `<` and `>` are refused, since they would let a credential be found by binary search.
+            // `a<=1` would else select by a field that is called `a<`.
             let field = Some(field)
                 .filter(|field| !field.contains(['<', '>']))
                 .ok_or_else(error)?;

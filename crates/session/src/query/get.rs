@@ -1,11 +1,15 @@
 //! The table of a kind, as `oc get` shows it.
 
-use std::rc::Rc;
+use std::{cell::RefCell, rc::Rc};
 
 use diagnose::join::relations;
 use import::objects::event::EventFields;
 use model::{
-    Kind, KindRef, ObjectRef, document::Field, health, store::Stored, text::excerpt::head,
+    Kind, KindRef, ObjectRef,
+    document::Field,
+    health,
+    store::Stored,
+    text::{excerpt::head, redact::tree::TreeMasker},
 };
 
 use super::{
@@ -38,7 +42,11 @@ impl<'o> Objects<'o, '_> {
         let (objects, mut columns) = (self.all(kind), self.columns(kind));
         columns.retain(|column| column.shown != Shown::IfWide);
         let is_namespaced = objects.iter().any(|object| !object.namespace().is_empty());
+        let masker = RefCell::new(TreeMasker::default());
         let row = |stored: Stored, object: Field| {
+            let labels = object.at("metadata.labels").entries().map(|(key, value)| {
+                format!("{key}={}", masker.borrow_mut().under_key(key, value.text()))
+            });
             let key = is_namespaced
                 .then(|| stored.namespace())
                 .into_iter()
@@ -53,7 +61,7 @@ impl<'o> Objects<'o, '_> {
                             .map(|column| column.datum(object, self.clock())),
                     )
                     .collect(),
-                labels: relations::labels(object.at("metadata.labels")),
+                labels: labels.collect(),
                 is_unhealthy: !health::faults(&kind.name, object).is_empty(),
                 about: object
                     .at("spec.nodeName")

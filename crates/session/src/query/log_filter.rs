@@ -11,7 +11,12 @@ use model::{
 };
 use rustc_hash::FxHashMap;
 
-use super::{library::Library, matcher::Matcher};
+use super::{
+    library::Library,
+    matcher::Matcher,
+    safe_lines::{self, SafeBlock},
+    safe_search::SafeSearch,
+};
 
 /// A filtered view keeps this many rows, of 16 bytes each.
 const MOST_ROWS: usize = 6_000_000;
@@ -43,7 +48,7 @@ pub struct Passed<'b> {
     pub row: Row,
     pub header: Header<'b>,
     /// The lines around it, and where in them it lies with its end.
-    pub block: &'b [u8],
+    pub block: &'b SafeBlock<'b>,
     pub range: std::ops::Range<usize>,
 }
 
@@ -57,11 +62,11 @@ pub(super) struct Picked {
 }
 
 pub struct LogFilter {
-    pub matcher: Option<Matcher>,
+    pub(super) search: Option<SafeSearch>,
     /// The field that is wrong, and how.
     pub error: Option<(String, String)>,
     /// More texts that a line must have, or with false must not have.
-    terms: Vec<(Matcher, bool)>,
+    terms: Vec<(SafeSearch, bool)>,
     /// The keys of messages: those to keep, if any are named, and those to hide.
     kept: Vec<u64>,
     hidden: Vec<u64>,
@@ -102,7 +107,7 @@ impl LogFilter {
         };
         let term = |(text, is_wanted): (&str, bool)| {
             Some((
-                Matcher::of(&Route::default().with("text", text)).ok()??,
+                SafeSearch::new(Matcher::of(&Route::default().with("text", text)).ok()??),
                 is_wanted,
             ))
         };
@@ -111,7 +116,7 @@ impl LogFilter {
             kept: keys("keep"),
             hidden: keys("hide"),
             context: route.get("context").parse().unwrap_or(0).min(MOST_CONTEXT),
-            matcher: matcher.ok().flatten(),
+            search: matcher.ok().flatten().map(SafeSearch::new),
             error,
             least,
             from,
@@ -124,7 +129,7 @@ impl LogFilter {
 
     /// Whether every line is a row, in the order of its file.
     pub fn changes_nothing(&self) -> bool {
-        self.matcher.is_none()
+        self.search.is_none()
             && self.terms.is_empty()
             && self.kept.is_empty()
             && self.hidden.is_empty()
@@ -143,13 +148,18 @@ impl LogFilter {
         for (source, &file) in (0..).zip(files) {
             library.read(&[file], &mut |_, content| {
                 let start = picked.rows.len();
-                let lines = self.scan(source, content, |Passed { row, header, .. }| {
-                    if is_folded {
-                        picked.fold(row, pattern_key(header.body), &mut patterns)
-                    } else {
-                        picked.push(row)
-                    }
-                });
+                let lines = self.scan(
+                    source,
+                    library.path(file),
+                    content,
+                    |Passed { row, header, .. }| {
+                        if is_folded {
+                            picked.fold(row, pattern_key(header.body), &mut patterns)
+                        } else {
+                            picked.push(row)
+                        }
+                    },
+                );
                 if self.context > 0 && !is_folded {
                     picked.surround(start, self.context, lines);
                 }
@@ -171,24 +181,33 @@ impl LogFilter {
     pub fn scan(
         &mut self,
         source: u32,
+        path: &str,
         content: &mut dyn BufRead,
         mut keep: impl FnMut(Passed),
     ) -> u32 {
         let (needs_time, mut next_line) = (self.needs_time(), 0_u32);
         // A line without a time continues the one before.
         let (mut time, mut nanoseconds) = (None, 0);
-        let mut matching_starts = Vec::new();
         // A failed read is recorded by the library, and reported with the answer.
-        let _ = lines::blocks(content, |block| {
-            matching_starts.clear();
-            if let Some(matcher) = &mut self.matcher {
-                matcher.each_line(block, |start, _, _| matching_starts.push(start));
-            }
-            let (mut matching, mut start) = (matching_starts.iter().peekable(), 0);
+        let _ = safe_lines::blocks_while(path, content, |safe| {
+            let block = safe.raw();
+            let mut matching = self
+                .search
+                .as_mut()
+                .map(|search| search.lines(safe))
+                .unwrap_or_default()
+                .into_iter()
+                .peekable();
+            let with_terms: Vec<_> = self
+                .terms
+                .iter_mut()
+                .map(|(term, _)| term.lines(safe))
+                .collect();
+            let mut start = 0;
             for text in lines::of(block) {
                 let (line, matches) = (
                     next_line,
-                    self.matcher.is_none() || matching.next_if_eq(&&start).is_some(),
+                    self.search.is_none() || matching.next_if(|line| line.start == start).is_some(),
                 );
                 (next_line, start) = (line.saturating_add(1), start + text.len());
                 if !matches && !needs_time {
@@ -205,7 +224,8 @@ impl LogFilter {
                 if matches
                     && self.is_in_range(time)
                     && header.severity() >= self.least
-                    && self.passes_the_rest(text, &header)
+                    && self.has_terms(&with_terms, start - text.len())
+                    && self.is_of_wanted_message(&header)
                 {
                     keep(Passed {
                         row: Row {
@@ -214,24 +234,32 @@ impl LogFilter {
                             nanoseconds,
                         },
                         header,
-                        block,
+                        block: safe,
                         range: start - text.len()..start,
                     });
                 }
             }
+            true
         });
         next_line
     }
 
-    fn passes_the_rest(&mut self, line: &[u8], header: &Header) -> bool {
-        let has_terms = self.terms.iter_mut().all(|(matcher, is_wanted)| {
-            let mut has_it = false;
-            matcher.each_line(line, |_, _, _| has_it = true);
-            has_it == *is_wanted
-        });
+    /// `with_terms` has the lines of a block that each term is in.
+    fn has_terms(&self, with_terms: &[Vec<std::ops::Range<usize>>], line_start: usize) -> bool {
+        self.terms
+            .iter()
+            .zip(with_terms)
+            .all(|((_, is_wanted), lines)| {
+                lines
+                    .binary_search_by_key(&line_start, |line| line.start)
+                    .is_ok()
+                    == *is_wanted
+            })
+    }
+
+    fn is_of_wanted_message(&self, header: &Header) -> bool {
         let key = || pattern_key(header.body);
-        has_terms
-            && (self.kept.is_empty() || self.kept.contains(&key()))
+        (self.kept.is_empty() || self.kept.contains(&key()))
             && (self.hidden.is_empty() || !self.hidden.contains(&key()))
     }
 

@@ -35,28 +35,33 @@ pub fn overview(library: &Library, files: &[usize], route: &Route) -> Overview {
     );
     for &file in files {
         library.read(&[file], &mut |_, content| {
-            filter.scan(0, content, |Passed { header, .. }| {
-                let level = usize::from(header.severity() >= Level::Warning)
-                    + usize::from(header.severity() >= Level::Error);
-                if let Some(time) = time_of(&header, library.now) {
-                    let slot = if slots.len() < MOST_SLOTS {
-                        time
-                    } else {
-                        time.floored(MINUTE)
-                    };
-                    slots.entry(slot).or_default()[level] += 1;
-                }
-                let key = pattern_key(header.body);
-                if messages.len() < MOST_COUNTED || messages.contains_key(&key) {
-                    let first = || Message {
-                        key: format!("{key:x}"),
-                        count: 0,
-                        level,
-                        example: head(&header.message(), 1000).to_owned(),
-                    };
-                    messages.entry(key).or_insert_with(first).count += 1;
-                }
-            });
+            filter.scan(
+                0,
+                library.path(file),
+                content,
+                |Passed { header, .. }| {
+                    let level = usize::from(header.severity() >= Level::Warning)
+                        + usize::from(header.severity() >= Level::Error);
+                    if let Some(time) = time_of(&header, library.now) {
+                        let slot = if slots.len() < MOST_SLOTS {
+                            time
+                        } else {
+                            time.floored(MINUTE)
+                        };
+                        slots.entry(slot).or_default()[level] += 1;
+                    }
+                    let key = pattern_key(header.body);
+                    if messages.len() < MOST_COUNTED || messages.contains_key(&key) {
+                        let first = || Message {
+                            key: format!("{key:x}"),
+                            count: 0,
+                            level,
+                            example: head(&header.message(), 1000).to_owned(),
+                        };
+                        messages.entry(key).or_insert_with(first).count += 1;
+                    }
+                },
+            );
         });
     }
     let mut messages: Vec<Message> = messages.into_values().collect();

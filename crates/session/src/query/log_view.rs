@@ -5,12 +5,7 @@ use import::layout::route::{self, Content};
 use model::{
     Level, LogSource,
     log_header::Header,
-    text::{
-        excerpt,
-        redact::{MARK, redact_in_file},
-        route::Route,
-        time::Time,
-    },
+    text::{excerpt, route::Route, time::Time},
 };
 use report::answer::{LineRow, Lines};
 
@@ -58,22 +53,6 @@ fn key(route: &Route) -> Route {
         .with("at", "")
         .with("raw", "")
         .with("wrap", "")
-}
-
-/// A line as it may be shown, and whether that hides something. The line `before` may say that it is a credential.
-pub(crate) fn masked(path: &str, before: &[u8], line: &[u8]) -> (String, bool) {
-    let [before, text] = [
-        &before[before.len().saturating_sub(100)..],
-        &line[..line.len().min(2 * LONGEST_SHOWN)],
-    ]
-    .map(model::text::lossy);
-    let of_secrets = path
-        .rsplit('/')
-        .take(2)
-        .any(|part| model::text::holds(part, "secret"));
-    let safe = redact_in_file(&format!("{before}\n{text}"), of_secrets);
-    let safe = safe.split_once('\n').map_or(MARK, |(_, line)| line);
-    (safe.to_owned(), safe != text)
 }
 
 impl LogView {
@@ -134,7 +113,7 @@ impl LogView {
             key: key(route),
             files,
             rows,
-            matcher: filter.matcher,
+            matcher: filter.search.map(|search| search.matcher),
             shape,
         }
     }
@@ -249,17 +228,14 @@ impl LogView {
     ) -> Option<LineRow> {
         let row = self.row(at)?;
         let file = self.files[row.source as usize];
-        let before = row
-            .line
-            .checked_sub(1)
-            .and_then(|line| chunks.line(library, file, line.into()));
-        let before = before.unwrap_or_default().to_vec();
-        let bytes = chunks.line(library, file, row.line.into())?;
-        let (text, is_masked) = if is_revealed {
-            (String::from_utf8_lossy(bytes).into_owned(), false)
+        let (block, range) = chunks.locate(library, file, row.line.into())?;
+        let raw = model::text::lossy(&block.raw()[range.clone()]);
+        let text = if is_revealed {
+            raw.clone()
         } else {
-            masked(library.path(file), &before, bytes)
+            block.line(range)
         };
+        let is_masked = text != raw;
         let text = printable(&text);
         let header = Header::parse(text.as_bytes());
         let (level, header_length) = (header.severity(), header_length(&text, &header));

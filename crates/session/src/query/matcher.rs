@@ -6,7 +6,10 @@ use regex::{
     bytes::{Regex, RegexBuilder},
     regex,
 };
-use regex_syntax::{ParserBuilder, hir::literal::Extractor};
+use regex_syntax::{
+    ParserBuilder,
+    hir::literal::{ExtractKind, Extractor},
+};
 
 /// If a match can start with more texts than this, one pass of the regex is quicker than a search for each.
 const MOST_STARTS: usize = 8;
@@ -72,6 +75,50 @@ impl Matcher {
     /// For a caller that decides on case itself.
     pub fn exact(regex: &str, ignores_case: bool) -> Result<Self, String> {
         Self::of_regex(regex, false, ignores_case)
+    }
+
+    /// Finds any of `texts`, which are in lower case, in either case.
+    pub(super) fn of_any(texts: &[Vec<u8>]) -> Option<Self> {
+        let escaped = |text: &Vec<u8>| text.iter().map(|byte| format!("\\x{byte:02x}")).collect();
+        let alternatives: Vec<String> = texts.iter().map(escaped).collect();
+        Self::of_regex(&alternatives.join("|"), true, false).ok()
+    }
+
+    /// Texts in lower case, of which every match has one in some case. None if there are no such texts.
+    pub(super) fn literals(&self) -> Option<Vec<Vec<u8>>> {
+        let Some(regex) = &self.regex else {
+            return Some(vec![self.starts[0].needle().to_ascii_lowercase()]);
+        };
+        let parsed = ParserBuilder::new()
+            .unicode(false)
+            .utf8(false)
+            .build()
+            .parse(regex.as_str())
+            .ok()?;
+        let best = [ExtractKind::Suffix, ExtractKind::Prefix]
+            .map(|kind| Extractor::new().kind(kind).extract(&parsed))
+            .into_iter()
+            .max_by_key(|texts| texts.min_literal_len())
+            .filter(|texts| texts.min_literal_len() > Some(0))?;
+        let texts = best.literals()?.iter();
+        Some(
+            texts
+                .map(|text| text.as_bytes().to_ascii_lowercase())
+                .collect(),
+        )
+    }
+
+    /// Where the lines of `block` that match lie, without their ends.
+    pub fn lines(&mut self, block: &[u8]) -> Vec<std::ops::Range<usize>> {
+        let mut found = Vec::new();
+        self.each_line(block, |start, line, _| {
+            found.push(start..start + line.len())
+        });
+        found
+    }
+
+    pub(super) fn matches(&mut self, line: &[u8]) -> bool {
+        !self.lines(&[line, b"\n"].concat()).is_empty()
     }
 
     /// Calls `each` with every line of `block` that matches: where it starts, its text, and the match within it.

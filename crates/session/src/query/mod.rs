@@ -26,7 +26,7 @@ mod read;
 pub mod read_error;
 pub mod resource;
 pub mod safe_lines;
+pub mod safe_search;
 pub mod search;
 pub(crate) mod source_labels;
 pub mod structured;
-mod yaml_line;

@@ -10,7 +10,7 @@ use import::{
 };
 use model::{
     Kind, KindRef,
-    document::{BULKY_FIELDS, Field, Item},
+    document::{BULKY_FIELDS, Field, Item, Role, Syntax},
     store::{Document, Packed, Stored},
     text::redact::tree::TreeMasker,
 };
@@ -86,14 +86,39 @@ impl<'o> Objects<'o, '_> {
             .collect()
     }
 
+    /// Calls `each` with the index and the tree of each object, which is masked unless `shows_secrets`. Whatever selects
+    /// or sorts by a field of the user's choice reads this way, or its result would tell a masked value.
+    pub fn read_as_shown(
+        self,
+        objects: &[Stored],
+        shows_secrets: bool,
+        each: &mut dyn FnMut(usize, Field),
+    ) {
+        let mut masker = TreeMasker::default();
+        self.read(objects, &mut |index, object, _| {
+            let is_secret = objects[index].id().kind.is(Kind::Secret);
+            if shows_secrets || !masker.finds_any(object, is_secret) {
+                return each(index, object);
+            }
+            let mut masked = object.to_json();
+            masker.mask(&mut masked, is_secret);
+            let text = masked.to_string();
+            let item = Item::whole(text.as_bytes(), 1, Role::Alone);
+            Syntax::Json.with_object(&objects[index].file().path, &item, &[], |object| {
+                each(index, object)
+            });
+        });
+    }
+
     /// The objects for which `is_wanted` holds, in the order given.
     pub fn matching<'s>(
         self,
         objects: Vec<Stored<'s>>,
+        shows_secrets: bool,
         is_wanted: impl Fn(Field) -> bool,
     ) -> Vec<Stored<'s>> {
         let mut passes = vec![false; objects.len()];
-        self.read(&objects, &mut |index, object, _| {
+        self.read_as_shown(&objects, shows_secrets, &mut |index, object| {
             passes[index] = is_wanted(object)
         });
         objects
@@ -120,7 +145,8 @@ impl<'o> Objects<'o, '_> {
         namespace: &str,
     ) -> Vec<Stored<'o>> {
         let all = self.in_namespace(&kind.to_string(), namespace);
-        self.matching(all, |object| {
+        // The selector is the cluster's own, so it guesses at nothing.
+        self.matching(all, true, |object| {
             selector.selects(&relations::labels(object.at("metadata.labels")))
         })
     }

@@ -11,7 +11,8 @@ use model::{
 use report::answer::{FileHits, HitSource, Hits};
 
 use super::{
-    library::Library, library::log_source, log_filter::time_of, log_view::masked, matcher::Matcher,
+    library::Library, library::log_source, log_filter::time_of, matcher::Matcher, safe_lines,
+    safe_search::SafeSearch,
 };
 
 const BYTES_A_STEP: u64 = 48 << 20;
@@ -86,7 +87,8 @@ pub(crate) fn next_files(
     (files, done)
 }
 
-pub(crate) fn in_files(library: &Library, mut matcher: Matcher, files: &[usize]) -> Vec<FileHits> {
+pub(crate) fn in_files(library: &Library, matcher: Matcher, files: &[usize]) -> Vec<FileHits> {
+    let mut search = SafeSearch::new(matcher);
     let (mut found, mut groups) = (Vec::new(), BTreeSet::new());
     library.read(files, &mut |file, content| {
         let own = source(library.path(file));
@@ -95,37 +97,33 @@ pub(crate) fn in_files(library: &Library, mut matcher: Matcher, files: &[usize])
         let (mut count, mut number, mut quoted) = (0, 1_u32, Vec::new());
         let mut times: [Option<Time>; 2] = [None; 2];
         let time_of = |line: &[u8]| time_of(&Header::parse(line), library.now);
-        let cut_lines = lines::blocks(content, |block| {
-            let mut last = None;
-            matcher.each_line(block, |start, line, _| {
+        let cut_lines = safe_lines::blocks_while(library.path(file), content, |safe| {
+            let (block, mut last) = (safe.raw(), None);
+            for line in search.lines(safe) {
                 count += 1;
-                last = Some(start..start + line.len());
                 if count <= LINES_A_FILE as u64 {
-                    times[0] = times[0].or_else(|| time_of(line));
+                    times[0] = times[0].or_else(|| time_of(&block[line.clone()]));
                 }
                 if quoted.len() < LINES_A_FILE && is_quoted {
-                    let before = block[..start]
-                        .trim_ascii_end()
-                        .rsplit(|&byte| byte == b'\n')
-                        .next()
-                        .unwrap_or_default();
                     quoted.push((
-                        number.saturating_add(lines::count(&block[..start])),
-                        masked(library.path(file), before, line).0,
+                        number.saturating_add(lines::count(&block[..line.start])),
+                        safe.line(line.clone()).into_owned(),
                     ));
                 }
-            });
+                last = Some(line);
+            }
             times[1] = last.and_then(|last| time_of(&block[last])).or(times[1]);
             if quoted.len() < LINES_A_FILE {
                 number = number.saturating_add(lines::count(block));
             }
+            true
         });
         library.note_cut_lines(file, cut_lines);
         if count > 0 {
             let path = library.path(file);
             let lines = quoted
                 .into_iter()
-                .map(|(number, line)| (number, shortened(matcher.split(&line))))
+                .map(|(number, line)| (number, shortened(search.matcher.split(&line))))
                 .collect();
             let first_and_last = times
                 .into_iter()

@@ -201,17 +201,17 @@ fn pods(
 ) -> Result<Vec<String>, String> {
     let (objects, library) = (context.objects(), &context.explorer.library);
     let all_pods = || within(asked).objects(objects, &select::resource(objects, "pods")?);
-    let selected = |selectors: Selectors| {
+    let selected = |selectors: Selectors, context: &Context| {
         Ok::<_, String>(
             selectors
-                .select(objects, all_pods()?)
+                .select(context, all_pods()?)
                 .iter()
                 .map(|pod| pod.name().to_owned())
                 .collect::<Vec<_>>(),
         )
     };
     if let Some(labels) = &asked.selector {
-        let pods = selected(Selectors::of(Some(labels), None)?)?;
+        let pods = selected(Selectors::of(Some(labels), None)?, context)?;
         if pods.is_empty() {
             context
                 .out
@@ -245,7 +245,7 @@ fn pods(
             resource.singular_in_full()
         )
     })?;
-    let mut pods = selected(Selectors::of_labels(selector))?;
+    let mut pods = selected(Selectors::of_labels(selector), context)?;
     let with_a_log = pods
         .iter()
         .position(|pod| !files_of(library, &asked.namespace, pod).is_empty());

@@ -17,7 +17,7 @@ use model::{
 use session::query::{
     library::Library,
     log_filter::{LogFilter, Passed},
-    safe_lines,
+    safe_lines::{self, SafeBlock},
 };
 
 use super::context::{Ask, Context};
@@ -139,11 +139,13 @@ impl Printer<'_, '_> {
             library.read_near(file, first_wanted, &mut |first, content| {
                 if is_verbatim {
                     // A failed read is recorded by the library, and reported with the answer.
-                    let _ = lines::blocks_while(content, |block| self.verbatim(path, block));
+                    let _ =
+                        safe_lines::blocks_while(path, content, |block| self.verbatim(path, block));
                     return;
                 }
                 filter.scan(
                     0,
+                    path,
                     content,
                     |Passed {
                          row, block, range, ..
@@ -152,7 +154,7 @@ impl Printer<'_, '_> {
                         if line >= first_wanted
                             && section.as_ref().is_none_or(|lines| lines.contains(&line))
                             && self.context.out.is_open()
-                            && self.is_of_its_host(&block[range.clone()])
+                            && self.is_of_its_host(&block.raw()[range.clone()])
                         {
                             self.line(path, line + 1, block, range);
                         }
@@ -173,21 +175,21 @@ impl Printer<'_, '_> {
             .is_none_or(|host| Header::parse(line).host.and_then(short) == short(host.as_bytes()))
     }
 
-    fn verbatim(&mut self, path: &str, block: &[u8]) -> bool {
-        if self.context.shows_secrets || safe_lines::is_harmless(block) {
-            self.context.out.write(&text::lossy(block));
+    fn verbatim(&mut self, path: &str, block: &SafeBlock) -> bool {
+        if self.context.shows_secrets || block.is_harmless() {
+            self.context.out.write(&text::lossy(block.raw()));
         } else {
-            safe_lines::ranges(block).for_each(|range| self.line(path, 0, block, range));
+            safe_lines::ranges(block.raw()).for_each(|range| self.line(path, 0, block, range));
         }
         self.context.out.is_open()
     }
 
-    fn line(&mut self, path: &str, number: u64, block: &[u8], range: Range<usize>) {
-        let range = range.start..range.end - usize::from(block[range].ends_with(b"\n"));
+    fn line(&mut self, path: &str, number: u64, block: &SafeBlock, range: Range<usize>) {
+        let range = range.start..range.end - usize::from(block.raw()[range].ends_with(b"\n"));
         let text = if self.context.shows_secrets {
-            text::lossy(&block[range])
+            text::lossy(&block.raw()[range])
         } else {
-            safe_lines::masked(path, block, range)
+            block.line(range)
         };
         let source = if self.context.shows_source {
             format!("{path}:{number}:")

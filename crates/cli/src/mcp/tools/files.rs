@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use archive::lines;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use session::query::{matcher::Matcher, safe_lines};
@@ -125,12 +124,16 @@ pub(super) struct Read {
 impl Ask for Read {
     fn ask(&self, context: &mut Context) -> Result<(), String> {
         let (library, end) = (&context.explorer.library, self.path.trim_start_matches('…'));
-        let fitting: Vec<usize> = library
-            .paths()
-            .filter(|(_, path)| path.ends_with(end))
-            .map(|(file, _)| file)
-            .collect();
-        let file = match (library.find(end), &fitting[..]) {
+        let (mut exact, mut fitting) = (None, Vec::new());
+        for (file, path) in library.paths() {
+            let path = context.as_known(path);
+            if path == end {
+                exact = Some(file);
+            } else if path.ends_with(end) {
+                fitting.push(file);
+            }
+        }
+        let file = match (exact, &fitting[..]) {
             (Some(file), _) | (None, &[file]) => file,
             (None, []) => {
                 return Err(
@@ -149,21 +152,24 @@ impl Ask for Read {
             first..first.saturating_add(self.lines.unwrap_or(40).into()),
             library.path(file),
         );
-        library.read_near(file, first - 1, &mut |mut number, content| {
-            // A failed read is recorded by the library, and reported with the answer.
-            let _ = lines::blocks_while(content, |block| {
-                for range in safe_lines::ranges(block) {
-                    number += 1;
-                    if wanted.contains(&number) {
-                        context.out.line(&format!(
-                            "{path}:{number}:{}",
-                            safe_lines::masked(path, block, range)
-                        ));
+        library.read_near(
+            file,
+            safe_lines::line_to_read_from(library, file, first - 1),
+            &mut |mut number, content| {
+                // A failed read is recorded by the library, and reported with the answer.
+                let _ = safe_lines::blocks_while(path, content, |block| {
+                    for range in safe_lines::ranges(block.raw()) {
+                        number += 1;
+                        if wanted.contains(&number) {
+                            context
+                                .out
+                                .line(&format!("{path}:{number}:{}", block.line(range)));
+                        }
                     }
-                }
-                number < wanted.end
-            });
-        });
+                    number < wanted.end
+                });
+            },
+        );
         Ok(())
     }
 }

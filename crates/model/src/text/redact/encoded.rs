@@ -53,3 +53,22 @@ pub(super) fn base64_decoded(word: &str) -> Vec<u8> {
 pub fn percent_decoded(word: &str) -> Vec<u8> {
     percent_encoding::percent_decode_str(word).collect()
 }
+
+/// Whether a file that is written as a `data:` URL has a credential, or cannot be looked into. None for any other text.
+pub fn data_url_holds_one(text: &str) -> Option<bool> {
+    let (header, data) = text
+        .strip_prefix("data:")?
+        .split_once(',')
+        .filter(|(header, _)| !header.contains(' ') && text.is_ascii())?;
+    let bytes = if header.ends_with("base64") {
+        base64_decoded(data.trim_end_matches('='))
+    } else {
+        percent_decoded(data)
+    };
+    Some(String::from_utf8(bytes).map_or(true, |file| {
+        // A URL within this one is not followed, so that no text can exhaust the stack.
+        (file.is_empty() && !data.is_empty())
+            || regex::regex!(r"data:\S*,").is_match(&file)
+            || super::redact_in_file(&file, false) != file
+    }))
+}

@@ -3,9 +3,12 @@
 //! Each submodule knows one way in which a credential gives itself away, and returns where such ones lie.
 
 mod assigned;
+pub mod document;
 mod encoded;
+mod outline;
 mod prefixed;
 mod shapes;
+mod structure;
 #[cfg(test)]
 mod tests;
 pub mod tree;
@@ -18,14 +21,43 @@ use regex::regex;
 
 use encoded::{base64_decoded, encoded_secrets};
 
-pub use encoded::percent_decoded;
+pub use encoded::{data_url_holds_one, percent_decoded};
 
 pub const MARK: &str = "[redacted]";
 
 /// `text` with [`MARK`] in place of each credential, also URL- and base64-encoded ones.
 pub fn redact(text: &str) -> Cow<'_, str> {
-    let mut secrets = plain_secrets(text);
-    secrets.extend(encoded_secrets(text, 2));
+    replaced(
+        text,
+        [prose_secrets(text), document::in_message(text)].concat(),
+    )
+}
+
+/// The same for the whole text of a file, whose structure marks credentials too. `is_secret` says that an object which
+/// states no kind is a Secret.
+pub fn redact_in_file(text: &str, is_secret: bool) -> String {
+    let by_structure = replaced(text, document::secrets(text, is_secret));
+    redact_lines_of_file(&by_structure).into_owned()
+}
+
+/// What is left to do for lines of a file once [`document::secrets`] are gone. Values that are text in base64 go too.
+pub fn redact_lines_of_file(lines: &str) -> Cow<'_, str> {
+    let value =
+        regex!(r#"(?m)(?:: +"?|":")([A-Za-z0-9+/]{6,}={1,2}|(?:[A-Za-z0-9+/]{4}){2,})(?:"|\r?$)"#);
+    let is_text = |value: &regex::Match| {
+        base64_decoded(&value.as_str().replace('=', "A"))
+            .iter()
+            .all(|byte| matches!(byte, b' '..=b'~' | b'\n' | 0))
+    };
+    let values = value.captures_iter(lines).filter_map(|found| found.get(1));
+    let mut secrets = prose_secrets(lines);
+    secrets.extend(values.filter(is_text).map(|value| value.range()));
+    replaced(lines, secrets)
+}
+
+/// `text` with [`MARK`] in place of `secrets`, which may overlap.
+pub fn replaced(text: &str, mut secrets: Vec<Range<usize>>) -> Cow<'_, str> {
+    secrets.retain(|secret| !secret.is_empty());
     if secrets.is_empty() {
         return Cow::Borrowed(text);
     }
@@ -41,24 +73,8 @@ pub fn redact(text: &str) -> Cow<'_, str> {
     Cow::Owned(safe + &text[done..])
 }
 
-/// The same for text from a file, where the values of Secrets go too: base64 of text, or of anything if `of_secrets`.
-pub fn redact_in_file(text: &str, of_secrets: bool) -> String {
-    let value =
-        regex!(r#"(?m)(: +"?|":")([A-Za-z0-9+/]{6,}={1,2}|(?:[A-Za-z0-9+/]{4}){2,})("|\r?$)"#);
-    let masked = |found: &regex::Captures| {
-        let is_text = base64_decoded(&found[2].replace('=', "A"))
-            .iter()
-            .all(|byte| matches!(byte, b' '..=b'~' | b'\n' | 0));
-        let is_no_word = found[2].contains(['=', '+', '/'])
-            || (found[2].contains(char::is_uppercase) && found[2].contains(char::is_numeric));
-        let is_secret = is_text || (of_secrets && is_no_word);
-        if is_secret {
-            format!("{}{MARK}{}", &found[1], &found[3])
-        } else {
-            found[0].to_owned()
-        }
-    };
-    value.replace_all(&redact(text), masked).into_owned()
+fn prose_secrets(text: &str) -> Vec<Range<usize>> {
+    [plain_secrets(text), encoded_secrets(text, 2)].concat()
 }
 
 fn plain_secrets(text: &str) -> Vec<Range<usize>> {

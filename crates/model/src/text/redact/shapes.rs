@@ -8,7 +8,7 @@ use std::{
 use aho_corasick::AhoCorasick;
 use regex::bytes::{Regex, RegexBuilder};
 
-use super::value::{is_harmless, is_made_up};
+use super::value::{has_both_cases, is_harmless, is_made_up};
 
 struct Shape {
     /// Every match holds one of these, in any case. They spare most texts the pattern.
@@ -60,6 +60,17 @@ const SHAPES: &[Shape] = &[
     ),
     sure(&["7Q~", "8Q~"], r"[\w~.-]{3}[78]Q~[\w~.-]{20,}"),
     sure(&[":AA"], r"\d{8,10}:AA[\w-]{30,}"),
+    // An AWS secret key has no prefix, and is known by the id beside it.
+    Shape {
+        markers: &["AKIA", "ASIA"],
+        pattern: r"(?s)A[KS]IA[A-Z0-9]{16}.{0,100}?[^A-Za-z0-9+/]([A-Za-z0-9+/]{40})(?:$|[^A-Za-z0-9+/])",
+        is_credential: has_both_cases,
+    },
+    Shape {
+        markers: &["AKIA", "ASIA"],
+        pattern: r"(?s)(?:^|[^A-Za-z0-9+/])([A-Za-z0-9+/]{40})[^A-Za-z0-9+/].{0,100}?A[KS]IA[A-Z0-9]{16}",
+        is_credential: has_both_cases,
+    },
     if_made_up(&["kubeadmin"], r"\b[A-Za-z0-9]{5}(?:-[A-Za-z0-9]{5}){3}\b"),
     // Hashes of passwords
     sure(
@@ -223,10 +234,7 @@ const SHAPES: &[Shape] = &[
         &["identified "],
         r"(?i)identified (?:with \w+ )?by +\\*'([^'\n]+)",
     ),
-    sure(
-        &["stringData"],
-        r#"stringData\\*": ?\{([^}]+)|stringData:\r?\n +[^:\n]+: ([^\r\n]+)"#,
-    ),
+    sure(&["stringData"], r"stringData:\r?\n +[^:\n]+: ([^\r\n]+)"),
 ];
 
 pub(super) fn secrets(text: &str) -> Vec<Range<usize>> {

@@ -117,6 +117,39 @@ fn only_the_credential_goes() {
             "secret=[redacted] uid=1",
         ),
         ("<password>ab</password>", "<password>[redacted]</password>"),
+        (
+            "<a:password b=\"c\">d e</a:password>",
+            "<a:password b=\"c\">[redacted]</a:password>",
+        ),
+        (
+            "<name>db.password</name><value>a b</value>",
+            "<name>db.password</name><value>[redacted]</value>",
+        ),
+        (
+            "<property name=\"password\" value=\"a b\"/>",
+            "<property name=\"password\" value=\"[redacted]\"/>",
+        ),
+        (
+            "db.password=correct horse\nport=1",
+            "db.password=[redacted]\nport=1",
+        ),
+        (
+            "with password=X'k29!v as me",
+            "with password=[redacted] as me",
+        ),
+        (
+            "with secret=correct-horse-battery as me",
+            "with secret=[redacted] as me",
+        ),
+        ("secret: correct-horse-battery", "secret: [redacted]"),
+        (
+            "as AKIAIOSFODNN7EXAMPLE with wJalrXUtnFEMI/K7MDENG/bPxRfiCYEXAMPLEKEY.",
+            "as [redacted] with [redacted].",
+        ),
+        (
+            r#"cannot apply {"data":{"a":"/wAB"},"kind":"Secret"}: EOF"#,
+            r#"cannot apply {"data":{"a":"[redacted]"},"kind":"Secret"}: EOF"#,
+        ),
     ] {
         assert_eq!(redact(text), expected);
     }
@@ -148,6 +181,11 @@ fn names_digests_and_uids_stay_readable() {
         "date -u +%FT%T",
         "Get \"https://api/secrets/pull-secret\": EOF",
         "the --token flag is required",
+        "Run `oc create secret tls SECRET --cert=CERT_FILE --key=KEY_FILE`.",
+        "Run `oc create secret tls a --cert=tls.crt --key=tls.key`",
+        "oauth2: cannot fetch token: 400 Bad Request",
+        "Checked password: unchanged",
+        "cannot sync secret: shop-mail",
     ] {
         assert_eq!(redact(text), text);
     }
@@ -166,6 +204,60 @@ fn any_mix_of_markers_and_wide_characters_is_survived() {
         assert!(
             !redact(&format!("{text}\n\n, ghp_hunter2")).contains("hunter2"),
             "{text}"
+        );
+    }
+}
+
+#[test]
+fn a_file_and_its_parsed_object_lose_the_same_values() {
+    let object = |secret: &str| {
+        let pod = serde_json::json!({"env": [{"name": "DB_PASSWORD", "value": secret}], "command": ["redis-cli", "-a", secret]});
+        serde_json::json!({
+            "annotations": {"applied": pod.to_string()},
+            "args": ["-a", secret, format!("--password={secret}"), "ping"],
+            "command": ["redis-cli"],
+            "env": [
+                {"name": "SECRET_KEY_BASE", "value": secret},
+                {"name": "DB_PASSWORD", "value": "$(OTHER)"},
+                {"name": "TLS_SECRET", "value": "shop-mail"},
+            ],
+            "file": format!("db:\n  password: |\n    {secret}\n  port: 1\n"),
+            "objects": [{"data": {"a": secret}, "kind": "Secret"}, {"data": {"a": "b c"}, "kind": "ConfigMap"}],
+        })
+    };
+    let (plain, expected) = (object("correct horse"), object(MARK));
+    let mut masked = plain.clone();
+    tree::TreeMasker::default().mask(&mut masked, false);
+    assert_eq!(masked, expected);
+    let yaml = crate::text::yaml::write;
+    assert_eq!(
+        redact_in_file(&yaml(&plain), false),
+        yaml(&plain).replace("correct horse", MARK)
+    );
+    for json in [plain.to_string(), format!("{plain:#}")] {
+        assert_eq!(
+            redact_in_file(&json, false),
+            json.replace("correct horse", MARK)
+        );
+    }
+}
+
+#[test]
+fn any_mix_of_yaml_and_json_syntax_is_survived() {
+    let pieces: Vec<&str> = "é~\u{a0}~password~data~kind: Secret~: ~:~- ~-~\"~'~\\~\\n~{~}~[~]~,~|~\n~\r\n~  ~---~=~-a~<~>~</"
+        .split('~')
+        .collect();
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..3000 {
+        let text: String = (0..random.usize(..16))
+            .map(|_| pieces[random.usize(..pieces.len())])
+            .collect();
+        let safe = redact_in_file(&format!("{text}\n\n, ghp_hunter2"), false);
+        assert!(!safe.contains("hunter2"), "{text}");
+        assert!(
+            document::secrets(&text, true)
+                .iter()
+                .all(|found| text.get(found.clone()).is_some())
         );
     }
 }

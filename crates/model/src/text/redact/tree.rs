@@ -1,140 +1,146 @@
-//! Masks the credentials in an object that is JSON. A value is judged together with the name that it stands under.
+//! Masks the credentials in an object that has been parsed.
+
+use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use super::{
-    MARK,
-    encoded::{base64_decoded, percent_decoded},
-    redact, redact_in_file,
+    MARK, document, encoded::data_url_holds_one, prose_secrets, redact_in_file, replaced,
+    structure::Node,
 };
+use crate::document::Field;
 
 /// Most texts of a cluster's objects repeat.
 const MOST_REMEMBERED: usize = 200_000;
 
-const SHORTEST_PIN: usize = 6;
-
+/// Wherever a method takes `is_secret`, that says that the object is a Secret even if it states no kind.
 #[derive(Default)]
 pub struct TreeMasker {
-    /// By `name: text`, what takes the text's place.
+    /// By each text that is no credential as a whole, what takes its place.
     judged: FxHashMap<String, Option<String>>,
-    labelled: String,
 }
 
 impl TreeMasker {
     pub fn mask(&mut self, object: &mut Value, is_secret: bool) {
-        if is_secret {
-            let holders = ["/data", "/stringData", "/metadata/annotations"];
-            for holder in holders {
-                let entries = object
-                    .pointer_mut(holder)
-                    .and_then(Value::as_object_mut)
-                    .into_iter()
-                    .flatten();
-                // Some annotations hold a copy of the whole Secret.
-                let hidden = entries
-                    .filter(|(_, value)| holder != holders[2] || value.to_string().contains('{'));
-                hidden.for_each(|(_, value)| *value = MARK.into());
-            }
-        }
-        self.mask_under("", object);
+        let mut masked = Vec::new();
+        of_json(None, object).visit_values(is_secret, &mut |text, credential| {
+            masked.push(self.masked(text, credential))
+        });
+        replace_values(object, &mut masked.into_iter());
     }
 
-    fn mask_under(&mut self, name: &str, value: &mut Value) {
-        match value {
-            Value::String(text) => {
-                if let Some(safe) = self.judge(name, text) {
-                    *text = safe;
-                }
-            }
-            Value::Number(number) => {
-                // Shorter ones are ports, counts and lengths of time.
-                let digits = Some(number.to_string()).filter(|digits| digits.len() >= SHORTEST_PIN);
-                if digits.is_some_and(|digits| self.judge(name, &digits).is_some()) {
-                    *value = MARK.into();
-                }
-            }
-            Value::Array(items) => {
-                let mut flag = String::new();
-                for item in items {
-                    // As in `["--password", "x"]`.
-                    let own = item
-                        .as_str()
-                        .filter(|text| text.starts_with('-') && !text.contains(['=', ' ']));
-                    let own = own.unwrap_or_default().to_owned();
-                    self.mask_under(
-                        if flag.is_empty() || !own.is_empty() {
-                            name
-                        } else {
-                            &flag
-                        },
-                        item,
-                    );
-                    flag = own;
-                }
-            }
-            Value::Object(entries) => {
-                // As a variable or a header has it.
-                let own_name = entries
-                    .get("value")
-                    .and(entries.get("name"))
-                    .and_then(Value::as_str)
-                    .map(str::to_owned);
-                for (key, value) in entries {
-                    let label = match &own_name {
-                        Some(name) if key == "value" => name,
-                        _ => key,
-                    };
-                    self.mask_under(label, value);
-                }
-            }
-            _ => {}
-        }
+    /// Whether [`Self::mask`] would change anything.
+    pub fn finds_any(&mut self, object: Field, is_secret: bool) -> bool {
+        let mut has_found = false;
+        of_field(None, object).visit_values(is_secret, &mut |text, credential| {
+            has_found = has_found || self.masked(text, credential).is_some();
+        });
+        has_found
+    }
+
+    /// `text`, which stands under the key `name`, as it may be shown.
+    pub fn under_key(&mut self, name: &str, text: &str) -> String {
+        let node = Node {
+            key: Some(name),
+            text: Some(text.into()),
+            children: Vec::new(),
+        };
+        let mut masked = None;
+        node.visit_values(false, &mut |text, credential| {
+            masked = self.masked(text, credential)
+        });
+        masked.unwrap_or_else(|| text.to_owned())
     }
 
     /// None if it may stay.
-    pub fn judge(&mut self, name: &str, text: &str) -> Option<String> {
-        if let Some(holds_one) = data_url_holds_one(text) {
-            return holds_one.then(|| format!("data:,{MARK}"));
-        }
-        self.labelled.clear();
-        self.labelled.extend([name, ": ", text]);
-        if let Some(known) = self.judged.get(&self.labelled) {
+    fn masked(&mut self, text: &str, credential: Option<usize>) -> Option<String> {
+        if let Some(known) = self.judged.get(text).filter(|_| credential.is_none()) {
             return known.clone();
         }
-        // A text of several lines is a file, which may hold a Secret.
-        let safe = if text.contains('\n') {
-            redact_in_file(&self.labelled, false).into()
-        } else {
-            redact(&self.labelled)
-        };
-        let own_part = || {
-            safe.strip_prefix(&self.labelled[..name.len() + 2])
-                .unwrap_or(MARK)
-                .to_owned()
-        };
-        let safe = (safe != self.labelled).then(own_part);
-        if self.judged.len() < MOST_REMEMBERED {
-            self.judged.insert(self.labelled.clone(), safe.clone());
+        let masked = masked(text, credential);
+        if credential.is_none() && self.judged.len() < MOST_REMEMBERED {
+            self.judged.insert(text.to_owned(), masked.clone());
         }
-        safe
+        masked
     }
 }
 
-/// Whether a file that is written as a `data:` URL has a credential, or cannot be looked into. None for any other text.
-pub fn data_url_holds_one(text: &str) -> Option<bool> {
-    let (header, data) = text
-        .strip_prefix("data:")?
-        .split_once(',')
-        .filter(|(header, _)| !header.contains(' ') && text.is_ascii())?;
-    let bytes = if header.ends_with("base64") {
-        base64_decoded(data.trim_end_matches('='))
-    } else {
-        percent_decoded(data)
+/// The text of `field`, which is a single value within `object`, as it may be shown.
+pub fn shown(object: Field, field: Field, is_secret: bool) -> String {
+    let mut shown = None;
+    of_field(None, object).visit_values(is_secret, &mut |text, credential| {
+        if std::ptr::eq(text, field.text()) {
+            shown = masked(text, credential);
+        }
+    });
+    shown.unwrap_or_else(|| field.text().to_owned())
+}
+
+fn masked(text: &str, credential: Option<usize>) -> Option<String> {
+    let safe = match credential {
+        Some(start) => Cow::Owned(format!("{}{MARK}", &text[..start])),
+        None if data_url_holds_one(text).is_some() => return None,
+        // A text of several lines is a file.
+        None if text.contains('\n') => redact_in_file(text, false).into(),
+        None => replaced(
+            text,
+            [prose_secrets(text), document::in_json(text)].concat(),
+        ),
     };
-    Some(String::from_utf8(bytes).map_or(true, |file| {
-        (file.is_empty() && !data.is_empty()) || redact(&file) != file
-    }))
+    (safe != text).then(|| safe.into_owned())
+}
+
+fn of_json<'a>(key: Option<&'a str>, value: &'a Value) -> Node<'a> {
+    let (text, children) = match value {
+        Value::String(text) => (Some(text.into()), Vec::new()),
+        Value::Number(number) => (Some(number.to_string().into()), Vec::new()),
+        Value::Array(items) => (None, items.iter().map(|item| of_json(None, item)).collect()),
+        Value::Object(entries) => {
+            let child = |(key, value): (&'a String, _)| of_json(Some(key), value);
+            (None, entries.iter().map(child).collect())
+        }
+        Value::Null | Value::Bool(_) => (None, Vec::new()),
+    };
+    Node {
+        key,
+        text,
+        children,
+    }
+}
+
+fn of_field<'a>(key: Option<&'a str>, field: Field<'a>) -> Node<'a> {
+    let children = if field.is_list() {
+        field.items().map(|item| of_field(None, item)).collect()
+    } else {
+        let child = |(key, field)| of_field(Some(key), field);
+        field.entries().map(child).collect()
+    };
+    Node {
+        key,
+        text: Some(field.text())
+            .filter(|text| !text.is_empty())
+            .map(Cow::Borrowed),
+        children,
+    }
+}
+
+/// `masked` has an entry for each value that [`of_json`] gives a text, in the same order.
+fn replace_values(value: &mut Value, masked: &mut impl Iterator<Item = Option<String>>) {
+    match value {
+        Value::String(_) | Value::Number(_) => {
+            if let Some(safe) = masked.next().flatten() {
+                *value = safe.into();
+            }
+        }
+        Value::Array(items) => items
+            .iter_mut()
+            .for_each(|item| replace_values(item, masked)),
+        Value::Object(entries) => entries
+            .values_mut()
+            .for_each(|value| replace_values(value, masked)),
+        Value::Null | Value::Bool(_) => {}
+    }
 }
 
 #[cfg(test)]

@@ -1,5 +1,7 @@
 //! What a value looks like, where its surroundings leave in doubt whether it is a credential.
 
+use regex::regex;
+
 use super::MARK;
 
 /// A value is judged by its start, so that a text of labels alone is not read once for each.
@@ -10,9 +12,13 @@ const WORDS: &str = "and authentication cannot context could dial error expired 
     missing must nil no none not null oauth2 open option or post required secret secrets status the to token true \
     unable unauthorized unexpected was";
 
+/// What people write after `password:` to say how it is.
+const STATES: &str = "accepted changed denied empty incorrect mismatch ok okay rejected reset revoked rotated unchanged \
+    unknown unset updated valid verified wrong";
+
 /// Words of an error message, bare punctuation, and marks of an earlier redaction.
 pub(super) fn is_harmless(value: &str) -> bool {
-    let word = value.trim_end_matches([':', '.', '…']);
+    let word = value.trim_end_matches([':', '.', '…', '`']);
     let is_error_code = ["Invalid", "Expired", "AccessDenied"]
         .iter()
         .any(|start| word.starts_with(start))
@@ -28,6 +34,7 @@ pub(super) fn is_harmless(value: &str) -> bool {
         || is_mark
         || WORDS
             .split(' ')
+            .chain(STATES.split(' '))
             .any(|known| known.eq_ignore_ascii_case(word))
 }
 
@@ -39,11 +46,28 @@ pub(super) fn is_reference(value: &str) -> bool {
     let is_file = [".key", ".pem", ".crt", ".json", ".yaml"]
         .iter()
         .any(|ending| value.ends_with(ending));
+    // As in a command that the reader is to fill in.
+    let is_placeholder = regex!(r"^[A-Z]{2,12}(?:_[A-Z]{2,12})+$").is_match(value);
     is_path
         || is_file
+        || is_placeholder
         || starts_with_any(&[
             "${", "$(", "(*", "{", "[", "map[", "sha256:", "http://", "https://",
         ])
+}
+
+/// Whether all of it stands for a value that is kept elsewhere, as a pod, a template and `oc describe` write that.
+pub(super) fn is_substitution(value: &str) -> bool {
+    regex!(r"^(?:\$\([\w.-]+\)|\$\{\{?[\w.-]+\}?\}|<set(?: to the key .*)?)$").is_match(value)
+}
+
+/// A port, a count, a length of time or an HTTP status.
+pub(super) fn is_small_number(value: &str) -> bool {
+    value.len() < 6 && value.trim_end_matches([':', '.']).parse::<u32>().is_ok()
+}
+
+pub(super) fn has_both_cases(value: &str) -> bool {
+    value.contains(char::is_uppercase) && value.contains(char::is_lowercase)
 }
 
 /// Whether it reads as an object's name, perhaps after its kind and namespace: lower case, in parts, one of them a word.

@@ -4,10 +4,9 @@ use std::collections::BTreeSet;
 
 use diagnose::join::relations::Selector;
 use model::{
-    Kind, KindRef,
+    KindRef,
     store::Stored,
     text::{
-        redact::tree::TreeMasker,
         route::Route,
         time::Time,
         words::{capitalised, prose, shell},
@@ -155,27 +154,28 @@ fn by_fields(
         .into_iter()
         .filter_map(|row| Some((row, explorer.objects().find(&row.id)?)))
         .unzip();
-    let (mut shown, mut masker) = (vec![None; rows.len()], TreeMasker::default());
-    explorer.objects().read(&objects, &mut |index, object, _| {
-        if !selector.selects(object) {
-            return;
-        }
-        let mut tree = if added.is_empty() {
-            Value::Null
-        } else {
-            object.to_json()
-        };
-        masker.mask(&mut tree, rows[index].id.kind.is(Kind::Secret));
-        let own = added
-            .iter()
-            .map(|(_, path)| Cell::from(custom_columns::cell(path, &tree)));
-        shown[index] = Some(
-            rows::cells(listing, rows[index])
-                .into_iter()
-                .chain(own)
-                .collect(),
-        );
-    });
+    let mut shown = vec![None; rows.len()];
+    explorer
+        .objects()
+        .read_as_shown(&objects, false, &mut |index, object| {
+            if !selector.selects(object) {
+                return;
+            }
+            let tree = if added.is_empty() {
+                Value::Null
+            } else {
+                object.to_json()
+            };
+            let own = added
+                .iter()
+                .map(|(_, path)| Cell::from(custom_columns::cell(path, &tree)));
+            shown[index] = Some(
+                rows::cells(listing, rows[index])
+                    .into_iter()
+                    .chain(own)
+                    .collect(),
+            );
+        });
     let columns = listing
         .columns
         .iter()

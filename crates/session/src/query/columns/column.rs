@@ -6,7 +6,10 @@ use model::{
         jsonpath::{self, Path},
     },
     text::{
-        redact::redact,
+        redact::{
+            redact,
+            tree::{self, TreeMasker},
+        },
         time::{self, Time},
     },
 };
@@ -153,9 +156,12 @@ impl Column {
             Source::Count(path) => Datum::text(&number(object, path).to_string()),
             Source::First(path) => match first(path) {
                 Some(field) if field.is_list() || field.is_map() => {
-                    Datum::text(&field.to_json().to_string())
+                    let mut value = field.to_json();
+                    TreeMasker::default().mask(&mut value, false);
+                    Datum::text(&value.to_string())
                 }
-                field => Datum::text(field.map_or("", Field::text)),
+                Some(field) => Datum::text(&tree::shown(object, field, false)),
+                None => Datum::default(),
             },
             Source::Age(path) => first(path)
                 .map(|time| clock.datum(time))

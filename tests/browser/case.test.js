@@ -92,3 +92,34 @@ test("the two write-ups, and a signature from a pinned line", async () => {
   await drop(page, [site.write("team.toml", await page.locator("#draft pre").textContent())]);
   await sees(page, "#packs", "our team");
 });
+
+test("Not the cause brings a second opinion, and Undo the first", async () => {
+  const page = await site.openWith([gather]);
+  const headline = page.locator("#verdict h1");
+  const title = await page.locator(".cause h2").first().innerText();
+  const first = await headline.innerText();
+  await page.getByRole("button", { name: "Not the cause" }).first().click();
+  await sees(page, ".ruled-out", title);
+  await page.locator(".cause h2", { hasText: title }).waitFor({ state: "detached" });
+  assert.notEqual(await headline.innerText(), first);
+
+  await visit(page, "view=notes");
+  await sees(page, ".judged li", title);
+  await visit(page, "view=verdict");
+  await page.getByRole("button", { name: "Undo" }).click();
+  await sees(page, ".cause h2", title);
+  assert.equal(await headline.innerText(), first);
+});
+
+test("a symptom without a cause lists the causes that are left, each with its test", async () => {
+  const node = `kind: Node
+apiVersion: v1
+metadata: {name: worker-a}
+status:
+  conditions:
+  - {type: Ready, status: Unknown, message: Kubelet stopped posting node status.}
+`;
+  const page = await site.openWith([site.write("node.yaml", node)]);
+  await sees(page, ".alternatives summary", "The cause is one of these (3)");
+  await sees(page, ".alternatives li", "systemctl status kubelet crio");
+});

@@ -3,6 +3,7 @@
 #![cfg(feature = "cli")]
 
 mod diff;
+mod forms;
 mod group;
 mod index;
 mod leaks;

@@ -46,24 +46,24 @@ fn the_list_of_rules_is_current() {
 #[test]
 fn each_rule_has_a_name_of_its_own_and_a_file_with_tests() {
     let mut names = BTreeSet::new();
-    let folders = || {
-        std::fs::read_dir(concat!(
-            env!("CARGO_MANIFEST_DIR"),
-            "/crates/diagnose/src/rules"
-        ))
-        .unwrap()
-        .map(|entry| entry.unwrap().path())
-    };
     for rule in rules::all() {
         assert!(names.insert(rule.name), "{}", rule.name);
-        let file = format!("{}.rs", rule.name.replace('-', "_"));
-        let source = folders().find_map(|folder| std::fs::read_to_string(folder.join(&file)).ok());
-        assert!(
-            source.is_some_and(|source| source.contains("#[test]")),
-            "{}",
-            rule.name
-        );
     }
+    let mut open = vec![std::path::PathBuf::from(concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/crates/diagnose/src"
+    ))];
+    while let Some(path) = open.pop() {
+        if path.is_dir() {
+            open.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()));
+            continue;
+        }
+        let source = std::fs::read_to_string(&path).unwrap();
+        if source.contains("#[test]") {
+            names.retain(|name| !source.contains(&format!("name: \"{name}\"")));
+        }
+    }
+    assert_eq!(names, BTreeSet::new());
 }
 
 #[test]

@@ -178,7 +178,6 @@ fn links_keep_to_their_length_and_say_what_they_lack() {
             format,
             site: "https://example.com/a/".into(),
             finding: Some(report.findings[0].id.clone()),
-            ..Options::default()
         });
         let opened = permalink::decode(
             Route::from(link.split_once('#').unwrap().1.to_owned()).get(Route::SHARE),

@@ -28,3 +28,4 @@ mod signature_draft;
 mod stand_ins;
 mod support;
 mod transcripts;
+mod weighing;

@@ -25,6 +25,7 @@ fn worked() -> (Vec<u8>, Report) {
     let gather = synthetic::example("demo", Time(1_741_600_800)).tar();
     let report = read(&[("gather.tar", gather.clone())]);
     let judgement = Judgement {
+        title: String::new(),
         fingerprint: report.findings[0].fingerprint.clone(),
         state: Judged::Confirmed,
     };

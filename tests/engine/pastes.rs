@@ -150,9 +150,9 @@ fn a_claim_blames_its_provisioner_only_after_a_long_wait() {
     };
     assert_eq!(
         titles(&claim("9s (x240 over 60m)"))[0],
-        "The storage provisioner tape does not create the volume"
+        "Claim data: not bound, as the provisioner tape does not create the volume"
     );
-    assert!(!roots(&claim("9s (x3 over 30s)")).contains(&"volume-provisioner-silent"));
+    assert!(!roots(&claim("9s (x3 over 30s)")).contains(&"claim-unbound"));
 }
 
 #[test]

@@ -55,6 +55,9 @@ pub(crate) struct Arguments {
     /// Keep to these namespaces, and to the causes of what fails in them. May be given several times
     #[arg(short, long, value_name = "NAME,...", value_delimiter = ',')]
     pub namespace: Vec<String>,
+    /// Rule out the cause with this fingerprint, and choose again. May be given several times
+    #[arg(long, value_name = "FINGERPRINT")]
+    pub not: Vec<String>,
     /// Give the checklist for the next minor update, and exit 1 if anything is on it
     #[arg(long, conflicts_with = "namespace")]
     pub update: bool,

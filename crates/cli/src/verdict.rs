@@ -2,6 +2,7 @@
 
 use diagnose::signatures::Signatures;
 use model::is_platform_namespace;
+use report::notes::{Judged, Judgement};
 use report::{
     Failure, Focus, Report, Selection,
     export::{Format, Options},
@@ -60,12 +61,39 @@ fn diagnose(arguments: &Arguments, signatures: Signatures) -> Result<Report, Fai
     engine.focus = Focus {
         namespaces: arguments.namespace.iter().cloned().collect(),
         update_to: arguments.update_to,
+        ruled_out: Default::default(),
     };
-    let report = engine.report(
-        &arguments
-            .cluster
-            .map_or(Selection::Newest, Selection::Number),
-    )?;
+    let selection = arguments
+        .cluster
+        .map_or(Selection::Newest, Selection::Number);
+    let mut report = engine.report(&selection)?;
+    // Each may be the second opinion that the one before it brought.
+    for fingerprint in &arguments.not {
+        let Some(finding) = report
+            .findings
+            .iter()
+            .find(|finding| finding.fingerprint == *fingerprint)
+        else {
+            return Err(Failure::new(
+                format!("No finding has the fingerprint {fingerprint}."),
+                "Each root cause prints its own, and --json has them all.",
+            ));
+        };
+        let mut notes = report.notes.clone();
+        notes.judgements.push(Judgement {
+            fingerprint: fingerprint.clone(),
+            state: Judged::NotTheCause,
+            title: finding.title.clone(),
+        });
+        if engine.received().is_some() {
+            return Err(Failure::new(
+                "A saved report or a link cannot be weighed again.",
+                "Give --not with the input itself.",
+            ));
+        }
+        engine.focus.ruled_out.insert(fingerprint.clone());
+        report = engine.report(&selection)?.with_notes(&notes);
+    }
     let known = engine.application_namespaces();
     if let Some(unknown) = arguments
         .namespace

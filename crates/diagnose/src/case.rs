@@ -1,14 +1,17 @@
 //! What rules look at: the cluster, with its hosts joined and its events and logs indexed.
 
+use crate::join::addresses::Addresses;
+use model::{Node, Pod};
 use std::collections::BTreeMap;
+use std::{cell::RefCell, collections::BTreeSet};
 
 use crate::{
+    join::namespaces::Namespaces,
     join::{
         evidence::{Readings, alerts::Alert},
         hosts::{self, Blocker, Host, approver::Approver},
         workloads::Topology,
     },
-    rules::operators::namespaces::Namespaces,
     signatures::{Query, Signature, Signatures, Source},
 };
 use model::{
@@ -39,6 +42,11 @@ pub struct Case<'c> {
     /// By the name of their object or pod, which is all that a paste may give. Namesakes are told apart on lookup.
     events: BTreeMap<&'c str, Vec<&'c Event>>,
     logs: BTreeMap<&'c str, Vec<&'c Log>>,
+    /// By namespace.
+    pods: BTreeMap<&'c str, Vec<&'c Pod>>,
+    pub(crate) addresses: Addresses<'c>,
+    /// The signatures whose findings the user has ruled out, each with what tells that finding from its others.
+    pub(crate) barred: RefCell<BTreeSet<(String, Option<String>)>>,
 }
 
 impl<'c> Case<'c> {
@@ -53,7 +61,11 @@ impl<'c> Case<'c> {
                 .or_default()
                 .push(log);
         }
-        let hosts = hosts::hosts(cluster, &approver);
+        let mut pods: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for pod in cluster.pods.iter() {
+            pods.entry(pod.meta.namespace()).or_default().push(pod);
+        }
+        let hosts = hosts::hosts(cluster, store, &approver);
         let (platform, release) = (cluster.platform(), cluster.release());
         let (topology, focus) = (Topology::new(store), Focus::default());
         let namespaces = Namespaces::new(cluster);
@@ -72,6 +84,9 @@ impl<'c> Case<'c> {
             store,
             events,
             logs,
+            pods,
+            addresses: Addresses::new(store),
+            barred: RefCell::default(),
         }
     }
 
@@ -160,6 +175,74 @@ impl<'c> Case<'c> {
             .collect()
     }
 
+    pub(crate) fn pods_in(&self, namespace: &str) -> &[&'c Pod] {
+        self.pods.get(namespace).map_or(&[], Vec::as_slice)
+    }
+
+    /// The declared fields of one object.
+    pub(crate) fn fields(&self, id: &ObjectRef) -> Option<Field<'c>> {
+        self.store.get(id)?.fields()
+    }
+
+    /// Whether what an event complains of has since come right, as its object shows.
+    pub(crate) fn has_passed(&self, event: &Event) -> bool {
+        let mut pods = self.pods_in(&event.namespace).iter();
+        match event.kind.as_str() {
+            "Pod" => pods.any(|pod| pod.meta.name == event.name && pod.is_sound()),
+            "ReplicaSet" => pods.any(|pod| {
+                pod.owner
+                    .as_ref()
+                    .is_some_and(|(_, owner)| *owner == event.name)
+                    || pod.meta.name.starts_with(&format!("{}-", event.name))
+            }),
+            "Node" => {
+                self.cluster
+                    .nodes
+                    .get(&event.name)
+                    .is_some_and(Node::is_ready)
+                    && self.cluster.age(event.last).is_some_and(|age| age > RECENT)
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether hosts are joining or being updated, so that what lacks a Node may soon have one.
+    pub(crate) fn is_settling(&self) -> bool {
+        let is_new = |created| {
+            self.cluster
+                .age(created)
+                .is_some_and(|age| age < 20 * MINUTE)
+        };
+        let is_updating = |node: &Node| node.config.current != node.config.desired;
+        self.cluster
+            .nodes
+            .iter()
+            .any(|node| is_updating(node) || is_new(node.meta.created))
+            || self
+                .cluster
+                .machines
+                .iter()
+                .any(|machine| !machine.is_linked() && is_new(machine.meta.created))
+            || self
+                .cluster
+                .version()
+                .is_some_and(|version| version.is_installing() || version.upgrade().is_some())
+    }
+
+    /// Whether the input has the pods' own logs, so that there is little more to collect.
+    pub(crate) fn has_pod_logs(&self) -> bool {
+        self.cluster
+            .logs
+            .iter()
+            .any(|log| log.source.pod.is_some() && !log.source.pasted)
+    }
+
+    pub(crate) fn is_ruled_out(&self, signature: &Signature, text: &str) -> bool {
+        let barred = self.barred.borrow();
+        !barred.is_empty()
+            && barred.contains(&(signature.entry.name.clone(), signature.group_of(text)))
+    }
+
     /// The logs that belong to no pod.
     pub fn journals(&self) -> &[&'c Log] {
         self.logs.get("").map_or(&[], Vec::as_slice)
@@ -183,7 +266,7 @@ impl<'c> Case<'c> {
             .map(move |line| Clue::line(log, line, Some(source)))
     }
 
-    /// The signatures that know a clue, the best first.
+    /// The signatures that know a clue, the deepest first.
     pub(crate) fn signatures_of(&self, clue: &Clue) -> Vec<&'c Signature> {
         let (text, container) = (clue.message.text.as_str(), clue.container.as_deref());
         self.signatures.matching(Query {
@@ -193,40 +276,5 @@ impl<'c> Case<'c> {
             platform: self.platform.as_ref(),
             release: self.release,
         })
-    }
-
-    /// The best signature for these clues, with the clues that it knows. Of equals, the first.
-    pub fn explain<'a>(&self, clues: &'a [Clue]) -> Option<(&'c Signature, Vec<&'a Clue>)> {
-        self.explain_all(clues)
-            .into_iter()
-            .min_by_key(|(signature, _)| signature.rank())
-    }
-
-    /// Every signature that is the best for some of these clues, in the order of the clues.
-    pub(crate) fn explain_all<'a>(&self, clues: &'a [Clue]) -> Vec<(&'c Signature, Vec<&'a Clue>)> {
-        let mut found: Vec<(&Signature, Vec<&Clue>)> = Vec::new();
-        for clue in clues {
-            let Some(best) = self
-                .signatures_of(clue)
-                .into_iter()
-                .find(|one| clue.suffices_for(one))
-            else {
-                continue;
-            };
-            match found
-                .iter_mut()
-                .find(|(known, _)| std::ptr::eq(*known, best))
-            {
-                Some((_, its_clues)) => its_clues.push(clue),
-                None => found.push((best, vec![clue])),
-            }
-        }
-        found.retain(|(signature, clues)| {
-            clues
-                .iter()
-                .fold(0, |sum: u32, clue| sum.saturating_add(clue.count))
-                >= signature.entry.min_count
-        });
-        found
     }
 }

@@ -1,9 +1,12 @@
 //! Finds what is wrong in a cluster and why.
 //!
-//! A rule looks at one kind of state, and says what that state affects and what could explain it. `rank` links the
-//! drafts of all rules, and asks the signatures about whatever is left unexplained.
+//! It works as an engineer would. Rules *observe* what is abnormal, and say what that breaks and what could explain it.
+//! Signatures *propose* causes for known messages, and `rank` weighs each against the evidence. `follow` then takes the
+//! next steps that the input can answer, and `rank` *chooses* the fewest and deepest causes.
 
 mod case;
+mod components;
+mod follow;
 pub mod join;
 mod rank;
 pub mod rules;
@@ -20,7 +23,9 @@ pub fn intake(signatures: &Signatures) -> Intake {
     let of_joins = join::evidence::READS
         .iter()
         .chain(join::workloads::READS)
+        .chain(&[join::pods::READS, join::addresses::READS])
         .chain(join::people::READS)
+        .chain(follow::READS)
         .copied()
         .flatten();
     let of_rules = rules::all().flat_map(|rule| rule.reads);

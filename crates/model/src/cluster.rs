@@ -234,7 +234,7 @@ impl Cluster {
     }
 
     /// Whether a collector gathered it, rather than a person picking out what looked wrong.
-    pub fn is_gathered(&self) -> bool {
+    pub fn has_collector(&self) -> bool {
         self.layouts.iter().any(|layout| *layout != Layout::Loose)
     }
 

@@ -6,6 +6,7 @@ mod config;
 mod csr;
 pub mod digest;
 pub mod document;
+pub mod failure;
 pub mod health;
 pub mod install;
 mod kind;
@@ -32,7 +33,7 @@ pub use config::{
 };
 pub use csr::{BOOTSTRAPPER, Csr, CsrKind, CsrRequest, CsrState};
 pub use kind::{Kind, KnownKind};
-pub use log::{Crash, LONGEST_EXCERPT, Level, Log, LogLine, LogSource, Run, Stamp};
+pub use log::{Crash, LONGEST_EXCERPT, Level, Log, LogLine, LogSource, Run, Spell, Stamp};
 pub use machine::CLUSTER_API;
 pub use machine::{Address, Machine, MachineSet, Phase};
 pub use node::{ConfigState, Node, Pool};

@@ -1,5 +1,7 @@
 //! What is kept of a log: its errors, folded, and how it crashed.
 
+use crate::text::time::Seconds;
+use crate::{failure::Mode, text::holds_any};
 use std::sync::Arc;
 
 use crate::text::time::{DAY, Time};
@@ -33,6 +35,16 @@ impl Stamp {
         match self {
             Self::Exact(time) => Some(time),
             Self::NoYear(_) => None,
+        }
+    }
+
+    /// None if only one of the two has a year.
+    pub fn since(self, earlier: Self) -> Option<Seconds> {
+        match (self, earlier) {
+            (Self::Exact(now), Self::Exact(then)) | (Self::NoYear(now), Self::NoYear(then)) => {
+                Some(now.since(then))
+            }
+            _ => None,
         }
     }
 
@@ -104,6 +116,14 @@ pub struct LogLine {
     /// The host that a journal line came from.
     pub host: Option<String>,
     pub count: u32,
+    pub spell: Spell,
+}
+
+/// The last stretch in which a kind of line came without a long pause.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Spell {
+    pub began: Option<Stamp>,
+    pub count: u32,
 }
 
 /// A Go panic, or a fatal exit.
@@ -132,6 +152,7 @@ pub struct Log {
     /// The lines that it spans in its file, from its first to its last. A paste may have other things above it.
     pub length: u32,
     pub last_line: Option<SourcedText>,
+    pub first_time: Option<Stamp>,
     pub last_time: Option<Stamp>,
     /// Whether it had more lines about hosts, or more transitions, than are kept.
     pub is_capped: bool,
@@ -151,6 +172,44 @@ impl Log {
             .iter()
             .filter_map(|line| Some((Stage::begun_by(&line.message.text)?, line)));
         milestones.max_by_key(|(stage, _)| *stage)
+    }
+
+    /// The error that made its program end: of the last ones, that which says most.
+    ///
+    /// Java names the cause after "Caused by", and many programs end by saying only that they give up.
+    pub fn last_error(&self) -> Option<&SourcedText> {
+        const FAREWELLS: &[&str] = &[
+            "exiting",
+            "shutting down",
+            "giving up",
+            "--help",
+            "aborting",
+            "Traceback",
+            "no changes made",
+            "has failed (exit",
+            "run failed",
+            "errors found in",
+        ];
+        const LAST_LINES: u32 = 150;
+        let end = self.last_line.as_ref()?.place.line;
+        let errors = self
+            .lines
+            .iter()
+            .filter(|line| !matches!(line.level, Level::Info | Level::Warning));
+        let last = errors
+            .map(|line| &line.message)
+            .filter(|error| error.place.line + LAST_LINES > end);
+        last.max_by_key(|error| {
+            let mode = Mode::of(&error.text).unwrap_or(Mode::Failed);
+            let is_near_the_end = error.place.line + 10 > end
+                || error.text.contains("Exception")
+                || error.text.contains("Error");
+            (
+                !holds_any(&error.text, FAREWELLS) || mode.is_reason(),
+                error.text.starts_with("Caused by"),
+                mode.is_reason() && is_near_the_end,
+            )
+        })
     }
 
     /// Orders logs the same way however they arrived.

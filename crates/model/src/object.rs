@@ -203,8 +203,8 @@ pub struct Event {
 }
 
 impl Event {
-    /// Reasons of Normal events that tell of trouble once they have repeated often.
-    pub const WAITS: [&str; 2] = ["ExternalProvisioning", "FailedBinding"];
+    /// Reasons of Normal events that can tell of trouble.
+    pub const WAITS: [&str; 3] = ["ExternalProvisioning", "FailedBinding", "MachineDeleted"];
 
     pub fn about(&self) -> ObjectRef {
         ObjectRef::new(KindRef::parse(&self.kind), &self.namespace, &self.name)
@@ -212,7 +212,9 @@ impl Event {
 
     /// A claim that waits for its volume gets only Normal events, four a minute.
     pub fn is_complaint(event_type: &str, reason: &str, count: u32) -> bool {
-        event_type == "Warning" || (Self::WAITS.contains(&reason) && count >= 40)
+        // A provisioner is asked every few seconds while it works.
+        event_type == "Warning"
+            || (Self::WAITS.contains(&reason) && (reason != "ExternalProvisioning" || count >= 40))
     }
 }
 

@@ -35,6 +35,14 @@ pub struct Finding {
     pub next_steps: Vec<String>,
     pub cautions: Vec<String>,
     pub since: Option<Time>,
+    /// When it ended, if it is of the past.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub until: Option<Time>,
+    /// For a root cause: what else was weighed.
+    pub alternatives: Vec<Alternative>,
+    /// Both sides of a comparison or a replay. The first row is the header.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub table: Vec<Vec<String>>,
     /// The user's signature pack that named it.
     pub pack: Option<String>,
     pub link: Option<String>,
@@ -58,6 +66,17 @@ pub struct Finding {
 impl Finding {
     pub fn is_root_cause(&self) -> bool {
         self.severity != Severity::Info && self.caused_by.is_empty()
+    }
+
+    /// The heading for its alternatives.
+    pub fn alternatives_heading(&self) -> &'static str {
+        if self.certainty == Certainty::Symptom
+            && self.alternatives.iter().all(Alternative::is_open)
+        {
+            "The cause is one of these"
+        } else {
+            "Also weighed"
+        }
     }
 
     /// Why it is put under `cause`, as a sentence.
@@ -86,6 +105,47 @@ pub struct Evidence {
     pub quote: String,
 }
 
+/// A cause that was weighed against a root cause, and lost or could not be told from it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default)]
+pub struct Alternative {
+    pub title: String,
+    pub fingerprint: String,
+    /// A sentence.
+    pub why_not: String,
+    pub evidence: Vec<Evidence>,
+    /// The command that would tell.
+    pub test: Option<String>,
+}
+
+impl Alternative {
+    /// The `why_not` of one that has not lost.
+    pub const OPEN: &str = "The input neither shows this nor rules it out.";
+
+    /// All that it says, on one line.
+    pub fn sentence(&self) -> String {
+        let why_not = if self.is_open() {
+            String::new()
+        } else {
+            format!(" {}", self.why_not)
+        };
+        let test = self
+            .test
+            .as_ref()
+            .map(|test| format!(" To tell: `{test}`"))
+            .unwrap_or_default();
+        format!(
+            "{}.{why_not}{test}",
+            self.title.trim_end_matches(['.', '…'])
+        )
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.why_not == Self::OPEN
+    }
+}
+
 impl Evidence {
     const LONGEST_QUOTE: usize = 420;
 
@@ -98,6 +158,17 @@ impl Evidence {
             line,
             quote,
         })
+    }
+}
+
+impl Certainty {
+    /// No surer than `bound`.
+    pub fn at_most(self, bound: Self) -> Self {
+        self.max(bound)
+    }
+
+    pub fn is_sure(self) -> bool {
+        self <= Self::Likely
     }
 }
 

@@ -16,7 +16,7 @@ const VERSION: &str = "1";
 const LEAST_OF_AN_ERROR: usize = 24;
 
 /// What tells one rule's findings apart.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum KeyPart {
     /// The name of a workload, an operator, a kind or a function. It is hashed unchanged.
     Name(String),

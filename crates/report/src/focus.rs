@@ -11,10 +11,12 @@ pub struct Focus {
     pub namespaces: BTreeSet<String>,
     /// The minor release to update to, such as `4.19`. Otherwise it is the next one.
     pub update_to: Option<Release>,
+    /// The fingerprints of causes that the user knows to be wrong.
+    pub ruled_out: BTreeSet<String>,
 }
 
 impl Focus {
-    /// Reads the focus from the page's address.
+    /// Reads the focus from the page's address, which rules nothing out.
     pub fn of(route: &Route) -> Self {
         let namespaces = route
             .get("only")
@@ -30,6 +32,7 @@ impl Focus {
         Self {
             namespaces,
             update_to,
+            ruled_out: BTreeSet::new(),
         }
     }
 

@@ -49,7 +49,9 @@ use checks::{Check, CheckState};
 use comparison::Comparison;
 pub use configuration::{BundleRow, Configuration, Fact, LeaseRow};
 pub use failure::Failure;
-pub use finding::{Area, Certainty, Evidence, Finding, LinkReason, Obstacle, Severity};
+pub use finding::{
+    Alternative, Area, Certainty, Evidence, Finding, LinkReason, Obstacle, Severity,
+};
 pub use focus::{Focus, Selection};
 pub use hosts::{
     CheckRow, CsrRow, Health, HostCount, HostRow, MachineCell, NodeCell, Outcome, STEPS, Step,

@@ -1,5 +1,6 @@
 //! Lays a report out as headings, paragraphs and lists, for HTML and Markdown.
 
+use crate::Alternative;
 use model::GapKind;
 
 use super::{
@@ -46,6 +47,9 @@ pub(crate) fn write(report: &Report, out: &mut dyn Markup) {
                 &one.quote,
             );
         }
+        if let [header, rows @ ..] = &root.table[..] {
+            out.table(&header.iter().map(String::as_str).collect::<Vec<_>>(), rows);
+        }
         let victims = victims(&chain, 0);
         section(
             out,
@@ -60,6 +64,17 @@ pub(crate) fn write(report: &Report, out: &mut dyn Markup) {
         for follower in chain.later_advice() {
             advice(out, &format!("Then: {}", follower.title), &follower);
         }
+        let alternatives: Vec<String> = root
+            .alternatives
+            .iter()
+            .map(Alternative::sentence)
+            .collect();
+        section(
+            out,
+            4,
+            root.alternatives_heading(),
+            alternatives.iter().map(|text| (0, &**text)).collect(),
+        );
     }
     let gaps = |kind: GapKind| report.gaps_of(kind).map(|text| (0, &**text)).collect();
     section(

@@ -118,6 +118,9 @@ const CUTS: &[Cut] = &[
     cut(OLD_TIMELINE, |it| last_spans(it, 8)),
     hard_cut(SOME_HOSTS, |it| first_hosts(it, 12, 12)),
     cut("advice on symptoms", drop_passing_advice),
+    cut("what else was weighed", |it| {
+        findings(it).for_each(|finding| finding.alternatives.clear())
+    }),
     cut(OLD_TIMELINE, |it| last_spans(it, 3)),
     cut("some evidence of symptoms", |it| {
         victims(it).for_each(|finding| finding.evidence.truncate(1))
@@ -166,6 +169,9 @@ const LAST_CUTS: &[Cut] = &[
     cut("the other findings", |it| it.findings.clear()),
     cut("the details of its causes", |it| {
         findings(it).for_each(|finding| finding.summary.clear())
+    }),
+    hard_cut("what else was weighed", |it| {
+        findings(it).for_each(|finding| finding.alternatives.clear())
     }),
     hard_cut("some evidence", drop_some_evidence),
     hard_cut("long commands", drop_long_commands),
@@ -333,7 +339,10 @@ fn first_hosts(summary: &mut Report, most_hosts: usize, most_subjects: usize) {
 }
 
 fn drop_some_evidence(summary: &mut Report) {
-    findings(summary).for_each(|finding| finding.evidence.truncate(1));
+    for finding in findings(summary) {
+        finding.evidence.truncate(1);
+        finding.table.clear();
+    }
 }
 
 fn drop_all_evidence(summary: &mut Report) {

@@ -225,6 +225,23 @@ impl Page<'_> {
             );
             self.line(6, Tone::Plain, &evidence.quote);
         }
+        if !root.table.is_empty() {
+            self.text.push('\n');
+            let rows: String = root
+                .table
+                .iter()
+                .map(|row| {
+                    row.iter()
+                        .map(|cell| printable(cell))
+                        .collect::<Vec<_>>()
+                        .join("\t")
+                        + "\n"
+                })
+                .collect();
+            for row in super::layout::aligned(&rows, 3).lines() {
+                self.line(4, Tone::Plain, row);
+            }
+        }
         if !chain.victims.is_empty() {
             self.heading(2, "What follows from it");
             self.victims(chain, "");
@@ -235,6 +252,33 @@ impl Page<'_> {
             self.heading(2, &format!("Then: {}", follower.title));
             self.wrapped(4, "", Tone::Plain, &follower.summary);
             self.advice(&follower);
+        }
+        self.alternatives(root);
+    }
+
+    fn alternatives(&mut self, root: &Finding) {
+        if !root.alternatives.is_empty() {
+            self.heading(2, root.alternatives_heading());
+        }
+        for one in &root.alternatives {
+            self.wrapped(4, "- ", Tone::Plain, &one.title);
+            if !one.is_open() {
+                self.wrapped(6, "", Tone::Faint, &one.why_not);
+            }
+            if let Some(test) = &one.test {
+                self.line(9, Tone::Command, test);
+            }
+        }
+        if root.certainty != crate::Certainty::Symptom && self.report.left_out.is_empty() {
+            self.text.push('\n');
+            self.line(
+                2,
+                Tone::Faint,
+                &format!(
+                    "Not the cause? For a second opinion, add --not {}",
+                    root.fingerprint
+                ),
+            );
         }
     }
 

@@ -1,7 +1,9 @@
 //! Made-up gathers, for the page's example, the tests and the benchmark.
 
+mod applications;
 mod evidence;
 mod example;
+pub mod faults;
 mod objects;
 mod pkcs10;
 mod surroundings;

@@ -386,7 +386,19 @@ impl App {
 
     /// Sharing keeps the focus of the verdict that it was opened from.
     fn follow_focus(&mut self) {
-        let focus = Focus::of(&self.route);
+        let notes = self
+            .shown
+            .as_ref()
+            .map(|shown| self.cases.of(shown))
+            .unwrap_or_default();
+        let ruled_out = notes
+            .ruled_out()
+            .map(|one| one.fingerprint.clone())
+            .collect();
+        let focus = Focus {
+            ruled_out,
+            ..Focus::of(&self.route)
+        };
         if self.route.get("view") != "share" && focus != self.focus && self.progress.is_none() {
             self.focus = focus;
             self.wanted = self.wanted.take().or(self.open_gather().map(Wanted::Named));

@@ -97,16 +97,18 @@ pub(crate) fn note_field(case: &NotesContext, at: usize, rows: u8) -> Html {
 #[derive(PartialEq, Properties)]
 pub(crate) struct JudgeProps {
     pub fingerprint: String,
+    pub title: String,
 }
 
 #[component]
-pub(crate) fn Judge(JudgeProps { fingerprint }: &JudgeProps) -> Html {
+pub(crate) fn Judge(JudgeProps { fingerprint, title }: &JudgeProps) -> Html {
     let case = use_context::<NotesContext>().unwrap_or_default();
     let button = |state: Judged| {
         let (is_on, fingerprint) = (
             case.notes.judged(fingerprint) == Some(state),
             fingerprint.clone(),
         );
+        let title = title.clone();
         let onclick = case.editing(move |notes, _| {
             notes
                 .judgements
@@ -115,6 +117,7 @@ pub(crate) fn Judge(JudgeProps { fingerprint }: &JudgeProps) -> Html {
                 notes.judgements.push(Judgement {
                     fingerprint: fingerprint.clone(),
                     state,
+                    title: title.clone(),
                 });
             }
         });
@@ -127,11 +130,29 @@ pub(crate) fn Judge(JudgeProps { fingerprint }: &JudgeProps) -> Html {
     html!(<>{button(Judged::Confirmed)}{button(Judged::NotTheCause)}</>)
 }
 
+/// The causes without which the verdict was chosen, each with a way back.
+#[component]
+pub(crate) fn RuledOut() -> Html {
+    let case = use_context::<NotesContext>().unwrap_or_default();
+    let row = |one: &Judgement| {
+        let ruled_out = one.clone();
+        let onclick =
+            case.editing(move |notes, _| notes.judgements.retain(|own| *own != ruled_out));
+        html! {
+            <p class="banner ruled-out">
+                <span>{"This is a second opinion, without: "}<b>{&one.title}</b></span>
+                <button class="small" {onclick}>{"Undo"}</button>
+            </p>
+        }
+    };
+    case.notes.ruled_out().map(row).collect()
+}
+
 /// The notes that a link has brought.
 pub(crate) fn passed_on(report: &Report) -> Html {
-    let judged = report.findings.iter().filter_map(|one| {
-        Some(html!(<p><b>{report.judged(one)?.words()}{": "}</b>{&one.title}</p>))
-    });
+    let judged = report
+        .judgements(&report.notes)
+        .map(|(one, title)| html!(<p><b>{one.state.words()}{": "}</b>{title}</p>));
     let pin = |pin: &Pin| html!(<li><small>{pin.source()}</small><pre>{&pin.text}</pre><p class="written">{&pin.note}</p></li>);
     html! {
         if !report.notes.is_empty() {

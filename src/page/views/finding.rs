@@ -52,11 +52,13 @@ pub(crate) fn root_cause(chain: &Link, props: &ViewProps) -> Html {
                 <div>
                     if !root.evidence.is_empty() { <h3>{"Evidence"}</h3> }
                     {quotes(&root.evidence, props)}
+                    {both_sides(root)}
                 </div>
                 <div class="advice">
                     if !root.next_steps.is_empty() { <h3>{"Next steps"}</h3> }
                     {advice(root)}
                     {for later.iter().map(|follower| html!(<><h3>{"Then"}</h3><p class="summary">{&follower.summary}</p>{advice(follower)}</>))}
+                    {alternatives(root, props)}
                 </div>
                 <div>
                     if !chain.victims.is_empty() {
@@ -102,7 +104,7 @@ fn tools(finding: &Finding, props: &ViewProps) -> Html {
             <div class="actions finding-tools">
                 if let Some(since) = finding.since { <a href={around(since).href()}>{"Show what happened when this began"}</a> }
                 if has_changes { <a href={Route::view("changes").href()}>{"Show what changed"}</a> }
-                <Judge fingerprint={finding.fingerprint.clone()} />
+                <Judge fingerprint={finding.fingerprint.clone()} title={finding.title.clone()} />
                 <PinButton {pin} label="Pin finding" />
             </div>
         }
@@ -125,6 +127,7 @@ pub(crate) fn follower(link: &Link, cause: Option<&Finding>, props: &ViewProps) 
                     <p>{linked(&plain_words::summary(finding), links_of(props))}</p>
                     {subjects(finding, props)}
                     {quotes(&finding.evidence, props)}
+                    {both_sides(finding)}
                     {tools(finding, props)}
                     if finding.severity == Severity::Info { {advice(finding)} }
                 </div>
@@ -211,6 +214,40 @@ fn quotes(all: &[Evidence], props: &ViewProps) -> Html {
             }
         </>
     }
+}
+
+/// The table of a comparison or a replay.
+fn both_sides(finding: &Finding) -> Option<Html> {
+    let (header, rows) = finding.table.split_first()?;
+    let row =
+        |cells: &Vec<String>| html!(<tr>{for cells.iter().map(|cell| html!(<td>{cell}</td>))}</tr>);
+    Some(html! {
+        <table class="both-sides">
+            <thead><tr>{for header.iter().map(|cell| html!(<th>{cell}</th>))}</tr></thead>
+            <tbody>{for rows.iter().map(row)}</tbody>
+        </table>
+    })
+}
+
+/// Those that lost are folded away, and those that are still open are shown.
+fn alternatives(root: &Finding, props: &ViewProps) -> Option<Html> {
+    let item = |one: &report::Alternative| {
+        html! {
+            <li>
+                {&one.title}
+                if !one.is_open() { <small class="reason">{&one.why_not}</small> }
+                {quotes(&one.evidence[..one.evidence.len().min(1)], props)}
+                {one.test.as_ref().map(|test| step(&format!("`{test}`")))}
+            </li>
+        }
+    };
+    let is_open = root.alternatives.first()?.is_open();
+    Some(html! {
+        <details class="alternatives" open={is_open}>
+            <summary>{format!("{} ({})", root.alternatives_heading(), root.alternatives.len())}</summary>
+            <ul>{for root.alternatives.iter().map(item)}</ul>
+        </details>
+    })
 }
 
 /// Cautions stand before the commands that they concern.

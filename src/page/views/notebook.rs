@@ -35,13 +35,17 @@ pub(crate) fn Notebook(props: &NotebookProps) -> Html {
         &props.route,
     );
     let oninput = case.editing(|notes, event: InputEvent| notes.own_cause = typed(&event));
-    let listed = report
+    let open_roots = report
         .findings
         .iter()
-        .filter(|one| one.is_root_cause() || case.notes.judged(&one.fingerprint).is_some());
-    let finding = |one: &Finding| {
-        let fingerprint = one.fingerprint.clone();
-        html!(<li><span>{&one.title}</span><span class="actions"><Judge {fingerprint} /></span></li>)
+        .filter(|one| one.is_root_cause() && case.notes.judged(&one.fingerprint).is_none());
+    let judged = report
+        .judgements(&case.notes)
+        .map(|(one, title)| (&one.fingerprint, title));
+    let listed = judged.chain(open_roots.map(|one| (&one.fingerprint, one.title.as_str())));
+    let finding = |(fingerprint, title): (&String, &str)| {
+        let (fingerprint, title) = (fingerprint.clone(), title.to_owned());
+        html!(<li><span>{title.clone()}</span><span class="actions"><Judge {fingerprint} {title} /></span></li>)
     };
     let drafted = case
         .notes

@@ -61,6 +61,7 @@ pub(crate) fn Verdict(props: &ViewProps) -> Html {
             if let Some(run) = &report.run { <p class="banner">{run.sentence()}</p> }
             {checks(&props.shown)}
             {namespace_picker(props)}
+            if props.shown.origin.has_files() && !is_preview { <case::RuledOut /> }
             if let Some(notice) = report.stand_in_notice() { <p class="stand-ins" role="note">{notice}</p> }
             if roots.len() > 1 {
                 <ol class="overview">{for roots.iter().map(|title| html!(<li>{*title}</li>))}</ol>

@@ -1,50 +1,68 @@
-//! A text that may say why something fails, for the signatures to read.
+//! A text that may say why something fails, with what is known of who wrote it and when.
 
-use crate::signatures::{Mark, Peer, Rank, Signature, Source};
-use model::{Condition, Event, Log, LogLine, SourcedText};
+use model::{Condition, Event, Log, LogLine, ObjectRef, SourcedText, Stamp, When};
 use regex::regex;
 
+use crate::signatures::Source;
+
 #[derive(Clone, Debug)]
-pub struct Clue {
+pub(crate) struct Clue {
     pub message: SourcedText,
     pub source: Option<Source>,
+    pub seen: Seen,
+    /// The pod whose log or event it is.
+    pub pod: Option<ObjectRef>,
     pub container: Option<String>,
-    /// A status counts as repeated without end.
-    pub count: u32,
-    /// From a log near the failing thing, which also holds errors that do not matter.
-    pub is_indirect: bool,
-    pub weight: Weight,
+    pub bearing: Bearing,
 }
 
-/// How much it takes for a signature to make a cause of a clue.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Weight {
-    /// Not worded or logged as an error. A signature must know this very message.
+/// When, and how often.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Seen {
+    /// An object says it, and goes on saying it.
+    Status,
+    Events {
+        last: When,
+        count: u32,
+    },
+    Log {
+        last: Option<Stamp>,
+        count: u32,
+    },
+}
+
+/// How closely a clue bears on the failure, the closest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Bearing {
+    /// The failing thing's own error.
+    Direct,
+    /// Its own error, but one that healthy components log too.
+    Routine,
+    /// Its own words, which are not those of an error.
     Faint,
-    /// An error such as healthy components log too. A general signature must find a reason in it.
-    Slight,
-    Full,
+    /// From a log near it, which also holds errors that do not matter.
+    Nearby,
 }
 
 impl Clue {
-    pub fn status(message: SourcedText, source: Source) -> Self {
+    pub(crate) fn status(message: SourcedText, source: Source) -> Self {
         Self {
             message,
             source: Some(source),
+            seen: Seen::Status,
+            pod: None,
             container: None,
-            count: u32::MAX,
-            is_indirect: false,
-            weight: Weight::Full,
+            bearing: Bearing::Direct,
         }
     }
 
     /// One clue for each sub-condition: a merged message is several unrelated sentences.
-    pub fn condition(condition: &Condition, source: Source) -> Vec<Self> {
+    pub(crate) fn condition(condition: &Condition, source: Source) -> Vec<Self> {
         Self::parts(condition.sourced_text(), source)
     }
 
     /// The same for a condition's reason and message.
-    pub fn parts(SourcedText { text, place }: SourcedText, source: Source) -> Vec<Self> {
+    pub(crate) fn parts(SourcedText { text, place }: SourcedText, source: Source) -> Vec<Self> {
         let starts = regex!(r"\n[A-Za-z_]*(Degraded|Available|Progressing|Upgradeable): ")
             .find_iter(&text)
             .map(|found| found.start() + 1);
@@ -66,62 +84,62 @@ impl Clue {
             .collect()
     }
 
-    pub fn event(event: &Event, source: Option<Source>) -> Self {
-        let message = SourcedText {
-            text: format!("{}: {}", event.reason, event.message.text),
-            place: event.message.place.clone(),
-        };
+    pub(crate) fn event(event: &Event, source: Option<Source>) -> Self {
         Self {
-            message,
+            message: SourcedText {
+                text: format!("{}: {}", event.reason, event.message.text),
+                place: event.message.place.clone(),
+            },
             source,
+            seen: Seen::Events {
+                last: event.last,
+                count: event.count,
+            },
+            pod: (event.kind == "Pod").then(|| event.about()),
             container: None,
-            count: event.count,
-            is_indirect: false,
-            weight: Weight::Full,
+            bearing: Bearing::Direct,
         }
     }
 
-    pub fn line(log: &Log, line: &LogLine, source: Option<Source>) -> Self {
+    pub(crate) fn line(log: &Log, line: &LogLine, source: Option<Source>) -> Self {
         Self {
             message: line.message.clone(),
             source,
+            seen: Seen::Log {
+                last: line.time,
+                count: line.count,
+            },
+            pod: log.source.pod_id(),
             container: log.source.container.clone(),
-            count: line.count,
-            is_indirect: false,
-            weight: Weight::Full,
+            bearing: Bearing::Direct,
         }
+    }
+
+    pub(crate) fn nearby(self) -> Self {
+        Self {
+            bearing: Bearing::Nearby,
+            ..self
+        }
+    }
+
+    pub(crate) fn is_nearby(&self) -> bool {
+        self.bearing == Bearing::Nearby
     }
 
     /// Whether it is a field of an object, rather than an event or a log line.
     pub(crate) fn is_of_an_object(&self) -> bool {
-        self.source.is_some() && self.count == u32::MAX
+        self.source.is_some() && matches!(self.seen, Seen::Status)
     }
 
-    /// Whether `signature`, which knows its text, may name a cause on its strength.
-    pub(crate) fn suffices_for(&self, signature: &Signature) -> bool {
-        match signature.rank() {
-            _ if signature.has(Mark::AdvisesOnPanic) => false,
-            Rank::Strong => true,
-            _ if self.is_indirect => !signature.entry.weak,
-            Rank::Weak | Rank::CatchAll => true,
-            Rank::GeneralReason => self.weight != Weight::Faint,
-            // Where an object says that it cannot reach some part of the cluster, that part is the place to look.
-            Rank::GeneralEffect if self.source.is_some() && signature.has(Mark::CallsPeer) => {
-                self.weight == Weight::Full
-                    && Peer::of(&self.message.text)
-                        .is_some_and(|peer| !peer.is_inside_the_cluster())
+    /// Whether it has come this often. A status counts as repeated without end.
+    pub(crate) fn repeats(clues: &[&Self], least: u32) -> bool {
+        let mut sum = 0u32;
+        clues.iter().any(|clue| match clue.seen {
+            Seen::Status => true,
+            Seen::Events { count, .. } | Seen::Log { count, .. } => {
+                sum = sum.saturating_add(count);
+                sum >= least
             }
-            // An operator's word that an object is missing is checked against the objects instead.
-            Rank::GeneralEffect => {
-                self.weight == Weight::Full && self.source != Some(Source::Operator)
-            }
-        }
-    }
-
-    pub(crate) fn indirect(self) -> Self {
-        Self {
-            is_indirect: true,
-            ..self
-        }
+        })
     }
 }

@@ -2,8 +2,7 @@
 
 use crate::Draft;
 use report::Focus;
-
-use super::draft::AlarmPolicy;
+use std::collections::BTreeMap;
 
 /// Of one rule or signature, this many findings stand alone.
 pub(super) const MOST_OF_A_KIND: usize = 20;
@@ -12,7 +11,7 @@ const MOST_OF_APPLICATIONS: usize = 3;
 const MOST_SUBJECTS: usize = 200;
 const MOST_CLUES: usize = 200;
 
-/// The drafts of one rule, with all past the first few of each policy merged into one.
+/// The drafts of one rule, with all past the first few of each significance merged into one.
 pub(crate) fn thinned(drafts: Vec<Draft>) -> Vec<Draft> {
     let most = if drafts.iter().all(Draft::is_of_an_application) {
         MOST_OF_APPLICATIONS
@@ -22,17 +21,14 @@ pub(crate) fn thinned(drafts: Vec<Draft>) -> Vec<Draft> {
     if drafts.len() <= most + 1 {
         return drafts;
     }
-    let mut by_policy: Vec<(AlarmPolicy, Vec<Draft>)> = Vec::new();
+    let mut by_significance: BTreeMap<_, Vec<Draft>> = BTreeMap::new();
     for draft in drafts {
-        match by_policy
-            .iter_mut()
-            .find(|(policy, _)| *policy == draft.alarm_policy)
-        {
-            Some((_, alike)) => alike.push(draft),
-            None => by_policy.push((draft.alarm_policy, vec![draft])),
-        }
+        by_significance
+            .entry((draft.significance, draft.is_young()))
+            .or_default()
+            .push(draft);
     }
-    let thin = |(_, mut alike): (AlarmPolicy, Vec<Draft>)| {
+    let thin = |mut alike: Vec<Draft>| {
         if alike.len() > most + 1 {
             alike.sort_by_key(|draft| (draft.finding.severity, !draft.names_a_cause()));
             let rest = alike.split_off(most);
@@ -40,7 +36,7 @@ pub(crate) fn thinned(drafts: Vec<Draft>) -> Vec<Draft> {
         }
         alike
     };
-    by_policy.into_iter().flat_map(thin).collect()
+    by_significance.into_values().flat_map(thin).collect()
 }
 
 /// The same apart for what the user asked about, so that it is not merged into a crowd elsewhere.
@@ -63,7 +59,7 @@ fn merged(drafts: Vec<Draft>) -> Option<Draft> {
         "{number} more findings of one kind, such as: {}",
         all.finding.title
     );
-    (all.key, all.note) = Default::default();
+    (all.key, all.observed) = Default::default();
     for draft in rest {
         // What explains or excuses the first need not do so for the rest.
         all.dependencies

@@ -1,8 +1,9 @@
 //! What a finding can depend on, and on what grounds.
 
+use crate::components::Component;
 use std::sync::Arc;
 
-use crate::{join::relations::Relation, signatures::Part};
+use crate::join::relations::Relation;
 use model::{Kind, ObjectRef, Place};
 use regex::regex;
 
@@ -20,6 +21,10 @@ pub(crate) enum Target {
     /// What this operator claims is missing, if it is there and if it is not.
     StaleClaim(String),
     TrueClaim(String),
+    /// The Jobs of a namespace. Its operator depends on them where it says so.
+    JobsIn(String),
+    /// An object that should exist and does not.
+    Absent(ObjectRef),
     /// This line of a log that is given alone, and any line of such a log.
     Line(Arc<str>, u32),
     LoneLog,
@@ -35,9 +40,9 @@ pub(crate) enum Target {
     AnyNode,
     /// Not one Node takes ordinary pods.
     NoWorkers,
-    Part(Part),
+    Part(Component),
     /// A part, broken by a named cause that reaches all of it, rather than by one failing object.
-    WholePart(Part),
+    Whole(Component),
 }
 
 impl Target {
@@ -80,14 +85,19 @@ pub(crate) enum Basis {
     Related(Relation),
     /// The victim's message names the target.
     Named,
-    /// Such a victim usually fails with the target.
-    Usual(Layer),
+    /// Such a victim usually fails with the target. The nearest target explains most, and has its own causes further down.
+    Usual {
+        distance: usize,
+    },
     /// The victim misses an object that is indeed absent, as many are until something else works.
     TrueClaim,
     LastResort,
 }
 
 impl Basis {
+    /// What a rule knows its own victims to need.
+    pub(crate) const DIRECT: Self = Self::Usual { distance: 0 };
+
     /// The three kinds of fact are tried together: one being true does not make another false.
     pub(crate) fn turn(self) -> Self {
         match self {
@@ -97,28 +107,8 @@ impl Basis {
     }
 
     pub(crate) fn is_guess(self) -> bool {
-        matches!(self, Self::Usual(_) | Self::LastResort)
+        matches!(self, Self::Usual { .. } | Self::LastResort)
     }
-}
-
-/// How near a usual dependency lies to its victim. The nearest explains most, and has its own causes further down.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Layer {
-    /// What a rule knows its own victims to need.
-    Direct,
-    Routes,
-    AnyWorker,
-    /// The part that an operator manages.
-    OwnPart,
-    Masters,
-    Nodes,
-    MoreWorkers,
-    Login,
-    Etcd,
-    Api,
-    Network,
-    OpenShiftApi,
-    PodCreation,
 }
 
 /// Targets of which any one would explain a draft.
@@ -143,6 +133,8 @@ pub(crate) enum Via {
     Message(String),
     /// The victims have this in common, such as `the webhook a.example.com`.
     Common(String),
+    /// The cause was found by following the victim. This clause says how.
+    Followed(String),
     /// The cause is a change that came this long before the victim began.
     Change(String),
 }

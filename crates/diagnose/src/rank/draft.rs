@@ -1,5 +1,6 @@
 //! A finding before it is linked.
 
+use super::policy::Depth;
 use std::collections::BTreeSet;
 
 use crate::rules::Rule;
@@ -11,60 +12,79 @@ use report::{Area, Certainty, Evidence, Finding, Obstacle, Severity, fingerprint
 
 use super::{
     clue::Clue,
-    dependency::{Basis, CauseLink, Dependency, Layer, Target},
+    dependency::{Basis, CauseLink, Dependency, Target},
 };
 
 const MOST_EVIDENCE: usize = 6;
 const MOST_REMARKS: usize = 4;
 
-/// When a draft becomes an alarm.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum AlarmPolicy {
+/// How much an observation means by itself. `policy` decides from this whether it is an alarm.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Significance {
+    /// A fault that nothing excuses, not even a rollout above it.
+    Critical,
+    /// Healthy clusters do not show this for longer than its grace time.
     #[default]
-    Alarm,
-
-    /// Within its grace time: a note, unless a real cause explains it.
-    Young,
-    /// Seen on healthy clusters too. Kept only as a link in the chain of an alarm.
-    Supporting,
+    Fault,
+    /// A fault only if nothing else is one.
+    Hint,
+    /// It is slight, or has ended. It may still explain a fault, and is otherwise a note.
+    Mild,
+    /// Healthy clusters show this too. It counts only in the chain of a fault.
+    Common,
+    /// No fault, and no cause of one.
     Note,
+    /// A note that would only distract beside an alarm.
+    Aside,
 }
 
+/// What gave a draft its words.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Origin {
+    #[default]
+    Rule,
+    /// `group` tells it from other findings of that signature.
+    Signature { group: Option<String>, depth: Depth },
+}
+
+/// A cause that was weighed for a draft, and lost or could not be told from it.
+#[derive(Clone, Debug)]
+pub(crate) struct Rival {
+    pub draft: Draft,
+    pub why_not: String,
+}
+
+/// An observation, and the hypothesis of its cause if it has one.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Draft {
     /// Its id, subjects and causes are filled in last.
     pub finding: Finding,
+    pub origin: Origin,
     pub subjects: Vec<ObjectRef>,
+    /// What tells its fingerprint from those of its rule's other findings.
     pub key: Vec<KeyPart>,
-    pub alarm_policy: AlarmPolicy,
-    /// Worth a word only if nothing else is an alarm.
-    pub is_last_resort: bool,
+    pub significance: Significance,
+    /// How long before the gather it began.
     pub age: Option<Seconds>,
+    /// For how long waiting may cure it.
+    pub grace: Seconds,
+    /// The texts that may say why.
+    pub clues: Vec<Clue>,
+    pub rivals: Vec<Rival>,
+
     pub affects: BTreeSet<Target>,
     pub dependencies: Vec<Dependency>,
-    pub clues: Vec<Clue>,
-    /// A symptom that ends at an error of its own. If nothing explains it, that error is the suspect.
-    pub quotes_an_error: bool,
-    /// Advice on a symptom usually only asks why, which its cause answers.
-    pub advice_outlasts_cause: bool,
-    /// The title and summary to use if it turns out to be too young for an alarm.
-    pub note: Option<(String, String)>,
-    /// How the reason for a link starts, where its subjects do not say enough.
-    pub effect: Option<String>,
     pub links: Vec<CauseLink>,
-    pub areas: BTreeSet<Area>,
-    pub is_of_signature: bool,
     /// The alerts and signatures that tell of this same cause. One with its rule's name does so too.
     pub also_called: &'static [&'static str],
+
+    /// A title and a summary that say only what is wrong. They stand if it is too young, or its cause is ruled out.
+    pub observed: Option<(String, String)>,
+    /// How the reason for a link starts, where its subjects do not say enough.
+    pub effect: Option<String>,
     /// Sentences from other sources, for which the summary makes room.
     pub remarks: Vec<String>,
-    /// If it is only supporting and supports nothing, it becomes a note rather than being dropped.
-    pub is_worth_a_note: bool,
-    /// It stays an alarm even where all that it follows from is young.
-    pub is_never_excused: bool,
-    pub obstacle: Option<Obstacle>,
-    /// An alarm below another, and otherwise not worth a word.
-    pub is_only_a_victim: bool,
+    pub areas: BTreeSet<Area>,
 }
 
 impl Draft {
@@ -92,13 +112,6 @@ impl Draft {
         self.certainty(Certainty::Symptom)
     }
 
-    pub(crate) fn suspect_if(self, quotes_an_error: bool) -> Self {
-        Self {
-            quotes_an_error,
-            ..self
-        }
-    }
-
     pub(crate) fn warning_if(mut self, is_mild: bool) -> Self {
         self.finding.severity = if is_mild {
             Severity::Warning
@@ -108,54 +121,92 @@ impl Draft {
         self
     }
 
-    pub(crate) fn alarm_policy(self, alarm_policy: AlarmPolicy) -> Self {
+    pub(crate) fn significance(self, significance: Significance) -> Self {
         Self {
-            alarm_policy,
+            significance,
             ..self
         }
     }
 
-    pub(crate) fn or_noted(self, title: String, summary: String) -> Self {
-        Self {
-            note: Some((title, summary)),
-            ..self
-        }
-    }
-
-    pub(crate) fn supporting_if(self, is_supporting: bool) -> Self {
-        if is_supporting {
-            self.alarm_policy(AlarmPolicy::Supporting)
+    pub(crate) fn common_if(self, is_common: bool) -> Self {
+        if is_common {
+            self.significance(Significance::Common)
         } else {
             self
         }
     }
 
-    /// An alarm if it is going on. Otherwise it may still explain another, and is a note if it does not.
-    pub(crate) fn alarm_if(self, is_going_on: bool) -> Self {
-        Self {
-            is_worth_a_note: true,
-            ..self.supporting_if(!is_going_on)
+    pub(crate) fn mild_unless(self, is_going_on: bool) -> Self {
+        if is_going_on {
+            self
+        } else {
+            self.significance(Significance::Mild)
         }
     }
 
-    pub(crate) fn never_excused_if(self, is_never_excused: bool) -> Self {
+    /// When it was last seen, if it is over.
+    pub(crate) fn until(mut self, end: Option<model::text::time::Time>) -> Self {
+        self.finding.until = end;
+        self
+    }
+
+    pub(crate) fn observed_as(self, title: String, summary: String) -> Self {
         Self {
-            is_never_excused,
+            observed: Some((title, summary)),
             ..self
         }
+    }
+
+    /// A note on the checklist for the next update.
+    pub(crate) fn obstacle(mut self, obstacle: Obstacle) -> Self {
+        self.finding.obstacle = Some(obstacle);
+        self.significance(Significance::Note)
+    }
+
+    pub(crate) fn aged(self, age: Option<Seconds>, grace: Seconds) -> Self {
+        Self { age, grace, ..self }
+    }
+
+    /// Advice on a symptom usually only asks why, which its cause answers. This advice is still needed then.
+    pub(crate) fn with_lasting_advice(mut self) -> Self {
+        self.finding.advice_outlasts_cause = true;
+        self
+    }
+
+    /// Causes that the input allows equally, each with the command that would tell.
+    pub(crate) fn one_of(
+        mut self,
+        causes: impl IntoIterator<Item = (&'static str, impl AsRef<str>)>,
+    ) -> Self {
+        for (title, test) in causes {
+            let finding = Finding {
+                rule: self.finding.rule.clone(),
+                title: title.to_owned(),
+                next_steps: vec![format!("`{}`", test.as_ref())],
+                ..Finding::default()
+            };
+            let draft = Self {
+                finding,
+                ..Self::default()
+            }
+            .keyed([title]);
+            self.rivals.push(Rival {
+                draft,
+                why_not: report::Alternative::OPEN.to_owned(),
+            });
+        }
+        self
+    }
+
+    /// Both sides of a comparison. The first row is the header.
+    pub(crate) fn table(mut self, rows: Vec<Vec<String>>) -> Self {
+        self.finding.table = rows;
+        self
     }
 
     pub(crate) fn in_area(mut self, area: Area) -> Self {
         self.areas.insert(area);
         self
-    }
-
-    /// A note on the checklist for the next update.
-    pub(crate) fn obstacle(self, obstacle: Obstacle) -> Self {
-        Self {
-            obstacle: Some(obstacle),
-            ..self.alarm_policy(AlarmPolicy::Note)
-        }
     }
 
     pub(crate) fn is_of_an_application(&self) -> bool {
@@ -180,14 +231,6 @@ impl Draft {
                 evidence.push(new);
             }
         }
-    }
-
-    /// An age that the input does not give is no reason for silence.
-    pub(crate) fn aged(mut self, age: Option<Seconds>, grace: Seconds) -> Self {
-        if self.alarm_policy == AlarmPolicy::Alarm && age.is_some_and(|age| age < grace) {
-            self.alarm_policy = AlarmPolicy::Young;
-        }
-        Self { age, ..self }
     }
 
     pub(crate) fn about(mut self, subjects: impl IntoIterator<Item = ObjectRef>) -> Self {
@@ -229,27 +272,6 @@ impl Draft {
     pub(crate) fn effect(self, effect: impl Into<String>) -> Self {
         Self {
             effect: Some(effect.into()),
-            ..self
-        }
-    }
-
-    pub(crate) fn only_as_victim(self) -> Self {
-        Self {
-            is_only_a_victim: true,
-            ..self.alarm_policy(AlarmPolicy::Supporting)
-        }
-    }
-
-    pub(crate) fn last_resort(self) -> Self {
-        Self {
-            is_last_resort: true,
-            ..self
-        }
-    }
-
-    pub(crate) fn with_lasting_advice(self) -> Self {
-        Self {
-            advice_outlasts_cause: true,
             ..self
         }
     }
@@ -346,7 +368,7 @@ impl Draft {
     }
 
     pub(crate) fn usually_depends_on(self, targets: impl IntoIterator<Item = Target>) -> Self {
-        self.depends_on(Basis::Usual(Layer::Direct), targets)
+        self.depends_on(Basis::DIRECT, targets)
     }
 
     pub(crate) fn dependencies(
@@ -366,26 +388,40 @@ impl Draft {
         self
     }
 
-    /// Whatever fails, a webhook that its own error names stands above it.
-    pub(crate) fn depend_on_named_webhook(&mut self) {
-        let webhook = self
-            .clues
-            .iter()
-            .filter(|clue| !clue.is_indirect)
-            .find_map(|clue| Target::webhook_in(&clue.message.text));
-        self.dependencies.extend(webhook.map(|webhook| Dependency {
-            on: vec![webhook],
-            basis: Basis::Named,
-        }));
-    }
-
     /// The indices of the drafts that it follows from.
     pub(crate) fn causes(&self) -> impl Iterator<Item = usize> {
         self.links.iter().map(|link| link.cause)
     }
 
+    /// Whether it is a fault that waiting may still cure. An age that the input does not give is no reason for silence.
     pub(crate) fn is_young(&self) -> bool {
-        self.alarm_policy == AlarmPolicy::Young
+        matches!(self.significance, Significance::Fault | Significance::Hint)
+            && self.age.is_some_and(|age| age < self.grace)
+    }
+
+    /// Whether it is an alarm by itself, unless its causes excuse it.
+    pub(crate) fn is_fault(&self) -> bool {
+        self.significance <= Significance::Fault && !self.is_young()
+    }
+
+    /// Whether it is a fault, or may be a link in the chain of one.
+    pub(crate) fn may_matter(&self) -> bool {
+        self.significance < Significance::Note && !self.is_young()
+    }
+
+    /// Its own error, if it ends at one.
+    pub(crate) fn error(&self) -> Option<&str> {
+        self.key.iter().rev().find_map(|part| match part {
+            KeyPart::Message(error) if !error.is_empty() => Some(error.as_str()),
+            _ => None,
+        })
+    }
+
+    /// Whether its own error says why.
+    pub(crate) fn has_a_reason(&self) -> bool {
+        self.error()
+            .and_then(model::failure::Mode::of)
+            .is_some_and(model::failure::Mode::is_reason)
     }
 
     pub(crate) fn names_a_cause(&self) -> bool {

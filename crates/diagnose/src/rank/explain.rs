@@ -1,303 +1,180 @@
-//! Turns what signatures know of unexplained symptoms into findings of their own.
+//! Puts the winning hypothesis above each symptom that nothing else explains.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::{
-    Case, Draft,
-    rules::logs,
-    signatures::{Mark, Part, Peer, Signature, Values, fill},
-};
-use model::{
-    Kind, Meta, ObjectRef,
-    text::{excerpt::clip, words},
-};
-use report::{Area, Certainty, Finding};
+use model::{Kind, ObjectRef, text::excerpt::clip};
 
 use super::{
     clue::Clue,
+    crowd,
     dependency::{CauseLink, Target, Via},
-    draft::AlarmPolicy,
+    draft::{Draft, Origin, Rival, Significance},
+    hypothesis::{Hypothesis, Weighing, weigh},
     link::{ancestors, link},
-    naming,
+    policy::{self, Depth},
+    wording::{describing, named_by},
 };
+use crate::{Case, rules::logs, signatures::Signature};
 
-/// A signature's wording as a draft. `values` describes what it affects.
-pub(crate) fn named_by(signature: &Signature, clues: &[&Clue], mut values: Values) -> Draft {
-    let entry = &signature.entry;
-    // What a message says wins over what the objects say, and the first message over the rest.
-    clues
-        .iter()
-        .take(8)
-        .rev()
-        .for_each(|clue| values.extend(signature.values(&clue.message.text)));
-    let who = clues
-        .first()
-        .and_then(|clue| clue.container.as_deref())
-        .map(naming::program);
-    if let Some(who) = who {
-        values.entry("who".to_owned()).or_insert(who);
-    }
-    let peer = match clues.first() {
-        Some(clue) if signature.has(Mark::CallsPeer) => Peer::of(&clue.message.text),
-        _ => None,
-    };
-    let filled = |texts: &[String]| texts.iter().map(|text| fill(text, &values)).collect();
-    let least = if entry.weak || clues.iter().all(|clue| clue.is_indirect) {
-        Certainty::Likely
-    } else {
-        Certainty::Established
-    };
-    let finding = Finding {
-        rule: entry.name.clone(),
-        certainty: entry.certainty.max(least),
-        title: as_sentence(&fill(&entry.title, &values), &entry.title),
-        summary: as_sentence(&fill(&entry.summary, &values), &entry.summary),
-        next_steps: filled(&entry.next_steps),
-        cautions: filled(&entry.cautions),
-        pack: signature.pack.clone(),
-        link: entry.link.clone(),
-        ..Finding::default()
-    };
-    let areas = (entry.breaks.first() == Some(&Part::Etcd))
-        .then_some(Area::Etcd)
+const MOST_RIVALS: usize = 4;
+
+/// Explains the symptoms, and the log lines that stand alone. Each round links what it adds, so that the next one skips
+/// whatever has a cause by then.
+pub(super) fn explain(case: &Case, drafts: &mut Vec<Draft>) {
+    let lone_clues = logs::lone_clues(case, drafts);
+    let lone = weigh(case, &lone_clues, None);
+    let (lone_causes, lone_effects): (Vec<_>, Vec<_>) = lone
+        .best_of_each_clue()
         .into_iter()
-        .collect();
-    let mut draft = Draft {
-        finding,
-        areas,
-        is_of_signature: true,
-        ..Draft::default()
+        .partition(|one| !one.signature.entry.weak);
+    let shows_health = logs::shows_health(case);
+    let is_strong = |signature: &Signature| !signature.entry.weak;
+
+    // A team may know more about a cause that a rule has named, and it alone knows its applications.
+    let is_named_root = |draft: &Draft| {
+        draft.links.is_empty() && (draft.names_a_cause() || draft.is_of_an_application())
     };
-    if let Some(step) = peer.and_then(|peer| peer.next_step()) {
-        let steps = &mut draft.finding.next_steps;
-        steps.insert(steps.len().min(1), step);
-    }
-    let follows = entry.follows.iter().map(|&part| {
-        if part == Part::Workers {
-            Target::NoWorkers
-        } else {
-            Target::Part(part)
-        }
-    });
-    clues
+    let mut groups = Groups::default();
+    for (index, draft) in drafts
         .iter()
-        .take(3)
-        .fold(draft, |draft, clue| {
-            draft.quote(&clue.message.place, signature.focus(&clue.message.text))
-        })
-        .usually_depends_on(follows)
-        .effect("This error occurs")
-        .keyed_by_error(
-            clues
-                .first()
-                .and_then(|clue| signature.group_of(&clue.message.text))
-                .as_deref(),
+        .enumerate()
+        .filter(|(_, draft)| is_named_root(draft))
+    {
+        let weighing = weigh(case, &draft.clues, draft.age);
+        if let Some(of_pack) = weighing.standing().find(|one| one.signature.pack.is_some()) {
+            groups.add(case, of_pack, &weighing, Some((index, draft)));
+        }
+    }
+    groups.become_drafts(case, drafts, Significance::Note);
+
+    // Roots go first: once one is explained, what its victims say no longer matters.
+    let significance_alone = if shows_health {
+        Significance::Note
+    } else {
+        Significance::Fault
+    };
+    let mut groups = of_open_symptoms(case, drafts, |draft| draft.links.is_empty(), is_strong);
+    for cause in lone_causes.iter().filter(|one| {
+        drafts
+            .iter()
+            .all(|draft| draft.finding.rule != one.signature.entry.name)
+    }) {
+        groups.add(case, cause, &lone, None);
+    }
+    groups.become_drafts(case, drafts, significance_alone);
+    of_open_symptoms(case, drafts, |draft| !draft.links.is_empty(), is_strong).become_drafts(
+        case,
+        drafts,
+        significance_alone,
+    );
+
+    // What is still open gets the signatures that know only an effect or a way to fail.
+    let mut groups = of_open_symptoms(case, drafts, |draft| draft.links.is_empty(), |_| true);
+    let has_cause = drafts
+        .iter()
+        .any(|draft| draft.names_a_cause() && draft.may_matter());
+    let likeliest = lone_effects.iter().min_by_key(|one| {
+        (
+            !one.signature.entry.certainty.is_sure(),
+            Depth::of(one.signature),
         )
+    });
+    if !has_cause
+        && groups.0.is_empty()
+        && !shows_health
+        && let Some(likeliest) = likeliest
+    {
+        groups.add(case, likeliest, &lone, None);
+    }
+    let has_fault = drafts.iter().any(Draft::is_fault);
+    groups.become_drafts(
+        case,
+        drafts,
+        if has_fault {
+            Significance::Common
+        } else {
+            Significance::Fault
+        },
+    );
 }
 
-/// With a capital, if it starts with a value. Words of the template, such as "etcd" and "vCenter", keep their case.
-fn as_sentence(filled: &str, template: &str) -> String {
-    let first_word = filled.split(' ').next().unwrap_or_default();
-    let is_name = first_word == "etcd" || !first_word.chars().all(char::is_alphabetic);
-    if template.starts_with('{') && !is_name {
-        words::capitalised(filled)
-    } else {
-        filled.to_owned()
+/// Explains the drafts from `first` on, which were found by following a failure. Only a signature that says why adds to them.
+pub(crate) fn explain_from(case: &Case, drafts: &mut Vec<Draft>, first: usize) {
+    let mut groups = Groups::default();
+    for (index, draft) in drafts
+        .iter()
+        .enumerate()
+        .skip(first)
+        .filter(|(_, draft)| !draft.names_a_cause())
+    {
+        let weighing = weigh(case, &draft.clues, draft.age);
+        if let Some(best) = weighing
+            .standing()
+            .find(|one| Depth::of(one.signature).says_why())
+        {
+            groups.add(case, best, &weighing, Some((index, draft)));
+        }
+    }
+    groups.become_drafts(case, drafts, Significance::Common);
+}
+
+/// Gives each root that no signature has named the hypotheses that were refuted for it.
+pub(super) fn note_refuted(case: &Case, drafts: &mut [Draft]) {
+    for draft in drafts.iter_mut().filter(|draft| {
+        draft.links.is_empty() && draft.origin == Origin::Rule && !draft.is_of_an_application()
+    }) {
+        let refuted = rivals(
+            case,
+            &weigh(case, &draft.clues, draft.age),
+            None,
+            &draft.subjects,
+        );
+        draft.rivals.extend(refuted);
     }
 }
 
-/// `{subjects}`, `{subject}`, `{node}` and the like.
-pub(crate) fn describing(case: &Case, subjects: &[ObjectRef]) -> Values {
-    let alike: Vec<&ObjectRef> = subjects
-        .iter()
-        .filter(|subject| subject.kind == subjects[0].kind)
-        .collect();
-    let phrase = match alike[..] {
-        [only] if only.name.len() <= 32 && !only.kind.is(Kind::Version) => {
-            Some(naming::in_sentence(only))
-        }
-        [first, ..] if !first.kind.is(Kind::Version) => {
-            Some(words::count(alike.len(), naming::noun(first)))
-        }
-        _ => None,
-    };
-    let first = |kind: Kind| subjects.iter().find(|subject| subject.kind.is(kind));
-    let name_of = |kind: Kind| first(kind).map(|subject| &*subject.name);
-    let pod = first(Kind::Pod).and_then(|pod| case.cluster.pod(pod));
-    let machine = name_of(Kind::Machine).and_then(|name| case.cluster.machines.get(name));
-    let node = name_of(Kind::Node).or(pod.and_then(|pod| pod.node.as_deref()));
-    let who = match (pod, subjects.first()) {
-        (Some(pod), _) => Some(naming::name_or(pod.workload(), "the pod").to_owned()),
-        (None, first) => first.map(naming::in_sentence),
-    };
-    let values = [
-        ("subjects", Some(phrase.as_deref().unwrap_or("the cluster"))),
-        ("affected", phrase.as_deref()),
-        ("who", who.as_deref()),
-        (
-            "subject",
-            Some(
-                subjects
-                    .first()
-                    .map_or(Meta::UNNAMED, |subject| &subject.name),
-            ),
-        ),
-        ("machine", name_of(Kind::Machine)),
-        (
-            "worker",
-            machine
-                .filter(|machine| !machine.is_master())
-                .map(|machine| &*machine.meta.name),
-        ),
-        (
-            "machineset",
-            name_of(Kind::MachineSet)
-                .or(machine.and_then(|machine| machine.machine_set.as_deref())),
-        ),
-        (
-            "namespace",
-            subjects
-                .iter()
-                .find_map(|subject| subject.namespace.as_deref()),
-        ),
-        ("pod", pod.map(|pod| &*pod.meta.name)),
-        ("node", node),
-        (
-            "pool",
-            name_of(Kind::Pool).or_else(|| case.cluster.nodes.get(node?)?.config.pool()),
-        ),
-        ("csr", name_of(Kind::Csr)),
-        ("operator", name_of(Kind::Operator)),
-        ("VM", Some(case.host_noun())),
-    ];
-    values
+/// The hypotheses that lost, as the findings that they would have been.
+pub(crate) fn rivals(
+    case: &Case,
+    weighing: &Weighing,
+    winner: Option<&Hypothesis>,
+    subjects: &[ObjectRef],
+) -> Vec<Rival> {
+    let mut names = BTreeSet::new();
+    let lost = weighing
+        .lost(winner)
         .into_iter()
-        .filter_map(|(name, value)| Some((name.to_owned(), value?.to_owned())))
+        .filter(|(one, _)| names.insert(&one.signature.entry.name));
+    lost.take(MOST_RIVALS)
+        .map(|(one, why_not)| Rival {
+            draft: cause_of(case, one.signature, &one.clues, subjects),
+            why_not,
+        })
         .collect()
 }
 
-/// The matches that make one finding.
-struct Group<'c> {
-    signature: &'c Signature,
-    clues: Vec<Clue>,
-    /// Each with its words that the signature knows.
-    victims: Vec<(usize, String)>,
-}
-
-#[derive(Default)]
-struct Groups<'c>(BTreeMap<(String, Option<String>), Group<'c>>);
-
-impl<'c> Groups<'c> {
-    fn add(&mut self, signature: &'c Signature, clues: &[&Clue], victim: Option<usize>) {
-        let text = clues.first().map_or("", |clue| &clue.message.text);
-        let name = &signature.entry.name;
-        let mut key = (name.clone(), signature.group_of(text));
-        let alike = self
-            .0
-            .range((name.clone(), None)..)
-            .take_while(|((other, _), _)| other == name);
-        if alike.count() >= super::crowd::MOST_OF_A_KIND && !self.0.contains_key(&key) {
-            key.1 = None;
-        }
-        let group = self.0.entry(key).or_insert(Group {
-            signature,
-            clues: Vec::new(),
-            victims: Vec::new(),
-        });
-        group
-            .clues
-            .extend(clues.iter().take(3).map(|&clue| clue.clone()));
-        // The whole text is redacted first, since the cut could hide the marker of a credential.
-        group
-            .victims
-            .extend(victim.map(|victim| (victim, clip(signature.focus(&clip(text, 4000)), 80))));
-    }
-
-    fn become_drafts(self, case: &Case, drafts: &mut Vec<Draft>, policy_alone: AlarmPolicy) {
-        for group in self.0.into_values() {
-            let policy = if group.victims.is_empty() {
-                policy_alone
-            } else {
-                AlarmPolicy::Supporting
-            };
-            let cause = group.same_cause(drafts).unwrap_or_else(|| {
-                drafts.push(group.draft(case, drafts).alarm_policy(policy));
-                drafts.len() - 1
-            });
-            if policy == AlarmPolicy::Alarm {
-                drafts[cause].alarm_policy = policy;
-            }
-            for (victim, words) in group.victims {
-                if victim != cause && !ancestors(drafts, cause).contains(&victim) {
-                    drafts[victim].links = vec![CauseLink {
-                        cause,
-                        via: Via::Message(words),
-                    }];
-                }
-            }
-        }
-        link(drafts);
-    }
-}
-
-impl Group<'_> {
-    /// The draft of a rule that has seen this cause in another source.
-    fn same_cause(&self, drafts: &[Draft]) -> Option<usize> {
-        let name = self.signature.entry.name.as_str();
-        let is_same = |draft: &Draft| {
-            let is_of_rule = draft.finding.rule == name && !draft.is_of_signature;
-            (is_of_rule || draft.also_called.contains(&name))
-                && !draft.is_last_resort
-                && matches!(
-                    draft.alarm_policy,
-                    AlarmPolicy::Alarm | AlarmPolicy::Supporting
-                )
-        };
-        if self.signature.pack.is_some() {
-            return None;
-        }
-        drafts.iter().position(is_same)
-    }
-
-    fn draft(&self, case: &Case, drafts: &[Draft]) -> Draft {
-        let victims = || self.victims.iter().map(|(victim, _)| &drafts[*victim]);
-        let mut subjects: Vec<ObjectRef> = victims()
-            .flat_map(|victim| victim.subjects.clone())
-            .collect();
-        subjects.dedup();
-        let breaks = &self.signature.entry.breaks;
-        // A cause that breaks a whole part hits other workloads on each cluster. A local one is its workload's own.
-        let workloads = if breaks.is_empty() {
-            workloads_among(case, &subjects)
-        } else {
-            BTreeSet::new()
-        };
-        let mut cause = named_by(
-            self.signature,
-            &self.clues.iter().collect::<Vec<_>>(),
-            describing(case, &subjects),
-        )
+fn cause_of(case: &Case, signature: &Signature, clues: &[&Clue], subjects: &[ObjectRef]) -> Draft {
+    let breaks = &signature.entry.breaks;
+    // A cause that breaks a whole component hits other workloads on each cluster. A local one is its workload's own.
+    let workloads = if breaks.is_empty() {
+        workloads_among(case, subjects)
+    } else {
+        BTreeSet::new()
+    };
+    named_by(signature, clues, describing(case, subjects))
         .affects(
             breaks
                 .iter()
-                .flat_map(|&part| [Target::Part(part), Target::WholePart(part)]),
+                .flat_map(|&component| [Target::Part(component), Target::Whole(component)]),
         )
         .affects(
-            self.clues
+            clues
                 .iter()
                 .filter(|clue| !clue.is_of_an_object())
                 .map(|clue| Target::line(&clue.message.place)),
         )
-        .affects(self.victims.is_empty().then_some(Target::LoneLog))
         .keyed(workloads)
-        .about(subjects);
-        cause.age = victims().filter_map(|victim| victim.age).max();
-        cause.finding.severity = victims()
-            .map(|victim| victim.finding.severity)
-            .min()
-            .unwrap_or_default();
-        cause
-    }
+        .about(subjects.iter().cloned())
 }
 
 fn workloads_among(case: &Case, subjects: &[ObjectRef]) -> BTreeSet<String> {
@@ -314,128 +191,157 @@ fn workloads_among(case: &Case, subjects: &[ObjectRef]) -> BTreeSet<String> {
         .collect()
 }
 
-/// Asks the signatures about each symptom that no cause explains, and about log lines that stand alone.
-pub(crate) fn explain(case: &Case, drafts: &mut Vec<Draft>) {
-    let lone_clues = logs::lone_clues(case, drafts);
-    let (strong_alone, weak_alone): (Vec<Match>, Vec<Match>) = case
-        .explain_all(&lone_clues)
-        .into_iter()
-        .partition(|(signature, _)| !signature.entry.weak);
-    let policy_alone = if logs::shows_health(case) {
-        AlarmPolicy::Note
-    } else {
-        AlarmPolicy::Alarm
-    };
-
-    refined_by_packs(case, drafts).become_drafts(case, drafts, AlarmPolicy::Note);
-
-    // Roots go first: once one is explained, what its victims say no longer matters.
-    let mut of_roots = open_symptoms(case, drafts, Depth::Roots, |signature| {
-        !signature.entry.weak
-    });
-    let is_new = |signature: &Signature| {
-        drafts
-            .iter()
-            .all(|draft| draft.finding.rule != signature.entry.name)
-    };
-    for (signature, clues) in strong_alone
-        .iter()
-        .filter(|(signature, _)| is_new(signature))
-    {
-        of_roots.add(signature, clues, None);
-    }
-    of_roots.become_drafts(case, drafts, policy_alone);
-    open_symptoms(case, drafts, Depth::Victims, |signature| {
-        !signature.entry.weak
-    })
-    .become_drafts(case, drafts, policy_alone);
-
-    let mut guesses = open_symptoms(case, drafts, Depth::Roots, |_| true);
-    let has_alarm = drafts
-        .iter()
-        .any(|draft| draft.alarm_policy == AlarmPolicy::Alarm && !draft.is_last_resort);
-    let has_cause = drafts.iter().any(|draft| {
-        draft.names_a_cause()
-            && matches!(
-                draft.alarm_policy,
-                AlarmPolicy::Alarm | AlarmPolicy::Supporting
-            )
-    });
-    if !has_cause && guesses.0.is_empty() && policy_alone == AlarmPolicy::Alarm {
-        let likeliest = weak_alone.iter().min_by_key(|(signature, _)| {
-            (
-                signature.entry.certainty.max(Certainty::Likely),
-                signature.rank(),
-            )
-        });
-        if let Some((signature, clues)) = likeliest {
-            guesses.add(signature, clues, None);
-        }
-    }
-    guesses.become_drafts(
-        case,
-        drafts,
-        if has_alarm {
-            AlarmPolicy::Supporting
-        } else {
-            AlarmPolicy::Alarm
-        },
-    );
-}
-
-/// A signature with the clues that it knows.
-type Match<'a> = (&'a Signature, Vec<&'a Clue>);
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Depth {
-    Roots,
-    Victims,
-}
-
-/// A team may know more about a cause that a rule has named, such as a panic.
-fn refined_by_packs<'c>(case: &Case<'c>, drafts: &[Draft]) -> Groups<'c> {
-    let mut groups = Groups::default();
-    for (index, draft) in drafts
-        .iter()
-        .enumerate()
-        .filter(|(_, draft)| draft.names_a_cause() && draft.links.is_empty())
-    {
-        let of_pack = case
-            .explain_all(&draft.clues)
-            .into_iter()
-            .find(|(signature, _)| signature.pack.is_some());
-        if let Some((signature, clues)) = of_pack {
-            groups.add(signature, &clues, Some(index));
-        }
-    }
-    groups
-}
-
-/// The symptoms that have no named cause above them, by the signature that explains each, if it `counts`.
-fn open_symptoms<'c>(
+/// The platform's symptoms that have no named cause above them, by their best hypothesis, if its signature `counts`.
+fn of_open_symptoms<'c>(
     case: &Case<'c>,
     drafts: &[Draft],
-    depth: Depth,
+    is_asked: impl Fn(&Draft) -> bool,
     counts: impl Fn(&Signature) -> bool,
 ) -> Groups<'c> {
     let mut groups = Groups::default();
     for (index, draft) in drafts
         .iter()
         .enumerate()
-        .filter(|(_, draft)| draft.links.is_empty() == (depth == Depth::Roots))
+        .filter(|(_, draft)| is_asked(draft) && !draft.is_of_an_application())
     {
-        let is_open = !draft.names_a_cause()
-            && !matches!(draft.alarm_policy, AlarmPolicy::Young | AlarmPolicy::Note)
-            && ancestors(drafts, index)
+        let is_named = draft.names_a_cause()
+            || ancestors(drafts, index)
                 .iter()
-                .all(|&cause| !drafts[cause].names_a_cause());
-        if let Some((signature, clues)) = is_open
-            .then(|| case.explain(&draft.clues))
-            .flatten()
-            .filter(|(signature, _)| counts(signature))
-        {
-            groups.add(signature, &clues, Some(index));
+                .any(|&cause| drafts[cause].names_a_cause());
+        if is_named || !draft.may_matter() {
+            continue;
+        }
+        let weighing = weigh(case, &draft.clues, draft.age);
+        if let Some(best) = weighing.best().filter(|best| counts(best.signature)) {
+            groups.add(case, best, &weighing, Some((index, draft)));
         }
     }
     groups
+}
+
+/// The winning hypotheses that make one finding.
+struct Group<'c> {
+    signature: &'c Signature,
+    clues: Vec<Clue>,
+    /// Each with its words that the signature knows.
+    victims: Vec<(usize, String)>,
+    rivals: Vec<Rival>,
+    is_contested: bool,
+}
+
+/// By the signature's name and what tells its findings apart.
+#[derive(Default)]
+struct Groups<'c>(BTreeMap<(String, Option<String>), Group<'c>>);
+
+impl<'c> Groups<'c> {
+    fn add(
+        &mut self,
+        case: &Case<'c>,
+        winner: &Hypothesis<'c, '_>,
+        weighing: &Weighing,
+        victim: Option<(usize, &Draft)>,
+    ) {
+        let signature = winner.signature;
+        let (name, text) = (&signature.entry.name, &winner.clues[0].message.text);
+        let mut key = (name.clone(), signature.group_of(text));
+        let alike = self
+            .0
+            .range((name.clone(), None)..)
+            .take_while(|((other, _), _)| other == name);
+        if alike.count() >= crowd::MOST_OF_A_KIND && !self.0.contains_key(&key) {
+            key.1 = None;
+        }
+        let group = self.0.entry(key).or_insert_with(|| Group {
+            signature,
+            clues: Vec::new(),
+            victims: Vec::new(),
+            rivals: rivals(
+                case,
+                weighing,
+                Some(winner),
+                victim.map_or(&[], |(_, draft)| &draft.subjects),
+            ),
+            is_contested: weighing.has_rival(winner),
+        });
+        group
+            .clues
+            .extend(winner.clues.iter().take(3).copied().cloned());
+        if let Some((index, _)) = victim {
+            // The whole text is redacted first, since the cut could hide the marker of a credential.
+            group
+                .victims
+                .push((index, clip(signature.focus(&clip(text, 4000)), 80)));
+        }
+    }
+
+    /// `alone` is what a cause without victims means. One with victims means as much as they do.
+    fn become_drafts(self, case: &Case, drafts: &mut Vec<Draft>, alone: Significance) {
+        for ((_, key), group) in self.0 {
+            let significance = if group.victims.is_empty() {
+                alone
+            } else {
+                Significance::Common
+            };
+            let cause = group.same_cause(key, drafts).unwrap_or_else(|| {
+                drafts.push(group.draft(case, drafts).significance(significance));
+                drafts.len() - 1
+            });
+            if significance == Significance::Fault {
+                drafts[cause].significance = significance;
+            }
+            for (victim, words) in group.victims {
+                if victim != cause && !ancestors(drafts, cause).contains(&victim) {
+                    drafts[victim].links = vec![CauseLink {
+                        cause,
+                        via: Via::Message(words),
+                    }];
+                }
+            }
+        }
+        link(drafts);
+    }
+}
+
+impl Group<'_> {
+    /// The draft that already tells of this cause, from another source.
+    fn same_cause(&self, key: Option<String>, drafts: &[Draft]) -> Option<usize> {
+        let name = self.signature.entry.name.as_str();
+        drafts.iter().position(|draft| {
+            let is_same = match &draft.origin {
+                Origin::Signature { group, .. } => {
+                    draft.finding.rule == name
+                        && *group == key
+                        && draft.finding.pack == self.signature.pack
+                }
+                Origin::Rule => {
+                    self.signature.pack.is_none()
+                        && (draft.finding.rule == name || draft.also_called.contains(&name))
+                }
+            };
+            is_same && draft.may_matter() && draft.significance != Significance::Hint
+        })
+    }
+
+    fn draft(&self, case: &Case, drafts: &[Draft]) -> Draft {
+        let victims = || self.victims.iter().map(|(victim, _)| &drafts[*victim]);
+        let mut subjects: Vec<ObjectRef> = victims()
+            .flat_map(|victim| victim.subjects.clone())
+            .collect();
+        subjects.dedup();
+        let clues: Vec<&Clue> = self.clues.iter().collect();
+        let mut cause = cause_of(case, self.signature, &clues, &subjects)
+            .affects(self.victims.is_empty().then_some(Target::LoneLog));
+        let is_confirmed = !self.victims.is_empty() && clues.iter().any(|clue| !clue.is_nearby());
+        cause.finding.certainty =
+            policy::certainty_of(self.signature, is_confirmed, self.is_contested);
+        cause.finding.severity = victims()
+            .map(|victim| victim.finding.severity)
+            .min()
+            .unwrap_or_default();
+        Draft {
+            age: victims().filter_map(|victim| victim.age).max(),
+            rivals: self.rivals.clone(),
+            ..cause
+        }
+    }
 }

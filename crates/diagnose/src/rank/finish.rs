@@ -1,5 +1,7 @@
 //! Turns linked drafts into findings: numbered, cut to size, fitted to the platform and free of credentials.
 
+use super::draft::Rival;
+use report::Alternative;
 use std::collections::{BTreeMap, BTreeSet};
 
 use model::{
@@ -16,12 +18,13 @@ use report::{
 };
 
 use super::{
-    advice::Setting, area, dependency::CauseLink, draft::AlarmPolicy, naming::VM, reason::reason,
+    advice::Setting, area, dependency::CauseLink, draft::Significance, naming::VM, reason::reason,
 };
 use crate::{Case, Draft, rules::logs};
 
 const LONGEST_TITLE: usize = 120;
 const LONGEST_SUMMARY: usize = 600;
+const LONGEST_CELL: usize = 160;
 const LONGEST_REASON: usize = 300;
 
 /// The drafts with the indices in `order`.
@@ -44,9 +47,23 @@ pub(super) fn findings(case: &Case, drafts: &[Draft], order: &[usize]) -> Vec<Fi
         cluster: case.cluster,
         is_before_cluster: logs::is_before_cluster(case),
     };
+    let alternative = |rival: &Rival| {
+        let finding = worded(case, &setting, &rival.draft);
+        Alternative {
+            title: finding.title,
+            fingerprint: fingerprint(&finding.rule, &generaliser.key(&rival.draft.key)),
+            why_not: rival.why_not.clone(),
+            evidence: finding.evidence.into_iter().take(2).collect(),
+            test: finding
+                .next_steps
+                .iter()
+                .find_map(|step| Some(step.split('`').nth(1)?.to_owned())),
+        }
+    };
     let finished = |&index: &usize| {
         let draft = &drafts[index];
-        let (objects, links) = (subjects(draft), links(draft, &ids));
+        let is_root = draft.links.is_empty() && draft.finding.severity != Severity::Info;
+        let (objects, links) = (subjects(draft), links(drafts, draft, &ids));
         Finding {
             id: ids[&index].clone(),
             subjects: objects.iter().map(ObjectRef::subject).collect(),
@@ -55,10 +72,15 @@ pub(super) fn findings(case: &Case, drafts: &[Draft], order: &[usize]) -> Vec<Fi
             links,
             fingerprint: fingerprint(&draft.finding.rule, &generaliser.key(&draft.key)),
             areas: area::of(draft),
-            blocks_update: draft.obstacle.is_some() && draft.finding.severity == Severity::Info,
-            obstacle: draft.obstacle,
-            advice_outlasts_cause: draft.advice_outlasts_cause
+            blocks_update: draft.finding.obstacle.is_some()
+                && draft.finding.severity == Severity::Info,
+            advice_outlasts_cause: draft.finding.advice_outlasts_cause
                 || draft.finding.certainty == Certainty::Established,
+            alternatives: if is_root {
+                draft.rivals.iter().map(alternative).collect()
+            } else {
+                Vec::new()
+            },
             ..worded(case, &setting, draft)
         }
     };
@@ -78,11 +100,14 @@ fn subjects(draft: &Draft) -> Vec<ObjectRef> {
 }
 
 /// The links to those of its causes that are in the report.
-fn links(draft: &Draft, ids: &BTreeMap<usize, String>) -> Vec<LinkReason> {
+fn links(drafts: &[Draft], draft: &Draft, ids: &BTreeMap<usize, String>) -> Vec<LinkReason> {
     let link = |link: &CauseLink| {
         Some(LinkReason {
             cause: ids.get(&link.cause)?.clone(),
-            reason: clip(&reason(draft, &link.via), LONGEST_REASON),
+            reason: clip(
+                &reason(draft, &drafts[link.cause], &link.via),
+                LONGEST_REASON,
+            ),
         })
     };
     draft.links.iter().filter_map(link).collect()
@@ -91,10 +116,10 @@ fn links(draft: &Draft, ids: &BTreeMap<usize, String>) -> Vec<LinkReason> {
 fn worded(case: &Case, setting: &Setting, draft: &Draft) -> Finding {
     let mut finding = draft.finding.clone();
     let is_too_young =
-        finding.severity == Severity::Info && draft.alarm_policy != AlarmPolicy::Note;
+        finding.severity == Severity::Info && draft.significance <= Significance::Hint;
     if is_too_young {
-        if let Some(note) = draft.note.clone() {
-            (finding.title, finding.summary) = note;
+        if let Some(observed) = draft.observed.clone() {
+            (finding.title, finding.summary) = observed;
         }
         finding.summary += " It is too early to call this a fault.";
         (finding.next_steps, finding.cautions) = Default::default();
@@ -124,6 +149,11 @@ fn worded(case: &Case, setting: &Setting, draft: &Draft) -> Finding {
             .filter(|link| !(is_plain && kubectl::needs_openshift(link))),
         next_steps: advice(&finding.next_steps),
         cautions: advice(&finding.cautions),
+        table: finding
+            .table
+            .iter()
+            .map(|row| row.iter().map(|cell| clip(cell, LONGEST_CELL)).collect())
+            .collect(),
         since: case
             .cluster
             .now()

@@ -1,28 +1,61 @@
 //! Gives each draft its causes, without ever closing a circle.
 
+use super::needs;
+use crate::Case;
+use crate::components::Component;
+use model::ObjectRef;
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::{Draft, signatures::Part};
-use model::text::time::{HOUR, MINUTE, Seconds};
+use crate::Draft;
+use model::text::time::{MINUTE, Seconds};
 
 use super::{
     dependency::{Basis, CauseLink, Target, Via},
-    draft::AlarmPolicy,
+    draft::Significance,
 };
 
-/// How long after its victim a cause may have begun: one within its grace time, and one that is only a guess.
-const YOUNG_CAUSE_DELAY: Seconds = 10 * MINUTE;
-const GUESSED_CAUSE_DELAY: Seconds = 3 * HOUR;
+/// How long after its victim a cause may seem to have begun, since each is noticed with its own delay.
+const DELAY: Seconds = 10 * MINUTE;
 /// At install, operators wait for workers from before the workers' Machines exist.
 const YOUNG_WORKERS_DELAY: Seconds = 45 * MINUTE;
 
 /// The drafts that affect each target.
 type Affecting = BTreeMap<Target, Vec<usize>>;
 
+/// Gives each draft the dependencies that hold whatever its rule, and links them all.
+pub(super) fn link_observed(case: &Case, drafts: &mut [Draft]) {
+    for draft in drafts.iter_mut() {
+        let webhook = draft
+            .clues
+            .iter()
+            .filter(|clue| !clue.is_nearby())
+            .find_map(|clue| Target::webhook_in(&clue.message.text));
+        // What runs in a product's namespace fails with that product.
+        let namespaces: BTreeSet<&str> = draft.subjects.iter().map(ObjectRef::namespace).collect();
+        let products = namespaces
+            .into_iter()
+            .filter_map(|namespace| case.namespaces.component_in(namespace))
+            .filter(|one| one.description().gather.is_some());
+        let products: Vec<Target> = products.map(Target::Whole).collect();
+        let called: Vec<_> = draft
+            .clues
+            .iter()
+            .filter(|clue| !clue.is_nearby())
+            .take(5)
+            .filter_map(|clue| needs::of_peer(case, clue))
+            .collect();
+        *draft = std::mem::take(draft)
+            .dependencies(called)
+            .depends_on(Basis::Named, webhook)
+            .usually_depends_on(products);
+    }
+    link(drafts);
+}
+
 /// Links every draft that has no cause yet.
 ///
 /// All drafts try one basis before any tries the next, so that a guess never takes the place of a fact.
-pub(super) fn link(drafts: &mut [Draft]) {
+pub(crate) fn link(drafts: &mut [Draft]) {
     let mut affecting = Affecting::new();
     let mut turns: BTreeSet<(Basis, usize)> = BTreeSet::new();
     for (index, draft) in drafts.iter().enumerate() {
@@ -32,7 +65,7 @@ pub(super) fn link(drafts: &mut [Draft]) {
                 .iter()
                 .map(|dependency| (dependency.basis.turn(), index)),
         );
-        if draft.alarm_policy == AlarmPolicy::Note {
+        if draft.significance == Significance::Note {
             continue;
         }
         for target in &draft.affects {
@@ -89,14 +122,15 @@ fn began_in_time(cause: &Draft, victim: &Draft, basis: Basis) -> bool {
         return !cause.is_young();
     };
     let delay = victim_age - cause_age;
-    let is_about_workers = [Target::Part(Part::Workers), Target::NoWorkers]
+    let is_about_workers = [Target::Part(Component::WORKERS), Target::NoWorkers]
         .iter()
         .any(|one| cause.affects.contains(one));
     match (cause.is_young(), is_about_workers) {
         (true, true) => delay <= YOUNG_WORKERS_DELAY,
-        (true, false) => delay <= YOUNG_CAUSE_DELAY,
+        (true, false) => delay <= DELAY,
         (false, true) => true,
-        (false, false) => !basis.is_guess() || delay <= GUESSED_CAUSE_DELAY,
+        // Tables round ages, and a failure that flaps looks younger than it is.
+        (false, false) => !basis.is_guess() || delay <= DELAY + victim_age / 4,
     }
 }
 
@@ -124,10 +158,11 @@ pub(crate) fn shorten(drafts: &mut [Draft]) {
 
 #[cfg(test)]
 mod tests {
-    use super::{super::dependency::Layer, *};
+    use super::*;
+    use model::text::time::HOUR;
 
-    const ETCD: Target = Target::Part(Part::Etcd);
-    const API: Target = Target::Part(Part::Api);
+    const ETCD: Target = Target::Part(Component::ETCD);
+    const API: Target = Target::Part(Component::API);
 
     fn breaking(target: Target) -> Draft {
         Draft::default().affects([target])
@@ -168,8 +203,8 @@ mod tests {
 
     #[test]
     fn of_two_that_need_each_other_the_nearer_layer_decides() {
-        let etcd = || breaking(ETCD).depends_on(Basis::Usual(Layer::Api), [API]);
-        let api = || breaking(API).depends_on(Basis::Usual(Layer::Etcd), [ETCD]);
+        let etcd = || breaking(ETCD).depends_on(Basis::Usual { distance: 2 }, [API]);
+        let api = || breaking(API).depends_on(Basis::Usual { distance: 1 }, [ETCD]);
         assert_eq!(causes_after_linking([etcd(), api()]), [vec![], vec![0]]);
         assert_eq!(causes_after_linking([api(), etcd()]), [vec![1], vec![]]);
     }
@@ -182,7 +217,7 @@ mod tests {
                 .aged(Some(5 * HOUR), MINUTE);
             causes_after_linking([breaking(ETCD).aged(Some(HOUR), MINUTE), victim])[1] == [0]
         };
-        assert!(is_linked(Basis::Shared) && !is_linked(Basis::Usual(Layer::Etcd)));
+        assert!(is_linked(Basis::Shared) && !is_linked(Basis::Usual { distance: 1 }));
     }
 
     #[test]
@@ -199,7 +234,7 @@ mod tests {
             [1]
         );
         assert!(
-            causes_after_linking([breaking(ETCD).alarm_policy(AlarmPolicy::Note), victim()])[1]
+            causes_after_linking([breaking(ETCD).significance(Significance::Note), victim()])[1]
                 .is_empty()
         );
     }

@@ -1,7 +1,6 @@
-//! Runs the rules, links their drafts and decides which are alarms.
+//! Runs the rules, links their drafts, weighs the causes and decides which are alarms.
 
 mod advice;
-mod alarms;
 pub(crate) mod area;
 pub(crate) mod clue;
 pub(crate) mod crowd;
@@ -12,43 +11,54 @@ pub(crate) mod explain;
 mod fingerprint_tests;
 mod finish;
 pub(crate) mod focus;
-mod link;
+pub(crate) mod hypothesis;
+pub(crate) mod link;
 pub(crate) mod naming;
-mod order;
+pub(crate) mod needs;
+pub(crate) mod policy;
 mod reason;
+pub(crate) mod second_opinion;
+pub(crate) mod wording;
 
 use report::Finding;
 
-use super::rules::{objects, operators::shared_suspect};
 use crate::{
-    Case, Draft,
-    rules::{
-        self, alerts::alert_firing, certificates::supplied_certificate_unfit,
-        changes::change_before_failure,
-    },
+    Case, follow,
+    rules::{self, alerts::alert_firing, objects},
 };
+use draft::Draft;
 
 /// All findings: each root cause followed by its victims, the weightiest first, and then the notes.
 pub fn diagnose(case: &Case) -> Vec<Finding> {
+    let mut drafts = investigate(case);
+    while second_opinion::bar_signatures(case, &drafts) {
+        drafts = investigate(case);
+    }
+    policy::decide(&mut drafts);
+    link::shorten(&mut drafts);
+    explain::note_refuted(case, &mut drafts);
+    finish::findings(
+        case,
+        &drafts,
+        &focus::narrowed(&case.focus, &drafts, policy::order(&drafts)),
+    )
+}
+
+fn investigate(case: &Case) -> Vec<Draft> {
+    // Observe.
     let by_rule = rules::all()
         .map(|rule| (rule.check)(case))
         .chain(objects::check(case));
     let mut drafts: Vec<Draft> = by_rule
         .flat_map(|drafts| crowd::thinned_apart(drafts, &case.focus))
         .collect();
-    drafts.iter_mut().for_each(Draft::depend_on_named_webhook);
-    link::link(&mut drafts);
+    second_opinion::withdraw(case, &mut drafts);
+    link::link_observed(case, &mut drafts);
     alert_firing::add(case, &mut drafts);
-    link::link(&mut drafts);
+    second_opinion::withdraw(case, &mut drafts);
+    link::link_observed(case, &mut drafts);
+    // Propose and refute.
     explain::explain(case, &mut drafts);
-    supplied_certificate_unfit::add(case, &mut drafts);
-    change_before_failure::add(case, &mut drafts);
-    shared_suspect::add(case, &mut drafts);
-    alarms::decide(&mut drafts);
-    link::shorten(&mut drafts);
-    finish::findings(
-        case,
-        &drafts,
-        &focus::narrowed(&case.focus, &drafts, order::of_report(&drafts)),
-    )
+    follow::follow(case, &mut drafts);
+    drafts
 }

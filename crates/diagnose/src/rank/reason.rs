@@ -1,6 +1,7 @@
 //! Puts into words why a finding stands under its cause.
 
-use crate::{Draft, join::relations::Relation, signatures::Part};
+use crate::{Draft, join::relations::Relation};
+use model::text::time::{DAY, MINUTE, duration};
 use model::{Kind, ObjectRef, text::words::agree};
 
 use super::{
@@ -8,20 +9,41 @@ use super::{
     naming,
 };
 
-/// One sentence that names what the two findings share.
-pub(super) fn reason(victim: &Draft, via: &Via) -> String {
+/// One sentence with the evidence for putting `victim` under `cause`.
+pub(super) fn reason(victim: &Draft, cause: &Draft, via: &Via) -> String {
     let effect = victim
         .effect
         .clone()
         .unwrap_or_else(|| effect_on(&victim.subjects));
+    let lead = cause
+        .age
+        .zip(victim.age)
+        .map(|(cause, victim)| cause - victim)
+        .filter(|lead| (MINUTE..DAY).contains(lead));
+    let timing = lead
+        .map(|lead| format!(", which began {} earlier", duration(lead)))
+        .unwrap_or_default();
     match via {
-        Via::Dependency(target, basis) if basis.is_guess() => {
-            format!("{effect}, probably because {}.", state(target, *basis))
+        Via::Dependency(Target::Object(object), Basis::Shared)
+            if victim.subjects.contains(object) =>
+        {
+            format!(
+                "{} is also what the cause is about{}.",
+                naming::at_start(object),
+                timing.replace(", which", ", and that")
+            )
         }
-        Via::Dependency(target, basis) => format!("{effect} because {}.", state(target, *basis)),
+        Via::Dependency(target, basis) => {
+            let probably = if basis.is_guess() { ", probably" } else { "" };
+            format!(
+                "{effect}{probably} because {}{timing}.",
+                state(target, *basis)
+            )
+        }
         Via::Message(words) => {
             format!("{effect} with the error that this cause explains: \"{words}\".")
         }
+        Via::Followed(how) => format!("{effect}, and {how}."),
         Via::Change(lead) => format!("{effect}, and that began {lead} after this change."),
         Via::Common(what) => format!("{effect}, and shares {what} with the other failures here."),
     }
@@ -77,7 +99,9 @@ fn state(target: &Target, basis: Basis) -> String {
         Target::AggregatedApi(group) => format!("the API {group} does not answer"),
         Target::AnyNode => "a Node that should run pods is out of service".to_owned(),
         Target::NoWorkers => "no worker is Ready".to_owned(),
-        Target::Part(part) | Target::WholePart(part) => state_of_part(*part).to_owned(),
+        Target::Part(part) | Target::Whole(part) => part.description().failing.clone(),
+        Target::JobsIn(namespace) => format!("a Job in its namespace {namespace} has failed"),
+        Target::Absent(object) => format!("{} does not exist", naming::in_sentence(object)),
     }
 }
 
@@ -85,35 +109,13 @@ fn state_of_object(object: &str, basis: Basis) -> String {
     match basis {
         Basis::Related(Relation::RunsOn) => format!("the host beneath, {object}, is in trouble"),
         Basis::Named => format!("{object}, which its message names, is in trouble"),
-        Basis::Usual(_) => format!("{object}, which it needs, is failing"),
-        _ => format!("of what is wrong with {object}"),
-    }
-}
-
-fn state_of_part(part: Part) -> &'static str {
-    match part {
-        Part::Workers => "workers cannot join",
-        Part::Masters => "a master is out of service",
-        Part::Etcd => "etcd is failing",
-        Part::Api => "the API servers are failing",
-        Part::Network => "the pod network is failing",
-        Part::Dns => "cluster DNS is failing",
-        Part::Ingress => "routes cannot be reached",
-        Part::Registry => "the image registry is failing",
-        Part::Storage => "persistent volumes are not available",
-        Part::Images => "images cannot be pulled",
-        Part::Admission => "the API refuses new objects",
-        Part::Pools => "a MachineConfigPool cannot roll out",
-        Part::Approver => "the CSR approver does not work",
-        Part::MachineController => "the Machine controller does not run",
-        Part::Install => "the install cannot finish",
-        Part::Upgrade => "the upgrade cannot go on",
+        _ => format!("{object}, which it needs, is failing"),
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::{super::dependency::Layer, *};
+    use super::*;
 
     #[test]
     fn a_guess_says_that_it_is_one() {
@@ -121,11 +123,12 @@ mod tests {
         let because = |basis: Basis| {
             reason(
                 &console,
+                &Draft::default(),
                 &Via::Dependency(Target::operator("ingress"), basis),
             )
         };
         assert_eq!(
-            [because(Basis::Usual(Layer::Routes)), because(Basis::Named)],
+            [because(Basis::Usual { distance: 5 }), because(Basis::Named)],
             [
                 "Operator console fails, probably because operator ingress, which it needs, is failing.",
                 "Operator console fails because operator ingress, which its message names, is in trouble."

@@ -35,7 +35,7 @@ pub struct Rule {
 }
 
 impl Rule {
-    const BASE: Self = Self {
+    pub(crate) const BASE: Self = Self {
         name: "",
         explanation: "",
         reads: &[],
@@ -60,6 +60,7 @@ pub fn all() -> impl Iterator<Item = &'static Rule> {
         changes::RULES,
         alerts::RULES,
         logs::RULES,
+        crate::follow::RULES,
     ]
     .into_iter()
     .flatten()

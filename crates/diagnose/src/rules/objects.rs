@@ -2,7 +2,7 @@
 
 use crate::{
     Case, Draft,
-    rank::{dependency::Target, draft::AlarmPolicy},
+    rank::{dependency::Target, draft::Significance},
     signatures::{Judged, ObjectRule, Weight, fill},
 };
 use model::{
@@ -72,7 +72,7 @@ fn note(rule: &ObjectRule, name: &str, title: String, summary: String) -> Draft 
         ..Draft::default()
     }
     .keyed([&rule.definition.name])
-    .alarm_policy(AlarmPolicy::Note)
+    .significance(Significance::Note)
 }
 
 fn finding(rule: &ObjectRule, title: String, summary: String) -> Finding {
@@ -120,7 +120,7 @@ fn draft(rule: &ObjectRule, stored: Stored, fields: Field) -> Draft {
     match definition.severity {
         Weight::Error => draft,
         Weight::Warning => draft.warning_if(true),
-        Weight::Info => draft.alarm_policy(AlarmPolicy::Note),
+        Weight::Info => draft.significance(Significance::Note),
         Weight::BlocksUpdate => draft.obstacle(Obstacle::Stalls),
     }
 }

@@ -1,5 +1,6 @@
 //! The TOML form of a signature pack. `docs/signatures.md` is its manual.
 
+use crate::components::Component;
 use std::collections::BTreeMap;
 
 use report::Certainty;
@@ -48,8 +49,8 @@ pub struct Definition {
     pub link: Option<String>,
     pub certainty: Certainty,
     pub group: Option<String>,
-    pub breaks: Vec<Part>,
-    pub follows: Vec<Part>,
+    pub breaks: Vec<Component>,
+    pub follows: Vec<Component>,
 }
 
 /// "An object of this kind for which this holds is a finding."
@@ -88,7 +89,7 @@ pub enum Weight {
     BlocksUpdate,
 }
 
-/// What a rule must know of a signature. A table of the pack, since [`Definition`] is released and can gain no field.
+/// What a rule must know of a signature. A pack lists them in a table of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Mark {
@@ -136,26 +137,4 @@ pub enum Source {
     Version,
     Resource,
     Installer,
-}
-
-/// A part of the cluster that others depend on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Part {
-    Workers,
-    Masters,
-    Etcd,
-    Api,
-    Network,
-    Dns,
-    Ingress,
-    Registry,
-    Storage,
-    Images,
-    Admission,
-    Pools,
-    Approver,
-    MachineController,
-    Install,
-    Upgrade,
 }

@@ -8,6 +8,7 @@ mod pattern;
 mod peer;
 mod template;
 
+use crate::rank::policy::Depth;
 use std::sync::OnceLock;
 
 use aho_corasick::AhoCorasick;
@@ -16,11 +17,10 @@ use model::{
     text::{self, go_error},
 };
 use regex::Regex;
-use report::Certainty;
 
 use pattern::compile;
 
-pub use format::{Definition, Part, Source};
+pub use format::{Definition, Source};
 pub use format::{Mark, Weight};
 pub use object_rule::{Judged, ObjectRule};
 pub use peer::Peer;
@@ -69,17 +69,6 @@ pub struct Signature {
     /// Compiled on the first hit of a fragment: most never are.
     pattern: OnceLock<Option<Regex>>,
     captures: OnceLock<Vec<Regex>>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Rank {
-    Strong,
-    Weak,
-    /// A way to fail that holds its own reason, such as an expired certificate.
-    GeneralReason,
-    CatchAll,
-    /// One that much else leads to, such as a timeout.
-    GeneralEffect,
 }
 
 /// A text, and what is known of where it comes from.
@@ -240,7 +229,7 @@ impl Signatures {
             .find_overlapping_iter(query.text)
             .map(|hit| owners[hit.pattern().as_usize()])
             .collect();
-        candidates.sort_by_key(|&index| (self.all[index].rank(), index));
+        candidates.sort_by_key(|&index| (Depth::of(&self.all[index]), index));
         candidates.dedup();
         candidates
             .into_iter()
@@ -370,21 +359,6 @@ impl Signature {
         }
     }
 
-    /// Of two that know one text, the lesser says more.
-    pub fn rank(&self) -> Rank {
-        if self.has(Mark::General) && self.entry.certainty <= Certainty::Likely {
-            Rank::GeneralReason
-        } else if self.has(Mark::General) {
-            Rank::GeneralEffect
-        } else if self.has(Mark::CatchAll) {
-            Rank::CatchAll
-        } else if self.entry.weak {
-            Rank::Weak
-        } else {
-            Rank::Strong
-        }
-    }
-
     pub fn has(&self, mark: Mark) -> bool {
         self.marks.contains(&mark)
     }
@@ -473,7 +447,9 @@ impl Signature {
                 200,
             )
         };
-        let shows_focus = text::holds_any(&error, &self.entry.contains);
+        let shows_focus = text::holds_any(&error, &self.entry.contains)
+            || (self.has(Mark::CatchAll)
+                && model::failure::Mode::of(&error).is_some_and(model::failure::Mode::is_reason));
         values.entry("error".to_owned()).or_insert_with(|| {
             if shows_focus {
                 error

@@ -1,9 +1,7 @@
 //! The structure of an error: what was tried, and against which server.
 
-use model::{
-    composed_regex,
-    text::{self, redact::redact, words::shell},
-};
+use model::failure::{Address, Failure};
+use model::text::{self, redact::redact, words::shell};
 use regex::regex;
 
 use super::Values;
@@ -43,7 +41,10 @@ enum Role {
 pub(super) fn values(error: &str) -> Values {
     let peer = Peer::of(error);
     let values = [
-        ("attempt", attempt(error)),
+        (
+            "attempt",
+            Failure::parse(error).and_then(|failure| failure.operation),
+        ),
         ("peer", peer.as_ref().map(Peer::phrase)),
         (
             "peer_host",
@@ -60,14 +61,6 @@ pub(super) fn values(error: &str) -> Values {
         .collect()
 }
 
-/// The innermost `failed to <do this>`.
-fn attempt(error: &str) -> Option<String> {
-    let attempts =
-        regex!(r"(?i)(?:failed to|unable to|could not|cannot) ([a-z]+(?: [a-z]+){1,5}): ")
-            .captures_iter(error);
-    attempts.last().map(|found| found[1].to_owned())
-}
-
 impl Peer {
     pub fn of(error: &str) -> Option<Self> {
         // A password in a URL would pass for its host.
@@ -79,7 +72,7 @@ impl Peer {
         let provider = named(regex!(r"(?:IDP|identity provider) ([A-Za-z0-9_.-]+)"));
         let is_proxy = error.contains("proxyconnect");
         // A proxy's own address follows that of the server behind it.
-        let (host, port, url) = address(error.split("proxyconnect").last().unwrap_or_default());
+        let address = Address::called_in(error.split("proxyconnect").last().unwrap_or_default());
         let role = if is_proxy {
             Role::Proxy
         } else if webhook.is_some() {
@@ -87,13 +80,13 @@ impl Peer {
         } else if provider.is_some() {
             Role::IdentityProvider
         } else {
-            Role::at(host.as_deref()?, port, url)
+            Role::at(address.as_ref()?)
         };
         Some(Self {
             role,
             name: if is_proxy { None } else { webhook.or(provider) },
-            host,
-            port,
+            port: address.as_ref().and_then(|address| address.port),
+            host: address.map(|address| address.host),
         })
     }
 
@@ -229,46 +222,8 @@ fn service_name(host: &str) -> &str {
     }
 }
 
-/// The host and port that were called, and the URL if the error has one.
-fn address(error: &str) -> (Option<String>, Option<u16>, &str) {
-    const HOST: &str = r"(?<host>[A-Za-z0-9][A-Za-z0-9.-]*[A-Za-z0-9]|\[[0-9a-f:]+\])(?:(?::| port )(?<port>[0-9]{1,5}))?";
-    const BEFORE_HOST: &str = r"(?:lookup|dial (?:tcp|udp)6?|->|resolve host:|(?i:connect(?:ion|ing)? to)(?: the server| host)?) ?";
-    let urls = composed_regex!(&format!(
-        r#"(?:https?|docker|ldaps?|redfish[a-z+-]*)://(?:[^/@ "]*@)?{HOST}[^ "]*"#
-    ))
-    .captures_iter(error);
-    // Advice in a message points at documentation.
-    let url = urls
-        .filter(|url| !text::holds_any(&url["host"], &["docs.", "access.redhat.com"]))
-        .last();
-    let is_address = |found: &regex::Captures| {
-        found["host"].contains(['.', '[']) || found.name("port").is_some()
-    };
-    let is_lookup = |found: &regex::Captures| {
-        let after = &error[found.get_match().end()..];
-        found[0].starts_with("lookup") && (after.starts_with(':') || after.starts_with(" on "))
-    };
-    let dialled = composed_regex!(&format!("{BEFORE_HOST}{HOST}"))
-        .captures_iter(error)
-        .find(|found| is_address(found) || is_lookup(found));
-    let host = url
-        .as_ref()
-        .or(dialled.as_ref())
-        .map(|found| found["host"].trim_matches(['[', ']']).to_owned());
-    let port = url
-        .iter()
-        .chain(&dialled)
-        .find_map(|found| found.name("port")?.as_str().parse().ok());
-    (
-        host,
-        port,
-        url.and_then(|url| url.get(0))
-            .map_or("", |url| url.as_str()),
-    )
-}
-
 impl Role {
-    fn at(host: &str, port: Option<u16>, url: &str) -> Self {
+    fn at(address: &Address) -> Self {
         const CLOUDS: &[&str] = &[
             "amazonaws.com",
             "googleapis.com",
@@ -278,7 +233,8 @@ impl Role {
             "cloud.ibm.com",
         ];
         const REGISTRIES: &[&str] = &["quay.io", "registry.", "docker.io", "ghcr.io"];
-        match port {
+        let (host, url) = (address.host.as_str(), address.url.as_str());
+        match address.port {
             Some(22623 | 22624) => Self::ConfigServer,
             Some(2379 | 2380) => Self::Etcd,
             Some(10250) => Self::Kubelet,

@@ -1,10 +1,10 @@
 //! What is kept of applications' pods beside the typed cluster. There may be a hundred thousand, and nearly all are sound.
 
 use memchr::memmem;
-use model::{ObjectRef, digest::PodShape, document::Field, is_platform_namespace};
+use model::{ObjectRef, digest::PodShape, document::Field};
 
-/// Whether an application's pod may be failing. It goes by the text alone, so that no fields are kept of sound pods.
-pub(crate) fn is_troubled_application(namespace: &str, text: &[u8]) -> bool {
+/// Whether a pod may be failing. It goes by the text alone, so that no fields are kept of sound pods.
+pub(crate) fn may_be_failing(text: &[u8]) -> bool {
     let has = |field: &str, value: &str| {
         [
             format!("{field}: {value}"),
@@ -14,10 +14,9 @@ pub(crate) fn is_troubled_application(namespace: &str, text: &[u8]) -> bool {
         .iter()
         .any(|form| memmem::find(text, form.as_bytes()).is_some())
     };
-    !is_platform_namespace(namespace)
-        && (has("ready", "false")
-            || memmem::find(text, b"Pending").is_some()
-            || memmem::find(text, b"OOMKilled").is_some())
+    has("ready", "false")
+        || memmem::find(text, b"Pending").is_some()
+        || memmem::find(text, b"OOMKilled").is_some()
 }
 
 /// Labels that differ for each run of a Job are left out, so that few shapes remain.

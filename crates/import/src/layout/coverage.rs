@@ -213,7 +213,7 @@ fn lacks_of_kubernetes(cluster: &Cluster) -> Vec<Lack> {
         (!cluster.pods.is_collected()).then(|| kind("pods", "kubectl get pods -A -o json")),
         (cluster.layouts.contains(&Layout::ClusterInfo) && namespaces.len() <= 2)
             .then_some(Lack::Namespaces),
-        (!cluster.is_gathered()).then_some(Lack::Collector),
+        (!cluster.has_collector()).then_some(Lack::Collector),
         room_for_pods(cluster),
     ];
     lacks.into_iter().flatten().collect()
@@ -228,7 +228,7 @@ pub(crate) fn not_collected(cluster: &Cluster) -> Vec<Gap> {
         .iter()
         .all(|log| log.source.node.is_some() && log.source.pod.is_none())
         && !cluster.logs.is_empty();
-    let texts = if (!cluster.is_gathered() || is_of_one_host)
+    let texts = if (!cluster.has_collector() || is_of_one_host)
         && cluster.config_maps.is_empty()
         && missing.len() > 2
     {

@@ -69,7 +69,7 @@ pub(crate) fn difference(
 /// A few pasted Nodes are rarely all of them, and a Node may be newer than a gather.
 fn may_add_nodes(part: &Cluster, known: &Cluster) -> bool {
     let masters = |cluster: &Cluster| cluster.nodes.iter().filter(|node| node.is_master()).count();
-    if known.is_gathered() {
+    if known.has_collector() {
         infra_id(known)
             .is_some_and(|id| part.nodes.iter().all(|node| node.meta.name.starts_with(id)))
     } else {
@@ -115,7 +115,7 @@ fn other_platform(part: &Cluster, known: &Cluster) -> Option<String> {
 
 fn other_machines(part: &Cluster, known: &Cluster) -> Option<String> {
     let own: Vec<&str> = part.machines.iter().map(|one| &*one.meta.name).collect();
-    if !known.is_gathered() && known.machines.is_empty() {
+    if !known.has_collector() && known.machines.is_empty() {
         return None;
     }
     // A Machine may be newer than the gather. Its name then still starts with the cluster's.

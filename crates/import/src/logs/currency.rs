@@ -1,5 +1,6 @@
 //! Which errors of a log that is given alone are still true at its end.
 
+use super::fold::LONGEST_BACKOFF;
 use std::collections::BTreeMap;
 
 use model::{
@@ -12,8 +13,7 @@ use super::fold::{Fold, Position, pattern_key};
 
 /// Start-up and a rollout make errors for about this long.
 const SETTLING: Seconds = 5 * MINUTE;
-/// A controller retries at least this often.
-const LONGEST_BACKOFF: Seconds = 17 * MINUTE;
+
 const LEAST_REPEATS: u32 = 3;
 
 /// How far a log reaches.
@@ -68,10 +68,7 @@ impl Extent {
     }
 
     fn is_current(&self, fold: &Fold, header: &Header, series: Series) -> bool {
-        let last = Position {
-            ordinal: fold.last_ordinal,
-            time: header.time(),
-        };
+        let last = fold.last;
         let (lines_after, quiet_for) = (
             self.end.ordinal.saturating_sub(last.ordinal),
             self.end.seconds_since(last),

@@ -1,11 +1,16 @@
 //! Keeps the last of each run of like lines, in bounded memory.
 
+use model::{Spell, text::time::MINUTE};
 use std::hash::Hasher;
 
 use model::{Stamp, text::time::Seconds};
 use rustc_hash::{FxHashMap, FxHasher};
 
 pub const LONGEST_LINE: usize = 4000;
+/// A controller retries at least this often.
+pub(super) const LONGEST_BACKOFF: Seconds = 17 * MINUTE;
+/// A kind of line that came less often is kept only while it is new.
+const LEAST_HEAVY: u32 = 5;
 
 /// Where in a log a line stands.
 #[derive(Clone, Copy, Default)]
@@ -17,12 +22,7 @@ pub(super) struct Position {
 
 impl Position {
     pub(super) fn seconds_since(self, earlier: Self) -> Option<Seconds> {
-        match (self.time?, earlier.time?) {
-            (Stamp::Exact(now), Stamp::Exact(then)) | (Stamp::NoYear(now), Stamp::NoYear(then)) => {
-                Some(now.since(then))
-            }
-            _ => None,
-        }
+        self.time?.since(earlier.time?)
     }
 }
 
@@ -32,6 +32,7 @@ pub(super) struct Numbered<'l> {
     pub number: u32,
     /// Its number among the lines of its log.
     pub ordinal: u32,
+    pub time: Option<Stamp>,
     pub text: &'l [u8],
     pub raw: Option<&'l str>,
 }
@@ -40,7 +41,8 @@ pub(super) struct Fold {
     pub count: u32,
     pub number: u32,
     pub first: Position,
-    pub last_ordinal: u32,
+    pub last: Position,
+    pub spell: Spell,
     pub line: Vec<u8>,
     /// The input as it stands, where a paste had to be cleaned.
     pub raw: Option<String>,
@@ -55,7 +57,7 @@ pub(super) struct Folds {
 }
 
 impl Folds {
-    /// Keeps the `most` newest kinds of line, and as many pinned ones.
+    /// Keeps the `most` newest kinds of line, as many pinned ones, and as many of those that came most often.
     pub(super) fn new(most: usize) -> Self {
         Self {
             by_key: FxHashMap::default(),
@@ -64,60 +66,72 @@ impl Folds {
         }
     }
 
-    /// `first_seen` is asked only for a new kind of line: its time, and whether it is pinned.
-    pub(super) fn add(
-        &mut self,
-        key: u64,
-        line: Numbered,
-        first_seen: impl FnOnce() -> (Option<Stamp>, bool),
-    ) {
-        let Numbered {
-            number,
-            ordinal,
-            text: line,
-            raw,
-        } = line;
-        let fold = self.by_key.entry(key).or_insert_with(|| {
-            let (time, pinned) = first_seen();
-            Fold {
-                count: 0,
-                number,
-                first: Position { ordinal, time },
-                last_ordinal: ordinal,
-                line: Vec::new(),
-                raw: None,
-                pinned,
-            }
+    /// `is_pinned` is asked only for a new kind of line.
+    pub(super) fn add(&mut self, key: u64, line: Numbered, is_pinned: impl FnOnce() -> bool) {
+        let here = Position {
+            ordinal: line.ordinal,
+            time: line.time,
+        };
+        let new_spell = Spell {
+            began: line.time,
+            count: 0,
+        };
+        let fold = self.by_key.entry(key).or_insert_with(|| Fold {
+            count: 0,
+            number: line.number,
+            first: here,
+            last: here,
+            spell: new_spell,
+            line: Vec::new(),
+            raw: None,
+            pinned: is_pinned(),
         });
-        (fold.count, fold.number, fold.last_ordinal) =
-            (fold.count.saturating_add(1), number, ordinal);
-        fold.raw = raw.map(str::to_owned);
+        if here
+            .seconds_since(fold.last)
+            .is_some_and(|pause| pause > LONGEST_BACKOFF)
+        {
+            fold.spell = new_spell;
+        }
+        fold.spell.count = fold.spell.count.saturating_add(1);
+        (fold.count, fold.number, fold.last) = (fold.count.saturating_add(1), line.number, here);
+        fold.raw = line.raw.map(str::to_owned);
         fold.line.clear();
         fold.line
-            .extend_from_slice(&line[..line.len().min(LONGEST_LINE)]);
-        if self.by_key.len() > 4 * self.most + 64 {
+            .extend_from_slice(&line.text[..line.text.len().min(LONGEST_LINE)]);
+        if self.by_key.len() > 6 * self.most + 64 {
             self.trim();
         }
     }
 
     fn trim(&mut self) {
-        let oldest_kept = |pinned: bool| {
-            let mut numbers: Vec<u32> = self
-                .by_key
-                .values()
-                .filter(|fold| fold.pinned == pinned)
-                .map(|fold| fold.number)
-                .collect();
-            numbers.sort();
-            numbers
+        if self.by_key.len() <= self.most {
+            return;
+        }
+        // Line numbers tell folds apart, so the least of each top few is a threshold.
+        let least_kept = |mut ranks: Vec<(u32, u32)>| {
+            ranks.sort_unstable();
+            ranks
                 .len()
                 .checked_sub(self.most)
-                .map_or(0, |index| numbers[index])
+                .map_or((0, 0), |index| ranks[index])
         };
-        let oldest = [oldest_kept(false), oldest_kept(true)];
-        self.has_dropped |= oldest != [0, 0];
-        self.by_key
-            .retain(|_, fold| fold.number >= oldest[usize::from(fold.pinned)]);
+        let newest = [false, true].map(|pinned| {
+            least_kept(
+                self.by_key
+                    .values()
+                    .filter(|fold| fold.pinned == pinned)
+                    .map(|fold| (fold.number, 0))
+                    .collect(),
+            )
+            .0
+        });
+        let weight = |fold: &Fold| (fold.spell.count, fold.number);
+        let heaviest = least_kept(self.by_key.values().map(weight).collect()).max((LEAST_HEAVY, 0));
+        let before = self.by_key.len();
+        self.by_key.retain(|_, fold| {
+            fold.number >= newest[usize::from(fold.pinned)] || weight(fold) >= heaviest
+        });
+        self.has_dropped |= self.by_key.len() < before;
     }
 
     /// Removes and returns the folds, in the order of their last lines.

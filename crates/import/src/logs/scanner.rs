@@ -1,12 +1,13 @@
 //! Reads one log line by line, and keeps its errors, its crash and its operator transitions.
 
+use model::failure::Mode;
 use std::sync::{Arc, LazyLock};
 
 use archive::lines;
 use memchr::memmem::Finder;
 use model::{
     Cluster, Level, Log, LogLine, LogSource, Place, Run, SourcedText, install::Stage,
-    is_platform_namespace, log_header::Header,
+    log_header::Header,
 };
 
 use super::{
@@ -24,6 +25,8 @@ use super::{
 /// Kinds of line kept from an ordinary log, and from one that speaks of single hosts.
 const KEPT: usize = 8;
 const KEPT_IN_DETAIL: usize = 3000;
+/// A log that has no time in this many first lines has no known start.
+const FIRST_LINES: u32 = 20;
 
 /// Info lines that tell a host's story.
 const HOST_FRAGMENTS: &[&str] = &[
@@ -47,8 +50,7 @@ pub(crate) struct Scanner<'a> {
     watchlist: &'a Watchlist,
     /// Whether lines that differ in a name or address are kept apart, and far more of them are kept.
     in_detail: bool,
-    /// Whether it is an application's log, whose errors may have no level and match no signature.
-    is_of_application: bool,
+
     folds: Folds,
     crash: CrashReader,
     status: Option<StatusReader>,
@@ -57,6 +59,8 @@ pub(crate) struct Scanner<'a> {
     /// For a log that is given alone, or is the installer's: its operators and its runs.
     alone: Option<(InstallerReader, Runs<RunRecord>)>,
     extent: Extent,
+    /// Counted up to [`FIRST_LINES`].
+    lines_seen: u32,
     /// The number of the last line that `take_block` has seen.
     number: u32,
     /// The number of the log's first line in its file.
@@ -87,17 +91,14 @@ impl<'a> Scanner<'a> {
         Self {
             watchlist,
             in_detail,
-            is_of_application: source.pod.is_some()
-                && !source
-                    .namespace
-                    .as_deref()
-                    .is_some_and(is_platform_namespace),
+
             folds: Folds::new(if in_detail { KEPT_IN_DETAIL } else { KEPT }),
             crash: CrashReader::default(),
             status: (is_operator || source.pasted).then(StatusReader::default),
             may_meet_status: is_operator || source.pasted,
             alone: is_installer.then(Default::default),
             extent: Extent::default(),
+            lines_seen: 0,
             number: 0,
             first_number: None,
             pieces: Pieces::default(),
@@ -168,6 +169,10 @@ impl<'a> Scanner<'a> {
             LazyLock::new(|| Watchlist::new(HOST_FRAGMENTS.iter().copied()));
         let first = *self.first_number.get_or_insert(number);
         self.log.length = number.saturating_sub(first).saturating_add(1);
+        if self.lines_seen < FIRST_LINES {
+            self.lines_seen += 1;
+            self.log.first_time = self.log.first_time.or_else(|| Header::parse(line).time());
+        }
         // Most lines are plain klog chatter, which only shows that its process lives.
         if !self.in_detail
             && model::log_header::is_gathered_info(line)
@@ -209,7 +214,7 @@ impl<'a> Scanner<'a> {
                 true
             }
             _ if self.in_detail => is_known() || ABOUT_HOSTS.knows(kept),
-            Level::Unknown => is_known() || (self.is_of_application && may_be_error(kept)),
+            Level::Unknown => is_known() || (self.log.source.pod.is_some() && may_be_error(kept)),
             Level::Info => false,
         };
         if is_kept {
@@ -223,13 +228,11 @@ impl<'a> Scanner<'a> {
             let numbered = Numbered {
                 number,
                 ordinal: self.extent.end.ordinal,
+                time: header.time(),
                 text: line,
                 raw,
             };
-            self.folds.add(key, numbered, || {
-                let time = if self.in_detail { header.time() } else { None };
-                (time, is_known())
-            });
+            self.folds.add(key, numbered, is_known);
         }
     }
 
@@ -320,6 +323,7 @@ fn log_line(path: &Arc<str>, fold: &Fold) -> LogLine {
             .host
             .map(|host| String::from_utf8_lossy(host).into_owned()),
         count: fold.count,
+        spell: fold.spell,
     }
 }
 
@@ -329,32 +333,6 @@ fn place(path: &Arc<str>, number: u32, line: &[u8], raw: Option<&str>) -> Place 
         number,
         raw.unwrap_or(&String::from_utf8_lossy(&line[..line.len().min(8000)])),
     )
-}
-
-/// Whether a line without a level is worded like an error. Indented lines do not count: they are frames of a stack trace.
-fn may_be_error(line: &[u8]) -> bool {
-    const WORDS: &[&str] = &[
-        "error",
-        "exception",
-        "fatal",
-        "failed",
-        "cannot",
-        "can't",
-        "could not",
-        "unable to",
-        "denied",
-        "refused",
-        "not found",
-        "no such",
-        "invalid",
-        "[emerg]",
-        "required",
-        "forbidden",
-    ];
-    static WORDED: LazyLock<Watchlist> = LazyLock::new(|| Watchlist::new(WORDS.iter().copied()));
-    !line.starts_with(b" ")
-        && !line.starts_with(b"\t")
-        && WORDED.knows(&line[..line.len().min(300)])
 }
 
 fn may_tell_status(line: &[u8]) -> bool {
@@ -367,4 +345,13 @@ fn may_tell_status(line: &[u8]) -> bool {
         .map(Finder::new)
     });
     FINDERS.iter().any(|finder| finder.find(line).is_some())
+}
+
+/// Whether a line without a level is worded like an error. Deeply indented lines are frames of a stack trace.
+fn may_be_error(line: &[u8]) -> bool {
+    let is_frame = line.starts_with(b"\t")
+        || (line.starts_with(b"  ") && !line.trim_ascii_start().starts_with(b"* "));
+    // Access logs and settings are full of words such as "timeout" and "replicas".
+    let mut modes = Mode::all_in(&line[..line.len().min(400)]).map(|(mode, _)| mode);
+    !is_frame && modes.any(|mode| !matches!(mode, Mode::Short | Mode::TimedOut))
 }

@@ -42,13 +42,13 @@ pub(super) fn of(runs: Judged<RunRecord>, extent: Extent, is_alone: bool) -> Sta
             .folds
             .iter()
             .rfind(|fold| has_failed && stage_of(fold).is_some());
-        let since = last_milestone.map_or(0, |milestone| milestone.last_ordinal);
+        let since = last_milestone.map_or(0, |milestone| milestone.last.ordinal);
         let (kept, others): (Vec<Fold>, Vec<Fold>) = run.folds.into_iter().partition(|fold| {
             !is_alone || stage_of(fold).is_some() || (has_failed && level(fold) >= Level::Error)
         });
         let (in_last_stage, earlier): (Vec<Fold>, Vec<Fold>) = others
             .into_iter()
-            .partition(|fold| fold.last_ordinal > since);
+            .partition(|fold| fold.last.ordinal > since);
         let (current, passed) = Extent {
             end: run.end,
             ..extent

@@ -14,7 +14,7 @@ pub fn add(cluster: &mut Cluster) {
         .filter(is_approver)
         .flat_map(|log| log.lines.iter().cloned())
         .collect();
-    let stands_alone = !cluster.is_gathered();
+    let stands_alone = !cluster.has_collector();
     for line in &lines {
         refused_csr(cluster, line, &lines, stands_alone);
         if stands_alone && !cluster.machines.is_collected() && line.level >= Level::Warning {

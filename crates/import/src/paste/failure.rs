@@ -1,5 +1,6 @@
 //! Tells a failure by its wording, for lines that have no level: a client's error, a console line, a bare message.
 
+use model::failure::Mode;
 use std::borrow::Cow;
 
 use model::{Level, composed_regex, log_header::Header, text::excerpt};
@@ -29,21 +30,12 @@ pub(super) fn sign(line: &str) -> Option<Sign> {
         r"^(?:warning|info|debug|note):.*|^\++ .*|^#.*"
     ));
     let text = harmless.replace_all(&lower, " ");
-    let words = composed_regex!(concat!(
-        r"fail(?:s|ed|ure|ing)|error|err=|errimage|back-?off|degraded|oomkill|(?-u:\b)(?:refused|denied|forbidden|rejected|",
-        r"unauthori[sz]ed|unauthenticated|timed out|timeout(?:[ :]|$)|exceeded|no such|not found|does not exist|no route|",
-        r"unreachable|unable to|cannot|can't|could not|couldn't|invalid|expired|x509:|no space left|out of memory|",
-        r"unavailable|nodes are available|not ready|not allowed|not permitted|insufficient|unhealthy|reset by peer|",
-        r"bad gateway|mismatch|exit (?:status|code) [1-9]|emergency (?:mode|shell)|blocked for more than|segfault|",
-        r"exception|fatal|read-only file system|no endpoints|too (?:many|long|large)|eof$|does not match|corrupt|lockup|",
-        r"table full|not registered|already (?:in use|exists)|before issued|unsupported|skew|excluded|conflict)"
-    ));
     let is_personal =
         regex!(r"(?:^| )(?:i|i'm|i've|we|my|our|hello|hi|thanks|anyone)(?:[ ,!]|$)|\?$");
     let is_of_a_program = text.contains(": ") || text.contains("=\"") || text.contains("\":\"");
     if starts_with_label(&text) {
         Some(Sign::Label)
-    } else if !words.is_match(&text) {
+    } else if Mode::of(&text).is_none() {
         None
     } else if is_personal.is_match(&text) {
         is_of_a_program.then_some(Sign::Word)

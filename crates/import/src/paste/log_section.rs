@@ -14,6 +14,8 @@ pub(super) struct OpenSection<'a> {
     source: LogSource,
     scanner: Scanner<'a>,
     lines: Range<u32>,
+    /// Whether the client printed its own error in place of the log.
+    is_refused: bool,
 }
 
 impl<'a> OpenSection<'a> {
@@ -31,6 +33,7 @@ impl<'a> OpenSection<'a> {
             scanner: Scanner::new(path, source.clone(), watchlist),
             source,
             lines: first_line..first_line,
+            is_refused: false,
         }
     }
 
@@ -39,6 +42,7 @@ impl<'a> OpenSection<'a> {
             if line.number >= self.lines.start && !line.is_blank() {
                 if self.lines.is_empty() {
                     self.lines.start = line.number;
+                    self.is_refused = line.content().starts_with("Error from server");
                 }
                 self.scanner
                     .take_pasted(line.number, line.text.trim_end(), &line.raw);
@@ -48,6 +52,9 @@ impl<'a> OpenSection<'a> {
     }
 
     pub(super) fn finish(self, sink: &mut Sink) {
+        if self.is_refused {
+            return;
+        }
         // Its times may be local ones, so they must not move the cluster's clock.
         let mut apart = Cluster::default();
         self.scanner.finish(&mut apart);

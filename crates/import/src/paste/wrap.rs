@@ -64,9 +64,15 @@ pub(crate) fn unwrapped<'a>(lines: Vec<Line<'a>>, watchlist: &Watchlist) -> Vec<
 /// No wrapped line is wider than the screen, but a paste may also hold text that was not wrapped.
 fn likely_widths(lines: &[Line]) -> Vec<u16> {
     let mut times: BTreeMap<u16, usize> = BTreeMap::new();
+    let may_be_wrapped = |above: &Line, below: &Line| {
+        let is_lone_fragment = above.indent() > 0
+            && !below.text.is_empty()
+            && below.text.bytes().all(|byte| byte.is_ascii_lowercase());
+        is_usual(above.width) && (is_lone_fragment || (above.is_log() && !below.is_log()))
+    };
     for pair in lines
         .windows(2)
-        .filter(|pair| is_usual(pair[0].width) && pair[0].is_log() && !pair[1].is_log())
+        .filter(|pair| may_be_wrapped(&pair[0], &pair[1]))
     {
         *times.entry(pair[0].width).or_default() += 1;
     }
@@ -115,11 +121,13 @@ struct Breaks {
 
 fn breaks(lines: &[Line], width: u16) -> Breaks {
     let (mut found, mut start) = (Breaks::default(), 0);
+    let mut seen = std::collections::BTreeSet::new();
     for at in 1..lines.len() {
         match boundary(&lines[start], &lines[at - 1], &lines[at], width) {
             Some(boundary) => {
-                found.at_edge +=
-                    usize::from(matches!(boundary, Boundary::Edge | Boundary::EdgeOfRow));
+                // A line that repeats has the same length whether or not it was cut.
+                let is_at_edge = matches!(boundary, Boundary::Edge | Boundary::EdgeOfRow);
+                found.at_edge += usize::from(is_at_edge && seen.insert(&lines[at - 1].text));
                 found.boundaries.push((at, boundary));
             }
             None => start = at,
@@ -256,7 +264,13 @@ pub(crate) fn log_record<'a>(lines: &[Line<'a>]) -> (Line<'a>, usize) {
     let mut record = lines[0].clone();
     let level = record.header().level;
     let is_bare = level == Level::Unknown && failure::is_labelled(record.content());
-    if !(level >= Level::Warning || is_bare) || record.text.contains("panic") {
+    // The installer logs at level Debug why it is still waiting.
+    let goes_on_failing = record.is_log()
+        && model::failure::Mode::of(record.content()).is_some()
+        && lines
+            .get(1)
+            .is_some_and(|next| next.text.starts_with(char::is_lowercase));
+    if !(level >= Level::Warning || is_bare || goes_on_failing) || record.text.contains("panic") {
         return (record, 1);
     }
     let is_more = |pair: &&[Line]| {

@@ -1,5 +1,6 @@
 //! Go wraps errors as `outer: middle: inner`. The end is the cause; the rest is the way there.
 
+use crate::failure::Mode;
 use regex::regex;
 
 use super::{excerpt::clip, split_quoted, unescape};
@@ -18,17 +19,36 @@ pub fn innermost(message: &str, most: usize) -> String {
         .map(|found| found.start())
         .filter(|&end| end > 24);
     let whole = whole[..end.unwrap_or(whole.len())].trim_end_matches([':', '.', ' ']);
+    // That a command failed says less than what it printed.
+    let status = regex!(r",? (?:error: )?exit (?:status|code) [0-9]+$")
+        .find(whole)
+        .filter(|found| whole[..found.start()].contains("stderr"));
+    let whole = &whole[..status.map_or(whole.len(), |found| found.start())];
     let starts = whole.match_indices(": ").map(|(at, _)| at + 2);
     let mut tails = std::iter::once(0)
         .chain(starts)
         .map(|start| &whole[start..]);
     let last = tails.clone().last().unwrap_or(whole);
-    clip(
-        tails
-            .find(|tail| tail.chars().count() <= most)
-            .unwrap_or(last),
-        most,
-    )
+    let tail = tails.find(|tail| tail.chars().count() <= most);
+    // The reason may stand before the last clause, or far into it, and must not be cut off.
+    if let Some((mode, reason)) = Mode::deciding(whole)
+        && mode.is_reason()
+        && tail.is_none_or(|tail| tail.len() < whole.len() - reason.start)
+    {
+        let clause = whole[..reason.start].rfind(": ").map_or(0, |at| at + 2);
+        if reason.end - clause <= most * 3 / 4 {
+            return clip(&whole[clause..], most);
+        }
+        let words = whole[..reason.start]
+            .match_indices(' ')
+            .map(|(at, _)| at + 1);
+        let start = words
+            .into_iter()
+            .find(|start| reason.end - start <= most / 2)
+            .unwrap_or(reason.start);
+        return clip(&format!("…{}", &whole[start..]), most);
+    }
+    clip(tail.unwrap_or(last), most)
 }
 
 /// `: <the cause>` for the end of a title, or nothing if no part of the message reads well at this length.
@@ -40,7 +60,7 @@ pub fn gist(message: &str, most: usize) -> String {
         !cause.ends_with('…') && is_paired('(', ')') && is_paired('[', ']') && is_paired('{', '}');
     let is_telling = cause.starts_with(char::is_alphanumeric)
         && (cause.len() > 24 || cause.len() + 2 > message.len());
-    if is_whole && is_telling {
+    if (is_whole && is_telling) || Mode::of(&cause).is_some_and(Mode::is_reason) {
         format!(": {cause}")
     } else {
         String::new()

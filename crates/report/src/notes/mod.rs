@@ -31,6 +31,9 @@ pub struct Judgement {
     /// Of the finding. Unlike its id, this outlasts more input.
     pub fingerprint: String,
     pub state: Judged,
+    /// Of the finding. A cause that is ruled out leaves the report, and is then known only by this.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub title: String,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -106,6 +109,12 @@ impl Notes {
             .map(|one| one.state)
     }
 
+    pub fn ruled_out(&self) -> impl Iterator<Item = &Judgement> {
+        self.judgements
+            .iter()
+            .filter(|one| one.state == Judged::NotTheCause)
+    }
+
     /// Adds the notes of `other`. Where both have written on one thing, both texts stay.
     pub fn merge(&mut self, other: &Self) {
         let join = |own: &mut String, its: &str| {
@@ -154,6 +163,21 @@ impl Report {
         }
     }
 
+    /// Each of these judgements with the title of its finding, if that is known.
+    pub fn judgements<'a>(
+        &'a self,
+        notes: &'a Notes,
+    ) -> impl Iterator<Item = (&'a Judgement, &'a str)> {
+        notes.judgements.iter().filter_map(|one| {
+            let finding = self
+                .findings
+                .iter()
+                .find(|finding| finding.fingerprint == one.fingerprint);
+            let title = finding.map_or(&one.title, |finding| &finding.title);
+            (!title.is_empty()).then_some((one, title.as_str()))
+        })
+    }
+
     pub fn judged(&self, finding: &Finding) -> Option<Judged> {
         self.notes.judged(&finding.fingerprint)
     }
@@ -173,14 +197,9 @@ pub(super) fn write(report: &Report, out: &mut dyn Markup) {
             "The cause, as its investigator sees it: {own_cause}"
         ));
     }
-    let judged = report.findings.iter().filter_map(|finding| {
-        Some(format!(
-            "{}: {}",
-            report.judged(finding)?.words(),
-            finding.title
-        ))
-    });
-    judged.for_each(|line| out.paragraph(&line));
+    for (judgement, title) in report.judgements(&report.notes) {
+        out.paragraph(&format!("{}: {title}", judgement.state.words()));
+    }
     for pin in pins {
         out.quote(&pin.source(), &pin.text);
         if !pin.note.is_empty() {

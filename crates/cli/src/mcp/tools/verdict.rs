@@ -54,6 +54,18 @@ fn render(report: &Report) -> String {
                 .iter()
                 .map(|step| format!("Next step: {step}")),
         );
+        lines.extend(
+            finding
+                .table
+                .iter()
+                .map(|row| format!("Compared: {}", row.join(" | "))),
+        );
+        lines.extend(
+            finding
+                .alternatives
+                .iter()
+                .map(|one| format!("{}: {}", finding.alternatives_heading(), one.sentence())),
+        );
     }
     for finding in alarms.iter().filter(|finding| !finding.is_root_cause()) {
         lines.push(format!(

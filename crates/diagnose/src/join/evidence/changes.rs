@@ -36,31 +36,7 @@ pub(super) const READS: &[Reads] = &[
 /// Two records of one object that are this near are of one change.
 const AT_ONCE: Seconds = 3;
 
-/// The configuration that each operator is built from, beside all in its own namespaces.
-pub(crate) const CONFIGURATION: &[(&str, &[&str])] = &[
-    (
-        "authentication",
-        &["OAuth", "Authentication", "Proxy", "IngressController"],
-    ),
-    ("console", &["Console", "Proxy", "IngressController"]),
-    ("dns", &["DNS"]),
-    ("etcd", &["Etcd"]),
-    ("image-registry", &["Image", "ImagePruner"]),
-    ("ingress", &["Ingress", "IngressController", "Proxy"]),
-    (
-        "kube-apiserver",
-        &["APIServer", "KubeAPIServer", "FeatureGate"],
-    ),
-    ("kube-scheduler", &["Scheduler", "KubeScheduler"]),
-    (
-        "machine-config",
-        &["MachineConfig", "KubeletConfig", "ContainerRuntimeConfig"],
-    ),
-    ("network", &["Network", "Proxy"]),
-    ("openshift-apiserver", &["APIServer", "OpenShiftAPIServer"]),
-];
-
-/// Audit logs name a resource, and not its kind. These are known beside those above.
+/// Audit logs name a resource, and not its kind. These are known beside the components' settings.
 const KINDS: &str = "APIService ClusterRole ClusterRoleBinding ClusterVersion Config ConfigMap CronJob \
     CustomResourceDefinition DaemonSet Deployment HorizontalPodAutoscaler Job LimitRange Machine MachineConfigPool \
     MachineSet MutatingWebhookConfiguration Namespace NetworkPolicy Node PersistentVolume PersistentVolumeClaim Pod \
@@ -225,9 +201,9 @@ fn of_request(request: &Request) -> Change<'_> {
     } else {
         &request.group
     };
-    let configuring = CONFIGURATION
-        .iter()
-        .flat_map(|(_, kinds)| kinds.iter().copied());
+    let configuring = crate::components::Component::all()
+        .flat_map(|(_, description)| &description.settings)
+        .map(String::as_str);
     let mut kinds = KINDS
         .split(' ')
         .chain(configuring)

@@ -51,6 +51,8 @@ pub enum Blocker {
 
 /// What is true of the cluster as a whole.
 struct Setting<'c> {
+    /// Whether the input lists every Node, so that one that it lacks is gone.
+    has_node_list: bool,
     cluster: &'c Cluster,
     /// A table of CSRs shows kubelets asking, but not which.
     has_unnamed_requests: bool,
@@ -64,9 +66,15 @@ struct Setting<'c> {
     may_hide_machines: bool,
 }
 
-pub(crate) fn classify(cluster: &Cluster, approver: &Approver, hosts: &mut [Host]) {
+pub(crate) fn classify(
+    cluster: &Cluster,
+    approver: &Approver,
+    hosts: &mut [Host],
+    has_node_list: bool,
+) {
     let machines = || cluster.machines.iter();
     let mut setting = Setting {
+        has_node_list,
         cluster,
         has_unnamed_requests: hosts.iter().any(|host| {
             host.name.is_empty()
@@ -194,9 +202,7 @@ impl Setting<'_> {
     }
 
     fn linked(&self, host: &Host, machine: &Machine) -> Option<Blocker> {
-        let has_all_nodes = self.cluster.is_gathered()
-            && self.cluster.nodes.is_collected()
-            && !self.cluster.nodes.has_losses();
+        let has_all_nodes = self.has_node_list && !self.cluster.nodes.has_losses();
         match &host.waiting {
             _ if machine.is_powered_off() && !host.is_ready() => Some(Blocker::PoweredOff),
             Some(waiting) => Some(by_checks(host, waiting)),

@@ -1,5 +1,6 @@
 //! The errors that stand in each Machine's way, from its status, its events and its controller's log.
 
+use crate::rank::clue::Seen;
 use std::{cmp::Reverse, collections::BTreeMap};
 
 use model::{
@@ -46,13 +47,13 @@ const ROUTINE: &[&str] = &[
     "being terminated",
     "Machine for node",
     "csr-",
+    "has been remediated",
 ];
 
 #[derive(Clone, Debug)]
 pub struct MachineError {
     pub message: SourcedText,
-    /// How often it was logged. A status counts as lasting.
-    pub count: u32,
+    pub(crate) seen: Seen,
     /// Not worded as an error, or routine. It counts only if a signature knows it.
     pub is_faint: bool,
 }
@@ -144,7 +145,10 @@ pub(super) fn attach(cluster: &Cluster, hosts: &mut [Host]) {
         let of_log = lines.iter().take(40).map(|Logged { line, .. }| {
             error(
                 line.message.clone(),
-                line.count,
+                Seen::Log {
+                    last: line.time,
+                    count: line.count,
+                },
                 line.level < Level::Warning,
             )
         });
@@ -153,10 +157,19 @@ pub(super) fn attach(cluster: &Cluster, hosts: &mut [Host]) {
             .into_iter()
             .flatten()
             .filter(|event| is_current(cluster.age(event.last)));
-        let of_events = of_events.map(|event| error(event.message.clone(), event.count, false));
+        let of_events = of_events.map(|event| {
+            error(
+                event.message.clone(),
+                Seen::Events {
+                    last: event.last,
+                    count: event.count,
+                },
+                false,
+            )
+        });
         let terminal = machine.error.iter().map(|message| MachineError {
             message: message.clone(),
-            count: u32::MAX,
+            seen: Seen::Status,
             is_faint: false,
         });
         let failed = machine.conditions.iter().filter(|one| {
@@ -173,7 +186,7 @@ pub(super) fn attach(cluster: &Cluster, hosts: &mut [Host]) {
                     text: one.message.clone(),
                     place: one.place.clone(),
                 },
-                u32::MAX,
+                Seen::Status,
                 false,
             )
         });
@@ -190,10 +203,10 @@ fn comparable(stamp: Stamp) -> Option<model::text::time::Time> {
     stamp.exact()
 }
 
-fn error(message: SourcedText, count: u32, is_mild: bool) -> MachineError {
+fn error(message: SourcedText, seen: Seen, is_mild: bool) -> MachineError {
     MachineError {
         is_faint: is_mild || text::holds_any(&message.text, ROUTINE),
         message,
-        count,
+        seen,
     }
 }

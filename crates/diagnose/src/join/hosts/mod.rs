@@ -53,7 +53,11 @@ impl Waiting<'_> {
 }
 
 /// All hosts, in the order of their names.
-pub fn hosts<'c>(cluster: &'c Cluster, approver: &Approver<'c>) -> Vec<Host<'c>> {
+pub fn hosts<'c>(
+    cluster: &'c Cluster,
+    store: &model::store::Store,
+    approver: &Approver<'c>,
+) -> Vec<Host<'c>> {
     let mut hosts = join::join(cluster);
     errors::attach(cluster, &mut hosts);
     for host in &mut hosts {
@@ -61,7 +65,7 @@ pub fn hosts<'c>(cluster: &'c Cluster, approver: &Approver<'c>) -> Vec<Host<'c>>
             .into_iter()
             .find_map(|kind| host.waits_for(kind, cluster, approver));
     }
-    blocker::classify(cluster, approver, &mut hosts);
+    blocker::classify(cluster, approver, &mut hosts, store.is_complete("Node", ""));
     hosts
 }
 

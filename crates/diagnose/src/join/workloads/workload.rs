@@ -15,7 +15,20 @@ const FIELDS: &[&str] = &[
     "spec.replicas",
     "spec.paused",
     "spec.template.metadata.labels",
+    "spec.template.spec.containers.name",
+    "spec.template.spec.containers.env.name",
+    "spec.template.spec.containers.env.value",
     "spec.template.spec.containers.ports",
+    "spec.template.spec.initContainers.ports",
+    "spec.template.spec.containers.resources",
+    "spec.template.spec.containers.securityContext",
+    "spec.template.spec.containers.livenessProbe",
+    "spec.template.spec.containers.readinessProbe",
+    "spec.template.spec.containers.startupProbe",
+    "spec.template.spec.initContainers.name",
+    "spec.template.spec.nodeSelector",
+    "spec.template.spec.tolerations",
+    "spec.template.spec.volumes.persistentVolumeClaim",
     "status.conditions",
     "status.replicas",
     "status.readyReplicas",
@@ -104,9 +117,11 @@ impl<'s> Workload<'s> {
     }
 
     pub fn ports(&self) -> impl Iterator<Item = Field<'s>> {
-        self.fields
-            .at("spec.template.spec.containers")
+        let spec = self.fields.at("spec.template.spec");
+        // A sidecar is an init container that keeps running.
+        spec.get("containers")
             .items()
+            .chain(spec.get("initContainers").items())
             .flat_map(|container| container.get("ports").items())
     }
 }

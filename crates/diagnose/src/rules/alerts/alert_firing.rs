@@ -1,3 +1,4 @@
+use crate::components::Component;
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::{
@@ -10,11 +11,11 @@ use crate::{
         clue::Clue,
         crowd,
         dependency::{Basis, Target},
-        draft::AlarmPolicy,
+        draft::Significance,
         naming,
     },
     rules::Rule,
-    signatures::{Part, Source},
+    signatures::Source,
 };
 use model::{Kind, ObjectRef, Pod, SourcedText, text::excerpt::clip};
 use report::Area;
@@ -28,32 +29,47 @@ pub(crate) const RULE: Rule = Rule {
     ..Rule::BASE
 };
 
-/// Alerts whose names start like this measure a cause on a host or a volume. All others tell of a symptom.
-const OF_CAUSES: &[&str] = &[
-    "ExtremelyHighIndividualControlPlane",
-    "HighOverallControlPlane",
-    "KubePersistentVolumeFillingUp",
-    "KubePersistentVolumeInodesFillingUp",
-    "NodeFileDescriptorLimit",
-    "NodeFilesystem",
-    "NodeHighNumberConntrackEntriesUsed",
-    "NodeRAID",
-];
+/// From this many, alerts that a target is absent say more of monitoring than of their targets.
+const MANY_ABSENT: usize = 3;
+
+fn starts_like(alert: &Alert, starts: &[String]) -> bool {
+    starts.iter().any(|start| alert.name.starts_with(start))
+}
+
+/// The component on which it measures a cause. Most alerts tell only of a symptom.
+fn measured(alert: &Alert) -> Option<Component> {
+    Component::find(|description| starts_like(alert, &description.cause_alerts))
+}
 
 fn is_of_a_cause(alert: &Alert) -> bool {
-    OF_CAUSES.iter().any(|start| alert.name.starts_with(start))
+    measured(alert).is_some()
+}
+
+fn is_of_an_absence(alert: &Alert) -> bool {
+    alert.fields.get("query").text().starts_with("absent(")
+        || alert
+            .message
+            .text
+            .contains("has disappeared from Prometheus")
 }
 
 pub(crate) fn add(case: &Case, drafts: &mut Vec<Draft>) {
     let mut alone: BTreeMap<&str, Vec<&Alert>> = BTreeMap::new();
     let by_subject = by_subject(case, drafts);
-    for alert in case
+    let firing = case
         .readings
         .alerts
         .iter()
         .flatten()
-        .filter(|alert| alert.is_firing() && alert.urgency <= Urgency::Warning)
-    {
+        .filter(|alert| alert.is_firing() && alert.urgency <= Urgency::Warning);
+    let (absences, mut others): (Vec<&Alert>, Vec<&Alert>) =
+        firing.partition(|alert| is_of_an_absence(alert));
+    if absences.len() >= MANY_ABSENT {
+        drafts.push(of_absences(case, &absences));
+    } else {
+        others.extend(absences);
+    }
+    for alert in others {
         match finding_about(alert, drafts, &by_subject) {
             Some(index) => join(alert, &mut drafts[index]),
             None if alert.urgency == Urgency::Critical || is_of_a_cause(alert) => {
@@ -62,16 +78,35 @@ pub(crate) fn add(case: &Case, drafts: &mut Vec<Draft>) {
             None => {}
         }
     }
-    drafts.extend(crowd::thinned(
-        alone.values().map(|alerts| draft(case, alerts)).collect(),
-    ));
+    let mut of_alerts: Vec<Draft> = alone.values().map(|alerts| draft(case, alerts)).collect();
+    // Of alerts that explain each other, the later is linked first, and so becomes the effect.
+    of_alerts.sort_by_key(|draft| draft.age);
+    drafts.extend(crowd::thinned(of_alerts));
+}
+
+fn of_absences(case: &Case, alerts: &[&Alert]) -> Draft {
+    let names: Vec<&str> = alerts.iter().map(|alert| alert.name).collect();
+    let summary = format!(
+        "{} say that their targets are absent. So many do not go down at once: Prometheus has stopped taking in samples.",
+        model::text::words::list(&names, 4)
+    );
+    Draft::new(&RULE, format!("Prometheus has lost sight of its targets: {} alerts call them absent", alerts.len()), summary)
+        .symptom()
+        .in_area(Area::Alerts)
+        .significance(Significance::Critical)
+        .keyed(["absent"])
+        .effect("These alerts fire")
+        .quotes(alerts.iter().map(|alert| &alert.message).take(3))
+        .step("Read Prometheus' own log: `oc -n openshift-monitoring logs prometheus-k8s-0 -c prometheus --tail=50`".to_owned())
+        .usually_depends_on([Target::Part(Component::MONITORING), Target::PodsIn("openshift-monitoring".to_owned())])
+        .aged(case.age_of(alerts.iter().filter_map(|alert| alert.since).min()), 0)
 }
 
 /// For each object, the first draft about its state. A pod stands for its workload too.
 fn by_subject(case: &Case, drafts: &[Draft]) -> BTreeMap<ObjectRef, usize> {
     let mut found = BTreeMap::new();
     for (index, draft) in drafts.iter().enumerate().filter(|(_, draft)| {
-        draft.alarm_policy != AlarmPolicy::Note && draft.also_called.is_empty()
+        draft.significance != Significance::Note && draft.also_called.is_empty()
     }) {
         let workloads = draft
             .subjects
@@ -134,7 +169,7 @@ fn join(alert: &Alert, draft: &mut Draft) {
         .take()
         .or(alert.runbook().map(str::to_owned));
     if is_critical {
-        (draft.alarm_policy, draft.is_never_excused) = (AlarmPolicy::Alarm, true);
+        draft.significance = Significance::Critical;
     }
 }
 
@@ -195,50 +230,66 @@ fn draft(case: &Case, alerts: &[&Alert]) -> Draft {
     ))
     .step(subjects.first().map(describe))
     .warning_if(first.urgency != Urgency::Critical)
-    .supporting_if(first.urgency != Urgency::Critical)
-    .never_excused_if(true)
+    .significance(if first.urgency == Urgency::Critical {
+        Significance::Critical
+    } else {
+        Significance::Common
+    })
     .aged(
         case.age_of(alerts.iter().filter_map(|alert| alert.since).min()),
         0,
     );
     draft.finding.link = first.runbook().map(str::to_owned);
-    if is_of_a_cause(first) {
-        let is_of_masters = first.name.contains("ControlPlane");
+    if let Some(component) = measured(first) {
+        let is_of_masters = component == Component::MASTERS;
+        // A product's alert is about all of it, where the platform's is about one host or volume.
+        let product = component
+            .description()
+            .gather
+            .is_some()
+            .then_some(component);
+        let broken = product
+            .into_iter()
+            .chain(component.provides())
+            .flat_map(|component| [Target::Part(component), Target::Whole(component)]);
         draft
+            .affects(broken)
+            .step(
+                product
+                    .and_then(|product| product.description().gather.as_ref())
+                    .map(|command| {
+                        format!("Collect the product's own state, and open it here: `{command}`")
+                    }),
+            )
             .affects(subjects.into_iter().map(Target::Object))
             .affects(is_of_masters.then_some(Target::ApiCapacity))
             .usually_depends_on(is_of_masters.then_some(Target::ApiCapacity))
     } else {
         draft
             .symptom()
-            .clues(alerts.iter().take(10).map(clue).map(Clue::indirect))
+            .clues(alerts.iter().take(10).map(clue).map(Clue::nearby))
             .depends_on(Basis::Shared, subjects.into_iter().map(Target::Object))
             .usually_depends_on(usual_causes(first))
     }
 }
 
 fn usual_causes(alert: &Alert) -> Vec<Target> {
-    let parts: &[Part] = match alert.name {
-        name if name.starts_with("etcd") => &[Part::Etcd, Part::Masters],
-        name if name.starts_with("KubeAPI") => &[Part::Etcd, Part::Api, Part::Masters],
-        name if name.starts_with("HAProxy") || name.starts_with("Ingress") => &[Part::Ingress],
-        name if name.starts_with("MCD") || name.starts_with("MCC") => &[Part::Pools],
-        name if name.starts_with("CoreDNS") => &[Part::Dns],
+    let own = Component::find(|description| starts_like(alert, &description.alerts));
+    let below: &[Component] = match own {
+        Some(Component::ETCD) => &[Component::MASTERS],
+        Some(Component::API) => &[Component::ETCD, Component::MASTERS],
         _ => &[],
     };
     // Every exporter's alerts carry the monitoring's own namespace.
     let is_own = |namespace: &&str| {
-        *namespace != "openshift-monitoring"
-            || ["Prometheus", "Alertmanager", "Thanos"]
-                .iter()
-                .any(|start| alert.name.starts_with(start))
+        *namespace != "openshift-monitoring" || own == Some(Component::MONITORING)
     };
     let pods = Some(alert.namespace())
         .filter(is_own)
         .map(|namespace| Target::PodsIn(namespace.to_owned()));
-    parts
-        .iter()
-        .map(|&part| Target::Part(part))
+    own.into_iter()
+        .chain(below.iter().copied())
+        .map(Target::Part)
         .chain(pods)
         .collect()
 }
@@ -311,7 +362,10 @@ mod tests {
     #[test]
     fn is_not_excused_by_a_master_that_has_just_gone() {
         let mut lab = Lab::new("AWS", Ipi);
-        lab.add(lab.silent_node("master-1", 1));
+        lab.add(
+            lab.silent_node("master-1", 1)
+                .set("spec/unschedulable", true),
+        );
         lab.alerts([lab
             .alert("KubeAPIErrorBudgetBurn", "critical", &[])
             .set("activeAt", lab.ago(5))]);

@@ -1,10 +1,11 @@
+use crate::components::Component;
 use std::collections::BTreeSet;
 
 use crate::{
     Case, Draft,
     rank::{clue::Clue, dependency::Target},
     rules::Rule,
-    signatures::{Part, Source},
+    signatures::Source,
 };
 use model::{
     SourcedText,
@@ -78,11 +79,11 @@ fn check(case: &Case) -> Vec<Draft> {
     )
     .effect("Requests fail")
     .step("See which of the server's own checks fail: `oc get --raw '/readyz?verbose'`".to_owned())
-    .affects([Target::Part(Part::Api)])
+    .affects([Target::Part(Component::API)])
     .usually_depends_on([
-        Target::Part(Part::Etcd),
+        Target::Part(Component::ETCD),
         Target::ApiCapacity,
-        Target::Part(Part::Masters),
+        Target::Part(Component::MASTERS),
     ]);
     vec![with_requests(case, draft, &failed, |_| "responseStatus")]
 }

@@ -1,9 +1,9 @@
+use crate::components::Component;
 use crate::{
     Case, Draft,
     join::evidence::traffic::{COLLECT_AUDIT_LOGS, is_platform_user, service_account},
     rank::dependency::Target,
     rules::Rule,
-    signatures::Part,
 };
 use model::{
     digest::{ApiUse, ApiUser, AuditLog, Request, RequestGroup},
@@ -106,7 +106,8 @@ fn of_audit_logs(case: &Case) -> Option<Draft> {
         "Each write is one more revision for etcd to store and for every watcher to receive."
             .to_owned()
     }))
-    .alarm_if(is_harmful && is_going_on(case, own));
+    .mild_unless(is_harmful && is_going_on(case, own))
+    .until(super::end_of(case, own));
     Some(with_requests(case, draft, own, |sample| &sample.user))
 }
 
@@ -144,7 +145,7 @@ fn of_counts(case: &Case) -> Option<Draft> {
         "The audit logs would show the requests themselves: `{COLLECT_AUDIT_LOGS}`"
     ))
     .warning_if(true)
-    .alarm_if(is_throttling || own >= 2 * LEAST_COUNTED);
+    .mild_unless(is_throttling || own >= 2 * LEAST_COUNTED);
     (own >= LEAST_COUNTED && 2 * own >= all).then_some(draft)
 }
 
@@ -172,7 +173,7 @@ fn draft(user: &str, how: String, summary: String) -> Draft {
             a FlowSchema can give it a small priority level of its own."
             .to_owned(),
     )
-    .affects([Target::ApiCapacity, Target::Part(Part::Api)])
+    .affects([Target::ApiCapacity, Target::Part(Component::API)])
 }
 
 #[cfg(test)]

@@ -1,3 +1,4 @@
+use crate::components::Component;
 use std::cmp::Reverse;
 
 use crate::{
@@ -5,10 +6,9 @@ use crate::{
     join::evidence::traffic::{COLLECT_AUDIT_LOGS, Traffic},
     rank::{
         dependency::{Basis, Target},
-        draft::AlarmPolicy,
+        draft::Significance,
     },
     rules::Rule,
-    signatures::Part,
 };
 use model::{
     digest::RequestGroup,
@@ -50,9 +50,9 @@ fn check(case: &Case) -> Vec<Draft> {
                 /debug/api_priority_and_fairness/dump_priority_levels`"
                     .to_owned(),
             )
-            .affects([Target::Part(Part::Api)])
+            .affects([Target::Part(Component::API)])
             .depends_on(Basis::Shared, [Target::ApiCapacity])
-            .usually_depends_on([Target::Part(Part::Etcd)])
+            .usually_depends_on([Target::Part(Component::ETCD)])
     };
     draft.map(finished).into_iter().collect()
 }
@@ -80,7 +80,8 @@ fn of_audit_logs(case: &Case) -> Option<Draft> {
         ),
         summary,
     )
-    .alarm_if(throttled.lasted() >= 2 * MINUTE && share >= 1 && is_going_on(case, &throttled));
+    .mild_unless(throttled.lasted() >= 2 * MINUTE && share >= 1 && is_going_on(case, &throttled))
+    .until(super::end_of(case, &throttled));
     Some(with_requests(case, draft, &throttled, |_| r#""code":429"#))
 }
 
@@ -110,7 +111,7 @@ fn of_levels(traffic: &Traffic) -> Option<Draft> {
     Some(if level.waiting > 0 {
         draft
     } else {
-        draft.alarm_policy(AlarmPolicy::Note)
+        draft.significance(Significance::Note)
     })
 }
 

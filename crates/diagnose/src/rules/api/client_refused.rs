@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use crate::{
     Case, Draft,
     join::evidence::traffic::{Lately, is_platform_user, service_account},
-    rank::{dependency::Target, draft::AlarmPolicy},
+    rank::{dependency::Target, draft::Significance},
     rules::Rule,
 };
 use model::{
@@ -91,9 +91,9 @@ fn draft(case: &Case, user: &str, refused: &Lately, all: &Lately) -> Option<Draf
         )
         .affects([Target::ObjectsIn(namespace.to_owned())]);
     let draft = if is_platform_user(user) {
-        draft.supporting_if(true)
+        draft.common_if(true)
     } else {
-        draft.alarm_if(2 * refused.requests >= since_refusals)
+        draft.mild_unless(2 * refused.requests >= since_refusals)
     };
     Some(with_requests(case, draft, refused, |sample| {
         if sample.message.is_empty() {
@@ -147,7 +147,7 @@ fn of_bad_credentials(case: &Case) -> Option<Draft> {
             "Find the client by the sourceIPs of these lines, and give it new credentials."
                 .to_owned(),
         )
-        .alarm_policy(AlarmPolicy::Note);
+        .significance(Significance::Note);
     Some(with_requests(case, draft, &refused, |_| "sourceIPs"))
 }
 

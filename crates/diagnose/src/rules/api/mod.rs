@@ -51,6 +51,15 @@ fn account(user: &str) -> Option<ObjectRef> {
     })
 }
 
+/// When the last of these requests came, if no more do.
+fn end_of(case: &Case, requests: &Lately) -> Option<model::text::time::Time> {
+    if is_going_on(case, requests) {
+        None
+    } else {
+        requests.last()
+    }
+}
+
 /// Whether these requests still came when the logs end.
 fn is_going_on(case: &Case, requests: &Lately) -> bool {
     let end = case.readings.traffic.span.map(|(_, end)| end);

@@ -1,9 +1,9 @@
+use crate::components::Component;
 use crate::{
     Case, Draft,
     join::{evidence::traffic::Lately, relations::Relation},
     rank::dependency::{Basis, Target},
     rules::Rule,
-    signatures::Part,
 };
 use model::{
     digest::{Delay, Request},
@@ -182,12 +182,12 @@ fn draft(case: &Case, kind: &str, held: &Lately, is_measured: bool) -> Option<Dr
         .step(
             "Narrow its rules and its namespaceSelector to what it must see, and lower its timeoutSeconds.".to_owned(),
         )
-        .affects([Target::Part(Part::Admission)])
+        .affects([Target::Part(Component::ADMISSION)])
         .depends_on(
             Basis::Related(Relation::Calls),
             services().map(|service| Target::PodsIn(service.get("namespace").text().to_owned())),
         )
-        .alarm_if(held.lasted() >= MINUTE && is_going_on(case, held));
+        .mild_unless(held.lasted() >= MINUTE && is_going_on(case, held)).until(super::end_of(case, held));
     Some(with_requests(case, draft, held, |_| "-webhook"))
 }
 

@@ -1,3 +1,4 @@
+use crate::components::Component;
 use crate::{
     Case, Draft,
     rank::{
@@ -5,7 +6,6 @@ use crate::{
         naming,
     },
     rules::Rule,
-    signatures::Part,
 };
 use model::{
     ObjectRef,
@@ -28,9 +28,6 @@ pub(crate) const RULE: Rule = Rule {
 const KIND: &str = "APIService.apiregistration.k8s.io";
 
 fn check(case: &Case) -> Vec<Draft> {
-    if !case.cluster.is_gathered() {
-        return Vec::new();
-    }
     case.fields_of(KIND)
         .filter_map(|(stored, fields)| draft(case, &stored.id(), fields))
         .collect()
@@ -90,13 +87,13 @@ fn draft(case: &Case, id: &ObjectRef, fields: Field) -> Option<Draft> {
             is_platform
                 .then_some([
                     Target::NoWorkers,
-                    Target::Part(Part::Network),
-                    Target::Part(Part::Masters),
+                    Target::Part(Component::NETWORK),
+                    Target::Part(Component::MASTERS),
                 ])
                 .into_iter()
                 .flatten(),
         )
-        .supporting_if(is_platform && case.cluster.operators.is_collected())
+        .common_if(is_platform && case.cluster.operators.is_collected())
         .aged(
             case.age_of(available.get("lastTransitionTime").time()),
             5 * MINUTE,

@@ -12,7 +12,7 @@ use model::{
     text::{excerpt::clip, time::MINUTE},
 };
 
-use super::{called, is_judged, of_application};
+use super::{called, of_application};
 
 pub(crate) const RULE: Rule = Rule {
     name: "autoscaler-failing",
@@ -27,7 +27,7 @@ const KIND: &str = "HorizontalPodAutoscaler.autoscaling";
 fn check(case: &Case) -> Vec<Draft> {
     let all = case
         .fields_of(KIND)
-        .filter(|(stored, _)| is_judged(case, stored.namespace()));
+        .filter(|(stored, _)| !model::is_platform_namespace(stored.namespace()));
     all.filter_map(|(stored, fields)| draft(case, &stored.id(), fields))
         .collect()
 }

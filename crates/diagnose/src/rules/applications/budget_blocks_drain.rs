@@ -9,7 +9,8 @@ use crate::{
 use model::{Kind, ObjectRef, Pod, document::Field, store::Stored};
 use report::Certainty;
 
-use super::{called, of_application, pods};
+use super::{called, of_application};
+use crate::join::pods;
 
 pub(crate) const RULE: Rule = Rule {
     name: "budget-blocks-drain",
@@ -31,10 +32,12 @@ fn check(case: &Case) -> Vec<Draft> {
         .filter(|(_, cordon)| cordon.is_true())
         .collect();
     let mut waiting: BTreeMap<&str, Vec<(&Pod, &Workload)>> = BTreeMap::new();
-    for pod in pods::judged(case).filter(|pod| {
-        pod.node
-            .as_deref()
-            .is_some_and(|node| cordoned.contains_key(node))
+    for pod in case.cluster.pods.iter().filter(|pod| {
+        !pod.is_finished()
+            && pod
+                .node
+                .as_deref()
+                .is_some_and(|node| cordoned.contains_key(node))
     }) {
         let workload = case.topology.workload(&pods::owner(case, pod));
         waiting

@@ -1,44 +1,40 @@
-use crate::{
-    Case, Draft,
-    rank::{clue::Clue, dependency::Target, naming},
-    rules::Rule,
-    signatures::{Part, Source},
-};
 use model::{
-    ObjectRef, SourcedText,
+    ObjectRef,
     document::Field,
+    is_platform_namespace,
     store::Stored,
-    text::{
-        self, go_error,
-        time::{MINUTE, Seconds},
-    },
+    text::{go_error, time::MINUTE},
 };
+use report::Certainty;
 
-use super::{alike, called_all, is_judged, of_application};
+use super::{alike, called_all, of_application};
+use crate::{
+    Case,
+    components::Component,
+    follow::binder::{self, Unbound},
+    rank::{
+        clue::Clue,
+        dependency::{Basis, Target},
+        draft::Draft,
+    },
+    rules::Rule,
+    signatures::Source,
+};
 
 pub(crate) const RULE: Rule = Rule {
     name: "claim-unbound",
-    explanation: "An application's volume claim has lost its volume, or has waited for five minutes and its storage class \
-        is missing or an event says why. One that only waits for its first pod is fine.",
-    reads: &[
-        (
-            "PersistentVolumeClaim",
-            &["spec.storageClassName", "status.phase"],
-        ),
-        (CLASS, &[]),
-    ],
+    explanation: "An application's volume claim has lost its volume, or cannot get one. The volume binder is replayed to say why. \
+        A provisioner gets five minutes, and a claim that only waits for its first pod is fine.",
+    reads: binder::READS,
     check,
 };
-
-const CLASS: &str = "StorageClass.storage.k8s.io";
-const PATIENCE: Seconds = 5 * MINUTE;
 
 fn check(case: &Case) -> Vec<Draft> {
     let claims = case
         .fields_of("PersistentVolumeClaim")
-        .filter(|(claim, _)| is_judged(case, claim.namespace()));
-    let unbound = claims.filter_map(|(claim, fields)| {
-        why(case, claim, fields).map(|(why, said)| (why.clone(), (claim, why, said)))
+        .filter(|(claim, _)| !is_platform_namespace(claim.namespace()));
+    let unbound = claims.filter_map(|(claim, fields): (Stored, Field)| {
+        binder::replay(case, claim, fields).map(|why| (why.reason.clone(), (claim, why)))
     });
     alike(unbound)
         .iter()
@@ -46,53 +42,63 @@ fn check(case: &Case) -> Vec<Draft> {
         .collect()
 }
 
-fn why(case: &Case, claim: Stored, fields: Field) -> Option<(String, SourcedText)> {
-    let phase = fields.at("status.phase").sourced_text()?;
-    match &*phase.text {
-        "Lost" => return Some(("its volume is gone".to_owned(), phase)),
-        "Pending" => {}
-        _ => return None,
-    }
-    let is_absent = |class: &SourcedText| {
-        case.store.has(CLASS) && case.all(CLASS).all(|known| known.name() != class.text)
+fn draft(case: &Case, group: &[(Stored, Unbound)]) -> Draft {
+    let (first, why) = &group[0];
+    let ids: Vec<ObjectRef> = group.iter().map(|(claim, _)| claim.id()).collect();
+    let start = format!(
+        "{}: not bound, as ",
+        called_all(&ids).replace("PersistentVolumeClaim", "Claim")
+    );
+    let room = if why.is_of_a_provisioner {
+        120usize.saturating_sub(start.len()).max(50)
+    } else {
+        300
     };
-    let event = case
-        .all_events_of(&claim.id())
-        .find(|event| event.reason != "WaitForFirstConsumer")
-        .map(|event| event.message.clone());
-    match fields
-        .at("spec.storageClassName")
-        .sourced_text()
-        .filter(is_absent)
-    {
-        Some(class) => Some((
-            format!("the StorageClass {} does not exist", class.text),
-            class,
-        )),
-        None => event.map(|said| (go_error::innermost(&said.text, 300), said)),
-    }
-}
-
-fn draft(case: &Case, group: &[(Stored, String, SourcedText)]) -> Draft {
-    let (first, why, said) = &group[0];
-    let ids: Vec<ObjectRef> = group.iter().map(|(claim, ..)| claim.id()).collect();
-    let is_of_a_driver = !text::holds(why, "StorageClass") && !text::holds(why, "storage class");
-    of_application(
+    let title = start + &go_error::innermost(&why.reason, room);
+    let mut draft = of_application(
         &RULE,
-        format!("{}: not bound, as {why}", called_all(&ids)),
-        format!("No pod that uses it can start. The reason: {why}."),
+        title,
+        format!("No pod that uses it can start. The reason: {}.", why.reason),
     )
+    .certainty(why.certainty)
     .about(ids.iter().cloned())
-    .keyed_by_error(&**why)
-    .quotes([said])
-    .clues([Clue::status(said.clone(), Source::Resource)])
-    .step(
-        "See which classes there are: `oc get storageclass`. A claim must be made anew to change its class.".to_owned(),
+    .keyed_by_error(&*why.reason)
+    .quotes(&why.evidence)
+    .table(why.table.clone())
+    .clues(
+        why.evidence
+            .iter()
+            .take(1)
+            .map(|message| Clue::status(message.clone(), Source::Resource)),
     )
-    .step(format!("Read its events: `{}`", naming::command("describe", &first.id())))
+    .step(why.step.clone())
     .affects(ids.into_iter().map(Target::Object))
-    .usually_depends_on(is_of_a_driver.then_some(Target::Part(Part::Storage)))
-    .aged(case.age_of(first.created()), PATIENCE)
+    .depends_on_if(
+        why.is_of_a_provisioner,
+        Basis::DIRECT,
+        [Target::Part(Component::STORAGE)],
+    )
+    .aged(
+        case.cluster.age(first.created()),
+        if why.is_of_a_provisioner {
+            5 * MINUTE
+        } else {
+            MINUTE / 3
+        },
+    );
+    if why.certainty == Certainty::Suspected {
+        let differences = [
+            "It asks for more space than any free volume has",
+            "It asks for an access mode that no free volume has",
+            "Its selector matches no free volume",
+        ];
+        let test = format!(
+            "{} -o yaml",
+            crate::rank::naming::command("get", &first.id())
+        );
+        draft = draft.one_of(differences.map(|difference| (difference, &test)));
+    }
+    draft
 }
 
 #[cfg(test)]

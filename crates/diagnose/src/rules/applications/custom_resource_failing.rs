@@ -73,7 +73,7 @@ fn draft(case: &Case, group: &[&Failing]) -> Draft {
         .depends_on(Basis::Named, workloads.into_iter().map(Target::Object))
         .aged(group.iter().filter_map(age).max(), 15 * MINUTE);
     if failing::is_often_harmless(kind) && failing::shows_the_rest(case) {
-        draft.alarm_if(false)
+        draft.mild_unless(false)
     } else {
         draft
     }

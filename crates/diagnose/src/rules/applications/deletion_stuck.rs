@@ -21,7 +21,7 @@ use model::{
 use regex::regex;
 use report::Certainty;
 
-use super::{alike, called_all, is_judged, of_application};
+use super::{alike, called_all, of_application};
 
 pub(crate) const RULE: Rule = Rule {
     name: "deletion-stuck",
@@ -47,12 +47,12 @@ const BY_HAND: &str = "Removing a finalizer by hand skips its clean-up, and can 
 fn check(case: &Case) -> Vec<Draft> {
     let namespaces = case
         .fields_of("Namespace")
-        .filter(|(stored, _)| is_judged(case, stored.name()));
+        .filter(|(stored, _)| !model::is_platform_namespace(stored.name()));
     let held = case.store.digests.held.iter().filter(|one| {
         one.object
             .namespace
             .as_deref()
-            .is_some_and(|namespace| is_judged(case, namespace))
+            .is_some_and(|namespace| !model::is_platform_namespace(namespace))
     });
     let held = alike(held.map(|one| (&one.finalizers.text, one)));
     held.iter()

@@ -1,104 +1,150 @@
-use crate::{
-    Case, Draft,
-    join::workloads::{Namespace, Workload},
-    rules::Rule,
-};
 use model::{
     Level, Pod,
     document::Field,
+    is_platform_namespace,
+    store::Stored,
     text::{excerpt::clip, go_error, time::DAY, words::shell},
 };
 use report::Certainty;
 
-use super::{alike, called, namespaces, of_application};
+use super::{alike, called, of_application};
+use crate::{
+    Case,
+    rank::{
+        clue::Clue,
+        dependency::{Basis, Target},
+        draft::Draft,
+    },
+    rules::Rule,
+    signatures::Source,
+};
 
 pub(crate) const RULE: Rule = Rule {
     name: "job-failed",
-    explanation: "An application's Job has given up. Of a CronJob only the newest Job counts, and a Job that failed over a \
-        day ago is a note.",
+    explanation: "A Job has given up. Of a CronJob only the newest Job counts, and a Job that failed over a day ago is a note. One of \
+        the platform's counts only if its operator fails with it.",
     check,
     ..Rule::BASE
 };
 
 fn check(case: &Case) -> Vec<Draft> {
-    let of_namespace = |namespace| {
-        newest_jobs(namespace).filter_map(|job| Some(draft(case, job, job.when("Failed", "True")?)))
+    let by_series = alike(
+        case.fields_of("Job.batch")
+            .map(|(job, fields)| ((job.namespace(), series(job, fields)), (job, fields))),
+    );
+    let newest = by_series.into_iter().filter_map(|jobs| {
+        jobs.into_iter()
+            .min_by_key(|(job, _)| case.cluster.age(job.created()))
+    });
+    let failed = |(job, fields): (Stored, Field)| {
+        let condition = fields
+            .get("status")
+            .condition("Failed")
+            .filter(|condition| condition.get("status").is_true())?;
+        Some(draft(case, job, series(job, fields), condition))
     };
-    namespaces(case).flat_map(of_namespace).collect()
-}
-
-fn newest_jobs<'a, 'c>(namespace: &'a Namespace<'c>) -> impl Iterator<Item = &'a Workload<'c>> {
-    let jobs = namespace
-        .workloads
-        .iter()
-        .filter(|workload| workload.is_job());
-    let series = alike(jobs.map(|job| (series(job), job)));
-    series.into_iter().filter_map(|jobs| {
-        jobs.into_iter().max_by_key(|job| {
-            let created = job.stored.created();
-            (created.ago.map(std::cmp::Reverse), created.at)
-        })
-    })
+    newest.filter_map(failed).collect()
 }
 
 /// The name of its CronJob, or its own.
-fn series<'c>(job: &Workload<'c>) -> &'c str {
-    job.fields
+fn series<'c>(job: Stored<'c>, fields: Field<'c>) -> &'c str {
+    fields
         .at("metadata.ownerReferences")
         .items()
         .next()
-        .map_or(job.stored.name(), |owner| owner.get("name").text())
+        .map_or(job.name(), |owner| owner.get("name").text())
 }
 
-fn draft(case: &Case, job: &Workload, failed: Field) -> Draft {
-    let is_its =
-        |pod: &&Pod| pod.meta.namespace() == job.id.namespace() && pod.workload() == &*job.id.name;
-    let pod = case.cluster.pods.iter().find(is_its);
+fn draft(case: &Case, job: Stored, series: &str, failed: Field) -> Draft {
+    let (id, namespace) = (job.id(), job.namespace());
+    let pod: Option<&Pod> = case
+        .pods_in(namespace)
+        .iter()
+        .copied()
+        .find(|pod| pod.workload() == job.name());
     let logs = pod.map(|pod| case.logs_of(&pod.id())).unwrap_or_default();
-    let of_log = logs.iter().find_map(|log| {
-        log.lines
-            .iter()
-            .rfind(|line| line.level != Level::Info)
-            .map(|line| &line.message)
-            .or(log.last_line.as_ref())
-    });
+    let last_warning = || {
+        logs.iter().find_map(|log| {
+            log.lines
+                .iter()
+                .rfind(|line| line.level != Level::Info)
+                .map(|line| &line.message)
+                .or(log.last_line.as_ref())
+        })
+    };
     let exit = pod.and_then(|pod| {
         pod.containers
             .iter()
             .find_map(|one| one.exit.as_ref().filter(|exit| exit.code != Some(0)))
     });
-    let error = of_log.or(exit.and_then(|exit| exit.message.as_ref()));
+    let error = logs
+        .iter()
+        .find_map(|log| log.last_error())
+        .or_else(last_warning)
+        .or(exit.and_then(|exit| exit.message.as_ref()));
     let (reason, age) = (
         failed.get("reason"),
-        case.age_of(failed.get("lastTransitionTime").time()),
+        case.cluster.age(failed.get("lastTransitionTime").when()),
     );
-    let why = error.map_or(reason.text().to_owned(), |error| {
-        go_error::innermost(&error.text, 80)
-    });
-    of_application(
-        &RULE,
-        format!("{} has failed: {why}", called(&job.id)),
-        format!("{}.", failed.get("message").or(reason).text()),
-    )
-    .and(exit.and_then(|exit| {
-        Some(format!(
-            "Its pod ended with exit code {} ({}).",
-            exit.code?, exit.reason.text
-        ))
-    }))
-    .and(error.map(|error| format!("Its last words are: {}.", clip(&error.text, 300))))
-    .certainty(Certainty::Likely)
-    .about([job.id.clone()])
-    .keyed([series(job)])
-    .quotes(error)
-    .places([&reason.or(failed).place()])
-    .step(format!(
-        "Read its log: `oc -n {} logs job/{}`",
-        shell(job.id.namespace()),
-        shell(&job.id.name)
-    ))
-    .alarm_if(age.is_none_or(|age| age < DAY))
-    .aged(age, 0)
+    let why = error
+        .map(|error| go_error::innermost(&error.text, 70))
+        .or(reason.string())
+        .map(|why| format!(": {why}"))
+        .unwrap_or_default();
+    let title = format!("{} has failed{why}", called(&id));
+    let summary = failed
+        .get("message")
+        .or(reason)
+        .string()
+        .map_or("It has given up.".to_owned(), |message| {
+            format!("{message}.")
+        });
+    let draft = if is_platform_namespace(namespace) {
+        Draft::new(&RULE, title, summary)
+            .warning_if(true)
+            .common_if(true)
+            .affects([Target::JobsIn(namespace.to_owned())])
+    } else {
+        of_application(&RULE, title, summary).mild_unless(age.is_none_or(|age| age < DAY))
+    };
+    draft
+        .and(exit.and_then(|exit| {
+            Some(format!(
+                "Its pod ended with exit code {} ({}).",
+                exit.code?, exit.reason.text
+            ))
+        }))
+        .and(error.map(|error| format!("Its last words are: {}.", clip(&error.text, 300))))
+        .certainty(if error.is_some() {
+            Certainty::Likely
+        } else {
+            Certainty::Symptom
+        })
+        .about([id])
+        .keyed([series])
+        .quotes(error)
+        .places([&reason.or(failed).place()])
+        .clues(error.map(|error| Clue {
+            pod: pod.map(Pod::id),
+            ..Clue::status(error.clone(), Source::Pod)
+        }))
+        .step(match error {
+            Some(error) => format!(
+                "Put right what it names, and run the Job again: {}",
+                model::text::words::prose(&go_error::innermost(&error.text, 200))
+            ),
+            None => format!(
+                "Read its log: `oc -n {} logs job/{}`",
+                shell(namespace),
+                shell(job.name())
+            ),
+        })
+        .depends_on_if(
+            error.is_none() && is_platform_namespace(namespace),
+            Basis::Shared,
+            [Target::PodsIn(namespace.to_owned())],
+        )
+        .aged(age, 0)
 }
 
 #[cfg(test)]

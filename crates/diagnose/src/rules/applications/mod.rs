@@ -1,15 +1,10 @@
-//! Rules about what users run. They judge collected input; of a paste, the rules for pods judge every pod.
+//! Rules about what users run, beside those for pods.
 //!
-//! These findings name their own cause, so only a team's signatures refine them. The built-in ones know the platform's
-//! errors, and would blame it for an application's.
+//! No built-in signature becomes the cause of these findings. Those know the platform's errors, and would blame it for an
+//! application's.
 
+pub(crate) mod address_unserved;
 pub(crate) mod api_service_unavailable;
-pub(crate) mod application_cannot_start;
-pub(crate) mod application_crashing;
-pub(crate) mod application_image_pull;
-pub(crate) mod application_not_ready;
-pub(crate) mod application_pods_refused;
-pub(crate) mod application_unschedulable;
 pub(crate) mod autoscaler_failing;
 pub(crate) mod backend_missing;
 pub(crate) mod budget_blocks_drain;
@@ -23,8 +18,8 @@ pub(crate) mod service_unmatched;
 pub(crate) mod service_unserved;
 pub(crate) mod webhook_without_backend;
 
-mod pods;
-
+use crate::join::{pods, relations::Selector};
+use model::Pod;
 use std::{cmp::Reverse, collections::BTreeMap};
 
 use model::{
@@ -41,13 +36,8 @@ use report::Area;
 use crate::{Case, Draft, join::workloads::Namespace, rank::dependency::Target, rules::Rule};
 
 pub(super) const RULES: &[Rule] = &[
-    application_crashing::RULE,
-    application_image_pull::RULE,
-    application_cannot_start::RULE,
-    application_unschedulable::RULE,
-    application_not_ready::RULE,
-    application_pods_refused::RULE,
     rollout_stuck::RULE,
+    address_unserved::RULE,
     claim_unbound::RULE,
     job_failed::RULE,
     autoscaler_failing::RULE,
@@ -65,39 +55,43 @@ pub(super) const RULES: &[Rule] = &[
 /// A rollout takes this long to put right what is wrong only for the moment.
 const GRACE: Seconds = 2 * MINUTE;
 
-pub(super) fn is_judged(case: &Case, namespace: &str) -> bool {
-    case.cluster.is_gathered() && !is_platform_namespace(namespace)
-}
-
-fn namespaces<'a, 'c>(case: &'a Case<'c>) -> impl Iterator<Item = &'a Namespace<'c>> {
+pub(crate) fn namespaces<'a, 'c>(case: &'a Case<'c>) -> impl Iterator<Item = &'a Namespace<'c>> {
     case.topology
         .namespaces()
-        .filter(|(name, _)| is_judged(case, name))
+        .filter(|(name, _)| !is_platform_namespace(name))
         .map(|(_, namespace)| namespace)
 }
 
-fn of_application(rule: &Rule, title: impl Into<String>, summary: impl Into<String>) -> Draft {
+pub(crate) fn of_application(
+    rule: &Rule,
+    title: impl Into<String>,
+    summary: impl Into<String>,
+) -> Draft {
     Draft::new(rule, title, summary)
         .in_area(Area::Workloads)
         .warning_if(true)
 }
 
 /// `Deployment shop/cart`.
-fn called(object: &ObjectRef) -> String {
+pub(crate) fn called(object: &ObjectRef) -> String {
     format!("{} {}", object.kind.name, object.key())
 }
 
-/// `Deployment shop/cart`, or `Deployment shop/cart and 11 more`.
-fn called_all(objects: &[ObjectRef]) -> String {
+/// `Deployment shop/cart`, or `Deployment shop/cart (and 11 more)`.
+pub(crate) fn called_all(objects: &[ObjectRef]) -> String {
     match objects {
         [] => String::new(),
         [only] => called(only),
-        [first, more @ ..] => format!("{} and {} more", called(first), grouped(more.len() as u64)),
+        [first, more @ ..] => format!(
+            "{} (and {} more)",
+            called(first),
+            grouped(more.len() as u64)
+        ),
     }
 }
 
 /// The members of each group, the largest group first.
-fn alike<K: Ord, T>(all: impl Iterator<Item = (K, T)>) -> Vec<Vec<T>> {
+pub(crate) fn alike<K: Ord, T>(all: impl Iterator<Item = (K, T)>) -> Vec<Vec<T>> {
     let mut groups: BTreeMap<K, Vec<T>> = BTreeMap::new();
     all.for_each(|(key, member)| groups.entry(key).or_default().push(member));
     let mut groups: Vec<Vec<T>> = groups.into_values().collect();
@@ -106,7 +100,7 @@ fn alike<K: Ord, T>(all: impl Iterator<Item = (K, T)>) -> Vec<Vec<T>> {
 }
 
 /// What must run for a Service to answer.
-fn behind(case: &Case, service: &ObjectRef) -> Vec<Target> {
+pub(crate) fn behind(case: &Case, service: &ObjectRef) -> Vec<Target> {
     let namespace = case.topology.namespace(service.namespace());
     let found =
         namespace.and_then(|namespace| Some((namespace, namespace.service(&service.name)?)));
@@ -116,6 +110,21 @@ fn behind(case: &Case, service: &ObjectRef) -> Vec<Target> {
     workloads
         .map(|workload| Target::Object(workload.id.clone()))
         .chain([Target::Object(service.clone())])
+        .collect()
+}
+
+/// The pods that a Service selects. Labels are kept of few pods, so those of the others are their workloads'.
+pub(crate) fn pods_behind<'c>(case: &Case<'c>, service: &ObjectRef) -> Vec<&'c Pod> {
+    let Some(selector) = case
+        .fields(service)
+        .and_then(|fields| Selector::stated(fields.at("spec.selector")))
+    else {
+        return Vec::new();
+    };
+    case.pods_in(service.namespace())
+        .iter()
+        .copied()
+        .filter(|pod| !pod.is_finished() && selector.selects(&pods::labels(case, pod)))
         .collect()
 }
 

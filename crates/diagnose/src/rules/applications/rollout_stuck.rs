@@ -1,31 +1,38 @@
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::{Case, Draft, join::workloads::Workload, rank::dependency::Target, rules::Rule};
 use model::{
-    ObjectRef, Pod, SourcedText,
+    Fidelity, ObjectRef, SourcedText,
     text::{
         excerpt::clip,
+        time::MINUTE,
         words::{count, shell},
     },
 };
 
-use super::{GRACE, called, namespaces, of_application, pods};
+use super::{GRACE, called, namespaces, of_application};
+use crate::{
+    Case,
+    join::{pods, workloads::Workload},
+    rank::{dependency::Target, draft::Draft},
+    rules::Rule,
+};
 
 pub(crate) const RULE: Rule = Rule {
     name: "rollout-stuck",
-    explanation: "An application's Deployment has passed its progress deadline and lacks ready pods, and no pod of it is \
-        there to say why, unless one was evicted.",
+    explanation: "An application's Deployment has passed its progress deadline and lacks ready pods, or a table shows a workload of \
+        some age without any. No pod of it is there to say why, unless one was evicted.",
     check,
     ..Rule::BASE
 };
 
 fn check(case: &Case) -> Vec<Draft> {
-    let is_unready = |pod: &&Pod| {
-        pod.containers.is_empty() || pod.containers.iter().any(|container| !container.ready)
-    };
-    let spoken_for: BTreeSet<ObjectRef> = pods::judged(case)
-        .filter(is_unready)
-        .map(|pod| pods::owner(case, pod))
+    let troubled = case
+        .cluster
+        .pods
+        .iter()
+        .filter(|pod| !pod.is_sound() && !pod.is_finished());
+    let spoken_for: BTreeSet<(&str, &str)> = troubled
+        .map(|pod| (pod.meta.namespace(), pod.workload()))
         .collect();
     let evicted = case
         .cluster
@@ -37,8 +44,9 @@ fn check(case: &Case) -> Vec<Draft> {
         .collect();
     let is_open = |workload: &&Workload| {
         workload.ready < workload.wanted
+            && !workload.is_job()
             && workload.when("ReplicaFailure", "True").is_none()
-            && !spoken_for.contains(&workload.id)
+            && !spoken_for.contains(&(workload.id.namespace(), &workload.id.name))
     };
     let short = namespaces(case)
         .flat_map(|namespace| &namespace.workloads)
@@ -49,31 +57,51 @@ fn check(case: &Case) -> Vec<Draft> {
 }
 
 fn draft(case: &Case, workload: &Workload, eviction: Option<&SourcedText>) -> Option<Draft> {
-    let stuck = workload.when("Progressing", "False")?;
-    let summary = format!(
-        "{} of {} are ready, and it has passed its deadline.",
+    let ready = format!(
+        "{} of {} are ready",
         workload.ready,
         count(workload.wanted as usize, "pod")
     );
-    let draft = of_application(
-        &RULE,
-        format!("{}: its rollout is stuck", called(&workload.id)),
-        summary,
-    )
-    .symptom()
-    .suspect_if(eviction.is_some())
-    .and(eviction.map(|said| format!("One of its pods says: {}", clip(&said.text, 300))))
-    .about([workload.id.clone()])
-    .keyed([workload.stored.name()])
-    .quotes(eviction)
-    .places([&stuck.get("reason").or(stuck).place()])
-    .step(format!(
-        "Look at its pods: `oc -n {} get pods -o wide`",
-        shell(workload.id.namespace())
-    ))
-    .affects([Target::Object(workload.id.clone())])
-    .usually_depends_on([Target::AnyNode, Target::NoWorkers])
-    .aged(case.age_of(stuck.get("lastTransitionTime").time()), GRACE);
+    let name = called(&workload.id);
+    let draft = match workload.when("Progressing", "False") {
+        Some(stuck) => of_application(
+            &RULE,
+            format!("{name}: its rollout is stuck"),
+            format!("{ready}, and it has passed its deadline."),
+        )
+        .places([&stuck.get("reason").or(stuck).place()])
+        .aged(
+            case.cluster.age(stuck.get("lastTransitionTime").when()),
+            GRACE,
+        ),
+        // A row has no conditions, so its age must do for the deadline.
+        None if workload.stored.fidelity() == Fidelity::Row && workload.ready == 0 => {
+            of_application(
+                &RULE,
+                format!("{name} has no pod that is ready"),
+                format!("{ready}."),
+            )
+            .places([&workload.stored.place()])
+            .aged(case.cluster.age(workload.stored.created()), 10 * MINUTE)
+        }
+        None => return None,
+    };
+    let draft = draft
+        .symptom()
+        .and(eviction.map(|message| format!("One of its pods says: {}", clip(&message.text, 300))))
+        .about([workload.id.clone()])
+        .keyed([workload.stored.name()])
+        .quotes(eviction)
+        .step(format!(
+            "Look at its pods: `oc -n {} get pods -o wide`",
+            shell(workload.id.namespace())
+        ))
+        .affects([Target::Object(workload.id.clone())])
+        .depends_on(
+            crate::rank::dependency::Basis::Shared,
+            [Target::Object(workload.id.clone())],
+        )
+        .usually_depends_on([Target::AnyNode, Target::NoWorkers]);
     Some(draft)
 }
 

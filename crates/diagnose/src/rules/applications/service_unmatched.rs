@@ -1,3 +1,4 @@
+use crate::follow::ports;
 use crate::{
     Case, Draft,
     join::{
@@ -9,11 +10,11 @@ use crate::{
 };
 use model::{Place, document::Field};
 
-use super::{GRACE, called, namespaces, of_application};
+use super::{GRACE, called, of_application};
 
 pub(crate) const RULE: Rule = Rule {
     name: "service-unmatched",
-    explanation: "A Service selects no pod or workload, or sends to a named port that its pods lack. Such leftovers are \
+    explanation: "A Service selects no pod or workload, or sends to a port or by a protocol that its pods lack. Such leftovers are \
         common, so it is an alarm only if something leads to the Service, or a workload that has no other Service \
         bears its name or misses its selector by one label.",
     check,
@@ -27,8 +28,9 @@ fn check(case: &Case) -> Vec<Draft> {
                 || namespace.behind(service).next().is_some()
         });
         services.filter_map(move |service| {
-            let draft =
-                without_pods(namespace, service).or_else(|| without_port(namespace, service))?;
+            let draft = without_pods(case, namespace, service)
+                .or_else(|| without_port(namespace, service))
+                .or_else(|| ports::replay(case, namespace, service))?;
             let draft = draft
                 .about([service.id.clone()])
                 .keyed([service.stored.name()])
@@ -37,20 +39,20 @@ fn check(case: &Case) -> Vec<Draft> {
                 "Compare it with the pods, and correct it: `{}`",
                 naming::command("edit", &service.id)
             );
-            Some(
-                draft
-                    .step(step)
-                    .aged(case.age_of(service.stored.created()), GRACE),
-            )
+            Some(draft.step(step).aged(
+                case.cluster.age(service.stored.created()),
+                if namespace.workloads.is_empty() {
+                    GRACE
+                } else {
+                    0
+                },
+            ))
         })
     };
-    if !case.cluster.pods.is_collected() {
-        return Vec::new();
-    }
-    namespaces(case).flat_map(of_namespace).collect()
+    super::namespaces(case).flat_map(of_namespace).collect()
 }
 
-fn without_pods(namespace: &Namespace, service: &Service) -> Option<Draft> {
+fn without_pods(case: &Case, namespace: &Namespace, service: &Service) -> Option<Draft> {
     if namespace.behind(service).next().is_some() || namespace.selects_a_pod(service) {
         return None;
     }
@@ -63,11 +65,25 @@ fn without_pods(namespace: &Namespace, service: &Service) -> Option<Draft> {
         let is_close =
             workload.id.name == service.id.name || (shared > 0 && shared + 1 == selector.len());
         is_close
+            && workload.wanted > 0
             && !service.is_owned
             && !workload.is_job()
             && namespace.services_of(workload).next().is_none()
     };
     let meant = namespace.workloads.iter().find(is_meant);
+    // The pods that it selects may only be missing from the input, or be rows, which have no labels.
+    let is_whole = ["Pod", "Deployment"]
+        .iter()
+        .any(|kind| case.store.is_complete(kind, service.id.namespace()));
+    let lacks_labels = namespace
+        .workloads
+        .iter()
+        .any(|workload| workload.labels.is_empty() && !workload.is_job())
+        || (namespace.workloads.is_empty()
+            && namespace.pod_labels.iter().any(|labels| labels.is_empty()));
+    if lacks_labels || (!is_whole && meant.is_none()) {
+        return None;
+    }
     let places: Vec<Place> = service
         .spec
         .get("selector")
@@ -90,14 +106,25 @@ fn without_pods(namespace: &Namespace, service: &Service) -> Option<Draft> {
             workload.labels.join(",")
         )
     }))
+    .certainty(
+        if meant.is_some_and(|workload| workload.id.name != service.id.name) {
+            report::Certainty::Likely
+        } else {
+            report::Certainty::Established
+        },
+    )
     .places(&places)
-    .supporting_if(meant.is_none() && namespace.entrances_to(service).next().is_none());
+    .common_if(meant.is_none() && namespace.entrances_to(service).next().is_none());
     Some(draft)
 }
 
 /// A port's number need not be declared, and its name must.
 fn without_port(namespace: &Namespace, service: &Service) -> Option<Draft> {
     namespace.behind(service).next()?;
+    // A Service without its port has no endpoints. A sidecar may have the port.
+    if service.ready_endpoints.is_some_and(|ready| ready > 0) {
+        return None;
+    }
     let names: Vec<&str> = namespace
         .behind(service)
         .flat_map(Workload::ports)
@@ -121,10 +148,7 @@ fn without_port(namespace: &Namespace, service: &Service) -> Option<Draft> {
         title,
         "Its targetPort names none of their containers' ports, so no request arrives.",
     );
-    Some(draft.places([&target.place()]).alarm_if(
-        service.ready_endpoints.is_none_or(|ready| ready == 0)
-            || namespace.entrances_to(service).next().is_some(),
-    ))
+    Some(draft.places([&target.place()]))
 }
 
 #[cfg(test)]

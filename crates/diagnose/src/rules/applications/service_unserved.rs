@@ -1,3 +1,4 @@
+use crate::rank::draft::Significance;
 use crate::{
     Case, Draft,
     join::workloads::{Entrance, Namespace, Service},
@@ -50,7 +51,7 @@ fn draft(case: &Case, namespace: &Namespace, service: &Service) -> Option<Draft>
     .places([&first.stored.place(), &service.stored.place()])
     .depends_on(Basis::Shared, behind(case, &service.id));
 
-    Some(draft.only_as_victim())
+    Some(draft.significance(Significance::Common))
 }
 
 #[cfg(test)]

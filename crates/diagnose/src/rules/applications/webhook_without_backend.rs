@@ -80,11 +80,9 @@ fn draft(case: &Case, configuration: Stored, fields: Field) -> Option<Draft> {
                 .map(|(webhook, ..)| Target::Webhook(webhook.get("name").text().to_owned())),
         )
         .depends_on(Basis::Shared, behind(case, service))
-        .alarm_if(
-            case.cluster.is_gathered()
-                && case
-                    .age_of(configuration.created())
-                    .is_none_or(|age| age >= GRACE),
+        .mild_unless(
+            case.age_of(configuration.created())
+                .is_none_or(|age| age >= GRACE),
         );
     Some(draft)
 }
@@ -136,7 +134,7 @@ mod tests {
             );
             let focus = report::Focus {
                 namespaces: ["bank".to_owned()].into(),
-                update_to: None,
+                ..Default::default()
             };
             let narrowed = diagnosed("gather.tar", &lab.tar(), focus);
             assert_eq!(

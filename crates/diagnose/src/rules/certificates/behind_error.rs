@@ -46,7 +46,7 @@ pub(super) fn of<'c>(case: &'c Case, drafts: &[Draft], index: usize) -> Option<C
         .chain(drafts.iter().filter(is_explained))
         .flat_map(|draft| &draft.clues);
     let mut errors = clues
-        .filter(|clue| is_about_x509 && !clue.is_indirect && clue.message.text.contains("x509: "));
+        .filter(|clue| is_about_x509 && !clue.is_nearby() && clue.message.text.contains("x509: "));
     errors.find_map(|clue| of_error(case, &text::unescape(&clue.message.text)))
 }
 

@@ -1,3 +1,4 @@
+use crate::components::Component;
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::{
@@ -5,10 +6,9 @@ use crate::{
     join::evidence::certificates::{Purpose, Use},
     rank::{
         dependency::{Basis, CauseLink, Target, Via},
-        draft::AlarmPolicy,
+        draft::Significance,
     },
     rules::Rule,
-    signatures::Part,
 };
 use model::{
     Kind, ObjectRef, Operator,
@@ -40,14 +40,14 @@ fn check(case: &Case) -> Vec<Draft> {
         .filter(|used| used.is_supplied && used.purpose == Purpose::Serves && !has_own_error);
     let draft = |used: &Use| {
         let part = if &*used.user.kind.name == "APIServer" {
-            Part::Api
+            Component::API
         } else {
-            Part::Ingress
+            Component::INGRESS
         };
         let draft = Draft::new(&RULE, "", "")
             .keyed(["unfit"])
-            .alarm_if(false)
-            .affects([Target::WholePart(part)]);
+            .mild_unless(false)
+            .affects([Target::Whole(part)]);
         Some(behind_error::unfit(case, used)?.put_into(case, draft))
     };
     served.filter_map(draft).collect()
@@ -101,10 +101,10 @@ fn draft(case: &Case, holder: &ObjectRef) -> Option<Draft> {
             ""
         },
     )
-    .alarm_policy(if left < 0 && is_served {
-        AlarmPolicy::Alarm
+    .significance(if left < 0 && is_served {
+        Significance::Fault
     } else {
-        AlarmPolicy::Note
+        Significance::Note
     })
     .aged((left < 0).then_some(-left), 0);
     Some(behind_error::expired(case, certificate).put_into(case, draft))

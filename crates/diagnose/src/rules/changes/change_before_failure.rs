@@ -1,11 +1,12 @@
+use crate::components::Component;
 use std::collections::BTreeMap;
 
 use crate::{
     Case, Draft,
-    join::evidence::changes::{Action, CONFIGURATION, Change, Record},
+    join::evidence::changes::{Action, Change, Record},
     rank::{
         dependency::{CauseLink, Via},
-        draft::AlarmPolicy,
+        draft::Significance,
         naming,
     },
     rules::Rule,
@@ -40,10 +41,8 @@ pub(crate) fn add(case: &Case, drafts: &mut Vec<Draft>) {
     let mut inserted: BTreeMap<&Place, usize> = BTreeMap::new();
     let is_open_root = |draft: &Draft| {
         draft.links.is_empty()
-            && matches!(
-                draft.alarm_policy,
-                AlarmPolicy::Alarm | AlarmPolicy::Supporting
-            )
+            && draft.may_matter()
+            && draft.significance != Significance::Mild
             && !draft.areas.contains(&Area::Changes)
     };
     for index in 0..drafts.len() {
@@ -56,7 +55,7 @@ pub(crate) fn add(case: &Case, drafts: &mut Vec<Draft>) {
         else {
             continue;
         };
-        if root.names_a_cause() || root.quotes_an_error {
+        if root.names_a_cause() || root.has_a_reason() {
             let sentence = format!(
                 "{} before this began, {}.",
                 capitalised(&lead(change, onset)),
@@ -121,18 +120,30 @@ fn in_chain<'c>(case: &'c Case, root: &Draft) -> Option<(&'c Change<'c>, Time)> 
         .filter(|subject| subject.kind.is(Kind::Operator))
         .map(|subject| &*subject.name)
         .collect();
+    let of_namespaces = root
+        .subjects
+        .iter()
+        .filter_map(|subject| case.namespaces.component_in(subject.namespace()));
+    let components: Vec<Component> = operators
+        .iter()
+        .filter_map(|operator| Component::of_operator(operator))
+        .chain(of_namespaces)
+        .collect();
     let is_its = |change: &&Change| {
         let object = &change.object;
-        let configures = |operator: &&str| {
-            CONFIGURATION
+        let is_in_its_namespace = |operator: &&str| {
+            case.namespaces
+                .of(operator)
                 .iter()
-                .any(|(name, kinds)| name == operator && kinds.contains(&&*object.kind.name))
-                || case
-                    .namespaces
-                    .of(operator)
-                    .iter()
-                    .any(|namespace| namespace == object.namespace())
+                .any(|namespace| namespace == object.namespace())
         };
+        let configures = components.iter().any(|component| {
+            component
+                .description()
+                .settings
+                .iter()
+                .any(|kind| **kind == *object.kind.name)
+        }) || operators.iter().any(is_in_its_namespace);
         let is_subject = root.subjects.contains(object) || workloads.contains(object);
         // Everything was created at some time before it failed, and a pod is deleted to mend it.
         let is_telling =
@@ -142,8 +153,7 @@ fn in_chain<'c>(case: &'c Case, root: &Draft) -> Option<(&'c Change<'c>, Time)> 
             && !is_platform_namespace(object.namespace());
         is_telling
             && (is_rollout
-                || (change.is_deliberate()
-                    && (is_subject || operators.iter().any(configures) || is_named(root, object))))
+                || (change.is_deliberate() && (is_subject || configures || is_named(root, object))))
     };
     let mut just_before = case
         .readings
@@ -164,7 +174,7 @@ fn is_named(root: &Draft, object: &ObjectRef) -> bool {
     let mut words = root
         .clues
         .iter()
-        .filter(|clue| !clue.is_indirect)
+        .filter(|clue| !clue.is_nearby())
         .map(|clue| &clue.message.text)
         .chain([&root.finding.summary]);
     let is_distinct =
@@ -210,7 +220,7 @@ fn draft(case: &Case, change: &Change, onset: Time, victim: &Draft) -> Draft {
             Certainty::Suspected
         })
         .warning_if(victim.finding.severity != Severity::Error)
-        .alarm_policy(AlarmPolicy::Supporting)
+        .significance(Significance::Common)
         .about([object.clone()])
         .keyed([&*object.kind.name, &object.name])
         .quote(&change.place, change.user.unwrap_or_default())

@@ -23,7 +23,7 @@ pub(super) fn behind<'c>(case: &'c Case, root: &Draft) -> Option<(&'c Change<'c>
         .filter(|subject| subject.kind.is(Kind::Node))
         .filter_map(|subject| case.cluster.nodes.get(&subject.name));
     let node = nodes
-        .find(|node| !node.is_ready() || (node.config.is_degraded() && root.quotes_an_error))?;
+        .find(|node| !node.is_ready() || (node.config.is_degraded() && root.error().is_some()))?;
     let onset = case.cluster.now()?.plus(-root.age?);
     let desired = node.config.desired.as_deref()?;
     let changes = &case.readings.changes;

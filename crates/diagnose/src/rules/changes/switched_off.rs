@@ -1,9 +1,9 @@
+use crate::components::Component;
 use crate::{
     Case, Draft,
     join::evidence::changes::Action,
-    rank::{dependency::Target, draft::AlarmPolicy, naming},
+    rank::{dependency::Target, draft::Significance, naming},
     rules::Rule,
-    signatures::Part,
 };
 use model::{
     ObjectRef, Operator,
@@ -73,8 +73,8 @@ fn of_deployment(case: &Case, deployment: Stored, spec: Field) -> Option<Draft> 
     .affects([Target::PodsIn(deployment.namespace().to_owned())]);
     Some(match name {
         VERSION_OPERATOR if field.text() == "0" => without_version_operator(case, draft),
-        "machine-approver" => draft.affects([Target::Part(Part::Approver)]),
-        "machine-api-controllers" => draft.affects([Target::Part(Part::MachineController)]),
+        "machine-approver" => draft.affects([Target::Part(Component::APPROVER)]),
+        "machine-api-controllers" => draft.affects([Target::Part(Component::MACHINE_CONTROLLER)]),
         _ if name.ends_with("-operator")
             || draft.age.is_some_and(|age| age < DAY)
             || is_missed(case, name) =>
@@ -106,8 +106,8 @@ fn without_version_operator(case: &Case, draft: Draft) -> Draft {
         .also_called(&["ClusterVersionOperatorDown"])
         .caution("Once it runs, it undoes every change that was made by hand to the objects that it manages.")
         .warning_if(waiting.is_none())
-        .alarm_policy(AlarmPolicy::Alarm)
-        .affects([Target::WholePart(Part::Upgrade)])
+        .significance(Significance::Fault)
+        .affects([Target::Whole(Component::UPGRADE)])
 }
 
 fn of_config(case: &Case, config: Stored, state: Field) -> Option<Draft> {
@@ -181,7 +181,7 @@ fn switched_off(
                 .into_iter()
                 .chain(change.map(|change| &change.place)),
         )
-        .alarm_if(false)
+        .mild_unless(false)
         .aged(case.age_of(change.map(|change| change.time)), 0)
 }
 

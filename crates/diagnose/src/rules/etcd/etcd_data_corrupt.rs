@@ -1,8 +1,8 @@
+use crate::components::Component;
 use crate::{
     Case, Draft,
     rank::dependency::{Basis, Target},
     rules::Rule,
-    signatures::Part,
 };
 use model::Kind;
 
@@ -50,7 +50,7 @@ fn check(case: &Case) -> Vec<Draft> {
             "See which member's hash differs from the others': `{RSH} {pod} etcdctl endpoint hashkv -w table`"
         ))
         .step("Replace that member. If most differ, restore the cluster from an etcd backup.".to_owned())
-        .affects([Part::Etcd, Part::Api].into_iter().flat_map(|part| [Target::Part(part), Target::WholePart(part)]))
+        .affects([Component::ETCD, Component::API].into_iter().flat_map(|part| [Target::Part(part), Target::Whole(part)]))
         .depends_on(Basis::Shared, names.iter().map(|name| Target::Disk((*name).to_owned())));
     vec![breaking_etcd(draft)]
 }

@@ -1,9 +1,9 @@
+use crate::components::Component;
 use crate::{
     Case, Draft,
     join::evidence::etcd::{Etcd, Population},
     rank::dependency::Target,
     rules::Rule,
-    signatures::Part,
 };
 use model::{
     digest::EtcdSign,
@@ -55,9 +55,9 @@ fn check(case: &Case) -> Vec<Draft> {
                     .chain(raised.map(|line| &line.place)),
             )
             .affects(
-                [Part::Etcd, Part::Api]
+                [Component::ETCD, Component::API]
                     .into_iter()
-                    .flat_map(|part| [Target::Part(part), Target::WholePart(part)]),
+                    .flat_map(|part| [Target::Part(part), Target::Whole(part)]),
             )
             .aged(case.age_of(raised.and_then(|line| line.time)), 0)
         }
@@ -68,7 +68,7 @@ fn check(case: &Case) -> Vec<Draft> {
         )
         .in_area(Area::Etcd)
         .warning_if(true)
-        .alarm_if(fullness >= NEARLY_FULL),
+        .mild_unless(fullness >= NEARLY_FULL),
         _ => return Vec::new(),
     };
     vec![with_advice(

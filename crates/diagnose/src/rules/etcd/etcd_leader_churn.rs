@@ -1,12 +1,12 @@
+use crate::components::Component;
 use crate::{
     Case, Draft,
     case::RECENT,
     rank::{
         dependency::{Basis, Target},
-        draft::AlarmPolicy,
+        draft::Significance,
     },
     rules::Rule,
-    signatures::Part,
 };
 use model::{
     Place,
@@ -33,9 +33,9 @@ fn check(case: &Case) -> Vec<Draft> {
         .filter(|(time, _)| is_within(*time, HOUR))
         .collect();
     elections.sort();
-    let is_gathered = etcd.members.iter().all(|member| !member.name.is_empty());
+    let knows_members = etcd.members.iter().all(|member| !member.name.is_empty());
     if elections.len() < 4
-        || !is_gathered
+        || !knows_members
         || !elections.iter().any(|(time, _)| is_within(*time, RECENT))
     {
         return Vec::new();
@@ -61,15 +61,15 @@ fn check(case: &Case) -> Vec<Draft> {
             -l app=etcd -c etcd --prefix --since=1h --tail=-1 | grep -e leader -e slow`"
                 .to_owned(),
         )
-        .alarm_policy(if is_churning { AlarmPolicy::Alarm } else { AlarmPolicy::Young })
-        .depends_on(Basis::Shared, [Target::WholePart(Part::Etcd)])
+        .significance(if is_churning { Significance::Critical } else { Significance::Common })
+        .depends_on(Basis::Shared, [Target::Whole(Component::ETCD)])
         .usually_depends_on(
             etcd.members
                 .iter()
                 .map(|member| Target::node(&member.name))
                 .chain([Target::ApiCapacity, Target::PodsIn(NAMESPACE.to_owned())]),
         )
-        .never_excused_if(is_churning)
+
         .aged(case.age_of(elections[0].0), 0);
     vec![if is_churning {
         breaking_etcd(draft)

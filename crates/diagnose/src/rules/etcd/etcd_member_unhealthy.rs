@@ -1,3 +1,4 @@
+use crate::components::Component;
 use crate::{
     Case, Draft,
     join::{
@@ -9,7 +10,7 @@ use crate::{
         dependency::{Basis, Target},
     },
     rules::Rule,
-    signatures::{Part, Source},
+    signatures::Source,
 };
 use model::{
     Kind, Node, ObjectRef, Operator, SourcedText, Status,
@@ -102,13 +103,13 @@ fn of_down(case: &Case, down: &[(&str, SourcedText)]) -> Draft {
             "These members are down",
         ))
         .quotes(down.iter().map(|(_, error)| error))
-        .clues(logs.map(Clue::indirect))
+        .clues(logs.map(Clue::nearby))
         .step(format!(
             "Read how its log ends: `oc -n {NAMESPACE} logs {} -c etcd --tail=50`",
             pod_of(names[0])
         ))
         .step("If its host or its data is lost for good, replace the member.".to_owned())
-        .affects((!has_quorum).then_some(Target::WholePart(Part::Etcd)))
+        .affects((!has_quorum).then_some(Target::Whole(Component::ETCD)))
         .depends_on(
             Basis::Related(Relation::RunsOn),
             names.iter().map(|name| Target::node(name)),
@@ -218,7 +219,10 @@ mod tests {
             lab.has_root("etcd-member-unhealthy", "on lab-master-1 is down");
             lab.add(lab.silent_node("master-1", 40));
             assert_eq!(lab.chain(), ["node-not-ready", "etcd-member-unhealthy"]);
-            lab.add(lab.silent_node("master-1", 2));
+            lab.add(
+                lab.silent_node("master-1", 2)
+                    .set("spec/unschedulable", true),
+            );
             lab.is_quiet();
         });
     }

@@ -1,3 +1,4 @@
+use crate::components::Component;
 use std::collections::BTreeSet;
 
 use crate::{
@@ -5,10 +6,9 @@ use crate::{
     join::evidence::alerts::Alert,
     rank::{
         dependency::{Basis, Target},
-        draft::AlarmPolicy,
+        draft::Significance,
     },
     rules::Rule,
-    signatures::Part,
 };
 use model::{
     Kind,
@@ -123,14 +123,14 @@ fn draft(case: &Case, names: &[&str], spells: &[Spell], is_going_on: bool) -> Dr
         format!("etcd's disk {state} on {}", on_members(case, names)),
         summary,
     )
-    .affects(is_going_on.then_some(Target::WholePart(Part::Etcd)));
+    .affects(is_going_on.then_some(Target::Whole(Component::ETCD)));
     // A slow sync or two is too common to explain anything.
     let policy = if is_going_on {
-        AlarmPolicy::Alarm
+        Significance::Fault
     } else {
-        AlarmPolicy::Note
+        Significance::Note
     };
-    with_spells(case, on_disks(draft, names).alarm_policy(policy), spells)
+    with_spells(case, on_disks(draft, names).significance(policy), spells)
 }
 
 fn of_heartbeats(case: &Case, spells: &[Spell]) -> Draft {
@@ -151,7 +151,7 @@ fn of_heartbeats(case: &Case, spells: &[Spell]) -> Draft {
             "If the disk is fast, see whether the masters are short of CPU: `oc adm top nodes`"
                 .to_owned(),
         )
-        .affects([Target::WholePart(Part::Etcd)])
+        .affects([Target::Whole(Component::ETCD)])
         .usually_depends_on(
             names
                 .iter()

@@ -1,9 +1,9 @@
+use crate::components::Component;
 use crate::{
     Case, Draft,
     join::relations::Relation,
     rank::dependency::{Basis, Target},
     rules::Rule,
-    signatures::Part,
 };
 use model::{Kind, digest::EtcdSign, text::words::list};
 use report::Certainty;
@@ -99,7 +99,7 @@ fn check(case: &Case) -> Vec<Draft> {
                     .to_owned(),
             )
             .step("See whether the masters are short of CPU, or their hypervisor is: `oc adm top nodes`".to_owned())
-            .affects([Target::WholePart(Part::Etcd)])
+            .affects([Target::Whole(Component::ETCD)])
             .depends_on(Basis::Related(Relation::RunsOn), etcd.members.iter().map(|member| Target::node(&member.name)))
             .usually_depends_on([Target::ApiCapacity]);
     vec![breaking_etcd(with_spells(case, draft, &spells))]

@@ -1,9 +1,9 @@
+use crate::components::Component;
 use crate::{
     Case, Draft,
     join::evidence::traffic::COLLECT_AUDIT_LOGS,
     rank::dependency::{Basis, Target},
     rules::Rule,
-    signatures::Part,
 };
 use model::{
     Kind,
@@ -67,7 +67,7 @@ fn check(case: &Case) -> Vec<Draft> {
     .step(case.readings.traffic.logs.is_empty().then(|| {
         format!("Collect the audit logs, to see who asks for so much: `{COLLECT_AUDIT_LOGS}`")
     }))
-    .depends_on(Basis::Shared, [Target::WholePart(Part::Etcd)])
+    .depends_on(Basis::Shared, [Target::Whole(Component::ETCD)])
     .usually_depends_on(
         names
             .iter()

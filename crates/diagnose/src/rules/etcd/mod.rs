@@ -9,6 +9,7 @@ pub(crate) mod etcd_slow_disk;
 pub(crate) mod etcd_slow_network;
 pub(crate) mod etcd_slow_requests;
 
+use crate::components::Component;
 use model::{
     digest::{EtcdSign, Series},
     text::{
@@ -24,7 +25,6 @@ use crate::{
     join::evidence::{etcd::Member, nodes::short},
     rank::dependency::Target,
     rules::Rule,
-    signatures::Part,
 };
 
 pub(super) const RULES: &[Rule] = &[
@@ -129,7 +129,7 @@ fn with_spells(case: &Case, draft: Draft, spells: &[Spell]) -> Draft {
 /// Says that it is etcd's, and so may explain whatever waits for the API.
 fn breaking_etcd(draft: Draft) -> Draft {
     draft.in_area(Area::Etcd).affects([
-        Target::Part(Part::Etcd),
+        Target::Part(Component::ETCD),
         Target::ObjectsIn(NAMESPACE.to_owned()),
     ])
 }

@@ -1,9 +1,9 @@
+use crate::components::Component;
 use crate::{
     Case, Draft,
     join::hosts::{Blocker, approver::Test},
-    rank::{dependency::Target, draft::AlarmPolicy},
+    rank::{dependency::Target, draft::Significance},
     rules::Rule,
-    signatures::Part,
 };
 use model::{Csr, text::words::shell_all};
 
@@ -20,11 +20,11 @@ pub(crate) const RULE: Rule = Rule {
 fn check(case: &Case) -> Vec<Draft> {
     let mut drafts = while_waiting(case.blocked(Blocker::Flood), |hosts| draft(case, hosts));
     if drafts.is_empty() && case.approver.is_flooded() && !case.cluster.csrs.is_collected() {
-        drafts.push(draft(case, &[]).affects([Target::Part(Part::Workers)]));
+        drafts.push(draft(case, &[]).affects([Target::Part(Component::WORKERS)]));
     }
     drafts
         .into_iter()
-        .map(|draft| draft.alarm_policy(AlarmPolicy::Alarm))
+        .map(|draft| draft.significance(Significance::Fault))
         .collect()
 }
 
@@ -97,7 +97,7 @@ fn draft(case: &Case, hosts: Hosts) -> Draft {
             format!("Stop whatever files the Denied CSRs, and delete them: `oc delete csr {}`", shell_all(&names))
         }))
         .step(approve_newer(hosts))
-        .affects([Target::Part(Part::Approver)])
+        .affects([Target::Part(Component::APPROVER)])
 }
 
 #[cfg(test)]

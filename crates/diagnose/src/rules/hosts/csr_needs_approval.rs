@@ -1,6 +1,5 @@
-use crate::{
-    Case, Draft, join::hosts::Blocker, rank::dependency::Target, rules::Rule, signatures::Part,
-};
+use crate::components::Component;
+use crate::{Case, Draft, join::hosts::Blocker, rank::dependency::Target, rules::Rule};
 use model::{CsrKind, Fidelity, Install, text::words::count};
 use report::Certainty;
 
@@ -117,7 +116,7 @@ fn draft(case: &Case, hosts: Hosts) -> Draft {
             "If a script should have done this, check that its oc matches the cluster's \
             release{release}. An older one may not know the CSR API: `oc version`"
         ))
-        .usually_depends_on((!is_proven).then_some(Target::WholePart(Part::Workers)))
+        .usually_depends_on((!is_proven).then_some(Target::Whole(Component::WORKERS)))
 }
 
 #[cfg(test)]

@@ -1,3 +1,4 @@
+use crate::components::Component;
 use crate::{
     Case, Draft,
     join::hosts::{
@@ -6,7 +7,7 @@ use crate::{
     },
     rank::dependency::{Basis, Target},
     rules::Rule,
-    signatures::{Part, Source},
+    signatures::Source,
 };
 use model::text::go_error;
 use report::Certainty;
@@ -152,7 +153,7 @@ fn draft(case: &Case, hosts: Hosts) -> Draft {
         .clues(
             logs()
                 .flat_map(|log| case.log_clues(log, Source::Pod))
-                .map(|clue| clue.indirect()),
+                .map(|clue| clue.nearby()),
         )
         .caution(if is_from_kubelets {
             APPROVE_ONLY_KNOWN
@@ -170,9 +171,9 @@ fn draft(case: &Case, hosts: Hosts) -> Draft {
         })
         .depends_on(
             Basis::Shared,
-            is_from_kubelets.then_some(Target::Part(Part::Approver)),
+            is_from_kubelets.then_some(Target::Part(Component::APPROVER)),
         )
-        .usually_depends_on((!passes).then_some(Target::Part(Part::Workers)))
+        .usually_depends_on((!passes).then_some(Target::Part(Component::WORKERS)))
 }
 
 #[cfg(test)]

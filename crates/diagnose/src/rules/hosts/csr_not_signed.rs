@@ -1,9 +1,9 @@
+use crate::components::Component;
 use crate::{
     Case, Draft,
     join::hosts::{Blocker, Host},
     rank::dependency::{Basis, Target},
     rules::Rule,
-    signatures::Part,
 };
 
 use super::{CSR_GRACE, Hosts, by_age, wording::*};
@@ -74,7 +74,7 @@ fn draft(hosts: Hosts) -> Draft {
             Target::operator("kube-controller-manager"),
         ],
     )
-    .usually_depends_on([Target::Part(Part::Api)])
+    .usually_depends_on([Target::Part(Component::API)])
 }
 
 #[cfg(test)]

@@ -1,7 +1,7 @@
 use crate::{
     Case, Draft,
     join::hosts::{Blocker, approver::Test},
-    rank::{draft::AlarmPolicy, naming::VM},
+    rank::{draft::Significance, naming::VM},
     rules::Rule,
 };
 use model::text::time::duration;
@@ -23,7 +23,7 @@ fn check(case: &Case) -> Vec<Draft> {
     // A closed window never opens again, so there is nothing to wait for.
     drafts
         .into_iter()
-        .map(|draft| draft.alarm_policy(AlarmPolicy::Alarm))
+        .map(|draft| draft.significance(Significance::Fault))
         .collect()
 }
 

@@ -1,6 +1,5 @@
-use crate::{
-    Case, Draft, join::hosts::Blocker, rank::dependency::Target, rules::Rule, signatures::Part,
-};
+use crate::components::Component;
+use crate::{Case, Draft, join::hosts::Blocker, rank::dependency::Target, rules::Rule};
 use model::text::words::{list, shell};
 use report::Certainty;
 
@@ -59,8 +58,8 @@ fn nameless(case: &Case, hosts: Hosts) -> Draft {
                 .to_owned(),
         )
         .affects(lost.iter().map(|name| Target::node(name)).chain([
-            Target::WholePart(Part::Workers),
-            Target::WholePart(Part::Masters),
+            Target::Whole(Component::WORKERS),
+            Target::Whole(Component::MASTERS),
         ]))
 }
 
@@ -79,7 +78,7 @@ fn name_taken(hosts: Hosts) -> Draft {
             "Find the second host through the DHCP leases and reverse DNS records for {}, and give it its own name.",
             shell(name)
         ))
-        .affects([Target::Part(Part::Workers)])
+        .affects([Target::Part(Component::WORKERS)])
 }
 
 #[cfg(test)]

@@ -1,9 +1,9 @@
+use crate::components::Component;
 use crate::{
     Case, Draft,
     join::hosts::Blocker,
     rank::{dependency::Target, naming::VM},
     rules::Rule,
-    signatures::Part,
 };
 use model::{Release, text::words::shell};
 
@@ -29,7 +29,7 @@ fn check(case: &Case) -> Vec<Draft> {
 
 fn draft(case: &Case, hosts: Hosts) -> Draft {
     let cluster = case.cluster;
-    let knows_csrs = cluster.csrs.is_collected() || cluster.is_gathered();
+    let knows_csrs = cluster.csrs.is_collected() || case.has_pod_logs();
     let lacks_address = machines(hosts)
         .all(|machine| machine.meta.is_full() && machine.internal_ips().next().is_none());
     let has_ignition = hosts.iter().all(|host| host.ignition.is_some());
@@ -82,6 +82,7 @@ fn draft(case: &Case, hosts: Hosts) -> Draft {
     let draft = Draft::new(&RULE, title, summary)
         .symptom()
         .and(stale_image)
+        .one_of(suspects(has_ignition, lacks_address))
         .quotes(
             hosts
                 .iter()
@@ -115,7 +116,42 @@ fn draft(case: &Case, hosts: Hosts) -> Draft {
             is_far_behind
                 .then_some("Do not scale working Nodes down to retry: their replacements would fail in the same way."),
         )
-        .usually_depends_on([Target::WholePart(Part::Workers), Target::Part(Part::Images)])
+        .usually_depends_on([Target::Whole(Component::WORKERS), Target::Part(Component::IMAGES)])
+}
+
+/// What can stop a host at the furthest point that it is known to have reached, each with its test.
+fn suspects(has_ignition: bool, lacks_address: bool) -> Vec<(&'static str, &'static str)> {
+    if has_ignition {
+        return vec![
+            (
+                "The host cannot pull its OS image at first boot",
+                "journalctl -b -u machine-config-daemon-firstboot",
+            ),
+            (
+                "The kubelet cannot reach the API",
+                "journalctl -b -u kubelet",
+            ),
+        ];
+    }
+    let network = if lacks_address {
+        ("The host gets no address by DHCP", "ip address")
+    } else {
+        (
+            "The host cannot resolve api-int",
+            "getent hosts api-int.CLUSTER_DOMAIN",
+        )
+    };
+    vec![
+        network,
+        (
+            "A firewall or load balancer keeps it from port 22623",
+            "curl -kI https://api-int.CLUSTER_DOMAIN:22623/healthz",
+        ),
+        (
+            "Its boot image does not start, or refuses the Ignition config",
+            "journalctl -b -t ignition",
+        ),
+    ]
 }
 
 #[cfg(test)]

@@ -1,9 +1,9 @@
+use crate::components::Component;
 use crate::{
     Case, Draft,
     join::hosts::{Blocker, Host},
     rank::dependency::Target,
     rules::Rule,
-    signatures::Part,
 };
 
 use super::{CSR_GRACE, Hosts, by_age, quoting_phases, wording::*};
@@ -43,7 +43,7 @@ fn draft(hosts: Hosts) -> Draft {
                 .filter_map(|host| Some(&host.csrs.last()?.meta.place)),
         )
         .step("On the host, read the kubelet's journal: `journalctl -b -u kubelet`".to_owned())
-        .usually_depends_on([Target::WholePart(Part::Workers)])
+        .usually_depends_on([Target::Whole(Component::WORKERS)])
 }
 
 #[cfg(test)]

@@ -1,3 +1,4 @@
+use super::{by_age, down_for, error_clues};
 use crate::{Case, Draft, join::hosts::Blocker, rank::naming::VM, rules::Rule};
 
 use super::{Hosts, by_machine_age, machine_error::silently_blocked, machines, wording::*};
@@ -10,7 +11,16 @@ pub(crate) const RULE: Rule = Rule {
 };
 
 fn check(case: &Case) -> Vec<Draft> {
-    by_machine_age(case, silently_blocked(case, Blocker::PoweredOff), draft)
+    let (stopped, never_ran): (Vec<_>, Vec<_>) = silently_blocked(case, Blocker::PoweredOff)
+        .into_iter()
+        .partition(|host| down_for(case, host).is_some());
+    let of_stopped = by_age(
+        stopped,
+        |host| down_for(case, host),
+        0,
+        |hosts| draft(hosts).clues(error_clues(hosts[0])),
+    );
+    [of_stopped, by_machine_age(case, never_ran, draft)].concat()
 }
 
 fn draft(hosts: Hosts) -> Draft {

@@ -83,9 +83,9 @@ fn draft(case: &Case, hosts: Hosts) -> Draft {
         .flat_map(|host| &host.errors)
         .find(|error| !error.is_faint)
         .map(|error| &error.message);
-    let is_unreachable = case
-        .explain(&clues)
-        .is_some_and(|(signature, _)| signature.has(Mark::ProviderAccess));
+    let is_unreachable = crate::rank::hypothesis::weigh(case, &clues, None)
+        .best()
+        .is_some_and(|best| best.signature.has(Mark::ProviderAccess));
     let api = if case.is_on("VSphere") || error.is_some_and(|error| error.text.contains("vSphere"))
     {
         "vCenter"

@@ -1,3 +1,9 @@
+use super::down_for;
+use crate::components::Component;
+use crate::rank::{
+    hypothesis::{ended_before, weigh},
+    wording,
+};
 use std::collections::BTreeMap;
 
 use crate::{
@@ -5,7 +11,7 @@ use crate::{
     join::hosts::{Blocker, Host},
     rank::{clue::Clue, dependency::Target, explain},
     rules::Rule,
-    signatures::{Mark, Part, Signature},
+    signatures::{Mark, Signature},
 };
 use model::{
     Fidelity, Kind, ObjectRef, Phase, SourcedText,
@@ -50,7 +56,10 @@ fn covers(case: &Case, host: &Host) -> bool {
         .machine
         .is_some_and(|machine| machine.meta.fidelity == Fidelity::Row);
     host.blocker == Some(Blocker::MachineError)
-        || (is_silent && case.explain(&error_clues(host)).is_some())
+        || (is_silent
+            && weigh(case, &error_clues(host), down_for(case, host))
+                .best()
+                .is_some())
         || (is_row
             && (is_silent || host.blocker == Some(Blocker::NeverAsked))
             && is_like_one_with_error())
@@ -107,9 +116,11 @@ fn is_row_like(host: &Host, known: &Host) -> bool {
 
 fn reason<'c>(case: &Case<'c>, host: &Host) -> Option<(String, Reason<'c>)> {
     let clues = error_clues(host);
-    if let Some((signature, known)) = case.explain(&clues) {
-        let key = signature.group_of(&known[0].message.text);
-        let clues = known.into_iter().cloned().collect();
+    let down_for = down_for(case, host);
+    if let Some(best) = weigh(case, &clues, down_for).best() {
+        let signature = best.signature;
+        let key = signature.group_of(&best.clues[0].message.text);
+        let clues = best.clues.iter().copied().cloned().collect();
         return Some((
             format!("{} {}", signature.entry.name, key.unwrap_or_default()),
             Reason {
@@ -118,11 +129,10 @@ fn reason<'c>(case: &Case<'c>, host: &Host) -> Option<(String, Reason<'c>)> {
             },
         ));
     }
-    let (_, clue) = host
-        .errors
-        .iter()
-        .zip(clues)
-        .find(|(error, _)| !error.is_faint)?;
+    let (_, clue) =
+        host.errors.iter().zip(clues).find(|(error, clue)| {
+            !error.is_faint && ended_before(case, clue, down_for).is_none()
+        })?;
     Some((
         go_error::normalised(&without_name(&clue.message, host.name)),
         Reason {
@@ -133,8 +143,9 @@ fn reason<'c>(case: &Case<'c>, host: &Host) -> Option<(String, Reason<'c>)> {
 }
 
 /// Controllers repeat the Machine's name at each level of an error.
-fn without_name(said: &SourcedText, name: &str) -> String {
-    said.text
+fn without_name(error: &SourcedText, name: &str) -> String {
+    error
+        .text
         .replace(&format!("{name} error: "), "")
         .replace(&format!("{name}: "), "")
 }
@@ -151,12 +162,26 @@ fn draft(case: &Case, hosts: Hosts, reason: &Reason) -> Draft {
             let subjects: Vec<_> = machines(hosts)
                 .map(|machine| ObjectRef::named(Kind::Machine, &machine.meta.name))
                 .collect();
-            let mut values = explain::describing(case, &subjects);
+            let mut values = wording::describing(case, &subjects);
             values.extend(
                 ["subjects", "affected"].map(|name| (name.to_owned(), some(hosts, "Machine"))),
             );
             values.insert("who".to_owned(), "the Machine controller".to_owned());
-            explain::named_by(signature, &clues.iter().collect::<Vec<_>>(), values)
+            let mut draft = wording::named_by(signature, &clues.iter().collect::<Vec<_>>(), values);
+            let all = error_clues(hosts[0]);
+            let weighing = weigh(case, &all, down_for(case, hosts[0]));
+            draft.rivals = explain::rivals(case, &weighing, weighing.best(), &subjects);
+            // The Machine's own state confirms what its controller logs.
+            draft.finding.certainty = crate::rank::policy::certainty_of(
+                signature,
+                true,
+                weighing.best().is_some_and(|best| weighing.has_rival(best)),
+            );
+            let cloud = crate::components::Component::CLOUD;
+            draft.affects_if(
+                signature.entry.breaks.contains(&cloud),
+                [Target::Part(cloud), Target::Whole(cloud)],
+            )
         }
         None => unknown_error(case, hosts, &clues),
     };
@@ -229,7 +254,7 @@ fn failed_without_reason(hosts: Hosts) -> Draft {
     quoting_phases(Draft::new(&RULE, title, summary), hosts)
         .symptom()
         .step(format!("Read the error: `{}`", describe_machine(hosts)))
-        .usually_depends_on([Target::WholePart(Part::Workers)])
+        .usually_depends_on([Target::Whole(Component::WORKERS)])
 }
 
 #[cfg(test)]

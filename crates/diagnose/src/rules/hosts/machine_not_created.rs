@@ -1,9 +1,9 @@
+use crate::components::Component;
 use crate::{
     Case, Draft,
     join::hosts::Blocker,
     rank::dependency::{Basis, Target},
     rules::Rule,
-    signatures::Part,
 };
 use model::Phase;
 
@@ -67,7 +67,7 @@ fn draft(case: &Case, hosts: Hosts) -> Draft {
                 .then_some(NEVER_DELETE_MASTERS),
         )
         .depends_on(Basis::Shared, controller("machine-controller"))
-        .usually_depends_on([Target::WholePart(Part::Workers)])
+        .usually_depends_on([Target::Whole(Component::WORKERS)])
 }
 
 #[cfg(test)]

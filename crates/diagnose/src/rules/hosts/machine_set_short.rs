@@ -1,3 +1,4 @@
+use crate::components::Component;
 use crate::{
     Case, Draft,
     join::hosts::Blocker,
@@ -6,7 +7,7 @@ use crate::{
         dependency::{Basis, Target},
     },
     rules::Rule,
-    signatures::{Part, Source},
+    signatures::Source,
 };
 use model::{
     Kind, MachineSet, ObjectRef,
@@ -89,7 +90,7 @@ fn draft(case: &Case, set: &MachineSet) -> Draft {
             deploy/machine-api-controllers -c machineset-controller`"
                 .to_owned(),
         )
-        .affects([Target::Part(Part::Workers)])
+        .affects([Target::Part(Component::WORKERS)])
         .depends_on(Basis::Shared, controller("machineset-controller"))
         .aged(case.cluster.age(set.meta.created), machine_grace(case))
 }

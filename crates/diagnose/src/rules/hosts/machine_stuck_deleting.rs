@@ -1,3 +1,4 @@
+use crate::components::Component;
 use crate::{
     Case, Draft,
     join::hosts::{Blocker, Host},
@@ -6,7 +7,6 @@ use crate::{
         naming::VM,
     },
     rules::Rule,
-    signatures::Part,
 };
 use model::text::{go_error, time::MINUTE};
 
@@ -30,7 +30,7 @@ fn check(case: &Case) -> Vec<Draft> {
     );
     // A host on its way out is not a worker that failed to join.
     for draft in &mut drafts {
-        draft.affects.remove(&Target::Part(Part::Workers));
+        draft.affects.remove(&Target::Part(Component::WORKERS));
     }
     drafts
 }

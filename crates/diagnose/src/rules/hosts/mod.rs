@@ -20,10 +20,12 @@ pub(crate) mod machine_not_linked;
 pub(crate) mod machine_set_short;
 pub(crate) mod machine_status_missing;
 pub(crate) mod machine_stuck_deleting;
+pub(crate) mod machines_replaced;
 pub(crate) mod node_certificate_expired;
 
 pub(crate) mod wording;
 
+use crate::components::Component;
 use model::{
     Kind, Machine,
     text::time::{MINUTE, Seconds},
@@ -33,11 +35,11 @@ use crate::{
     Case, Draft,
     join::hosts::{Blocker, Host, Waiting},
     rank::{
-        clue::{Clue, Weight},
+        clue::{Bearing, Clue},
         dependency::Target,
     },
     rules::Rule,
-    signatures::{Part, Source},
+    signatures::Source,
 };
 
 pub(super) const RULES: &[Rule] = &[
@@ -52,6 +54,7 @@ pub(super) const RULES: &[Rule] = &[
     machine_node_gone::RULE,
     machine_stuck_deleting::RULE,
     machine_set_short::RULE,
+    machines_replaced::RULE,
     csr_flood::RULE,
     csr_window_missed::RULE,
     csr_name_mismatch::RULE,
@@ -73,7 +76,7 @@ type Hosts<'a> = &'a [&'a Host<'a>];
 fn controller(container: &str) -> [Target; 2] {
     [
         Target::Controller(container.to_owned()),
-        Target::Part(Part::MachineController),
+        Target::Part(Component::MACHINE_CONTROLLER),
     ]
 }
 
@@ -126,7 +129,7 @@ fn while_waiting<'a>(hosts: Vec<&'a Host<'a>>, draft: impl Fn(Hosts) -> Draft) -
     );
     vec![
         about(draft(&hosts), &hosts)
-            .or_noted(title, summary)
+            .observed_as(title, summary)
             .aged(oldest(waits(&hosts).map(|waiting| waiting.age)), CSR_GRACE),
     ]
 }
@@ -155,7 +158,7 @@ fn by_age<'a>(
                 .machine
                 .map(|machine| format!(" ({})", machine.phase.label()))
                 .unwrap_or_default();
-            draft = draft.or_noted(
+            draft = draft.observed_as(
                 format!("{who} {are} still joining{phase}"),
                 format!(
                     "{} {are} new, and without a Node so far.",
@@ -177,9 +180,9 @@ fn about(draft: Draft, hosts: Hosts) -> Draft {
     let missing = hosts.iter().filter(|host| !host.is_ready());
     let parts = missing.clone().map(|host| {
         Target::Part(if host.is_master() {
-            Part::Masters
+            Component::MASTERS
         } else {
-            Part::Workers
+            Component::WORKERS
         })
     });
     let csrs = waits(hosts).map(|waiting| &waiting.csr.meta.name);
@@ -225,15 +228,20 @@ fn quoting_phases(draft: Draft, hosts: Hosts) -> Draft {
     draft.places(machines(hosts).map(|machine| &machine.phase_place).take(2))
 }
 
+/// How long ago a host that once worked stopped doing so. One that never joined has been failing all its life.
+fn down_for(case: &Case, host: &Host) -> Option<Seconds> {
+    case.cluster.age(host.node?.not_ready()?.since)
+}
+
 fn error_clues(host: &Host) -> Vec<Clue> {
     host.errors
         .iter()
         .map(|error| Clue {
-            count: error.count,
-            weight: if error.is_faint {
-                Weight::Faint
+            seen: error.seen,
+            bearing: if error.is_faint {
+                Bearing::Faint
             } else {
-                Weight::Full
+                Bearing::Direct
             },
             ..Clue::status(error.message.clone(), Source::Machine)
         })

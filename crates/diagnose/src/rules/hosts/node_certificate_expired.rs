@@ -1,6 +1,5 @@
-use crate::{
-    Case, Draft, join::hosts::Blocker, rank::dependency::Target, rules::Rule, signatures::Part,
-};
+use crate::components::Component;
+use crate::{Case, Draft, join::hosts::Blocker, rank::dependency::Target, rules::Rule};
 use report::Certainty;
 
 use super::{Hosts, quoting_csrs, while_waiting, wording::*};
@@ -65,8 +64,8 @@ fn draft(case: &Case, hosts: Hosts) -> Draft {
         .step(approve_newer(hosts))
         .affects(unready.map(|node| Target::node(&node.meta.name)))
         .affects([
-            Target::WholePart(Part::Workers),
-            Target::WholePart(Part::Masters),
+            Target::Whole(Component::WORKERS),
+            Target::Whole(Component::MASTERS),
         ])
 }
 

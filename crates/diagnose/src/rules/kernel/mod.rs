@@ -7,6 +7,7 @@ pub(crate) mod kernel_fault;
 pub(crate) mod link_flapping;
 pub(crate) mod node_rebooted;
 
+use crate::rank::draft::Significance;
 use std::collections::BTreeSet;
 
 use model::{
@@ -42,6 +43,8 @@ const FORGOTTEN_AFTER: Seconds = DAY;
 struct Troubled<'c> {
     troubles: Vec<&'c HostTrouble<'c>>,
     is_going_on: bool,
+    /// When the last of them was seen, if they are over.
+    until: Option<model::text::time::Time>,
 }
 
 impl<'c> Troubled<'c> {
@@ -64,9 +67,18 @@ impl<'c> Troubled<'c> {
             trouble.last_age() < FORGOTTEN_AFTER
                 && current.iter().all(|other| other.node != trouble.node)
         });
-        let groups = [(current, true), (past, false)].map(|(troubles, is_going_on)| Self {
-            troubles,
-            is_going_on,
+        let groups = [(current, true), (past, false)].map(|(troubles, is_going_on)| {
+            let last = troubles.iter().map(|trouble| trouble.last_age()).min();
+            let end = case
+                .cluster
+                .now()
+                .zip(last)
+                .map(|(now, age)| now.plus(-age));
+            Self {
+                troubles,
+                is_going_on,
+                until: if is_going_on { None } else { end },
+            }
         });
         groups
             .into_iter()
@@ -145,7 +157,8 @@ impl<'c> Troubled<'c> {
             .about_named(Kind::Node, self.nodes())
             .quotes(self.troubles.iter().map(|trouble| trouble.message).take(4))
             .affects(recent.map(|trouble| Target::node(&trouble.node)))
-            .alarm_if(self.is_going_on)
+            .mild_unless(self.is_going_on)
+            .until(self.until)
             .aged(
                 self.troubles
                     .iter()
@@ -156,10 +169,7 @@ impl<'c> Troubled<'c> {
             );
         // Beside the lines that someone picked out, others may tell more.
         if self.troubles.iter().all(|trouble| trouble.is_excerpt) {
-            Draft {
-                is_worth_a_note: false,
-                ..draft.last_resort()
-            }
+            draft.significance(Significance::Hint)
         } else {
             draft
         }

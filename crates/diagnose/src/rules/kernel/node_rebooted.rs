@@ -93,7 +93,7 @@ fn draft(boots: &[(&HostBoot, Seconds)], is_going_on: bool) -> Option<Draft> {
                 .to_owned(),
         )
         .affects_if(is_going_on, nodes.iter().map(|node| Target::node(node)))
-        .alarm_if(is_going_on)
+        .mild_unless(is_going_on)
         .aged(Some(*age), 0);
     Some(draft)
 }

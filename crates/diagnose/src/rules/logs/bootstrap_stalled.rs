@@ -1,4 +1,5 @@
-use crate::{Case, Draft, rank::dependency::Target, rules::Rule, signatures::Part};
+use crate::components::Component;
+use crate::{Case, Draft, rank::dependency::Target, rules::Rule};
 use model::{
     Layout, LogLine,
     install::Stage,
@@ -54,7 +55,7 @@ fn check(case: &Case) -> Vec<Draft> {
             .into_iter()
             .chain(timeout.map(|line| &line.message)),
     )
-    .affects([Target::Part(Part::Install)])
+    .affects([Target::Part(Component::INSTALL)])
     .usually_depends_on(stages::needs());
     vec![
         wait.steps

@@ -2,7 +2,7 @@ use crate::{
     Case, Draft,
     rank::{
         dependency::{Basis, Target},
-        draft::AlarmPolicy,
+        draft::Significance,
     },
     rules::Rule,
 };
@@ -64,7 +64,7 @@ fn draft(case: &Case, log: &Log, last_word: &LogLine) -> Draft {
         )
         .usually_depends_on(stages::needs());
     if shows_health(case) {
-        draft.alarm_policy(AlarmPolicy::Note)
+        draft.significance(Significance::Note)
     } else {
         draft
     }
@@ -132,7 +132,6 @@ fn at_other_time(case: &Case, log: &Log, last_word: &LogLine) -> Draft {
         format!("The installer gave up{}", go_error::gist(&error.text, 95)),
         summary,
     )
-    .suspect_if(!has_cluster)
     .keyed_by_error(&*error.text)
     .quotes([error])
     .step(step.to_owned())

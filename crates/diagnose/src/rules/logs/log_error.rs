@@ -1,14 +1,13 @@
+use model::failure::Mode;
 use std::{cmp::Reverse, collections::BTreeMap};
 
-use crate::{Case, Draft, rank::draft::AlarmPolicy, rules::Rule};
+use crate::{Case, Draft, rank::draft::Significance, rules::Rule};
 use model::{
     Level, Log, LogLine,
     text::{go_error, words::count},
 };
 
-use super::{
-    PICKED_LINES, is_everyday, is_idle_talk, last_line_number, lone_logs, shows_health, stands_out,
-};
+use super::{PICKED_LINES, is_idle_talk, last_line_number, lone_logs, shows_health, stands_out};
 
 pub(crate) const RULE: Rule = Rule {
     name: "log-error",
@@ -34,7 +33,7 @@ fn check(case: &Case) -> Vec<Draft> {
     for log in lone_logs(case) {
         let is_unusual = |line: &&LogLine| {
             line.level >= Level::Error
-                && !is_everyday(&line.message.text)
+                && !model::failure::is_routine(&line.message.text)
                 && !is_idle_talk(log, line)
         };
         for line in log.lines.iter().filter(is_unusual) {
@@ -45,9 +44,16 @@ fn check(case: &Case) -> Vec<Draft> {
         }
     }
     // Of errors that are as common, the later ones are usually consequences.
-    let commonest = groups
-        .into_values()
-        .max_by_key(|(times, _, line)| (*times, Reverse(line.message.place.line)));
+    let commonest = groups.into_values().max_by_key(|(times, log, line)| {
+        // In an excerpt, a timeout or "not found" is the echo of whatever else it holds.
+        let is_echo = Mode::of(&line.message.text)
+            .is_some_and(|mode| mode > Mode::Failed && !mode.is_reason());
+        (
+            log.length <= PICKED_LINES && !is_echo,
+            *times,
+            Reverse(line.message.place.line),
+        )
+    });
     commonest
         .map(|(times, log, line)| draft(case, times, log, line))
         .into_iter()
@@ -76,14 +82,12 @@ fn draft(case: &Case, times: u32, log: &Log, line: &LogLine) -> Draft {
         summary,
     )
     .symptom()
-    .last_resort()
     .keyed_by_error(&*line.message.text)
-    .suspect_if(is_repeated)
     .warning_if(true)
-    .alarm_policy(if is_the_point && !shows_health(case) {
-        AlarmPolicy::Alarm
+    .significance(if is_the_point && !shows_health(case) {
+        Significance::Hint
     } else {
-        AlarmPolicy::Note
+        Significance::Aside
     })
     .quotes([&line.message])
     .step(

@@ -1,4 +1,4 @@
-use crate::{Case, Draft, rank::draft::AlarmPolicy, rules::Rule};
+use crate::{Case, Draft, rank::draft::Significance, rules::Rule};
 use model::{
     Level,
     text::{go_error, words::count},
@@ -30,8 +30,8 @@ fn check(case: &Case) -> Vec<Draft> {
         summary,
     );
     vec![
-        note.alarm_policy(AlarmPolicy::Note)
-            .last_resort()
+        note.significance(Significance::Aside)
+            .until(line.time.and_then(|time| time.resolve(case.cluster.now())))
             .quotes([&line.message]),
     ]
 }

@@ -1,12 +1,15 @@
-//! Rules for log lines that stand alone, because the input has no objects to judge them by.
+//! Rules for errors that only logs show: those of pods that look well, and those that stand alone, without any objects.
 
 pub(crate) mod bootstrap_stalled;
+pub(crate) mod error_persists;
 pub(crate) mod install_failed;
 pub(crate) mod log_error;
 pub(crate) mod log_error_passed;
 
 mod stages;
 
+use crate::rank::hypothesis::weigh;
+use model::failure::{Mode, is_routine};
 use std::collections::BTreeSet;
 
 use model::{
@@ -14,16 +17,16 @@ use model::{
     install::Stage,
     text::{self, time::MINUTE},
 };
-use regex::regex;
 
 use crate::{
     Case, Draft,
-    rank::clue::{Clue, Weight},
+    rank::clue::{Bearing, Clue, Seen},
     rules::Rule,
     signatures::Source,
 };
 
 pub(super) const RULES: &[Rule] = &[
+    error_persists::RULE,
     bootstrap_stalled::RULE,
     install_failed::RULE,
     log_error::RULE,
@@ -81,29 +84,6 @@ fn is_idle_talk(log: &Log, line: &LogLine) -> bool {
     let is_standalone = log.source.node.as_deref() == Some("bootstrap")
         && (log.source.is("kubelet") || log.source.is("crio"));
     is_standalone && !text::holds_any(&line.message.text, &["pull", "no space left"])
-}
-
-/// What every component logs now and then, or only as a victim.
-fn is_everyday(message: &str) -> bool {
-    const EVERYDAY: &[&str] = &[
-        "failed to watch",
-        "failed to list",
-        "watch of",
-        "the object has been modified",
-        "resource lock",
-        "update lock",
-        "context canceled",
-        "TLS handshake error",
-        "broken pipe",
-        "took too long",
-        "unable to handle the request",
-        "Timeout or abort",
-        "handler timeout",
-        "requeu",
-        "is deprecated",
-        "not finished",
-    ];
-    text::holds_any(message, EVERYDAY)
 }
 
 /// Whether a whole log is about this error, rather than holding it among much else, as healthy logs hold some for ever.
@@ -169,10 +149,17 @@ pub(crate) fn lone_clues(case: &Case, drafts: &[Draft]) -> Vec<Clue> {
         };
         text::holds(&clue.message.text, "machine") && text::names(&clue.message.text).any(is_linked)
     };
-    let are_picked = !cluster.is_gathered() && cluster.events.len() < 500;
+    // Where the objects are in view, their own rules read their events.
+    let are_picked =
+        !case.has_pod_logs() && !cluster.shows_all_operators() && cluster.events.len() < 500;
     let events = if are_picked { &cluster.events[..] } else { &[] }
         .iter()
-        .rev();
+        .rev()
+        .filter(|event| {
+            !case.has_passed(event)
+                && !case.store.is_complete(&event.kind, &event.namespace)
+                && !is_of_a_namesake(case, event)
+        });
     let all = lone_logs(case)
         .flat_map(|log| clues_in(case, log))
         .chain(events.map(|event| Clue::event(event, None)));
@@ -181,6 +168,12 @@ pub(crate) fn lone_clues(case: &Case, drafts: &[Draft]) -> Vec<Clue> {
             && !is_of_working_machine(clue)
     };
     all.filter(is_free).take(20_000).collect()
+}
+
+/// Whether the input shows an object of that kind and name in another namespace, and is thus about that one.
+fn is_of_a_namesake(case: &Case, event: &model::Event) -> bool {
+    case.all(&event.kind)
+        .any(|other| other.name() == event.name && !other.id().may_be(&event.about()))
 }
 
 fn clues_in(case: &Case, log: &Log) -> Vec<Clue> {
@@ -201,12 +194,14 @@ fn clues_in(case: &Case, log: &Log) -> Vec<Clue> {
         let count = if length <= 3 && line.level >= Level::Error {
             u32::MAX
         } else {
-            clue.count
+            line.count
         };
         Clue {
-            is_indirect: !log.source.pasted,
-            count,
-            weight: weight(log, length, line),
+            seen: Seen::Log {
+                last: line.time,
+                count,
+            },
+            bearing: bearing(log, line),
             ..clue
         }
     };
@@ -223,7 +218,7 @@ fn clues_in(case: &Case, log: &Log) -> Vec<Clue> {
         line.level != Level::Info
             || line.count > 1
             || has_given_up
-            || is_worded_as_failure(&line.message.text)
+            || Mode::of(&line.message.text).is_some()
     });
     // The installer's last lines are the consequences of its first error.
     if log.source.is(LogSource::INSTALLER) {
@@ -231,7 +226,7 @@ fn clues_in(case: &Case, log: &Log) -> Vec<Clue> {
     }
     let clues: Vec<Clue> = lines.into_iter().map(clue).collect();
     let is_unknown_and_short =
-        log.source.pasted && length <= PICKED_LINES && case.explain_all(&clues).is_empty();
+        log.source.pasted && length <= PICKED_LINES && weigh(case, &clues, None).best().is_none();
     let joined = is_unknown_and_short
         .then(|| as_one_message(&clues))
         .flatten();
@@ -242,7 +237,7 @@ fn clues_in(case: &Case, log: &Log) -> Vec<Clue> {
 fn as_one_message(clues: &[Clue]) -> Option<Clue> {
     let mut in_order: Vec<&Clue> = clues
         .iter()
-        .filter(|clue| clue.weight != Weight::Faint)
+        .filter(|clue| clue.bearing != Bearing::Faint)
         .collect();
     in_order.sort_by_key(|clue| clue.message.place.line);
     let [first, _, ..] = in_order[..] else {
@@ -257,19 +252,15 @@ fn as_one_message(clues: &[Clue]) -> Option<Clue> {
     Some(joined)
 }
 
-fn weight(log: &Log, length: u32, line: &LogLine) -> Weight {
+fn bearing(log: &Log, line: &LogLine) -> Bearing {
+    let is_slight = is_routine(&line.message.text) || !stands_out(log, log.length, line.count);
     if line.level == Level::Info && !log.source.is_installer() {
-        Weight::Faint
-    } else if line.level == Level::Fatal {
-        Weight::Full
-    } else if is_everyday(&line.message.text) || !stands_out(log, length, line.count) {
-        Weight::Slight
+        Bearing::Faint
+    } else if !log.source.pasted {
+        Bearing::Nearby
+    } else if is_slight && line.level != Level::Fatal {
+        Bearing::Routine
     } else {
-        Weight::Full
+        Bearing::Direct
     }
-}
-
-/// A program that logs a failure at level Info still says that it is one.
-fn is_worded_as_failure(message: &str) -> bool {
-    regex!(r"(?i)err|fail|unable|cannot|can't|\bnot?\b|denied|refus|invalid|expired|time(d )?out|missing|wrong|too (many|small|long)").is_match(message)
 }

@@ -1,6 +1,7 @@
 //! What each stage of an install waits for, and where to look when it does not come.
 
-use crate::{rank::dependency::Target, signatures::Part};
+use crate::components::Component;
+use crate::rank::dependency::Target;
 use model::install::Stage;
 
 pub(super) struct Wait {
@@ -64,15 +65,15 @@ pub(super) fn wait_in(stage: Stage) -> Option<Wait> {
 /// The parts without which no install finishes.
 pub(super) fn needs() -> impl Iterator<Item = Target> {
     let parts = [
-        Part::Install,
-        Part::Masters,
-        Part::Etcd,
-        Part::Api,
-        Part::Images,
-        Part::Network,
-        Part::Workers,
-        Part::Ingress,
-        Part::Pools,
+        Component::INSTALL,
+        Component::MASTERS,
+        Component::ETCD,
+        Component::API,
+        Component::IMAGES,
+        Component::NETWORK,
+        Component::WORKERS,
+        Component::INGRESS,
+        Component::POOLS,
     ];
     parts.into_iter().map(Target::Part).chain([Target::LoneLog])
 }

@@ -1,3 +1,4 @@
+use crate::components::Component;
 use std::collections::BTreeMap;
 
 use crate::{
@@ -8,10 +9,9 @@ use crate::{
     },
     rank::{
         dependency::{Basis, Target},
-        draft::AlarmPolicy,
+        draft::Significance,
     },
     rules::Rule,
-    signatures::Part,
 };
 use model::text::words::{agree, list, shell};
 use report::Certainty;
@@ -71,7 +71,7 @@ fn draft(case: &Case, what: What, checks: &[Failing]) -> Draft {
                 shell(host)
             ))
             .step("If they do, read the cluster's DNS log: `oc -n openshift-dns logs ds/dns-default -c dns`".to_owned())
-            .affects([Target::Part(Part::Dns)])
+            .affects([Target::Part(Component::DNS)])
             .depends_on(Basis::Shared, [Target::PodsIn("openshift-dns".to_owned())]),
         What::LoadBalancer => {
             Draft::new(&RULE, format!("The API's load balancer at {host} cannot be reached"), summary)
@@ -80,7 +80,7 @@ fn draft(case: &Case, what: What, checks: &[Failing]) -> Draft {
                 and that no firewall stands between it and the Nodes."
                         .to_owned(),
                 )
-                .affects([Target::Part(Part::Api)])
+                .affects([Target::Part(Component::API)])
                 .depends_on(Basis::Shared, [Target::PodsIn("openshift-kube-apiserver".to_owned())])
         }
         What::Service => Draft::new(&RULE, format!("Pods cannot reach the Service at {}", probe.endpoint), summary)
@@ -88,7 +88,7 @@ fn draft(case: &Case, what: What, checks: &[Failing]) -> Draft {
                 "See whether it has endpoints: `oc get endpointslices -A | grep -e apiserver -e network-check`"
                     .to_owned(),
             )
-            .affects([Target::Part(Part::Network)]),
+            .affects([Target::Part(Component::NETWORK)]),
     };
     let is_kept_out = |(probe, _): &Failing| {
         probe.peer == Peer::LoadBalancer { is_internal: false } && !probe.has_succeeded
@@ -99,14 +99,14 @@ fn draft(case: &Case, what: What, checks: &[Failing]) -> Draft {
         .keyed([format!("{what:?}")])
         .effect("The check fails")
         .usually_depends_on([
-            Target::WholePart(Part::Network),
-            Target::WholePart(Part::Api),
-            Target::Part(Part::Network),
+            Target::Whole(Component::NETWORK),
+            Target::Whole(Component::API),
+            Target::Part(Component::NETWORK),
         ])
-        .alarm_policy(if checks.iter().all(is_kept_out) {
-            AlarmPolicy::Note
+        .significance(if checks.iter().all(is_kept_out) {
+            Significance::Note
         } else {
-            AlarmPolicy::Alarm
+            Significance::Fault
         });
     with_checks(case, draft, checks)
 }

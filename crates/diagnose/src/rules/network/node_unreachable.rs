@@ -1,3 +1,4 @@
+use crate::components::Component;
 use std::collections::BTreeSet;
 
 use crate::{
@@ -7,8 +8,7 @@ use crate::{
         relations::Relation,
     },
     rank::dependency::{Basis, Target},
-    rules::{Rule, pods::NETWORK_NAMESPACES},
-    signatures::Part,
+    rules::Rule,
 };
 use model::{
     Kind,
@@ -86,7 +86,7 @@ fn of_source(case: &Case, nodes: &[&str], checks: &[Failing]) -> Draft {
     );
     with_checks(case, draft(case, title, summary, nodes), checks)
         .keyed(["source"])
-        .affects([Target::WholePart(Part::Network)])
+        .affects([Target::Whole(Component::NETWORK)])
 }
 
 fn draft(case: &Case, title: String, summary: String, nodes: &[&str]) -> Draft {
@@ -106,7 +106,7 @@ fn draft(case: &Case, title: String, summary: String, nodes: &[&str]) -> Draft {
         ]
         .contains(&pod.meta.namespace())
     });
-    let network_pods = pods().filter(|pod| NETWORK_NAMESPACES.contains(&pod.meta.namespace()));
+    let network_pods = pods().filter(|pod| Component::NETWORK.runs_in(pod.meta.namespace()));
     Draft::new(&RULE, title, summary)
         .certainty(Certainty::Likely)
         .about_named(Kind::Node, nodes)
@@ -125,9 +125,9 @@ fn draft(case: &Case, title: String, summary: String, nodes: &[&str]) -> Draft {
             nodes
                 .iter()
                 .map(|node| Target::node(node))
-                .chain([Target::Part(Part::Network)]),
+                .chain([Target::Part(Component::NETWORK)]),
         )
-        .affects((has_router || has_route_backend).then_some(Target::WholePart(Part::Ingress)))
+        .affects((has_router || has_route_backend).then_some(Target::Whole(Component::INGRESS)))
         .depends_on(
             Basis::Related(Relation::RunsOn),
             network_pods

@@ -1,10 +1,14 @@
 //! Rules about Nodes and their pools.
 
+pub(crate) mod address_duplicate;
+pub(crate) mod master_too_small;
 pub(crate) mod no_workers;
 pub(crate) mod node_config_degraded;
 pub(crate) mod node_not_ready;
 pub(crate) mod node_pressure;
 pub(crate) mod pool_degraded;
+pub(crate) mod pool_stalled;
+pub(crate) mod unit_stopped;
 
 use model::{
     Log,
@@ -24,6 +28,10 @@ pub(super) const RULES: &[Rule] = &[
     no_workers::RULE,
     node_config_degraded::RULE,
     pool_degraded::RULE,
+    pool_stalled::RULE,
+    unit_stopped::RULE,
+    master_too_small::RULE,
+    address_duplicate::RULE,
 ];
 
 /// `Node a`, `Master a`, `3 Nodes`.
@@ -70,7 +78,7 @@ fn journal_clues(case: &Case, node: &str) -> Vec<Clue> {
                     .line_age(line)
                     .is_none_or(|age| age < crate::case::RECENT)
             })
-            .map(|line| Clue::line(log, line, Some(Source::Node)).indirect())
+            .map(|line| Clue::line(log, line, Some(Source::Node)).nearby())
             .collect::<Vec<_>>()
     };
     case.journals().iter().flat_map(of_log).collect()

@@ -1,11 +1,11 @@
+use crate::components::Component;
 use crate::{
     Case, Draft,
     rank::{
         dependency::{Basis, Target},
-        draft::AlarmPolicy,
+        draft::Significance,
     },
-    rules::{Rule, operators::dependencies},
-    signatures::Part,
+    rules::Rule,
 };
 use model::{
     Condition, Node, Place,
@@ -55,7 +55,7 @@ fn check(case: &Case) -> Vec<Draft> {
                 "If there are no Machines and no CSRs, the workers have not booted: look at their consoles.".to_owned(),
             )
             .affects([Target::NoWorkers])
-            .depends_on(Basis::Shared, unready.chain([Target::Part(Part::Workers)]))
+            .depends_on(Basis::Shared, unready.chain([Target::Part(Component::WORKERS)]))
     };
     draft.map(finish).into_iter().collect()
 }
@@ -97,7 +97,7 @@ fn from_nodes(case: &Case, nodes: &[&Node]) -> Option<Draft> {
     Some(if draft.is_young() {
         draft
     } else {
-        draft.alarm_policy(AlarmPolicy::Supporting)
+        draft.significance(Significance::Common)
     })
 }
 
@@ -111,7 +111,7 @@ fn from_messages(case: &Case) -> Option<Draft> {
         .filter_map(|condition| Some((&condition.place, telling_words(&condition.message)?)))
         .collect();
     // Operators that need nothing but a worker fail together only if their pods have nowhere to run.
-    let stranded: Vec<&Condition> = dependencies::needing_only_workers()
+    let stranded: Vec<&Condition> = crate::rank::needs::needing_only_workers()
         .filter_map(|name| operators.get(name)?.unavailable())
         .collect();
     if stranded.len() > 1 {
@@ -120,7 +120,7 @@ fn from_messages(case: &Case) -> Option<Draft> {
     let summary = "Operators report pods that no Node takes, as when no worker is \
         Ready. No Nodes are in the input to confirm it.";
     let draft = Draft::new(&RULE, "No worker seems to have joined the cluster", summary)
-        .alarm_policy(AlarmPolicy::Supporting);
+        .significance(Significance::Common);
     (!signs.is_empty()).then(|| {
         signs
             .iter()

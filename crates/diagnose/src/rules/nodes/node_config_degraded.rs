@@ -1,10 +1,11 @@
+use crate::components::Component;
 use std::collections::BTreeMap;
 
 use crate::{
     Case, Draft,
     rank::{clue::Clue, dependency::Target},
     rules::Rule,
-    signatures::{Part, Source},
+    signatures::Source,
 };
 use model::{
     Kind, Node, SourcedText,
@@ -199,7 +200,7 @@ fn draft(case: &Case, nodes: &[Stuck]) -> Draft {
     let from_logs = daemon_logs
         .chain(controller_logs)
         .flat_map(|log| case.log_clues(log, Source::Pool))
-        .map(Clue::indirect);
+        .map(Clue::nearby);
     let is_out = |stuck: &&Stuck| {
         stuck
             .node
@@ -208,7 +209,6 @@ fn draft(case: &Case, nodes: &[Stuck]) -> Draft {
     Draft::new(&RULE, title, summary)
         .symptom()
         .keyed_by_error(reason.as_str())
-        .suspect_if(!reason.is_empty())
         .about_named(Kind::Node, &names)
         .quotes(nodes.iter().map(|stuck| &stuck.reason).take(3))
         .clues(nodes.iter().take(10).map(|stuck| Clue::status(stuck.reason.clone(), Source::Pool)))
@@ -223,15 +223,15 @@ fn draft(case: &Case, nodes: &[Stuck]) -> Draft {
             "Never delete a rendered MachineConfig. The daemon's log can hold \
             the pull secret, so check it before you share it.",
         )
-        .affects(names.iter().map(|name| Target::node(name)).chain([Target::Part(Part::Pools)]))
+        .affects(names.iter().map(|name| Target::node(name)).chain([Target::Part(Component::POOLS)]))
         .affects(nodes.iter().filter_map(|stuck| Some(Target::pool(stuck.pool?))))
         .affects(
             nodes
                 .iter()
                 .filter(is_out)
-                .map(|stuck| if is_master(stuck) { Target::Part(Part::Masters) } else { Target::AnyNode }),
+                .map(|stuck| if is_master(stuck) { Target::Part(Component::MASTERS) } else { Target::AnyNode }),
         )
-        .usually_depends_on([Target::WholePart(Part::Pools)])
+        .usually_depends_on([Target::Whole(Component::POOLS)])
         .aged(nodes.iter().filter_map(|stuck| stuck.age).max(), 5 * MINUTE)
 }
 

@@ -1,3 +1,4 @@
+use crate::components::Component;
 use std::collections::BTreeMap;
 
 use model::{
@@ -17,12 +18,12 @@ use crate::{
         dependency::{Basis, Target},
     },
     rules::Rule,
-    signatures::{Part, Source},
+    signatures::Source,
 };
 
 pub(crate) const RULE: Rule = Rule {
     name: "node-not-ready",
-    explanation: "A Node has not been Ready for 5 minutes, or 20 while its config is being updated. If Nodes are not \
+    explanation: "A Node is not Ready. It gets 20 minutes while its config is being updated, 10 if it is new, and 5 if it is cordoned or hosts are joining. If Nodes are not \
         in the input, a master counts as down when operators' messages name it.",
     check,
     ..Rule::BASE
@@ -122,8 +123,11 @@ fn of_nodes<'c>(case: &Case<'c>) -> Vec<Down<'c>> {
             20 * MINUTE
         } else if is_new {
             10 * MINUTE
-        } else {
+        } else if node.cordoned || case.is_settling() {
             5 * MINUTE
+        } else {
+            // Nobody has taken it out, so there is nothing to wait for.
+            0
         };
         // A kubelet that still reports what is wrong has not gone down.
         let is_gone = condition.status != Status::False || condition.message.is_empty();
@@ -296,9 +300,15 @@ fn draft(case: &Case, nodes: &[Down]) -> Draft {
         .iter()
         .take(10)
         .flat_map(|name| case.events_of(&ObjectRef::named(Kind::Node, name)));
-    draft
-        .symptom()
-        .about_named(Kind::Node, &names)
+    let suspects = [
+        ("The host is down or frozen", "ssh core@NODE uptime"),
+        ("Its kubelet has stopped", "systemctl status kubelet crio"),
+        (
+            "It cannot reach the API",
+            "journalctl -b -u kubelet | grep 6443",
+        ),
+    ];
+    draft.symptom().one_of(if first.how() == How::Silent { suspects.to_vec() } else { Vec::new() }).about_named(Kind::Node, &names)
         .effect(agree(nodes.len(), "This Node is not Ready", "These Nodes are not Ready"))
         .keyed([format!("{:?}", first.how())])
         .keyed_by_error((first.how() == How::Other).then_some(&*first.condition.message))
@@ -317,15 +327,15 @@ fn draft(case: &Case, nodes: &[Down]) -> Draft {
             }
         })
         .clues(nodes.iter().flat_map(|node| Clue::condition(&node.condition, Source::Node)))
-        .clues(events.map(|event| Clue::event(event, Some(Source::Node)).indirect()))
+        .clues(events.map(|event| Clue::event(event, Some(Source::Node)).nearby()))
         .clues(names.iter().take(5).flat_map(|name| journal_clues(case, name)))
-        .affects(targets().chain([if has_masters { Target::Part(Part::Masters) } else { Target::AnyNode }]))
+        .affects(targets().chain([if has_masters { Target::Part(Component::MASTERS) } else { Target::AnyNode }]))
         .depends_on(Basis::Shared, targets())
         .usually_depends_on(match first.how() {
-            How::NoNetwork => vec![Target::Part(Part::Network)],
+            How::NoNetwork => vec![Target::Part(Component::NETWORK)],
             _ => vec![
-                Target::WholePart(if has_masters { Part::Masters } else { Part::Workers }),
-                Target::WholePart(Part::Network),
+                Target::Whole(if has_masters { Component::MASTERS } else { Component::WORKERS }),
+                Target::Whole(Component::NETWORK),
             ],
         })
         .aged(age, nodes.iter().map(|node| node.grace).min().unwrap_or_default())

@@ -1,3 +1,4 @@
+use crate::components::Component;
 use crate::{
     Case, Draft,
     rank::{
@@ -6,7 +7,7 @@ use crate::{
         naming,
     },
     rules::Rule,
-    signatures::{Part, Source},
+    signatures::Source,
 };
 use model::{
     Kind, Pool,
@@ -65,10 +66,6 @@ fn draft(case: &Case, pool: &Pool) -> Draft {
     )
     .symptom()
     .keyed_by_error(telling.map(|failure| &*failure.message))
-    .suspect_if(
-        telling
-            .is_some_and(|failure| failure.kind == "RenderDegraded" && !failure.message.is_empty()),
-    )
     .about_named(Kind::Pool, [name])
     .quotes(&telling.map(|failure| failure.sourced_text()))
     .clues(
@@ -79,11 +76,11 @@ fn draft(case: &Case, pool: &Pool) -> Draft {
         "Read its NodeDegraded and RenderDegraded conditions: `oc describe machineconfigpool {}`",
         shell(name)
     ))
-    .affects([Target::pool(name), Target::Part(Part::Pools)])
+    .affects([Target::pool(name), Target::Part(Component::POOLS)])
     .depends_on(Basis::Shared, [Target::pool(name)])
     .usually_depends_on([
-        Target::WholePart(Part::Pools),
-        Target::WholePart(Part::Images),
+        Target::Whole(Component::POOLS),
+        Target::Whole(Component::IMAGES),
     ])
     .aged(
         telling.and_then(|failure| case.cluster.age(failure.since)),

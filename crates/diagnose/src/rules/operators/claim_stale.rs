@@ -1,6 +1,6 @@
 use crate::{
     Case, Draft,
-    rank::{dependency::Target, draft::AlarmPolicy},
+    rank::{dependency::Target, draft::Significance},
     rules::Rule,
 };
 use model::text::words::shell;
@@ -39,7 +39,7 @@ fn check(case: &Case) -> Vec<Draft> {
         .symptom()
         .effect(format!("The status of {operator} is out of date"))
         .warning_if(true)
-        .alarm_policy(AlarmPolicy::Supporting)
+        .significance(Significance::Common)
         .about([claim.id()])
         .keyed([claim.name])
         .quote(&claim.condition.place, name)

@@ -1,4 +1,4 @@
-use crate::{Case, Draft, rank::draft::AlarmPolicy, rules::Rule};
+use crate::{Case, Draft, rank::draft::Significance, rules::Rule};
 use model::text::words::shell;
 
 use super::claims::{Claim, Truth, claims};
@@ -35,7 +35,7 @@ fn draft(claim: &Claim) -> Draft {
             claim.kind
         ),
     )
-    .alarm_policy(AlarmPolicy::Note)
+    .significance(Significance::Note)
     .about([claim.id()])
     .keyed([claim.name])
     .quote(&claim.condition.place, claim.name)

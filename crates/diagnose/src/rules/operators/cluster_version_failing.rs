@@ -1,13 +1,14 @@
-use crate::rank::dependency::Layer;
+use crate::components::Component;
+
 use crate::{
     Case, Draft,
     rank::{
         clue::Clue,
         dependency::{Basis, Target},
-        draft::AlarmPolicy,
+        draft::Significance,
     },
     rules::Rule,
-    signatures::{Part, Source},
+    signatures::Source,
 };
 use model::{
     ClusterVersion, Condition, Kind, Status,
@@ -21,6 +22,8 @@ pub(crate) const RULE: Rule = Rule {
     check,
     ..Rule::BASE
 };
+
+const NAMESPACE: &str = "openshift-cluster-version";
 
 fn check(case: &Case) -> Vec<Draft> {
     let Some(version) = case.cluster.version() else {
@@ -48,26 +51,26 @@ fn draft(case: &Case, version: &ClusterVersion, failure: &Condition) -> Draft {
     } else {
         "ClusterVersion is failing".to_owned()
     };
-    let said = failure.sourced_text().text;
-    let waits_for_operators = text::holds_any(&said, &["cluster operator", "ClusterOperator"]);
+    let message = failure.sourced_text().text;
+    let waits_for_operators = text::holds_any(&message, &["cluster operator", "ClusterOperator"]);
     let failing = cluster
         .operators
         .iter()
         .filter(|operator| operator.failures().next().is_some());
     let (named, others): (Vec<&str>, Vec<&str>) = failing
         .map(|operator| &*operator.meta.name)
-        .partition(|name| text::mentions(&said, name));
+        .partition(|name| text::mentions(&message, name));
     let operators = |names: &[&str]| {
         names
             .iter()
             .map(|name| Target::operator(name))
             .collect::<Vec<_>>()
     };
-    // It repeats what operators said a while ago. With all of them in view and none failing, that has passed.
+    // It repeats what operators message a while ago. With all of them in view and none failing, that has passed.
     let is_echo = waits_for_operators
         && cluster.shows_all_operators()
         && named.is_empty()
-        && !text::holds(&said, "updating");
+        && !text::holds(&message, "updating");
     let draft = Draft::new(
         &RULE,
         format!(
@@ -93,13 +96,22 @@ fn draft(case: &Case, version: &ClusterVersion, failure: &Condition) -> Draft {
     .clues(Clue::condition(failure, Source::Version))
     .step("See what it waits for: `oc adm upgrade` `oc get clusteroperators`".to_owned())
     .depends_on(Basis::Named, operators(&named))
+    // A release is fetched by a Job there.
     .depends_on_if(
-        failure.kind != "ReleaseAccepted" || !cluster.is_gathered(),
-        Basis::Usual(Layer::Direct),
+        !waits_for_operators,
+        Basis::Named,
         [
-            Target::WholePart(Part::Upgrade),
-            Target::Part(Part::Pools),
-            Target::WholePart(Part::Install),
+            Target::PodsIn(NAMESPACE.to_owned()),
+            Target::JobsIn(NAMESPACE.to_owned()),
+        ],
+    )
+    .depends_on_if(
+        failure.kind != "ReleaseAccepted" || !case.has_pod_logs(),
+        Basis::DIRECT,
+        [
+            Target::Whole(Component::UPGRADE),
+            Target::Part(Component::POOLS),
+            Target::Whole(Component::INSTALL),
         ],
     )
     .depends_on_if(
@@ -109,7 +121,7 @@ fn draft(case: &Case, version: &ClusterVersion, failure: &Condition) -> Draft {
     )
     .aged(cluster.age(failure.since), 5 * MINUTE);
     if is_echo {
-        draft.alarm_policy(AlarmPolicy::Supporting)
+        draft.significance(Significance::Common)
     } else {
         draft
     }

@@ -25,5 +25,3 @@ pub(super) const RULES: &[Rule] = &[
 ];
 
 mod claims;
-pub(crate) mod dependencies;
-pub(crate) mod namespaces;

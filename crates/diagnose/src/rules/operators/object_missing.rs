@@ -4,7 +4,7 @@ use crate::{
     Case, Draft,
     rank::{
         dependency::{Basis, Target},
-        draft::AlarmPolicy,
+        draft::Significance,
     },
     rules::Rule,
 };
@@ -47,7 +47,7 @@ fn draft(case: &Case, claim: &Claim) -> Draft {
         format!("{} is missing, and {operator} needs it", claim.object()),
         summary,
     )
-    .alarm_policy(AlarmPolicy::Supporting)
+    .significance(Significance::Common)
     .about([claim.id()])
     .keyed([claim.name])
     .quote(&claim.condition.place, claim.name)

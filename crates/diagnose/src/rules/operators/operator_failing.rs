@@ -1,3 +1,4 @@
+use crate::components::Component;
 use std::collections::BTreeMap;
 
 use crate::{
@@ -8,7 +9,7 @@ use crate::{
         naming,
     },
     rules::Rule,
-    signatures::{Part, Source},
+    signatures::Source,
 };
 use model::{
     Condition, Kind, Log, Operator, Status,
@@ -23,7 +24,7 @@ use model::{
 };
 use regex::regex;
 
-use super::dependencies;
+use crate::rank::needs;
 
 pub(crate) const RULE: Rule = Rule {
     name: "operator-failing",
@@ -73,7 +74,7 @@ struct Contents<'c> {
 }
 
 /// All that a failing operator says about its failure.
-fn said(operator: &Operator) -> String {
+fn complaint(operator: &Operator) -> String {
     let progressing = operator
         .unavailable()
         .and(operator.conditions.when("Progressing", Status::True));
@@ -87,9 +88,9 @@ fn said(operator: &Operator) -> String {
 
 /// What its message names, its own pods, and then what it usually depends on.
 pub(crate) fn dependencies_of(case: &Case, operator: &Operator) -> Vec<Dependency> {
-    let (name, said) = (&operator.meta.name, said(operator));
+    let (name, complaint) = (&operator.meta.name, complaint(operator));
     let cluster = case.cluster;
-    let tells_of_nodes = said.contains("not ready");
+    let tells_of_nodes = complaint.contains("not ready");
     let named = |word: &str| {
         let node =
             (cluster.nodes.get(word).is_some() || tells_of_nodes).then(|| Target::node(word));
@@ -98,7 +99,17 @@ pub(crate) fn dependencies_of(case: &Case, operator: &Operator) -> Vec<Dependenc
         let is_ready = cluster.nodes.get(word).is_some_and(|node| node.is_ready());
         let names_a_machine =
             cluster.machines.get(word).is_some() && !is_ready && name != "machine-api";
-        [node, pool, names_a_machine.then(|| Target::machine(word))]
+        // Other operators' names, such as "network", are everyday words.
+        let is_an_operator = word != name
+            && word.contains('-')
+            && complaint.contains(&format!("{word} not ready"))
+            && cluster.operators.get(word).is_some();
+        [
+            node,
+            pool,
+            names_a_machine.then(|| Target::machine(word)),
+            is_an_operator.then(|| Target::operator(word)),
+        ]
     };
     let contents = |namespace: String| {
         [
@@ -113,13 +124,25 @@ pub(crate) fn dependencies_of(case: &Case, operator: &Operator) -> Vec<Dependenc
             basis: Basis::Shared,
         },
         Dependency {
-            on: text::names(&said).flat_map(named).flatten().collect(),
+            on: text::names(&complaint).flat_map(named).flatten().collect(),
             basis: Basis::Named,
         },
     ];
+    let with_jobs = if text::holds(&complaint, "job") {
+        case.namespaces.of(name)
+    } else {
+        &[]
+    };
+    let jobs = with_jobs.iter().cloned().map(Target::JobsIn);
+    let jobs = Dependency {
+        on: jobs.collect(),
+        basis: Basis::Named,
+    };
+    let clauses: Vec<&str> = complaint.lines().collect();
     facts
         .into_iter()
-        .chain(dependencies::of_operator(name, &said))
+        .chain([jobs])
+        .chain(needs::of_operator(name, &clauses))
         .collect()
 }
 
@@ -171,8 +194,8 @@ fn draft<'c>(case: &Case<'c>, operator: &Operator, own: &[&Contents<'c>]) -> Dra
                 },
             )
         })
-        .filter(|clue| clue.count > 2)
-        .map(Clue::indirect);
+        .filter(|clue| Clue::repeats(&[clue], 3))
+        .map(Clue::nearby);
     let own_resources = own
         .iter()
         .flat_map(|contents| contents.resources.iter().copied());
@@ -181,14 +204,8 @@ fn draft<'c>(case: &Case<'c>, operator: &Operator, own: &[&Contents<'c>]) -> Dra
         .flat_map(|resource| &resource.faults)
         .filter(|fault| !fault.is_wait)
         .flat_map(|fault| Clue::parts(fault.message.clone(), Source::Resource));
-    let part = match name.as_str() {
-        "etcd" => Some(Part::Etcd),
-        "kube-apiserver" => Some(Part::Api),
-        "dns" => Some(Part::Dns),
-        "ingress" => Some(Part::Ingress),
-        "image-registry" => Some(Part::Registry),
-        _ => None,
-    };
+    let part =
+        Component::of_operator(name).filter(|component| component.description().reports_health);
     let title = format!(
         "{} is {state}{}",
         naming::name_or(name, "The operator"),
@@ -222,7 +239,7 @@ fn draft<'c>(case: &Case<'c>, operator: &Operator, own: &[&Contents<'c>]) -> Dra
             shell(name.trim_start_matches("openshift-"))
         ))
         .step(
-            (!case.cluster.is_gathered()).then(|| {
+            (!case.has_pod_logs()).then(|| {
                 "Or collect everything, and open that here: `oc adm must-gather`".to_owned()
             }),
         )
@@ -233,7 +250,7 @@ fn draft<'c>(case: &Case<'c>, operator: &Operator, own: &[&Contents<'c>]) -> Dra
         .depends_on(Basis::TrueClaim, [Target::TrueClaim(name.clone())])
         .depends_on(
             Basis::LastResort,
-            (!case.cluster.is_gathered()).then_some(Target::WholePart(Part::Install)),
+            (!case.has_pod_logs()).then_some(Target::Whole(Component::INSTALL)),
         )
         .aged(age, 5 * MINUTE)
 }

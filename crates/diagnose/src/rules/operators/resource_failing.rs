@@ -1,3 +1,4 @@
+use crate::components::Component;
 use std::collections::BTreeMap;
 
 use crate::{
@@ -9,7 +10,7 @@ use crate::{
         naming,
     },
     rules::Rule,
-    signatures::{Part, Source},
+    signatures::Source,
 };
 use model::{
     ObjectRef,
@@ -61,8 +62,13 @@ fn check(case: &Case) -> Vec<Draft> {
 /// Whether it is an application's claim that the store holds. The rule for those knows why one may rightly wait.
 fn is_left_to_claim_unbound(case: &Case, object: &ObjectRef) -> bool {
     &*object.kind.name == CLAIM
-        && crate::rules::applications::is_judged(case, object.namespace())
-        && case.store.get(object).is_some()
+        && !model::is_platform_namespace(object.namespace())
+        && case.store.get(object).is_some_and(|claim| {
+            failing::shows_the_rest(case)
+                || claim.fields().is_some_and(|fields| {
+                    crate::follow::binder::replay(case, claim, fields).is_some()
+                })
+        })
 }
 
 fn draft(case: &Case, group: &[&Failing]) -> Draft {
@@ -100,7 +106,6 @@ fn draft(case: &Case, group: &[&Failing]) -> Draft {
         summary,
     )
     .symptom()
-    .suspect_if(error.contains(' ') && !waits_for_pods)
     .warning_if(true)
     .about(group.iter().map(|one| one.object.clone()))
     .keyed([kind])
@@ -125,8 +130,8 @@ fn draft(case: &Case, group: &[&Failing]) -> Draft {
     .usually_depends_on(if waits_for_pods {
         vec![
             Target::NoWorkers,
-            Target::Part(Part::Api),
-            Target::Part(Part::Network),
+            Target::Part(Component::API),
+            Target::Part(Component::NETWORK),
         ]
     } else {
         Vec::new()
@@ -136,9 +141,9 @@ fn draft(case: &Case, group: &[&Failing]) -> Draft {
         draft
     } else if kind == "InstallPlan" || (kind == CLAIM && events.is_empty()) {
         // Its Subscription speaks for a plan, and a claim may rightly wait for its first pod.
-        draft.supporting_if(true)
+        draft.common_if(true)
     } else if failing::is_often_harmless(&id.kind) {
-        draft.alarm_if(false)
+        draft.mild_unless(false)
     } else {
         draft
     }
@@ -146,8 +151,8 @@ fn draft(case: &Case, group: &[&Failing]) -> Draft {
 
 fn broken_by(kind: &str) -> Option<Target> {
     match kind {
-        "BareMetalHost" => Some(Target::WholePart(Part::Workers)),
-        CLAIM | "CephCluster" | "StorageCluster" => Some(Target::Part(Part::Storage)),
+        "BareMetalHost" => Some(Target::Whole(Component::WORKERS)),
+        CLAIM | "CephCluster" | "StorageCluster" => Some(Target::Part(Component::STORAGE)),
         _ => None,
     }
 }

@@ -11,7 +11,7 @@ use report::Area;
 pub(crate) const RULE: Rule = Rule {
     name: "route-not-admitted",
     explanation: "Every router has refused one of the platform's Routes for 5 minutes, as when an older Route has \
-        claimed its host. In a gather it counts only if its operator is failing.",
+        claimed its host. Where all operators are in view, it counts only if its operator is failing.",
     reads: &[("Route.route.openshift.io", &["spec.host", "status.ingress"])],
     check,
 };
@@ -61,7 +61,7 @@ fn draft(case: &Case, route: Stored) -> Option<Draft> {
             Target::Object(route.id()),
             Target::ObjectsIn(route.namespace().to_owned()),
         ])
-        .supporting_if(case.cluster.is_gathered() && is_platform_namespace(route.namespace()))
+        .common_if(case.cluster.shows_all_operators() && is_platform_namespace(route.namespace()))
         .aged(
             case.cluster
                 .age(refusal.get("lastTransitionTime").time().into()),

@@ -1,13 +1,11 @@
+use crate::components::Component;
+use model::failure::Mode;
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::{
     Case, Draft,
-    rank::{
-        dependency::{CauseLink, Target, Via},
-        draft::AlarmPolicy,
-    },
+    rank::dependency::{CauseLink, Target, Via},
     rules::Rule,
-    signatures::Part,
 };
 use model::{
     ObjectRef, SourcedText,
@@ -38,30 +36,20 @@ enum Class {
     Node,
 }
 
-/// Any two unrelated failures may end like this.
-const EVERYDAY: &[&str] = &[
-    "deadline exceeded",
-    "timed out",
-    "timeout",
-    "connection refused",
-    "back-off",
-    "not ready",
-    "available",
-    "waiting for",
-    "not found",
-    "exit",
-];
-
 pub(crate) fn add(case: &Case, drafts: &mut Vec<Draft>) {
     let mut groups: BTreeMap<(Class, String), BTreeMap<usize, SourcedText>> = BTreeMap::new();
     for (index, draft) in drafts.iter().enumerate().filter(|(_, draft)| {
-        draft.alarm_policy == AlarmPolicy::Alarm
+        draft.is_fault()
             && draft.links.is_empty()
             && !draft.names_a_cause()
             && !draft.is_of_an_application()
     }) {
-        for (key, said) in shared_by(case, draft) {
-            groups.entry(key).or_default().entry(index).or_insert(said);
+        for (key, message) in shared_by(case, draft) {
+            groups
+                .entry(key)
+                .or_default()
+                .entry(index)
+                .or_insert(message);
         }
     }
     let mut ranked: Vec<_> = groups.into_iter().collect();
@@ -102,14 +90,14 @@ fn in_common(class: Class, name: &str) -> String {
 /// The less, the more others depend on it.
 fn depth(draft: &Draft) -> usize {
     let parts = [
-        Part::Masters,
-        Part::Network,
-        Part::Etcd,
-        Part::Api,
-        Part::Dns,
-        Part::Workers,
-        Part::Pools,
-        Part::Ingress,
+        Component::MASTERS,
+        Component::NETWORK,
+        Component::ETCD,
+        Component::API,
+        Component::DNS,
+        Component::WORKERS,
+        Component::POOLS,
+        Component::INGRESS,
     ];
     parts
         .iter()
@@ -122,14 +110,14 @@ fn shared_by(case: &Case, draft: &Draft) -> Vec<((Class, String), SourcedText)> 
         r#"webhook \\?"([a-z0-9.-]+)|(?:image \\?"|docker://)([a-z0-9.:-]+)/|(?:://|lookup |dial tcp )([a-z0-9-]+(?:\.[a-z0-9-]+)+)"#
     );
     let mut keys = Vec::new();
-    for said in draft
+    for message in draft
         .clues
         .iter()
-        .filter(|clue| !clue.is_indirect)
+        .filter(|clue| !clue.is_nearby())
         .take(20)
         .map(|clue| &clue.message)
     {
-        for found in named.captures_iter(&said.text) {
+        for found in named.captures_iter(&message.text) {
             let key = [Class::Webhook, Class::Image, Class::Host]
                 .into_iter()
                 .zip(1..)
@@ -140,12 +128,16 @@ fn shared_by(case: &Case, draft: &Draft) -> Vec<((Class, String), SourcedText)> 
                     !name.starts_with("127.")
                         && !text::holds_any(name, &["docs.", "access.redhat", "github"])
                 })
-                .map(|key| (key, said.clone())),
+                .map(|key| (key, message.clone())),
             );
         }
-        let cause = said.text.rsplit(": ").next().unwrap_or_default();
-        if cause.split(' ').count() > 3 && !text::holds_any(cause, EVERYDAY) {
-            keys.push(((Class::Error, go_error::normalised(cause)), said.clone()));
+        let cause = message.text.rsplit(": ").next().unwrap_or_default();
+        // Any two unrelated failures may end in a timeout, or in something not being ready.
+        let is_everyday = Mode::of(cause)
+            .is_some_and(|mode| mode > Mode::Failed && !mode.is_reason())
+            || text::holds_any(cause, &["back-off", "waiting for", "exit"]);
+        if cause.split(' ').count() > 3 && !is_everyday {
+            keys.push(((Class::Error, go_error::normalised(cause)), message.clone()));
         }
     }
     let pods = draft
@@ -169,7 +161,7 @@ fn draft(
 ) -> Draft {
     let mut members: Vec<(&Draft, &SourcedText)> = members
         .iter()
-        .map(|(&index, said)| (&drafts[index], said))
+        .map(|(&index, message)| (&drafts[index], message))
         .collect();
     members.sort_by_key(|(draft, _)| (depth(draft), std::cmp::Reverse(draft.age)));
     let (failures, error) = (count(members.len(), "failure"), &members[0].1.text);
@@ -221,7 +213,7 @@ fn draft(
     );
     let mut suspect = Draft::new(&RULE, title, summary)
         .certainty(Certainty::Suspected)
-        .quotes(members.iter().map(|(_, said)| *said).take(3))
+        .quotes(members.iter().map(|(_, message)| *message).take(3))
         .step(step)
         .keyed(matches!(class, Class::Webhook).then_some(name))
         .keyed_by_error(error.as_str())

@@ -1,8 +1,8 @@
+use crate::components::Component;
 use crate::{
     Case, Draft,
-    rank::{dependency::Target, draft::AlarmPolicy},
+    rank::{dependency::Target, draft::Significance},
     rules::Rule,
-    signatures::Part,
 };
 use model::{
     Cluster, ClusterVersion, Condition, Kind, Release, Status, Update,
@@ -30,7 +30,7 @@ fn check(case: &Case) -> Vec<Draft> {
     running
         .into_iter()
         .chain(blockers(cluster))
-        .map(|note| note.alarm_policy(AlarmPolicy::Note))
+        .map(|note| note.significance(Significance::Note))
         .chain(paused(cluster))
         .collect()
 }
@@ -227,17 +227,17 @@ fn paused(cluster: &Cluster) -> Vec<Draft> {
             draft
         };
         let draft = draft
-            .alarm_policy(if is_waited_for(name) {
-                AlarmPolicy::Supporting
+            .significance(if is_waited_for(name) {
+                Significance::Common
             } else {
-                AlarmPolicy::Note
+                Significance::Note
             })
             .about_named(Kind::Pool, [name])
             .keyed(["paused"])
             .quotes([paused])
             .caution("Resuming a pool drains and reboots its Nodes, one after another.")
             .step(format!("When the pause has served its purpose: `{resume}`"))
-            .affects([Target::pool(name), Target::Part(Part::Pools)]);
+            .affects([Target::pool(name), Target::Part(Component::POOLS)]);
         Some(draft)
     };
     cluster.pools.iter().filter_map(draft).collect()

@@ -1,223 +1,312 @@
+use model::{
+    Crash, Log, Pod, SourcedText,
+    install::is_installers_last_word,
+    text::{
+        go_error,
+        time::MINUTE,
+        words::{count, shell},
+    },
+};
+
+use super::{
+    crashes_without_pods,
+    failing::{Failing, Side, is_often_harmless},
+};
 use crate::{
-    Case, Draft,
+    Case,
+    components::Component,
+    join::pods::{End, Ending, Trouble},
     rank::{
         clue::Clue,
         dependency::{Basis, Target},
+        draft::Draft,
     },
-    rules::Rule,
-    signatures::{Part, Source},
+    rules::{Rule, logs},
+    signatures::Source,
 };
-use model::{
-    Crash, Event, Level, Log, SourcedText,
-    install::is_installers_last_word,
-    text::{go_error, words::count},
-};
-
-use super::{Restarting, crashes_without_pods, event_clues, is_often_harmless, with_dependencies};
 
 pub(crate) const RULE: Rule = Rule {
     name: "container-crash-loop",
-    explanation: "A platform container has restarted three times, the last within 15 minutes. The finding quotes its \
-        last words. One that is running and ready again counts only if its operator is failing.",
-    check,
+    explanation: "A platform container is held back from starting again, or has restarted three times, the last within 15 minutes. \
+        The finding quotes its last words. One that is running and ready again counts only if its operator is failing.",
+    check: |case| {
+        of_pods(case, Side::Platform)
+            .into_iter()
+            .chain(of_lone_logs(case))
+            .collect()
+    },
     ..Rule::BASE
 };
 
-const SIGKILL: i64 = 137;
+pub(crate) const OF_APPLICATIONS: Rule = Rule {
+    name: "application-crashing",
+    explanation: "An application's container keeps ending. The finding gives its memory limit if it was killed for memory, what is \
+        wrong with its liveness probe if that killed it, and otherwise its last error.",
+    check: |case| of_pods(case, Side::Applications),
+    ..Rule::BASE
+};
 
-fn check(case: &Case) -> Vec<Draft> {
-    let with_pods = Restarting::all(case)
-        .into_iter()
-        .filter(|one| one.crash().is_none_or(|crash| !crash.is_panic))
-        .map(|one| of_pods(case, &one));
-    let is_installer = |log: &Log, crash: &Crash| {
-        log.source.is_installer() || is_installers_last_word(&crash.message.text)
+/// The containers that have ended lately, by workload. Applications that end with one error are one group.
+pub(super) fn endings<'c>(case: &Case<'c>, side: Side) -> Vec<Failing<'c, Ending<'c>>> {
+    Failing::all(case, side, |pod, trouble| {
+        let Trouble::Ends(ending) = trouble else {
+            return None;
+        };
+        let key = match (side, ending.end) {
+            (Side::Applications, End::Crash(Crash { message, .. }) | End::Error(message)) => {
+                go_error::normalised(&message.text)
+            }
+            _ => format!(
+                "{}/{}/{}",
+                pod.meta.namespace(),
+                pod.workload(),
+                ending.container.name
+            ),
+        };
+        Some((format!("{key} {}", ending.is_looping), ending))
+    })
+}
+
+fn of_pods(case: &Case, side: Side) -> Vec<Draft> {
+    let is_panic = |failing: &Failing<Ending>| {
+        side == Side::Platform && matches!(failing.sign.end, End::Crash(crash) if crash.is_panic)
     };
-    let alone = crashes_without_pods(case)
-        .filter(|(log, crash)| !crash.is_panic && !is_installer(log, crash));
-    with_pods
-        .chain(alone.map(|(log, crash)| of_log(case, log, crash)))
+    let is_worth_a_draft =
+        |failing: &Failing<Ending>| side == Side::Platform || failing.sign.is_looping;
+    endings(case, side)
+        .iter()
+        .filter(|failing| !is_panic(failing) && is_worth_a_draft(failing))
+        .map(|failing| draft(case, failing))
         .collect()
 }
 
-fn of_pods(case: &Case, restarting: &Restarting) -> Draft {
-    let (container, who) = (restarting.container, restarting.name());
-    let exit = container.exit.as_ref();
-    let ended_run = restarting.logs.first();
-    let last_error = ended_run
-        .and_then(|log| {
-            log.lines
-                .iter()
-                .rev()
-                .take(3)
-                .find(|line| line.level >= Level::Error)
-        })
-        .map(|line| &line.message);
-    let is_out_of_memory = exit.is_some_and(|exit| exit.reason.text == "OOMKilled");
-    // A program that is killed from outside has no last words.
-    let was_killed = !is_out_of_memory
-        && !restarting.is_looping
-        && exit.is_some_and(|exit| exit.code == Some(SIGKILL));
-    let last_words = restarting
-        .crash()
-        .map(|crash| &crash.message)
-        .or(last_error)
-        .or(ended_run.and_then(|log| log.last_line.as_ref()));
-    let last_words = if is_out_of_memory || was_killed {
-        None
-    } else {
-        last_words.or(exit.and_then(|exit| exit.message.as_ref()))
+fn draft(case: &Case, failing: &Failing<Ending>) -> Draft {
+    let Ending {
+        container,
+        end,
+        is_looping,
+        ..
+    } = failing.sign;
+    let (pod, last_words) = (failing.pods[0], end.last_words());
+    let failure = match (end, last_words) {
+        (End::OutOfMemory(_), _) => "keeps being killed for memory".to_owned(),
+        (End::Probe(_), _) => "keeps being restarted, as its liveness probe fails".to_owned(),
+        (End::Killed, _) => format!(
+            "{} killed from outside",
+            if is_looping { "keeps being" } else { "was" }
+        ),
+        (_, Some(words)) => format!("keeps crashing: {}", go_error::innermost(&words.text, 70)),
+        (_, None) => "keeps crashing".to_owned(),
     };
-    let is_probe = |event: &&Event| event.message.text.starts_with("Liveness probe failed");
-    let probe = if is_out_of_memory || last_words.is_some() {
-        None
-    } else {
-        case.events_of(&restarting.pods[0].id())
-            .into_iter()
-            .find(is_probe)
-    };
-    let detail = last_words
-        .map(|said| format!(": {}", go_error::innermost(&said.text, 70)))
-        .unwrap_or_default();
-    let ending = exit
+    let code = container
+        .exit
+        .as_ref()
         .and_then(|exit| exit.code)
         .map(|code| format!(", last with exit code {code}"))
         .unwrap_or_default();
+    let which = if container.name.is_empty() {
+        "It".to_owned()
+    } else {
+        format!("Container {}", container.name)
+    };
+    let told = last_words
+        .map(|words| {
+            format!(
+                " Its last words are: {}.",
+                go_error::innermost(&words.text, 330)
+            )
+        })
+        .unwrap_or_default();
     let summary = format!(
-        "It has restarted {} on {}{ending}.",
-        count(container.restarts as usize, "time"),
-        count(restarting.pods.len(), "pod")
+        "{which} has restarted {}{code}.{told}",
+        count(container.restarts as usize, "time")
     );
-    let of_status = exit
-        .into_iter()
+    let (evidence, error) = match end {
+        End::OutOfMemory(reason) => (Some(reason), "OOMKilled: out of memory"),
+        End::Probe(event) => (Some(&event.message), &*event.message.text),
+        _ => (last_words, last_words.map_or("", |words| &words.text)),
+    };
+    let draft = match failing.side {
+        Side::Platform => failing
+            .draft(case, &RULE, &failure, &summary)
+            .keyed([&container.name]),
+        Side::Applications => failing.draft(case, &OF_APPLICATIONS, &failure, &summary),
+    };
+    let is_told = failing.side == Side::Platform || !matches!(end, End::Unknown(_));
+    let draft = draft
+        .keyed_by_error(if is_told {
+            last_words.map(|words| &*words.text)
+        } else {
+            None
+        })
+        .quotes(evidence)
+        .places([&container.restarts_place])
+        .clues(clues(case, failing))
+        .step(format!(
+            "Read how it ends: `{}`",
+            read_log(pod, &container.name)
+        ))
+        // A log that is pasted beside a crashing pod is probably its own.
+        .depends_on_if(
+            failing.sign.logs.is_empty(),
+            Basis::LastResort,
+            [Target::LoneLog],
+        )
+        // The platform's containers restart once or twice whenever something below them does.
+        .aged(
+            failing.sign.age(case, pod),
+            if failing.side == Side::Platform && container.restarts < 3 {
+                5 * MINUTE
+            } else {
+                0
+            },
+        );
+    let draft = failing.running_on_nodes(case, draft, error);
+    if failing.side == Side::Platform {
+        weighed_as_the_platforms(failing, draft)
+    } else {
+        draft
+    }
+}
+
+fn weighed_as_the_platforms(failing: &Failing<Ending>, draft: Draft) -> Draft {
+    let Ending {
+        container,
+        end,
+        is_looping,
+        ..
+    } = failing.sign;
+    let is_up_again = failing
+        .pods
+        .iter()
+        .flat_map(|pod| &pod.containers)
+        .all(|one| one.ready || one.name != container.name);
+    let is_common = !is_looping
+        || (is_up_again && !matches!(end, End::OutOfMemory(_)))
+        || is_often_harmless(failing.pods[0]);
+    let mut draft = with_only_its_job(draft.common_if(is_common), &container.name);
+    // A container that has come back is too weak a reason for anything but its own operator.
+    draft
+        .affects
+        .retain(|target| !is_up_again || (is_looping && matches!(target, Target::PodsIn(_))));
+    draft
+}
+
+/// One container breaks only its own job, and a proxy beside it none.
+pub(super) fn with_only_its_job(mut draft: Draft, container: &str) -> Draft {
+    if container.starts_with("kube-rbac-proxy") {
+        draft
+            .affects
+            .retain(|target| !matches!(target, Target::Part(_)));
+    } else if container.ends_with("-controller")
+        && draft
+            .affects
+            .remove(&Target::Part(Component::MACHINE_CONTROLLER))
+    {
+        draft
+            .affects
+            .insert(Target::Controller(container.to_owned()));
+    }
+    draft
+}
+
+fn clues(case: &Case, failing: &Failing<Ending>) -> Vec<Clue> {
+    let Ending {
+        container,
+        end,
+        logs,
+        ..
+    } = &failing.sign;
+    let of_exit = container
+        .exit
+        .iter()
         .flat_map(|exit| [Some(&exit.reason), exit.message.as_ref()])
-        .flatten()
-        .chain(last_words);
-    let of_logs = restarting.logs.iter().take(2).flat_map(|log| {
+        .flatten();
+    let own = |message: &SourcedText| Clue {
+        container: Some(container.name.clone()).filter(|name| !name.is_empty()),
+        pod: Some(failing.pods[0].id()),
+        ..Clue::status(message.clone(), Source::Pod)
+    };
+    let lines = logs.iter().take(2).flat_map(|log| {
         log.lines
             .iter()
             .rev()
             .take(12)
-            .map(move |line| Clue::line(log, line, Some(Source::Pod)).indirect())
+            .map(move |line| Clue::line(log, line, Some(Source::Pod)))
     });
-    let in_container = |said: &SourcedText| Clue {
-        container: Some(container.name.clone()).filter(|name| !name.is_empty()),
-        ..Clue::status(said.clone(), Source::Pod)
+    end.last_words()
+        .into_iter()
+        .chain(of_exit)
+        .map(own)
+        .chain(lines.chain(failing.events(case)).map(Clue::nearby))
+        .collect()
+}
+
+pub(super) fn read_log(pod: &Pod, container: &str) -> String {
+    let namespace = pod
+        .meta
+        .namespace
+        .as_ref()
+        .map(|namespace| format!(" -n {}", shell(namespace)))
+        .unwrap_or_default();
+    let which = if container.is_empty() {
+        "--all-containers".to_owned()
+    } else {
+        format!("-c {}", shell(container))
     };
-    let is_up_again = restarting.pods.iter().all(|pod| {
-        pod.containers
-            .iter()
-            .all(|one| one.ready || one.name != container.name)
-    });
-    let title = match &restarting.pods[0].node {
-        _ if is_out_of_memory => format!("{who} keeps being killed for memory"),
-        _ if probe.is_some() => format!("{who} keeps being restarted, as its liveness probe fails"),
-        Some(node) if was_killed => format!("{who} on {node} was killed from outside"),
-        _ => format!("{who} keeps crashing{detail}"),
+    format!(
+        "oc{namespace} logs {} {which} --previous",
+        shell(&pod.meta.name)
+    )
+}
+
+fn of_lone_logs(case: &Case) -> Vec<Draft> {
+    let is_of_installer = |log: &Log, crash: &Crash| {
+        log.source.is_installer() || is_installers_last_word(&crash.message.text)
     };
-    let draft = Draft::new(&RULE, title, summary)
-        .symptom()
-        .suspect_if(restarting.crash().is_some() || last_error.is_some() || probe.is_some())
-        .quotes(probe.map(|event| &event.message))
-        .and(last_words.map(|said| {
-            format!(
-                "Its last words are: {}.",
-                go_error::innermost(&said.text, 350)
-            )
-        }))
-        .keyed([&container.name])
-        .keyed_by_error(last_words.map(|said| &*said.text))
-        .quotes(last_words)
-        .quotes(
-            exit.map(|exit| &exit.reason)
-                .filter(|reason| reason.text == "OOMKilled"),
-        )
-        .places([&container.restarts_place])
-        .clues(of_status.map(in_container))
-        .clues(of_logs)
-        .clues(
-            event_clues(case, &restarting.pods)
-                .into_iter()
-                .map(Clue::indirect),
-        )
-        .step(format!("Read how it ends: `{}`", restarting.read_log()))
-        .supporting_if(
-            !restarting.is_looping
-                || (is_up_again && !is_out_of_memory)
-                || is_often_harmless(restarting.pods[0]),
-        );
-    // A log that is pasted beside a crashing pod is probably its own.
-    let draft = draft.depends_on(
-        Basis::LastResort,
-        restarting.logs.is_empty().then_some(Target::LoneLog),
-    );
-    let mut draft = with_dependencies(case, restarting.about(draft), &restarting.pods);
-    // A container that has come back is too weak a reason for anything but its own operator.
-    draft.affects.retain(|target| {
-        !is_up_again || (restarting.is_looping && matches!(target, Target::PodsIn(_)))
-    });
-    draft
+    crashes_without_pods(case)
+        .filter(|(log, crash)| !crash.is_panic && !is_of_installer(log, crash))
+        .map(|(log, crash)| of_log(case, log, crash))
+        .collect()
 }
 
 fn of_log(case: &Case, log: &Log, crash: &Crash) -> Draft {
-    let who = log
-        .source
+    let (source, error) = (&log.source, &crash.message);
+    let who = source
         .container
         .as_deref()
-        .or(log.source.pod.as_deref())
+        .or(source.pod.as_deref())
         .unwrap_or("A program");
-    let title = format!(
-        "{who} exits: {}",
-        go_error::innermost(&crash.message.text, 90)
-    );
     let fatal = Clue {
-        container: log.source.container.clone(),
+        container: source.container.clone(),
         source: None,
-        ..Clue::status(crash.message.clone(), Source::Pod)
+        ..Clue::status(error.clone(), Source::Pod)
     };
-    let is_network = log.source.pod.as_ref().is_some_and(|pod| {
-        ["ovnkube", "sdn", "multus"]
-            .iter()
-            .any(|start| pod.starts_with(start))
-    });
-    Draft::new(
-        &RULE,
-        title,
-        format!(
-            "Its log ends with a fatal error: {}.",
-            go_error::innermost(&crash.message.text, 400)
-        ),
-    )
-    .symptom()
-    .suspect_if(true)
-    .quotes([&crash.message])
-    .keyed([who])
-    .keyed_by_error(&*crash.message.text)
-    .clues([fatal])
-    .step(
-        "Read the lines before it, and see whether it keeps happening: \
-            `oc get pods -A | grep -v -e Running -e Completed`"
-            .to_owned(),
-    )
-    .affects(
-        log.source
-            .namespace
-            .clone()
-            .map(Target::PodsIn)
-            .into_iter()
-            .chain(is_network.then_some(Target::Part(Part::Network))),
-    )
-    .usually_depends_on(
-        [Part::Etcd, Part::Api, Part::Network, Part::Masters].map(Target::WholePart),
-    )
-    .effect("The program exits")
-    .depends_on(Basis::Shared, [Target::line(&crash.message.place)])
-    .depends_on(Basis::LastResort, [Target::LoneLog])
-    .supporting_if(
-        !log.source.pasted
-            || is_routine_exit(&crash.message.text)
-            || crate::rules::logs::shows_health(case),
-    )
+    let is_its_pod = |workload: &String| {
+        source
+            .pod
+            .as_ref()
+            .is_some_and(|pod| pod.starts_with(workload))
+    };
+    let is_of_network = Component::NETWORK
+        .description()
+        .workloads
+        .iter()
+        .any(is_its_pod);
+    Draft::new(&RULE, format!("{who} exits: {}", go_error::innermost(&error.text, 90)), format!("Its log ends with a fatal error: {}.", go_error::innermost(&error.text, 400)))
+        .symptom()
+        .quotes([error])
+        .keyed([who])
+        .keyed_by_error(&*error.text)
+        .clues([fatal])
+        .step("Read the lines before it, and see whether it keeps happening: `oc get pods -A | grep -v -e Running -e Completed`".to_owned())
+        .affects(source.namespace.clone().map(Target::PodsIn))
+        .affects_if(is_of_network, [Target::Part(Component::NETWORK)])
+        .usually_depends_on([Component::ETCD, Component::API, Component::NETWORK, Component::MASTERS].map(Target::Whole))
+        .effect("The program exits")
+        .depends_on(Basis::Shared, [Target::line(&error.place)])
+        .depends_on(Basis::LastResort, [Target::LoneLog])
+        .common_if(!source.pasted || is_routine_exit(&error.text) || logs::shows_health(case))
 }
 
 /// Healthy components end like this when the API is away for a moment, and are started again.
@@ -263,7 +352,7 @@ mod tests {
     #[test]
     fn a_kill_from_outside_is_no_crash() {
         let mut lab = Lab::new("AWS", Ipi);
-        let pod = lab.crashing_pod("openshift-dns", "dns-default", 1);
+        let pod = lab.crashing_pod("openshift-dns", "dns-default", 20);
         lab.add(pod.set(
             "status/containerStatuses/0/lastState/terminated/exitCode",
             137,
@@ -273,6 +362,53 @@ mod tests {
             lab.degraded("dns", 60, "a pod is away")
                 .set("status/relatedObjects", namespace),
         );
-        lab.has_root("container-crash-loop", "master-0 was killed from outside");
+        lab.has_root("container-crash-loop", "keeps being killed from outside");
+    }
+}
+
+#[cfg(test)]
+mod application_tests {
+    use crate::rules::check::*;
+
+    #[test]
+    fn tells_a_memory_limit_from_a_crash_and_spares_one_restart() {
+        on_platforms(Ipi, |mut lab| {
+            let once = lab
+                .pod("shop", "till")
+                .set("status/containerStatuses/0/restartCount", 1);
+            lab.list("shop", "pods", [once]);
+            lab.is_quiet();
+            let hog = lab.crashing_pod("shop", "cart", 9).set(
+                "status/containerStatuses/0/lastState/terminated/reason",
+                "OOMKilled",
+            );
+            let hog = hog.set("status/containerStatuses/0/name", "cart").set(
+                "spec/containers",
+                json!([{"name": "cart", "resources": {"limits": {"memory": "64Mi"}}}]),
+            );
+            lab.list("shop", "pods", [hog]);
+            lab.has_root("application-crashing", "memory limit of 64Mi");
+        });
+    }
+}
+
+#[cfg(test)]
+mod probe_tests {
+    use crate::rules::check::*;
+
+    #[test]
+    fn a_probe_that_failed_hours_ago_is_not_why_it_ends_now() {
+        for (age, title) in [(2, "gets 404"), (150, "keeps crashing")] {
+            let mut lab = Lab::new("AWS", Ipi);
+            lab.add(lab.crashing_pod("shop", "cart", 8).of_deployment("cart"));
+            let message = "Liveness probe failed: HTTP probe failed with statuscode: 404";
+            lab.add(lab.event(
+                ["Pod", "shop", "cart-6d9c8b7f54-q8m2v"],
+                age,
+                "Unhealthy",
+                message,
+            ));
+            lab.has_root("application-crashing", title);
+        }
     }
 }

@@ -1,18 +1,27 @@
-use crate::{
-    Case, Draft,
-    rank::{
-        clue::Clue,
-        dependency::{Basis, Target},
-    },
-    rules::{Rule, operators::dependencies},
-    signatures::{Mark, Rank, Source, Values, fill},
-};
 use model::{
     Crash, Log,
     text::{self, excerpt::clip, words::count},
 };
 
-use super::{Restarting, crashes_without_pods};
+use super::{
+    container_crash_loop::{endings, read_log, with_only_its_job},
+    crashes_without_pods,
+    failing::{Failing, Side},
+    who,
+};
+use crate::{
+    Case,
+    join::pods::{End, Ending},
+    rank::{
+        clue::Clue,
+        dependency::{Basis, Target},
+        draft::Draft,
+        hypothesis::weigh,
+        policy::Depth,
+    },
+    rules::Rule,
+    signatures::{Mark, Source, Values, fill},
+};
 
 pub(crate) const RULE: Rule = Rule {
     name: "container-panic",
@@ -23,12 +32,10 @@ pub(crate) const RULE: Rule = Rule {
 };
 
 fn check(case: &Case) -> Vec<Draft> {
-    let with_pods = Restarting::all(case).into_iter().filter_map(|restarting| {
-        Some(of_pods(
-            case,
-            &restarting,
-            restarting.crash().filter(|crash| crash.is_panic)?,
-        ))
+    let endings = endings(case, Side::Platform);
+    let with_pods = endings.iter().filter_map(|failing| match failing.sign.end {
+        End::Crash(crash) if crash.is_panic => Some(of_pods(case, failing, crash)),
+        _ => None,
     });
     with_pods
         .chain(
@@ -79,8 +86,8 @@ fn draft(case: &Case, who: &str, crash: &Crash) -> Draft {
         .collect();
 
     // Some programs panic on purpose, as etcd does over damaged data. Then the signature names the cause.
-    if case.explain(&clues).is_some_and(|(signature, _)| {
-        signature.rank() <= Rank::GeneralReason && signature.pack.is_none()
+    if weigh(case, &clues, None).best().is_some_and(|best| {
+        Depth::of(best.signature) <= Depth::Reason && best.signature.pack.is_none()
     }) {
         return draft.symptom().clues(clues);
     }
@@ -112,24 +119,57 @@ fn keyed_by_trace(mut draft: Draft, crash: &Crash) -> Draft {
         .keyed_by_error(&*crash.message.text)
 }
 
-fn of_pods(case: &Case, restarting: &Restarting, crash: &Crash) -> Draft {
-    let last_line = restarting
-        .logs
+fn of_pods(case: &Case, failing: &Failing<Ending>, crash: &Crash) -> Draft {
+    let Ending {
+        container,
+        logs,
+        is_looping,
+        ..
+    } = &failing.sign;
+    let last_line = logs
         .iter()
         .find(|log| log.source.run == model::Run::Current)
         .and_then(|log| log.last_line.as_ref());
     let waits_for_lease =
-        last_line.filter(|line| text::holds(&line.text, "to acquire leader lease"));
-    let draft = draft(case, &restarting.name(), crash)
-        .and(format!("It has restarted {}.", count(restarting.container.restarts as usize, "time")))
-        .and(waits_for_lease.map(|_| {
-            "Its current log ends waiting for the leader lease, which is normal after a crash and is not the fault."
-                .to_owned()
-        }))
-        .places([&restarting.container.restarts_place])
-        .step(format!("Save the trace: `{}`", restarting.read_log()))
-        .supporting_if(!restarting.is_looping);
-    keyed_by_trace(restarting.about(draft), crash)
+        last_line.is_some_and(|line| text::holds(&line.text, "to acquire leader lease"));
+    let workload = who(case, &failing.pods);
+    let is_its_name = container.name.is_empty() || container.name == workload;
+    let who = if is_its_name {
+        workload
+    } else {
+        format!("{workload}'s container {}", container.name)
+    };
+    let of_pods = failing.draft(case, &RULE, "panics", "");
+    let draft = draft(case, &who, crash)
+        .and(format!("It has restarted {}.", count(container.restarts as usize, "time")))
+        .and(waits_for_lease.then(|| "Its current log ends waiting for the leader lease, which is normal after a crash and is not the fault.".to_owned()))
+        .places([&container.restarts_place])
+        .step(format!("Save the trace: `{}`", read_log(failing.pods[0], &container.name)))
+        .common_if(!is_looping)
+        .about(of_pods.subjects)
+        .affects(of_pods.affects);
+    keyed_by_trace(
+        with_only_its_job(
+            Draft {
+                key: of_pods.key,
+                ..draft
+            },
+            &container.name,
+        ),
+        crash,
+    )
+}
+
+/// The operator built from a repository such as `cluster-dns-operator`.
+fn operator_named_like<'c>(case: &Case<'c>, repository: &str) -> Option<&'c str> {
+    let stem = repository
+        .trim_start_matches("cluster-")
+        .trim_end_matches("-operator");
+    let operators = &case.cluster.operators;
+    operators
+        .get(stem)
+        .or(operators.get(repository))
+        .map(|one| &*one.meta.name)
 }
 
 fn of_log(case: &Case, log: &Log, crash: &Crash) -> Draft {
@@ -137,8 +177,7 @@ fn of_log(case: &Case, log: &Log, crash: &Crash) -> Draft {
         .component
         .as_deref()
         .or(log.source.container.as_deref());
-    let operator =
-        component.and_then(|component| dependencies::operator_named_like(case.cluster, component));
+    let operator = component.and_then(|component| operator_named_like(case, component));
     keyed_by_trace(
         draft(case, component.unwrap_or("A program"), crash).keyed(component),
         crash,
@@ -152,7 +191,7 @@ fn of_log(case: &Case, log: &Log, crash: &Crash) -> Draft {
     )
     .effect("The program panics")
     .depends_on(Basis::Shared, [Target::line(&crash.message.place)])
-    .supporting_if(!log.source.pasted && case.cluster.operators.is_collected())
+    .common_if(!log.source.pasted && case.cluster.operators.is_collected())
 }
 
 #[cfg(test)]

@@ -1,109 +1,107 @@
-use std::collections::BTreeMap;
-
-use crate::{
-    Case, Draft,
-    rank::{clue::Clue, dependency::Target},
-    rules::Rule,
-    signatures::{Part, Source},
-};
 use model::{
-    Pod, SourcedText,
-    text::{go_error, words::shell},
+    SourcedText,
+    failure::Mode,
+    text::{go_error, time::MINUTE},
 };
 
-use super::{POD_GRACE, about, described, event_clues, is_often_harmless, judged, oc, pod_age};
+use super::failing::{Failing, Side, is_often_harmless};
+use crate::{
+    Case,
+    components::Component,
+    join::pods::Trouble,
+    rank::{
+        clue::Clue,
+        dependency::{Basis, Target},
+        draft::Draft,
+    },
+    rules::Rule,
+    signatures::Source,
+};
 
 pub(crate) const RULE: Rule = Rule {
     name: "image-pull",
     explanation: "Platform pods have been unable to pull their images for 10 minutes. Pods are grouped by registry. \
-        Catalog pods count only if an operator fails with them, since they fail on healthy disconnected clusters \
-        too.",
-    check,
+        Catalog pods and Jobs count only if an operator fails with them, since they fail on healthy disconnected clusters too.",
+    check: |case| check(case, Side::Platform),
     ..Rule::BASE
 };
 
-fn check(case: &Case) -> Vec<Draft> {
-    let mut groups: BTreeMap<(&str, bool), (Vec<&Pod>, &SourcedText)> = BTreeMap::new();
-    for pod in judged(case) {
-        let mut waits = pod
-            .containers
-            .iter()
-            .filter_map(|container| container.waiting.as_ref());
-        if let Some(waiting) = waits.find(|waiting| {
-            ["ImagePullBackOff", "ErrImagePull", "InvalidImageName"].contains(&&*waiting.reason)
-        }) {
-            let registry = waiting
-                .message
-                .text
-                .split('"')
-                .nth(1)
-                .and_then(|image| Some(image.split_once('/')?.0))
-                .unwrap_or_default();
-            groups
-                .entry((registry, is_often_harmless(pod)))
-                .or_insert((Vec::new(), &waiting.message))
-                .0
-                .push(pod);
-        }
-    }
-    groups
-        .into_iter()
-        .map(|((registry, is_harmless), (pods, message))| {
-            draft(case, registry, &pods, message).supporting_if(is_harmless)
-        })
-        .collect()
+pub(crate) const OF_APPLICATIONS: Rule = Rule {
+    name: "application-image-pull",
+    explanation: "An application's pods cannot pull an image. The finding says whether the image is absent, the registry refuses, \
+        or the registry cannot be reached. Only the last gets two minutes to pass.",
+    check: |case| check(case, Side::Applications),
+    ..Rule::BASE
+};
+
+/// The image that a pull's status or error quotes.
+pub(crate) fn image<'t>(status: &'t SourcedText, error: &'t SourcedText) -> Option<&'t str> {
+    status
+        .text
+        .split('"')
+        .nth(1)
+        .or(error.text.split('"').nth(1))
 }
 
-fn draft(case: &Case, registry: &str, pods: &[&Pod], message: &SourcedText) -> Draft {
-    let events = event_clues(case, pods);
-    let error = events
-        .iter()
-        .map(|clue| &clue.message)
-        .find(|said| said.text.contains("Failed to pull"))
-        .unwrap_or(message)
-        .clone();
-    let from = if registry.is_empty() {
-        String::new()
+fn check(case: &Case, side: Side) -> Vec<Draft> {
+    let all = Failing::all(case, side, |pod, trouble| {
+        let Trouble::CannotPull { status, error } = trouble else {
+            return None;
+        };
+        let image = image(status, error);
+        // The platform's images all come from one release, and fail together.
+        let key = match side {
+            Side::Platform => format!(
+                "{:?} {}",
+                image.and_then(|image| image.split('/').next()),
+                is_often_harmless(pod)
+            ),
+            Side::Applications => image.unwrap_or(pod.workload()).to_owned(),
+        };
+        Some((key, [status, error]))
+    });
+    all.iter().map(|failing| draft(case, failing)).collect()
+}
+
+fn draft(case: &Case, failing: &Failing<[&SourcedText; 2]>) -> Draft {
+    let [status, error] = failing.sign;
+    let image = image(status, error).unwrap_or_default();
+    let from = image
+        .split_once('/')
+        .map(|(registry, _)| format!(" from {registry}"))
+        .unwrap_or_default();
+    let (rule, grace) = if failing.side == Side::Platform {
+        (&RULE, 10 * MINUTE)
     } else {
-        format!(" from {registry}")
+        (&OF_APPLICATIONS, 2 * MINUTE)
     };
-    let title = format!(
-        "{} cannot pull {}{from}",
-        model::text::words::count(pods.len(), "pod"),
-        model::text::words::agree(pods.len(), "its image", "their images")
-    );
-    let statuses = pods
-        .iter()
-        .take(10)
-        .flat_map(|pod| &pod.containers)
-        .filter_map(|container| {
-            Some(Clue::status(
-                container.waiting.as_ref()?.message.clone(),
-                Source::Pod,
-            ))
-        });
-    let draft = Draft::new(
-        &RULE,
-        title,
-        format!(
-            "This affects {}. The kubelet says: {}.",
-            described(pods),
-            go_error::innermost(&error.text, 330)
-        ),
-    )
-    .symptom()
-    .suspect_if(error.text.contains("Failed to pull"))
-    .quotes([&error, message])
-    .clues(events)
-    .clues(statuses)
-    .step(format!(
-        "Read the whole error in the pod's events: `{} describe pod {}`",
-        oc(pods[0].meta.namespace.as_deref()),
-        shell(&pods[0].meta.name)
-    ))
-    .usually_depends_on([Target::WholePart(Part::Images)])
-    .aged(pod_age(case, pods), POD_GRACE);
-    about(draft, pods)
+    let is_of_own_registry = image.starts_with("image-registry.openshift-image-registry")
+        && Mode::of(&error.text) != Some(Mode::Missing);
+    failing
+        .draft(
+            case,
+            rule,
+            &format!("cannot pull its image{from}"),
+            &format!(
+                "The kubelet says: {}.",
+                go_error::innermost(&error.text, 330)
+            ),
+        )
+        .quotes([error, status])
+        .clues([error, status].map(|message| Clue::status(message.clone(), Source::Pod)))
+        .clues(failing.events(case))
+        .step(format!(
+            "Read the whole error in the pod's events: `{}`",
+            failing.describe()
+        ))
+        .depends_on_if(
+            is_of_own_registry,
+            Basis::DIRECT,
+            [Target::Part(Component::REGISTRY)],
+        )
+        .usually_depends_on([Target::Whole(Component::IMAGES)])
+        .aged(failing.age(case), grace)
+        .common_if(failing.side == Side::Platform && is_often_harmless(failing.pods[0]))
 }
 
 #[cfg(test)]
@@ -123,6 +121,23 @@ mod tests {
             lab.is_quiet();
             lab.add(lab.waiting_pod("openshift-console", "console", "ImagePullBackOff", message));
             assert!(lab.chain().contains(&"image-pull".to_owned()));
+        });
+    }
+}
+
+#[cfg(test)]
+mod application_tests {
+    use crate::rules::check::*;
+
+    #[test]
+    fn folds_the_workloads_of_one_image() {
+        on_platforms(Ipi, |mut lab| {
+            let error = r#"Back-off pulling image "example.com/cart:2": manifest unknown"#;
+            let pods = ["cart", "till"]
+                .map(|name| lab.waiting_pod("shop", name, "ImagePullBackOff", error));
+            lab.list("shop", "pods", pods);
+            let root = lab.has_root("application-image-pull", "The registry has no image cart:2");
+            assert!(root.title.contains("and 1 more"));
         });
     }
 }

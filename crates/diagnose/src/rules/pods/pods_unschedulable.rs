@@ -1,46 +1,93 @@
 use std::collections::BTreeMap;
 
-use crate::{
-    Case, Draft,
-    rank::{
-        clue::Clue,
-        dependency::{Basis, Target},
-    },
-    rules::Rule,
-    signatures::{Part, Source},
-};
 use model::{
-    Condition, Place, Pod, SourcedText, Status,
+    ObjectRef, Place, Pod, SourcedText,
     text::{
         self,
         excerpt::clip,
-        words::{agree, count, list, shell},
+        go_error,
+        time::MINUTE,
+        words::{agree, list},
     },
 };
 
-use super::{POD_GRACE, about, described, event_clues, is_often_harmless, judged, oc, pod_age};
+use super::failing::{Failing, Side, is_often_harmless};
+use crate::{
+    Case,
+    components::Component,
+    join::{
+        pods::{self, Trouble},
+        relations,
+    },
+    rank::{
+        clue::Clue,
+        dependency::{Basis, Target},
+        draft::Draft,
+    },
+    rules::Rule,
+    signatures::Source,
+};
 
 pub(crate) const RULE: Rule = Rule {
     name: "pods-unschedulable",
-    explanation: "Platform pods have found no Node for 10 minutes. They usually follow from missing or cordoned \
-        Nodes; otherwise the scheduler's message says what they lack.",
+    explanation: "Platform pods have found no Node for 10 minutes. They usually follow from missing or cordoned Nodes. Otherwise \
+        the scheduler is replayed to say what they lack.",
     reads: &[("Node", &["spec.taints"])],
-    check,
+    check: |case| check(case, Side::Platform),
+};
+
+pub(crate) const OF_APPLICATIONS: Rule = Rule {
+    name: "application-unschedulable",
+    explanation: "An application's pods find no Node. They follow from a claim that is not bound, or from Nodes that are down. \
+        Otherwise the scheduler is replayed to say what they ask for that no Node has. They get five minutes unless that is for good.",
+    check: |case| check(case, Side::Applications),
+    ..Rule::BASE
 };
 
 /// From 4.21 the scheduler says this, where it used to name the taint.
 const SOME_TAINT: &str = "untolerated taint(s)";
 
-fn check(case: &Case) -> Vec<Draft> {
-    let unscheduled = judged(case)
-        .filter(|pod| pod.node.is_none())
-        .filter_map(|pod| Some((pod, pod.conditions.when("PodScheduled", Status::False)?)));
-    let (for_volumes, for_nodes): (Vec<_>, Vec<_>) = unscheduled
-        .partition(|(_, condition)| text::holds(&condition.message, "PersistentVolumeClaim"));
-    [(for_volumes, false), (for_nodes, true)]
+fn check(case: &Case, side: Side) -> Vec<Draft> {
+    let all = Failing::all(case, side, |pod, trouble| {
+        let Trouble::Unscheduled(refusal) = trouble else {
+            return None;
+        };
+        let words = refusal.as_ref().map_or("", |refusal| &refusal.text);
+        // The scheduler's words are the same for different selectors and claims.
+        let key = match side {
+            Side::Platform => waits_for_a_volume(words).to_string(),
+            Side::Applications => {
+                let selector =
+                    pods::spec(case, pod).map(|spec| relations::labels(spec.get("nodeSelector")));
+                format!(
+                    "{} {selector:?} {:?}",
+                    go_error::normalised(words),
+                    claims(case, pod)
+                )
+            }
+        };
+        Some((key, refusal))
+    });
+    all.iter().map(|failing| draft(case, failing)).collect()
+}
+
+fn waits_for_a_volume(refusal: &str) -> bool {
+    text::holds(refusal, "PersistentVolumeClaim")
+}
+
+fn claims(case: &Case, pod: &Pod) -> Vec<ObjectRef> {
+    let volumes = pods::spec(case, pod)
         .into_iter()
-        .filter(|(group, _)| !group.is_empty())
-        .map(|(group, wants_nodes)| draft(case, &group, wants_nodes))
+        .flat_map(|spec| spec.get("volumes").items());
+    let names = volumes.filter_map(|volume| volume.at("persistentVolumeClaim.claimName").string());
+    names
+        .map(|name| {
+            ObjectRef::new(
+                model::KindRef::parse("PersistentVolumeClaim"),
+                pod.meta.namespace(),
+                &name,
+            )
+        })
         .collect()
 }
 
@@ -48,9 +95,8 @@ fn check(case: &Case) -> Vec<Draft> {
 fn taints(case: &Case) -> BTreeMap<String, Place> {
     let mut found = BTreeMap::new();
     for taint in case
-        .all("Node")
-        .filter_map(|node| node.fields())
-        .flat_map(|node| node.at("spec.taints").items())
+        .fields_of("Node")
+        .flat_map(|(_, node)| node.at("spec.taints").items())
     {
         let key = taint.get("key");
         if key.exists() && taint.get("effect").text() != "PreferNoSchedule" {
@@ -77,67 +123,118 @@ fn naming_taints(message: &str, taints: &BTreeMap<String, Place>) -> Vec<Clue> {
     taints.iter().take(20).map(clue).collect()
 }
 
-fn draft(case: &Case, group: &[(&Pod, &Condition)], wants_nodes: bool) -> Draft {
-    let pods: Vec<&Pod> = group.iter().map(|(pod, _)| *pod).collect();
-    let (pod, condition) = group
-        .iter()
-        .find(|(pod, _)| pod.workload().starts_with("router"))
-        .unwrap_or(&group[0]);
-    let says = Some(clip(&condition.message, 300))
-        .filter(|message| !message.is_empty())
-        .map(|message| format!("The scheduler says: {message}"));
-    let taints = if condition.message.contains(SOME_TAINT) {
+fn draft(case: &Case, failing: &Failing<Option<SourcedText>>) -> Draft {
+    let (pod, refusal) = (failing.pods[0], failing.sign.as_ref());
+    let whole = refusal.map_or("", |refusal| &refusal.text);
+    let words = whole
+        .split(" preemption:")
+        .next()
+        .unwrap_or_default()
+        .trim_end_matches(['.', ',', ' ']);
+    let taints = if words.contains(SOME_TAINT) {
         taints(case)
     } else {
         BTreeMap::new()
     };
-    let taint_names: Vec<&String> = taints.keys().collect();
-    let draft = Draft::new(
-        &RULE,
-        format!("{} cannot be scheduled", count(pods.len(), "platform pod")),
-        format!("No Node takes {}.", described(&pods)),
-    )
-    .symptom()
-    .effect(agree(
-        pods.len(),
-        "This pod cannot be scheduled",
-        "These pods cannot be scheduled",
-    ))
-    .keyed_by_error(&*condition.message)
-    .suspect_if(says.is_some())
-    .warning_if(true)
-    .and(says)
-    .and((!taints.is_empty()).then(|| format!("Nodes are tainted with {}.", list(&taint_names, 3))))
-    .quote(&condition.place, "nodes are available")
-    .clues(
-        group
-            .iter()
-            .take(20)
-            .flat_map(|(_, condition)| Clue::condition(condition, Source::Pod)),
-    )
-    .clues(naming_taints(&condition.message, &taints))
-    .clues(event_clues(case, &pods))
-    .step(format!(
-        "Read why each Node is ruled out: `{} describe pod {}`",
-        oc(pod.meta.namespace.as_deref()),
-        shell(&pod.meta.name)
-    ))
-    .supporting_if(pods.iter().all(|pod| is_often_harmless(pod)))
-    .aged(pod_age(case, &pods), POD_GRACE);
-    let draft = about(draft, &pods);
-    if wants_nodes && draft.is_young() {
-        draft.depends_on(Basis::Shared, [Target::NoWorkers])
-    } else if wants_nodes {
+    let (failure, summary) = match refusal {
+        Some(_) => (
+            "cannot be scheduled",
+            format!("The scheduler says: {}.", clip(words, 300)),
+        ),
+        None => (
+            "is Pending without a Node",
+            "The input holds no word of the scheduler on it.".to_owned(),
+        ),
+    };
+    let draft = match failing.side {
+        Side::Platform => failing
+            .draft(case, &RULE, failure, &summary)
+            .keyed_by_error(whole)
+            .aged(failing.age(case), 10 * MINUTE),
+        Side::Applications => failing
+            .draft(case, &OF_APPLICATIONS, failure, &summary)
+            .keyed_by_error(words)
+            .aged(failing.age(case), 5 * MINUTE),
+    };
+    let (absent, present): (Vec<_>, Vec<_>) = claims(case, pod)
+        .into_iter()
+        .partition(|claim| words.contains(&format!("\"{}\" not found", claim.name)));
+    let is_for_a_volume = waits_for_a_volume(words);
+    // What is applied together comes within moments.
+    let draft = if absent.is_empty() || failing.side == Side::Platform {
         draft
-            .depends_on(Basis::Shared, [Target::NoWorkers])
-            .usually_depends_on([
-                Target::Part(Part::Workers),
-                Target::Part(Part::Masters),
-                Target::AnyNode,
-            ])
     } else {
-        draft.usually_depends_on([Target::Part(Part::Storage)])
-    }
+        Draft {
+            grace: MINUTE / 3,
+            ..draft
+        }
+    };
+    // Where every Node is Ready, the replay says more than that none takes pods.
+    let may_lack_workers =
+        failing.side == Side::Platform || !case.cluster.nodes.iter().all(model::Node::is_ready);
+    // The platform's pods are meant to fit the Nodes. An application's may ask for anything.
+    let lacks_nodes = match failing.side {
+        Side::Platform => !is_for_a_volume && !draft.is_young(),
+        Side::Applications => text::holds_any(
+            words,
+            &["unschedulable", "node.kubernetes.io/", "no nodes available"],
+        ),
+    };
+    draft
+        .effect(agree(
+            failing.pods.len(),
+            "This pod cannot be scheduled",
+            "These pods cannot be scheduled",
+        ))
+        .warning_if(true)
+        .and((!taints.is_empty()).then(|| {
+            format!(
+                "Nodes are tainted with {}.",
+                list(&taints.keys().collect::<Vec<_>>(), 3)
+            )
+        }))
+        .quote(
+            refusal.map_or(&pod.phase.place, |refusal| &refusal.place),
+            "nodes are available",
+        )
+        .clues(refusal.map(|refusal| Clue::status(refusal.clone(), Source::Pod)))
+        .clues(naming_taints(words, &taints))
+        .clues(failing.events(case))
+        .step(format!(
+            "Read why each Node is ruled out: `{}`",
+            failing.describe()
+        ))
+        .depends_on(
+            Basis::Shared,
+            present
+                .into_iter()
+                .map(Target::Object)
+                .chain(absent.into_iter().map(Target::Absent)),
+        )
+        .depends_on_if(
+            !is_for_a_volume && may_lack_workers,
+            Basis::Shared,
+            [Target::NoWorkers],
+        )
+        .depends_on_if(
+            refusal.is_none(),
+            Basis::Shared,
+            [Target::Part(Component::SCHEDULER)],
+        )
+        .depends_on_if(
+            is_for_a_volume && failing.side == Side::Platform,
+            Basis::DIRECT,
+            [Target::Part(Component::STORAGE)],
+        )
+        .depends_on_if(lacks_nodes, Basis::DIRECT, [Target::AnyNode])
+        .depends_on_if(
+            lacks_nodes && failing.side == Side::Platform,
+            Basis::DIRECT,
+            [Component::WORKERS, Component::MASTERS].map(Target::Part),
+        )
+        .common_if(
+            failing.side == Side::Platform && failing.pods.iter().all(|pod| is_often_harmless(pod)),
+        )
 }
 
 #[cfg(test)]
@@ -183,6 +280,29 @@ mod tests {
                 lab.has_roots(&["cloud-node-uninitialized"])[0].evidence[0]
                     .quote
                     .contains("uninitialized")
+            );
+        });
+    }
+}
+
+#[cfg(test)]
+mod application_tests {
+    use crate::rules::check::*;
+
+    #[test]
+    fn names_the_selector_at_once() {
+        on_platforms(Ipi, |mut lab| {
+            let message =
+                "0/5 nodes are available: 2 node(s) didn't match Pod's node affinity/selector.";
+
+            let pod = lab
+                .unscheduled_pod("shop", "cart", 1, message)
+                .set("spec/containers", json!([{"name": "cart"}]))
+                .set("spec/nodeSelector", json!({"disk": "ssd"}));
+            lab.list("shop", "pods", [pod]);
+            lab.has_root(
+                "application-unschedulable",
+                "No Node has the label disk=ssd",
             );
         });
     }

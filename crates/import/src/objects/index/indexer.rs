@@ -325,7 +325,7 @@ impl<'i> Indexer<'i> {
             && (!kind.is(Kind::Pod)
                 || self.keeps_all_pods
                 || intake.reads_all_pods
-                || digest::pods::is_troubled_application(namespace, item.text));
+                || digest::pods::may_be_failing(item.text));
         Some(Plan {
             document,
             kind,

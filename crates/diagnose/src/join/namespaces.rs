@@ -1,5 +1,6 @@
 //! Where each operator's pods run.
 
+use crate::components::Component;
 use std::collections::{BTreeMap, BTreeSet};
 
 use model::{Cluster, Operator};
@@ -13,56 +14,6 @@ const READ_BY_MANY: [&str; 5] = [
     "openshift-config-managed",
     "openshift-machine-api",
     "kube-system",
-];
-
-/// For an operator without `relatedObjects`, as in a table: the namespaces that do not follow from its name.
-const USUAL: &[(&str, &[&str])] = &[
-    ("authentication", &["openshift-oauth-apiserver"]),
-    (
-        "csi-snapshot-controller",
-        &["openshift-cluster-storage-operator"],
-    ),
-    ("ingress", &["openshift-ingress-canary"]),
-    ("machine-approver", &["openshift-cluster-machine-approver"]),
-    (
-        "network",
-        &[
-            "openshift-ovn-kubernetes",
-            "openshift-sdn",
-            "openshift-multus",
-            "openshift-network-diagnostics",
-            "openshift-network-node-identity",
-        ],
-    ),
-    ("node-tuning", &["openshift-cluster-node-tuning-operator"]),
-    (
-        "olm",
-        &[
-            "openshift-cluster-olm-operator",
-            "openshift-catalogd",
-            "openshift-operator-controller",
-        ],
-    ),
-    (
-        "openshift-controller-manager",
-        &["openshift-route-controller-manager"],
-    ),
-    ("openshift-samples", &["openshift-cluster-samples-operator"]),
-    (
-        "operator-lifecycle-manager-catalog",
-        &["openshift-operator-lifecycle-manager"],
-    ),
-    (
-        "operator-lifecycle-manager-packageserver",
-        &["openshift-operator-lifecycle-manager"],
-    ),
-    (
-        "storage",
-        &[
-            "openshift-cluster-storage-operator",
-            "openshift-cluster-csi-drivers",
-        ],
-    ),
 ];
 
 pub struct Namespaces<'c> {
@@ -119,10 +70,27 @@ impl<'c> Namespaces<'c> {
         self.of_operators.get(operator).map_or(&[], Vec::as_slice)
     }
 
+    /// The component that runs in it.
+    pub(crate) fn component_in(&self, namespace: &str) -> Option<Component> {
+        let of_owner = || Component::of_operator(self.owner_of(namespace)?);
+        Component::all()
+            .map(|(component, _)| component)
+            .find(|component| component.runs_in(namespace))
+            .or_else(of_owner)
+    }
+
     /// Of two that share it, the one that it is named after, or else the first.
     pub(crate) fn owner_of(&self, namespace: &str) -> Option<&'c str> {
         self.owners.get(namespace).copied()
     }
+}
+
+/// For an operator without `relatedObjects`, as in a table.
+fn usual(operator: &str) -> BTreeSet<&'static str> {
+    let namespaces = Component::of_operator(operator)
+        .into_iter()
+        .flat_map(|component| &component.description().namespaces);
+    namespaces.map(String::as_str).collect()
 }
 
 fn named_after(operator: &Operator) -> impl Iterator<Item = String> {
@@ -141,14 +109,6 @@ fn related(operator: &Operator) -> BTreeSet<&str> {
         .related_namespaces
         .iter()
         .map(String::as_str)
-        .collect()
-}
-
-fn usual(operator: &str) -> BTreeSet<&'static str> {
-    USUAL
-        .iter()
-        .filter(|(name, _)| *name == operator)
-        .flat_map(|(_, all)| all.iter().copied())
         .collect()
 }
 

@@ -6,6 +6,7 @@
 mod admission;
 pub(crate) mod binder;
 mod differences;
+mod egress_firewall;
 mod lead;
 mod machine_siblings;
 mod network_policy;
@@ -40,6 +41,7 @@ use lead::Lead;
 /// The names under which steps report a cause.
 pub(crate) const RULES: &[Rule] = &[
     admission::RULE,
+    egress_firewall::RULE,
     machine_siblings::RULE,
     network_policy::RULE,
     one_node::RULE,
@@ -66,9 +68,10 @@ pub(crate) fn follow(case: &Case, drafts: &mut Vec<Draft>) {
         take(case, drafts, own_logs::follow);
         explain::explain_from(case, drafts, known);
     }
-    let steps: [Step; 5] = [
+    let steps: [Step; 6] = [
         admission::follow,
         network_policy::follow,
+        egress_firewall::follow,
         setting::follow,
         machine_siblings::follow,
         quota::follow,

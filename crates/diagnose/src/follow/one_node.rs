@@ -1,5 +1,6 @@
 //! From several workloads that run out of one thing on one Node, to that Node.
 
+use crate::join::evidence::nodes::short;
 use std::collections::BTreeMap;
 
 use model::{
@@ -7,7 +8,7 @@ use model::{
     failure::{Failure, Mode},
     text::{
         self, go_error,
-        words::{count, shell, short},
+        words::{count, shell},
     },
 };
 use report::Certainty;

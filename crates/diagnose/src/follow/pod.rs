@@ -180,7 +180,7 @@ fn of_pull(failing: &FailingPod, status: &SourcedText, error: &SourcedText) -> O
             "Use its HTTPS address, or list it as an insecure registry",
         ),
         Mode::Throttled => (
-            format!("The registry {registry} limits the pulls of {who}"),
+            format!("The rate limit of registry {registry} stops the pulls of {who}"),
             "Log in to the registry with a pull secret, or use a mirror",
         ),
         Mode::Invalid => (

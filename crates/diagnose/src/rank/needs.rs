@@ -57,8 +57,8 @@ pub(crate) fn of_error(error: &str) -> Vec<Target> {
 
 /// What must run for the server to answer that the clue could not reach.
 pub(super) fn of_peer(case: &Case, clue: &Clue) -> Option<Dependency> {
-    let failure =
-        Failure::parse(&clue.message.text).filter(|failure| failure.mode.is_lost_call())?;
+    let failure = Failure::parse(&clue.message.text)
+        .filter(|failure| !failure.mode.is_reason() && failure.mode != Mode::NotFound)?;
     let from = clue.pod.as_ref().map_or("", ObjectRef::namespace);
     Some(match case.addresses.owner(&failure.peer?, from)? {
         Owner::Service(service) | Owner::Route(service)
@@ -69,6 +69,7 @@ pub(super) fn of_peer(case: &Case, clue: &Clue) -> Option<Dependency> {
                 basis: Basis::Named,
             }
         }
+        _ if !failure.mode.is_lost_call() => return None,
         Owner::Service(service) => Dependency {
             on: vec![Target::PodsIn(service.namespace().to_owned())],
             basis: Basis::DIRECT,

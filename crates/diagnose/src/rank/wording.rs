@@ -36,6 +36,16 @@ pub(crate) fn named_by(signature: &Signature, clues: &[&Clue], values: Values) -
         link: entry.link.clone(),
         ..Finding::default()
     };
+    // Where the error names no host, what was being done tells which one it is.
+    if finding.title.contains(" a server ")
+        && let Some(operation) = model::failure::Failure::parse(&first.message.text)
+            .and_then(|failure| failure.operation)
+    {
+        finding.title = finding.title.replace(
+            " a server ",
+            &format!(" the server that is called to {operation} "),
+        );
+    }
     // The error may give the reason that a catch-all does not know.
     if Depth::of(signature) == Depth::What
         && model::failure::Mode::of(&first.message.text)

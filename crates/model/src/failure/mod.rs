@@ -41,9 +41,10 @@ impl Failure {
         {
             (mode, peer) = (Mode::ResolverFails, Some(resolver));
         }
-        let attempts =
-            regex!(r"(?i-u)(?:failed to|unable to|could not|cannot) ([a-z]+(?: [a-z]+){1,5}): ")
-                .captures_iter(&error);
+        let attempts = regex!(
+            r"(?i-u)(?:failed to|unable to|could not|cannot) ([a-z]+(?: [a-z][a-z0-9-]*){1,5}): "
+        )
+        .captures_iter(&error);
         let object = regex!(r#"([A-Za-z.0-9]+) "([^" ]+)" not found"#).captures(&error);
         Some(Self {
             actor: regex!(r#"User "([^"]+)" cannot "#)

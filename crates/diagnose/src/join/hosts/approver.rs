@@ -270,6 +270,19 @@ impl<'c> Approver<'c> {
                 check.outcome = Outcome::Failed;
             }
         }
+        // The approver checks the contents first, so a later refusal in its log shows that they have passed.
+        if logged
+            .as_ref()
+            .and_then(|(_, test)| *test)
+            .is_some_and(|test| test > Test::Contents)
+        {
+            for check in checks
+                .iter_mut()
+                .filter(|check| check.test == Test::Contents)
+            {
+                check.outcome = Outcome::Passed;
+            }
+        }
         Replay { checks, logged }
     }
 

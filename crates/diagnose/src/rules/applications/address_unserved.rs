@@ -70,6 +70,11 @@ fn check(case: &Case) -> Vec<Draft> {
     drafts
 }
 
+/// The Services whose addresses a workload's variables hold.
+pub(crate) fn called_by(workload: &Workload) -> Vec<ObjectRef> {
+    addresses(workload).map(|address| address.service).collect()
+}
+
 fn is_served(namespace: &Namespace, address: &Called) -> bool {
     let has_port = |service: &crate::join::workloads::Service| {
         address
@@ -93,7 +98,7 @@ fn addresses<'c>(workload: &'c Workload<'c>) -> impl Iterator<Item = Called<'c>>
         let port = found.name("port").map(|port| port.as_str());
         // An image with its tag has the same form, and so may a password.
 let name = variable.get("name").text();
-let is_an_address = name.ends_with("HOST") || (port.is_some() && regex!("(ADDR|ADDRESS|ENDPOINT|SERVERS?|SERVICE|UR[IL])$").is_match(name));
+let is_an_address = name.ends_with("HOST") || found["host"].contains(".svc") || (port.is_some() && regex!("(ADDR|ADDRESS|ENDPOINT|SERVERS?|SERVICE|UR[IL])$").is_match(name));
 if !is_an_address && found.name("scheme").is_none() { return None; }
         Some(Called { caller: workload, variable, service: service_named(&found["host"], workload.id.namespace())?, port })
     })

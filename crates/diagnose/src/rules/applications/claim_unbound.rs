@@ -42,6 +42,15 @@ fn check(case: &Case) -> Vec<Draft> {
         .collect()
 }
 
+/// A provisioner is usually named after the workload that runs it.
+fn provisioners(case: &Case, reason: &str) -> Vec<Target> {
+    let workloads = super::namespaces(case).flat_map(|namespace| &namespace.workloads);
+    workloads
+        .filter(|workload| workload.id.name.contains('-') && reason.contains(&*workload.id.name))
+        .map(|workload| Target::Object(workload.id.clone()))
+        .collect()
+}
+
 fn draft(case: &Case, group: &[(Stored, Unbound)]) -> Draft {
     let (first, why) = &group[0];
     let ids: Vec<ObjectRef> = group.iter().map(|(claim, _)| claim.id()).collect();
@@ -73,6 +82,11 @@ fn draft(case: &Case, group: &[(Stored, Unbound)]) -> Draft {
     )
     .step(why.step.clone())
     .affects(ids.into_iter().map(Target::Object))
+    .depends_on_if(
+        why.is_of_a_provisioner,
+        Basis::Named,
+        provisioners(case, &why.reason),
+    )
     .depends_on_if(
         why.is_of_a_provisioner,
         Basis::DIRECT,

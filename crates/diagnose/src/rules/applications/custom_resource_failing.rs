@@ -1,3 +1,4 @@
+use model::text;
 use std::collections::BTreeSet;
 
 use crate::{
@@ -46,11 +47,29 @@ fn check(case: &Case) -> Vec<Draft> {
     });
     alike(keyed)
         .iter()
-        .map(|group| draft(case, group))
+        .map(|group| draft(case, group, &all))
         .collect()
 }
 
-fn draft(case: &Case, group: &[&Failing]) -> Draft {
+/// Its events, and the errors that a controller logs about it. A status often says only that something failed.
+fn said_elsewhere(case: &Case, object: &model::ObjectRef) -> Vec<Clue> {
+    let events = case
+        .events_of(object)
+        .into_iter()
+        .map(|event| Clue::event(event, Some(Source::Resource)));
+    let is_about_it = |line: &&model::LogLine| {
+        text::holds(&line.message.text, &object.kind.name)
+            && text::mentions(&line.message.text, &object.name)
+    };
+    let lines = case.cluster.logs.iter().flat_map(|log| {
+        case.recent_errors(log)
+            .filter(is_about_it)
+            .map(move |line| Clue::line(log, line, Some(Source::Resource)))
+    });
+    events.take(2).chain(lines.take(2)).collect()
+}
+
+fn draft(case: &Case, group: &[&Failing], all: &[&Failing]) -> Draft {
     let (first, fault) = (group[0], failing::most_telling(group[0]));
     let ids: Vec<_> = group.iter().map(|one| one.object.clone()).collect();
     let (message, kind) = (&fault.message, &first.object.kind);
@@ -58,14 +77,56 @@ fn draft(case: &Case, group: &[&Failing]) -> Draft {
     let title = format!("{}: {}{gist}", called_all(&ids), fault.state);
     let workloads = failing::own_workloads(case, first);
     let age = |one: &&Failing| failing::age(case, one, failing::most_telling(one));
-    let summary = format!("It says: {}.", clip(&message.text, 450));
+    let elsewhere = said_elsewhere(case, &first.object);
+    let reason = elsewhere
+        .iter()
+        .max_by_key(|clue| clue.message.text.len())
+        .map(|clue| &clue.message);
+    let summary = format!("It says: {}.", clip(&message.text, 300));
+    // An event may call a ClusterSecretStore a SecretStore.
+    let is_named = |other: &&&Failing| {
+        let names_it = |clue: &Clue| {
+            text::mentions(&clue.message.text, &other.object.name)
+                && text::holds(
+                    &clue.message.text,
+                    other.object.kind.name.trim_start_matches("Cluster"),
+                )
+        };
+        other.object.kind != *kind && elsewhere.iter().any(names_it)
+    };
+    let needed: Vec<Target> = all
+        .iter()
+        .filter(is_named)
+        .map(|other| Target::Object(other.object.clone()))
+        .collect();
+    // Many kinds exist to make a Secret of their own name.
+    let secrets = ids.iter().map(|id| {
+        Target::Absent(model::ObjectRef::new(
+            model::KindRef::parse("Secret"),
+            id.namespace(),
+            &id.name,
+        ))
+    });
+    let broken: Vec<Target> = secrets
+        .chain(ids.iter().cloned().map(Target::Object))
+        .collect();
     let draft = of_application(&RULE, title, summary)
         .certainty(Certainty::Suspected)
         .about(ids)
         .keyed([&*kind.name])
         .keyed_by_error(&*message.text)
+        .and(reason.map(|reason| {
+            format!(
+                "Its controller says: {}.",
+                go_error::innermost(&reason.text, 250)
+            )
+        }))
         .quotes([message])
+        .quotes(reason)
         .clues([Clue::status(message.clone(), Source::Resource)])
+        .clues(elsewhere.iter().cloned())
+        .affects(broken)
+        .depends_on(Basis::Named, needed)
         .step(format!(
             "Read its status and events, and then its operator's log: `{}`",
             naming::command("describe", &first.object)
@@ -106,5 +167,40 @@ mod tests {
                 2
             );
         });
+    }
+}
+
+#[cfg(test)]
+mod chain_tests {
+    use crate::rules::check::*;
+
+    #[test]
+    fn a_missing_secret_leads_to_the_resource_that_should_make_it_and_on_to_what_that_names() {
+        let mut lab = Lab::new("AWS", Ipi);
+        for (kind, name) in [("ExternalSecret", "db"), ("SecretStore", "vault")] {
+            let object = lab
+                .object("external-secrets.io/v1", kind, name, 900)
+                .set("metadata/namespace", "shop");
+            lab.add(object.condition(lab.condition(
+                "Ready",
+                "False",
+                30,
+                &format!("{name} cannot be used"),
+            )));
+        }
+        lab.add(lab.event(
+            ["ExternalSecret", "shop", "db"],
+            2,
+            "UpdateFailed",
+            "the SecretStore vault is not ready",
+        ));
+        lab.add(lab.waiting_pod(
+            "shop",
+            "cart",
+            "CreateContainerConfigError",
+            r#"secret "db" not found"#,
+        ));
+        lab.has_root("custom-resource-failing", "SecretStore shop/vault");
+        assert_eq!(lab.chain().len(), 3);
     }
 }

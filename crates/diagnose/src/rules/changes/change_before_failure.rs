@@ -124,10 +124,18 @@ fn in_chain<'c>(case: &'c Case, root: &Draft) -> Option<(&'c Change<'c>, Time)> 
         .subjects
         .iter()
         .filter_map(|subject| case.namespaces.component_in(subject.namespace()));
+    let broken = root.affects.iter().filter_map(|target| {
+        if let crate::rank::dependency::Target::Whole(component) = target {
+            Some(*component)
+        } else {
+            None
+        }
+    });
     let components: Vec<Component> = operators
         .iter()
         .filter_map(|operator| Component::of_operator(operator))
         .chain(of_namespaces)
+        .chain(broken)
         .collect();
     let is_its = |change: &&Change| {
         let object = &change.object;

@@ -67,7 +67,11 @@ fn draft(case: &Case, hosts: Hosts) -> Draft {
     };
     let (title, reason) = match failure {
         Some(check) => (
-            format!("The approver refuses the CSRs of {}", some(whom, "host")),
+            format!(
+                "The approver refuses the CSRs of {}: {}",
+                some(whom, "host"),
+                describe_check(check).1
+            ),
             format!("A check fails: {}.", describe_check(check).1),
         ),
         None if passes => {

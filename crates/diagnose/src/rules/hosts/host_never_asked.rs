@@ -24,7 +24,40 @@ fn check(case: &Case) -> Vec<Draft> {
     let elsewhere = behind_strange_names(case);
     let mut hosts = silently_blocked(case, Blocker::NeverAsked);
     hosts.retain(|host| elsewhere.iter().all(|other| other.name != host.name));
-    by_machine_age(case, hosts, |hosts| draft(case, hosts))
+    by_machine_age(case, hosts, |hosts| {
+        refused_its_config(case, hosts).unwrap_or_else(|| draft(case, hosts))
+    })
+}
+
+/// The config server's log is the only trace of a host that has booted and gets no further.
+fn refused_its_config(case: &Case, hosts: Hosts) -> Option<Draft> {
+    let logs = case
+        .cluster
+        .logs
+        .iter()
+        .filter(|log| log.source.is("machine-config-server"));
+    let refusal = logs
+        .flat_map(|log| case.recent_errors(log))
+        .find(|line| line.message.text.contains("couldn't get config") && line.count > 2)?;
+    let error = |most: usize| {
+        model::text::go_error::innermost(&refusal.message.text, most)
+            .replace(".machineconfiguration.openshift.io", "")
+    };
+    let title = format!(
+        "The config server cannot serve {}: {}",
+        some(hosts, "Machine"),
+        error(75)
+    );
+    let summary = format!(
+        "{} {} had no Node{}. Ignition keeps asking, and the server logs: {}.",
+        named(hosts),
+        verb(hosts, "has", "have"),
+        for_how_long(case, hosts),
+        error(300)
+    );
+    let draft = Draft::new(&RULE, title, summary).certainty(report::Certainty::Likely).keyed_by_error(&*refusal.message.text).quotes([&refusal.message])
+        .step("The user-data Secret of their MachineSet names a pool. See whether that exists and has a rendered config: `oc get machineconfigpools`".to_owned());
+    Some(quoting_phases(draft, hosts).usually_depends_on([Target::Whole(Component::POOLS)]))
 }
 
 fn draft(case: &Case, hosts: Hosts) -> Draft {

@@ -4,6 +4,7 @@ use crate::{
     rules::Rule,
     signatures::Source,
 };
+use model::text::quantity;
 use model::{
     Kind, Node, Status,
     text::{
@@ -16,7 +17,7 @@ use super::{named, some};
 
 pub(crate) const RULE: Rule = Rule {
     name: "node-pressure",
-    explanation: "A Node has been short of disk, memory or process ids for 10 minutes. Its kubelet evicts pods and \
+    explanation: "A Node has been short of disk, memory or process ids for 10 minutes, or has evicted a pod for it. Its kubelet evicts pods and \
         takes no new ones.",
     check,
     ..Rule::BASE
@@ -52,6 +53,7 @@ fn draft(case: &Case, kind: &str, resource: &str) -> Option<Draft> {
         "The kubelet on {} evicts pods and takes no new ones until there is room again.",
         named(&names)
     );
+    let evicted = evicted_from(case, &names);
     let draft = Draft::new(&RULE, title, summary)
         .symptom()
         .keyed([kind])
@@ -75,9 +77,67 @@ fn draft(case: &Case, kind: &str, resource: &str) -> Option<Draft> {
                 .iter()
                 .filter_map(|(_, condition)| case.cluster.age(condition.since))
                 .max(),
-            10 * MINUTE,
+            if evicted.is_empty() { 10 * MINUTE } else { 0 },
         );
+    let Some((pod, message, amount)) = greatest_user(&evicted) else {
+        return Some(draft);
+    };
+    let who = crate::rules::pods::who(case, &[pod]);
+    let mut draft = draft
+        .certainty(report::Certainty::Likely)
+        .quotes([message])
+        .about([pod.id()])
+        .and(format!(
+            "Of the evicted pods, one of {who} used most: {}.",
+            model::text::words::bytes(amount as u64)
+        ))
+        .step(format!(
+            "Give it a limit, or find why it takes so much: `{}`",
+            crate::rank::naming::command("edit", &crate::join::pods::owner(case, pod))
+        ));
+    draft.finding.title += &format!(", used up by {}", pod.workload());
     Some(draft)
+}
+
+/// The pods that these Nodes have lately evicted for lack of something, each with the kubelet's words.
+fn evicted_from<'c>(
+    case: &Case<'c>,
+    nodes: &[&str],
+) -> Vec<(&'c model::Pod, &'c model::SourcedText)> {
+    let is_recent_there = |pod: &&model::Pod| {
+        pod.node
+            .as_deref()
+            .is_some_and(|node| nodes.contains(&node))
+            && case
+                .cluster
+                .age(pod.meta.created)
+                .is_none_or(|age| age < model::text::time::DAY)
+    };
+    let pods = case.cluster.pods.iter().filter(is_recent_there);
+    pods.filter_map(|pod| {
+        Some((
+            pod,
+            pod.message
+                .as_ref()
+                .filter(|message| message.text.contains("low on resource"))?,
+        ))
+    })
+    .collect()
+}
+
+/// The one that used most, if that is enough to matter to a host.
+fn greatest_user<'c>(
+    evicted: &[(&'c model::Pod, &'c model::SourcedText)],
+) -> Option<(&'c model::Pod, &'c model::SourcedText, f64)> {
+    let used = |message: &model::SourcedText| {
+        quantity::parse(&regex::regex!(r"was using (\w+)").captures(&message.text)?[1])
+    };
+    let users = evicted
+        .iter()
+        .filter_map(|&(pod, message)| Some((pod, message, used(message)?)));
+    users
+        .max_by(|a, b| a.2.total_cmp(&b.2))
+        .filter(|(.., amount)| *amount > 2e9)
 }
 
 #[cfg(test)]

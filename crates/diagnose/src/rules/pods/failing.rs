@@ -1,5 +1,6 @@
 //! Pods that fail alike, as one finding.
 
+use crate::rules::applications;
 use std::collections::BTreeSet;
 
 use model::{
@@ -186,6 +187,24 @@ impl<'c, T> Failing<'c, T> {
             )
     }
 
+    /// What it is set up to call, if its error is a lost call that names no server.
+    fn servers(&self, case: &Case, error: &str) -> Vec<Target> {
+        if !model::failure::Failure::parse(error)
+            .is_some_and(|failure| failure.mode.is_lost_call() && failure.peer.is_none())
+        {
+            return Vec::new();
+        }
+        let called = case
+            .topology
+            .workload(&pods::owner(case, self.pods[0]))
+            .map(applications::address_unserved::called_by);
+        called
+            .iter()
+            .flatten()
+            .flat_map(|service| applications::behind(case, service))
+            .collect()
+    }
+
     /// Adds what pods that have a Node may fail with, given their own error.
     pub(super) fn running_on_nodes(&self, case: &Case, draft: Draft, error: &str) -> Draft {
         let nodes: BTreeSet<Target> = self
@@ -203,7 +222,9 @@ impl<'c, T> Failing<'c, T> {
                 case.namespaces.owner_of(namespace).unwrap_or_default(),
                 &[error],
             )),
-            Side::Applications => draft.usually_depends_on(needs::of_error(error)),
+            Side::Applications => draft
+                .usually_depends_on(needs::of_error(error))
+                .usually_depends_on(self.servers(case, error)),
         }
     }
 }

@@ -94,6 +94,7 @@ fn not_started(case: &Case, side: Side) -> Vec<Draft> {
                 Basis::DIRECT,
                 [Target::Part(Component::NETWORK)],
             )
+            .depends_on(Basis::Shared, absent_secret(failing.pods[0], error))
             .depends_on_if(
                 text::holds(error, "volume") && !error.contains("not found"),
                 Basis::DIRECT,
@@ -102,6 +103,17 @@ fn not_started(case: &Case, side: Side) -> Vec<Draft> {
             .common_if(side == Side::Platform && is_often_harmless(failing.pods[0]))
     };
     all.iter().map(draft).collect()
+}
+
+fn absent_secret(pod: &Pod, error: &str) -> Option<Target> {
+    let (kind, name) = model::failure::Failure::parse(error)?.object?;
+    kind.starts_with("secret").then(|| {
+        Target::Absent(model::ObjectRef::new(
+            model::KindRef::parse("Secret"),
+            pod.meta.namespace(),
+            &name,
+        ))
+    })
 }
 
 fn not_ready(case: &Case, side: Side) -> Vec<Draft> {

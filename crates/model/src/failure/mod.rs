@@ -14,7 +14,7 @@ use crate::text::{self, excerpt::head, redact::redact};
 pub struct Failure {
     /// The user that the API refused.
     pub actor: Option<String>,
-    /// What follows the innermost "failed to".
+    /// What follows the innermost "failed to". Verifying a certificate is only a part of some operation.
     pub operation: Option<String>,
     /// The kind, in the error's own spelling, and the name of what was not found.
     pub object: Option<(String, String)>,
@@ -50,7 +50,10 @@ impl Failure {
             actor: regex!(r#"User "([^"]+)" cannot "#)
                 .captures(&error)
                 .map(|found| found[1].to_owned()),
-            operation: attempts.last().map(|found| found[1].to_owned()),
+            operation: attempts
+                .map(|found| found[1].to_owned())
+                .filter(|operation| operation != "verify certificate")
+                .last(),
             object: object.map(|found| (found[1].to_owned(), found[2].to_owned())),
             peer,
             mode,

@@ -21,7 +21,7 @@ fn check(case: &Case) -> Vec<Draft> {
     let repeated = case
         .blocked(Blocker::NameTaken)
         .into_iter()
-        .filter(|host| host.pending().count() > 2)
+        .filter(|host| host.pending().count() > 1)
         .collect();
     drafts.extend(while_waiting(repeated, name_taken));
     drafts

@@ -4,7 +4,7 @@ use archive::input::Input;
 use import::pipeline::pool::WorkerPool;
 use report::{
     Report, Selection,
-    messages::{Grouped, StandIns},
+    messages::{Against, Grouped, StandIns},
     runs::{Grouping, PrivateNames, Run},
 };
 use session::{Engine, engine::ReadContext, explore::Explorer, query::compare};
@@ -58,8 +58,8 @@ pub(super) fn export_runs(grouped: &Grouped, ending: &str, stand_ins: &StandIns)
     }
 }
 
-/// Compares the open gather with the one numbered `with`. The older one is "before".
-pub(super) fn compare(engine: &mut Engine, open: &Explorer, with: usize) -> Result<Report, String> {
+/// Compares the open gather with another. The older one is "before", unless they are swapped.
+pub(super) fn compare(engine: &mut Engine, open: &Explorer, with: Against) -> Result<Report, String> {
     let own = open
         .report()
         .input
@@ -68,17 +68,19 @@ pub(super) fn compare(engine: &mut Engine, open: &Explorer, with: usize) -> Resu
         .find(|choice| choice.reported)
         .map_or(1, |choice| choice.number);
     let report = engine
-        .report(&Selection::Number(with))
+        .report(&Selection::Number(with.number))
         .map_err(|failure| failure.problems.join(" "))?;
     let mut other = Explorer::default();
     other.library = open.library.of(engine.scope());
     other.open(report, engine.scope());
     // Files that are added later must join the gather that is shown.
     drop(engine.report(&Selection::Number(own)));
-    let (before, after) = if with > own {
+    let (before, after) = if (with.number > own) != with.is_swapped {
         (&other, open)
     } else {
         (open, &other)
     };
-    Ok(compare::compare(before.side(), after.side())?.into_report(before.report(), after.report()))
+    let mut comparison = compare::compare(before.side(), after.side())?;
+comparison.warn_of_order(before.report(), after.report());
+Ok(comparison.into_report(before.report(), after.report()))
 }

@@ -20,7 +20,7 @@ use model::text::{route::Route, time::Time};
 use report::{
     Failure, Report, Selection,
     messages::{
-        Export, Grouped, HELPER, Origin, Pack, Question, Reply, Request, Response, Sources,
+        Against, Export, Grouped, HELPER, Origin, Pack, Question, Reply, Request, Response, Sources,
         StandIns, Wanted,
     },
     notes::write_up,
@@ -82,8 +82,8 @@ struct Worker {
     files: file::Files,
     explorer: Explorer<'static>,
     is_example: bool,
-    /// The last comparison, by the number of the other gather.
-    compared: Option<(usize, Rc<Report>)>,
+    /// The last comparison, by the other gather.
+    compared: Option<(Against, Rc<Report>)>,
     /// Set if the last read was of many runs.
     grouped: Option<Grouped>,
     /// The summary of a link in the address bar.
@@ -159,14 +159,14 @@ impl Worker {
             }
             Request::FindPacks { read, names } => {
                 let found = packs(&file::inputs(names, files));
-                if !found.as_ref().is_ok_and(Vec::is_empty) {
+                if !found.is_empty() {
                     send(&Response::Packs { read, found });
                 }
             }
-            Request::LeaveOut(origins) => self.engine.leave_out(origins),
+            Request::Arrange(arrangement) => self.engine.arrange(arrangement),
             Request::Read { names, joins } => {
                 let inputs = self.files.inputs(names, files);
-                if let Some(runs) = runs::runs(&inputs) {
+                if let Some(runs) = runs::runs(&inputs, joins.is_some()) {
                     self.grouped = Some(
                         gathers::group(
                             &mut self.engine,
@@ -254,7 +254,7 @@ impl Worker {
         self.explorer.open(report.clone(), &scope);
         let sources = Sources {
             gather: self.engine.reported().to_owned(),
-            inputs: self.engine.origins().cloned().collect(),
+            inputs: self.engine.given().to_vec(),
             namespaces: self.engine.application_namespaces().to_vec(),
             links: self.explorer.links_in_findings(),
             empty_views: self.explorer.empty_views(),
@@ -262,7 +262,7 @@ impl Worker {
         send(&Response::Report(report.into(), origin, sources));
     }
 
-    fn comparison(&mut self, with: usize) -> Result<Rc<Report>, String> {
+    fn comparison(&mut self, with: Against) -> Result<Rc<Report>, String> {
         let known = self
             .compared
             .take()
@@ -309,7 +309,7 @@ impl Worker {
     /// The exported text, or why the comparison that was asked for cannot be made.
     fn export(&mut self, export: &Export) -> String {
         let report = match export.compared_with.map(|with| self.comparison(with)) {
-            Some(Ok(comparison)) => Rc::unwrap_or_clone(comparison),
+            Some(Ok(comparison)) => comparison.with_notes(&export.notes),
             Some(Err(error)) => return error,
             None => self.explorer.report().with_notes(&export.notes),
         };
@@ -336,24 +336,18 @@ fn example(copies: usize) -> Input<'static> {
     Input::from_bytes("example.tar.gz", archive)
 }
 
-/// The signature packs among these files, or the first error in one.
-fn packs(inputs: &[Input]) -> Result<Vec<(String, Pack)>, Failure> {
-    let texts = inputs
-        .iter()
-        .filter_map(|input| Some((&input.name, session::packs::pack_in(input)?)));
-    let pack = |(file, text): (&String, String)| match Signatures::default().add_pack(&text) {
-        Ok(name) => Ok((
-            file.clone(),
-            Pack {
-                name,
-                text,
-                is_remembered: false,
-            },
-        )),
-        Err(error) => Err(Failure::new(
-            format!("{file} is no valid signature pack: {error}."),
-            "Correct it and drop it again.",
-        )),
+/// The files that are meant as signature packs, each with its pack or its error.
+fn packs(inputs: &[Input]) -> Vec<(String, Result<Pack, Failure>)> {
+    let pack = |input: &Input| {
+        let text = session::packs::pack_in(input)?;
+        let checked = match Signatures::default().add_pack(&text) {
+            Ok(name) => Ok(Pack { name, text, is_remembered: false }),
+            Err(error) => Err(Failure::new(
+                format!("{} is no valid signature pack: {error}.", input.name),
+                "Correct it and drop it again.",
+            )),
+        };
+        Some((input.name.clone(), checked))
     };
-    texts.map(pack).collect()
+    inputs.iter().filter_map(pack).collect()
 }

@@ -4,7 +4,7 @@ import { spawnSync } from "node:child_process";
 import { copyFileSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
-import { MUSTSEE, drop, sees, startSite, violations } from "./site.js";
+import { MUSTSEE, drop, otherCluster, sees, startSite, violations } from "./site.js";
 
 const site = await startSite();
 after(() => site.stop());
@@ -80,9 +80,11 @@ test("several saved reports are grouped, and so are open gathers on request", as
   const saved = [later, later, earlier].map((gather, index) => site.write(`${index}.json`, spawnSync(MUSTSEE, ["--json", gather]).stdout));
   await sees(await grouped(saved), "#runs h1", "3 runs: 2 explained by 1 cause and 1 clean");
   copyFileSync(later, join(site.folder, "again.tar.gz"));
-  const page = await site.openWith([earlier, later, join(site.folder, "again.tar.gz")]);
+  const page = await site.openWith([earlier, later, join(site.folder, "again.tar.gz"), site.write("other.json", otherCluster())]);
   await page.getByRole("button", { name: "Group by cause" }).click();
-  await sees(page, "#runs h1", "3 runs: 2 explained by 1 cause and 1 clean");
+  await sees(page, "#runs h1", "3 runs: 1 explained");
+  await drop(page, [saved[0]]);
+  await sees(page, "#runs h1", "4 runs: 2 explained");
 });
 
 test("neither view has a serious violation or scrolls sideways", async () => {

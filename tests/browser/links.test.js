@@ -53,6 +53,12 @@ test("Back and Forward keep a gather that was dropped on a link, and pasting the
   await sees(page, "#alerts", "Watchdog");
   await paste(page, link);
   await sees(page, ".banner", "shared summary");
+  await page.getByRole("button", { name: "Back to them" }).click();
+  await sees(page, "nav", "Logs");
+});
+
+test("a link that is cut off before its summary gets a message", async () => {
+  await sees(await site.open({ at: `${site.url}#share=` }), "[role=alert]", "link is damaged");
 });
 
 test("a link that is passed on keeps its finding, and not the page's query", async () => {

@@ -99,7 +99,7 @@ test("a second tab leaves the packs that the first remembered", async () => {
   await sees(first, "#packs", "shelf team");
 });
 
-test("a foreign paste is named, and one input can be removed", async () => {
+test("a foreign paste is kept apart, and its removal can be undone", async () => {
   const page = await site.openWith([gather]);
   const before = await verdictOf(page);
   await paste(page, "$ oc get machines\nNAME PHASE TYPE REGION ZONE AGE\nfar-master-0 Failed m5 r z 15h\n");
@@ -107,6 +107,14 @@ test("a foreign paste is named, and one input can be removed", async () => {
   await visit(page, "view=input");
   await sees(page, "#input .misfits", "far-master-0");
   await page.getByRole("button", { name: "Remove pasted text" }).click();
+  await page.getByRole("button", { name: "Undo" }).click();
+  await sees(page, "#verdict .misfits", "kept apart");
+  await visit(page, "view=input");
+  await page.getByRole("button", { name: "Join its cluster anyway" }).click();
+  await sees(page, "#verdict .misfits", "was read as part of");
+  await visit(page, "view=input");
+  await page.getByRole("button", { name: "Remove pasted text" }).click();
+  await sees(page, ".notice", "Removed pasted text");
   await sees(page, "#verdict", CAUSE);
   assert.equal(await verdictOf(page), before);
   await visit(page, "view=input");

@@ -65,10 +65,7 @@ fn two_gathers_of_one_cluster_stay_apart_and_the_newer_is_the_default() {
         &|_| {},
     );
     let open = engine.report(&Selection::LastRead).unwrap();
-    assert_eq!(
-        (open.cluster.gathered, open.counts.nodes),
-        (Some(NOW), Some(4))
-    );
+    assert_eq!((open.input.clusters.len(), open.counts.nodes), (3, Some(1)));
     assert!(open.gaps.iter().any(|gap| {
         gap.text
             .starts_with("late.json has no cluster id and shares no Node")

@@ -4,6 +4,7 @@
 
 mod areas;
 mod budgets;
+mod case;
 mod containers;
 mod credentials;
 mod crowds;

@@ -140,7 +140,7 @@ fn an_archive_that_gives_nothing_is_charged_to_the_open_cluster() {
 }
 
 #[test]
-fn a_file_of_another_cluster_is_named_and_one_of_the_same_is_not() {
+fn a_file_of_another_cluster_is_kept_apart_and_one_of_the_same_is_not() {
     let own = Lab::new("AWS", Install::Ipi);
     let older = Lab::named("other", NOW.plus(-86_400), "GCP", Install::Ipi);
     let machine = |name: &str| {
@@ -188,6 +188,7 @@ fn a_file_of_another_cluster_is_named_and_one_of_the_same_is_not() {
                 .any(|gap| gap.text.starts_with("added ") && gap.text.contains(note)),
             "{note}"
         );
+        assert_eq!(report.input.clusters.len(), 2, "{note}");
         assert!(plain(&report).contains("May be of another cluster"));
     }
 }

@@ -57,8 +57,10 @@ impl Reading {
         } else {
             indicatif::ProgressBar::hidden()
         };
+        let mut signatures = self.packs.signatures()?;
+        session::packs::load(&inputs, &mut signatures);
         let (mut engine, mut explorer) =
-            (Engine::new(self.packs.signatures()?), Explorer::default());
+            (Engine::new(signatures), Explorer::default());
         self.threads.read(
             &mut engine,
             &inputs,

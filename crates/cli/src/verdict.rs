@@ -50,9 +50,10 @@ pub(super) fn run(arguments: &Arguments) -> Result<bool, Failure> {
     print(&render(&report, checklist.as_ref(), arguments)).map(|()| is_bad)
 }
 
-fn diagnose(arguments: &Arguments, signatures: Signatures) -> Result<Report, Failure> {
+fn diagnose(arguments: &Arguments, mut signatures: Signatures) -> Result<Report, Failure> {
     let inputs = inputs::collect(&arguments.all_paths())?;
     let bar = progress_bar(inputs.iter().map(|input| input.size).sum());
+    session::packs::load(&inputs, &mut signatures);
     let mut engine = Engine::new(signatures);
     arguments
         .threads
@@ -84,6 +85,7 @@ fn diagnose(arguments: &Arguments, signatures: Signatures) -> Result<Report, Fai
             fingerprint: fingerprint.clone(),
             state: Judged::NotTheCause,
             title: finding.title.clone(),
+at: None,
         });
         if engine.received().is_some() {
             return Err(Failure::new(

@@ -161,14 +161,6 @@ pub struct Choice {
 pub const MISFITS: &str = "May be of another cluster";
 
 impl Facts {
-    /// What notes are kept under. Two gathers of one cluster are one case.
-    pub fn case_name(&self) -> &str {
-        self.id
-            .as_deref()
-            .or(self.name.as_deref())
-            .unwrap_or_default()
-    }
-
     /// The OpenShift release. None on plain Kubernetes.
     pub fn release(&self) -> Option<Release> {
         if self.is_plain_kubernetes() {

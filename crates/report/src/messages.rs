@@ -26,8 +26,7 @@ pub enum Request {
         read: usize,
         names: Vec<String>,
     },
-    /// The inputs that the user has removed.
-    LeaveOut(BTreeSet<String>),
+    Arrange(Arrangement),
     /// Reads the attached files, which have these names. Those that name no cluster join the gather `joins`.
     Read {
         names: Vec<String>,
@@ -42,6 +41,35 @@ pub enum Request {
     /// Asks for the report on all that has been read.
     Report(Wanted),
     Ask(Question),
+}
+
+/// What the user has done to inputs, by the engine's names for them.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Arrangement {
+    pub left_out: BTreeSet<String>,
+    /// Those that join their gather though they do not fit it.
+    pub forced: BTreeSet<String>,
+}
+
+impl Arrangement {
+    /// Leaves out an input with all that depends on it.
+    pub fn remove(&mut self, input: &Given) {
+        let all = [&input.name].into_iter().chain(&input.dependents).chain(&input.copies);
+        self.left_out.extend(all.cloned());
+    }
+}
+
+/// A file, folder or paste that was read.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Given {
+    /// Unique among the inputs, and the same whenever they are read again.
+    pub name: String,
+    /// The inputs that have joined its gather, and would fall to another without it.
+    pub dependents: Vec<String>,
+    /// The names under which the same archive was given again.
+    pub copies: Vec<String>,
+    /// Whether it does not fit the gather that it was added to.
+    pub is_kept_apart: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -63,8 +91,16 @@ pub enum Question {
     Csv(Route, StandIns),
     /// Grouped runs as a file with this ending.
     ExportRuns(Rc<Grouped>, String, StandIns),
-    /// The comparison of the open gather with the one of this number.
-    Compare(usize),
+    /// The comparison of the open gather with another.
+    Compare(Against),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Against {
+    /// Of the other gather.
+    pub number: usize,
+    /// Whether the one that counts as newer comes first.
+    pub is_swapped: bool,
 }
 
 /// What to export, and in which format.
@@ -73,8 +109,8 @@ pub struct Export {
     pub options: Options,
     pub stand_ins: StandIns,
     pub notes: Rc<Notes>,
-    /// If set, the comparison with the gather of this number is exported in place of the verdict.
-    pub compared_with: Option<usize>,
+    /// If set, the comparison with this gather is exported in place of the verdict.
+    pub compared_with: Option<Against>,
 }
 
 /// What the user wants replaced in all that is shared. The words are private, so they are never part of the route.
@@ -99,10 +135,10 @@ pub enum Response {
     Progress(u64),
     Provisional(Provisional),
     Report(Box<Report>, Origin, Sources),
-    /// These files of that read are signature packs, or the first error in one.
+    /// These files of that read are meant as signature packs.
     Packs {
         read: usize,
-        found: Result<Vec<(String, Pack)>, Failure>,
+        found: Vec<(String, Result<Pack, Failure>)>,
     },
     /// In place of a report, if the files were many runs.
     Grouped(Box<Grouped>),
@@ -121,7 +157,7 @@ pub struct Grouped {
 pub struct Sources {
     pub gather: String,
     /// Every file, folder and paste, of any cluster.
-    pub inputs: Vec<String>,
+    pub inputs: Vec<Given>,
     /// The namespaces that a verdict can be narrowed to.
     pub namespaces: Vec<String>,
     /// The objects that its findings name.

@@ -200,6 +200,7 @@ const CUTS_OF_A_COMPARISON: &[Cut] = &[
         covers: &[SOME_FIELDS],
         ..hard_cut("the fields", |it| first_changes(it, 30, 0))
     },
+    hard_cut(SOME_PINS, |it| first_pins(it, 10, 300)),
     hard_cut("notes and symptoms", |it| {
         if let Some(comparison) = &mut it.comparison {
             let Findings { new, gone, same } = &mut comparison.findings;
@@ -209,6 +210,7 @@ const CUTS_OF_A_COMPARISON: &[Cut] = &[
         }
     }),
     hard_cut("the end of each list", |it| first_of_each(it, 10)),
+    hard_cut(SOME_PINS, |it| first_pins(it, 0, 300)),
     hard_cut("the end of each list", |it| first_of_each(it, 2)),
 ];
 

@@ -1,4 +1,4 @@
-//! Takes saved reports and links out of the input, however they were packed, so that none is read as a log.
+//! Takes saved reports, links and signature packs out of the input, however they were packed, so that none is read as a log.
 
 use std::{
     io::{self, BufRead, Read},
@@ -6,6 +6,7 @@ use std::{
 };
 
 use archive::{Visitor, peek::Peeked, waiting::Pending};
+use diagnose::signatures::Signatures;
 use import::{
     encoding,
     layout::{
@@ -15,6 +16,11 @@ use import::{
 };
 use model::text::{lossy, route::Route};
 use report::{Failure, Report, permalink, saved};
+
+use crate::packs;
+
+/// Of the reports in one read, only so many are opened, since each is held in memory.
+const MOST_OPENED: usize = 20;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Form {
@@ -27,7 +33,7 @@ pub struct Received {
     pub origin: String,
     pub path: String,
     pub form: Form,
-    /// Only the first is opened, since each opens only by itself.
+    /// None if too many came before it.
     pub opened: Option<Result<Report, Failure>>,
 }
 
@@ -57,6 +63,7 @@ pub struct Interceptor<'s> {
     pub origin: &'s str,
     pub received: &'s mut Vec<Received>,
     pub runs: &'s mut prow::Runs,
+    pub signatures: &'s Signatures,
 }
 
 impl Visitor for Interceptor<'_> {
@@ -97,15 +104,20 @@ impl Interceptor<'_> {
         }
         let mut content = Peeked::new(content, saved::HEAD);
         let head = text_of(&mut content.head())?;
-        let is_first = self.received.is_empty();
+        let has_room = self.received.len() < MOST_OPENED;
         let (form, opened) = if saved::is_start_of_one(&head) {
-            let text = is_first.then(|| text_of(&mut content)).transpose()?;
+            let text = has_room.then(|| text_of(&mut content)).transpose()?;
             (Form::SavedReport, text.map(|text| saved::open(path, &text)))
         } else if let Some(link) = Route::of_link(&head) {
             (
                 Form::Link,
-                is_first.then(|| open_link(link.get(Route::SHARE))),
+                has_room.then(|| open_link(link.get(Route::SHARE))),
             )
+        } else if packs::is_pack(path, &head) {
+            if let Some(problem) = packs::problem(&text_of(&mut content)?, self.signatures) {
+                self.importer.unreadable(path, &problem);
+            }
+            return Ok(());
         } else {
             return self.importer.file(path, &mut content).await;
         };

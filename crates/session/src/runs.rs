@@ -23,8 +23,8 @@ pub fn prow_runs<'p>(paths: impl Iterator<Item = &'p str>) -> Option<Vec<String>
 }
 
 /// The names of the runs among files that were dropped on the page: Prow runs, or saved reports if most files are such.
-/// None if the files are to be read as one cluster.
-pub fn runs(inputs: &[Input]) -> Option<Vec<String>> {
+/// None if the files are to be read as one cluster, or are saved cases for a gather that comes with them or is open.
+pub fn runs(inputs: &[Input], is_gather_open: bool) -> Option<Vec<String>> {
     if let Some(runs) = prow_runs(inputs.iter().map(|input| &*input.name)) {
         return Some(runs);
     }
@@ -46,7 +46,11 @@ pub fn runs(inputs: &[Input]) -> Option<Vec<String>> {
     let is_saved = |input: &&&&Input| starts_as_one(input);
     let are_saved = is_most(named.len())
         && named.iter().take(20).filter(is_saved).count() * 2 > named.len().min(20);
-    are_saved.then(|| {
+    let has_notes = |input: &&&Input| {
+        saved::open(&input.name, &start_of(input, saved::LARGEST)).is_ok_and(|report| !report.notes.is_empty())
+    };
+    let are_cases = || (is_gather_open || named.len() < files.len()) && named.iter().all(has_notes);
+    (are_saved && !are_cases()).then(|| {
         files
             .iter()
             .map(|input| input.name.clone())
@@ -58,12 +62,7 @@ pub fn runs(inputs: &[Input]) -> Option<Vec<String>> {
 
 /// The files and folders that lie side by side, for a user who says that each is a run.
 pub fn entries(names: &[String]) -> Vec<String> {
-    let first = names.first().map_or("", String::as_str);
-    let folders = first.match_indices('/').map(|(at, _)| &first[..=at]);
-    let shared = folders
-        .take_while(|folder| names.iter().all(|name| name.starts_with(folder)))
-        .last()
-        .map_or(0, str::len);
+    let shared = report::runs::names::shared_folder(names);
     let entry = |name: &String| {
         name[..name[shared..]
             .find('/')
@@ -116,6 +115,7 @@ mod tests {
                     .iter()
                     .map(|name| Input::from_bytes(name, text))
                     .collect::<Vec<_>>(),
+                false,
             )
         };
         let prow = [

@@ -1,42 +1,27 @@
 //! The notes of the saved reports that came beside other input.
 
-use std::collections::BTreeMap;
-
 use model::{Gap, GapKind, text::excerpt::clip};
-use report::{Report, notes::Notes};
+use report::{Choice, Report};
 
-/// By the name of each case, with the path of a report that it came from.
+/// Each report with its path.
 #[derive(Default)]
-pub(crate) struct SavedCases(BTreeMap<String, (String, Notes)>);
+pub(crate) struct SavedCases(Vec<(String, Report)>);
 
 impl SavedCases {
     pub(crate) fn add(&mut self, path: &str, worked: &Report) {
-        let new = || (path.to_owned(), Notes::default());
-        self.0
-            .entry(worked.cluster.case_name().to_owned())
-            .or_insert_with(new)
-            .1
-            .merge(&worked.notes);
+        self.0.push((path.to_owned(), worked.clone()));
     }
 
-    /// Gives `report` its own notes, and a gap for those that are of no cluster in the input.
+    /// Gives `report` its own notes, and a gap for those that are of no gather in the input.
     pub(crate) fn bring_into(&self, report: &mut Report) {
-        for (case, (path, notes)) in &self.0 {
-            if case == report.cluster.case_name() {
-                report.notes = notes.clone();
-            } else if report
-                .input
-                .clusters
-                .iter()
-                .all(|other| other.cluster.case_name() != case)
-            {
-                let text = clip(
-                    &format!("{path} holds notes on another cluster, which are not shown."),
-                    400,
-                );
+        for (path, saved) in &self.0 {
+            let is_its_gather = |other: &Choice| !other.reported && other.cluster.gathered.is_some() && other.cluster == saved.cluster;
+            if saved.is_on_gather_of(report) {
+                report.notes.merge(&saved.notes);
+            } else if !report.input.clusters.iter().any(is_its_gather) {
                 report.gaps.push(Gap {
                     kind: GapKind::Unreadable,
-                    text,
+                    text: clip(&format!("{path} holds notes on another cluster or gather, which are not shown."), 400),
                 });
             }
         }

@@ -27,3 +27,9 @@ pub(crate) fn site() -> String {
         SITE.to_owned()
     }
 }
+
+/// Whether the address is a link that has lost all of its summary.
+pub(crate) fn is_cut_link() -> bool {
+    let fragment = window().location().hash().unwrap_or_default();
+    fragment.starts_with("#share") && !current().has(Route::SHARE)
+}

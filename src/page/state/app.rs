@@ -3,11 +3,11 @@
 use std::rc::Rc;
 
 use gloo::events::EventListener;
-use model::text::route::Route;
+use model::text::{route::Route, words::list};
 use report::{
     Failure, Focus, Report, Selection,
     messages::{
-        Grouped, Origin, Pack, Question, Reply, Request, Response, Sources, StandIns, Wanted,
+        Given, Grouped, Origin, Pack, Question, Reply, Request, Response, Sources, StandIns, Wanted,
     },
 };
 use yew::{html::Scope, prelude::*};
@@ -17,7 +17,7 @@ use super::{
     listeners::listeners,
     message::Message,
     packs,
-    reads::{Read, Reads},
+    reads::{Read, Reads, with_reports},
 };
 use crate::{
     browser::{
@@ -25,7 +25,7 @@ use crate::{
         files::{self, Batch},
         location, scroll,
     },
-    views::{Action, NotesContext, Progress, Runs, Shell, Shown},
+    views::{Action, NotesContext, Notice, Progress, Runs, Shell, Shown},
 };
 
 #[derive(Default)]
@@ -60,6 +60,9 @@ pub(crate) struct App {
     /// Bytes read again for the view that is loading.
     reread: Option<u64>,
     problem: Option<Rc<Failure>>,
+    notice: Option<Notice>,
+    /// What the notice's button goes back to: the reads, and the gather that was open.
+    undo: Option<(Reads, Option<String>)>,
     route: Route,
     is_dragging: bool,
     /// Made once, since a new one would have every view drawn again.
@@ -114,22 +117,15 @@ impl Component for App {
 
     fn view(&self, _: &Context<Self>) -> Html {
         let case = NotesContext {
-            notes: self
-                .shown
-                .as_ref()
-                .map(|shown| self.cases.of(shown))
-                .unwrap_or_default(),
-            is_saved: self
-                .shown
-                .as_ref()
-                .is_none_or(|shown| self.cases.is_saved(shown)),
+            notes: self.cases.book.notes().clone(),
+            is_saved: self.cases.book.is_saved(),
             act: self.on_action.clone(),
         };
         html! {
             <ContextProvider<NotesContext> context={case.clone()}>
                 <Shell runs={self.runs.as_ref().map(|(grouped, _)| Runs(grouped.clone()))} shown={self.shown.clone()} stand_ins={self.stand_ins.clone()}
                     packs={self.packs.clone()} progress={self.progress.clone()} reread={self.reread} problem={self.problem.clone()}
-                    route={self.route.clone()} is_dragging={self.is_dragging} act={case.act} />
+                    notice={self.notice.clone()} route={self.route.clone()} is_dragging={self.is_dragging} act={case.act} />
             </ContextProvider<NotesContext>>
         }
     }
@@ -148,13 +144,18 @@ impl App {
             Action::Read(batch) => {
                 self.is_reading_a_run &=
                     self.open_gather().is_some() && self.route.get("view") != "runs";
-                if self.route.get("view") == "runs" && self.runs.is_some() {
+                if self.route.get("view") == "runs" && let Some((_, runs)) = &self.runs {
+                    let more = with_reports(runs, &batch);
                     self.forget_what_is_shown();
+                    if let Some(more) = more {
+                        return self.read(Read::Runs(more));
+                    }
                 }
                 self.read(Read::Files(batch, self.open_gather()));
             }
             Action::GroupAsRuns => {
-                let files = self.kept.all_files();
+                let inputs = self.shown.as_ref().map(|shown| &shown.sources.inputs[..]);
+let files = self.kept.as_runs(inputs.unwrap_or_default());
                 self.stop_worker();
                 self.reads = Reads::default();
                 self.read(Read::Runs(files));
@@ -183,10 +184,20 @@ impl App {
                     files::pick_folder(link.callback(|batch| Message::Act(Action::Read(batch))))
             }
             Action::Select(number) => self.select(number),
-            Action::Remove(input) => self.remove(input),
+            Action::Remove(input) => self.remove(&input),
+            Action::Join(input) => {
+                self.notice = None;
+                self.reads.arrangement.forced.insert(input);
+                self.read_again(self.open_gather());
+            }
+            Action::Undo => self.undo(),
+            Action::DismissNotice => self.notice = None,
             Action::ToggleStandIns => self.stand_ins.is_on ^= true,
             Action::SetOwnWords(words) => self.stand_ins.words = words,
-            Action::Cancel => self.restore(),
+            Action::Cancel => {
+self.notice = None;
+self.restore();
+}
             Action::Dismiss => self.problem = None,
             Action::SetPacks(packs) => {
                 if self.set_packs(packs) {
@@ -194,18 +205,14 @@ impl App {
                 }
             }
             Action::Close => self.close(),
-            Action::EditNotes(notes) => {
-                if let Some(shown) = &self.shown {
-                    self.cases.edit(shown, notes);
-                }
-            }
+            Action::EditNotes(notes) => self.cases.edit(notes),
             Action::NotesSaved(notes) => self.cases.mark_saved(&notes),
         }
     }
 
     fn select(&mut self, number: usize) {
-        const OF_ONE_CLUSTER: [&str; 7] =
-            ["only", "set", "host", "finding", "page", "with", "panel"];
+        const OF_ONE_CLUSTER: [&str; 8] =
+            ["swap", "only", "set", "host", "finding", "page", "with", "panel"];
         self.wanted = Some(Wanted::Selected(Selection::Number(number)));
         self.go(OF_ONE_CLUSTER
             .iter()
@@ -229,6 +236,7 @@ impl App {
             self.shown,
             self.problem,
             self.link_behind,
+            self.notice,
         ) = Default::default();
         self.restore();
     }
@@ -283,6 +291,9 @@ impl App {
         if self.has_no_engine {
             return self.fail(no_engine());
         }
+        if !matches!(read, Read::Link(_)) {
+            self.notice = None;
+        }
         let shows_files = self
             .shown
             .as_ref()
@@ -307,39 +318,38 @@ impl App {
         self.begin_progress();
     }
 
-    /// Nothing can be taken out of what the engine has merged, so the rest is read again.
-    fn remove(&mut self, input: String) {
-        // Files that had joined the removed gather are removed too, or they would join another
-        // cluster.
-        if let Some(Shown {
-            report, sources, ..
-        }) = &self.shown
-            && report.input.clusters.len() > 1
-            && sources.gather.starts_with(&input)
-        {
-            let has_joined = |name: &&String| {
-                report
-                    .input
-                    .opened
-                    .iter()
-                    .any(|opened| opened.name == **name)
-            };
-            self.reads
-                .left_out
-                .extend(sources.inputs.iter().filter(has_joined).cloned());
-        }
-        if self
-            .shown
-            .as_ref()
-            .is_some_and(|shown| shown.sources.inputs == [&*input])
-        {
+    fn remove(&mut self, input: &Given) {
+        if self.shown.as_ref().is_some_and(|shown| shown.sources.inputs.len() == 1) {
             return self.close();
         }
+        let names: Vec<&String> = [&input.name].into_iter().chain(&input.dependents).collect();
+        self.offer_undo(format!("Removed {}.", list(&names, 5)), "Undo");
+        self.reads.arrangement.remove(input);
+        self.read_again(self.open_gather());
+    }
+
+    /// Shows a notice, whose button leads back to what is shown now.
+    fn offer_undo(&mut self, text: String, label: &'static str) {
+        self.undo = Some((self.kept.clone(), self.open_gather()));
+        self.notice = Some(Notice { text, undo: Some(label) });
+    }
+
+    fn undo(&mut self) {
+        self.notice = None;
+        if let Some((reads, gather)) = self.undo.take() {
+            // The files are not dropped on the link, so they need not be of its cluster.
+            self.shown.take_if(|shown| !shown.origin.has_files());
+            self.reads = reads;
+            self.read_again(gather);
+        }
+    }
+
+    /// Nothing can be taken out of what the engine has merged, so a new worker reads all that is left.
+    fn read_again(&mut self, gather: Option<String>) {
         self.stop_worker();
-        self.reads.left_out.insert(input);
         self.problem = None;
         self.begin_progress();
-        self.wanted = self.open_gather().map(Wanted::Named);
+        self.wanted = gather.map(Wanted::Named).or(self.wanted.take());
     }
 
     fn begin_progress(&mut self) {
@@ -386,12 +396,7 @@ impl App {
 
     /// Sharing keeps the focus of the verdict that it was opened from.
     fn follow_focus(&mut self) {
-        let notes = self
-            .shown
-            .as_ref()
-            .map(|shown| self.cases.of(shown))
-            .unwrap_or_default();
-        let ruled_out = notes
+        let ruled_out = self.cases.book.notes()
             .ruled_out()
             .map(|one| one.fingerprint.clone())
             .collect();
@@ -448,25 +453,24 @@ impl App {
             .as_ref()
             .is_some_and(|shown| shown.origin == Origin::Files);
         if origin == Origin::SavedReport && is_gather_open && self.reads.all.len() > 1 {
-            let is_of_it = self.shown.as_ref().is_some_and(|shown| {
-                shown.report.cluster.case_name() == report.cluster.case_name()
-            });
+            let is_of_it = self.shown.as_ref().is_some_and(|shown| report.is_on_gather_of(&shown.report));
             if is_of_it && !report.notes.is_empty() {
-                if let Some(shown) = &self.shown {
-                    self.cases.add(shown, &report.notes);
-                }
+                self.cases.book.add(&report.notes);
                 self.restore();
                 return self.go(Route::view("notes"));
             }
             let problem = if is_of_it {
                 "That saved report has no notes to add."
             } else {
-                "That saved report is of another cluster."
+                "That saved report is of another cluster or gather."
             };
             return self.fail(Failure::new(
                 problem,
                 "To open it by itself, close this cluster first.",
             ));
+        }
+        if origin == Origin::Link && is_gather_open {
+            self.offer_undo("Your own files and notes are still open.".to_owned(), "Back to them");
         }
         let is_new = self.progress.take().is_some();
         if !self.is_reading_a_run || origin == Origin::Link {
@@ -485,11 +489,6 @@ impl App {
             _ => self.link_behind.take(),
         };
         (self.kept, self.is_restoring, self.reread) = (self.reads.clone(), false, None);
-        let has_joined = is_new && self.reads.all.len() > 1 && report.input.clusters.len() == 1;
-        let joined = self
-            .shown
-            .clone()
-            .filter(|before| has_joined && before.report.input.clusters.len() == 1);
         let expected = match self.shown.take() {
             Some(before) if origin == Origin::Files => before.into_expected(),
             _ => None,
@@ -503,10 +502,7 @@ impl App {
             client,
         });
         if let Some(shown) = &self.shown {
-            if let Some(before) = &joined {
-                self.cases.rename(before, shown);
-            }
-            self.cases.take_those_of(shown);
+            self.cases.show(shown, &self.reads);
         }
         if is_new && !matches!(self.reads.all.first(), Some(Read::Link(_))) {
             self.go(Route::view("verdict").with("finding", self.route.get("finding")));
@@ -514,22 +510,22 @@ impl App {
     }
 
     /// Takes the packs out of a read, and starts over with all else that is still to be read.
-    fn take_packs(&mut self, read: usize, found: Result<Vec<(String, Pack)>, Failure>) {
-        let is_valid = found.is_ok();
-        match found {
-            Ok(found) => {
-                self.reads
-                    .keep_of(read, |name| found.iter().all(|(file, _)| file != name));
-                self.set_packs(packs::with(
-                    &self.packs,
-                    found.into_iter().map(|(_, pack)| pack),
-                ));
-            }
-            Err(failure) => {
-                self.reads.keep_of(read, |_| false);
-                self.problem = Some(Rc::new(failure));
+    fn take_packs(&mut self, read: usize, found: Vec<(String, Result<Pack, Failure>)>) {
+        self.reads.keep_of(read, |name| found.iter().all(|(file, _)| file != name));
+        let mut valid = Vec::new();
+        for (_, pack) in found {
+            match pack {
+                Ok(pack) => valid.push(pack),
+                Err(failure) => self.problem = Some(Rc::new(failure)),
             }
         }
+        let is_valid = !valid.is_empty();
+        let is_replacement = |new: &&Pack| self.packs.iter().chain(&valid).any(|old| old.name == new.name && old.text != new.text);
+        if let Some(pack) = valid.iter().find(is_replacement) {
+            let text = format!("The pack “{}” has replaced another of that name.", pack.name);
+            self.notice = Some(Notice { text, undo: None });
+        }
+        self.set_packs(packs::with(&self.packs, valid.into_iter()));
         if !self.reads.all.is_empty() && self.reads != self.kept {
             self.stop_worker();
             return self.begin_progress();
@@ -558,7 +554,7 @@ impl App {
     }
 
     fn fail(&mut self, failure: Failure) {
-        let is_removal = self.reads.left_out.len() > self.kept.left_out.len();
+        let is_removal = self.reads.arrangement.left_out.len() > self.kept.arrangement.left_out.len();
         if self.progress.is_some()
             && let Some(batch) = self.reads.all.last().and_then(Read::batch)
         {
@@ -601,6 +597,12 @@ impl App {
                 .iter()
                 .any(|key| before.get(key) != self.route.get(key)),
         );
+        if location::is_cut_link() {
+            self.problem = Some(Rc::new(Failure::new(
+                "This link is damaged. It was cut off before its summary.",
+                "Ask for the link again, or open the gather itself.",
+            )));
+        }
         let link = self.route.get(Route::SHARE).to_owned();
         if !link.is_empty()
             && link != before.get(Route::SHARE)

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use model::text::words::list;
-use report::messages::Request;
+use report::{messages::{Arrangement, Given, Request}, runs::names};
 
 use crate::browser::{client::Client, files::Batch};
 
@@ -38,8 +38,7 @@ impl Read {
 #[derive(Clone, Default, PartialEq)]
 pub(super) struct Reads {
     pub all: Vec<Read>,
-    /// The engine's names of the inputs that were removed. Only it knows which files make up each.
-    pub left_out: BTreeSet<String>,
+    pub arrangement: Arrangement,
 }
 
 impl Reads {
@@ -47,12 +46,14 @@ impl Reads {
         matches!(self.all.first(), Some(Read::Files(..)))
     }
 
-    pub(super) fn all_files(&self) -> Batch {
-        let batches = || self.all.iter().filter_map(Read::batch).cloned();
-        Batch {
-            names: batches().flat_map(|batch| batch.names).collect(),
-            files: batches().flat_map(|batch| batch.files).collect(),
-        }
+    /// The files of all reads under names of their own, without those that were removed or are copies of `inputs`.
+    pub(super) fn as_runs(&self, inputs: &[Given]) -> Batch {
+        let batches: Vec<&Batch> = self.all.iter().filter_map(Read::batch).collect();
+        let copies: Vec<&String> = inputs.iter().flat_map(|input| &input.copies).collect();
+        joined(&batches).those(|path| {
+            let top = names::top(path);
+            !self.arrangement.left_out.contains(top) && copies.iter().all(|copy| *copy != top)
+        })
     }
 
     pub(super) fn size_from(&self, first: usize) -> u64 {
@@ -115,7 +116,7 @@ impl Reads {
             .skip(first)
             .filter_map(|(at, read)| Some((at, read.batch()?)))
         {
-            let loose = batch.those(|name| !name.contains('/'));
+            let loose = batch.those(|name| !name.contains('/') || name.ends_with(".toml"));
             client.send(
                 &Request::FindPacks {
                     read,
@@ -124,7 +125,7 @@ impl Reads {
                 &loose.files,
             );
         }
-        client.send(&Request::LeaveOut(self.left_out.clone()), &[]);
+        client.send(&Request::Arrange(self.arrangement.clone()), &[]);
         for read in &self.all[first..] {
             match read {
                 Read::Files(batch, joins) => client.send(
@@ -142,6 +143,26 @@ impl Reads {
             }
         }
     }
+}
+
+fn joined(batches: &[&Batch]) -> Batch {
+    Batch {
+        names: names::distinct(batches.iter().map(|batch| &batch.names[..])),
+        files: batches.iter().flat_map(|batch| batch.files.clone()).collect(),
+    }
+}
+
+/// The files of `runs` with those of `added` beside them. None unless those are named as saved reports are.
+pub(super) fn with_reports(runs: &Batch, added: &Batch) -> Option<Batch> {
+    let is_report = |name: &String| name.ends_with(".json") && !name.contains('/');
+    added.names.iter().all(is_report).then(|| {
+        let folder = names::shared_folder(&runs.names);
+        let runs = Batch {
+            names: runs.names.iter().map(|name| name[folder..].to_owned()).collect(),
+            files: runs.files.clone(),
+        };
+        joined(&[&runs, added])
+    })
 }
 
 /// Whether two names differ only in a part's number or letters. A quick guess, by which the page reads files together.

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use model::text::time::Time;
 use report::{
     Report,
     notes::{Judged, Judgement, MOST_PINS, Notes, Pin},
@@ -118,6 +119,7 @@ pub(crate) fn Judge(JudgeProps { fingerprint, title }: &JudgeProps) -> Html {
                     fingerprint: fingerprint.clone(),
                     state,
                     title: title.clone(),
+                    at: Some(Time((js_sys::Date::now() / 1000.0) as i64)),
                 });
             }
         });

@@ -9,12 +9,12 @@ use model::text::{
 use report::{
     Finding, Severity,
     comparison::{Change, Comparison, FieldChange, ObjectChange, ObjectFilter, outline},
-    messages::{Question, Reply},
+    messages::{Against, Question, Reply},
 };
 use yew::prelude::*;
 
 use super::{
-    Origin, Shown, ViewProps,
+    Origin, Shown, ViewProps, case,
     controls::{Field, choice, paged},
     reply::use_reply,
     timeline::Timeline,
@@ -26,8 +26,8 @@ const MOST_FIELDS: usize = 200;
 /// An object with more changed fields than this is folded.
 const FIELDS_IN_SIGHT: usize = 12;
 
-/// The number of the gather that the route compares the open one with.
-pub(crate) fn other(shown: &Shown, route: &Route) -> Option<usize> {
+/// The gather that the route compares the open one with.
+pub(crate) fn other(shown: &Shown, route: &Route) -> Option<Against> {
     let others = || {
         shown
             .report
@@ -42,7 +42,7 @@ pub(crate) fn other(shown: &Shown, route: &Route) -> Option<usize> {
         "share" => asked,
         _ => None,
     }
-    .map(|choice| choice.number)
+    .map(|choice| Against { number: choice.number, is_swapped: route.has("swap") })
 }
 
 #[component]
@@ -59,7 +59,7 @@ pub(crate) fn Compare(props: &ViewProps) -> Html {
         .collect();
     let link = |choice: &&report::Choice| {
         let href = Route::view("compare").with("with", choice.number).href();
-        html!(<a {href} aria-current={(Some(choice.number) == with).then_some("true")}>{&choice.source}</a>)
+        html!(<a {href} aria-current={with.is_some_and(|with| with.number == choice.number).then_some("true")}>{&choice.source}</a>)
     };
     html! {
         <>
@@ -84,6 +84,7 @@ pub(crate) fn passed_on(props: &ViewProps) -> Html {
                 {"This comparison was passed on, and was not checked against its gathers here."}
                 if !left_out.is_empty() { <small>{format!("Left out to fit in a link: {}.", list(left_out, 30))}</small> }
             </p>
+            {case::passed_on(&props.shown.report)}
             {drawn(props)}
         </div>
     }
@@ -106,6 +107,7 @@ fn drawn(props: &ViewProps) -> Html {
             || html!(<><h3>{heading}</h3><ul class="gaps">{for all.iter().map(|line| html!(<li>{line}</li>))}</ul></>),
         )
     };
+    let swapped = props.route.with("swap", if props.route.has("swap") { "" } else { "1" });
     let timeline = ViewProps {
         shown: Shown {
             origin: Origin::Link,
@@ -119,6 +121,9 @@ fn drawn(props: &ViewProps) -> Html {
                 <h1>{&report.verdict.headline}</h1>
                 <dl class="related">{for sides.iter().map(|(side, facts)| html!(<><dt>{*side}</dt><dd>{facts}</dd></>))}</dl>
                 {for comparison.warnings.iter().map(|warning| html!(<p class="stand-ins" role="note">{warning}</p>))}
+                if comparison.is_order_unknown() && props.shown.origin.has_files() {
+                    <p><a class="button" href={swapped.href()}>{"Swap before and after"}</a></p>
+                }
                 if !comparison.is_same_cluster { {empty(outline::OF_TWO_CLUSTERS)} }
                 if let Some(notice) = report.stand_in_notice() { <p class="stand-ins" role="note">{notice}</p> }
                 {for comparison.finding_lists().map(findings)}

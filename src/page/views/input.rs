@@ -1,11 +1,11 @@
 //! What was opened, what could not be read and what was never collected.
 
 use model::{GapKind, text::words::bytes};
-use report::Opened;
+use report::{Opened, messages::Given};
 use yew::prelude::*;
 
 use super::{
-    Action, Origin, Shown,
+    Action, Notice, Origin, Shown,
     verdict::misfits,
     widgets::{empty, sentence, table},
 };
@@ -21,12 +21,18 @@ pub(crate) struct InputProps {
 #[component]
 pub(crate) fn Input(InputProps { shown, act }: &InputProps) -> Html {
     let report = &shown.report;
-    let given = |name: &String| {
-        let action = Action::Remove(name.clone());
-        let onclick = act.reform(move |_| action.clone());
+    let given = |input: &Given| {
+        let name = &input.name;
+        let (remove, join) = (Action::Remove(input.clone()), Action::Join(name.clone()));
+        let (remove, join) = (act.reform(move |_| remove.clone()), act.reform(move |_| join.clone()));
         [
-            html!({ name }),
-            html!(<button class="small" aria-label={format!("Remove {name}")} {onclick}>{"Remove"}</button>),
+            html!(<>{name}if !input.copies.is_empty() { <small>{" (given more than once)"}</small> }</>),
+            html! {
+                <span class="actions">
+                    <button class="small" aria-label={format!("Remove {name}")} onclick={remove}>{"Remove"}</button>
+                    if input.is_kept_apart { <button class="small" onclick={join}>{"Join its cluster anyway"}</button> }
+                </span>
+            },
         ]
     };
     let opened = |one: &Opened| {
@@ -64,5 +70,15 @@ pub(crate) fn Input(InputProps { shown, act }: &InputProps) -> Html {
             <h3>{"Never collected"}</h3>
             {gaps(report.lacking(), "The input has every kind of object and log that the rules use.")}
         </section>
+    }
+}
+
+pub(crate) fn notice(notice: &Notice, act: &Callback<Action>) -> Html {
+    html! {
+        <p class="banner notice" role="status">
+            <span>{&notice.text}{" "}</span>
+            if let Some(label) = notice.undo { <button class="small" onclick={act.reform(|_| Action::Undo)}>{label}</button> }
+            <button class="small" onclick={act.reform(|_| Action::DismissNotice)}>{"Dismiss"}</button>
+        </p>
     }
 }

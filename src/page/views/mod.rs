@@ -47,7 +47,7 @@ use std::rc::Rc;
 use model::text::route::Route;
 use report::{
     Facts, Report,
-    messages::{Origin, Pack, Provisional, Sources},
+    messages::{Given, Origin, Pack, Provisional, Sources},
     notes::Notes,
 };
 
@@ -67,8 +67,12 @@ pub(crate) enum Action {
     PickFolder,
     /// One of several clusters.
     Select(usize),
-    /// One of [`Sources::inputs`].
-    Remove(String),
+    Remove(Given),
+    /// Has the input of this name join the gather that it was kept apart from.
+    Join(String),
+    /// Takes back what the notice tells of.
+    Undo,
+    DismissNotice,
     /// Reads the open files again, each as a run.
     GroupAsRuns,
     OpenRun(String),
@@ -85,6 +89,14 @@ pub(crate) enum Action {
     Cancel,
     Dismiss,
     Close,
+}
+
+/// A side effect of the user's last action.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Notice {
+    pub text: String,
+    /// The label of the button that takes it back, if that can be done.
+    pub undo: Option<&'static str>,
 }
 
 #[derive(Clone)]

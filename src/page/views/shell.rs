@@ -9,14 +9,14 @@ use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use super::{
-    Action, Origin, Pack, Progress, Runs, Shown, ViewProps,
+    Action, Notice, Origin, Pack, Progress, Runs, Shown, ViewProps,
     compare::{self, Compare},
     configuration::Configuration,
     dialogs::Dialogs,
     file::File,
     follow::{self, PANEL},
     hosts::Hosts,
-    input::Input,
+    input::{Input, notice},
     navigation::{Navigation, open_cluster},
     notebook::Notebook,
     overview::overview,
@@ -41,6 +41,7 @@ pub(crate) struct ShellProps {
     pub progress: Option<Progress>,
     pub reread: Option<u64>,
     pub problem: Option<Rc<Failure>>,
+    pub notice: Option<Notice>,
     pub route: Route,
     pub is_dragging: bool,
     pub act: Callback<Action>,
@@ -91,6 +92,7 @@ pub(crate) fn Shell(props: &ShellProps) -> Html {
             if let Some(shown) = open.filter(|shown| offered(shown).next().is_some()) { <Navigation shown={shown.clone()} route={route.clone()} /> }
             <main>
                 if let Some(failure) = &props.problem { {problem(failure, &props.act)} }
+                if let Some(one) = props.notice.as_ref().filter(|_| props.progress.is_none()) { {notice(one, &props.act)} }
                 {match (shown, &props.progress) {
                     (_, Some(progress)) => reading(progress, &props.act),
                     (shown, _) if props.runs.is_some() && (is_at_runs || (shown.is_none() && !is_home)) => {
@@ -128,14 +130,14 @@ fn still_open() -> Html {
 }
 
 fn toolbar(shown: &Shown, props: &ShellProps, pick_files: &Callback<MouseEvent>) -> Html {
-    let with = compare::other(shown, &props.route).map(|number| number.to_string());
+    let with = compare::other(shown, &props.route).map(|with| with.number.to_string());
     html! {
         <>
             {open_cluster(shown)}
             <div class="actions">
                 if shown.origin != Origin::Link { <Dialogs shown={shown.clone()} /> }
                 <button onclick={pick_files}>{if shown.origin == Origin::Files { "Add files" } else { "Open files" }}</button>
-                if shown.origin != Origin::Link { <a class="button" href={Route::view("share").with("with", with.unwrap_or_default()).href()}>{"Share…"}</a> }
+                if shown.origin != Origin::Link { <a class="button" href={Route::view("share").with("with", with.unwrap_or_default()).with("swap", props.route.get("swap")).href()}>{"Share…"}</a> }
                 <CopyLink shown={shown.clone()} stand_ins={props.stand_ins.clone()} route={props.route.clone()} />
                 <button onclick={props.act.reform(|_| Action::Close)}>{"Close"}</button>
             </div>

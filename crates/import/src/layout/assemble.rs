@@ -1,6 +1,6 @@
 //! Decides which collections show one cluster at one time, and merges those.
 
-use std::{cmp::Reverse, collections::BTreeMap, sync::Arc};
+use std::{cmp::Reverse, collections::{BTreeMap, BTreeSet}, sync::Arc};
 
 use crate::{
     objects::{event, mentions, pasted},
@@ -12,7 +12,7 @@ use model::{
     text::time::{HOUR, Seconds},
 };
 
-use super::{coverage, distribution, dumps, misfit, origin::Origin};
+use super::{coverage, distribution, dumps, followers::{self, Apart, nearest}, misfit};
 
 /// Image directories of one must-gather finish within this time of each other.
 const ONE_RUN: Seconds = 2 * HOUR;
@@ -25,6 +25,10 @@ pub struct Gather {
     pub cluster: Cluster,
     pub gaps: Vec<Gap>,
     pub opened: Vec<Opened>,
+    /// The inputs that it has files of, even files that gave nothing.
+    pub origins: BTreeSet<String>,
+    /// The input that started it, if that was kept out of another gather which it does not fit.
+    pub kept_apart: Option<String>,
     pub store: Arc<Store>,
     /// The collection that holds the merged objects between two reads.
     pub founder: Option<Collection>,
@@ -43,7 +47,7 @@ pub struct Opened {
     pub bytes: u64,
 }
 
-type Part<'a> = (&'a Collection, &'a Facts);
+pub(super) type Part<'a> = (&'a Collection, &'a Facts);
 
 pub(crate) fn is_inner_insights(path: &str) -> bool {
     path.contains("insights-data/")
@@ -51,7 +55,7 @@ pub(crate) fn is_inner_insights(path: &str) -> bool {
 
 /// Moves the objects out of their collections and into gathers, the newest first.
 pub fn take(collected: &mut Collected) -> Vec<Gather> {
-    let groups = groups(collected);
+    let (groups, apart) = groups(collected);
     let mut stores: Vec<Vec<(Arc<Store>, Round)>> = vec![Vec::new(); groups.len()];
     for (collection, mut store) in std::mem::take(&mut collected.stores) {
         // Such a file was read as a log only because it came before those that show whose folder it is in.
@@ -62,17 +66,27 @@ pub fn take(collected: &mut Collected) -> Vec<Gather> {
             Arc::make_mut(&mut store).digests.host_logs.clear();
         }
         let holding = groups.iter().position(|group| group.contains(&collection));
-        let founders = groups.iter().map(|group| &group[0]);
-        if let Some(index) = holding.or_else(|| nearest(founders, &collection, &collected.origins))
+        let members = groups.iter().enumerate().flat_map(|(index, group)| group.iter().map(move |one| (index, one)));
+        if let Some(index) = holding.or_else(|| nearest(members, &collection, &collected.origins))
         {
             let round = collected.round_of(&collection);
             stores[index].extend((!is_inner_insights(&collection.root)).then_some((store, round)));
         }
     }
     let parts = groups.iter().zip(stores).zip(damage(collected, &groups));
-    parts
-        .map(|((group, stores), damage)| merged(collected, group, stores, damage))
-        .collect()
+    let gather = |((group, stores), damage): ((&Vec<Collection>, _), _)| {
+        let mut gather = merged(collected, group, stores, damage);
+        for one in &apart {
+            if group.contains(&one.part) {
+                gather.kept_apart = Some(one.part.origin.clone());
+            }
+            if group.contains(&one.part) || group.contains(&one.from) {
+                gather.gaps.push(one.gap.clone());
+            }
+        }
+        gather
+    };
+    parts.map(gather).collect()
 }
 
 /// For each group, the damage to the containers that it came in.
@@ -130,13 +144,9 @@ pub(crate) fn give_back(collected: &mut Collected, gathers: Vec<Gather>) {
     }
 }
 
-/// The collections of each gather, its founder first.
-fn groups(collected: &Collected) -> Vec<Vec<Collection>> {
-    let Collected {
-        collections,
-        origins,
-        ..
-    } = collected;
+/// The collections of each gather, its founder first, and the inputs that were kept out of a gather.
+fn groups(collected: &Collected) -> (Vec<Vec<Collection>>, Vec<Apart>) {
+    let collections = &collected.collections;
     let is_hidden =
         |one: &Collection| one.layout == Layout::Loose && collected.hides(&one.origin, &one.root);
     let mut parts: Vec<Part> = collections
@@ -151,21 +161,19 @@ fn groups(collected: &Collected) -> Vec<Vec<Collection>> {
         free.into_iter().partition(|part| can_found(*part));
     let mut groups: Vec<Vec<Part>> = Vec::new();
     for part in founders {
+        // A single file that came with a collector's output, as CI's JSON does, is of that collection's time.
+        let is_collected = collected.roots.iter().any(|root| root.origin == part.0.origin && collections[root].files > 0);
+        let may_join = |first: Part| !is_collected || first.0.origin == part.0.origin;
         match groups
             .iter_mut()
-            .find(|group| is_same_gather(group[0], part))
+            .find(|group| may_join(group[0]) && is_same_gather(group[0], part))
         {
             Some(group) => group.push(part),
             None => groups.push(vec![part]),
         }
     }
     groups.sort_by_key(|group| (is_hosted(group[0].0), Reverse(group[0].1.cluster.now())));
-    for part in followers {
-        match nearest(groups.iter().map(|group| group[0].0), part.0, origins) {
-            Some(index) => groups[index].push(part),
-            None => groups.push(vec![part]),
-        }
-    }
+    let apart = followers::place(&mut groups, followers, collected);
     for (collection, facts) in held {
         let holds = |group: &&mut Vec<Part>| {
             group
@@ -177,31 +185,8 @@ fn groups(collected: &Collected) -> Vec<Vec<Collection>> {
         }
     }
     groups.retain(|group| group.iter().any(|(_, facts)| facts.files > 0));
-    groups
-        .iter()
-        .map(|group| {
-            group
-                .iter()
-                .map(|(collection, _)| (*collection).clone())
-                .collect()
-        })
-        .collect()
-}
-
-/// The index of the founder whose gather `other` joins: the closest by path, then the one that was open, then the first.
-fn nearest<'c>(
-    founders: impl Iterator<Item = &'c Collection>,
-    other: &Collection,
-    origins: &BTreeMap<String, Origin>,
-) -> Option<usize> {
-    let added_to = origins
-        .get(&other.origin)
-        .and_then(|origin| origin.added_to.as_ref());
-    let was_open = |founder: &Collection| added_to == Some(founder);
-    let nearest = founders
-        .enumerate()
-        .min_by_key(|(_, founder)| Reverse((closeness(founder, other), was_open(founder))));
-    nearest.map(|(index, _)| index)
+    let keys = |group: &Vec<Part>| group.iter().map(|(one, _)| (*one).clone()).collect();
+    (groups.iter().map(keys).collect(), apart)
 }
 
 /// Whether a collection identifies a cluster, and so can start a gather. Any other joins the nearest gather.
@@ -274,17 +259,6 @@ fn are_two_runs((first, a): (&Collection, &Cluster), (other, b): (&Collection, &
             || (is_named_gather(first) && is_named_gather(other)))
 }
 
-fn closeness(founder: &Collection, other: &Collection) -> (bool, usize) {
-    let shared = founder
-        .root
-        .split('/')
-        .zip(other.root.split('/'))
-        .take_while(|(a, b)| a == b)
-        .count();
-    let same_origin = founder.origin == other.origin;
-    (same_origin, if same_origin { shared } else { 0 })
-}
-
 fn merged(
     collected: &mut Collected,
     group: &[Collection],
@@ -347,6 +321,8 @@ fn merged(
         cluster,
         gaps,
         opened,
+        origins: group.iter().map(|one| one.origin.clone()).collect(),
+        kept_apart: None,
         store: Arc::new(store),
         founder,
         has_outer_time,
@@ -434,7 +410,7 @@ fn opened((collection, facts): Part) -> Opened {
     }
 }
 
-fn display_name(collection: &Collection) -> String {
+pub(super) fn display_name(collection: &Collection) -> String {
     let root = collection
         .root
         .trim_start_matches("./")

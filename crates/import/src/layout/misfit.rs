@@ -1,4 +1,4 @@
-//! Files without a cluster id join a cluster in any case, so those that do not seem to belong are named.
+//! Tells whether files without a cluster id fit a cluster, and words why they do not.
 
 use std::collections::BTreeSet;
 
@@ -13,6 +13,20 @@ pub(crate) enum Difference {
     Other(String),
 }
 
+/// The note on an input that was not read as part of `known`.
+pub(crate) fn apart(part: &str, known: &str, difference: &Difference) -> Gap {
+    let (part, known) = (clip(part, 250), clip(known, 250));
+    let what = match difference {
+        Difference::Nodes => "has no cluster id and shares no Node".to_owned(),
+        Difference::Other(what) => clip(what, 300),
+    };
+    Gap {
+        kind: GapKind::NotCollected,
+        text: format!("{part} {what}, so it is kept apart from {known}. {}", Gap::APART_ADVICE),
+    }
+}
+
+/// The note on an input that was read as part of `known` all the same.
 pub(crate) fn gap(part: &str, known: &str, difference: &Difference) -> Gap {
     let (part, known) = (clip(part, 250), clip(known, 250));
     let text = match difference {

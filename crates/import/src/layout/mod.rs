@@ -5,6 +5,7 @@ pub(crate) mod collector_log;
 pub(crate) mod coverage;
 mod distribution;
 pub mod dumps;
+mod followers;
 pub(crate) mod misfit;
 pub mod origin;
 pub mod prow;

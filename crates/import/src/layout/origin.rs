@@ -8,8 +8,21 @@ pub struct Origin {
     pub round: Round,
     /// The gather that was open when it was given.
     pub added_to: Option<Collection>,
+    pub placement: Placement,
     /// Damage to its archives, each with the damaged path. It is kept here since an archive may hold several clusters.
     pub damage: Vec<(String, Gap)>,
+}
+
+/// What becomes of an input that does not say which cluster it is of.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Placement {
+    /// It joins the gather that it was added to, if it fits.
+    #[default]
+    IfItFits,
+    /// The user has said that it is of that gather.
+    Forced,
+    /// That gather was removed, and it must not fall to another.
+    Alone,
 }
 
 /// `name`, or else the first of `name (2)`, `name (3)` and so on that is free.

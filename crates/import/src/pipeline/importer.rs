@@ -7,7 +7,7 @@ use crate::{
     layout::{
         assemble::{self, Gather},
         dumps::{cluster_info, minikube},
-        origin::Origin,
+        origin::{Origin, Placement},
         route::{Content, route},
     },
     logs::Watchlist,
@@ -85,12 +85,19 @@ impl Importer {
         let new = || Origin {
             round: self.round,
             added_to: self.open.clone(),
-            damage: Vec::new(),
+            ..Origin::default()
         };
         self.collected
             .origins
             .entry(origin.to_owned())
             .or_insert_with(new);
+    }
+
+    /// Sets how an origin that was started joins a gather.
+    pub fn place(&mut self, origin: &str, placement: Placement) {
+        if let Some(origin) = self.collected.origins.get_mut(origin) {
+            origin.placement = placement;
+        }
     }
 
     /// The layouts in which `origin` gave any facts.
@@ -136,11 +143,12 @@ impl Importer {
 
     /// What is known so far of the platform of the cluster that is being read.
     pub fn glimpse(&self) -> Option<Gather> {
+        // Until its files identify a cluster, they count as part of one that was read before.
         let is_being_read = |gather: &Gather| {
             gather
                 .opened
-                .iter()
-                .any(|opened| opened.origin == *self.origin)
+                .first()
+                .is_some_and(|opened| opened.origin == *self.origin)
         };
         assemble::take(&mut self.collected.central_part())
             .into_iter()

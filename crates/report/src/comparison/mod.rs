@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Facts, Finding, State, Timeline, Verdict};
-use crate::{Report, Severity};
+use crate::{Report, Severity, notes::Notes};
 
 /// The version of the saved format. It is the value of the first field, `comparison`.
 const VERSION: u32 = 1;
@@ -118,6 +118,8 @@ struct Saved {
     #[serde(default)]
     private_names: Vec<String>,
     stand_ins: Option<String>,
+    #[serde(default, rename = "case", skip_serializing_if = "Notes::is_empty")]
+    notes: Notes,
 }
 
 /// Which objects to show. What is empty does not narrow.
@@ -214,6 +216,24 @@ impl Comparison {
                 || (after.hosts.is_empty() && !before.hosts.is_empty()),
             overview: overview::differences(before, after, is_same_cluster),
             ..Self::default()
+        }
+    }
+
+    /// Whether the times of the two gathers do not say which came first.
+    pub fn is_order_unknown(&self) -> bool {
+        let times = self.before.gathered.zip(self.after.gathered);
+        self.is_same_cluster && times.is_none_or(|(before, after)| before == after)
+    }
+
+    /// For sides that were put in order by their times: warns if that was a guess, and names their files.
+    pub fn warn_of_order(&mut self, before: &Report, after: &Report) {
+        if let (Some(before), Some(after)) = (before.input.opened.first(), after.input.opened.first())
+            && self.is_order_unknown()
+        {
+            self.warnings.push(format!(
+                "Their times do not say which gather is older, so the order is a guess: {} is taken as before, and {} as after.",
+                before.name, after.name
+            ));
         }
     }
 
@@ -323,6 +343,7 @@ impl Comparison {
             timeline: within.timeline.clone(),
             private_names: private_names.into_iter().collect(),
             stand_ins,
+            notes: within.notes.clone(),
         };
         serde_json::to_string_pretty(&saved).unwrap_or_default() + "\n"
     }
@@ -334,6 +355,7 @@ impl Comparison {
             timeline,
             private_names,
             stand_ins,
+            notes,
             ..
         } = serde_json::from_slice(json)
             .ok()
@@ -342,6 +364,7 @@ impl Comparison {
             timeline,
             private_names,
             stand_ins,
+            notes,
             ..Report::default()
         }))
     }

@@ -107,6 +107,7 @@ pub(crate) fn write(report: &Report, comparison: &Comparison, out: &mut dyn Mark
         .chain(comparison.warnings.iter().map(String::as_str))
         .chain((!comparison.is_same_cluster).then_some(OF_TWO_CLUSTERS))
         .for_each(|note| out.paragraph(note));
+    crate::notes::write(report, out);
     for (heading, findings) in comparison.finding_lists() {
         section(
             out,

@@ -1,5 +1,7 @@
 //! What a person has added to a report while working its case.
 
+mod belonging;
+pub mod book;
 pub mod write_up;
 
 use model::text::{
@@ -34,6 +36,9 @@ pub struct Judgement {
     /// Of the finding. A cause that is ruled out leaves the report, and is then known only by this.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub title: String,
+    /// When it was made. Of two on one finding, the later counts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub at: Option<Time>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -115,21 +120,23 @@ impl Notes {
             .filter(|one| one.state == Judged::NotTheCause)
     }
 
-    /// Adds the notes of `other`. Where both have written on one thing, both texts stay.
+    /// Adds the notes of `other`. Where both have written on one thing, both texts stay, and the later judgement.
     pub fn merge(&mut self, other: &Self) {
         let join = |own: &mut String, its: &str| {
-            if !own.contains(its) {
-                *own = format!("{own}\n{its}").trim().to_owned();
+            if its.contains(own.as_str()) {
+                its.clone_into(own);
+            } else if !own.contains(its) {
+                *own = format!("{own}\n{its}");
             }
         };
         join(&mut self.own_cause, &other.own_cause);
-        let unjudged: Vec<Judgement> = other
-            .judgements
-            .iter()
-            .filter(|one| self.judged(&one.fingerprint).is_none())
-            .cloned()
-            .collect();
-        self.judgements.extend(unjudged);
+        for its in &other.judgements {
+            match self.judgements.iter_mut().find(|own| own.fingerprint == its.fingerprint) {
+                Some(own) if own.at < its.at => own.clone_from(its),
+                Some(_) => {}
+                None => self.judgements.push(its.clone()),
+            }
+        }
         for pin in other.pins.iter().take(MOST_PINS) {
             match self.pins.iter_mut().find(|own| own.place == pin.place) {
                 Some(own) => join(&mut own.note, &pin.note),

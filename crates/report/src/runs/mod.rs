@@ -1,6 +1,7 @@
 //! Groups many runs by their causes.
 
 pub mod forms;
+pub mod names;
 mod run;
 mod stand_ins;
 

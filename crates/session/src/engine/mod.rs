@@ -1,14 +1,15 @@
 //! The engine, which the page and the command line both use: `read` takes inputs in, and `report` diagnoses them.
 
 mod context;
+mod copies;
 mod read;
 mod reporting;
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::{collections::{BTreeMap, BTreeSet}, sync::Arc};
 
 use diagnose::signatures::Signatures;
 use import::{Importer, Watchlist, layout::prow};
-use report::{Focus, Selection};
+use report::{Focus, Selection, messages::{Arrangement, Given}};
 
 use crate::{query::library::Scope, received::Received, saved_cases::SavedCases};
 
@@ -20,8 +21,14 @@ pub struct Engine {
     /// The unique names of all files, folders and pastes that were given, and of those of the last read.
     origins: BTreeSet<String>,
     last_origins: BTreeSet<String>,
-    /// Origins that are not read. They keep their names, so that the others do too.
-    left_out: BTreeSet<String>,
+    /// Origins that are left out keep their names, so that the others do too.
+    arrangement: Arrangement,
+    /// Archives that were given again and not read, each with the origin of the first.
+    copies: BTreeMap<String, String>,
+    /// Whether the gather that the next read was added to has been removed.
+    has_lost_gather: bool,
+    /// As of the last report.
+    given: Vec<Given>,
     /// The saved report or link that was all of the last read.
     received: Option<Received>,
     /// The name of the gather that was last reported.
@@ -50,7 +57,10 @@ impl Engine {
             importer,
             origins: BTreeSet::new(),
             last_origins: BTreeSet::new(),
-            left_out: BTreeSet::new(),
+            arrangement: Arrangement::default(),
+copies: BTreeMap::new(),
+has_lost_gather: false,
+given: Vec::new(),
             received: None,
             reported: String::new(),
             scope: Scope::default(),
@@ -67,6 +77,8 @@ impl Engine {
         self.scope = Scope::default();
         self.application_namespaces.clear();
         self.origins.clear();
+self.copies.clear();
+self.reported.clear();
         self.saved_cases = SavedCases::default();
         self.runs = prow::Runs::default();
         self.received = None;
@@ -85,14 +97,14 @@ impl Engine {
 
 /// For the page, which reads everything again after a cancel, a new pack or a removal, and must get the same.
 impl Engine {
-    /// The unique names of what was read.
-    pub fn origins(&self) -> impl Iterator<Item = &String> {
-        self.origins.difference(&self.left_out)
+    /// The files, folders and pastes of all clusters, as of the last report.
+    pub fn given(&self) -> &[Given] {
+        &self.given
     }
 
-    /// From now on, inputs that get one of these names are not read.
-    pub fn leave_out(&mut self, origins: BTreeSet<String>) {
-        self.left_out = origins;
+    /// Applies to the inputs that are read from now on.
+    pub fn arrange(&mut self, arrangement: Arrangement) {
+        self.arrangement = arrangement;
     }
 
     /// The name of the gather that was last reported. Unlike its number, it outlasts changes to other input.
@@ -106,7 +118,9 @@ impl Engine {
         self.importer.with_gathers(|importer, gathers| {
             let index = gathers
                 .iter()
-                .position(|gather| gather.opened.iter().any(|opened| opened.name == name))?;
+                .position(|gather| gather.opened.iter().any(|opened| opened.name == name));
+            self.has_lost_gather = index.is_none() && gathers.iter().any(|gather| gather.cluster.id.is_some());
+            let index = index?;
             importer.open(&gathers[index]);
             Some(Selection::Number(index + 1))
         })

@@ -11,12 +11,12 @@ use archive::{
 };
 use import::{
     Importer,
-    layout::origin::unique_name,
+    layout::origin::{Placement, unique_name},
     pipeline::{dispatch::Pipeline, pool::NoWorkers},
 };
 use model::Layout;
 
-use super::{Engine, ReadContext, SoFar};
+use super::{Engine, ReadContext, SoFar, copies::is_same_archive};
 use crate::{
     query::library::Library,
     received::{Interceptor, Received},
@@ -54,6 +54,12 @@ impl Engine {
         };
         let mut folders: BTreeMap<String, String> = BTreeMap::new();
         let mut received = Vec::new();
+        let volumes = library.iter().flat_map(|library| library.volumes());
+        let mut earlier: Vec<(String, Vec<Input>)> = volumes
+            .filter(|(_, volume)| !volume.in_folder)
+            .map(|(origin, volume)| (origin.clone(), volume.parts.clone()))
+            .collect();
+        let has_lost_gather = std::mem::take(&mut self.has_lost_gather);
         self.last_origins.clear();
         self.importer.index_all(library.is_some());
         self.importer.next_round();
@@ -91,11 +97,27 @@ impl Engine {
                 folder.is_some(),
                 parts.iter().map(|part| part.size).sum::<u64>(),
             );
-            if self.left_out.contains(&origin) {
+            if self.arrangement.left_out.contains(&origin) {
                 progress(size);
                 continue;
             }
+            if !in_folder {
+                if let Some((first, _)) = earlier.iter().find(|(_, old)| is_same_archive(old, &parts)) {
+                    pipeline.settle().await;
+                    if pipeline.importer.layouts_of(first).next().is_some() {
+                        self.copies.insert(origin, first.clone());
+                        progress(size);
+                        continue;
+                    }
+                }
+                earlier.push((origin.clone(), parts.clone()));
+            }
             pipeline.importer.start(&origin, &path);
+            if self.arrangement.forced.contains(&origin) {
+                pipeline.importer.place(&origin, Placement::Forced);
+            } else if has_lost_gather {
+                pipeline.importer.place(&origin, Placement::Alone);
+            }
             if let Some(problem) = &whole.problem {
                 pipeline.unreadable(&path, problem);
             }
@@ -108,6 +130,7 @@ impl Engine {
                 origin: &origin,
                 received: &mut received,
                 runs: &mut self.runs,
+                signatures,
             };
             if !in_folder || interceptor.wants(&path, None) {
                 archive::walk(
@@ -131,6 +154,8 @@ impl Engine {
         }
         pipeline.settle().await;
         drop(pipeline);
+        let firsts: Vec<String> = self.last_origins.iter().filter_map(|origin| self.copies.get(origin).cloned()).collect();
+        self.last_origins.extend(firsts);
         self.received = self.only_one_of(received);
     }
 
@@ -140,8 +165,10 @@ impl Engine {
         if received.len() == 1 && !self.last_origins.iter().any(gave_facts) {
             return received.pop();
         }
+        let has_facts = self.origins.iter().any(gave_facts);
         for one in received {
             if let Some(Ok(report)) = &one.opened
+                && has_facts
                 && !report.notes.is_empty()
             {
                 self.saved_cases.add(&one.path, report);

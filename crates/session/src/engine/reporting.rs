@@ -1,12 +1,12 @@
 //! Picks one of the gathers that were read, diagnoses it, and builds its report.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::{collections::{BTreeMap, BTreeSet}, sync::Arc};
 
 use archive::input::Input;
 use diagnose::{Case, diagnose};
 use import::Gather;
 use model::text::excerpt::clip;
-use report::{Failure, Report, Selection};
+use report::{Failure, Report, Selection, messages::Given};
 
 use super::{Engine, ReadContext};
 use crate::{build, query::library::Scope};
@@ -37,6 +37,10 @@ impl Engine {
         let Self {
             importer,
             signatures,
+            origins,
+            arrangement,
+            copies,
+            given,
             last_origins,
             reported,
             scope,
@@ -48,7 +52,8 @@ impl Engine {
         scope.store = Arc::default();
         application_namespaces.clear();
         let reported_on = importer.with_gathers(|importer, gathers| {
-            let index = selected(selection, gathers, last_origins)?;
+            *given = inputs(origins.difference(&arrangement.left_out), copies, gathers);
+            let index = selected(selection, gathers, last_origins, reported)?;
             Some(index.map(|index| {
                 importer.open(&gathers[index]);
                 reported.clone_from(&gathers[index].name);
@@ -103,6 +108,7 @@ fn selected(
     selection: &Selection,
     gathers: &[Gather],
     last_origins: &BTreeSet<String>,
+    reported: &str,
 ) -> Option<Result<usize, Failure>> {
     let is_last_read = |gather: &Gather| {
         gather
@@ -112,13 +118,44 @@ fn selected(
     };
     (!gathers.is_empty()).then(|| match *selection {
         Selection::Newest => Ok(0),
-        Selection::LastRead => Ok(gathers.iter().position(is_last_read).unwrap_or(0)),
+        Selection::LastRead => {
+            // A read that gave nothing leaves the user where they were.
+            let is_open = |gather: &Gather| gather.name == reported;
+            let has_file = |gather: &Gather| !gather.origins.is_disjoint(last_origins);
+            let first = |test: &dyn Fn(&Gather) -> bool| gathers.iter().position(test);
+            Ok(first(&is_last_read).or(first(&has_file)).or(first(&is_open)).unwrap_or(0))
+        }
         Selection::Number(number) if (1..=gathers.len()).contains(&number) => Ok(number - 1),
         Selection::Number(number) => Err(Failure::new(
             format!("There is no cluster {number}."),
             &format!("Pick a number from 1 to {}.", gathers.len()),
         )),
     })
+}
+
+/// Describes each input that was read.
+fn inputs<'o>(
+    origins: impl Iterator<Item = &'o String>,
+    copies: &BTreeMap<String, String>,
+    gathers: &[Gather],
+) -> Vec<Given> {
+    let describe = |name: &String| {
+        let is_founded = |gather: &&Gather| gather.opened.first().is_some_and(|first| first.origin == *name);
+        let is_elsewhere = |origin: &String| gathers.iter().any(|gather| !is_founded(&gather) && gather.origins.contains(origin));
+        // Beside no other gather, what had joined this input can stay.
+        let joined: BTreeSet<&String> = if gathers.iter().all(|gather| is_founded(&gather)) {
+            BTreeSet::new()
+        } else {
+            gathers.iter().filter(is_founded).flat_map(|gather| &gather.origins).collect()
+        };
+        Given {
+            name: name.clone(),
+            dependents: joined.into_iter().filter(|origin| *origin != name && !is_elsewhere(origin)).cloned().collect(),
+            copies: copies.iter().filter(|(_, first)| *first == name).map(|(copy, _)| copy.clone()).collect(),
+            is_kept_apart: gathers.iter().any(|gather| gather.kept_apart.as_ref() == Some(name)),
+        }
+    };
+    origins.filter(|name| !copies.contains_key(*name)).map(describe).collect()
 }
 
 fn scope_of(gathers: &[Gather], open: usize) -> Scope {

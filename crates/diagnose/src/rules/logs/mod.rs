@@ -55,7 +55,14 @@ pub(crate) fn shows_health(case: &Case) -> bool {
                 .when("Progressing", model::Status::True)
                 .is_some()
         });
-    cluster.shows_all_operators() && !has_failure
+    // Whoever adds an error to a gather says that the gather does not show it.
+    let has_added_error = cluster.has_collector() && cluster.logs.iter().any(is_picked);
+    cluster.shows_all_operators() && !has_failure && !has_added_error
+}
+
+/// Whether it is a few lines that were given by themselves. A long log holds errors as any does.
+fn is_picked(log: &Log) -> bool {
+    log.source.pasted && log.length <= PICKED_LINES && !log.path.contains('/')
 }
 
 /// Pasted logs, and the journals of an installer's bundle or of `minikube logs`, which exist only because something failed.
@@ -71,7 +78,7 @@ fn lone_logs<'c>(case: &Case<'c>) -> impl Iterator<Item = &'c Log> {
         || (cluster.has_dump() && cluster.operators.is_collected());
     let is_lone = move |log: &&Log| {
         if log.source.pasted {
-            !has_gather
+            !has_gather || is_picked(log)
         } else {
             is_bundle && log.source.pod.is_none()
         }

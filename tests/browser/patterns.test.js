@@ -38,6 +38,7 @@ test("a log's commonest message is hidden, and JSON shows as a message with fiel
   await page.locator(".commonest li", { hasText: "tick number" }).getByRole("link", { name: "Hide" }).click();
   await sees(page, "#file h2 span", /^6 lines/);
   await sees(page, ".line .text", "lease refused peer=peer-10");
+  assert.equal(await page.locator(".commonest[open]").count(), 1);
   await page.getByRole("link", { name: "Undo" }).click();
   await sees(page, "#file h2", "66 lines");
 });
@@ -94,10 +95,15 @@ test("a field filters a table and becomes a column, in the CSV and in the comman
   await page.getByRole("button", { name: "Download CSV" }).click();
   const csv = readFileSync(await (await download).path(), "utf8").trim().split("\n");
   assert.equal(csv.filter((line) => line.includes("Pending")).length, rows);
+  // A word of a column that only the usual table has.
+  await page.getByLabel("Filter", { exact: true }).fill("0/0");
+  await page.waitForURL(/text=/);
+  await page.locator("#resources[aria-busy=false]").waitFor();
+  const filtered = await page.locator("#resources tbody tr").count();
   await page.getByRole("button", { name: "Copy command" }).click();
   const command = await page.evaluate(() => navigator.clipboard.readText());
   const env = { PATH: `${dirname(MUSTSEE)}:${process.env.PATH}`, XDG_CACHE_HOME: site.folder };
-  assert.equal(execFileSync("sh", ["-c", command], { cwd: site.folder, env }).toString().match(/Pending/g).length, rows);
+  assert.equal(execFileSync("sh", ["-c", command], { cwd: site.folder, env }).toString().match(/Pending$/gm).length, filtered);
 });
 
 test("hits are grouped by container, with their first and last time", async () => {

@@ -50,3 +50,16 @@ test("released addresses open their views", async () => {
   await visit(page, "view=object&kind=Node&name=demo-master-0");
   await sees(page, "main #object", "kind: Node");
 });
+
+test("the range holds through other views, and the keyboard reaches the content and the filter", async () => {
+  const page = await site.openWith([gather]);
+  await visit(page, "view=resources&from=09:00");
+  await page.getByRole("link", { name: "Event", exact: true }).click();
+  await page.waitForURL(/kind=Event.*from=09:00/);
+  await page.locator("#range").waitFor();
+  await page.locator("#resources .text-field").waitFor();
+  await page.getByRole("button", { name: "Skip to the content" }).press("Enter");
+  assert.equal(await page.evaluate(() => document.activeElement.id), "start");
+  await page.keyboard.press("/");
+  assert.equal(await page.evaluate(() => document.activeElement.placeholder), "Filter");
+});

@@ -91,6 +91,10 @@ fn get_has_the_columns_and_the_selectors_of_oc() {
         shop.lines("get ct low -o custom-columns=A:.spec,B:.no"),
         ["A B", "map[height:90 pot:clay] <none>"]
     );
+    assert_eq!(
+        shop.lines("get ct low --columns POT:.spec.pot --no-headers"),
+        [format!("{} clay", shop.lines("get ct low --no-headers")[0])]
+    );
     assert!(
         shop.lines("api-resources")
             .contains(&"cacti ct garden.example/v1 false Cactus".to_owned())
@@ -157,6 +161,7 @@ fn credentials_show_only_when_asked_for_and_nothing_steers_the_terminal() {
         "get pods,secrets -n shop -o json",
         "get pods -n shop -o jsonpath={..value}",
         "get pods -n shop -o custom-columns=V:..value",
+        "get pods -n shop --columns V:..value",
         "describe pods -n shop",
         "grep -A1 DB_PASSWORD",
     ];

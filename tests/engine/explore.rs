@@ -2,6 +2,8 @@ mod evidence;
 mod files;
 mod logs;
 mod objects;
+mod ranges;
+mod statements;
 
 use std::{cell::Cell, rc::Rc};
 

@@ -64,6 +64,15 @@ pub struct Finding {
 }
 
 impl Finding {
+    /// Whether it names a Node, or is about a Node's kernel.
+    pub fn concerns_nodes(&self) -> bool {
+        self.areas.contains(&Area::Kernel)
+            || self
+                .objects
+                .iter()
+                .any(|one| one.kind.is(model::Kind::Node))
+    }
+
     pub fn is_root_cause(&self) -> bool {
         self.severity != Severity::Info && self.caused_by.is_empty()
     }

@@ -177,6 +177,16 @@ impl Sortable for Cell {
     }
 }
 
+/// Whether each word of the route's `text` is in one of a row's values.
+pub fn passes_filter(route: &Route, values: &[impl Sortable]) -> bool {
+    route.get("text").split_whitespace().all(|word| {
+        // A word within a credential does not count, or the filter would confirm a guess.
+        let shows_word =
+            |text: &str| model::text::holds(text, word) && model::text::holds(&redact(text), word);
+        values.iter().any(|value| shows_word(value.key().1))
+    })
+}
+
 impl Sheet {
     pub const EVERY_PAGE: &str = "all";
 
@@ -269,16 +279,10 @@ impl Sheet {
         values: impl Fn(&R) -> &[V],
         cells: impl Fn(&R) -> Vec<Cell>,
     ) -> Self {
-        if rows.is_empty() && route.has("from") {
+        if rows.is_empty() && route.has_range() && route.keeps_to_range() {
             return self.note("Nothing matches in this range of time.");
         }
-        for word in route.get("text").split_whitespace() {
-            // A word within a credential does not count, or the filter would confirm a guess.
-            let shows_word = |text: &str| {
-                model::text::holds(text, word) && model::text::holds(&redact(text), word)
-            };
-            rows.retain(|row| values(row).iter().any(|value| shows_word(value.key().1)));
-        }
+        rows.retain(|row| passes_filter(route, values(row)));
         if rows.is_empty() {
             return self.note("Nothing matches.");
         }

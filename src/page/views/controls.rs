@@ -31,7 +31,11 @@ pub(crate) fn is_typing(event: &Event) -> bool {
 /// outdates.
 fn set(key: &str, value: &str) {
     let route = location::current();
-    let changed = route.with("page", "").with("at", "").with(key, value);
+    let mut changed = route.with("page", "").with("at", "").with(key, value);
+    // A file that was opened at a line ignores a range which lacks that line.
+    if key == "from" || key == "to" {
+        changed = changed.with("line", "");
+    }
     if route.has(key) && !value.is_empty() {
         location::replace(&changed)
     } else {

@@ -74,7 +74,7 @@ pub(crate) fn Dialogs(props: &DialogProps) -> Html {
                         _ if is_command || key.alt_key() || is_typing(event) => return,
                         "?" => open_keys.emit(()),
                         "/" => match document()
-                            .query_selector("main input[type=search]")
+                            .query_selector("main input[type=search]:not(#range *)")
                             .ok()
                             .flatten()
                         {

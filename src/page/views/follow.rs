@@ -27,6 +27,12 @@ pub(crate) fn clicked(event: MouseEvent) {
     let is_detail =
         target.get("view") == "object" || (target.get("view") == "file" && target.has("line"));
     event.prevent_default();
+    // The next page of a table is read from its top.
+    if let Ok(Some(pager)) = link.closest(".pager")
+        && let Ok(Some(section)) = pager.closest("section")
+    {
+        section.scroll_into_view();
+    }
     if is_detail && !link.has_attribute("data-in-full") {
         location::go(&location::current().with(PANEL, target.href()));
     } else {
@@ -35,22 +41,5 @@ pub(crate) fn clicked(event: MouseEvent) {
 }
 
 pub(crate) fn go(target: &Route) {
-    let here = location::current();
-    // A link within one view has been made from its address, and so means the range that it has.
-    let has_its_own = ["from", "to", "line"].iter().any(|key| target.has(key))
-        || here.get("view") == target.get("view");
-    // There, `to` is a release.
-    let is_of_an_update = [&here, target]
-        .iter()
-        .any(|route| route.get("view") == "update");
-    let carried = || {
-        target
-            .with("from", here.get("from"))
-            .with("to", here.get("to"))
-    };
-    location::go(&if has_its_own || is_of_an_update {
-        target.clone()
-    } else {
-        carried()
-    });
+    location::go(&location::current().following(target));
 }

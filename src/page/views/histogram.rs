@@ -24,7 +24,7 @@ const LEVELS: [&str; 3] = ["info", "warning", "error"];
 
 #[component]
 pub(crate) fn LogOverview(ViewProps { shown, route }: &ViewProps) -> Html {
-    let asked = ["line", "at", "raw", "wrap"]
+    let asked = ["at", "raw", "wrap"]
         .iter()
         .fold(route.clone(), |route, key| route.with(key, ""));
     let (reply, _) = use_reply(shown, Some(Question::LogOverview(asked)));
@@ -52,6 +52,11 @@ pub(crate) fn LogOverview(ViewProps { shown, route }: &ViewProps) -> Html {
         })
     });
     let is_a_log = axis.is_some() || route.get("path").contains("log");
+    // As one node: a varying number of siblings would make Yew draw the messages anew, folded.
+    let chips: Html = [("keep", "Only"), ("hide", "Without")]
+        .into_iter()
+        .filter_map(|(key, word)| undo(route, key, word))
+        .collect();
     html! {
         <div class="log-overview">
             if let Some(axis) = axis {
@@ -67,7 +72,7 @@ pub(crate) fn LogOverview(ViewProps { shown, route }: &ViewProps) -> Html {
                     <ul>{for overview.messages.iter().map(|one| message(one, route))}</ul>
                 </details>
             }
-            {for [("keep", "Only"), ("hide", "Without")].into_iter().filter_map(|(key, word)| undo(route, key, word))}
+            {chips}
         </div>
     }
 }

@@ -1,9 +1,6 @@
 //! The views in their groups, and the cluster that is open.
 
-use model::{
-    Kind,
-    text::{route::Route, words::count},
-};
+use model::text::{route::Route, words::count};
 use report::{Finding, Severity, State, checks::CheckState};
 use yew::prelude::*;
 
@@ -34,17 +31,13 @@ pub(crate) fn Navigation(ViewProps { shown, route }: &ViewProps) -> Html {
         };
         let is_in_area =
             |finding: &&Finding| tab.area.is_some_and(|area| finding.areas.contains(&area));
-        let is_of_a_node =
-            |finding: &&Finding| finding.objects.iter().any(|one| one.kind.is(Kind::Node));
         let troubles = match tab.view {
             "verdict" => report
                 .findings
                 .iter()
                 .filter(|finding| finding.is_root_cause())
                 .count(),
-            "nodes" => alarms()
-                .filter(|finding| is_in_area(finding) || is_of_a_node(finding))
-                .count(),
+            "nodes" => alarms().filter(|finding| finding.concerns_nodes()).count(),
             _ if check.is_some_and(|check| check.state == CheckState::Alarm) => {
                 alarms().filter(is_in_area).count().max(1)
             }

@@ -14,8 +14,6 @@ use super::{
     controls::{Field, segments},
 };
 
-const VIEWS: [&str; 6] = ["timeline", "events", "file", "changes", "api", "etcd"];
-
 pub(crate) fn range_bar(ViewProps { shown, route }: &ViewProps) -> Option<Html> {
     let now = shown.report.cluster.gathered;
     let (from, to) = route.range_near(now);
@@ -29,7 +27,7 @@ pub(crate) fn range_bar(ViewProps { shown, route }: &ViewProps) -> Option<Html> 
         };
         html!(<Field route={route.clone()} {name} {label} error={error.map(str::to_owned)} waits_for_enter=true />)
     };
-    let all = ["from", "to", "start", "end", "page"]
+    let all = ["from", "to", "start", "end", "page", "line"]
         .iter()
         .fold(route.clone(), |route, key| route.with(key, ""));
     let last = [
@@ -49,7 +47,7 @@ pub(crate) fn range_bar(ViewProps { shown, route }: &ViewProps) -> Option<Html> 
             (from, to) == (Some(last.from), now),
         ))
     });
-    let choices = [("All time", all, !route.has("from") && !route.has("to"))]
+    let choices = [("All time", all, !route.has_range())]
         .into_iter()
         .chain(last);
     let pin = from.zip(to).map(|(from, to)| Pin {
@@ -60,7 +58,7 @@ pub(crate) fn range_bar(ViewProps { shown, route }: &ViewProps) -> Option<Html> 
         until: Some(to),
         ..Pin::default()
     });
-    VIEWS.contains(&route.get("view")).then(|| {
+    route.keeps_to_range().then(|| {
         html! {
             <div class="filters range" id="range" role="group" aria-label="Range of time">
                 {field("from", "From (UTC)", from.is_some())}

@@ -41,6 +41,8 @@ struct Group {
     first_and_last: Option<(Time, Time)>,
     /// The files that are shown.
     files: Vec<Rc<FileHits>>,
+    /// Set once, when it first shows, so that later hits do not fold what is being read.
+    starts_open: Option<bool>,
 }
 
 impl Found {
@@ -108,6 +110,10 @@ pub(crate) fn Results(props: &ViewProps) -> Html {
     let (reply, is_fresh) = use_reply(&props.shown, step);
     if let (Some(Reply::Explored(Answer::Hits(hits))), true) = (reply.as_deref(), is_fresh) {
         hits.files.iter().for_each(|hits| found.add(hits));
+        let are_few = found.groups.len() <= OPEN_GROUPS;
+        for group in found.groups.values_mut() {
+            group.starts_open.get_or_insert(are_few);
+        }
         (found.done, found.total) = (hits.done, Some(hits.total));
         found.error = found.error.take().or_else(|| hits.error.clone());
     }
@@ -131,7 +137,6 @@ pub(crate) fn Results(props: &ViewProps) -> Html {
     let mut groups: Vec<_> = found.groups.iter().collect();
     // The container that logged it first is the likelier cause, so it goes on top.
     groups.sort_by_key(|(_, group)| (group.first_and_last.is_none(), group.first_and_last));
-    let is_open = groups.len() <= OPEN_GROUPS;
     html! {
         <>
             if let Some(error) = &found.error { <p class="input-error" role="alert">{error}</p> }
@@ -144,23 +149,18 @@ pub(crate) fn Results(props: &ViewProps) -> Html {
                 else if route.has("text") && found.error.is_none() { {format!("Done: {tally}.")} }
                 else if found.lines > 0 { {format!("{tally}, in what could be read.")} }
             </p>
-            <div>{for groups.iter().take(FILES_SHOWN).map(|(key, one)| group(key, one, is_open, route))}</div>
+            <div>{for groups.iter().take(FILES_SHOWN).map(|(key, one)| group(key, one, route))}</div>
             if found.matching_files > FILES_SHOWN { {empty("All hits are counted, but not every file is shown. Narrow the paths to see the others.")} }
         </>
     }
 }
 
-fn group(
-    (namespace, container): &(String, String),
-    group: &Group,
-    is_open: bool,
-    route: &Route,
-) -> Html {
+fn group((namespace, container): &(String, String), group: &Group, route: &Route) -> Html {
     let span = group
         .first_and_last
         .map(|(first, last)| format!("first {}, last {} UTC", first.tabular(), last.tabular()));
     html! {
-        <details class="hit-group" key={format!("{namespace}/{container}")} open={is_open}>
+        <details class="hit-group" key={format!("{namespace}/{container}")} open={group.starts_open == Some(true)}>
             <summary>
                 <b>{if container.is_empty() { "Objects and other files" } else { container }}</b>
                 <span>{namespace}</span><small>{count(group.lines as usize, "line")}</small><small class="span-of-hits">{span}</small>
@@ -178,7 +178,9 @@ struct InFileProps {
 
 #[component]
 fn InFile(InFileProps { hits, route }: &InFileProps) -> Html {
-    let all = Route::file(&hits.path, 0)
+    // At its first hit, which a range of time then cannot hide.
+    let first = hits.lines.first().map_or(0, |(number, _)| *number);
+    let all = Route::file(&hits.path, first)
         .with("text", route.get("text"))
         .with("regex", route.get("regex"));
     let line = |(number, text): &(u32, [String; 3])| {
@@ -187,7 +189,7 @@ fn InFile(InFileProps { hits, route }: &InFileProps) -> Html {
     };
     html! {
         <div class="hits">
-            <p><a href={all.href()} title={hits.path.clone()}>{short_path(&hits.path)}</a>{" "}<small>{count(hits.count as usize, "line")}</small></p>
+            <p><a href={all.href()} data-in-full="" title={hits.path.clone()}>{short_path(&hits.path)}</a>{" "}<small>{count(hits.count as usize, "line")}</small></p>
             {for hits.lines.iter().map(line)}
         </div>
     }

@@ -115,6 +115,8 @@ fn cell(cell: &Cell, links: &Links) -> Html {
         .map(|is_fine| if is_fine { Mark::Good } else { Mark::Bad }.icon());
     let figure = cell.figure.as_ref().map(figure);
     match &cell.link {
+        // Its text says the same, for the filter and for exports.
+        _ if matches!(cell.figure, Some(Figure::Chain(_))) => html!(<>{figure}</>),
         Some(link) if !cell.text.is_empty() => {
             html!(<>{figure}{mark}<a href={link.href()}>{&cell.text}</a></>)
         }
@@ -152,10 +154,10 @@ fn table(table: &Table, route: &Route, links: &Links) -> Html {
         html!(<th aria-sort={order}>if table.is_main { <a href={next.href()}>{column}</a> } else { {column} }</th>)
     };
     let data = |one: &Cell| {
-        let class = if matches!(one.figure, Some(Figure::Bars { .. })) {
-            Some("chart")
-        } else {
-            width_class(&one.text)
+        let class = match one.figure {
+            Some(Figure::Bars { .. }) => Some("chart"),
+            Some(Figure::Chain(_)) => None,
+            _ => width_class(&one.text),
         };
         html!(<td {class}>{cell(one, links)}</td>)
     };

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use crate::browser::files::Batch;
 use model::text::{route::Route, words::bytes};
 use report::{Failure, messages::StandIns};
-use web_sys::HtmlInputElement;
+use web_sys::{HtmlElement, HtmlInputElement};
 use yew::prelude::*;
 
 use super::{
@@ -80,17 +80,40 @@ pub(crate) fn Shell(props: &ShellProps) -> Html {
     );
     let is_at_runs = props.runs.is_some() && route.get("view") == "runs";
     let open = if is_at_runs { None } else { shown };
+    let start = use_node_ref();
+    let skip = Callback::from({
+        let start = start.clone();
+        move |()| drop(start.cast::<HtmlElement>().map(|start| start.focus()))
+    });
+    let had_a_view = use_mut_ref(|| false);
+    use_effect_with(
+        ["view", "kind", "name", "path"].map(|key| route.get(key).to_owned()),
+        {
+            let skip = skip.clone();
+            move |[view, ..]: &[String; 4]| {
+                // The link that led here went with its view, and took the focus along.
+                let active = gloo::utils::document().active_element();
+                if had_a_view.replace(!view.is_empty())
+                    && active.is_none_or(|active| active.tag_name() == "BODY")
+                {
+                    skip.emit(());
+                }
+            }
+        },
+    );
     let first_screen = || welcome(&pick_files, &props.act, props.packs.len());
     let would_add = shown.is_some_and(|shown| shown.origin == Origin::Files);
     html! {
         <div class="frame" onclick={follow::clicked}>
             <header>
+                if open.is_some() { <button class="skip" onclick={skip.reform(|_| ())}>{"Skip to the content"}</button> }
                 <span class="brand">{"must"}<b>{"see"}</b></span>
                 if let Some(shown) = open { {toolbar(shown, props, &pick_files)} }
                 <input ref={picker} class="offscreen" type="file" multiple=true tabindex="-1" aria-label="Files to read" {onchange} />
             </header>
             if let Some(shown) = open.filter(|shown| offered(shown).next().is_some()) { <Navigation shown={shown.clone()} route={route.clone()} /> }
             <main>
+                <span ref={start} id="start" class="offscreen" tabindex="-1">{"Content"}</span>
                 if let Some(failure) = &props.problem { {problem(failure, &props.act)} }
                 if let Some(one) = props.notice.as_ref().filter(|_| props.progress.is_none()) { {notice(one, &props.act)} }
                 {match (shown, &props.progress) {

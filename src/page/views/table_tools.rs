@@ -31,12 +31,6 @@ fn command(shown: &Shown, route: &Route) -> Option<String> {
     let (kind, flag) = (route.get("kind"), |name: &str, value: &str| {
         (!value.is_empty()).then(|| format!(" {name} {}", shell(value)))
     });
-    let columns = route.has("columns").then(|| {
-        format!(
-            "custom-columns=NAMESPACE:.metadata.namespace,NAME:.metadata.name,{}",
-            route.get("columns")
-        )
-    });
     let own_column = route
         .get("columns")
         .split(',')
@@ -55,7 +49,8 @@ fn command(shown: &Shown, route: &Route) -> Option<String> {
                 .find(|(name, _)| *name == route.get("sort").trim_start_matches('-'))
                 .map_or("", |(_, path)| path),
         ),
-        flag("-o", columns.as_deref().unwrap_or("wide")),
+        flag("-o", "wide"),
+        flag("--columns", route.get("columns")),
     ];
     let from = shown
         .sources

@@ -187,7 +187,9 @@ fn a_workload_shows_the_service_that_misses_it() {
         None,
     );
     assert!(
-        shown.contains("0 of 1||Service shop/cart: its selector matches no pod"),
+        shown.contains(
+            "0 of 1|Service cart > Deployment cart|Service shop/cart: its selector matches no pod"
+        ),
         "{shown}"
     );
 }

@@ -7,6 +7,7 @@ use session::query::{
         self, NONE, Shown,
         phrases::{self, or},
     },
+    custom_columns,
     objects::source_of,
 };
 
@@ -47,6 +48,9 @@ pub(crate) struct Extras {
     /// Labels to show as columns
     #[arg(short = 'L', long, value_name = "LABEL,...", value_delimiter = ',')]
     label_columns: Vec<String>,
+    /// Columns to add to the table
+    #[arg(long, value_name = "NAME:PATH,...")]
+    columns: Option<String>,
     /// Show all labels in the last column
     #[arg(long)]
     show_labels: bool,
@@ -103,6 +107,8 @@ impl Ask for Get {
             };
             return form.write(context, &groups, &options);
         };
+        let added = custom_columns::parse(self.extras.columns.as_deref().unwrap_or_default())
+            .map_err(|error| format!("error: {error}"))?;
         let shows_kind = self.extras.show_kind || groups.len() > 1;
         let filled = groups.iter().filter(|group| !group.objects.is_empty());
         let mut has_namespace = false;
@@ -120,6 +126,7 @@ impl Ask for Get {
                     shows_kind,
                     has_namespace,
                 },
+                &added,
             )
             .write(&mut context.out);
         }
@@ -134,7 +141,13 @@ struct Shape {
 }
 
 impl Get {
-    fn table(&self, context: &Context, Group { resource, objects }: &Group, shape: Shape) -> Table {
+    fn table(
+        &self,
+        context: &Context,
+        Group { resource, objects }: &Group,
+        shape: Shape,
+        added: &[(String, Path)],
+    ) -> Table {
         let Shape {
             is_wide,
             shows_kind,
@@ -149,6 +162,20 @@ impl Get {
         } else {
             String::new()
         };
+        let mut added_cells = vec![Vec::new(); objects.len()];
+        if !added.is_empty() {
+            context.objects().read_as_shown(
+                objects,
+                context.shows_secrets,
+                &mut |index, object| {
+                    let tree = object.to_json();
+                    added_cells[index] = added
+                        .iter()
+                        .map(|(_, path)| custom_columns::cell(path, &tree))
+                        .collect();
+                },
+            );
+        }
         let mut rows = vec![None; objects.len()];
         context.objects().read_without(
             columns::unread_fields(&resource.kind),
@@ -174,6 +201,7 @@ impl Get {
                         column.blank,
                     )
                 }));
+                row.append(&mut added_cells[index]);
                 row.extend(
                     self.extras
                         .label_columns
@@ -195,6 +223,7 @@ impl Get {
             .chain(has_name.then_some("Name"))
             .collect();
         headings.extend(columns.iter().map(|column| &*column.name));
+        headings.extend(added.iter().map(|(name, _)| &**name));
         headings.extend(
             self.extras
                 .label_columns

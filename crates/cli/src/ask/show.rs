@@ -2,10 +2,7 @@
 
 use clap::{Args, ValueEnum};
 use model::text::route::Route;
-use report::{
-    figure::Figure,
-    sheet::{Block, Cell, Code, Sheet},
-};
+use report::sheet::{Block, Cell, Code, Sheet};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -221,7 +218,7 @@ fn write(block: &Block, shows_source: bool, out: &mut Out) {
                         String::new()
                     };
                     table.row(
-                        [label, worded(cell)]
+                        [label, cell.text.clone()]
                             .into_iter()
                             .chain(shown_source(std::slice::from_ref(cell))),
                     );
@@ -233,7 +230,7 @@ fn write(block: &Block, shows_source: bool, out: &mut Out) {
             let filled = |at: &usize| {
                 own.rows
                     .iter()
-                    .any(|row| row.get(*at).is_some_and(|cell| !worded(cell).is_empty()))
+                    .any(|row| row.get(*at).is_some_and(|cell| !cell.text.is_empty()))
             };
             let shown: Vec<usize> = (0..own.columns.len()).filter(filled).collect();
             table.headings(
@@ -243,25 +240,16 @@ fn write(block: &Block, shows_source: bool, out: &mut Out) {
                     .chain(shows_source.then_some("Source")),
             );
             for row in &own.rows {
-                let cells = shown
-                    .iter()
-                    .map(|&at| row.get(at).map(worded).unwrap_or_default());
+                let cells = shown.iter().map(|&at| {
+                    row.get(at)
+                        .map(|cell| cell.text.clone())
+                        .unwrap_or_default()
+                });
                 table.row(cells.chain(shown_source(row)));
             }
         }
     }
     table.write(out);
-}
-
-fn worded(cell: &Cell) -> String {
-    match &cell.figure {
-        Some(Figure::Chain(stops)) if cell.text.is_empty() => stops
-            .iter()
-            .map(|stop| format!("{} {}", stop.kind, stop.name))
-            .collect::<Vec<_>>()
-            .join(" > "),
-        _ => cell.text.clone(),
-    }
 }
 
 fn as_json<'b>(blocks: impl Iterator<Item = &'b Block>) -> Vec<Value> {
@@ -281,7 +269,10 @@ fn as_json<'b>(blocks: impl Iterator<Item = &'b Block>) -> Vec<Value> {
             }) => json!({"title": title, "text": text, "is_diff": is_diff}),
             Block::Facts(facts) => {
                 let fact = |(name, cells): &(String, Vec<Cell>)| {
-                    (name.clone(), cells.iter().map(worded).collect::<Value>())
+                    (
+                        name.clone(),
+                        cells.iter().map(|cell| &*cell.text).collect::<Value>(),
+                    )
                 };
                 json!({"facts": facts.iter().map(fact).collect::<Value>()})
             }
@@ -291,7 +282,7 @@ fn as_json<'b>(blocks: impl Iterator<Item = &'b Block>) -> Vec<Value> {
                         .columns
                         .iter()
                         .cloned()
-                        .zip(row.iter().map(|cell| Value::from(worded(cell))));
+                        .zip(row.iter().map(|cell| Value::from(&*cell.text)));
                     let is_bad = row.iter().any(|cell| cell.is_fine == Some(false));
                     cells
                         .chain([

@@ -16,7 +16,6 @@ use regex::regex;
 use super::{pods, problems};
 
 const MOST_FIELDS: usize = 8;
-const MOST_USERS: usize = 30;
 const ETCD_QUOTA: &str = "ETCD_QUOTA_BACKEND_BYTES";
 
 /// Whether an object of this kind can have a digest.
@@ -286,10 +285,6 @@ fn api_use(id: &ObjectRef, object: Field) -> ApiUse {
     let mut users: Vec<ApiUser> = users.into_values().collect();
     users.sort_by_key(|user| Reverse(user.in_a_day.max(user.this_hour)));
     let removed = status.get("removedInRelease");
-    // The rarest caller of a removed API breaks too.
-    if !removed.exists() {
-        users.truncate(MOST_USERS);
-    }
     ApiUse {
         api: id.name.to_string(),
         removed_in: removed.string(),

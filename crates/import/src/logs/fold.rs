@@ -173,7 +173,7 @@ pub(crate) fn exact_key(body: &[u8]) -> u64 {
 }
 
 /// Equal for lines that differ only in numbers and in names with a hyphen, which Kubernetes generates.
-pub fn pattern_key(body: &[u8]) -> u64 {
+pub(crate) fn pattern_key(body: &[u8]) -> u64 {
     let mut hasher = FxHasher::default();
     let words =
         body[..body.len().min(400)].split(|byte| !(byte.is_ascii_alphanumeric() || *byte == b'-'));

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::text::time::{DAY, HOUR, Time};
+use crate::text::time::{DAY, HOUR, MINUTE, Seconds, Time};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 
@@ -122,7 +122,10 @@ impl Route {
         })
     }
 
-    /// `from` and `to`. A `to` without its year or date is the first such time after `from`, or the nearest to `now`.
+    /// The first and the last second of the range. A `to` without its year or date is the first such time after
+    /// `from`, or the nearest to `now`.
+    ///
+    /// Without seconds, 09:39 to 09:40 is one minute, and so is 09:39 to 09:39.
     pub fn range_near(&self, now: Option<Time>) -> (Option<Time>, Option<Time>) {
         let from = self.time_near("from", now);
         let to = self.time("to").or_else(|| match from {
@@ -134,7 +137,63 @@ impl Route {
                 .completions("to", now)
                 .min_by_key(|time| now.map(|now| time.since(now).abs())),
         });
-        (from, to)
+        let unit = match self.get("to").matches(':').count() {
+            0 => DAY,
+            1 => MINUTE,
+            _ => return (from, to),
+        };
+        let step = if to == from { unit - 1 } else { -1 };
+        (from, to.map(|to| to.plus(step)))
+    }
+
+    pub fn has_range(&self) -> bool {
+        self.has("from") || self.has("to")
+    }
+
+    pub fn without_range(&self) -> Self {
+        self.with("from", "").with("to", "")
+    }
+
+    /// Whether this view shows only what lies in the range. The others just pass the range on.
+    pub fn keeps_to_range(&self) -> bool {
+        match self.get("view") {
+            "timeline" | "moment" | "events" | "file" | "changes" | "api" | "etcd" => true,
+            "resources" => self.get("kind").split('.').next() == Some("Event"),
+            _ => false,
+        }
+    }
+
+    /// Where a link to `target` leads from here: the range goes along, unless the link sets or clears it.
+    pub fn following(&self, target: &Self) -> Self {
+        // Such a link was made from this address, and so means the range that it has.
+        let stays_here = self.keeps_to_range()
+            && !target.has("line")
+            && ["view", "kind", "path"]
+                .iter()
+                .all(|key| self.get(key) == target.get(key));
+        // There, `to` is a release.
+        let is_of_an_update = [self, target]
+            .iter()
+            .any(|route| route.get("view") == "update");
+        if target.has_range() || stays_here || is_of_an_update {
+            return target.clone();
+        }
+        target
+            .with("from", self.get("from"))
+            .with("to", self.get("to"))
+    }
+
+    /// The range in whole slots of `grain` seconds, for what was counted in such slots. An end that lies on the edge
+    /// of a slot does not bring in the next one.
+    pub fn in_slots(&self, grain: Seconds, now: Option<Time>) -> Self {
+        let (from, to) = self.range_near(now);
+        let end = to.map(|to| {
+            let last = if from == Some(to) { to } else { to.plus(-1) };
+            last.floored(grain).plus(grain - 1)
+        });
+        let written = |time: Option<Time>| time.map(Time::tabular).unwrap_or_default();
+        self.with("from", written(from.map(|from| from.floored(grain))))
+            .with("to", written(end))
     }
 
     /// The part of `whole` that the range leaves. It may be empty, and then ends before it starts.
@@ -237,6 +296,26 @@ mod tests {
         assert_eq!(route.get("text"), "a+ b&c=é%");
         assert_eq!(route.get("path"), "nodes/w-1/dmesg");
         assert_eq!(route.href(), address);
+    }
+
+    #[test]
+    fn a_link_takes_the_range_along_unless_it_sets_or_clears_it() {
+        for (here, target, from) in [
+            ("view=resources", "view=resources&kind=Pod", "09:00"),
+            ("view=files", "view=files&path=nodes/", "09:00"),
+            ("view=events", "view=file&path=a&line=7", "09:00"),
+            ("view=file&path=a", "view=file&path=a&line=7", "09:00"),
+            ("view=resources&kind=Event", "view=resources", "09:00"),
+            ("view=resources&kind=Event", "view=resources&kind=Event", ""),
+            ("view=file&path=a&line=7", "view=file&path=a", ""),
+            ("view=events", "view=events", ""),
+            ("view=events", "view=timeline&from=08:00", "08:00"),
+            ("view=events", "view=update", ""),
+        ] {
+            let next =
+                Route::from(format!("{here}&from=09:00")).following(&target.to_owned().into());
+            assert_eq!(next.get("from"), from, "{here} to {target}");
+        }
     }
 
     #[test]

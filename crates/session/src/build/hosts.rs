@@ -93,7 +93,7 @@ fn row(case: &Case, host: &Host, by_subject: &BTreeMap<&ObjectRef, Vec<&Finding>
             .map(name),
         health,
         steps: host.steps().to_vec(),
-        stopped_for: if host.blocker.is_some() {
+        stopped_for: if host.steps().contains(&report::Step::Stopped) {
             stopped_for
         } else {
             None

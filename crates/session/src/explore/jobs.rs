@@ -137,7 +137,7 @@ impl<'a> Explorer<'a> {
                     };
                     [
                         listing("Event"),
-                        moment::range(route)
+                        moment::range(route, self.library.now)
                             .filter(is_new)
                             .map(|(from, to)| Job::ErrorLines(from, to)),
                     ]

@@ -47,7 +47,7 @@ impl Explorer<'_> {
         let view = self
             .log_view
             .insert(known.unwrap_or_else(|| LogView::new(&self.library, route)));
-        log_overview::overview(&self.library, view.files(), route)
+        log_overview::overview(&self.library, view.files(), view.applied())
     }
 
     /// Every row of the view's main table. With `words`, which are the user's own, it has stand-ins.

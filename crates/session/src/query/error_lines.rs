@@ -3,7 +3,6 @@
 use std::{collections::BTreeMap, io::BufRead, ops::RangeInclusive};
 
 use archive::lines;
-use import::logs::fold::pattern_key;
 use model::{
     Level, LogSource,
     log_header::Header,
@@ -11,9 +10,9 @@ use model::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::library::Library;
+use super::{library::Library, message_key::message_key};
 
-/// A log with more kinds of error than this in one range says nothing new.
+/// Beyond this many kinds of error in one range, the rest of a log's are counted together.
 const KINDS_A_LOG: usize = 100;
 const LONGEST_MESSAGE: usize = 2000;
 
@@ -54,6 +53,7 @@ fn of_log(
     now: Option<Time>,
 ) -> Vec<ErrorLine> {
     let (mut number, mut kinds) = (0_u32, BTreeMap::<u64, ErrorLine>::new());
+    let mut others: Option<ErrorLine> = None;
     // A failed read is recorded by the library, and reported with the answer.
     let _ = lines::blocks(content, |block| {
         for header in lines::of(block).map(Header::parse) {
@@ -65,7 +65,7 @@ fn of_log(
             let Some(time) = time.filter(|time| range.contains(time)) else {
                 continue;
             };
-            let key = pattern_key(header.body);
+            let key = message_key(header.body);
             if let Some(first) = kinds.get_mut(&key) {
                 first.count = first.count.saturating_add(1);
             } else if kinds.len() < KINDS_A_LOG {
@@ -79,10 +79,18 @@ fn of_log(
                         count: 1,
                     },
                 );
+            } else {
+                let rest = others.get_or_insert_with(|| ErrorLine {
+                    time,
+                    number,
+                    message: "Errors of other kinds".to_owned(),
+                    count: 0,
+                });
+                rest.count = rest.count.saturating_add(1);
             }
         }
     });
-    let mut lines: Vec<ErrorLine> = kinds.into_values().collect();
+    let mut lines: Vec<ErrorLine> = kinds.into_values().chain(others).collect();
     lines.sort_by_key(|line| line.number);
     lines
 }

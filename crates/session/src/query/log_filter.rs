@@ -3,7 +3,6 @@
 use std::{cmp::Reverse, io::BufRead};
 
 use archive::lines;
-use import::logs::fold::pattern_key;
 use model::{
     Level, Stamp,
     log_header::Header,
@@ -14,6 +13,7 @@ use rustc_hash::FxHashMap;
 use super::{
     library::Library,
     matcher::Matcher,
+    message_key::message_key,
     safe_lines::{self, SafeBlock},
     safe_search::SafeSearch,
 };
@@ -154,7 +154,7 @@ impl LogFilter {
                     content,
                     |Passed { row, header, .. }| {
                         if is_folded {
-                            picked.fold(row, pattern_key(header.body), &mut patterns)
+                            picked.fold(row, message_key(header.body), &mut patterns)
                         } else {
                             picked.push(row)
                         }
@@ -258,7 +258,7 @@ impl LogFilter {
     }
 
     fn is_of_wanted_message(&self, header: &Header) -> bool {
-        let key = || pattern_key(header.body);
+        let key = || message_key(header.body);
         (self.kept.is_empty() || self.kept.contains(&key()))
             && (self.hidden.is_empty() || !self.hidden.contains(&key()))
     }
@@ -267,6 +267,51 @@ impl LogFilter {
         self.from.is_none_or(|from| time >= Some(from))
             && self.to.is_none_or(|to| time.is_some_and(|time| time <= to))
     }
+}
+
+/// Why the route's range of time is not applied to these files, if it would hide what the user opened them for.
+pub(super) fn range_exemption(
+    library: &Library,
+    files: &[usize],
+    route: &Route,
+) -> Option<&'static str> {
+    if !route.has_range() || files.is_empty() {
+        return None;
+    }
+    let has_times = |&file: &usize| {
+        !library.path(file).ends_with(".yaml") && time_at(library, file, 0).is_some()
+    };
+    if !files.iter().any(has_times) {
+        return Some("The range of time does not apply, since these lines have no times.");
+    }
+    let line: u32 = route.get("line").parse().ok()?;
+    let file = library.find(route.get("path").lines().next()?)?;
+    let is_in_range = time_at(library, file, line)
+        .is_some_and(|(number, time)| number <= line && route.overlaps((time, time), library.now));
+    (!is_in_range).then_some(
+        "The range of time is not applied, since the line that you opened lies outside it.",
+    )
+}
+
+/// The number and time of the last line up to `line` that has a time, or else of the first after it.
+fn time_at(library: &Library, file: usize, line: u32) -> Option<(u32, Time)> {
+    let (mut number, mut found) = (0_u32, None);
+    library.read(&[file], &mut |_, content| {
+        // A failed read is recorded by the library, and reported with the answer.
+        let _ = safe_lines::blocks_while(library.path(file), content, |safe| {
+            for text in lines::of(safe.raw()) {
+                if number >= line && found.is_some() {
+                    return false;
+                }
+                number = number.saturating_add(1);
+                if let Some(time) = time_of(&Header::parse(text), library.now) {
+                    found = Some((number, time));
+                }
+            }
+            true
+        });
+    });
+    found
 }
 
 /// `a "b c" -d`: each text, and whether it is wanted.

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use import::logs::fold::pattern_key;
 use model::{
     Level,
     text::{
@@ -17,6 +16,7 @@ use rustc_hash::FxHashMap;
 use super::{
     library::Library,
     log_filter::{LogFilter, Passed, time_of},
+    message_key::message_key,
 };
 
 const BARS: Seconds = 90;
@@ -50,7 +50,7 @@ pub fn overview(library: &Library, files: &[usize], route: &Route) -> Overview {
                         };
                         slots.entry(slot).or_default()[level] += 1;
                     }
-                    let key = pattern_key(header.body);
+                    let key = message_key(header.body);
                     if messages.len() < MOST_COUNTED || messages.contains_key(&key) {
                         let first = || Message {
                             key: format!("{key:x}"),

@@ -12,7 +12,7 @@ use report::answer::{LineRow, Lines};
 use super::{
     chunks::Chunks,
     library::Library,
-    log_filter::{LogFilter, Picked, Row, time_error, time_of},
+    log_filter::{LogFilter, Picked, Row, range_exemption, time_error, time_of},
     matcher::Matcher,
     source_labels::source_labels,
     structured,
@@ -40,6 +40,8 @@ enum Rows {
 
 pub(crate) struct LogView {
     key: Route,
+    /// The route without a range of time that does not apply.
+    applied: Route,
     files: Vec<usize>,
     rows: Rows,
     matcher: Option<Matcher>,
@@ -48,11 +50,13 @@ pub(crate) struct LogView {
 }
 
 fn key(route: &Route) -> Route {
-    route
-        .with("line", "")
-        .with("at", "")
-        .with("raw", "")
-        .with("wrap", "")
+    let key = route.with("at", "").with("raw", "").with("wrap", "");
+    // The line decides whether a range applies.
+    if route.has_range() {
+        key
+    } else {
+        key.with("line", "")
+    }
 }
 
 impl LogView {
@@ -69,9 +73,16 @@ impl LogView {
         let mut seen = std::collections::BTreeSet::new();
         let runs = asked.iter().flat_map(|&file| runs_of(library, file));
         let runs: Vec<usize> = runs.filter(|&file| seen.insert(file)).collect();
-        let mut filter = LogFilter::of(route, library.now, asked.len() > 1);
+        let is_merged = asked.len() > 1;
         let has_other_runs = runs.len() > asked.len();
         let files = if route.has("runs") { runs } else { asked };
+        let exemption = range_exemption(library, &files, route);
+        let applied = if exemption.is_some() {
+            route.without_range()
+        } else {
+            route.clone()
+        };
+        let mut filter = LogFilter::of(&applied, library.now, is_merged);
         let rows = if filter.changes_nothing() {
             Rows::All(
                 files
@@ -106,11 +117,12 @@ impl LogView {
             labels,
             has_other_runs,
             error: filter.error,
-            note,
+            note: note.or(exemption.map(str::to_owned)),
             ..Lines::default()
         };
         Self {
             key: key(route),
+            applied,
             files,
             rows,
             matcher: filter.search.map(|search| search.matcher),
@@ -120,6 +132,10 @@ impl LogView {
 
     pub(crate) fn files(&self) -> &[usize] {
         &self.files
+    }
+
+    pub(crate) fn applied(&self) -> &Route {
+        &self.applied
     }
 
     /// Adds `note` to every later window of this view.

@@ -46,6 +46,7 @@ impl Matcher {
     }
 
     fn of_regex(text: &str, is_lowered: bool, folds_case: bool) -> Result<Self, String> {
+        let text = &*with_unicode_classes(text);
         let regex = RegexBuilder::new(text)
             .case_insensitive(folds_case)
             .unicode(false)
@@ -193,6 +194,29 @@ impl Matcher {
     }
 }
 
+/// The regex works on bytes, so a class such as `[µm]` must turn Unicode on for its characters beyond ASCII.
+fn with_unicode_classes(regex: &str) -> std::borrow::Cow<'_, str> {
+    let classes = regex!(r"\\.|\[\^?\]?(?:\[:[a-z^]+:\]|\\.|[^\]])*\]");
+    classes.replace_all(regex, |found: &regex::Captures| {
+        let class = &found[0];
+        if class.is_ascii() || !class.starts_with('[') {
+            return class.to_owned();
+        }
+        if class.starts_with("[^") {
+            return format!("(?u-i:{class})");
+        }
+        let beyond_ascii = regex!(r"[^\x00-\x7f](?:-[^\x00-\x7f])?");
+        let wide: String = beyond_ascii
+            .find_iter(class)
+            .map(|item| item.as_str())
+            .collect();
+        match &*beyond_ascii.replace_all(class, "") {
+            "[]" => format!("(?u-i:[{wide}])"),
+            ascii => format!("(?:(?u-i:[{wide}])|{ascii})"),
+        }
+    })
+}
+
 fn has_capital(text: &str) -> bool {
     text.contains(|c: char| c.is_ascii_uppercase())
 }
@@ -243,6 +267,23 @@ mod tests {
         assert_eq!(lines("^(error|fine)"), [2, 3]);
         assert_eq!(lines(r"error\s\w+$"), [1, 5]);
         assert_eq!(lines(r"\w\s\w{4}$"), [0; 0]);
+    }
+
+    #[test]
+    fn a_regex_may_hold_characters_beyond_ascii() {
+        for (regex, line, hit) in [
+            (r"\d+µs", "took 12µs", "12µs"),
+            (r"\d+[µm]s", "took 12µs", "12µs"),
+            (r"\d+[µm]s", "took 12MS", "12MS"),
+            (r"[0-9]+(µ|m)?s", "took 12µs", "12µs"),
+            (r"[\dµ]+s", "took 12µs", "12µs"),
+            (r"\d[^µ]s", "1µs 2ms", "2ms"),
+            (r"\[[à-ü]\]", "an [é]", "[é]"),
+        ] {
+            let route = super::Route::default().with("text", regex).with("regex", 1);
+            let mut matcher = super::Matcher::of(&route).unwrap().unwrap();
+            assert_eq!(matcher.split(line)[1], hit, "{regex}");
+        }
     }
 
     #[test]

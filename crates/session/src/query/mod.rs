@@ -21,6 +21,7 @@ pub(crate) mod log_view;
 pub mod machine_config;
 pub mod matcher;
 pub mod mentions;
+mod message_key;
 pub mod objects;
 mod read;
 pub mod read_error;

@@ -150,6 +150,13 @@ impl<'s> Change<'s> {
         self.user.is_some() || self.tool.is_some() || self.action == Action::Created
     }
 
+    /// Whether a controller wrote it, though a person may have asked for it through another object.
+    pub fn is_generated(&self) -> bool {
+        self.user.is_none()
+            && &*self.object.kind.name == "MachineConfig"
+            && self.object.name.contains("-generated-")
+    }
+
     pub fn verb(&self) -> &'static str {
         match self.action {
             Action::Created => "created",

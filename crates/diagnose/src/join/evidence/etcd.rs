@@ -208,7 +208,7 @@ impl<'s> Etcd<'s> {
         });
     }
 
-    pub(crate) fn with_id(&self, id: &str) -> Option<&Member<'s>> {
+    pub fn with_id(&self, id: &str) -> Option<&Member<'s>> {
         self.members
             .iter()
             .find(|member| member.id.as_deref() == Some(id))

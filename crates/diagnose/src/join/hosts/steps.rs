@@ -37,11 +37,13 @@ impl Host<'_> {
             is_linked,
             is_served,
         ];
+        // Approved CSRs are deleted after an hour, so a host that joined long ago has none to show.
+        let joined_earlier = is_linked && self.waiting.is_none() && self.csrs.is_empty();
         let mut has_stopped = false;
         std::array::from_fn(|index| match happened[index] {
             _ if self.machine.is_none() && (index == 0 || index == 4) => Step::Skipped,
             true => Step::Done,
-            false if self.blocker.is_none() => Step::Unknown,
+            false if self.blocker.is_none() || joined_earlier => Step::Unknown,
             false if std::mem::replace(&mut has_stopped, true) => Step::NotReached,
             false => Step::Stopped,
         })

@@ -1,6 +1,6 @@
 //! The load on the API servers: requests over time by user, verb, resource and status, and the slowest.
 
-use std::{cmp::Reverse, collections::BTreeMap};
+use std::{cmp::Reverse, collections::BTreeMap, ops::RangeInclusive};
 
 use diagnose::join::evidence::traffic::Traffic;
 use model::{
@@ -53,48 +53,51 @@ pub(super) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
         explorer.readings().traffic,
         explorer.area("API load", Area::Api),
     );
+    let now = explorer.library.now;
+    let slots = route.in_slots(grain(&traffic), now);
     let sheet = match traffic.span {
-        Some(span) if !route.overlaps(span, explorer.library.now) => {
+        Some(span) if !slots.overlaps(span, now) => {
             sheet.note("The audit logs have no request in this range of time.")
         }
-        Some(span) => with_audit_logs(
-            sheet,
-            &traffic,
-            route.narrowed(span, explorer.library.now),
-            route,
-        ),
+        Some(span) => with_audit_logs(sheet, &traffic, slots.narrowed(span, now), route),
         None => sheet.note(explorer.not_collected(Area::Api)),
     };
     with_levels(with_counts(sheet, &traffic), &traffic)
 }
 
-/// Requests are counted in slots of a minute or more, and one counts if it starts within the span.
-fn total(groups: &[&RequestGroup], span: Option<(Time, Time)>) -> u64 {
-    let within = |group: &RequestGroup, (from, to): (Time, Time)| {
-        group
-            .timed_slots()
-            .filter(|(time, _)| (from.floored(MINUTE)..=to).contains(time))
-            .map(|(_, count)| u64::from(count))
-            .sum::<u64>()
-    };
-    groups
-        .iter()
-        .map(|group| span.map_or(group.count.into(), |span| within(group, span)))
+/// The widest of the slots that requests are counted in. The narrower ones fit into it.
+fn grain(traffic: &Traffic) -> Seconds {
+    let minutes = traffic.logs.iter().map(|log| log.slot_minutes).max();
+    Seconds::from(minutes.unwrap_or(1)) * MINUTE
+}
+
+fn total(groups: &[&RequestGroup], counted: &RangeInclusive<Time>) -> u64 {
+    slots(groups, counted)
+        .map(|(_, count)| u64::from(count))
         .sum()
+}
+
+/// The slots that start within `counted`.
+fn slots(
+    groups: &[&RequestGroup],
+    counted: &RangeInclusive<Time>,
+) -> impl Iterator<Item = (Time, u32)> {
+    let all = groups.iter().flat_map(|group| group.timed_slots());
+    all.filter(|(time, _)| counted.contains(time))
 }
 
 /// The busiest first.
 fn by_facet<'g>(
     groups: &'g [([String; 4], &RequestGroup)],
     facet: usize,
-    span: Option<(Time, Time)>,
+    counted: &RangeInclusive<Time>,
 ) -> Vec<(&'g str, Vec<&'g RequestGroup>)> {
     let mut found: BTreeMap<&str, Vec<&RequestGroup>> = BTreeMap::new();
     groups
         .iter()
         .for_each(|(values, group)| found.entry(&values[facet]).or_default().push(group));
     let mut found: Vec<_> = found.into_iter().collect();
-    found.sort_by_cached_key(|(_, groups)| Reverse(total(groups, span)));
+    found.sort_by_cached_key(|(_, groups)| Reverse(total(groups, counted)));
     found
 }
 
@@ -104,9 +107,11 @@ fn with_audit_logs(
     span: (Time, Time),
     route: &Route,
 ) -> Sheet {
-    let counted = (traffic.span != Some(span)).then_some(span);
+    let grain = grain(traffic);
+    let counted = &(span.0.floored(grain)..=span.1);
     let mut groups: Vec<_> = traffic
         .groups()
+        .filter(|group| total(&[group], counted) > 0)
         .map(|group| {
             (
                 facets(&group.user, &group.verb, &group.resource, group.code),
@@ -123,19 +128,9 @@ fn with_audit_logs(
     }
     groups.retain(|(values, _)| passes(route, values));
     let shown: Vec<&RequestGroup> = groups.iter().map(|(_, group)| *group).collect();
-    let grain = traffic
-        .logs
-        .iter()
-        .map(|log| Seconds::from(log.slot_minutes) * MINUTE)
-        .max()
-        .unwrap_or(MINUTE);
     let all = total(&shown, counted);
     let row = |name: Cell, groups: &[&RequestGroup]| {
-        let chart = Figure::bars(
-            span,
-            grain,
-            groups.iter().flat_map(|group| group.timed_slots()),
-        );
+        let chart = Figure::bars(span, grain, slots(groups, counted));
         let requests = total(groups, counted);
         vec![
             name,
@@ -197,7 +192,7 @@ fn with_slowest(sheet: Sheet, traffic: &Traffic, route: &Route, (from, to): (Tim
             &facets(&one.user, &one.verb, &one.resource, one.code),
         )
     });
-    slowest.retain(|one| (from..to.plus(MINUTE)).contains(&one.time));
+    slowest.retain(|one| (from..=to).contains(&one.time));
     slowest.sort_by_key(|request| Reverse(request.took));
     let rows = slowest.into_iter().take(25).map(|one| {
         let object: Vec<&str> = [&*one.resource, &one.namespace, &one.name]

@@ -22,9 +22,9 @@ pub(super) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
             "The input records no change. The audit logs would name each one, and who made it: `{COLLECT_AUDIT_LOGS}`"
         ));
     }
-    let shown = changes
-        .iter()
-        .filter(|change| change.is_deliberate() || !route.has("deliberate"));
+    let shown = changes.iter().filter(|change| {
+        !route.has("deliberate") || (change.is_deliberate() && !change.is_generated())
+    });
     let shown =
         shown.filter(|change| route.overlaps((change.time, change.time), explorer.library.now));
     sheet

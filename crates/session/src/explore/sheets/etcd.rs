@@ -65,8 +65,14 @@ pub(super) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
         }
     }
     let alarms = etcd.alarms.iter().map(|alarm| {
+        let member = etcd
+            .with_id(&alarm.member_id)
+            .filter(|member| !member.name.is_empty());
         vec![
-            Cell::from(&alarm.member_id),
+            member.map_or_else(
+                || Cell::from(&alarm.member_id),
+                |member| Cell::node(&member.name),
+            ),
             Cell::from(&alarm.name).fine_if(false),
         ]
     });
@@ -150,6 +156,11 @@ fn endpoint(endpoint: Field) -> Vec<Cell> {
 }
 
 fn with_logs(mut sheet: Sheet, etcd: &Etcd, now: Option<Time>, route: &Route) -> Sheet {
+    let route = &route.in_slots(MINUTE, now);
+    let is_counted = |minute: Time| route.overlaps((minute, minute), now);
+    if route.has_range() && etcd.members.iter().any(|member| member.has_log) {
+        sheet = sheet.note("The logs are counted in the whole minutes that the range touches.");
+    }
     let times = || {
         etcd.members
             .iter()
@@ -196,7 +207,7 @@ fn with_logs(mut sheet: Sheet, etcd: &Etcd, now: Option<Time>, route: &Route) ->
         let signs: BTreeSet<EtcdSign> = member.signs.keys().copied().chain(MAIN_SIGNS).collect();
         let rows = signs
             .into_iter()
-            .map(|sign| logged(sign, member.signs.get(&sign), span));
+            .map(|sign| logged(sign, member.signs.get(&sign), span, is_counted));
         let heading = if member.name.is_empty() {
             "In the log".to_owned()
         } else {
@@ -211,7 +222,12 @@ fn with_logs(mut sheet: Sheet, etcd: &Etcd, now: Option<Time>, route: &Route) ->
     sheet
 }
 
-fn logged(sign: EtcdSign, series: Option<&Series>, span: Option<(Time, Time)>) -> Vec<Cell> {
+fn logged(
+    sign: EtcdSign,
+    series: Option<&Series>,
+    span: Option<(Time, Time)>,
+    is_counted: impl Fn(Time) -> bool,
+) -> Vec<Cell> {
     let mut cells = vec![
         Cell::from(etcd::label(sign)),
         Cell::from("none"),
@@ -220,28 +236,28 @@ fn logged(sign: EtcdSign, series: Option<&Series>, span: Option<(Time, Time)>) -
         Cell::default(),
     ];
     let Some(series) = series else { return cells };
-    cells[1] = series
-        .last
-        .iter()
-        .fold(Cell::number(series.count), |cell, last| {
-            cell.at(&last.place)
-        });
-    if let Some((median, worst)) = series.median().zip(series.worst.as_ref()) {
-        (cells[2], cells[3]) = (
-            Cell::millis(Some(median)),
-            Cell::millis(Some(worst.length)).at(&worst.place),
-        );
+    let minutes = || series.minutes.iter().filter(|(time, _)| is_counted(**time));
+    if minutes().count() == series.minutes.len() {
+        cells[1] = Cell::number(series.count);
+        cells[1].link = series
+            .last
+            .as_ref()
+            .map(|last| Route::file(&last.place.path, last.place.line));
+        if let Some((median, worst)) = series.median().zip(series.worst.as_ref()) {
+            cells[2] = Cell::millis(Some(median));
+            cells[3] = Cell::millis(Some(worst.length)).at(&worst.place);
+        }
+    } else if let Some((_, first)) = minutes().next() {
+        // A minute keeps its count and its worst duration, from which no median follows.
+        let lines: u64 = minutes().map(|(_, minute)| u64::from(minute.count)).sum();
+        let worst = minutes().map(|(_, minute)| minute.worst).max();
+        cells[1] = Cell::number(lines).at(&first.place);
+        cells[3] = Cell::millis(worst.filter(|&length| length > 0));
+    } else {
+        return cells;
     }
-    cells[4].figure = span.map(|span| {
-        Figure::bars(
-            span,
-            MINUTE,
-            series
-                .minutes
-                .iter()
-                .map(|(time, minute)| (*time, minute.count)),
-        )
-    });
+    let counts = minutes().map(|(time, minute)| (*time, minute.count));
+    cells[4].figure = span.map(|span| Figure::bars(span, MINUTE, counts));
     cells
 }
 

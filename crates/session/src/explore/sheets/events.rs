@@ -12,7 +12,7 @@ use model::{
 };
 use report::{
     figure::Figure,
-    sheet::{Cell, Sheet},
+    sheet::{Cell, Sheet, passes_filter},
 };
 
 use crate::query::{columns::Datum, listing::Row};
@@ -37,7 +37,14 @@ struct Group<'r> {
 }
 
 /// `rows` have the newest first.
-pub(super) fn grouped(sheet: Sheet, route: &Route, rows: Vec<&Row>, now: Option<Time>) -> Sheet {
+pub(super) fn grouped(
+    sheet: Sheet,
+    route: &Route,
+    mut rows: Vec<&Row>,
+    now: Option<Time>,
+) -> Sheet {
+    // A group shows only its newest message, so the events are filtered and not the groups.
+    rows.retain(|row| passes_filter(route, &row.values));
     let spans = || rows.iter().filter_map(|row| span(row));
     let whole = spans()
         .map(|(first, _)| first)
@@ -91,9 +98,13 @@ pub(super) fn grouped(sheet: Sheet, route: &Route, rows: Vec<&Row>, now: Option<
         count(rows.len(), "event"),
         count(groups.len(), "group")
     );
-    sheet
-        .note(tally)
-        .table_of(route, &COLUMNS, groups, |group| &group.values, cells)
+    sheet.note(tally).table_of(
+        &route.with("text", ""),
+        &COLUMNS,
+        groups,
+        |group| &group.values,
+        cells,
+    )
 }
 
 fn group(rows: Vec<&Row>) -> Group<'_> {

@@ -21,7 +21,7 @@ const COLUMNS: [&str; 5] = ["Time (UTC)", "What", "Where", "Times", "Message"];
 
 pub(crate) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
     let sheet = Sheet::new("What happened here?");
-    let Some(range) = range(route) else {
+    let Some(range) = range(route, explorer.library.now) else {
         return sheet.note("Select a range in the timeline.");
     };
     let mut known = explorer.moment.borrow_mut();
@@ -57,8 +57,9 @@ pub(crate) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
         .table(route, &COLUMNS, rows)
 }
 
-pub(crate) fn range(route: &Route) -> Option<(Time, Time)> {
-    route.time("from").zip(route.time("to"))
+pub(crate) fn range(route: &Route, now: Option<Time>) -> Option<(Time, Time)> {
+    let (from, to) = route.range_near(now);
+    from.zip(to)
 }
 
 /// One row of the view: something that happened in the range.

@@ -1,20 +1,28 @@
 //! Every Node, with what its kernel has reported.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use diagnose::join::evidence::kernel::{self, HostTrouble};
-use model::{digest::HostSign, text::route::Route};
+use model::{Kind, digest::HostSign, text::route::Route};
 use report::{
-    Area,
+    Area, Finding, Severity,
     sheet::{Cell, ControlKind, Sheet},
 };
 
 use crate::explore::explorer::Explorer;
 
+/// A Node's conditions that are bad when they are true.
+const TROUBLES: [&str; 4] = [
+    "DiskPressure",
+    "MemoryPressure",
+    "PIDPressure",
+    "NetworkUnavailable",
+];
+
 pub(super) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
     let (kernels, mut sheet) = (
         explorer.readings().kernels,
-        explorer.area("Nodes", Area::Kernel),
+        Sheet::new("Nodes").facts([("Findings", explorer.findings(Finding::concerns_nodes))]),
     );
     let mut rows: BTreeMap<String, [Cell; 3]> = BTreeMap::new();
     explorer.objects().each("Node", |stored, node| {
@@ -22,24 +30,22 @@ pub(super) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
             .at("metadata.labels")
             .entries()
             .filter_map(|(label, _)| label.strip_prefix("node-role.kubernetes.io/"));
-        let is_ready = node
-            .get("status")
-            .condition("Ready")
-            .is_some_and(|ready| ready.get("status").is_true());
-        let state = format!(
-            "{}{}",
-            if is_ready { "Ready" } else { "NotReady" },
-            if node.at("spec.unschedulable").is_true() {
-                ", cordoned"
-            } else {
-                ""
-            }
-        );
+        let is_true = |kind: &&str| {
+            let condition = node.get("status").condition(kind);
+            condition.is_some_and(|condition| condition.get("status").is_true())
+        };
+        let is_ready = is_true(&"Ready");
+        let mut state = vec![if is_ready { "Ready" } else { "NotReady" }];
+        state.extend(TROUBLES.into_iter().filter(is_true));
+        let is_fine = is_ready && state.len() == 1;
+        if node.at("spec.unschedulable").is_true() {
+            state.push("cordoned");
+        }
         let roles = roles.collect::<Vec<_>>().join(", ");
         rows.insert(
             stored.name().to_owned(),
             [
-                Cell::from(state).fine_if(is_ready),
+                Cell::from(state.join(", ")).fine_if(is_fine),
                 roles.into(),
                 node.at("status.nodeInfo.kubeletVersion").text().into(),
             ],
@@ -51,6 +57,13 @@ pub(super) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
     if kernels.heard.is_empty() {
         sheet = sheet.note(explorer.not_collected(Area::Kernel));
     }
+    let findings = explorer.report().findings.iter();
+    let alarmed: BTreeSet<&str> = findings
+        .filter(|finding| finding.severity != Severity::Info)
+        .flat_map(|finding| &finding.objects)
+        .filter(|object| object.kind.is(Kind::Node))
+        .map(|node| &*node.name)
+        .collect();
     let row = |(name, cells): (String, [Cell; 3])| {
         let own = kernels
             .troubles
@@ -68,7 +81,9 @@ pub(super) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
                 .rfind(|boot| boot.node == name)
                 .map(|boot| boot.time),
         );
-        [Cell::node(&name)]
+        let mut node = Cell::node(&name);
+        node.is_fine = alarmed.contains(&*name).then_some(false);
+        [node]
             .into_iter()
             .chain(cells)
             .chain([errors, booted])

@@ -59,7 +59,11 @@ pub(super) fn export_runs(grouped: &Grouped, ending: &str, stand_ins: &StandIns)
 }
 
 /// Compares the open gather with another. The older one is "before", unless they are swapped.
-pub(super) fn compare(engine: &mut Engine, open: &Explorer, with: Against) -> Result<Report, String> {
+pub(super) fn compare(
+    engine: &mut Engine,
+    open: &Explorer,
+    with: Against,
+) -> Result<Report, String> {
     let own = open
         .report()
         .input
@@ -81,6 +85,6 @@ pub(super) fn compare(engine: &mut Engine, open: &Explorer, with: Against) -> Re
         (open, &other)
     };
     let mut comparison = compare::compare(before.side(), after.side())?;
-comparison.warn_of_order(before.report(), after.report());
-Ok(comparison.into_report(before.report(), after.report()))
+    comparison.warn_of_order(before.report(), after.report());
+    Ok(comparison.into_report(before.report(), after.report()))
 }

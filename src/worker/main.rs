@@ -20,8 +20,8 @@ use model::text::{route::Route, time::Time};
 use report::{
     Failure, Report, Selection,
     messages::{
-        Against, Export, Grouped, HELPER, Origin, Pack, Question, Reply, Request, Response, Sources,
-        StandIns, Wanted,
+        Against, Export, Grouped, HELPER, Origin, Pack, Question, Reply, Request, Response,
+        Sources, StandIns, Wanted,
     },
     notes::write_up,
     permalink,
@@ -341,7 +341,11 @@ fn packs(inputs: &[Input]) -> Vec<(String, Result<Pack, Failure>)> {
     let pack = |input: &Input| {
         let text = session::packs::pack_in(input)?;
         let checked = match Signatures::default().add_pack(&text) {
-            Ok(name) => Ok(Pack { name, text, is_remembered: false }),
+            Ok(name) => Ok(Pack {
+                name,
+                text,
+                is_remembered: false,
+            }),
             Err(error) => Err(Failure::new(
                 format!("{} is no valid signature pack: {error}.", input.name),
                 "Correct it and drop it again.",

@@ -6,7 +6,10 @@ use archive::waiting::at_once;
 use diagnose::signatures::Signatures;
 use fastrand::Rng;
 use import::pipeline::pool::NoWorkers;
-use model::{Install, text::{route::Route, time::Time}};
+use model::{
+    Install,
+    text::{route::Route, time::Time},
+};
 use mustsee::{Engine, Input, Selection};
 use report::{
     Report, State,
@@ -15,7 +18,10 @@ use report::{
     messages::{Arrangement, Origin},
     notes::{Judged, Judgement, Notes, Pin, book::Notebook},
 };
-use session::{engine::{ReadContext, SoFar}, explore::Explorer};
+use session::{
+    engine::{ReadContext, SoFar},
+    explore::Explorer,
+};
 use synthetic::Lab;
 
 use crate::{explore::read_indexed, layouts::list, support::*};
@@ -24,7 +30,8 @@ const PACK: &str = include_str!("../frozen/pack-1.toml");
 const IDP_DOWN: &str = "OAuthServerConfigObservationDegraded: failed to apply IDP staff config: couldn't get \
     https://login.example.net/.well-known/openid-configuration: unexpected response status 503\n";
 const DISK_FULL: &str = "E0310 09:59:00.000000 1 a.go:1] sync failed: no space left on device\n";
-const FOREIGN: &str = "$ oc get machines\nNAME PHASE TYPE REGION ZONE AGE\nfar-master-0 Failed m5 r z 15h\n";
+const FOREIGN: &str =
+    "$ oc get machines\nNAME PHASE TYPE REGION ZONE AGE\nfar-master-0 Failed m5 r z 15h\n";
 
 /// A healthy cluster, gathered so many days ago.
 fn gather(name: &str, days: i64) -> Vec<u8> {
@@ -32,11 +39,19 @@ fn gather(name: &str, days: i64) -> Vec<u8> {
 }
 
 fn json(report: &Report) -> Vec<u8> {
-    report.export(&Options { format: Format::Json, ..Options::default() }).into_bytes()
+    report
+        .export(&Options {
+            format: Format::Json,
+            ..Options::default()
+        })
+        .into_bytes()
 }
 
 fn cause(text: &str) -> Notes {
-    Notes { own_cause: text.to_owned(), ..Notes::default() }
+    Notes {
+        own_cause: text.to_owned(),
+        ..Notes::default()
+    }
 }
 
 /// Keeps what the page keeps, and asks the engine as the page's worker does.
@@ -77,7 +92,10 @@ impl Tab {
         self.engine.clear();
         self.explorer = Explorer::default();
         self.engine.arrange(self.arrangement.clone());
-        self.reads.clone().into_iter().for_each(|read| self.send(read));
+        self.reads
+            .clone()
+            .into_iter()
+            .for_each(|read| self.send(read));
         let selection = self.engine.reopen(&open).unwrap_or_default();
         self.show(&selection);
     }
@@ -133,7 +151,11 @@ fn a_paste_that_does_not_fit_stays_apart_until_it_is_joined() {
     tab.add("paste", FOREIGN);
     tab.show(&Selection::Newest);
     assert!(!tab.has("paste") && !tab.shown.has_alarm() && tab.engine.given()[1].is_kept_apart);
-    assert!(tab.shown.misfits().any(|text| text.contains("kept apart from g.tar")));
+    assert!(
+        tab.shown
+            .misfits()
+            .any(|text| text.contains("kept apart from g.tar"))
+    );
     tab.arrangement.forced.insert("paste".to_owned());
     tab.read_again();
     assert!(tab.cluster() == "a" && tab.has("paste"));
@@ -151,7 +173,14 @@ fn a_picture_is_named_by_the_cluster_that_is_open() {
 #[test]
 fn the_same_archive_twice_is_one_gather_and_is_removed_as_one() {
     let (a, mut tab) = (gather("a", 1), Tab::default());
-    assert_eq!(try_read(&[("g.tar", &a), ("h.tar", &a)]).unwrap().input.clusters.len(), 1);
+    assert_eq!(
+        try_read(&[("g.tar", &a), ("h.tar", &a)])
+            .unwrap()
+            .input
+            .clusters
+            .len(),
+        1
+    );
     tab.add("g.tar", &a);
     tab.add("b.tar", gather("b", 0));
     tab.add("g.tar", &a);
@@ -164,12 +193,33 @@ fn the_same_archive_twice_is_one_gather_and_is_removed_as_one() {
 fn ci_artifacts_are_a_gather_of_their_own_beside_others() {
     let lab = example();
     let artifacts = tar_of(&[
-        ("artifacts/clusterversion.json", list(&[lab.version("4.14.9")])),
-        ("artifacts/clusteroperators.json", list(&[lab.degraded("dns", 30, "the tape is upside down")])),
-        ("artifacts/pods/openshift-dns_dns-1_dns.log", DISK_FULL.to_owned()),
+        (
+            "artifacts/clusterversion.json",
+            list(&[lab.version("4.14.9")]),
+        ),
+        (
+            "artifacts/clusteroperators.json",
+            list(&[lab.degraded("dns", 30, "the tape is upside down")]),
+        ),
+        (
+            "artifacts/pods/openshift-dns_dns-1_dns.log",
+            DISK_FULL.to_owned(),
+        ),
     ]);
-    let report = try_read(&[("g.tar", &gather("a", -1)), ("g.tar", &artifacts), ("g.tar", &lab.tar())]).unwrap();
-    assert_eq!((report.input.clusters.len(), report.input.opened.len(), report.verdict.state), (3, 1, State::Healthy));
+    let report = try_read(&[
+        ("g.tar", &gather("a", -1)),
+        ("g.tar", &artifacts),
+        ("g.tar", &lab.tar()),
+    ])
+    .unwrap();
+    assert_eq!(
+        (
+            report.input.clusters.len(),
+            report.input.opened.len(),
+            report.verdict.state
+        ),
+        (3, 1, State::Healthy)
+    );
 }
 
 #[test]
@@ -189,8 +239,16 @@ fn a_provisional_verdict_is_never_of_the_cluster_that_was_open() {
     }
     let seen = RefCell::new(Vec::new());
     let on_merged = |so_far: SoFar| seen.borrow_mut().extend(so_far.provisional());
-    let context = ReadContext { pool: &mut NoWorkers, progress: &|_| {}, on_merged: &on_merged };
-    at_once(engine.read_with(context, &[Input::from_bytes("new.tar", tar_of(&files))], None));
+    let context = ReadContext {
+        pool: &mut NoWorkers,
+        progress: &|_| {},
+        on_merged: &on_merged,
+    };
+    at_once(engine.read_with(
+        context,
+        &[Input::from_bytes("new.tar", tar_of(&files))],
+        None,
+    ));
     let seen = seen.into_inner();
     assert!(!seen.is_empty() && seen.iter().all(|one| one.cluster[0] != "demo"));
 }
@@ -206,25 +264,43 @@ fn packs_in_a_folder_load_and_a_broken_one_is_named_beside_the_gather() {
     ];
     let mut signatures = Signatures::built_in();
     session::packs::load(&inputs, &mut signatures);
-    assert!(signatures.iter().any(|one| one.pack.as_deref() == Some("rack team")));
+    assert!(
+        signatures
+            .iter()
+            .any(|one| one.pack.as_deref() == Some("rack team"))
+    );
     let mut engine = Engine::new(signatures);
     engine.read(&inputs, &|_| {});
     let report = engine.report(&Selection::Newest).unwrap();
     assert_eq!((report.input.opened.len(), report.has_alarm()), (1, false));
     let named = unreadable(&report);
-    assert!(named.contains("packs/broken.toml is no valid") && named.contains("Cargo.toml is no valid") && !named.contains("racks"), "{named}");
+    assert!(
+        named.contains("packs/broken.toml is no valid")
+            && named.contains("Cargo.toml is no valid")
+            && !named.contains("racks"),
+        "{named}"
+    );
 }
 
 #[test]
 fn a_saved_case_belongs_only_to_its_own_gather_or_log() {
-    let words = format!("First line\n\n  indented, and {}\nLast line", "long ".repeat(900));
+    let words = format!(
+        "First line\n\n  indented, and {}\nLast line",
+        "long ".repeat(900)
+    );
     let (today, yesterday) = (gather("a", 0), gather("a", 1));
-    for (own, other) in [(&today[..], &yesterday[..]), (DISK_FULL.as_bytes(), IDP_DOWN.as_bytes())] {
+    for (own, other) in [
+        (&today[..], &yesterday[..]),
+        (DISK_FULL.as_bytes(), IDP_DOWN.as_bytes()),
+    ] {
         let saved = json(&read("input", own).with_notes(&cause(&words)));
         let beside = |input: &[u8]| try_read(&[("input", input), ("case.json", &saved)]).unwrap();
         assert_eq!(beside(own).notes, cause(&words));
         let wrong = beside(other);
-        assert!(wrong.notes.is_empty() && unreadable(&wrong).contains("case.json holds notes on another"));
+        assert!(
+            wrong.notes.is_empty()
+                && unreadable(&wrong).contains("case.json holds notes on another")
+        );
     }
 }
 
@@ -233,10 +309,21 @@ fn two_saved_cases_merge_and_the_later_mark_wins() {
     let (tar, report) = (example().tar(), example().report());
     let saved = |text: &str, state: Judged, at: i64| {
         let fingerprint = report.findings[0].fingerprint.clone();
-        let judgements = vec![Judgement { fingerprint, state, at: Some(Time(at)), ..Judgement::default() }];
-        json(&report.with_notes(&Notes { judgements, ..cause(text) }))
+        let judgements = vec![Judgement {
+            fingerprint,
+            state,
+            at: Some(Time(at)),
+            ..Judgement::default()
+        }];
+        json(&report.with_notes(&Notes {
+            judgements,
+            ..cause(text)
+        }))
     };
-    let (old, new) = (saved("Mine", Judged::NotTheCause, 1), saved("Yours", Judged::Confirmed, 2));
+    let (old, new) = (
+        saved("Mine", Judged::NotTheCause, 1),
+        saved("Yours", Judged::Confirmed, 2),
+    );
     for [a, b] in [[&old, &new], [&new, &old]] {
         let files = [("g.tar", &tar[..]), ("a.json", a), ("b.json", b)];
         let inputs = files.map(|(name, bytes)| Input::from_bytes(name, bytes));
@@ -244,7 +331,10 @@ fn two_saved_cases_merge_and_the_later_mark_wins() {
         assert_eq!(session::runs::runs(&inputs[1..], true), None);
         let notes = try_read(&files).unwrap().notes;
         assert!(notes.own_cause.contains("Mine") && notes.own_cause.contains("Yours"));
-        assert_eq!(notes.judged(&report.findings[0].fingerprint), Some(Judged::Confirmed));
+        assert_eq!(
+            notes.judged(&report.findings[0].fingerprint),
+            Some(Judged::Confirmed)
+        );
     }
 }
 
@@ -268,11 +358,20 @@ fn a_link_shows_only_its_own_notes_and_its_input_brings_them_all() {
 #[test]
 fn pinning_again_brings_the_note_back() {
     let pinned = |note: &str| {
-        let pin = Pin { place: Route::file("a.log", 1), note: note.to_owned(), ..Pin::default() };
-        Notes { pins: vec![pin], ..Notes::default() }
+        let pin = Pin {
+            place: Route::file("a.log", 1),
+            note: note.to_owned(),
+            ..Pin::default()
+        };
+        Notes {
+            pins: vec![pin],
+            ..Notes::default()
+        }
     };
     let mut book = Notebook::default();
-    [pinned("Look here"), Notes::default(), pinned("")].into_iter().for_each(|notes| book.edit(notes));
+    [pinned("Look here"), Notes::default(), pinned("")]
+        .into_iter()
+        .for_each(|notes| book.edit(notes));
     assert_eq!(**book.notes(), pinned("Look here"));
     book.edit(pinned(""));
     assert_eq!(**book.notes(), pinned(""));
@@ -285,11 +384,19 @@ fn a_comparison_says_when_its_order_is_a_guess_and_carries_notes() {
         let after = read("two.tar", gather("a", days));
         let mut comparison = Comparison::of_reports(&before, &after);
         comparison.warn_of_order(&before, &after);
-        let report = comparison.into_report(&before, &after).with_notes(&cause("My words"));
-        for passed_on in [read("r.json", json(&report)), report::permalink::decode(&shared(&report)).unwrap()] {
+        let report = comparison
+            .into_report(&before, &after)
+            .with_notes(&cause("My words"));
+        for passed_on in [
+            read("r.json", json(&report)),
+            report::permalink::decode(&shared(&report)).unwrap(),
+        ] {
             let text = plain(&passed_on);
             assert!(text.contains("My words"), "{text}");
-            assert_eq!(["guess", "one.tar", "two.tar"].map(|word| text.contains(word)), [is_guess; 3]);
+            assert_eq!(
+                ["guess", "one.tar", "two.tar"].map(|word| text.contains(word)),
+                [is_guess; 3]
+            );
         }
     }
 }
@@ -302,15 +409,36 @@ fn no_sequence_of_actions_moves_an_input_or_a_note() {
     for seed in 0..8 {
         engine.clear();
         engine.arrange(Arrangement::default());
-        let (mut rng, mut tab) = (Rng::with_seed(seed), Tab { engine, ..Tab::default() });
+        let (mut rng, mut tab) = (
+            Rng::with_seed(seed),
+            Tab {
+                engine,
+                ..Tab::default()
+            },
+        );
         // By the name of each input its cluster, and by cluster its note. A paste that is apart is its own cluster.
-        let (mut homes, mut notes) = (BTreeMap::<String, String>::new(), BTreeMap::<String, String>::new());
-        let home = |tab: &Tab| tab.shown.cluster.name.clone().unwrap_or(tab.engine.reported().to_owned());
+        let (mut homes, mut notes) = (
+            BTreeMap::<String, String>::new(),
+            BTreeMap::<String, String>::new(),
+        );
+        let home = |tab: &Tab| {
+            tab.shown
+                .cluster
+                .name
+                .clone()
+                .unwrap_or(tab.engine.reported().to_owned())
+        };
         tab.add("g.tar", &archives[0]);
         for step in 0..14 {
             let (open, paste) = (home(&tab), format!("paste-{step}"));
             let count = tab.shown.input.clusters.len();
-            let whole = tab.shown.input.clusters.iter().filter(|one| one.cluster.id.is_some()).count();
+            let whole = tab
+                .shown
+                .input
+                .clusters
+                .iter()
+                .filter(|one| one.cluster.id.is_some())
+                .count();
             match rng.usize(..9) {
                 0 | 1 => tab.add("g.tar", &archives[rng.usize(..3)]),
                 2 => {
@@ -344,10 +472,22 @@ fn no_sequence_of_actions_moves_an_input_or_a_note() {
                 _ => tab.show(&Selection::Number(rng.usize(1..=count))),
             }
             let open = home(&tab);
-            for name in tab.inputs().into_iter().filter(|name| homes.contains_key(*name)) {
-                assert_eq!(tab.has(name), homes[name] == open, "seed {seed}, step {step}: {name} in {open}");
+            for name in tab
+                .inputs()
+                .into_iter()
+                .filter(|name| homes.contains_key(*name))
+            {
+                assert_eq!(
+                    tab.has(name),
+                    homes[name] == open,
+                    "seed {seed}, step {step}: {name} in {open}"
+                );
             }
-            assert_eq!(tab.book.notes().own_cause, notes.get(&open).cloned().unwrap_or_default(), "seed {seed}, step {step}");
+            assert_eq!(
+                tab.book.notes().own_cause,
+                notes.get(&open).cloned().unwrap_or_default(),
+                "seed {seed}, step {step}"
+            );
         }
         engine = tab.engine;
     }

@@ -28,7 +28,7 @@ fn worked() -> (Vec<u8>, Report) {
         title: String::new(),
         fingerprint: report.findings[0].fingerprint.clone(),
         state: Judged::Confirmed,
-at: None,
+        at: None,
     };
     let note = "seen on demo-master-0 with password=hunter22".to_owned();
     let pin = Pin {

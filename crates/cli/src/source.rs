@@ -59,8 +59,7 @@ impl Reading {
         };
         let mut signatures = self.packs.signatures()?;
         session::packs::load(&inputs, &mut signatures);
-        let (mut engine, mut explorer) =
-            (Engine::new(signatures), Explorer::default());
+        let (mut engine, mut explorer) = (Engine::new(signatures), Explorer::default());
         self.threads.read(
             &mut engine,
             &inputs,

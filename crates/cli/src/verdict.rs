@@ -85,7 +85,7 @@ fn diagnose(arguments: &Arguments, mut signatures: Signatures) -> Result<Report,
             fingerprint: fingerprint.clone(),
             state: Judged::NotTheCause,
             title: finding.title.clone(),
-at: None,
+            at: None,
         });
         if engine.received().is_some() {
             return Err(Failure::new(

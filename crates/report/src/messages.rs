@@ -54,7 +54,10 @@ pub struct Arrangement {
 impl Arrangement {
     /// Leaves out an input with all that depends on it.
     pub fn remove(&mut self, input: &Given) {
-        let all = [&input.name].into_iter().chain(&input.dependents).chain(&input.copies);
+        let all = [&input.name]
+            .into_iter()
+            .chain(&input.dependents)
+            .chain(&input.copies);
         self.left_out.extend(all.cloned());
     }
 }

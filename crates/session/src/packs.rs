@@ -9,20 +9,26 @@ use report::saved;
 /// other use, so the ending is enough only for a file that was given by itself.
 pub(crate) fn is_pack(path: &str, head: &str) -> bool {
     (path.ends_with(".toml") && !path.contains('/'))
-        || head.lines().any(|line| ["[[signature]]", "[[object]]"].contains(&line.trim()))
+        || head
+            .lines()
+            .any(|line| ["[[signature]]", "[[object]]"].contains(&line.trim()))
 }
 
 /// The text of `input` if it is meant as a pack, however wrong.
 pub fn pack_in(input: &Input) -> Option<String> {
     // An unpacked gather has thousands of files, which are not opened for this.
     let may_be_one = input.size > 0 && (input.name.ends_with(".toml") || !input.name.contains('/'));
-    (may_be_one && is_pack(&input.name, &encoding::start_of(input, saved::HEAD as u64))).then(|| text_of(input))
+    (may_be_one && is_pack(&input.name, &encoding::start_of(input, saved::HEAD as u64)))
+        .then(|| text_of(input))
 }
 
 /// Adds the valid packs among `inputs`. The others are named in the report when the inputs are read.
 pub fn load(inputs: &[Input], signatures: &mut Signatures) {
     for text in inputs.iter().filter_map(pack_in) {
-        if Signatures::default().add_pack(&text).is_ok_and(|name| !is_loaded(&name, signatures)) {
+        if Signatures::default()
+            .add_pack(&text)
+            .is_ok_and(|name| !is_loaded(&name, signatures))
+        {
             let _ = signatures.add_pack(&text);
         }
     }
@@ -32,14 +38,21 @@ pub fn load(inputs: &[Input], signatures: &mut Signatures) {
 pub(crate) fn problem(text: &str, in_use: &Signatures) -> Option<String> {
     match Signatures::default().add_pack(text) {
         Ok(name) if is_loaded(&name, in_use) => None,
-        Ok(_) => Some("is a signature pack, which is loaded only if it is given by itself".to_owned()),
+        Ok(_) => {
+            Some("is a signature pack, which is loaded only if it is given by itself".to_owned())
+        }
         Err(error) => Some(format!("is no valid signature pack: {error}")),
     }
 }
 
 fn is_loaded(name: &str, signatures: &Signatures) -> bool {
-    signatures.iter().any(|one| one.pack.as_deref() == Some(name))
-        || signatures.object_rules().iter().any(|rule| rule.pack.as_deref() == Some(name))
+    signatures
+        .iter()
+        .any(|one| one.pack.as_deref() == Some(name))
+        || signatures
+            .object_rules()
+            .iter()
+            .any(|rule| rule.pack.as_deref() == Some(name))
 }
 
 /// The text of a pack, or enough of it to be refused for its size.

@@ -47,7 +47,8 @@ pub fn runs(inputs: &[Input], is_gather_open: bool) -> Option<Vec<String>> {
     let are_saved = is_most(named.len())
         && named.iter().take(20).filter(is_saved).count() * 2 > named.len().min(20);
     let has_notes = |input: &&&Input| {
-        saved::open(&input.name, &start_of(input, saved::LARGEST)).is_ok_and(|report| !report.notes.is_empty())
+        saved::open(&input.name, &start_of(input, saved::LARGEST))
+            .is_ok_and(|report| !report.notes.is_empty())
     };
     let are_cases = || (is_gather_open || named.len() < files.len()) && named.iter().all(has_notes);
     (are_saved && !are_cases()).then(|| {

@@ -144,7 +144,9 @@ impl App {
             Action::Read(batch) => {
                 self.is_reading_a_run &=
                     self.open_gather().is_some() && self.route.get("view") != "runs";
-                if self.route.get("view") == "runs" && let Some((_, runs)) = &self.runs {
+                if self.route.get("view") == "runs"
+                    && let Some((_, runs)) = &self.runs
+                {
                     let more = with_reports(runs, &batch);
                     self.forget_what_is_shown();
                     if let Some(more) = more {
@@ -155,7 +157,7 @@ impl App {
             }
             Action::GroupAsRuns => {
                 let inputs = self.shown.as_ref().map(|shown| &shown.sources.inputs[..]);
-let files = self.kept.as_runs(inputs.unwrap_or_default());
+                let files = self.kept.as_runs(inputs.unwrap_or_default());
                 self.stop_worker();
                 self.reads = Reads::default();
                 self.read(Read::Runs(files));
@@ -195,9 +197,9 @@ let files = self.kept.as_runs(inputs.unwrap_or_default());
             Action::ToggleStandIns => self.stand_ins.is_on ^= true,
             Action::SetOwnWords(words) => self.stand_ins.words = words,
             Action::Cancel => {
-self.notice = None;
-self.restore();
-}
+                self.notice = None;
+                self.restore();
+            }
             Action::Dismiss => self.problem = None,
             Action::SetPacks(packs) => {
                 if self.set_packs(packs) {
@@ -211,8 +213,9 @@ self.restore();
     }
 
     fn select(&mut self, number: usize) {
-        const OF_ONE_CLUSTER: [&str; 8] =
-            ["swap", "only", "set", "host", "finding", "page", "with", "panel"];
+        const OF_ONE_CLUSTER: [&str; 8] = [
+            "swap", "only", "set", "host", "finding", "page", "with", "panel",
+        ];
         self.wanted = Some(Wanted::Selected(Selection::Number(number)));
         self.go(OF_ONE_CLUSTER
             .iter()
@@ -319,7 +322,11 @@ self.restore();
     }
 
     fn remove(&mut self, input: &Given) {
-        if self.shown.as_ref().is_some_and(|shown| shown.sources.inputs.len() == 1) {
+        if self
+            .shown
+            .as_ref()
+            .is_some_and(|shown| shown.sources.inputs.len() == 1)
+        {
             return self.close();
         }
         let names: Vec<&String> = [&input.name].into_iter().chain(&input.dependents).collect();
@@ -331,7 +338,10 @@ self.restore();
     /// Shows a notice, whose button leads back to what is shown now.
     fn offer_undo(&mut self, text: String, label: &'static str) {
         self.undo = Some((self.kept.clone(), self.open_gather()));
-        self.notice = Some(Notice { text, undo: Some(label) });
+        self.notice = Some(Notice {
+            text,
+            undo: Some(label),
+        });
     }
 
     fn undo(&mut self) {
@@ -396,7 +406,10 @@ self.restore();
 
     /// Sharing keeps the focus of the verdict that it was opened from.
     fn follow_focus(&mut self) {
-        let ruled_out = self.cases.book.notes()
+        let ruled_out = self
+            .cases
+            .book
+            .notes()
             .ruled_out()
             .map(|one| one.fingerprint.clone())
             .collect();
@@ -453,7 +466,10 @@ self.restore();
             .as_ref()
             .is_some_and(|shown| shown.origin == Origin::Files);
         if origin == Origin::SavedReport && is_gather_open && self.reads.all.len() > 1 {
-            let is_of_it = self.shown.as_ref().is_some_and(|shown| report.is_on_gather_of(&shown.report));
+            let is_of_it = self
+                .shown
+                .as_ref()
+                .is_some_and(|shown| report.is_on_gather_of(&shown.report));
             if is_of_it && !report.notes.is_empty() {
                 self.cases.book.add(&report.notes);
                 self.restore();
@@ -470,7 +486,10 @@ self.restore();
             ));
         }
         if origin == Origin::Link && is_gather_open {
-            self.offer_undo("Your own files and notes are still open.".to_owned(), "Back to them");
+            self.offer_undo(
+                "Your own files and notes are still open.".to_owned(),
+                "Back to them",
+            );
         }
         let is_new = self.progress.take().is_some();
         if !self.is_reading_a_run || origin == Origin::Link {
@@ -511,7 +530,8 @@ self.restore();
 
     /// Takes the packs out of a read, and starts over with all else that is still to be read.
     fn take_packs(&mut self, read: usize, found: Vec<(String, Result<Pack, Failure>)>) {
-        self.reads.keep_of(read, |name| found.iter().all(|(file, _)| file != name));
+        self.reads
+            .keep_of(read, |name| found.iter().all(|(file, _)| file != name));
         let mut valid = Vec::new();
         for (_, pack) in found {
             match pack {
@@ -520,9 +540,17 @@ self.restore();
             }
         }
         let is_valid = !valid.is_empty();
-        let is_replacement = |new: &&Pack| self.packs.iter().chain(&valid).any(|old| old.name == new.name && old.text != new.text);
+        let is_replacement = |new: &&Pack| {
+            self.packs
+                .iter()
+                .chain(&valid)
+                .any(|old| old.name == new.name && old.text != new.text)
+        };
         if let Some(pack) = valid.iter().find(is_replacement) {
-            let text = format!("The pack “{}” has replaced another of that name.", pack.name);
+            let text = format!(
+                "The pack “{}” has replaced another of that name.",
+                pack.name
+            );
             self.notice = Some(Notice { text, undo: None });
         }
         self.set_packs(packs::with(&self.packs, valid.into_iter()));
@@ -554,7 +582,8 @@ self.restore();
     }
 
     fn fail(&mut self, failure: Failure) {
-        let is_removal = self.reads.arrangement.left_out.len() > self.kept.arrangement.left_out.len();
+        let is_removal =
+            self.reads.arrangement.left_out.len() > self.kept.arrangement.left_out.len();
         if self.progress.is_some()
             && let Some(batch) = self.reads.all.last().and_then(Read::batch)
         {

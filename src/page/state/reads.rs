@@ -3,7 +3,10 @@
 use std::collections::BTreeSet;
 
 use model::text::words::list;
-use report::{messages::{Arrangement, Given, Request}, runs::names};
+use report::{
+    messages::{Arrangement, Given, Request},
+    runs::names,
+};
 
 use crate::browser::{client::Client, files::Batch};
 
@@ -148,7 +151,10 @@ impl Reads {
 fn joined(batches: &[&Batch]) -> Batch {
     Batch {
         names: names::distinct(batches.iter().map(|batch| &batch.names[..])),
-        files: batches.iter().flat_map(|batch| batch.files.clone()).collect(),
+        files: batches
+            .iter()
+            .flat_map(|batch| batch.files.clone())
+            .collect(),
     }
 }
 
@@ -158,7 +164,11 @@ pub(super) fn with_reports(runs: &Batch, added: &Batch) -> Option<Batch> {
     added.names.iter().all(is_report).then(|| {
         let folder = names::shared_folder(&runs.names);
         let runs = Batch {
-            names: runs.names.iter().map(|name| name[folder..].to_owned()).collect(),
+            names: runs
+                .names
+                .iter()
+                .map(|name| name[folder..].to_owned())
+                .collect(),
             files: runs.files.clone(),
         };
         joined(&[&runs, added])

@@ -42,7 +42,10 @@ pub(crate) fn other(shown: &Shown, route: &Route) -> Option<Against> {
         "share" => asked,
         _ => None,
     }
-    .map(|choice| Against { number: choice.number, is_swapped: route.has("swap") })
+    .map(|choice| Against {
+        number: choice.number,
+        is_swapped: route.has("swap"),
+    })
 }
 
 #[component]
@@ -107,7 +110,9 @@ fn drawn(props: &ViewProps) -> Html {
             || html!(<><h3>{heading}</h3><ul class="gaps">{for all.iter().map(|line| html!(<li>{line}</li>))}</ul></>),
         )
     };
-    let swapped = props.route.with("swap", if props.route.has("swap") { "" } else { "1" });
+    let swapped = props
+        .route
+        .with("swap", if props.route.has("swap") { "" } else { "1" });
     let timeline = ViewProps {
         shown: Shown {
             origin: Origin::Link,

@@ -24,7 +24,10 @@ pub(crate) fn Input(InputProps { shown, act }: &InputProps) -> Html {
     let given = |input: &Given| {
         let name = &input.name;
         let (remove, join) = (Action::Remove(input.clone()), Action::Join(name.clone()));
-        let (remove, join) = (act.reform(move |_| remove.clone()), act.reform(move |_| join.clone()));
+        let (remove, join) = (
+            act.reform(move |_| remove.clone()),
+            act.reform(move |_| join.clone()),
+        );
         [
             html!(<>{name}if !input.copies.is_empty() { <small>{" (given more than once)"}</small> }</>),
             html! {

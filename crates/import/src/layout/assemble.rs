@@ -1,6 +1,10 @@
 //! Decides which collections show one cluster at one time, and merges those.
 
-use std::{cmp::Reverse, collections::{BTreeMap, BTreeSet}, sync::Arc};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use crate::{
     objects::{event, mentions, pasted},
@@ -12,7 +16,11 @@ use model::{
     text::time::{HOUR, Seconds},
 };
 
-use super::{coverage, distribution, dumps, followers::{self, Apart, nearest}, misfit};
+use super::{
+    coverage, distribution, dumps,
+    followers::{self, Apart, nearest},
+    misfit,
+};
 
 /// Image directories of one must-gather finish within this time of each other.
 const ONE_RUN: Seconds = 2 * HOUR;
@@ -66,9 +74,11 @@ pub fn take(collected: &mut Collected) -> Vec<Gather> {
             Arc::make_mut(&mut store).digests.host_logs.clear();
         }
         let holding = groups.iter().position(|group| group.contains(&collection));
-        let members = groups.iter().enumerate().flat_map(|(index, group)| group.iter().map(move |one| (index, one)));
-        if let Some(index) = holding.or_else(|| nearest(members, &collection, &collected.origins))
-        {
+        let members = groups
+            .iter()
+            .enumerate()
+            .flat_map(|(index, group)| group.iter().map(move |one| (index, one)));
+        if let Some(index) = holding.or_else(|| nearest(members, &collection, &collected.origins)) {
             let round = collected.round_of(&collection);
             stores[index].extend((!is_inner_insights(&collection.root)).then_some((store, round)));
         }
@@ -162,7 +172,10 @@ fn groups(collected: &Collected) -> (Vec<Vec<Collection>>, Vec<Apart>) {
     let mut groups: Vec<Vec<Part>> = Vec::new();
     for part in founders {
         // A single file that came with a collector's output, as CI's JSON does, is of that collection's time.
-        let is_collected = collected.roots.iter().any(|root| root.origin == part.0.origin && collections[root].files > 0);
+        let is_collected = collected
+            .roots
+            .iter()
+            .any(|root| root.origin == part.0.origin && collections[root].files > 0);
         let may_join = |first: Part| !is_collected || first.0.origin == part.0.origin;
         match groups
             .iter_mut()

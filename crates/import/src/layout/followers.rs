@@ -47,10 +47,11 @@ pub(super) fn place<'c>(
         let own = anchors.entry(name).or_default();
         let index = nearest(own.iter().copied(), part.0, &collected.origins).unwrap_or_else(|| {
             let origin = collected.origins.get(name);
-            let index = group_for(&of_origin[name], origin, groups, &mut apart).unwrap_or_else(|| {
-                groups.push(Vec::new());
-                groups.len() - 1
-            });
+            let index =
+                group_for(&of_origin[name], origin, groups, &mut apart).unwrap_or_else(|| {
+                    groups.push(Vec::new());
+                    groups.len() - 1
+                });
             own.push((index, part.0));
             index
         });
@@ -71,9 +72,13 @@ fn group_for(
     if groups.is_empty() || placement == Placement::Alone {
         return None;
     }
-    let was_open = origin.and_then(|origin| origin.added_to.as_ref()).and_then(|open| {
-        groups.iter().position(|group| group.iter().any(|(one, _)| *one == open))
-    });
+    let was_open = origin
+        .and_then(|origin| origin.added_to.as_ref())
+        .and_then(|open| {
+            groups
+                .iter()
+                .position(|group| group.iter().any(|(one, _)| *one == open))
+        });
     let first = was_open.unwrap_or(0);
     let objection = |group: &[Part]| {
         parts.iter().find_map(|(part, facts)| {

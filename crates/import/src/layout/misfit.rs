@@ -22,7 +22,10 @@ pub(crate) fn apart(part: &str, known: &str, difference: &Difference) -> Gap {
     };
     Gap {
         kind: GapKind::NotCollected,
-        text: format!("{part} {what}, so it is kept apart from {known}. {}", Gap::APART_ADVICE),
+        text: format!(
+            "{part} {what}, so it is kept apart from {known}. {}",
+            Gap::APART_ADVICE
+        ),
     }
 }
 

@@ -227,7 +227,8 @@ impl Comparison {
 
     /// For sides that were put in order by their times: warns if that was a guess, and names their files.
     pub fn warn_of_order(&mut self, before: &Report, after: &Report) {
-        if let (Some(before), Some(after)) = (before.input.opened.first(), after.input.opened.first())
+        if let (Some(before), Some(after)) =
+            (before.input.opened.first(), after.input.opened.first())
             && self.is_order_unknown()
         {
             self.warnings.push(format!(

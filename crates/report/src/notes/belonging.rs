@@ -10,30 +10,41 @@ impl Report {
         }
         let (own, its) = (&self.cluster, &open.cluster);
         let has_real_names = self.stand_ins.is_none() && open.stand_ins.is_none();
-        if has_real_names && agree(&own.id, &its.id).or(agree(&own.name, &its.name)) == Some(false) {
+        if has_real_names && agree(&own.id, &its.id).or(agree(&own.name, &its.name)) == Some(false)
+        {
             return false;
         }
         let is_identified = own.id.is_some() || own.name.is_some();
         match agree(&own.gathered, &its.gathered) {
             Some(true) if is_identified => own.version == its.version,
             // A paste that only one of them has may have moved the time.
-            Some(false) if is_identified => self.input.opened.len() != open.input.opened.len() && self.shares_input(open),
-            _ => self.shares_input(open) || (own.version == its.version && self.shares_finding(open)),
+            Some(false) if is_identified => {
+                self.input.opened.len() != open.input.opened.len() && self.shares_input(open)
+            }
+            _ => {
+                self.shares_input(open) || (own.version == its.version && self.shares_finding(open))
+            }
         }
     }
 
     fn shares_input(&self, open: &Self) -> bool {
         let is_same = |own: &Opened, its: &Opened| {
-            (own.files, own.bytes) == (its.files, its.bytes) && (own.files > 1 || own.name == its.name)
+            (own.files, own.bytes) == (its.files, its.bytes)
+                && (own.files > 1 || own.name == its.name)
         };
-        self.input.opened.first().is_some_and(|own| open.input.opened.iter().any(|its| is_same(own, its)))
+        self.input
+            .opened
+            .first()
+            .is_some_and(|own| open.input.opened.iter().any(|its| is_same(own, its)))
     }
 
     /// Whether both find the same at the same line.
     fn shares_finding(&self, open: &Self) -> bool {
         let line = |finding: &Finding| finding.evidence.first().map(|one| one.line);
         self.findings.first().is_some_and(|own| {
-            open.findings.iter().any(|its| own.fingerprint == its.fingerprint && line(own) == line(its))
+            open.findings
+                .iter()
+                .any(|its| own.fingerprint == its.fingerprint && line(own) == line(its))
         })
     }
 }

@@ -34,11 +34,20 @@ impl Entry {
     fn passes_to(&self, case: usize, report: &Report) -> bool {
         if self.case == case {
             let own = &self.report;
-            if report.input.clusters.iter().any(|choice| Some(&choice.source) == gather_of(own)) {
+            if report
+                .input
+                .clusters
+                .iter()
+                .any(|choice| Some(&choice.source) == gather_of(own))
+            {
                 return false;
             }
             // Adding or removing a file can rename a gather. But a paste does not inherit from a removed cluster.
-            let shares_a_file = own.input.opened.iter().any(|one| report.input.opened.contains(one));
+            let shares_a_file = own
+                .input
+                .opened
+                .iter()
+                .any(|one| report.input.opened.contains(one));
             if shares_a_file {
                 return own.cluster.id.is_none() || own.cluster.id == report.cluster.id;
             }
@@ -51,10 +60,19 @@ impl Notebook {
     /// Turns to the notes on `report`, and takes those that it has come with. A link shows only its own.
     pub fn show(&mut self, case: usize, report: &Rc<Report>, origin: Origin) {
         self.others.push(std::mem::take(&mut self.open));
-        self.others.retain(|entry| !(entry.notes.is_empty() && entry.brought.is_empty() && entry.unpinned.is_empty()));
-        let is_own = |entry: &Entry| entry.case == case && gather_of(&entry.report) == gather_of(report);
-        let belongs = |entry: &mut Entry| is_own(entry) || (origin != Origin::Link && entry.passes_to(case, report));
-        let mut open = Entry { case, report: report.clone(), ..Entry::default() };
+        self.others.retain(|entry| {
+            !(entry.notes.is_empty() && entry.brought.is_empty() && entry.unpinned.is_empty())
+        });
+        let is_own =
+            |entry: &Entry| entry.case == case && gather_of(&entry.report) == gather_of(report);
+        let belongs = |entry: &mut Entry| {
+            is_own(entry) || (origin != Origin::Link && entry.passes_to(case, report))
+        };
+        let mut open = Entry {
+            case,
+            report: report.clone(),
+            ..Entry::default()
+        };
         for entry in self.others.extract_if(.., belongs) {
             Rc::make_mut(&mut open.notes).merge(&entry.notes);
             open.brought.merge(&entry.brought);
@@ -91,8 +109,11 @@ impl Notebook {
                 pin.note = open.unpinned.remove(at).note;
             }
         }
-        let is_gone = |old: &&Pin| !old.note.is_empty() && notes.pins.iter().all(|pin| pin.place != old.place);
-        open.unpinned.extend(open.notes.pins.iter().filter(is_gone).cloned());
+        let is_gone = |old: &&Pin| {
+            !old.note.is_empty() && notes.pins.iter().all(|pin| pin.place != old.place)
+        };
+        open.unpinned
+            .extend(open.notes.pins.iter().filter(is_gone).cloned());
         (open.is_unsaved, open.notes) = (!notes.is_empty(), notes.into());
     }
 

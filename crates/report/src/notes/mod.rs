@@ -131,7 +131,11 @@ impl Notes {
         };
         join(&mut self.own_cause, &other.own_cause);
         for its in &other.judgements {
-            match self.judgements.iter_mut().find(|own| own.fingerprint == its.fingerprint) {
+            match self
+                .judgements
+                .iter_mut()
+                .find(|own| own.fingerprint == its.fingerprint)
+            {
                 Some(own) if own.at < its.at => own.clone_from(its),
                 Some(_) => {}
                 None => self.judgements.push(its.clone()),

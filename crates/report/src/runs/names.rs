@@ -13,13 +13,18 @@ pub fn distinct<'p>(drops: impl Iterator<Item = &'p [String]>) -> Vec<String> {
     let mut free = |name: &str| {
         let numbered = (2..).map(|number| format!("{name} ({number})"));
         let mut names = [name.to_owned()].into_iter().chain(numbered);
-        names.find(|name| taken.insert(name.clone())).unwrap_or_default()
+        names
+            .find(|name| taken.insert(name.clone()))
+            .unwrap_or_default()
     };
     for paths in drops {
         let mut folders: BTreeMap<&str, String> = BTreeMap::new();
         for path in paths {
             all.push(match path.split_once('/') {
-                Some((folder, rest)) => format!("{}/{rest}", folders.entry(folder).or_insert_with(|| free(folder))),
+                Some((folder, rest)) => format!(
+                    "{}/{rest}",
+                    folders.entry(folder).or_insert_with(|| free(folder))
+                ),
                 None => free(path),
             });
         }
@@ -46,7 +51,15 @@ mod tests {
         let drop = ["g.tar", "g.tar", "f/a", "f/b"].map(str::to_owned);
         assert_eq!(
             distinct([&drop[..], &drop[1..]].into_iter()),
-            ["g.tar", "g.tar (2)", "f/a", "f/b", "g.tar (3)", "f (2)/a", "f (2)/b"]
+            [
+                "g.tar",
+                "g.tar (2)",
+                "f/a",
+                "f/b",
+                "g.tar (3)",
+                "f (2)/a",
+                "f (2)/b"
+            ]
         );
     }
 }

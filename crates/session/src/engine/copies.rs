@@ -17,7 +17,9 @@ pub(super) fn is_same_archive(a: &[Input], b: &[Input]) -> bool {
 
 fn is_archive(parts: &[Input]) -> bool {
     let mut head = Vec::new();
-    let read = Joined::new(parts, 0, |_| {}).take(sniff::HEAD as u64).read_to_end(&mut head);
+    let read = Joined::new(parts, 0, |_| {})
+        .take(sniff::HEAD as u64)
+        .read_to_end(&mut head);
     read.is_ok() && Format::of(&head).is_some()
 }
 

@@ -5,11 +5,17 @@ mod copies;
 mod read;
 mod reporting;
 
-use std::{collections::{BTreeMap, BTreeSet}, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use diagnose::signatures::Signatures;
 use import::{Importer, Watchlist, layout::prow};
-use report::{Focus, Selection, messages::{Arrangement, Given}};
+use report::{
+    Focus, Selection,
+    messages::{Arrangement, Given},
+};
 
 use crate::{query::library::Scope, received::Received, saved_cases::SavedCases};
 
@@ -58,9 +64,9 @@ impl Engine {
             origins: BTreeSet::new(),
             last_origins: BTreeSet::new(),
             arrangement: Arrangement::default(),
-copies: BTreeMap::new(),
-has_lost_gather: false,
-given: Vec::new(),
+            copies: BTreeMap::new(),
+            has_lost_gather: false,
+            given: Vec::new(),
             received: None,
             reported: String::new(),
             scope: Scope::default(),
@@ -77,8 +83,8 @@ given: Vec::new(),
         self.scope = Scope::default();
         self.application_namespaces.clear();
         self.origins.clear();
-self.copies.clear();
-self.reported.clear();
+        self.copies.clear();
+        self.reported.clear();
         self.saved_cases = SavedCases::default();
         self.runs = prow::Runs::default();
         self.received = None;
@@ -119,7 +125,8 @@ impl Engine {
             let index = gathers
                 .iter()
                 .position(|gather| gather.opened.iter().any(|opened| opened.name == name));
-            self.has_lost_gather = index.is_none() && gathers.iter().any(|gather| gather.cluster.id.is_some());
+            self.has_lost_gather =
+                index.is_none() && gathers.iter().any(|gather| gather.cluster.id.is_some());
             let index = index?;
             importer.open(&gathers[index]);
             Some(Selection::Number(index + 1))

@@ -102,7 +102,9 @@ impl Engine {
                 continue;
             }
             if !in_folder {
-                if let Some((first, _)) = earlier.iter().find(|(_, old)| is_same_archive(old, &parts)) {
+                if let Some((first, _)) =
+                    earlier.iter().find(|(_, old)| is_same_archive(old, &parts))
+                {
                     pipeline.settle().await;
                     if pipeline.importer.layouts_of(first).next().is_some() {
                         self.copies.insert(origin, first.clone());
@@ -154,7 +156,11 @@ impl Engine {
         }
         pipeline.settle().await;
         drop(pipeline);
-        let firsts: Vec<String> = self.last_origins.iter().filter_map(|origin| self.copies.get(origin).cloned()).collect();
+        let firsts: Vec<String> = self
+            .last_origins
+            .iter()
+            .filter_map(|origin| self.copies.get(origin).cloned())
+            .collect();
         self.last_origins.extend(firsts);
         self.received = self.only_one_of(received);
     }

@@ -1,6 +1,9 @@
 //! Picks one of the gathers that were read, diagnoses it, and builds its report.
 
-use std::{collections::{BTreeMap, BTreeSet}, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use archive::input::Input;
 use diagnose::{Case, diagnose};
@@ -123,7 +126,10 @@ fn selected(
             let is_open = |gather: &Gather| gather.name == reported;
             let has_file = |gather: &Gather| !gather.origins.is_disjoint(last_origins);
             let first = |test: &dyn Fn(&Gather) -> bool| gathers.iter().position(test);
-            Ok(first(&is_last_read).or(first(&has_file)).or(first(&is_open)).unwrap_or(0))
+            Ok(first(&is_last_read)
+                .or(first(&has_file))
+                .or(first(&is_open))
+                .unwrap_or(0))
         }
         Selection::Number(number) if (1..=gathers.len()).contains(&number) => Ok(number - 1),
         Selection::Number(number) => Err(Failure::new(
@@ -140,22 +146,48 @@ fn inputs<'o>(
     gathers: &[Gather],
 ) -> Vec<Given> {
     let describe = |name: &String| {
-        let is_founded = |gather: &&Gather| gather.opened.first().is_some_and(|first| first.origin == *name);
-        let is_elsewhere = |origin: &String| gathers.iter().any(|gather| !is_founded(&gather) && gather.origins.contains(origin));
+        let is_founded = |gather: &&Gather| {
+            gather
+                .opened
+                .first()
+                .is_some_and(|first| first.origin == *name)
+        };
+        let is_elsewhere = |origin: &String| {
+            gathers
+                .iter()
+                .any(|gather| !is_founded(&gather) && gather.origins.contains(origin))
+        };
         // Beside no other gather, what had joined this input can stay.
         let joined: BTreeSet<&String> = if gathers.iter().all(|gather| is_founded(&gather)) {
             BTreeSet::new()
         } else {
-            gathers.iter().filter(is_founded).flat_map(|gather| &gather.origins).collect()
+            gathers
+                .iter()
+                .filter(is_founded)
+                .flat_map(|gather| &gather.origins)
+                .collect()
         };
         Given {
             name: name.clone(),
-            dependents: joined.into_iter().filter(|origin| *origin != name && !is_elsewhere(origin)).cloned().collect(),
-            copies: copies.iter().filter(|(_, first)| *first == name).map(|(copy, _)| copy.clone()).collect(),
-            is_kept_apart: gathers.iter().any(|gather| gather.kept_apart.as_ref() == Some(name)),
+            dependents: joined
+                .into_iter()
+                .filter(|origin| *origin != name && !is_elsewhere(origin))
+                .cloned()
+                .collect(),
+            copies: copies
+                .iter()
+                .filter(|(_, first)| *first == name)
+                .map(|(copy, _)| copy.clone())
+                .collect(),
+            is_kept_apart: gathers
+                .iter()
+                .any(|gather| gather.kept_apart.as_ref() == Some(name)),
         }
     };
-    origins.filter(|name| !copies.contains_key(*name)).map(describe).collect()
+    origins
+        .filter(|name| !copies.contains_key(*name))
+        .map(describe)
+        .collect()
 }
 
 fn scope_of(gathers: &[Gather], open: usize) -> Scope {

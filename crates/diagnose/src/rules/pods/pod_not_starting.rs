@@ -264,7 +264,7 @@ mod running_application_tests {
             lab.list("shop", "pods", [pod.set("status/conditions", unready)]);
             let event = lab.event(
                 ["Pod", "shop", "cart-0"],
-                60,
+                2,
                 "Unhealthy",
                 "Readiness probe failed: statuscode: 404",
             );

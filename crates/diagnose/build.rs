@@ -32,9 +32,8 @@ fn main() -> io::Result<()> {
 
 fn without_examples(mut pack: Table) -> Table {
     let signatures = pack
-        .get_mut("signature")
-        .and_then(Value::as_array_mut)
-        .into_iter()
+        .iter_mut()
+        .filter_map(|(_, entries)| entries.as_array_mut())
         .flatten();
     for signature in signatures.filter_map(Value::as_table_mut) {
         signature.retain(|key, _| key != "examples" && key != "counter_examples");

@@ -20,10 +20,9 @@ use model::text::{route::Route, time::Time};
 use report::{
     Failure, Report, Selection,
     messages::{
-        Against, Export, Grouped, HELPER, Origin, Pack, Question, Reply, Request, Response,
-        Sources, StandIns, Wanted,
+        Export, Grouped, HELPER, Origin, Pack, Question, Reply, Request, Response, Sources,
+        StandIns, Subject, Wanted,
     },
-    notes::write_up,
     permalink,
 };
 use session::{
@@ -82,8 +81,8 @@ struct Worker {
     files: file::Files,
     explorer: Explorer<'static>,
     is_example: bool,
-    /// The last comparison, by the other gather.
-    compared: Option<(Against, Rc<Report>)>,
+    /// The last report that was made on demand.
+    on_demand: Option<(Subject, Rc<Report>)>,
     /// Set if the last read was of many runs.
     grouped: Option<Grouped>,
     /// The summary of a link in the address bar.
@@ -99,7 +98,7 @@ impl Worker {
             files: file::Files::default(),
             explorer: Explorer::default(),
             is_example: false,
-            compared: None,
+            on_demand: None,
             grouped: None,
             link: None,
         }
@@ -223,7 +222,7 @@ impl Worker {
         if let Some(grouped) = self.grouped.take() {
             return send(&Response::Grouped(grouped.into()));
         }
-        self.compared = None;
+        self.on_demand = None;
         let origin = match self.engine.received().map(|received| received.form) {
             Some(Form::SavedReport) => Origin::SavedReport,
             Some(Form::Link) => Origin::Link,
@@ -256,23 +255,32 @@ impl Worker {
             gather: self.engine.reported().to_owned(),
             inputs: self.engine.given().to_vec(),
             namespaces: self.engine.application_namespaces().to_vec(),
-            links: self.explorer.links_in_findings(),
+            links: self.explorer.links_in_findings(&report),
             empty_views: self.explorer.empty_views(),
         };
         send(&Response::Report(report.into(), origin, sources));
     }
 
-    fn comparison(&mut self, with: Against) -> Result<Rc<Report>, String> {
-        let known = self
-            .compared
-            .take()
-            .filter(|(known, _)| *known == with)
-            .map(|(_, report)| report);
-        let report = known.map_or_else(
-            || gathers::compare(&mut self.engine, &self.explorer, with).map(Rc::new),
-            Ok,
-        )?;
-        Ok(self.compared.insert((with, report)).1.clone())
+    fn report_on(&mut self, subject: &Subject) -> Result<Rc<Report>, String> {
+        if let Some((_, report)) = self
+            .on_demand
+            .as_ref()
+            .filter(|(known, _)| known == subject)
+        {
+            return Ok(report.clone());
+        }
+        let report = match subject {
+            Subject::Comparison(with) => gathers::compare(&mut self.engine, &self.explorer, *with)?,
+            Subject::Answer(inquiry) => self
+                .engine
+                .answer(inquiry, &self.explorer)
+                .map_err(|failure| failure.sentences())?,
+        };
+        Ok(self
+            .on_demand
+            .insert((subject.clone(), report.into()))
+            .1
+            .clone())
     }
 
     fn reply(&mut self, question: &Question) -> Reply {
@@ -285,14 +293,10 @@ impl Worker {
             Question::ExportRuns(grouped, ending, stand_ins) => {
                 Reply::Exported(gathers::export_runs(grouped, ending, stand_ins), None)
             }
-            Question::WriteUps(stand_ins, notes) => {
-                let report = as_shared(self.explorer.report().with_notes(notes), stand_ins);
-                Reply::WriteUps([
-                    write_up::for_the_owner(&report),
-                    write_up::for_a_bug(&report),
-                ])
-            }
-            Question::Compare(with) => Reply::Compared(self.comparison(*with)),
+            Question::Report(subject) => Reply::Report(self.report_on(subject).map(|report| {
+                let links = self.explorer.links_in_findings(&report);
+                (report, links)
+            })),
             Question::Export(export) => Reply::Exported(self.export(export), None),
             Question::Preview(export) => {
                 let text = self.export(export);
@@ -306,10 +310,14 @@ impl Worker {
         }
     }
 
-    /// The exported text, or why the comparison that was asked for cannot be made.
+    /// The exported text, or why the report that was asked for cannot be made.
     fn export(&mut self, export: &Export) -> String {
-        let report = match export.compared_with.map(|with| self.comparison(with)) {
-            Some(Ok(comparison)) => comparison.with_notes(&export.notes),
+        let report = match export
+            .subject
+            .as_ref()
+            .map(|subject| self.report_on(subject))
+        {
+            Some(Ok(report)) => report.with_notes(&export.notes),
             Some(Err(error)) => return error,
             None => self.explorer.report().with_notes(&export.notes),
         };

@@ -446,7 +446,11 @@ fn no_sequence_of_actions_moves_an_input_or_a_note() {
                     homes.insert(paste, open);
                 }
                 3 if !tab.cluster().is_empty() => {
-                    tab.add(&paste, FOREIGN);
+                    // A Machine that was forced into a cluster is no stranger there a second time.
+                    tab.add(
+                        &paste,
+                        FOREIGN.replace("master-0", &format!("master-{step}")),
+                    );
                     homes.insert(paste.clone(), paste.clone());
                     if rng.bool() {
                         tab.arrangement.forced.insert(paste.clone());

@@ -21,6 +21,14 @@ fn read(files: &[(&str, Vec<u8>)]) -> Report {
     engine.report(&Selection::Newest).unwrap()
 }
 
+fn reply(report: &Report) -> String {
+    let text = report.export(&Options {
+        format: Format::Reply,
+        ..Options::default()
+    });
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
 fn worked() -> (Vec<u8>, Report) {
     let gather = synthetic::example("demo", Time(1_741_600_800)).tar();
     let report = read(&[("gather.tar", gather.clone())]);
@@ -101,9 +109,9 @@ fn a_saved_report_beside_its_gather_brings_the_notes_and_beside_another_it_does_
 fn the_owner_is_told_the_confirmed_cause_and_not_one_that_was_ruled_out() {
     let (_, mut report) = worked();
     let title = report.findings[0].title.clone();
-    assert!(write_up::for_the_owner(&report).contains(&title));
+    assert!(reply(&report).contains(&title));
     report.notes.judgements[0].state = Judged::NotTheCause;
-    let letter = write_up::for_the_owner(&report);
+    let letter = reply(&report);
     assert!(
         !letter.contains(&title) && letter.contains("No DNS records"),
         "{letter}"

@@ -86,7 +86,7 @@ fn the_finding_that_a_link_points_at_is_the_last_to_go() {
     let mut lab = example();
     lab.add(lab.degraded("dns", 1, "a note, since it has just begun"));
     let report = lab.report();
-    assert!(report.notes().count() > 0 && report.findings.len() > 5);
+    assert!(report.remarks().count() > 0 && report.findings.len() > 5);
     for (focus, most) in report
         .findings
         .iter()
@@ -98,7 +98,7 @@ fn the_finding_that_a_link_points_at_is_the_last_to_go() {
         let mut drawn = trees
             .iter()
             .flat_map(|tree| tree.followers().into_iter().chain([tree.finding]))
-            .chain(opened.notes());
+            .chain(opened.remarks());
         let kept = drawn
             .find(|finding| finding.id == focus.id)
             .unwrap_or_else(|| panic!("{} is gone", focus.id));

@@ -5,8 +5,10 @@ use std::path::PathBuf;
 use clap::{Args, Parser};
 use model::Release;
 use report::export::Format;
+use report::{Report, export::Options};
 
 use super::{rules::Packs, threads::Threads};
+use crate::terminal::painted;
 
 /// The environment variable that stands in for --from.
 pub(super) const FROM_VARIABLE: &str = "MUSTSEE_FROM";
@@ -20,7 +22,9 @@ Examples:
   mustsee --site https://example.github.io/mustsee/ artifacts/    # ends with a link
   mustsee --signatures team.toml must-gather.tar.gz
   mustsee -n shop support-bundle.tar.gz
-  mustsee --update must-gather.tar.gz
+  mustsee --format reply must-gather.tar.gz
+  mustsee --review must-gather.tar.gz
+  mustsee --update must-gather.tar.gz graph-data.tar.gz
   mustsee --explain csr-flood
 
 Exits 0 if nothing is wrong, 1 if something is, and 2 if nothing could be read.";
@@ -35,17 +39,10 @@ pub(crate) struct Arguments {
     /// A path, as the commands take it. MUSTSEE_FROM stands in where no path is given
     #[arg(long, value_name = "PATH")]
     pub from: Vec<PathBuf>,
-    /// The same as --format json
-    #[arg(long, conflicts_with = "format")]
-    pub json: bool,
-    /// The form of the report
-    #[arg(long, value_enum, default_value = "text")]
-    pub format: Format,
+    #[command(flatten)]
+    pub form: Form,
     #[command(flatten)]
     pub anonymity: Anonymity,
-    /// The page that links open in. With it, text and Markdown end with a link
-    #[arg(long, value_name = "URL")]
-    pub site: Option<String>,
     /// Make a link point at the finding with this id
     #[arg(long, value_name = "ID")]
     pub finding: Option<String>,
@@ -58,12 +55,15 @@ pub(crate) struct Arguments {
     /// Rule out the cause with this fingerprint, and choose again. May be given several times
     #[arg(long, value_name = "FINGERPRINT")]
     pub not: Vec<String>,
+    /// List what is risky though nothing fails, the worst first
+    #[arg(long, conflicts_with_all = ["namespace", "not", "update", "update_to"])]
+    pub review: bool,
     /// Give the checklist for the next minor update, and exit 1 if anything is on it
     #[arg(long, conflicts_with = "namespace")]
     pub update: bool,
-    /// The same for this release, such as 4.20
+    /// The same for this release or version, such as 4.20 or 4.20.3
     #[arg(long, value_name = "RELEASE", value_parser = release, conflicts_with = "namespace")]
-    pub update_to: Option<Release>,
+    pub update_to: Option<(Release, Option<u32>)>,
     #[command(flatten)]
     pub packs: Packs,
     #[command(flatten)]
@@ -91,6 +91,53 @@ impl Arguments {
     }
 }
 
+/// How a report is printed.
+#[derive(Args)]
+pub(crate) struct Form {
+    /// The same as --format json
+    #[arg(long, conflicts_with = "format")]
+    json: bool,
+    /// The form of the report
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+    /// The page that links open in. With it, text and Markdown end with a link
+    #[arg(long, value_name = "URL")]
+    site: Option<String>,
+}
+
+impl Form {
+    pub(super) fn format(&self) -> Format {
+        if self.json { Format::Json } else { self.format }
+    }
+
+    /// `finding` is the id of the finding that a link points at.
+    pub(super) fn render(&self, report: &Report, finding: Option<&String>) -> String {
+        let site = self.site.as_deref().unwrap_or(report::export::SITE);
+        let export = |format: Format| {
+            report.export(&Options {
+                format,
+                site: site.to_owned(),
+                finding: finding.cloned(),
+            })
+        };
+        let link = |before: &str, after: &str| {
+            if self.site.is_some() {
+                format!("\n{before}{}{after}\n", export(Format::Link))
+            } else {
+                String::new()
+            }
+        };
+        match self.format() {
+            Format::Text if report.comparison.is_none() => {
+                report::text::render(report, &painted) + &link("Link: ", "")
+            }
+            Format::Markdown => export(Format::Markdown) + &link("[Open in mustsee](", ")"),
+            format if format.is_link() => export(format) + "\n",
+            format => export(format),
+        }
+    }
+}
+
 #[derive(Args, Clone, Default)]
 pub(crate) struct Anonymity {
     /// Replace host names, domains, addresses and cluster ids with stand-ins
@@ -107,12 +154,24 @@ pub(crate) struct Anonymity {
 }
 
 impl Anonymity {
+    /// The report with stand-ins, if they are wanted.
+    pub(super) fn applied(&self, report: Report) -> Report {
+        match self.words() {
+            Some(words) => report.anonymous(words),
+            None => report,
+        }
+    }
+
     /// The user's own words, if stand-ins are wanted.
     pub(super) fn words(&self) -> Option<&[String]> {
         (self.anonymise || !self.anonymise_word.is_empty()).then_some(&self.anonymise_word)
     }
 }
 
-fn release(text: &str) -> Result<Release, &'static str> {
-    Release::parse(text).ok_or("a release is written like 4.20")
+/// With the patch, if it names one.
+fn release(text: &str) -> Result<(Release, Option<u32>), &'static str> {
+    Ok((
+        Release::parse(text).ok_or("a release is written like 4.20")?,
+        Release::patch_in(text),
+    ))
 }

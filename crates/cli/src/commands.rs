@@ -12,6 +12,7 @@ use super::{
     mcp::Server,
     plugin, terminal,
 };
+use crate::why::Why;
 
 /// The commands of omc that mustsee lacks, each with what to type in its place.
 const OF_OMC: [(&str, &str); 7] = [
@@ -29,6 +30,7 @@ const OF_OMC: [(&str, &str); 7] = [
 pub(super) enum Command {
     #[command(flatten)]
     Ask(Question),
+    Why(Why),
     Diff(Diff),
     Group(Group),
     Mcp(Server),

@@ -14,6 +14,7 @@ mod source;
 mod terminal;
 mod threads;
 mod verdict;
+mod why;
 
 use std::process::ExitCode;
 
@@ -49,6 +50,7 @@ fn run(invocation: Invocation) -> Result<bool, Failure> {
         Invocation::Verdict(arguments) => verdict::run(&arguments),
         Invocation::Command(command) => match *command {
             Command::Ask(question) => question.answer(),
+            Command::Why(why) => why.run(),
             Command::Diff(diff) => diff.run(),
             Command::Group(group) => group.run(),
             Command::Mcp(server) => server.serve().map(|()| false),

@@ -37,38 +37,27 @@ impl Reading {
         Ok(self.opened(paths, true)?.explorer)
     }
 
+    /// Reads the input itself, since an index holds too little to investigate anew.
+    pub(super) fn with_engine(
+        &self,
+        paths: &[PathBuf],
+    ) -> Result<(Engine, Explorer<'static>), Failure> {
+        self.read(&readable(paths)?, true)
+    }
+
     pub(super) fn opened(
         &self,
         paths: &[PathBuf],
         shows_progress: bool,
     ) -> Result<Opened, Failure> {
-        let inputs: Vec<Input> = inputs::collect(paths)?
-            .into_iter()
-            .map(readable_again)
-            .collect::<Result<_, _>>()?;
+        let inputs = readable(paths)?;
         let slot = (!self.no_index)
             .then(|| Slot::of(paths, &inputs, self.cluster, &self.packs))
             .flatten();
         if let Some(opened) = slot.as_ref().and_then(|slot| slot.load(&inputs)) {
             return Ok(opened);
         }
-        let bar = if shows_progress {
-            terminal::progress_bar(inputs.iter().map(|input| input.size).sum())
-        } else {
-            indicatif::ProgressBar::hidden()
-        };
-        let mut signatures = self.packs.signatures()?;
-        session::packs::load(&inputs, &mut signatures);
-        let (mut engine, mut explorer) = (Engine::new(signatures), Explorer::default());
-        self.threads.read(
-            &mut engine,
-            &inputs,
-            Some(&mut explorer.library),
-            &|bytes| bar.inc(bytes),
-        );
-        bar.finish_and_clear();
-        let report = engine.report(&self.cluster.map_or(Selection::Newest, Selection::Number))?;
-        explorer.open(report, engine.scope());
+        let (engine, explorer) = self.read(&inputs, shows_progress)?;
         let opened = Opened {
             explorer,
             scope: engine.scope().clone(),
@@ -81,6 +70,36 @@ impl Reading {
         }
         Ok(opened)
     }
+
+    fn read(
+        &self,
+        inputs: &[Input<'static>],
+        shows_progress: bool,
+    ) -> Result<(Engine, Explorer<'static>), Failure> {
+        let bar = if shows_progress {
+            terminal::progress_bar(inputs.iter().map(|input| input.size).sum())
+        } else {
+            indicatif::ProgressBar::hidden()
+        };
+        let mut signatures = self.packs.signatures()?;
+        session::packs::load(inputs, &mut signatures);
+        let (mut engine, mut explorer) = (Engine::new(signatures), Explorer::default());
+        self.threads
+            .read(&mut engine, inputs, Some(&mut explorer.library), &|bytes| {
+                bar.inc(bytes)
+            });
+        bar.finish_and_clear();
+        let report = engine.report(&self.cluster.map_or(Selection::Newest, Selection::Number))?;
+        explorer.open(report, engine.scope());
+        Ok((engine, explorer))
+    }
+}
+
+fn readable(paths: &[PathBuf]) -> Result<Vec<Input<'static>>, Failure> {
+    inputs::collect(paths)?
+        .into_iter()
+        .map(readable_again)
+        .collect()
 }
 
 fn readable_again(input: Input<'static>) -> Result<Input<'static>, Failure> {

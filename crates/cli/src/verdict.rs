@@ -5,9 +5,9 @@ use model::is_platform_namespace;
 use report::notes::{Judged, Judgement};
 use report::{
     Failure, Focus, Report, Selection,
-    export::{Format, Options},
+    export::Format,
     text,
-    update::{self, Checklist},
+    update::{self},
 };
 use session::Engine;
 
@@ -26,7 +26,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<bool, Failure> {
     if arguments.list_rules {
         return print(&rules::list(&signatures)).map(|()| false);
     }
-    let mut report = diagnose(arguments, signatures)?;
+    let report = diagnose(arguments, signatures)?;
     if let Some(id) = &arguments.finding
         && report.findings.iter().all(|finding| finding.id != *id)
     {
@@ -35,11 +35,9 @@ pub(super) fn run(arguments: &Arguments) -> Result<bool, Failure> {
             "Their ids are in --json.",
         ));
     }
-    if let Some(words) = arguments.anonymity.words() {
-        report = report.anonymous(words);
-    }
+    let report = arguments.anonymity.applied(report);
     let checklist = (arguments.update || arguments.update_to.is_some())
-        .then(|| update::checklist(&report, arguments.update_to));
+        .then(|| update::checklist(&report, arguments.update_to.map(|(release, _)| release)));
     let is_bad = match &checklist {
         Some(checklist) if !checklist.is_possible => {
             return Err(Failure::new(format!("{}.", checklist.headline), ""));
@@ -47,7 +45,13 @@ pub(super) fn run(arguments: &Arguments) -> Result<bool, Failure> {
         Some(checklist) => !checklist.sections.is_empty(),
         None => report.has_alarm(),
     };
-    print(&render(&report, checklist.as_ref(), arguments)).map(|()| is_bad)
+    let text = match checklist {
+        Some(checklist) if arguments.form.format() == Format::Text => {
+            text::render_checklist(&report, &checklist, &painted)
+        }
+        _ => arguments.form.render(&report, arguments.finding.as_ref()),
+    };
+    print(&text).map(|()| is_bad)
 }
 
 fn diagnose(arguments: &Arguments, mut signatures: Signatures) -> Result<Report, Failure> {
@@ -61,7 +65,8 @@ fn diagnose(arguments: &Arguments, mut signatures: Signatures) -> Result<Report,
     bar.finish_and_clear();
     engine.focus = Focus {
         namespaces: arguments.namespace.iter().cloned().collect(),
-        update_to: arguments.update_to,
+        update_to: arguments.update_to.map(|(release, _)| release),
+        patch: arguments.update_to.and_then(|(_, patch)| patch),
         ruled_out: Default::default(),
     };
     let selection = arguments
@@ -107,44 +112,10 @@ fn diagnose(arguments: &Arguments, mut signatures: Signatures) -> Result<Report,
             "Check the name, or leave -n out.",
         ));
     }
+    if arguments.review {
+        report = engine.review(&report)?;
+    }
     // Freeing all that it holds would take longer than what is left to do.
     std::mem::forget(engine);
     Ok(report)
-}
-
-fn render(report: &Report, checklist: Option<&Checklist>, arguments: &Arguments) -> String {
-    let site = arguments
-        .site
-        .as_deref()
-        .unwrap_or(report::export::SITE)
-        .to_owned();
-    let export = |format: Format| {
-        report.export(&Options {
-            format,
-            site: site.clone(),
-            finding: arguments.finding.clone(),
-        })
-    };
-    let link = |before: &str, after: &str| {
-        arguments
-            .site
-            .as_ref()
-            .map(|_| format!("\n{before}{}{after}\n", export(Format::Link)))
-            .unwrap_or_default()
-    };
-    let format = if arguments.json {
-        Format::Json
-    } else {
-        arguments.format
-    };
-    match format {
-        Format::Text if report.comparison.is_some() => export(Format::Text),
-        Format::Text => match checklist {
-            Some(checklist) => text::render_checklist(report, checklist, &painted),
-            None => text::render(report, &painted) + &link("Link: ", ""),
-        },
-        Format::Markdown => export(Format::Markdown) + &link("[Open in mustsee](", ")"),
-        format if format.is_link() => export(format) + "\n",
-        format => export(format),
-    }
 }

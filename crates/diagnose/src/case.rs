@@ -1,7 +1,10 @@
 //! What rules look at: the cluster, with its hosts joined and its events and logs indexed.
 
+use crate::components::Component;
 use crate::join::addresses::Addresses;
+use crate::window::Window;
 use model::{Node, Pod};
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::{cell::RefCell, collections::BTreeSet};
 
@@ -39,6 +42,8 @@ pub struct Case<'c> {
     pub focus: Focus,
     pub signatures: &'c Signatures,
     pub store: &'c Store,
+    /// The update service's data, if the user has given it.
+    pub(crate) graph: Option<&'c model::update_graph::UpdateGraph>,
     /// By the name of their object or pod, which is all that a paste may give. Namesakes are told apart on lookup.
     events: BTreeMap<&'c str, Vec<&'c Event>>,
     logs: BTreeMap<&'c str, Vec<&'c Log>>,
@@ -47,6 +52,8 @@ pub struct Case<'c> {
     pub(crate) addresses: Addresses<'c>,
     /// The signatures whose findings the user has ruled out, each with what tells that finding from its others.
     pub(crate) barred: RefCell<BTreeSet<(String, Option<String>)>>,
+    /// While the past is investigated, the time that stands in for the present.
+    pub(crate) window: Cell<Option<Window>>,
 }
 
 impl<'c> Case<'c> {
@@ -82,12 +89,18 @@ impl<'c> Case<'c> {
             focus,
             signatures,
             store,
+            graph: None,
             events,
             logs,
             pods,
             addresses: Addresses::new(store),
             barred: RefCell::default(),
+            window: Cell::default(),
         }
+    }
+
+    pub fn with_graph(self, graph: Option<&'c model::update_graph::UpdateGraph>) -> Self {
+        Self { graph, ..self }
     }
 
     /// The objects of a kind that a rule declares in its `reads`.
@@ -172,6 +185,19 @@ impl<'c> Case<'c> {
                     .pod_id()
                     .is_some_and(|its_pod| its_pod.may_be(pod))
             })
+            .collect()
+    }
+
+    /// Where a component's pods run.
+    pub(crate) fn namespaces_of(&self, component: Component) -> BTreeSet<&str> {
+        let description = component.description();
+        let of_operator = description
+            .operator
+            .iter()
+            .flat_map(|name| self.namespaces.of(name));
+        of_operator
+            .chain(&description.namespaces)
+            .map(String::as_str)
             .collect()
     }
 

@@ -111,6 +111,10 @@ impl Component {
         Self::find(|description| description.workloads.iter().any(|own| own == workload))
     }
 
+    pub(crate) fn name(self) -> &'static str {
+        self.0
+    }
+
     pub(crate) fn description(self) -> &'static Description {
         FILE.component
             .iter()

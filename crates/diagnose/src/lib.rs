@@ -6,16 +6,22 @@
 
 mod case;
 mod components;
+mod excerpts;
 mod follow;
 pub mod join;
 mod rank;
+pub mod review;
 pub mod rules;
 pub mod signatures;
+pub mod why;
+mod window;
 
 pub use case::Case;
+pub use excerpts::excerpts;
 use model::store::Intake;
 pub use rank::diagnose;
 use rank::draft::Draft;
+pub use rules::updates::way::tables as update_way;
 use signatures::Signatures;
 
 /// The fields of objects that an import must keep for the rules, those of the packs included.
@@ -23,7 +29,11 @@ pub fn intake(signatures: &Signatures) -> Intake {
     let of_joins = join::evidence::READS
         .iter()
         .chain(join::workloads::READS)
-        .chain(&[join::pods::READS, join::addresses::READS])
+        .chain(&[
+            join::pods::READS,
+            join::addresses::READS,
+            join::update_way::READS,
+        ])
         .chain(join::people::READS)
         .chain(follow::READS)
         .copied()

@@ -18,6 +18,8 @@ pub struct CiRun {
     pub install_stage: Option<String>,
     /// Why the steps could not be run at all.
     pub refusal: Option<String>,
+    /// By name, without those that passed on a second try.
+    pub failed_tests: Vec<String>,
 }
 
 impl CiRun {
@@ -55,6 +57,16 @@ impl CiRun {
             .as_ref()
             .map(|refusal| format!(": {refusal}"))
             .unwrap_or_default();
-        format!("This CI run{job} {ending}{step}{stage}{refusal}.")
+        let tests = if self.failed_tests.is_empty() {
+            String::new()
+        } else {
+            let names: Vec<String> = self
+                .failed_tests
+                .iter()
+                .map(|name| format!("“{name}”"))
+                .collect();
+            format!(" Failing tests: {}.", crate::text::words::list(&names, 3))
+        };
+        format!("This CI run{job} {ending}{step}{stage}{refusal}.{tests}")
     }
 }

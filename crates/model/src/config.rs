@@ -67,6 +67,11 @@ impl Release {
         Some(Self(numbers.next()??, numbers.next()??)).filter(|release| release.0 > 0)
     }
 
+    /// The third number of a version.
+    pub fn patch_in(version: &str) -> Option<u32> {
+        version.split(['.', '+']).nth(2)?.parse().ok()
+    }
+
     pub fn next(self) -> Self {
         Self(self.0, self.1.saturating_add(1))
     }

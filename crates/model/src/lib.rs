@@ -25,6 +25,7 @@ mod pod_limits;
 mod reference;
 pub mod store;
 pub mod text;
+pub mod update_graph;
 
 pub use ci_run::CiRun;
 pub use cluster::{Cluster, Gap, GapKind, Layout};
@@ -43,6 +44,6 @@ pub use objects::Objects;
 pub use operator::{ClusterVersion, Operator, Transition, TransitionSource, Update};
 pub use place::{Place, SourcedText};
 pub use pod::is_central;
-pub use pod::{Container, Exit, Pod, Waiting, is_platform_namespace};
+pub use pod::{Container, Exit, Pod, Waiting, is_platform_namespace, pod_amount};
 pub use pod_limits::PodLimits;
 pub use reference::{KindRef, Name, ObjectRef};

@@ -149,6 +149,8 @@ pub struct Log {
     /// Errors that stopped before the end of a log that was given alone. They are not among `lines`.
     pub passed: Vec<LogLine>,
     pub crash: Option<Crash>,
+    /// The last reboots that the machine config daemon has announced, each with its reason as the message.
+    pub reboots: Vec<LogLine>,
     /// The lines that it spans in its file, from its first to its last. A paste may have other things above it.
     pub length: u32,
     pub last_line: Option<SourcedText>,

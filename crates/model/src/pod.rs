@@ -1,6 +1,7 @@
 //! Pods and their containers.
 
 use crate::text::time::Time;
+use crate::{document::Field, text::quantity};
 use serde::{Deserialize, Serialize};
 
 use super::{Conditions, Kind, KindRef, Meta, ObjectRef, Place, SourcedText, object::object};
@@ -18,6 +19,9 @@ pub struct Pod {
     pub scc: Option<SourcedText>,
     pub conditions: Conditions,
     pub containers: Vec<Container>,
+    /// Cores and bytes, as the scheduler counts them.
+    pub cpu_request: f32,
+    pub memory_request: f32,
 }
 
 object!(Pod, |it| format!(
@@ -29,6 +33,7 @@ object!(Pod, |it| format!(
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Container {
     pub name: String,
+    pub is_init: bool,
     pub ready: bool,
     pub restarts: u32,
     pub restarts_place: Place,
@@ -166,4 +171,69 @@ fn generated_from(name: &str) -> &str {
         }
     }
     stem
+}
+
+/// A pod's `requests` or `limits`, as the scheduler counts them: sidecars run beside all that starts after them,
+/// and other init containers alone.
+pub fn pod_amount(spec: Field, side: &str, resource: &str) -> f64 {
+    if resource == "pods" {
+        return 1.0;
+    }
+    let stated =
+        |holder: Field| quantity::parse(holder.get("resources").get(side).get(resource).text());
+    let (mut sidecars, mut while_starting) = (0.0, 0.0_f64);
+    for container in spec.get("initContainers").items() {
+        let own = stated(container).unwrap_or(0.0);
+        while_starting = while_starting.max(sidecars + own);
+        if container.get("restartPolicy").text() == "Always" {
+            sidecars += own;
+        }
+    }
+    let running = sidecars
+        + spec
+            .get("containers")
+            .items()
+            .filter_map(stated)
+            .sum::<f64>();
+    stated(spec).unwrap_or(running.max(while_starting))
+        + quantity::parse(spec.get("overhead").get(resource).text()).unwrap_or(0.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+    use crate::document::{Source, json};
+
+    fn cpu_of(spec: Value) -> f64 {
+        let (text, path) = (spec.to_string(), "pod.json".into());
+        pod_amount(
+            Source::new(&path, &text, 1).field(&json::parse_without(&text, &[]).ok().unwrap()),
+            "requests",
+            "cpu",
+        )
+    }
+
+    #[test]
+    fn counts_init_containers_sidecars_and_overhead() {
+        let asking = |cpu: u32| json!({"resources": {"requests": {"cpu": cpu}}});
+        let sidecar = json!({"restartPolicy": "Always", "resources": {"requests": {"cpu": 1}}});
+        assert_eq!(
+            cpu_of(
+                json!({"containers": [asking(2), asking(3), {}], "initContainers": [asking(4), sidecar]})
+            ),
+            6.0
+        );
+        assert_eq!(
+            cpu_of(json!({"containers": [asking(2)], "initContainers": [sidecar, asking(4)]})),
+            5.0
+        );
+        assert_eq!(
+            cpu_of(
+                json!({"containers": [asking(2)], "resources": {"requests": {"cpu": 3}}, "overhead": {"cpu": "250m"}})
+            ),
+            3.25
+        );
+    }
 }

@@ -17,7 +17,7 @@ const DEEPEST: usize = 24;
 pub fn chains(findings: &[Finding]) -> Vec<Link<'_>> {
     findings
         .iter()
-        .filter(|finding| finding.is_root_cause())
+        .filter(|finding| finding.heads_a_chain())
         .map(|root| grow(findings, root, &mut BTreeSet::from([&*root.id]), 0))
         .collect()
 }

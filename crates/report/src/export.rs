@@ -32,6 +32,12 @@ pub enum Format {
     Link,
     /// Under 2,000 characters, for chat
     ShortLink,
+    /// A letter to the cluster's owner
+    Reply,
+    /// A bug report, in Markdown
+    Escalate,
+    /// To paste to an assistant, in at most 24,000 characters
+    Assistant,
     /// Test results, for a CI step
     #[cfg(feature = "junit")]
     Junit,
@@ -61,16 +67,21 @@ impl Report {
     pub fn export(&self, options: &Options) -> String {
         match (options.format, &self.comparison) {
             (Format::Text, None) => text::render(self, &|_, text| text.to_owned()),
-            (Format::Text, Some(_)) => plain::written(|out| outline::write(self, out)),
+            (Format::Text | Format::Reply | Format::Assistant, Some(_)) => {
+                plain::written(|out| outline::write(self, out))
+            }
+            (Format::Reply, None) => crate::reply::render(&self.as_marked()),
+            (Format::Assistant, None) => crate::hand_over::render(&self.as_marked()),
+            (Format::Escalate, _) => crate::escalation::render(&self.as_marked()),
             (Format::Json, None) => {
                 serde_json::to_string_pretty(&with_every_link(self.clone())).unwrap_or_default()
                     + "\n"
             }
             (Format::Json, Some(comparison)) => comparison.json(self),
-            (Format::Markdown, _) => markdown::render(self),
-            (Format::Html, _) => html::render(self),
+            (Format::Markdown, _) => markdown::render(&self.as_marked()),
+            (Format::Html, _) => html::render(&self.as_marked()),
             #[cfg(feature = "junit")]
-            (Format::Junit, _) => crate::junit::render(self),
+            (Format::Junit, _) => crate::junit::render(&self.as_marked()),
             (Format::Link, _) => link(self, options, LONGEST_LINK),
             (Format::ShortLink, _) => link(self, options, LONGEST_SHORT_LINK),
         }

@@ -10,6 +10,13 @@ pub struct Failure {
 }
 
 impl Failure {
+    /// Its problems and its advice, on one line.
+    pub fn sentences(&self) -> String {
+        format!("{} {}", self.problems.join(" "), self.advice)
+            .trim_end()
+            .to_owned()
+    }
+
     pub const WHAT_WORKS: &str = "mustsee reads a must-gather, CI artifacts, an Insights archive or an installer's log bundle, packed or \
         unpacked, as well as `oc get -o json` or `-o yaml` files and pasted terminal output.";
 

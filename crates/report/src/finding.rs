@@ -61,6 +61,9 @@ pub struct Finding {
     pub blocks_update: bool,
     /// What it would do to that update.
     pub obstacle: Option<Obstacle>,
+    /// What it is, unless it is a part of the verdict on what fails now.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub topic: Option<Topic>,
 }
 
 impl Finding {
@@ -75,6 +78,36 @@ impl Finding {
 
     pub fn is_root_cause(&self) -> bool {
         self.severity != Severity::Info && self.caused_by.is_empty()
+    }
+
+    /// Whether it is shown in full: a root cause, an answer to a question, or an item of the review.
+    pub fn heads_a_chain(&self) -> bool {
+        self.caused_by.is_empty()
+            && (self.severity != Severity::Info
+                || self.topic.is_some_and(|topic| topic != Topic::Incident))
+    }
+
+    pub fn is_remark(&self) -> bool {
+        self.severity == Severity::Info && self.topic.is_none()
+    }
+
+    /// When it began and ended, as far as that is known: `since …`, `at …` or `from … to …`.
+    pub fn period(&self) -> Option<String> {
+        Some(
+            match (self.since.map(Time::spoken), self.until.map(Time::spoken)) {
+                (Some(since), Some(until)) if since == until => format!("at {since}"),
+                (Some(since), Some(until)) => {
+                    let date = since.split_inclusive(' ').next().unwrap_or_default();
+                    format!(
+                        "from {} to {}",
+                        since.trim_end_matches(" UTC"),
+                        until.trim_start_matches(date)
+                    )
+                }
+                (Some(since), None) => format!("since {since}"),
+                (None, until) => format!("until {}", until?),
+            },
+        )
     }
 
     /// The heading for its alternatives.
@@ -228,4 +261,36 @@ pub enum Obstacle {
 pub struct LinkReason {
     pub cause: String,
     pub reason: String,
+}
+
+/// The topics of the review are the last five.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Topic {
+    /// A part of the answer to "why".
+    Answer,
+    /// Something that broke, and is over.
+    Incident,
+    Support,
+    Resilience,
+    Capacity,
+    Access,
+    Insights,
+}
+
+impl Topic {
+    pub fn is_of_the_review(self) -> bool {
+        self >= Self::Support
+    }
+}
+
+/// A line that may matter, though no finding rests on it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default)]
+pub struct Excerpt {
+    /// Whose line it is, and how often and since when it comes.
+    pub about: String,
+    pub evidence: Evidence,
 }

@@ -11,6 +11,8 @@ pub struct Focus {
     pub namespaces: BTreeSet<String>,
     /// The minor release to update to, such as `4.19`. Otherwise it is the next one.
     pub update_to: Option<Release>,
+    /// The patch of that release, if one was named.
+    pub patch: Option<u32>,
     /// The fingerprints of causes that the user knows to be wrong.
     pub ruled_out: BTreeSet<String>,
 }
@@ -32,6 +34,7 @@ impl Focus {
         Self {
             namespaces,
             update_to,
+            patch: update_to.and(Release::patch_in(route.get("to"))),
             ruled_out: BTreeSet::new(),
         }
     }

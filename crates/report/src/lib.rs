@@ -8,14 +8,17 @@ pub mod chain;
 pub mod checks;
 pub mod comparison;
 mod configuration;
+mod escalation;
 pub mod export;
 mod failure;
 pub mod figure;
 mod finding;
 pub mod fingerprint;
 mod focus;
+mod hand_over;
 mod hosts;
 mod html;
+mod inquiry;
 #[cfg(feature = "junit")]
 pub mod junit;
 pub mod layout;
@@ -29,6 +32,7 @@ mod outline;
 pub mod permalink;
 mod plain;
 pub mod plain_words;
+mod reply;
 mod run_failure;
 pub mod runs;
 pub mod saved;
@@ -50,12 +54,13 @@ use comparison::Comparison;
 pub use configuration::{BundleRow, Configuration, Fact, LeaseRow};
 pub use failure::Failure;
 pub use finding::{
-    Alternative, Area, Certainty, Evidence, Finding, LinkReason, Obstacle, Severity,
+    Alternative, Area, Certainty, Evidence, Excerpt, Finding, LinkReason, Obstacle, Severity, Topic,
 };
 pub use focus::{Focus, Selection};
 pub use hosts::{
     CheckRow, CsrRow, Health, HostCount, HostRow, MachineCell, NodeCell, Outcome, STEPS, Step,
 };
+pub use inquiry::{Inquiry, Table, TableRow};
 pub use moments::{Moment, Track};
 use notes::Notes;
 pub use timeline::{Lane, Span, SpanState, Timeline, TransitionRow};
@@ -70,9 +75,23 @@ pub const VERSION: u32 = 1;
 pub struct Report {
     pub version: u32,
     pub verdict: Verdict,
+    /// What was asked, if this is an answer or a review and not the verdict.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub question: Option<String>,
     pub cluster: Facts,
     pub counts: Counts,
     pub findings: Vec<Finding>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tables: Vec<Table>,
+    /// The releases on the way of the next update, and their known risks.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub update_way: Vec<Table>,
+    /// How many items the review of this cluster has.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub review_items: Option<usize>,
+    /// Abnormal lines that no finding quotes, the most telling first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub excerpts: Vec<Excerpt>,
     /// What was looked at, a row an area.
     pub checks: Vec<Check>,
     pub gaps: Vec<Gap>,
@@ -156,6 +175,10 @@ pub struct Choice {
     pub reported: bool,
     pub headline: String,
 }
+
+/// The headings of [`Report::remarks`] and [`Report::incidents`].
+pub const REMARKS: &str = "Also worth knowing";
+pub const INCIDENTS: &str = "Past incidents";
 
 /// The heading of [`Report::misfits`].
 pub const MISFITS: &str = "May be of another cluster";
@@ -320,9 +343,23 @@ impl Report {
             .map(|gap| &gap.text)
     }
 
-    pub fn notes(&self) -> impl Iterator<Item = &Finding> {
+    /// The findings that are worth knowing, and are neither faults nor incidents.
+    pub fn remarks(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(|finding| finding.is_remark())
+    }
+
+    pub fn incidents(&self) -> impl Iterator<Item = &Finding> {
         self.findings
             .iter()
-            .filter(|finding| finding.severity == Severity::Info)
+            .filter(|finding| finding.topic == Some(Topic::Incident))
+    }
+
+    /// The one line that a verdict has of the review.
+    pub fn review_line(&self) -> Option<String> {
+        let items = self.review_items.filter(|&items| items > 0)?;
+        Some(format!(
+            "The review has {} on what is risky though it works",
+            model::text::words::count(items, "item")
+        ))
     }
 }

@@ -88,14 +88,22 @@ pub enum Question {
     Export(Export),
     /// An export, and for a link also the report that it opens as.
     Preview(Export),
-    WriteUps(StandIns, Rc<Notes>),
+
     LogOverview(Route),
     /// The view's main table as CSV.
     Csv(Route, StandIns),
     /// Grouped runs as a file with this ending.
     ExportRuns(Rc<Grouped>, String, StandIns),
+    /// A report other than the verdict.
+    Report(Subject),
+}
+
+/// What a report is about, if it is not the verdict.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Subject {
     /// The comparison of the open gather with another.
-    Compare(Against),
+    Comparison(Against),
+    Answer(crate::Inquiry),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -112,8 +120,8 @@ pub struct Export {
     pub options: Options,
     pub stand_ins: StandIns,
     pub notes: Rc<Notes>,
-    /// If set, the comparison with this gather is exported in place of the verdict.
-    pub compared_with: Option<Against>,
+    /// If set, this is exported in place of the verdict.
+    pub subject: Option<Subject>,
 }
 
 /// What the user wants replaced in all that is shared. The words are private, so they are never part of the route.
@@ -173,9 +181,8 @@ pub enum Reply {
     Explored(Answer),
     LogOverview(Overview),
     Csv(String),
-    /// For the owner, and for a bug report.
-    WriteUps([String; 2]),
-    Compared(Result<Rc<Report>, String>),
+    /// With the objects that its findings name.
+    Report(Result<(Rc<Report>, Links), String>),
     /// The text, and for the preview of a link the report that it opens as.
     Exported(String, Option<Box<Report>>),
 }

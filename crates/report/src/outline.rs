@@ -7,7 +7,7 @@ use super::{
     MISFITS, Report,
     chain::{Link, chains},
     markup::{Markup, section},
-    wording::{label, short_path},
+    wording::short_path,
 };
 use crate::Finding;
 
@@ -16,6 +16,9 @@ pub(crate) fn write(report: &Report, out: &mut dyn Markup) {
         return super::comparison::outline::write(report, comparison, out);
     }
     out.heading(2, &report.verdict.headline);
+    if let Some(question) = &report.question {
+        out.paragraph(question);
+    }
     out.paragraph(&report.cluster.phrases().join(" · "));
     if !report.checks.is_empty() {
         out.paragraph(&report.areas_in_brief());
@@ -35,8 +38,11 @@ pub(crate) fn write(report: &Report, out: &mut dyn Markup) {
     );
     for chain in chains(&report.findings) {
         let root = chain.finding;
-        out.heading(3, &format!("{}: {}", label(root), root.title));
+        out.heading(3, &format!("{}: {}", report.label(root), root.title));
         out.paragraph(&root.summary);
+        if let Some(period) = root.period() {
+            out.paragraph(&format!("{}.", model::text::words::capitalised(&period)));
+        }
         if let Some(pack) = &root.pack {
             out.paragraph(&format!("Named by the signature pack \"{pack}\"."));
         }
@@ -77,15 +83,24 @@ pub(crate) fn write(report: &Report, out: &mut dyn Markup) {
         );
     }
     let gaps = |kind: GapKind| report.gaps_of(kind).map(|text| (0, &**text)).collect();
-    section(
-        out,
-        3,
-        "Notes",
-        report
-            .notes()
-            .flat_map(|note| [(0, &*note.title), (1, &*note.summary)])
-            .collect(),
-    );
+    report.tables.iter().for_each(|table| table.write(out));
+    for (heading, findings) in [
+        (crate::INCIDENTS, report.incidents().collect::<Vec<_>>()),
+        (crate::REMARKS, report.remarks().collect()),
+    ] {
+        section(
+            out,
+            3,
+            heading,
+            findings
+                .iter()
+                .flat_map(|one| [(0, &*one.title), (1, &*one.summary)])
+                .collect(),
+        );
+    }
+    if let Some(line) = report.review_line() {
+        out.paragraph(&format!("{line}."));
+    }
     section(
         out,
         3,

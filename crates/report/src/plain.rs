@@ -1,5 +1,6 @@
 //! Writes an outline as plain text: for comparisons, notes and runs. A verdict has `text.rs`.
 
+use crate::wording::{Piece, pieces};
 use crate::{
     layout::{WIDTH, aligned, printable, wrapping},
     markup::Markup,
@@ -14,6 +15,27 @@ pub(super) fn written(write: impl FnOnce(&mut dyn Markup)) -> String {
 struct Plain(String);
 
 impl Plain {
+    /// Text with a command in it stays on one line, so that the command can be copied.
+    fn hanging(&mut self, indent: usize, marker: &str, text: &str) {
+        let (width, under) = (
+            if text.contains('`') {
+                usize::MAX
+            } else {
+                WIDTH - indent
+            },
+            " ".repeat(marker.len()),
+        );
+        for line in textwrap::wrap(
+            text,
+            wrapping(width)
+                .initial_indent(marker)
+                .subsequent_indent(&under)
+                .break_words(false),
+        ) {
+            self.line(indent, &line);
+        }
+    }
+
     fn line(&mut self, indent: usize, text: &str) {
         self.0 += &format!("{:indent$}{}\n", "", printable(text).trim_end());
     }
@@ -41,15 +63,25 @@ impl Markup for Plain {
     }
 
     fn list(&mut self, items: &[(usize, &str)]) {
-        items
-            .iter()
-            .for_each(|(depth, text)| self.line(2 + 2 * depth, &format!("- {text}")));
+        for (depth, text) in items {
+            self.hanging(2 + 2 * depth, "- ", text);
+        }
     }
 
     fn steps(&mut self, steps: &[String]) {
-        (1..)
-            .zip(steps)
-            .for_each(|(number, step)| self.line(2, &format!("{number}. {step}")));
+        for (number, step) in (1..).zip(steps) {
+            let mut marker = format!("{number}. ");
+            for piece in pieces(step) {
+                match piece {
+                    Piece::Prose(prose) => self.hanging(
+                        4,
+                        &std::mem::replace(&mut marker, "   ".into()),
+                        prose.trim_start_matches(['.', ',', ' ']),
+                    ),
+                    Piece::Command(command) => self.line(9, command),
+                }
+            }
+        }
     }
 
     fn link(&mut self, address: &str) {

@@ -7,6 +7,7 @@ use crate::{Certainty, Finding};
 
 /// The rule of a run that stopped at a place which explains nothing.
 pub(crate) const UNEXPLAINED: &str = "run-failed";
+pub(crate) const TESTS_FAILED: &str = "run-tests-failed";
 
 /// Install stages that are reached only once there are hosts.
 const STAGES_WITH_A_CLUSTER: [&str; 3] = [
@@ -42,7 +43,7 @@ pub(crate) fn finding(run: &CiRun, has_cluster: bool) -> Finding {
 pub(crate) fn is_one(finding: &Finding) -> bool {
     [
         "run-aborted",
-        "run-tests-failed",
+        TESTS_FAILED,
         "run-without-cluster",
         UNEXPLAINED,
     ]
@@ -74,11 +75,11 @@ fn ending(run: &CiRun, has_cluster: bool) -> Option<(&'static str, String)> {
             ("run-aborted", "The run was aborted".to_owned())
         }
         _ if is_of_tests && !has_cluster => (
-            "run-tests-failed",
+            TESTS_FAILED,
             "The run's tests failed, and its cluster was not collected".to_owned(),
         ),
         _ if is_of_tests => (
-            "run-tests-failed",
+            TESTS_FAILED,
             "Only the run's tests failed: no fault was found in its cluster".to_owned(),
         ),
         Some(reason) if !had_hosts => (

@@ -77,6 +77,8 @@ pub struct Code {
 pub struct Cell {
     pub text: String,
     pub link: Option<Route>,
+    /// Whether its text is the address of a page elsewhere, to be shown as a link.
+    pub is_web_link: bool,
     /// Shown as a mark.
     pub is_fine: Option<bool>,
     #[serde(skip)]
@@ -101,6 +103,14 @@ impl Cell {
         Self {
             link: Some(link),
             ..self
+        }
+    }
+
+    /// A link if `text` is an `https://` address, and otherwise plain text.
+    pub fn web_link(text: &str) -> Self {
+        Self {
+            is_web_link: text.starts_with("https://") && !text.contains(' '),
+            ..Self::from(text)
         }
     }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use model::Gap;
 
 use super::{Health, Report, comparison::Findings, wording::short_path};
-use crate::{Certainty, Finding, Severity};
+use crate::{Certainty, Finding};
 
 /// The verdict with its chains, and the graph and timeline without their details.
 pub(super) fn of(report: &Report) -> Report {
@@ -16,6 +16,7 @@ pub(super) fn of(report: &Report) -> Report {
         summary.configuration,
         summary.private_names,
     ) = Default::default();
+    (summary.excerpts, summary.update_way, summary.review_items) = Default::default();
     // Objects are read from the subjects again, and the list of what was checked says what the areas do.
     findings(&mut summary)
         .for_each(|finding| (finding.objects, finding.areas) = Default::default());
@@ -133,10 +134,11 @@ const CUTS: &[Cut] = &[
             .flat_map(|one| &mut one.evidence)
             .for_each(|one| one.path = short_path(&one.path).to_owned())
     }),
-    cut("notes", |it| {
+    cut("what is also worth knowing, and past incidents", |it| {
         it.findings
-            .retain(|finding| finding.severity != Severity::Info)
+            .retain(|finding| finding.heads_a_chain() || !finding.caused_by.is_empty())
     }),
+    cut("the tables", |it| it.tables.clear()),
     cut("the details of symptoms", drop_details_of_symptoms),
     hard_cut(SOME_HOSTS, |it| first_hosts(it, 4, 3)),
     Cut {
@@ -156,7 +158,7 @@ const CUTS: &[Cut] = &[
     cut("long commands", drop_long_commands),
     hard_cut(SOME_PINS, |it| first_pins(it, 0, 300)),
     cut("next steps", drop_all_advice),
-    cut("symptoms", |it| it.findings.retain(Finding::is_root_cause)),
+    cut("symptoms", |it| it.findings.retain(Finding::heads_a_chain)),
     cut("all evidence", drop_all_evidence),
     cut("some root causes", |it| it.findings.truncate(10)),
     cut("some root causes", |it| it.findings.truncate(3)),

@@ -7,7 +7,7 @@ use super::{
     chain::{Link, in_full_and_in_brief},
     layout::{WIDTH, printable, wrapping},
     update::Checklist,
-    wording::{Piece, label, pieces, short_path},
+    wording::{Piece, pieces, short_path},
 };
 use crate::{Finding, Severity};
 
@@ -24,11 +24,18 @@ pub enum Tone {
 }
 
 pub fn render(report: &Report, paint: &dyn Fn(Tone, &str) -> String) -> String {
+    let report = &report.as_marked();
     let mut page = Page {
         text: String::new(),
         report,
         paint,
     };
+    page.wrapped(
+        0,
+        "",
+        Tone::Heading,
+        report.question.as_deref().unwrap_or_default(),
+    );
     page.line(
         0,
         if report.has_alarm() {
@@ -80,11 +87,16 @@ pub fn render(report: &Report, paint: &dyn Fn(Tone, &str) -> String) -> String {
         "More failing applications (-n shows a namespace in full)",
         in_brief.iter().map(|chain| chain.finding.title.clone()),
     );
+    page.tables(&report.tables);
+    let in_brief = |one: &Finding| format!("{}. {}", one.title.trim_end_matches('…'), one.summary);
+    page.section(crate::INCIDENTS, report.incidents().map(in_brief));
     page.section(
-        "Notes",
-        report
-            .notes()
-            .map(|note| format!("{}. {}", note.title.trim_end_matches('…'), note.summary)),
+        crate::REMARKS,
+        report.remarks().map(in_brief).chain(
+            report
+                .review_line()
+                .map(|line| format!("{line}: add --review")),
+        ),
     );
     page.section("Checked", report.verdict.checked.iter().cloned());
     if report.counts.operators.is_none() && report.counts.nodes.is_none() {
@@ -134,6 +146,7 @@ pub fn render_checklist(
             page.advice(finding);
         }
     }
+    page.tables(&report.update_way);
     page.section(
         "Not in the input",
         report.gaps_of(GapKind::NotCollected).cloned(),
@@ -189,6 +202,12 @@ impl Page<'_> {
         }
     }
 
+    fn tables(&mut self, tables: &[crate::Table]) {
+        for table in tables {
+            self.text += &format!("\n{}", super::plain::written(|out| table.write(out)));
+        }
+    }
+
     fn unreadable(&mut self) {
         self.section(
             "Could not be read",
@@ -201,12 +220,18 @@ impl Page<'_> {
         self.text.push('\n');
         self.line(
             0,
-            if root.severity == Severity::Error {
-                Tone::Error
-            } else {
-                Tone::Warning
+            match root.severity {
+                Severity::Error => Tone::Error,
+                Severity::Warning => Tone::Warning,
+                Severity::Info => Tone::Heading,
             },
-            &format!("{}: {}", label(root), root.title),
+            &format!("{}: {}", self.report.label(root), root.title),
+        );
+        self.wrapped(
+            2,
+            "",
+            Tone::Faint,
+            &model::text::words::capitalised(&root.period().unwrap_or_default()),
         );
         self.wrapped(2, "", Tone::Plain, &root.summary);
         if let Some(pack) = &root.pack {
@@ -246,7 +271,9 @@ impl Page<'_> {
             self.heading(2, "What follows from it");
             self.victims(chain, "");
         }
-        self.heading(2, "Next steps");
+        if !root.next_steps.is_empty() {
+            self.heading(2, "Next steps");
+        }
         self.advice(root);
         for follower in chain.later_advice() {
             self.heading(2, &format!("Then: {}", follower.title));
@@ -269,7 +296,10 @@ impl Page<'_> {
                 self.line(9, Tone::Command, test);
             }
         }
-        if root.certainty != crate::Certainty::Symptom && self.report.left_out.is_empty() {
+        if root.certainty != crate::Certainty::Symptom
+            && self.report.left_out.is_empty()
+            && self.report.question.is_none()
+        {
             self.text.push('\n');
             self.line(
                 2,

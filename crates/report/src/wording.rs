@@ -1,6 +1,7 @@
 //! How the parts of a finding are worded, alike on the page and in every export.
 
 use crate::{Certainty, Finding};
+use crate::{Severity, Topic};
 
 /// A piece of a next step.
 pub enum Piece<'a> {
@@ -23,13 +24,21 @@ pub fn pieces(step: &str) -> impl Iterator<Item = Piece<'_>> {
         .map(piece)
 }
 
-/// What a root cause is called, by how sure it is.
+/// What the head of a chain is called: an item of the review by its topic, and a cause by how sure it is.
 pub fn label(root: &Finding) -> &'static str {
-    match root.certainty {
-        Certainty::Established => "Root cause",
-        Certainty::Likely => "Likely root cause",
-        Certainty::Suspected => "Suspected cause",
-        Certainty::Symptom => "Cause not in the input",
+    match (root.topic, root.certainty) {
+        (Some(Topic::Support), _) => "Support",
+        (Some(Topic::Resilience), _) => "Resilience",
+        (Some(Topic::Capacity), _) => "Capacity",
+        (Some(Topic::Access), _) => "Access",
+        (Some(Topic::Insights), _) => "Insights",
+        (_, Certainty::Symptom) if root.severity == Severity::Info => "On record",
+        (_, Certainty::Established) if root.severity == Severity::Info => "Cause",
+        (_, Certainty::Likely) if root.severity == Severity::Info => "Likely cause",
+        (_, Certainty::Established) => "Root cause",
+        (_, Certainty::Likely) => "Likely root cause",
+        (_, Certainty::Suspected) => "Suspected cause",
+        (_, Certainty::Symptom) => "Cause not in the input",
     }
 }
 

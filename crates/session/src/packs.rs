@@ -9,9 +9,10 @@ use report::saved;
 /// other use, so the ending is enough only for a file that was given by itself.
 pub(crate) fn is_pack(path: &str, head: &str) -> bool {
     (path.ends_with(".toml") && !path.contains('/'))
-        || head
-            .lines()
-            .any(|line| ["[[signature]]", "[[object]]"].contains(&line.trim()))
+        || head.lines().any(|line| {
+            ["[[signature]]", "[[object]]"].contains(&line.trim())
+                || line.starts_with("switch_off = [")
+        })
 }
 
 /// The text of `input` if it is meant as a pack, however wrong.
@@ -27,7 +28,7 @@ pub fn load(inputs: &[Input], signatures: &mut Signatures) {
     for text in inputs.iter().filter_map(pack_in) {
         if Signatures::default()
             .add_pack(&text)
-            .is_ok_and(|name| !is_loaded(&name, signatures))
+            .is_ok_and(|name| !signatures.has_pack(&name))
         {
             let _ = signatures.add_pack(&text);
         }
@@ -37,22 +38,12 @@ pub fn load(inputs: &[Input], signatures: &mut Signatures) {
 /// Why a pack that was found in the input is not in use, to complete a sentence that starts with its path.
 pub(crate) fn problem(text: &str, in_use: &Signatures) -> Option<String> {
     match Signatures::default().add_pack(text) {
-        Ok(name) if is_loaded(&name, in_use) => None,
+        Ok(name) if in_use.has_pack(&name) => None,
         Ok(_) => {
             Some("is a signature pack, which is loaded only if it is given by itself".to_owned())
         }
         Err(error) => Some(format!("is no valid signature pack: {error}")),
     }
-}
-
-fn is_loaded(name: &str, signatures: &Signatures) -> bool {
-    signatures
-        .iter()
-        .any(|one| one.pack.as_deref() == Some(name))
-        || signatures
-            .object_rules()
-            .iter()
-            .any(|rule| rule.pack.as_deref() == Some(name))
 }
 
 /// The text of a pack, or enough of it to be refused for its size.

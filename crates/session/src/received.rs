@@ -7,6 +7,7 @@ use std::{
 
 use archive::{Visitor, peek::Peeked, waiting::Pending};
 use diagnose::signatures::Signatures;
+use import::layout::graph_data::{self, GraphData};
 use import::{
     encoding,
     layout::{
@@ -57,18 +58,23 @@ pub fn open_link(summary: &str) -> Result<Report, Failure> {
     })
 }
 
-/// Keeps saved reports, links and a Prow run's records, and passes every other file on to the importer.
+/// Keeps saved reports, links, graph data and a Prow run's records, and passes every other file on to the importer.
 pub struct Interceptor<'s> {
     pub importer: &'s mut dyn Visitor,
     pub origin: &'s str,
     pub received: &'s mut Vec<Received>,
     pub runs: &'s mut prow::Runs,
+    pub graph_data: &'s mut GraphData,
     pub signatures: &'s Signatures,
 }
 
 impl Visitor for Interceptor<'_> {
     fn wants(&mut self, path: &str, size: Option<u64>) -> bool {
-        prow::concerns(path) || (!prow::is_record(path) && self.importer.wants(path, size))
+        let is_for_the_importer =
+            !prow::is_record(path) && !self.graph_data.holds(self.origin, path);
+        prow::concerns(path)
+            || graph_data::concerns(path)
+            || (is_for_the_importer && self.importer.wants(path, size))
     }
 
     fn file<'s>(
@@ -98,6 +104,21 @@ impl Interceptor<'_> {
                 .file(path, &mut start.as_slice().chain(content))
                 .await
                 .and(outcome.map(drop));
+        }
+        if graph_data::concerns(path) {
+            let mut start = Vec::new();
+            content.take(graph_data::LARGEST).read_to_end(&mut start)?;
+            if self
+                .graph_data
+                .take(self.origin, path, &text_of(&mut start.as_slice())?)
+                || !self.importer.wants(path, None)
+            {
+                return Ok(());
+            }
+            return self
+                .importer
+                .file(path, &mut start.as_slice().chain(content))
+                .await;
         }
         if route(path).content != Content::Unknown {
             return self.importer.file(path, content).await;

@@ -622,7 +622,7 @@ impl App {
     fn navigated(&mut self) {
         let before = std::mem::replace(&mut self.route, location::current());
         scroll::arrived(
-            ["view", "kind", "name"]
+            ["view", "kind", "name", "doc"]
                 .iter()
                 .any(|key| before.get(key) != self.route.get(key)),
         );

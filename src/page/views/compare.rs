@@ -51,7 +51,10 @@ pub(crate) fn other(shown: &Shown, route: &Route) -> Option<Against> {
 #[component]
 pub(crate) fn Compare(props: &ViewProps) -> Html {
     let with = other(&props.shown, &props.route);
-    let (reply, is_fresh) = use_reply(&props.shown, with.map(Question::Compare));
+    let (reply, is_fresh) = use_reply(
+        &props.shown,
+        with.map(|with| Question::Report(report::messages::Subject::Comparison(with))),
+    );
     let others: Vec<_> = props
         .shown
         .report
@@ -68,10 +71,10 @@ pub(crate) fn Compare(props: &ViewProps) -> Html {
         <>
             if others.len() > 1 { <p class="banner compared-with">{"Compare with"}{for others.iter().map(link)}</p> }
             {match reply.as_deref() {
-                Some(Reply::Compared(Ok(report))) if is_fresh => {
+                Some(Reply::Report(Ok((report, _)))) if is_fresh => {
                     drawn(&ViewProps { shown: Shown { report: report.clone(), ..props.shown.clone() }, route: props.route.clone() })
                 }
-                Some(Reply::Compared(Err(problem))) if is_fresh => html!(<section class="panel" id="compare">{empty(problem)}</section>),
+                Some(Reply::Report(Err(problem))) if is_fresh => html!(<section class="panel" id="compare">{empty(problem)}</section>),
                 _ => html!(<section class="panel" id="compare" aria-busy="true">{loading()}</section>),
             }}
         </>

@@ -18,8 +18,8 @@ use yew::prelude::*;
 use super::{Shown, controls::is_typing, follow, reply::use_reply, tabs::offered};
 
 const KEYS: [(&str, &str); 11] = [
-    ("Ctrl K", "Go to any object, file or view"),
-    ("1 to 9", "The first nine views"),
+    ("Ctrl K", "Go to any object, file or view, or ask why"),
+    ("1 to 9", "The first nine entries of the navigation"),
     ("/", "This view's filter, or else Search"),
     ("↑ ↓ or j k", "The line above or below, in a file"),
     ("PgUp PgDn Home End", "Further through a file"),
@@ -81,12 +81,10 @@ pub(crate) fn Dialogs(props: &DialogProps) -> Html {
                             Some(field) => drop(field.unchecked_into::<HtmlElement>().focus()),
                             None => location::go(&Route::view("search")),
                         },
-                        other => match other
-                            .parse::<usize>()
-                            .ok()
-                            .and_then(|number| offered(&shown).nth(number.checked_sub(1)?))
-                        {
-                            Some(tab) => follow::go(&Route::view(tab.view)),
+                        other => match other.parse::<usize>().ok().and_then(|number| {
+                            super::tabs::entries(&shown).nth(number.checked_sub(1)?)
+                        }) {
+                            Some((_, tabs)) => follow::go(&Route::view(tabs[0].view)),
                             None => return,
                         },
                     }
@@ -135,7 +133,7 @@ fn is_named_view((name, what, _): &Match, typed: &str) -> bool {
 fn ranked<'m>(typed: &str, shown: &Shown, sheet: Option<&'m Sheet>) -> Vec<Match<'m>> {
     let views = offered(shown)
         .map(|tab| (tab.label, tab.view))
-        .chain([("Share", "share")]);
+        .chain([("Share", "share"), ("Manual", "manual")]);
     let views = views.filter(|(label, _)| typed.is_empty() || holds(label, typed));
     let (mut first, mut rest): (Vec<Match>, Vec<Match>) = views
         .map(|(label, view)| (label, "view", Route::view(view)))
@@ -240,7 +238,7 @@ fn GoTo(props: &GoToProps) -> Html {
             </li>
         }
     };
-    let prompt = "Name of an object, file or view";
+    let prompt = "An object, a file, a view, or what goes wrong";
     let active = (!found.is_empty()).then(|| format!("found-{at}"));
     html! {
         <div class="finder">

@@ -41,9 +41,9 @@ pub(crate) fn root_cause(chain: &Link, props: &ViewProps) -> Html {
     let later = chain.later_advice();
     html! {
         <article class={classes!("cause", mark(root).class(), (props.route.get("finding") == root.id).then_some("pointed"))} id={root.id.clone()}>
-            <p class="label">{label(root)}{root.since.map(|since| html!(<span>{format!("since {}", since.spoken())}</span>))}
+            <p class="label">{label(root)}{root.period().map(|period| html!(<span>{period}</span>))}
                 {root.pack.as_ref().map(|pack| html!(<span>{format!("from the pack “{pack}”")}</span>))}
-                if props.shown.origin != Origin::Link { <a href={Route::view("share").with("finding", &root.id).href()}>{"Share this"}</a> }</p>
+                </p>
             <h2>{linked(&root.title, links)}</h2>
             <p class="summary">{linked(&plain_words::summary(root), links)}</p>
             {subjects(root, props)}
@@ -91,6 +91,13 @@ fn tools(finding: &Finding, props: &ViewProps) -> Html {
         )
     };
     let has_changes = props.shown.origin.has_files() && finding.areas.contains(&Area::Changes);
+    let is_incident =
+        props.shown.origin.has_files() && finding.topic == Some(report::Topic::Incident);
+    let incident = if is_incident {
+        finding.since.zip(finding.until)
+    } else {
+        None
+    };
     let place = Route::view("verdict").with("finding", &finding.id);
     let pin = Pin {
         kind: PinKind::Finding,
@@ -104,8 +111,13 @@ fn tools(finding: &Finding, props: &ViewProps) -> Html {
             <div class="actions finding-tools">
                 if let Some(since) = finding.since { <a href={around(since).href()}>{"Show what happened when this began"}</a> }
                 if has_changes { <a href={Route::view("changes").href()}>{"Show what changed"}</a> }
-                <Judge fingerprint={finding.fingerprint.clone()} title={finding.title.clone()} />
-                <PinButton {pin} label="Pin finding" />
+                if let Some((from, to)) = incident {
+                    <a href={selecting(&Route::view("why"), Axis { from, to }).href()}>{"Why?"}</a>
+                }
+                if finding.topic.is_none() {
+                    <Judge fingerprint={finding.fingerprint.clone()} title={finding.title.clone()} />
+                    <PinButton {pin} label="Pin finding" />
+                }
             </div>
         }
     }
@@ -115,7 +127,16 @@ fn tools(finding: &Finding, props: &ViewProps) -> Html {
 pub(crate) fn follower(link: &Link, cause: Option<&Finding>, props: &ViewProps) -> Html {
     let finding = link.finding;
     let is_pointed = props.route.get("finding") == finding.id;
-    let reason = cause.and_then(|cause| finding.reason(cause));
+    let period = if finding.until.is_some() {
+        finding
+            .period()
+            .map(|period| model::text::words::capitalised(&period))
+    } else {
+        None
+    };
+    let reason = cause
+        .and_then(|cause| finding.reason(cause))
+        .or(period.as_deref());
     html! {
         <li>
             <details id={finding.id.clone()} class={is_pointed.then_some("pointed")} open={is_pointed}>

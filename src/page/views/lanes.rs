@@ -32,7 +32,12 @@ pub(crate) struct LanesProps {
 #[component]
 pub(crate) fn Lanes(props: &LanesProps) -> Html {
     let report = &props.view.shown.report;
-    let mut lanes: Vec<&Lane> = report.timeline.lanes.iter().collect();
+    let mut lanes: Vec<&Lane> = report
+        .timeline
+        .lanes
+        .iter()
+        .filter(|lane| says_something(lane) || props.view.route.get("operator") == lane.operator)
+        .collect();
     if props.view.route.has("order") {
         lanes.sort_by_key(|lane| (first_failure(lane).is_none(), first_failure(lane)));
     }
@@ -52,6 +57,7 @@ pub(crate) fn Lanes(props: &LanesProps) -> Html {
         <>
             {props.began("Causes", true)}
             {props.began("Symptoms", false)}
+            {props.incidents()}
             {props.pins(pins)}
             {for report.timeline.tracks.iter().map(|track| props.track(track))}
             {for lanes.into_iter().map(|lane| props.lane(lane))}
@@ -101,6 +107,15 @@ pub(crate) fn class(state: SpanState) -> &'static str {
         SpanState::Progressing => "progressing",
         SpanState::Unknown => "unknown",
     }
+}
+
+/// An operator that only a log mentions may have nothing but stretches of which nothing is known.
+fn says_something(lane: &Lane) -> bool {
+    lane.now != Some(SpanState::Unknown)
+        || lane
+            .spans
+            .iter()
+            .any(|span| span.state != SpanState::Unknown)
 }
 
 /// Being unavailable while it first comes up is no failure.
@@ -197,6 +212,33 @@ impl LanesProps {
         };
         let marks: Vec<Html> = pins.iter().filter_map(mark).collect();
         (!marks.is_empty()).then(|| row_of_marks("Pins", marks))
+    }
+
+    fn incidents(&self) -> Option<Html> {
+        let mark = |incident: &report::Finding| {
+            let (from, to) = incident
+                .since
+                .zip(incident.until)
+                .filter(|(from, to)| *to >= self.axis.from && *from <= self.axis.to)?;
+            let link = self
+                .has_files()
+                .then(|| selecting(&Route::view("why"), Axis { from, to }));
+            let tip = [
+                incident.title.clone(),
+                incident.period()?,
+                incident.summary.clone(),
+                String::new(),
+            ];
+            Some(self.item(classes!("lasting", "wrong"), (from, to), link, tip))
+        };
+        let marks: Vec<Html> = self
+            .view
+            .shown
+            .report
+            .incidents()
+            .filter_map(mark)
+            .collect();
+        (!marks.is_empty()).then(|| row_of_marks(report::INCIDENTS, marks))
     }
 
     fn began(&self, name: &str, of_roots: bool) -> Option<Html> {

@@ -2,6 +2,7 @@
 //!
 //! Text from the input is only ever a text node or an attribute's value, so it cannot become markup.
 
+mod answer;
 mod axis;
 mod case;
 mod checks;
@@ -20,6 +21,7 @@ mod input;
 mod lanes;
 mod line;
 mod log_filters;
+mod manual;
 mod navigation;
 mod notebook;
 mod overview;

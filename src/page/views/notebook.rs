@@ -1,34 +1,24 @@
-//! The Notes view: all that was pinned and judged, and the two write-ups.
+//! The Notes view: all that was pinned and judged.
 
 use model::text::route::Route;
 use report::{
-    Finding,
     export::{Format, Options},
     messages::{Export, Question, Reply, StandIns},
     notes::{Pin, PinKind},
 };
 use yew::prelude::*;
 
+use super::ViewProps;
 use super::{
     Action, NotesContext, Shown,
     case::{Judge, note_field, typed},
-    controls::segments,
-    reply::use_reply,
-    share::stand_in_switch,
     signature_draft::SignatureDraft,
-    widgets::{CopyButton, empty, loading},
+    widgets::{ empty,},
 };
 use crate::browser::files;
 
-#[derive(PartialEq, Properties)]
-pub(crate) struct NotebookProps {
-    pub shown: Shown,
-    pub route: Route,
-    pub stand_ins: StandIns,
-}
-
 #[component]
-pub(crate) fn Notebook(props: &NotebookProps) -> Html {
+pub(crate) fn Notebook(props: &ViewProps) -> Html {
     let (case, report, route) = (
         use_context::<NotesContext>().unwrap_or_default(),
         &props.shown.report,
@@ -58,6 +48,7 @@ pub(crate) fn Notebook(props: &NotebookProps) -> Html {
                 <h2>{"Notes"}<span>{"They are kept only in this tab until you save them. Links and exports carry them too."}</span></h2>
                 <div class="filters">
                     <button class="primary" onclick={save(&props.shown, &case)}>{"Save the case"}</button>
+                    <a class="button" href={Route::view("share").with("format", if route.has("bug") { "escalate" } else { "reply" }).href()}>{"Write it up"}</a>
                     <small role="status">
                         {if case.is_saved { "Drop a saved case beside its gather to go on with it." } else { "There are notes that are not saved." }}
                     </small>
@@ -71,7 +62,7 @@ pub(crate) fn Notebook(props: &NotebookProps) -> Html {
                 <ol class="pins">{for case.notes.pins.iter().enumerate().map(|(at, one)| pin(one, at, &case, props))}</ol>
             </section>
             if let Some(pin) = drafted { <SignatureDraft key={pin.place.href()} shown={props.shown.clone()} line={pin.text.clone()} /> }
-            <WriteUps shown={props.shown.clone()} route={route.clone()} stand_ins={props.stand_ins.clone()} />
+
         </>
     }
 }
@@ -100,14 +91,14 @@ fn save(shown: &Shown, case: &NotesContext) -> Callback<MouseEvent> {
                 options,
                 stand_ins: StandIns::default(),
                 notes: case.notes.clone(),
-                compared_with: None,
+                subject: None,
             }),
             on_reply.into(),
         );
     })
 }
 
-fn pin(pin: &Pin, at: usize, case: &NotesContext, props: &NotebookProps) -> Html {
+fn pin(pin: &Pin, at: usize, case: &NotesContext, props: &ViewProps) -> Html {
     let can_open =
         props.shown.origin.has_files() || matches!(pin.kind, PinKind::Range | PinKind::Finding);
     html! {
@@ -121,44 +112,5 @@ fn pin(pin: &Pin, at: usize, case: &NotesContext, props: &NotebookProps) -> Html
             <pre class={(pin.kind != PinKind::Line).then_some("words")}>{&pin.text}</pre>
             {note_field(case, at, 2)}
         </li>
-    }
-}
-
-#[component]
-fn WriteUps(props: &NotebookProps) -> Html {
-    let (case, is_for_a_bug) = (
-        use_context::<NotesContext>().unwrap_or_default(),
-        props.route.has("bug"),
-    );
-    let (reply, is_fresh) = use_reply(
-        &props.shown,
-        Some(Question::WriteUps(
-            props.stand_ins.clone(),
-            case.notes.clone(),
-        )),
-    );
-    let text = match reply.as_deref() {
-        Some(Reply::WriteUps(both)) => Some(both[usize::from(is_for_a_bug)].clone()),
-        _ => None,
-    };
-    let forms = [
-        (
-            "For the cluster's owner",
-            props.route.with("bug", ""),
-            !is_for_a_bug,
-        ),
-        ("For a bug report", props.route.with("bug", 1), is_for_a_bug),
-    ];
-    let copied = text.clone().unwrap_or_default();
-    html! {
-        <section class="panel" id="write-ups" aria-busy={(!is_fresh).to_string()}>
-            <h2>{"Write-up"}</h2>
-            <div class="filters">
-                {segments("Reader", forms)}
-                <CopyButton label="Copy" class="primary" disabled={!is_fresh} text={move |()| copied.clone()} />
-                {stand_in_switch(&props.stand_ins, &case.act)}
-            </div>
-            {text.map_or_else(loading, |text| html!(<pre class="exported" tabindex="0">{text}</pre>))}
-        </section>
     }
 }

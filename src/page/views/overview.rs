@@ -1,6 +1,9 @@
 //! The verdict, with whatever else the input can draw.
 
-use model::text::words::list;
+use model::text::{
+    route::Route,
+    words::{count, list},
+};
 use yew::prelude::*;
 
 use super::{
@@ -17,6 +20,14 @@ pub(crate) fn overview(props: &ViewProps) -> Html {
     if report.comparison.is_some() {
         return compare::passed_on(props);
     }
+    let is_of_a_host = report
+        .hosts
+        .iter()
+        .any(|host| host.health != report::Health::Fine)
+        || report.findings.iter().any(|one| {
+            one.severity != report::Severity::Info
+                && one.objects.iter().any(|object| object.kind.is_of_a_host())
+        });
     let what = if props.shown.origin == Origin::Link {
         "shared summary"
     } else {
@@ -34,7 +45,14 @@ pub(crate) fn overview(props: &ViewProps) -> Html {
                 </p>
             }
             <Verdict ..props.clone() />
-            if has_hosts { <Hosts ..props.clone() /> }
+            if has_hosts && (is_of_a_host || props.shown.origin == Origin::Link) {
+                <Hosts ..props.clone() />
+            } else if has_hosts {
+                <p class="banner">
+                    {"No host is involved. "}
+                    <a href={Route::view("hosts").href()}>{format!("See the graph of {}", count(report.hosts.len(), "host"))}</a>
+                </p>
+            }
             if has_lanes { <Timeline ..props.clone() /> }
             if !has_hosts && !has_lanes && !report.configuration.facts.is_empty() { <Configuration ..props.clone() /> }
         </>

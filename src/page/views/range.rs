@@ -64,6 +64,9 @@ pub(crate) fn range_bar(ViewProps { shown, route }: &ViewProps) -> Option<Html> 
                 {field("from", "From (UTC)", from.is_some())}
                 {field("to", "To (UTC)", to.is_some())}
                 {segments("Ranges", choices)}
+                if from.or(to).is_some() && shown.origin.has_files() && route.get("view") != "why" {
+                    <a class="button small" href={Route::view("why").with("from", route.get("from")).with("to", route.get("to")).href()}>{"Why?"}</a>
+                }
                 if let Some(pin) = pin { <PinButton {pin} label="Pin range" /> }
             </div>
         }

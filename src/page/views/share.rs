@@ -5,8 +5,9 @@ use std::rc::Rc;
 use crate::browser::{files, location};
 use model::text::{excerpt::head, route::Route};
 use report::{
+    Inquiry,
     export::{Format, Options},
-    messages::{Export, Question, Reply, StandIns},
+    messages::{Export, Question, Reply, StandIns, Subject},
 };
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
@@ -19,15 +20,61 @@ use super::{
     widgets::{CopyButton, loading},
 };
 
-/// The route's name for each, its label, and the ending of its file.
-const FORMATS: [(&str, &str, Format, &str); 6] = [
-    ("", "Link", Format::Link, ""),
+/// The route's name for it, its label, its format, and the ending of its file.
+type Form = (&'static str, &'static str, Format, &'static str);
+
+/// The first three ways out, each with whom it is for. The fourth has the [`FORMS`].
+const WAYS: [(Form, &str); 3] = [
+    (
+        ("reply", "Reply", Format::Reply, "txt"),
+        "To the cluster's owner: what happened, what to do, and what to send next.",
+    ),
+    (
+        ("escalate", "Escalate", Format::Escalate, "md"),
+        "As a bug report: the chain, the evidence, and what was ruled out.",
+    ),
+    (
+        ("assistant", "Hand over", Format::Assistant, "md"),
+        "To paste to an assistant: the facts, the hypotheses, and the lines behind them.",
+    ),
+];
+
+const FORMS: [Form; 6] = [
+    ("link", "Link", Format::Link, ""),
     ("short-link", "Short link", Format::ShortLink, ""),
     ("markdown", "Markdown", Format::Markdown, "md"),
     ("text", "Plain text", Format::Text, "txt"),
     ("json", "JSON", Format::Json, "json"),
     ("html", "HTML", Format::Html, "html"),
 ];
+
+/// What is shared from this view, if it is not the verdict.
+fn subject(shown: &Shown, route: &Route) -> Option<Subject> {
+    let inquiry = if shown.origin.has_files() {
+        Inquiry::of(route, shown.report.cluster.gathered)
+    } else {
+        None
+    };
+    compare::other(shown, route)
+        .map(Subject::Comparison)
+        .or(inquiry.map(Subject::Answer))
+}
+
+/// The Share view for what `route` shows.
+pub(crate) fn route_from(shown: &Shown, route: &Route) -> Route {
+    match subject(shown, route) {
+        _ if route.get("view") == "share" => route.clone(),
+        Some(Subject::Comparison(with)) => Route::view("share")
+            .with("with", with.number)
+            .with("swap", route.get("swap")),
+        Some(Subject::Answer(_)) => route
+            .with("view", "share")
+            .with("of", route.get("view"))
+            .with(super::follow::PANEL, ""),
+        None => Route::view("share"),
+    }
+}
+
 const LONGEST_PREVIEW: usize = 300_000;
 
 #[derive(PartialEq, Properties)]
@@ -59,7 +106,7 @@ pub(crate) fn CopyLink(props: &LinkProps) -> Html {
             options,
             stand_ins: props.stand_ins.clone(),
             notes,
-            compared_with: compare::other(&props.shown, &props.route),
+            subject: subject(&props.shown, &props.route),
         })),
     );
     let text = move |()| {
@@ -87,12 +134,20 @@ pub(crate) fn Share(
         act,
     }: &ShareProps,
 ) -> Html {
-    let (route, with) = (&props.route, compare::other(&props.shown, &props.route));
+    let (route, with) = (&props.route, subject(&props.shown, &props.route));
+    let is_comparison =
+        matches!(with, Some(Subject::Comparison(_))) || props.shown.report.comparison.is_some();
     let notes = use_context::<NotesContext>().unwrap_or_default().notes;
-    let (name, _, format, ending) = FORMATS
+    let (name, _, format, ending) = WAYS
+        .map(|(form, _)| form)
         .into_iter()
+        .chain(FORMS)
         .find(|(name, ..)| *name == route.get("format"))
-        .unwrap_or(FORMATS[0]);
+        .unwrap_or(if is_comparison || route.has("finding") {
+            FORMS[0]
+        } else {
+            WAYS[0].0
+        });
     let finding = Some(route.get("finding").to_owned()).filter(|id| !id.is_empty());
     let options = Options {
         format,
@@ -105,7 +160,7 @@ pub(crate) fn Share(
             options,
             stand_ins: stand_ins.clone(),
             notes: notes.clone(),
-            compared_with: with,
+            subject: with.clone(),
         })),
     );
     let exported = match reply.as_deref() {
@@ -139,7 +194,19 @@ pub(crate) fn Share(
         }
     });
     let formats =
-        FORMATS.map(|(other, label, ..)| (label, route.with("format", other), other == name));
+        FORMS.map(|(other, label, ..)| (label, route.with("format", other), other == name));
+    let is_a_form = FORMS.iter().any(|(other, ..)| *other == name);
+    let way = |((other, label, ..), purpose): (Form, &str), is_current: bool| html!(<a href={route.with("format", other).href()} aria-current={is_current.then_some("true")}><b>{label}</b><small>{purpose}</small></a>);
+    let link_or_save = (
+        ("link", "Link or save", Format::Link, ""),
+        "A link that opens without the gather, or a file to keep.",
+    );
+    let heading = match &with {
+        Some(Subject::Comparison(_)) => "Share the comparison",
+        Some(Subject::Answer(Inquiry::Review)) => "Share the review",
+        Some(Subject::Answer(_)) => "Share the answer",
+        None => "Share",
+    };
     let findings = props
         .shown
         .report
@@ -148,10 +215,16 @@ pub(crate) fn Share(
         .map(|finding| &*finding.id);
     html! {
         <section class="panel" id="share" aria-busy={(!is_fresh).to_string()}>
-            <h2>{if with.is_some() { "Share the comparison" } else { "Share" }}
+            <h2>{heading}
                 <span>{"Credentials of known forms are removed. Read the preview before you pass it on."}</span></h2>
+            if !is_comparison {
+                <div class="ways" role="group" aria-label="Way out">
+                    {for WAYS.map(|one| way(one, one.0.0 == name))}
+                    {way(link_or_save, is_a_form)}
+                </div>
+            }
             <div class="filters">
-                {segments("Form", formats)}
+                if is_a_form { {segments("Form", formats)} }
                 {stand_in_switch(stand_ins, act)}
                 if format.is_link() && with.is_none() { {choice(route, "finding", ["Point at", "the whole verdict"], findings)} }
             </div>

@@ -76,16 +76,26 @@ pub(crate) fn Sheet(props: &SheetProps) -> Html {
             <div class="filters">
                 {for sheet.controls.iter().map(|one| control(one, route))}
                 if has_rows { {tools(&props.shown, asked)} }
-                if asked.get("view") == "object" { <PinButton pin={pin_of_object(asked)} label="Pin object" /> }
+                if let Some(object) = object_of(asked) {
+                    <a class="button small" href={Route::why(&object.to_string()).href()}>{"Why?"}</a>
+                    <PinButton pin={pin_of_object(&object)} label="Pin object" /> }
             </div>
             <div class="blocks">{for sheet.blocks.iter().enumerate().map(block)}</div>
         </section>
     }
 }
 
-fn pin_of_object(route: &Route) -> Pin {
+/// The one object that the view is about.
+fn object_of(route: &Route) -> Option<ObjectRef> {
     let [kind, namespace, name] = ["kind", "namespace", "name"].map(|key| route.get(key));
-    let id = ObjectRef::new(KindRef::parse(kind), namespace, name);
+    match route.get("view") {
+        "object" => Some(ObjectRef::new(KindRef::parse(kind), namespace, name)),
+        "node" => Some(ObjectRef::named(model::Kind::Node, name)),
+        _ => None,
+    }
+}
+
+fn pin_of_object(id: &ObjectRef) -> Pin {
     Pin {
         kind: PinKind::Object,
         text: format!("{} {}", id.kind.name, id.key()),
@@ -117,6 +127,9 @@ fn cell(cell: &Cell, links: &Links) -> Html {
     match &cell.link {
         // Its text says the same, for the filter and for exports.
         _ if matches!(cell.figure, Some(Figure::Chain(_))) => html!(<>{figure}</>),
+        _ if cell.is_web_link => {
+            html!(<a href={cell.text.clone()} target="_blank" rel="noopener noreferrer">{&cell.text}</a>)
+        }
         Some(link) if !cell.text.is_empty() => {
             html!(<>{figure}{mark}<a href={link.href()}>{&cell.text}</a></>)
         }

@@ -10,13 +10,16 @@ use yew::prelude::*;
 
 use super::{
     Action, Notice, Origin, Pack, Progress, Runs, Shown, ViewProps,
-    compare::{self, Compare},
+    answer::Answer,
+    compare::Compare,
     configuration::Configuration,
     dialogs::Dialogs,
     file::File,
     follow::{self, PANEL},
     hosts::Hosts,
     input::{Input, notice},
+    manual::Manual,
+    navigation::sibling_views,
     navigation::{Navigation, open_cluster},
     notebook::Notebook,
     overview::overview,
@@ -109,6 +112,7 @@ pub(crate) fn Shell(props: &ShellProps) -> Html {
                 if open.is_some() { <button class="skip" onclick={skip.reform(|_| ())}>{"Skip to the content"}</button> }
                 <span class="brand">{"must"}<b>{"see"}</b></span>
                 if let Some(shown) = open { {toolbar(shown, props, &pick_files)} }
+                <a class="manual" href={Route::view("manual").href()}>{"Manual"}</a>
                 <input ref={picker} class="offscreen" type="file" multiple=true tabindex="-1" aria-label="Files to read" {onchange} />
             </header>
             if let Some(shown) = open.filter(|shown| offered(shown).next().is_some()) { <Navigation shown={shown.clone()} route={route.clone()} /> }
@@ -118,11 +122,14 @@ pub(crate) fn Shell(props: &ShellProps) -> Html {
                 if let Some(one) = props.notice.as_ref().filter(|_| props.progress.is_none()) { {notice(one, &props.act)} }
                 {match (shown, &props.progress) {
                     (_, Some(progress)) => reading(progress, &props.act),
+                    _ if props.route.get("view") == "manual" => html! {
+                        <>{shown.is_none().then(way_to_the_start)}<Manual route={route.clone()} /></>
+                    },
                     (shown, _) if props.runs.is_some() && (is_at_runs || (shown.is_none() && !is_home)) => {
                         props.runs.iter().map(|runs| runs.view(&props.route, &props.stand_ins, &props.act)).collect()
                     }
                     _ if props.route.get("view") == "packs" => html! {
-                        <>{packs(&props.packs, &props.act)}{shown.is_none().then(first_screen)}</>
+                        <>{shown.and_then(|shown| sibling_views(shown, &route))}{packs(&props.packs, &props.act)}{shown.is_none().then(first_screen)}</>
                     },
                     (Some(shown), _) if !is_home => view(shown, &route, props),
                     (shown, _) => html! {
@@ -143,6 +150,10 @@ pub(crate) fn Shell(props: &ShellProps) -> Html {
     }
 }
 
+fn way_to_the_start() -> Html {
+    html!(<p class="banner"><a href="#">{"Back to the start"}</a></p>)
+}
+
 fn still_open() -> Html {
     html! {
         <p class="banner">
@@ -153,14 +164,13 @@ fn still_open() -> Html {
 }
 
 fn toolbar(shown: &Shown, props: &ShellProps, pick_files: &Callback<MouseEvent>) -> Html {
-    let with = compare::other(shown, &props.route).map(|with| with.number.to_string());
     html! {
         <>
             {open_cluster(shown)}
             <div class="actions">
                 if shown.origin != Origin::Link { <Dialogs shown={shown.clone()} /> }
                 <button onclick={pick_files}>{if shown.origin == Origin::Files { "Add files" } else { "Open files" }}</button>
-                if shown.origin != Origin::Link { <a class="button" href={Route::view("share").with("with", with.unwrap_or_default()).with("swap", props.route.get("swap")).href()}>{"Share…"}</a> }
+                if shown.origin != Origin::Link { <a class="button" href={super::share::route_from(shown, &props.route).href()}>{"Share…"}</a> }
                 <CopyLink shown={shown.clone()} stand_ins={props.stand_ins.clone()} route={props.route.clone()} />
                 <button onclick={props.act.reform(|_| Action::Close)}>{"Close"}</button>
             </div>
@@ -191,13 +201,14 @@ fn view(shown: &Shown, route: &Route, props: &ShellProps) -> Html {
     };
     let view = match if is_offered { name } else { "verdict" } {
         "verdict" => overview(&view_props),
+        "why" | "review" => html!(<Answer key={name} ..view_props />),
         "compare" => html!(<Compare ..view_props />),
         "hosts" => html!(<Hosts ..view_props />),
         "timeline" => html!(<Timeline ..view_props />),
         "configuration" => html!(<Configuration ..view_props />),
         "input" => html!(<Input shown={shown.clone()} act={&props.act} />),
         "notes" => {
-            html!(<Notebook shown={shown.clone()} route={route.clone()} stand_ins={props.stand_ins.clone()} />)
+            html!(<Notebook ..view_props />)
         }
         "search" => html!(<Search ..view_props />),
         "share" => {
@@ -216,13 +227,14 @@ fn view(shown: &Shown, route: &Route, props: &ShellProps) -> Html {
         }
     };
     let banner = (name == "verdict" && shown.origin == Origin::Example)
-        .then_some("This is a made-up cluster. Open the path under a quote, see what happened when it began, and find a pin and the write-ups in Notes.");
+        .then_some("This is a made-up cluster. Open the path under a quote, ask “Why?” about logins, and read the reply under Share.");
     html! {
         <>
             {banner.map(|text| html!(<p class="banner">{text}</p>))}
             if let Some(warning) = warning { {warning} }
             if let Some(runs) = &props.runs { {runs.way_back()} }
             if name != "compare" { {cluster_picker(shown, &props.act)} }
+            if let Some(siblings) = is_offered.then(|| sibling_views(shown, route)).flatten() { {siblings} }
             if let Some(range) = range { {range} }
             {view}
         </>

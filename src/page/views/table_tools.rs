@@ -57,7 +57,7 @@ fn command(shown: &Shown, route: &Route) -> Option<String> {
         .inputs
         .iter()
         .take(8)
-        .filter_map(|input| flag("--from", input));
+        .filter_map(|input| flag("--from", &input.name));
     let words = route
         .get("text")
         .split_whitespace()

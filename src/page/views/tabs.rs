@@ -1,4 +1,4 @@
-//! The views, their groups, and what each needs.
+//! The views, their entries in the navigation, and what each needs.
 
 use model::text::route::Route;
 use report::Area;
@@ -31,34 +31,47 @@ const fn of_files(view: &'static str, label: &'static str, area: Option<Area>) -
     }
 }
 
-pub(crate) const GROUPS: [(&str, &[Tab]); 5] = [
+/// The entries of the navigation, each with its views.
+const ENTRIES: [(&str, &[Tab]); 12] = [
+    ("Verdict", &[of_report("verdict", "Verdict", None)]),
+    ("Why?", &[of_files("why", "Why?", None)]),
     (
-        "Case",
+        "Timeline",
         &[
-            of_report("verdict", "Verdict", None),
             of_report("timeline", "Timeline", Some(Area::Operators)),
             of_files("changes", "Changes", Some(Area::Changes)),
-            of_report("notes", "Notes", None),
         ],
     ),
     (
-        "Read",
+        "Review",
         &[
-            of_files("logs", "Logs", None),
-            of_files("events", "Events", None),
+            of_files("review", "Review", None),
+            of_files("update", "Update", None),
+        ],
+    ),
+    ("Logs", &[of_files("logs", "Logs", None)]),
+    ("Events", &[of_files("events", "Events", None)]),
+    (
+        "Search",
+        &[
             of_files("search", "Search", None),
             of_files("files", "Files", None),
         ],
     ),
     (
-        "Cluster",
+        "Resources",
         &[
             of_files("resources", "Resources", Some(Area::Pods)),
+            of_files("workloads", "Workloads", Some(Area::Workloads)),
+            of_report("configuration", "Configuration", None),
+        ],
+    ),
+    (
+        "Hosts",
+        &[
             of_report("hosts", "Hosts", Some(Area::Hosts)),
             of_files("nodes", "Nodes", Some(Area::Kernel)),
-            of_files("workloads", "Workloads", Some(Area::Workloads)),
             of_files("machineconfigs", "MachineConfigs", None),
-            of_report("configuration", "Configuration", None),
         ],
     ),
     (
@@ -69,17 +82,30 @@ pub(crate) const GROUPS: [(&str, &[Tab]); 5] = [
             of_files("api", "API", Some(Area::Api)),
             of_files("network", "Network", Some(Area::Network)),
             of_files("certificates", "Certificates", Some(Area::Certificates)),
-            of_files("update", "Update", None),
         ],
     ),
+    ("Notes", &[of_report("notes", "Notes", None)]),
     (
-        "Setup",
+        "Input",
         &[
             of_report("input", "Input", None),
             of_report("packs", "Packs", None),
         ],
     ),
 ];
+
+/// The entries that have a view for this report, each with those views.
+pub(crate) fn entries(shown: &Shown) -> impl Iterator<Item = (&'static str, Vec<&'static Tab>)> {
+    let all = ENTRIES.iter().map(|(label, tabs)| {
+        (
+            *label,
+            tabs.iter()
+                .filter(|tab| tab.is_offered(shown))
+                .collect::<Vec<_>>(),
+        )
+    });
+    all.filter(|(_, tabs)| !tabs.is_empty())
+}
 
 impl Tab {
     /// A link and a saved comparison have only their one view.
@@ -92,7 +118,7 @@ impl Tab {
 }
 
 pub(crate) fn all() -> impl Iterator<Item = &'static Tab> {
-    GROUPS.iter().flat_map(|(_, tabs)| *tabs)
+    ENTRIES.iter().flat_map(|(_, tabs)| *tabs)
 }
 
 pub(crate) fn offered(shown: &Shown) -> impl Iterator<Item = &'static Tab> {

@@ -11,11 +11,18 @@ use super::out::Out;
 pub(crate) trait Ask {
     /// The error is a line for the user, and makes the exit code 1.
     fn ask(&self, context: &mut Context) -> Result<(), String>;
+
+    /// Whether it needs the context's engine.
+    fn investigates(&self) -> bool {
+        false
+    }
 }
 
 /// What a question is put to, and where its answer goes.
 pub(crate) struct Context<'s> {
     pub explorer: &'s Explorer<'static>,
+    /// The one that has read the gather, if a question investigates anew.
+    pub engine: Option<&'s mut session::Engine>,
     pub out: Out<'s>,
     pub shows_secrets: bool,
     pub shows_source: bool,

@@ -5,6 +5,8 @@ use std::{borrow::Cow, collections::VecDeque, ops::Range};
 use archive::lines;
 use clap::Args;
 use model::text::{self, excerpt};
+use model::{log_header::Header, text::time::Time};
+use session::query::log_filter::time_of;
 use session::query::{
     matcher::Matcher,
     safe_lines::{self, SafeBlock},
@@ -19,6 +21,7 @@ Examples:
   mustsee grep -i 'x509|no route to host'
   mustsee grep -c 'leader changed' openshift-etcd/
   mustsee grep -F -C 3 'panic:' '*previous.log'
+  mustsee grep timeout --since-time 13:15 --until-time 13:20    # only lines that have a time
 
 Each result is PATH:LINE:TEXT. Exits 1 if there is none.";
 
@@ -62,6 +65,8 @@ pub(crate) struct Grep {
     /// Cut each line to about this many characters around its match
     #[arg(long, value_name = "NUMBER")]
     pub max_columns: Option<usize>,
+    #[command(flatten)]
+    pub period: super::period::Period,
     /// These are what it does anyway
     #[arg(short = 'r', short_aliases = ['n', 'E', 'e'], action = clap::ArgAction::Count, hide = true)]
     pub habits: u8,
@@ -85,6 +90,7 @@ impl Ask for Grep {
         let by_stand_ins = context.hides_real_names || real_names != Some(Vec::new());
         let mut search = SafeSearch::with_stand_ins(matcher, real_names);
         let library = &context.explorer.library;
+        let range = self.period.as_route(library.now)?.range_near(library.now);
         let mut is_wanted = |path: &str| {
             self.paths.is_empty()
                 || self
@@ -113,7 +119,7 @@ impl Ask for Grep {
         for files in files.chunk_by(|&a, &b| library.share_an_entry(a, b)) {
             library.read(files, &mut |file, content| {
                 let mut search = FileSearch::new(self, library.path(file), &mut search, total > 0);
-                search.by_stand_ins = by_stand_ins;
+                (search.by_stand_ins, search.range) = (by_stand_ins, range);
                 let cut_lines = safe_lines::blocks_while(search.path, content, |block| {
                     search.take(block, context)
                 });
@@ -151,6 +157,8 @@ struct FileSearch<'f> {
     search: &'f mut SafeSearch,
     /// Whether lines are matched with their stand-ins in them.
     by_stand_ins: bool,
+    /// The first and the last time of the lines that count.
+    range: (Option<Time>, Option<Time>),
     count: u64,
     /// The last lines of the blocks before, masked, as context for the next.
     carried: VecDeque<String>,
@@ -174,6 +182,7 @@ impl<'f> FileSearch<'f> {
             path,
             search,
             by_stand_ins: false,
+            range: (None, None),
             count: 0,
             carried: VecDeque::new(),
             number: 1,
@@ -201,6 +210,20 @@ impl<'f> FileSearch<'f> {
             self.grep.max_count.unwrap_or(u64::MAX)
         };
         let mut found = self.matches(block, context);
+        let (from, to) = self.range;
+        if from.or(to).is_some() {
+            let time = |line: &Range<usize>| {
+                time_of(
+                    &Header::parse(&block.raw()[line.clone()]),
+                    context.explorer.library.now,
+                )
+            };
+            found.retain(|line| {
+                time(line).is_some_and(|time| {
+                    from.is_none_or(|from| from <= time) && to.is_none_or(|to| time <= to)
+                })
+            });
+        }
         found.truncate(usize::try_from(most - self.count).unwrap_or(usize::MAX));
         self.count += found.len() as u64;
         if !count && !files_with_matches {
@@ -305,7 +328,11 @@ impl<'f> FileSearch<'f> {
     }
 }
 
-fn masked<'b>(block: &'b SafeBlock, line: Range<usize>, shows_secrets: bool) -> Cow<'b, str> {
+pub(super) fn masked<'b>(
+    block: &'b SafeBlock,
+    line: Range<usize>,
+    shows_secrets: bool,
+) -> Cow<'b, str> {
     if shows_secrets {
         text::lossy(&block.raw()[line])
     } else {

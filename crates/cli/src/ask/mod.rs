@@ -1,5 +1,6 @@
 //! The commands that ask about one gather as `oc` asks a cluster: opens the gather, and runs the command.
 
+pub(super) mod cat;
 pub(super) mod context;
 pub(super) mod describe;
 pub(super) mod events;
@@ -9,6 +10,7 @@ pub(super) mod grep;
 pub(super) mod kinds;
 pub(super) mod logs;
 pub(super) mod out;
+pub(super) mod period;
 pub(super) mod select;
 pub(super) mod show;
 pub(super) mod table;
@@ -49,6 +51,9 @@ pub(super) enum Question {
     /// Search every file, also the compressed ones
     #[command(after_help = grep::EXAMPLES)]
     Grep(Asked<grep::Grep>),
+    /// Print one file, also a compressed one
+    #[command(after_help = cat::EXAMPLES)]
+    Cat(Asked<cat::Cat>),
     /// Print one of the page's views: hosts, timeline, etcd, alerts, certificates, audit, changes and more
     #[command(after_help = show::EXAMPLES)]
     Show(Asked<show::Show>),
@@ -83,6 +88,7 @@ impl Question {
             Self::Events(asked) => asked.answer(),
             Self::ApiResources(asked) => asked.answer(),
             Self::Grep(asked) => asked.answer(),
+            Self::Cat(asked) => asked.answer(),
             Self::Show(asked) => asked.answer(),
         }
     }
@@ -99,6 +105,7 @@ impl<Q: Args + Ask> Asked<Q> {
         let out = Out::new(&mut stdout, stand_ins.as_mut());
         let mut context = Context {
             explorer: &explorer,
+            engine: None,
             out,
             shows_secrets: self.show_secrets,
             shows_source: self.show_source,

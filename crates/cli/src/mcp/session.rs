@@ -46,9 +46,7 @@ impl Session {
                     .get_or_insert_with(|| Gather::read(&paths, &reading, &anonymity))
                 {
                     Ok(gather) => gather.answer(&tool, arguments),
-                    Err(failure) => {
-                        Err(format!("{} {}", failure.problems.join(" "), failure.advice))
-                    }
+                    Err(failure) => Err(failure.sentences()),
                 };
                 // The call may have been cancelled.
                 let _ = reply.send(answer);
@@ -72,7 +70,11 @@ impl Session {
 }
 
 struct Gather {
+    paths: Vec<PathBuf>,
+    reading: Reading,
     explorer: Explorer<'static>,
+    /// Made for the first question that investigates anew.
+    engine: Option<::session::Engine>,
     stand_ins: Option<StandIns>,
 }
 
@@ -84,6 +86,9 @@ impl Gather {
                 .words()
                 .map(|words| StandIns::of(explorer.report(), words)),
             explorer,
+            engine: None,
+            paths: paths.to_vec(),
+            reading: reading.clone(),
         })
     }
 
@@ -100,10 +105,18 @@ impl Gather {
             None => Guesses::default(),
         };
         let question = tools::question(tool, arguments);
+        if question.investigates() && self.engine.is_none() {
+            let (engine, explorer) = self
+                .reading
+                .with_engine(&self.paths)
+                .map_err(|failure| failure.problems.join(" "))?;
+            (self.engine, self.explorer) = (Some(engine), explorer);
+        }
         let mut pager = Pager::starting_at(offset);
         let out = Out::new(&mut pager, self.stand_ins.as_mut());
         let mut context = Context {
             explorer: &self.explorer,
+            engine: self.engine.as_mut(),
             out,
             shows_secrets: false,
             shows_source: true,

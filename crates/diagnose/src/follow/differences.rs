@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use model::{Place, document::Field};
 
-pub(super) struct Difference {
+pub(crate) struct Difference {
     pub path: String,
     pub own: String,
     pub others: String,
@@ -55,7 +55,7 @@ fn values(tree: Field) -> BTreeMap<String, (String, Place)> {
 }
 
 /// The fields in which `others` all agree, and `own` does not. A field in which they differ, such as a zone, tells nothing.
-pub(super) fn of(own: Field, others: &[Field]) -> Vec<Difference> {
+pub(crate) fn of(own: Field, others: &[Field]) -> Vec<Difference> {
     const UNSET: &str = "not set";
     let own_values = values(own);
     let others: Vec<_> = others.iter().map(|other| values(*other)).collect();
@@ -94,7 +94,7 @@ impl Difference {
     }
 
     /// The last key of its path.
-    pub(super) fn name(&self) -> &str {
+    pub(crate) fn name(&self) -> &str {
         let path = self
             .path
             .trim_end_matches(".value")
@@ -104,7 +104,7 @@ impl Difference {
 }
 
 /// A header and a row for each difference.
-pub(super) fn table(differences: &[Difference], own: &str, others: &str) -> Vec<Vec<String>> {
+pub(crate) fn table(differences: &[Difference], own: &str, others: &str) -> Vec<Vec<String>> {
     const MOST_ROWS: usize = 8;
     let row = |one: &Difference| {
         let [own, others] = if one.may_be_secret() {

@@ -5,8 +5,9 @@
 
 mod admission;
 pub(crate) mod binder;
-mod differences;
+pub(crate) mod differences;
 mod egress_firewall;
+mod known_risks;
 mod lead;
 mod machine_siblings;
 mod network_policy;
@@ -42,6 +43,7 @@ use lead::Lead;
 pub(crate) const RULES: &[Rule] = &[
     admission::RULE,
     egress_firewall::RULE,
+    known_risks::RULE,
     machine_siblings::RULE,
     network_policy::RULE,
     one_node::RULE,
@@ -92,7 +94,16 @@ pub(crate) fn follow(case: &Case, drafts: &mut Vec<Draft>) {
     same_failure::join(case, drafts);
     change_before_failure::add(case, drafts);
     shared_suspect::add(case, drafts);
+    known_risks::add(case, drafts);
     second_opinion::withdraw(case, drafts);
+}
+
+/// The steps that hold for the past. A replay would judge it by the objects of today.
+pub(crate) fn follow_past(case: &Case, drafts: &mut Vec<Draft>) {
+    take(case, drafts, own_logs::follow);
+    take(case, drafts, setting::follow);
+    same_failure::join(case, drafts);
+    change_before_failure::add(case, drafts);
 }
 
 /// Puts each root under the cause that `step` finds for it. Roots that lead to one cause share it.

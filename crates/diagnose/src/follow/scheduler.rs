@@ -199,11 +199,8 @@ fn obstacle(spec: Field, name: &str, node: Field) -> Option<Obstacle> {
         .items()
         .find(|taint| taint.get("effect").text() != "PreferNoSchedule" && !is_tolerated(*taint));
     let is_too_large = |resource: &&str| {
-        requested(spec, resource)
-            .zip(quantity::parse(
-                node.at("status.allocatable").get(resource).text(),
-            ))
-            .is_some_and(|(asked, has)| asked > has)
+        quantity::parse(node.at("status.allocatable").get(resource).text())
+            .is_some_and(|has| model::pod_amount(spec, "requests", resource) > has)
     };
     if let Some(label) = relations::labels(spec.get("nodeSelector"))
         .into_iter()
@@ -236,22 +233,6 @@ fn tolerates(toleration: Field, taint: Field) -> bool {
         && is_open_or("key")
         && (toleration.get("operator").text() == "Exists"
             || toleration.get("value").text() == taint.get("value").text())
-}
-
-/// Containers run together, and init containers one after another.
-fn requested(spec: Field, resource: &str) -> Option<f64> {
-    let of = |list: &str| {
-        spec.get(list)
-            .items()
-            .filter_map(|one| quantity::parse(one.at("resources.requests").get(resource).text()))
-            .collect::<Vec<_>>()
-    };
-    of("containers")
-        .into_iter()
-        .reduce(|sum, one| sum + one)
-        .into_iter()
-        .chain(of("initContainers"))
-        .reduce(f64::max)
 }
 
 /// The nearest miss in the scheduler's own words. They do not tell a selector from an affinity, but the pod's spec may.

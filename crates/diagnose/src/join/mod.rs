@@ -10,4 +10,5 @@ pub(crate) mod pods;
 pub mod relations;
 pub(crate) mod repeats;
 pub mod timeline;
+pub(crate) mod update_way;
 pub mod workloads;

@@ -279,6 +279,22 @@ fn ending<'c>(case: &Case<'c>, pod: &Pod, container: &'c Container) -> Option<En
     })
 }
 
+/// How a container last ended, however long ago, with the log of that run.
+pub(crate) fn last_end<'c>(
+    case: &Case<'c>,
+    pod: &Pod,
+    container: &'c Container,
+) -> (End<'c>, Vec<&'c Log>) {
+    let run = if container.restarts > 0 {
+        Run::Previous
+    } else {
+        Run::Current
+    };
+    let mut logs = case.logs_of(&pod.id());
+    logs.retain(|log| log.source.is(&container.name) && log.source.run == run);
+    (end(case, pod, container.exit.as_ref(), &logs), logs)
+}
+
 fn end<'c>(case: &Case<'c>, pod: &Pod, exit: Option<&'c Exit>, logs: &[&'c Log]) -> End<'c> {
     if let Some(exit) = exit.filter(|exit| exit.reason.text == "OOMKilled") {
         return End::OutOfMemory(&exit.reason);

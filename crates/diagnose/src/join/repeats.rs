@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use model::text::time::Time;
 use model::{
     Level, Log, LogLine, Run, Stamp,
     failure::{self, Failure, Mode},
@@ -10,6 +11,7 @@ use model::{
 
 use super::addresses::service_named;
 use crate::Case;
+use crate::window::Window;
 
 /// Start-up makes errors for this long. One that begins later has an onset.
 const START_UP: Seconds = 15 * MINUTE;
@@ -29,6 +31,8 @@ pub(crate) struct Repeating<'c> {
     pub age: Option<Seconds>,
     /// Whether its first log had been running without it for a while.
     pub has_onset: bool,
+    /// When it was last logged, if it has ended.
+    pub until: Option<Time>,
 }
 
 /// What these logs still repeat, without what healthy components log too.
@@ -43,7 +47,7 @@ pub(crate) fn in_logs<'c>(
         for line in log
             .lines
             .iter()
-            .filter(|line| line.level != Level::Info && is_ongoing(case, log, line))
+            .filter(|line| line.level != Level::Info && is_current(case, log, line))
         {
             let text = &line.message.text;
             let says_something =
@@ -83,6 +87,14 @@ pub(crate) fn in_logs<'c>(
                 .map(|(_, line)| line.spell.count)
                 .fold(0, u32::saturating_add),
             age: age_at(case, first_line.spell.began),
+            until: if lines.iter().any(|(log, line)| is_ongoing(case, log, line)) {
+                None
+            } else {
+                lines
+                    .iter()
+                    .filter_map(|(_, line)| line.time?.resolve(case.cluster.now()))
+                    .max()
+            },
             // An error that comes in bouts had none, though its last bout began late.
             has_onset: quiet_start.is_some_and(|quiet| quiet > START_UP)
                 && first_line.count < 2 * first_line.spell.count,
@@ -98,6 +110,17 @@ pub(crate) fn in_logs<'c>(
 
 fn age_at(case: &Case, stamp: Option<Stamp>) -> Option<Seconds> {
     case.age_of(stamp?.resolve(case.cluster.now()))
+}
+
+/// Whether it repeats at the time that is being investigated.
+fn is_current(case: &Case, log: &Log, line: &LogLine) -> bool {
+    let Some(window) = case.window.get() else {
+        return is_ongoing(case, log, line);
+    };
+    let time = |stamp: Option<Stamp>| stamp?.resolve(case.cluster.now());
+    time(line.spell.began)
+        .zip(time(line.time))
+        .is_some_and(|(from, to)| window.overlaps(Window { from, to }))
 }
 
 fn is_ongoing(case: &Case, log: &Log, line: &LogLine) -> bool {

@@ -25,6 +25,9 @@ pub(crate) enum Target {
     JobsIn(String),
     /// An object that should exist and does not.
     Absent(ObjectRef),
+    /// A change of this object, which need not be a fault, and a change of anything that a pool's config is made from.
+    Changed(ObjectRef),
+    NodeSettings,
     /// This line of a log that is given alone, and any line of such a log.
     Line(Arc<str>, u32),
     LoneLog,

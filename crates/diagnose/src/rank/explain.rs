@@ -98,6 +98,15 @@ pub(super) fn explain(case: &Case, drafts: &mut Vec<Draft>) {
     );
 }
 
+/// Explains symptoms that have ended. No line that stands alone has a part in that.
+pub(super) fn explain_symptoms(case: &Case, drafts: &mut Vec<Draft>) {
+    of_open_symptoms(case, drafts, |draft| draft.links.is_empty(), |_| true).become_drafts(
+        case,
+        drafts,
+        Significance::Fault,
+    );
+}
+
 /// Explains the drafts from `first` on, which were found by following a failure. Only a signature that says why adds to them.
 pub(crate) fn explain_from(case: &Case, drafts: &mut Vec<Draft>, first: usize) {
     let mut groups = Groups::default();

@@ -28,7 +28,7 @@ const LONGEST_CELL: usize = 160;
 const LONGEST_REASON: usize = 300;
 
 /// The drafts with the indices in `order`.
-pub(super) fn findings(case: &Case, drafts: &[Draft], order: &[usize]) -> Vec<Finding> {
+pub(crate) fn findings(case: &Case, drafts: &[Draft], order: &[usize]) -> Vec<Finding> {
     let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
     let mut ids: BTreeMap<usize, String> = BTreeMap::new();
     for &index in order {
@@ -62,7 +62,8 @@ pub(super) fn findings(case: &Case, drafts: &[Draft], order: &[usize]) -> Vec<Fi
     };
     let finished = |&index: &usize| {
         let draft = &drafts[index];
-        let is_root = draft.links.is_empty() && draft.finding.severity != Severity::Info;
+        let is_root = draft.links.is_empty()
+            && (draft.finding.severity != Severity::Info || draft.finding.topic.is_some());
         let (objects, links) = (subjects(draft), links(drafts, draft, &ids));
         Finding {
             id: ids[&index].clone(),

@@ -113,6 +113,23 @@ pub(super) fn decide(drafts: &mut [Draft]) {
     }
 }
 
+/// Makes notes of what has ended. A cause that has no end of its own ends with its last victim.
+pub(super) fn decide_past(drafts: &mut [Draft]) {
+    let mut ends = vec![None; drafts.len()];
+    for index in 0..drafts.len() {
+        for cause in ancestors(drafts, index) {
+            ends[cause] = ends[cause].max(drafts[index].finding.until);
+        }
+    }
+    for (draft, end) in drafts.iter_mut().zip(ends) {
+        if draft.links.is_empty() && !draft.names_a_cause() {
+            draft.finding.certainty = certainty_of_unexplained(draft);
+        }
+        draft.finding.until = draft.finding.until.or(end);
+        (draft.finding.severity, draft.significance) = (Severity::Info, Significance::Mild);
+    }
+}
+
 fn alarms(drafts: &[Draft]) -> Vec<bool> {
     let all = || 0..drafts.len();
     let above: Vec<BTreeSet<usize>> = all().map(|index| ancestors(drafts, index)).collect();
@@ -190,13 +207,8 @@ fn alarms(drafts: &[Draft]) -> Vec<bool> {
 ///
 /// The platform comes before applications, errors before warnings, a named cause before a symptom, and then the longer
 /// chain, the surer cause and the older.
-pub(super) fn order(drafts: &[Draft]) -> Vec<usize> {
-    let mut victims: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
-    for (index, draft) in drafts.iter().enumerate() {
-        for cause in draft.causes() {
-            victims.entry(cause).or_default().push(index);
-        }
-    }
+pub(crate) fn order(drafts: &[Draft]) -> Vec<usize> {
+    let victims = victims(drafts);
     let (alarms, others): (Vec<usize>, Vec<usize>) =
         (0..drafts.len()).partition(|&index| drafts[index].finding.severity != Severity::Info);
     let roots = alarms
@@ -236,7 +248,19 @@ pub(super) fn order(drafts: &[Draft]) -> Vec<usize> {
         .collect()
 }
 
-fn chain_from(root: usize, victims: &BTreeMap<usize, Vec<usize>>) -> Vec<usize> {
+/// By each cause, what follows directly from it.
+pub(crate) fn victims(drafts: &[Draft]) -> BTreeMap<usize, Vec<usize>> {
+    let mut victims: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
+    for (index, draft) in drafts.iter().enumerate() {
+        for cause in draft.causes() {
+            victims.entry(cause).or_default().push(index);
+        }
+    }
+    victims
+}
+
+/// `root`, and all that follows from it, each before its own victims.
+pub(crate) fn chain_from(root: usize, victims: &BTreeMap<usize, Vec<usize>>) -> Vec<usize> {
     let (mut chain, mut seen, mut open) = (Vec::new(), BTreeSet::new(), vec![root]);
     while let Some(index) = open.pop() {
         if seen.insert(index) {

@@ -101,6 +101,11 @@ fn state(target: &Target, basis: Basis) -> String {
         Target::NoWorkers => "no worker is Ready".to_owned(),
         Target::Part(part) | Target::Whole(part) => part.description().failing.clone(),
         Target::JobsIn(namespace) => format!("a Job in its namespace {namespace} has failed"),
+        Target::Changed(object) if object.kind.is(Kind::Version) => {
+            "the cluster was being updated".to_owned()
+        }
+        Target::Changed(object) => format!("{} had changed", naming::in_sentence(object)),
+        Target::NodeSettings => "a setting of its Nodes had changed".to_owned(),
         Target::Absent(object) => format!("{} does not exist", naming::in_sentence(object)),
     }
 }

@@ -10,6 +10,7 @@ use import::{
 use model::{Release, text::yaml};
 use report::{Finding, Focus, Severity};
 
+use crate::why;
 use crate::{Case, diagnose, signatures::Signatures};
 
 pub(crate) use serde_json::json;
@@ -57,6 +58,8 @@ pub(crate) fn on_platforms(install: Install, test: impl Fn(Lab)) {
     run(second);
 }
 
+static SIGNATURES: LazyLock<Signatures> = LazyLock::new(Signatures::built_in);
+
 /// The first gather in the file `name`, read as the engine reads it.
 fn imported(name: &str, mut input: &[u8], signatures: &Signatures) -> Gather {
     let mut importer = Importer::new(
@@ -79,7 +82,6 @@ fn imported(name: &str, mut input: &[u8], signatures: &Signatures) -> Gather {
 }
 
 pub(crate) fn diagnosed(name: &str, input: &[u8], focus: Focus) -> Vec<Finding> {
-    static SIGNATURES: LazyLock<Signatures> = LazyLock::new(Signatures::built_in);
     let gather = imported(name, input, &SIGNATURES);
     let mut case = Case::new(&gather.cluster, &gather.store, &SIGNATURES);
     case.focus = focus;
@@ -107,6 +109,21 @@ fn findings_in(input: &[u8]) -> Vec<Finding> {
     }
     CHECKED.with_borrow_mut(|checked| checked.push(yaml::write(&shown)));
     findings
+}
+
+impl why::Rereader for Lab {
+    fn files(&self, ending: &str) -> Vec<(std::sync::Arc<str>, String)> {
+        self.files
+            .iter()
+            .filter(|(path, _)| path.ends_with(ending))
+            .map(|(path, text)| (path.as_str().into(), text.clone()))
+            .collect()
+    }
+
+    /// The tests of the command line read Normal events again.
+    fn events_about(&self, _: &model::ObjectRef) -> Vec<model::Event> {
+        Vec::new()
+    }
 }
 
 impl Check for Lab {
@@ -154,12 +171,34 @@ pub(crate) trait Check {
             .collect()
     }
 
+    fn with_case<T>(&self, work: impl FnOnce(&Case) -> T) -> T {
+        let gather = imported("input", &self.lab().tar(), &SIGNATURES);
+        work(&Case::new(&gather.cluster, &gather.store, &SIGNATURES))
+    }
+
+    fn why(&self, question: why::Question) -> why::Answer {
+        self.with_case(|case| why::answer(case, &question, self.lab()))
+    }
+
+    /// The titles of the review's items of one rule.
+    fn reviewed(&self, rule: &str) -> Vec<String> {
+        let items = self.with_case(crate::review::review).findings;
+        assert!(
+            items.iter().all(|one| one.severity == Severity::Info
+                && !one.evidence.is_empty()
+                && !one.next_steps.is_empty()),
+            "{items:#?}"
+        );
+        items
+            .into_iter()
+            .filter(|one| one.rule == rule)
+            .map(|one| one.title)
+            .collect()
+    }
+
     /// The names in the host graph.
     fn hosts(&self) -> Vec<String> {
-        let signatures = Signatures::default();
-        let gather = imported("input", &self.lab().tar(), &signatures);
-        let case = Case::new(&gather.cluster, &gather.store, &signatures);
-        case.hosts.iter().map(|host| host.name.to_owned()).collect()
+        self.with_case(|case| case.hosts.iter().map(|host| host.name.to_owned()).collect())
     }
 
     fn release(&self) -> Release {

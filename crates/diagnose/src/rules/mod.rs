@@ -61,6 +61,8 @@ pub fn all() -> impl Iterator<Item = &'static Rule> {
         alerts::RULES,
         logs::RULES,
         crate::follow::RULES,
+        crate::why::RULES,
+        crate::review::RULES,
     ]
     .into_iter()
     .flatten()

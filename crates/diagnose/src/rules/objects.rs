@@ -16,18 +16,35 @@ use report::{Area, Finding, Obstacle};
 pub const NOT_APPLIED: &str = "rule-not-applied";
 const WITHOUT_OBJECTS: &str = "rule-without-objects";
 
-/// The drafts of each rule.
+/// The drafts of each rule that is a part of the verdict.
 pub(crate) fn check(case: &Case) -> Vec<Vec<Draft>> {
-    case.signatures
-        .object_rules()
-        .iter()
+    let rules = case.signatures.object_rules().iter();
+    rules
+        .filter(|rule| rule.definition.review.is_none())
         .map(|rule| drafts(case, rule))
         .collect()
 }
 
-fn drafts(case: &Case, rule: &ObjectRule) -> Vec<Draft> {
+pub(crate) fn drafts(case: &Case, rule: &ObjectRule) -> Vec<Draft> {
+    let since = rule
+        .definition
+        .since
+        .as_deref()
+        .and_then(model::Release::parse);
+    let is_too_small = case
+        .cluster
+        .nodes
+        .count()
+        .is_some_and(|nodes| nodes < rule.definition.min_nodes);
+    if is_too_small
+        || since
+            .zip(case.release)
+            .is_some_and(|(since, release)| release < since)
+    {
+        return Vec::new();
+    }
     let name = &rule.definition.name;
-    let Some(objects) = case.store.all(&rule.kind) else {
+    if case.store.kinds().all(|(kind, _)| !rule.kind.covers(kind)) {
         if rule.pack.is_none() {
             return Vec::new();
         }
@@ -41,9 +58,8 @@ fn drafts(case: &Case, rule: &ObjectRule) -> Vec<Draft> {
             format!("The rule {name} had nothing to judge"),
             summary,
         )];
-    };
-    let Judged { hits, unjudged } =
-        rule.judge(objects.filter_map(|stored| Some((stored, stored.fields()?))));
+    }
+    let Judged { hits, unjudged } = rule.judge(case.fields_of(&rule.definition.kind));
     let refusal = unjudged.map(|why| {
         note(
             rule,
@@ -83,6 +99,7 @@ fn finding(rule: &ObjectRule, title: String, summary: String) -> Finding {
         summary,
         pack: rule.pack.clone(),
         link,
+        topic: rule.definition.review,
         ..Finding::default()
     }
 }
@@ -108,6 +125,7 @@ fn draft(rule: &ObjectRule, stored: Stored, fields: Field) -> Draft {
     }
     .about([stored.id()])
     .keyed([stored.name()])
+    .keyed((&*rule.kind.name == "*").then(|| stored.id().kind.name))
     .places([&quoted.map_or_else(|| stored.place(), Field::place)])
     .affects([Target::Object(stored.id())]);
     let is_of_application =

@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use report::Certainty;
 use serde::Deserialize;
 
-/// Version 2 has added rules over objects.
-pub(super) const VERSION: u32 = 2;
+/// Version 2 has added rules over objects, and version 3 the review.
+pub(super) const VERSION: u32 = 3;
 /// Among the names of a mark, every signature of the pack.
 pub(super) const ALL: &str = "*";
 
@@ -23,6 +23,9 @@ pub(super) struct Pack {
     /// The names of the signatures that have each mark.
     #[serde(default)]
     pub marks: BTreeMap<Mark, Vec<String>>,
+    /// The names of review items that the team does not want.
+    #[serde(default)]
+    pub switch_off: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -70,6 +73,13 @@ pub struct ObjectDefinition {
     pub link: Option<String>,
     #[serde(default)]
     pub severity: Weight,
+    /// If set, it is an item of the review and never an alarm. Its severity then only ranks it.
+    pub review: Option<report::Topic>,
+    /// The first release that it holds for.
+    pub since: Option<String>,
+    /// It holds only for clusters with at least so many Nodes.
+    #[serde(default)]
+    pub min_nodes: usize,
     /// The field whose line is quoted.
     pub quote: Option<String>,
     #[serde(default)]

@@ -57,6 +57,7 @@ const BUILT_IN: &[&str] = packs![
     "general-host",
     "general",
     "objects",
+    "review",
 ];
 
 pub const LARGEST_PACK: u64 = 8 << 20;
@@ -85,6 +86,8 @@ pub struct Query<'a> {
 pub struct Signatures {
     all: Vec<Signature>,
     objects: Vec<ObjectRule>,
+    /// By each pack, the items of the review that it switches off.
+    switched_off: std::collections::BTreeMap<String, Vec<String>>,
     /// Finds every fragment, and gives the index of its signature.
     prefilter: OnceLock<Option<(AhoCorasick, Vec<usize>)>>,
 }
@@ -173,6 +176,8 @@ impl Signatures {
         let objects = objects.map_err(|(offset, error)| at(offset, &error))?;
         self.objects.retain(|old| old.pack.as_ref() != Some(&name));
         self.objects.extend(objects);
+        self.switched_off
+            .insert(name.clone(), std::mem::take(&mut pack.switch_off));
         let added = pack
             .into_marked()
             .map(|(entry, marks)| Signature::new(entry, marks, Some(name.clone())));
@@ -188,6 +193,16 @@ impl Signatures {
 
     pub fn object_rules(&self) -> &[ObjectRule] {
         &self.objects
+    }
+
+    /// Whether a user's pack of this name is in use.
+    pub fn has_pack(&self, name: &str) -> bool {
+        self.switched_off.contains_key(name)
+    }
+
+    /// The names that the packs take out of the review.
+    pub fn switched_off(&self) -> impl Iterator<Item = &str> {
+        self.switched_off.values().flatten().map(String::as_str)
     }
 
     pub fn fragments(&self) -> impl Iterator<Item = &str> {

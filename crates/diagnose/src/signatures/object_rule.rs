@@ -57,11 +57,26 @@ impl ObjectRule {
             definition.link.as_deref(),
         ) {
             None if kind.group.is_empty()
-                || !kind.name.starts_with(|c: char| c.is_ascii_uppercase()) =>
+                || !kind
+                    .name
+                    .starts_with(|c: char| c.is_ascii_uppercase() || c == '*') =>
             {
                 Some(
                     "`kind` must be a kind with its API group, such as Route.route.openshift.io, or LimitRange.core",
                 )
+            }
+            None if definition
+                .review
+                .is_some_and(|topic| !topic.is_of_the_review()) =>
+            {
+                Some("`review` must be support, resilience, capacity, access or insights")
+            }
+            None if definition
+                .since
+                .as_deref()
+                .is_some_and(|since| model::Release::parse(since).is_none()) =>
+            {
+                Some("`since` must be a release such as \"4.12\"")
             }
             error => error,
         };
@@ -77,7 +92,9 @@ impl ObjectRule {
             .chain(definition.quote.as_deref())
             .collect();
         let is_secret = |field: &&&str| {
-            kind.is(Kind::Secret) && !field.starts_with("metadata.") && **field != "type"
+            kind.covers(&Kind::Secret.into())
+                && !field.starts_with("metadata.")
+                && **field != "type"
         };
         if let Some(field) = fields.iter().find(is_secret) {
             return Err((
@@ -174,7 +191,10 @@ impl ObjectRule {
             });
         }
         // Without an example, nothing has shown that the fields are spelt right.
-        let is_misspelt = seen > 0 && unknown == seen && self.definition.examples.is_empty();
+        let is_misspelt = self.pack.is_some()
+            && seen > 0
+            && unknown == seen
+            && self.definition.examples.is_empty();
         let misspelt = is_misspelt.then(|| {
             format!(
                 "It reads a field that no {} has. Is that spelt right?",
@@ -200,7 +220,7 @@ impl ObjectRule {
     pub fn values(&self, stored: Stored, object: Field) -> Values {
         let given = GIVEN
             .into_iter()
-            .zip([stored.name(), stored.namespace(), &self.kind.name].map(str::to_owned));
+            .zip([stored.name(), stored.namespace(), &stored.id().kind.name].map(str::to_owned));
         let fields = placeholders(&self.definition)
             .filter(|name| !GIVEN.contains(name))
             .map(|field| (field, shown(object, field)));

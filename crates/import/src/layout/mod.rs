@@ -6,6 +6,7 @@ pub(crate) mod coverage;
 mod distribution;
 pub mod dumps;
 mod followers;
+pub mod graph_data;
 pub(crate) mod misfit;
 pub mod origin;
 pub mod prow;

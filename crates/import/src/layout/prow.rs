@@ -11,6 +11,8 @@ use serde_json::Value;
 
 /// Only this many bytes of each of Prow's files are read.
 pub const LARGEST: u64 = 32 << 20;
+/// A run in which more tests fail has one cause for all of them.
+const MOST_TESTS: usize = 30;
 
 /// By the folder of each run.
 #[derive(Default)]
@@ -58,6 +60,22 @@ pub fn concerns(path: &str) -> bool {
     .into_iter()
     .any(is_named)
         || path.ends_with("junit_install.xml")
+        || is_of_tests(path)
+}
+
+/// The results of a step's own tests, as opposed to ci-operator's and the installer's records of the steps.
+fn is_of_tests(path: &str) -> bool {
+    let (rest, name) = (split(path).1, path.rsplit('/').next().unwrap_or_default());
+    let is_of_steps = [
+        "junit_operator.xml",
+        "junit_install.xml",
+        "junit_symptoms.xml",
+    ]
+    .contains(&name);
+    rest.starts_with("artifacts/")
+        && name.starts_with("junit")
+        && name.ends_with(".xml")
+        && !is_of_steps
 }
 
 /// Prow's and ci-operator's bookkeeping, which is neither a cluster's objects nor a log.
@@ -112,11 +130,23 @@ impl Runs {
                 pieces.logged_step = regex!(r"Step (\S+) failed after")
                     .captures(text)
                     .map(|found| clip(&found[1], 200));
+                // openshift-tests ends with this list.
+                let listed = text
+                    .rsplit_once("Failing tests:")
+                    .into_iter()
+                    .flat_map(|(_, rest)| rest.trim_start().lines());
+                run.failed_tests.extend(
+                    listed
+                        .map(str::trim)
+                        .take_while(|line| line.starts_with('['))
+                        .map(|name| clip(name, 300)),
+                );
                 let refusal = regex!(
                     r#"failed to acquire lease(?: for "[\w-]+")?|could not resolve inputs|failed to import release|the build \S+ failed|Pod scheduling timeout"#
                 );
                 run.refusal = refusal.find(text).map(|found| clip(found.as_str(), 200));
             }
+            _ if is_of_tests(path) => run.failed_tests.extend(failed_cases(text)),
             _ => {
                 let failed = failed_cases(text);
                 let after = |start: &'static str| {
@@ -161,8 +191,16 @@ impl Runs {
                 .map(|found| clip(&found[1], 200))
         });
         if !run.has_failed() {
-            (run.failed_step, run.failed_phase, run.install_stage) = Default::default();
+            (
+                run.failed_step,
+                run.failed_phase,
+                run.install_stage,
+                run.failed_tests,
+            ) = Default::default();
         }
+        run.failed_tests.sort();
+        run.failed_tests.dedup();
+        run.failed_tests.truncate(MOST_TESTS);
         if !run.has_failed() || run.failed_step.is_some() {
             run.refusal = None;
         }

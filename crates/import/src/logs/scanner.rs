@@ -53,6 +53,8 @@ pub(crate) struct Scanner<'a> {
 
     folds: Folds,
     crash: CrashReader,
+    /// Whether the machine config daemon may write to it.
+    tells_of_reboots: bool,
     status: Option<StatusReader>,
     /// False while the block at hand holds no status line, which saves a search in each of its lines.
     may_meet_status: bool,
@@ -94,6 +96,8 @@ impl<'a> Scanner<'a> {
 
             folds: Folds::new(if in_detail { KEPT_IN_DETAIL } else { KEPT }),
             crash: CrashReader::default(),
+            tells_of_reboots: container.starts_with("machine-config-daemon")
+                || container == "journal",
             status: (is_operator || source.pasted).then(StatusReader::default),
             may_meet_status: is_operator || source.pasted,
             alone: is_installer.then(Default::default),
@@ -173,6 +177,9 @@ impl<'a> Scanner<'a> {
             self.lines_seen += 1;
             self.log.first_time = self.log.first_time.or_else(|| Header::parse(line).time());
         }
+        if self.tells_of_reboots {
+            self.note_reboot(number, line, raw);
+        }
         // Most lines are plain klog chatter, which only shows that its process lives.
         if !self.in_detail
             && model::log_header::is_gathered_info(line)
@@ -234,6 +241,34 @@ impl<'a> Scanner<'a> {
             };
             self.folds.add(key, numbered, is_known);
         }
+    }
+
+    fn note_reboot(&mut self, number: u32, line: &[u8], raw: Option<&str>) {
+        const MOST: usize = 50;
+        static ANNOUNCEMENT: LazyLock<Finder> =
+            LazyLock::new(|| Finder::new("initiating reboot: "));
+        let Some(at) = ANNOUNCEMENT.find(line) else {
+            return;
+        };
+        let (header, reason) = (
+            Header::parse(line),
+            model::text::lossy(&line[at + ANNOUNCEMENT.needle().len()..]),
+        );
+        let reboots = &mut self.log.reboots;
+        reboots.drain(..reboots.len().saturating_sub(MOST));
+        reboots.push(LogLine {
+            message: SourcedText {
+                text: model::text::excerpt::head(reason.trim_end_matches('"'), 300).to_owned(),
+                place: place(&self.log.path, number, line, raw),
+            },
+            level: Level::Info,
+            time: header.time(),
+            host: header
+                .host
+                .map(|host| model::text::lossy(host).into_owned()),
+            count: 1,
+            spell: model::Spell::default(),
+        });
     }
 
     /// Follows the installer's runs and operator conditions. Returns true if that used the line up.

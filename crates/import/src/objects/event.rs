@@ -44,14 +44,13 @@ impl<'a> EventFields<'a> {
 
 pub fn add(cluster: &mut Cluster, object: Field, context: Context) {
     let EventFields {
-        involved,
         message,
         first,
         last,
         count,
+        ..
     } = EventFields::of(object);
-    let (first_seen, last_seen) = (first.when(), last.when());
-    let (first, last) = (first_seen.at, last_seen.at);
+    let (first, last) = (first.time(), last.time());
     cluster.tick(last);
     let Some(message) = message.sourced_text() else {
         return;
@@ -67,27 +66,41 @@ pub fn add(cluster: &mut Cluster, object: Field, context: Context) {
             &message.place,
         ));
     }
-    let (reason, count) = (object.get("reason").text(), count.number().unwrap_or(1));
-    if Event::is_complaint(object.get("type").text(), reason, count) {
-        let namespace = involved
-            .get("namespace")
-            .or(object.get("namespace"))
-            .or(object.at("metadata.namespace"));
-        let event = Event {
-            kind: involved.get("kind").text().to_owned(),
-            namespace: namespace
-                .string()
-                .or(context.namespace.map(str::to_owned))
-                .unwrap_or_default(),
-            name: involved.get("name").text().to_owned(),
-            reason: reason.to_owned(),
-            message,
-            count,
-            first: first_seen,
-            last: last_seen,
-        };
-        cluster.events.push(event);
+    if Event::is_complaint(
+        object.get("type").text(),
+        object.get("reason").text(),
+        count.number().unwrap_or(1),
+    ) {
+        cluster.events.extend(typed(object, context.namespace));
     }
+}
+
+/// `namespace` is that of its file. None if it has no message.
+pub fn typed(object: Field, namespace: Option<&str>) -> Option<Event> {
+    let EventFields {
+        involved,
+        message,
+        first,
+        last,
+        count,
+    } = EventFields::of(object);
+    let stated = involved
+        .get("namespace")
+        .or(object.get("namespace"))
+        .or(object.at("metadata.namespace"));
+    Some(Event {
+        kind: involved.get("kind").text().to_owned(),
+        namespace: stated
+            .string()
+            .or(namespace.map(str::to_owned))
+            .unwrap_or_default(),
+        name: involved.get("name").text().to_owned(),
+        reason: object.get("reason").text().to_owned(),
+        message: message.sourced_text()?,
+        count: count.number().unwrap_or(1),
+        first: first.when(),
+        last: last.when(),
+    })
 }
 
 /// Keeps one copy of an event that was listed twice, as through both APIs. `events` has the oldest first.

@@ -8,10 +8,14 @@ use super::fields::{conditions, explained};
 pub(super) fn pod(meta: Meta, object: Field) -> Pod {
     let (metadata, status) = (object.get("metadata"), object.get("status"));
     let owner = metadata.get("ownerReferences").items().next();
-    let statuses = status
-        .get("initContainerStatuses")
-        .items()
-        .chain(status.get("containerStatuses").items());
+    let containers = |key: &str, is_init: bool| {
+        status
+            .get(key)
+            .items()
+            .map(move |status| container(status, is_init))
+    };
+    let requested =
+        |resource: &str| model::pod_amount(object.get("spec"), "requests", resource) as f32;
     Pod {
         node: object.at("spec.nodeName").string(),
         owner: owner
@@ -29,18 +33,23 @@ pub(super) fn pod(meta: Meta, object: Field) -> Pod {
             .get("openshift.io/scc")
             .sourced_text(),
         conditions: conditions(status.get("conditions")),
-        containers: statuses.map(container).collect(),
+        containers: containers("initContainerStatuses", true)
+            .chain(containers("containerStatuses", false))
+            .collect(),
+        cpu_request: requested("cpu"),
+        memory_request: requested("memory"),
         meta,
     }
 }
 
-fn container(status: Field) -> Container {
+fn container(status: Field, is_init: bool) -> Container {
     let (waiting, restarts) = (status.at("state.waiting"), status.get("restartCount"));
     let ended = status
         .at("state.terminated")
         .or(status.at("lastState.terminated"));
     Container {
         name: status.get("name").text().to_owned(),
+        is_init,
         ready: status.get("ready").is_true(),
         restarts: restarts.number().unwrap_or(0),
         restarts_place: restarts.place(),

@@ -28,9 +28,15 @@ pub use syntax::{BULKY_FIELDS, Syntax, is_warning};
 /// Bulky fields that no importer reads. Skipping them unparsed is most of the speed on pods and Nodes.
 pub const UNREAD_FIELDS: &[&str] = &[
     "affinity",
-    "containers",
+    "args",
+    "command",
+    "env",
     "images",
-    "initContainers",
+    "livenessProbe",
+    "ports",
+    "readinessProbe",
+    "securityContext",
+    "startupProbe",
     "kubectl.kubernetes.io/last-applied-configuration",
     "managedFields",
     "tolerations",

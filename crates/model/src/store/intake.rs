@@ -43,7 +43,7 @@ impl Intake {
         });
         let mut reads_all_pods = false;
         for (kind, paths) in of_packs {
-            reads_all_pods |= kind.is(Kind::Pod);
+            reads_all_pods |= kind.covers(&Kind::Pod.into());
             declare(kind.clone(), paths.to_vec());
         }
         for (group, paths) in declared.clone() {

@@ -39,6 +39,11 @@ impl Route {
         )
     }
 
+    /// The answer to a question in words, or about an object as `KIND/NAMESPACE/NAME`.
+    pub fn why(words: &str) -> Self {
+        Self::view("why").with("ask", words)
+    }
+
     pub fn object(kind: &str, namespace: &str, name: &str) -> Self {
         Self::view("object")
             .with("kind", kind)
@@ -157,6 +162,7 @@ impl Route {
     /// Whether this view shows only what lies in the range. The others just pass the range on.
     pub fn keeps_to_range(&self) -> bool {
         match self.get("view") {
+            "why" => !self.has("ask"),
             "timeline" | "moment" | "events" | "file" | "changes" | "api" | "etcd" => true,
             "resources" => self.get("kind").split('.').next() == Some("Event"),
             _ => false,

@@ -2,7 +2,7 @@
 
 mod belonging;
 pub mod book;
-pub mod write_up;
+mod marks;
 
 use model::text::{
     excerpt::{clip, is_unprintable},

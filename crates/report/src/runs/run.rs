@@ -94,32 +94,42 @@ impl Run {
 impl Report {
     fn into_run(self, name: &str) -> Run {
         let has_cluster = self.has_cluster();
-        // A build log is full of errors, of which an unknown one says less than where the run stopped.
-        let counts = |finding: &Finding| {
-            finding.is_root_cause()
-                && !run_failure::is_one(finding)
-                && (has_cluster || self.run.is_none() || finding.certainty != Certainty::Symptom)
-        };
+        let is_of_the_cluster =
+            |finding: &&Finding| finding.is_root_cause() && !run_failure::is_one(finding);
+        let (symptoms, causes): (Vec<&Finding>, Vec<&Finding>) = self
+            .findings
+            .iter()
+            .filter(is_of_the_cluster)
+            .partition(|one| one.certainty == Certainty::Symptom);
         let has_passed_without_one = !has_cluster
             && self
                 .run
                 .as_ref()
                 .is_some_and(|run| run.result.is_some() && !run.has_failed());
-        let mut roots: Vec<Root> = self
-            .findings
-            .iter()
-            .filter(|one| counts(one) && !has_passed_without_one)
-            .map(Root::of_finding)
-            .collect();
+        let mut roots: Vec<Root> = if has_passed_without_one {
+            Vec::new()
+        } else {
+            causes.into_iter().map(Root::of_finding).collect()
+        };
+        // A build log is full of errors, of which an unknown one says less than where the run stopped.
+        let symptom = if roots.is_empty() && (has_cluster || self.run.is_none()) {
+            symptoms.first()
+        } else {
+            None
+        };
         let failed = self.run.as_ref().filter(|run| run.has_failed());
-        if roots.is_empty() {
-            roots.extend(failed.and_then(|run| Root::of_ending(run, has_cluster)));
+        if let Some(run) = failed
+            && roots.is_empty()
+            && symptom.is_none()
+        {
+            roots = Root::of_ending(run, has_cluster);
         }
         let is_unfinished =
             !has_cluster && self.run.as_ref().is_some_and(|run| run.result.is_none());
         let standing = match (roots.is_empty(), failed) {
             (false, _) => Standing::Explained,
             (true, Some(_)) => Standing::Unexplained,
+            (true, None) if symptom.is_some() => Standing::Unexplained,
             (true, None) if is_unfinished => Standing::Unreadable,
             (true, None) => Standing::Clean,
         };
@@ -139,8 +149,9 @@ impl Report {
                 .as_ref()
                 .map(|platform| clip(platform, 100)),
             release: self.cluster.release().map(|release| release.to_string()),
-            remark: failed
-                .map(CiRun::sentence)
+            remark: symptom
+                .map(|symptom| symptom.title.clone())
+                .or(failed.map(CiRun::sentence))
                 .or(is_unfinished.then(|| "It has no result yet, and no cluster data.".to_owned()))
                 .or(is_partial.then_some(self.verdict.headline))
                 .map(|remark| clip(&remark, 400)),
@@ -172,12 +183,30 @@ impl Root {
         }
     }
 
-    /// For a failed run in which nothing else was found. None if where it stopped explains nothing.
-    fn of_ending(run: &CiRun, has_cluster: bool) -> Option<Self> {
+    /// For a failed run in which nothing else was found: each test that failed, or else where the run stopped, if that
+    /// explains anything.
+    fn of_ending(run: &CiRun, has_cluster: bool) -> Vec<Self> {
         let finding = run_failure::finding(run, has_cluster);
-        (finding.rule != run_failure::UNEXPLAINED).then(|| Self {
+        let ending = || Self {
             quote: Some(clip(&finding.summary, 300)),
             ..Self::of_finding(&finding)
-        })
+        };
+        let of_test = |name: &String| {
+            let fingerprint =
+                crate::fingerprint::fingerprint(&finding.rule, std::slice::from_ref(name));
+            Self {
+                by_title: fingerprint.clone(),
+                fingerprint,
+                title: clip(&format!("A test failed: {name}"), 300),
+                ..ending()
+            }
+        };
+        match &*finding.rule {
+            run_failure::UNEXPLAINED => Vec::new(),
+            run_failure::TESTS_FAILED if !run.failed_tests.is_empty() => {
+                run.failed_tests.iter().map(of_test).collect()
+            }
+            _ => vec![ending()],
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! Puts a diagnosis and the facts around it into a report.
 
+pub(crate) mod answer;
 mod checks;
 mod configuration;
 mod evidence_tracks;
@@ -52,7 +53,8 @@ pub fn report(
     let checks = checks::build(case, &findings, gaps);
     let mut verdict = verdict::build(cluster, &findings, gaps);
     verdict.checked.extend(checks::of_evidence(&checks));
-    if !case.focus.namespaces.is_empty() {
+    let is_whole = case.focus.namespaces.is_empty();
+    if !is_whole {
         let namespaces: Vec<&String> = case.focus.namespaces.iter().collect();
         let (within, of_whole) = (name(&list(&namespaces, 4)), of_whole.unwrap_or_default());
         verdict.headline += &format!(" (only in {within}; in the whole cluster, {of_whole})");
@@ -79,7 +81,18 @@ pub fn report(
         configuration: configuration::build(cluster, case.store),
         private_names: private_names::names_in(case),
         checks,
-        findings,
+        review_items: is_whole.then(|| diagnose::review::review(case).findings.len()),
+        update_way: diagnose::update_way(case),
+        excerpts: if is_whole {
+            diagnose::excerpts(case, &findings)
+        } else {
+            Vec::new()
+        },
+        findings: if is_whole {
+            [findings, diagnose::why::incidents(case)].concat()
+        } else {
+            findings
+        },
         ..Report::default()
     }
 }

@@ -2,6 +2,7 @@
 
 mod context;
 mod copies;
+mod inquiry;
 mod read;
 mod reporting;
 
@@ -11,6 +12,7 @@ use std::{
 };
 
 use diagnose::signatures::Signatures;
+use import::layout::graph_data::GraphData;
 use import::{Importer, Watchlist, layout::prow};
 use report::{
     Focus, Selection,
@@ -42,6 +44,7 @@ pub struct Engine {
     scope: Scope,
     application_namespaces: Vec<String>,
     runs: prow::Runs,
+    graph_data: GraphData,
     saved_cases: SavedCases,
     pub focus: Focus,
 }
@@ -72,6 +75,7 @@ impl Engine {
             scope: Scope::default(),
             application_namespaces: Vec::new(),
             runs: prow::Runs::default(),
+            graph_data: GraphData::default(),
             saved_cases: SavedCases::default(),
             focus: Focus::default(),
         }
@@ -87,6 +91,7 @@ impl Engine {
         self.reported.clear();
         self.saved_cases = SavedCases::default();
         self.runs = prow::Runs::default();
+        self.graph_data = GraphData::default();
         self.received = None;
     }
 

@@ -132,6 +132,7 @@ impl Engine {
                 origin: &origin,
                 received: &mut received,
                 runs: &mut self.runs,
+                graph_data: &mut self.graph_data,
                 signatures,
             };
             if !in_folder || interceptor.wants(&path, None) {

@@ -49,6 +49,7 @@ impl Engine {
             scope,
             application_namespaces,
             focus,
+            graph_data,
             ..
         } = self;
         // The gather's store is about to grow. While the scope shares it, that would mean copying it.
@@ -62,7 +63,8 @@ impl Engine {
                 reported.clone_from(&gathers[index].name);
                 *scope = scope_of(gathers, index);
                 let mut case =
-                    Case::new(&gathers[index].cluster, &gathers[index].store, signatures);
+                    Case::new(&gathers[index].cluster, &gathers[index].store, signatures)
+                        .with_graph(graph_data.graph());
                 case.focus = focus.clone();
                 application_namespaces
                     .extend(case.topology.namespaces().map(|(name, _)| name.to_owned()));
@@ -72,6 +74,15 @@ impl Engine {
         let run = self.runs.only_one();
         let completed = |mut report: Report| {
             self.saved_cases.bring_into(&mut report);
+            report.gaps.extend(
+                self.graph_data
+                    .problems()
+                    .into_iter()
+                    .map(|text| model::Gap {
+                        kind: model::GapKind::Unreadable,
+                        text: clip(&text, 400),
+                    }),
+            );
             report.of_run(run.clone())
         };
         let reported_on = reported_on.map(|reported_on| reported_on.map(completed));
@@ -82,10 +93,15 @@ impl Engine {
             .unwrap_or_else(|| Err(self.nothing_read()))
     }
 
-    fn nothing_read(&self) -> Failure {
-        let mut problems: Vec<String> = self
-            .importer
-            .problems()
+    fn nothing_read(&mut self) -> Failure {
+        if self.graph_data.graph().is_some() {
+            return Failure::new(
+                "That is the update service's graph data, without a cluster.",
+                "Give it together with a gather, or add it to one that is open.",
+            );
+        }
+        let mut problems: Vec<String> = [self.graph_data.problems(), self.importer.problems()]
+            .concat()
             .iter()
             .take(8)
             .map(|problem| clip(problem, 400))

@@ -22,8 +22,8 @@ impl Explorer<'_> {
         )
     }
 
-    pub fn links_in_findings(&self) -> Links {
-        let findings = self.report.findings.iter();
+    pub fn links_in_findings(&self, report: &report::Report) -> Links {
+        let findings = report.findings.iter();
         self.links(findings.flat_map(|one| {
             [&one.title, &one.summary]
                 .into_iter()

@@ -356,7 +356,7 @@ impl Picked {
     }
 }
 
-pub(super) fn time_of(header: &Header, now: Option<Time>) -> Option<Time> {
+pub fn time_of(header: &Header, now: Option<Time>) -> Option<Time> {
     // Without a gather's time, lines that have no year can still be put in order.
     header
         .time()?

@@ -23,6 +23,7 @@ pub mod matcher;
 pub mod mentions;
 mod message_key;
 pub mod objects;
+pub(crate) mod question;
 mod read;
 pub mod read_error;
 pub mod resource;

@@ -46,15 +46,8 @@ pub(crate) struct Logs {
     /// Prefer the copy that was fetched without checking the kubelet's certificate
     #[arg(long)]
     pub insecure: bool,
-    /// Only lines of this last stretch, such as 90s or 1h30m
-    #[arg(long, value_name = "AGE", conflicts_with = "since_time")]
-    pub since: Option<String>,
-    /// Only lines from this time on, such as 2025-03-10T09:41:00Z
-    #[arg(long, value_name = "TIME")]
-    pub since_time: Option<String>,
-    /// Only lines up to this time
-    #[arg(long, value_name = "TIME")]
-    pub until_time: Option<String>,
+    #[command(flatten)]
+    pub period: crate::ask::period::Period,
     /// Only lines of this level or worse
     #[arg(long, value_parser = ["info", "warning", "error"])]
     pub level: Option<String>,

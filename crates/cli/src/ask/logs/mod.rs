@@ -8,11 +8,7 @@ use std::{collections::VecDeque, ops::Range};
 use archive::lines;
 use model::{
     log_header::Header,
-    text::{
-        self,
-        route::Route,
-        time::{self, Time},
-    },
+    text,
 };
 use session::query::{
     library::Library,
@@ -39,18 +35,16 @@ const TAIL_OF_A_SELECTOR: usize = 10;
 
 impl Ask for Logs {
     fn ask(&self, context: &mut Context) -> Result<(), String> {
-        let route = self.as_route(context.explorer.library.now)?;
+        let route = self
+            .period
+            .as_route(context.explorer.library.now)?
+            .with("level", self.level.as_deref().unwrap_or_default());
         let tail = self.tail.map_or(
             self.selector.as_ref().map(|_| TAIL_OF_A_SELECTOR),
             |lines| usize::try_from(lines).ok(),
         );
         for log in find::logs(self, context)? {
             let mut filter = LogFilter::of(&route, context.explorer.library.now, false);
-            if let Some((_, error)) = &filter.error {
-                return Err(format!(
-                    "error: the range of time is not understood. {error}."
-                ));
-            }
             let prefix = if self.prefix || self.all_pods || log.needs_prefix {
                 format!("[{}] ", log.name)
             } else {
@@ -66,28 +60,6 @@ impl Ask for Logs {
             .print(&mut filter);
         }
         Ok(())
-    }
-}
-
-impl Logs {
-    /// The flags for time and level as a route, which is what `LogFilter` takes.
-    fn as_route(&self, now: Option<Time>) -> Result<Route, String> {
-        let from = self.since.as_ref().map(|age| {
-            let age = time::parse_age(age).ok_or(format!(
-                "error: --since takes an age such as 90s or 1h30m, not {age}"
-            ))?;
-            let now =
-                now.ok_or("error: the input does not say when it was gathered. Use --since-time")?;
-            Ok::<_, String>(now.plus(-age).to_string())
-        });
-        let stated = [
-            ("from", &from.transpose()?.or(self.since_time.clone())),
-            ("to", &self.until_time),
-            ("level", &self.level),
-        ];
-        Ok(stated.iter().fold(Route::default(), |route, (key, value)| {
-            route.with(key, value.as_deref().unwrap_or_default())
-        }))
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use session::query::{matcher::Matcher, safe_lines};
+use session::query::matcher::Matcher;
 
 use super::lookup::namespace_of;
 use crate::ask::{
@@ -64,8 +64,11 @@ impl Ask for LogsTool {
             container: self.container.clone(),
             previous: self.previous,
             level: self.only_problems.then(|| "warning".to_owned()),
-            since_time: self.since_time.clone(),
-            until_time: self.until_time.clone(),
+            period: crate::ask::period::Period {
+                since: None,
+                since_time: self.since_time.clone(),
+                until_time: self.until_time.clone(),
+            },
             tail: self.tail.or(Some(50)),
             ..Logs::default()
         };
@@ -123,53 +126,12 @@ pub(super) struct Read {
 
 impl Ask for Read {
     fn ask(&self, context: &mut Context) -> Result<(), String> {
-        let (library, end) = (&context.explorer.library, self.path.trim_start_matches('…'));
-        let (mut exact, mut fitting) = (None, Vec::new());
-        for (file, path) in library.paths() {
-            let path = context.as_known(path);
-            if path == end {
-                exact = Some(file);
-            } else if path.ends_with(end) {
-                fitting.push(file);
-            }
-        }
-        let file = match (exact, &fitting[..]) {
-            (Some(file), _) | (None, &[file]) => file,
-            (None, []) => {
-                return Err(
-                    "The gather has no such file. Only its own files can be read.".to_owned(),
-                );
-            }
-            (None, several) => {
-                return Err(format!(
-                    "{} files end so. Give more of the path.",
-                    several.len()
-                ));
-            }
-        };
         let first = self.line.unwrap_or(1).max(1);
-        let (wanted, path) = (
-            first..first.saturating_add(self.lines.unwrap_or(40).into()),
-            library.path(file),
-        );
-        library.read_near(
-            file,
-            safe_lines::line_to_read_from(library, file, first - 1),
-            &mut |mut number, content| {
-                // A failed read is recorded by the library, and reported with the answer.
-                let _ = safe_lines::blocks_while(path, content, |block| {
-                    for range in safe_lines::ranges(block.raw()) {
-                        number += 1;
-                        if wanted.contains(&number) {
-                            context
-                                .out
-                                .line(&format!("{path}:{number}:{}", block.line(range)));
-                        }
-                    }
-                    number < wanted.end
-                });
-            },
-        );
-        Ok(())
+        let lines = first..=first.saturating_add(self.lines.unwrap_or(40).into()) - 1;
+        crate::ask::cat::Cat {
+            path: self.path.clone(),
+            lines: Some(lines),
+        }
+        .ask(context)
     }
 }

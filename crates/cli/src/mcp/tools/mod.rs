@@ -24,6 +24,14 @@ pub(super) fn all() -> Vec<Tool> {
             "The root causes, the chain from each to its symptoms, the lines that prove \
                 them, the next steps, and what was not collected. Call this first.",
         ),
+        tool::<verdict::Why>(
+            "why",
+            "What happened to one object, at one time, or to cause a symptom, and why. It also knows faults that are over.",
+        ),
+        tool::<verdict::Review>(
+            "review",
+            "What is risky though nothing fails: support, resilience, capacity and access, the worst first.",
+        ),
         tool::<GetTool>(
             "get",
             "Lists objects as `oc get` does, each with the file and line that it was \
@@ -78,6 +86,8 @@ pub(super) fn question(tool: &str, arguments: JsonObject) -> Box<dyn Ask> {
         }
     }
     match tool {
+        "why" => parsed::<verdict::Why>(arguments),
+        "review" => parsed::<verdict::Review>(arguments),
         "get" => parsed::<GetTool>(arguments),
         "describe" => parsed::<DescribeTool>(arguments),
         "events" => parsed::<EventsTool>(arguments),

@@ -1,7 +1,9 @@
-//! The verdict for an assistant. Unlike the one for a terminal, it has every path and id in full, to ask further with.
+//! The tools that give a report: `verdict`, `why` and `review`. Each is the hand-over of that report.
 
-use model::text::words;
-use report::{Finding, Report, Severity, checks, wording::label};
+use report::{
+    Failure, Inquiry, Report,
+    export::{Format, Options},
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -9,87 +11,101 @@ use crate::ask::context::{Ask, Context};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Verdict {}
+pub(super) struct Verdict {
+    /// The fingerprints of causes that you have found to be wrong, with commas between. It chooses again without them
+    not: Option<String>,
+}
 
 impl Ask for Verdict {
     fn ask(&self, context: &mut Context) -> Result<(), String> {
-        context.out.write(&render(context.explorer.report()));
-        Ok(())
+        let (Some(not), Some(engine)) = (&self.not, &mut context.engine) else {
+            return hand_over(Ok(context.explorer.report().clone()), context);
+        };
+        engine.focus.ruled_out = not
+            .split(',')
+            .map(|fingerprint| fingerprint.trim().to_owned())
+            .collect();
+        let report = engine.report(&report::Selection::Number(
+            context
+                .explorer
+                .report()
+                .input
+                .clusters
+                .iter()
+                .find(|one| one.reported)
+                .map_or(1, |one| one.number),
+        ));
+        engine.focus.ruled_out.clear();
+        hand_over(report, context)
+    }
+
+    fn investigates(&self) -> bool {
+        self.not.is_some()
     }
 }
 
-fn render(report: &Report) -> String {
-    let mut lines = vec![
-        report.verdict.headline.clone(),
-        report.cluster.phrases().join(", "),
-    ];
-    let (alarms, notes): (Vec<&Finding>, Vec<&Finding>) = report
-        .findings
-        .iter()
-        .partition(|finding| finding.severity != Severity::Info);
-    for finding in alarms.iter().filter(|finding| finding.is_root_cause()) {
-        lines.push(format!(
-            "\n{} [{}]: {}\n{}",
-            label(finding),
-            finding.id,
-            finding.title,
-            finding.summary
-        ));
-        lines.push(format!("About: {}", words::list(&finding.subjects, 8)));
-        lines.extend(
-            finding
-                .evidence
-                .iter()
-                .map(|proof| format!("Proof: {}:{}: {}", proof.path, proof.line, proof.quote)),
-        );
-        lines.extend(
-            finding
-                .cautions
-                .iter()
-                .map(|caution| format!("Caution: {caution}")),
-        );
-        lines.extend(
-            finding
-                .next_steps
-                .iter()
-                .map(|step| format!("Next step: {step}")),
-        );
-        lines.extend(
-            finding
-                .table
-                .iter()
-                .map(|row| format!("Compared: {}", row.join(" | "))),
-        );
-        lines.extend(
-            finding
-                .alternatives
-                .iter()
-                .map(|one| format!("{}: {}", finding.alternatives_heading(), one.sentence())),
-        );
-    }
-    for finding in alarms.iter().filter(|finding| !finding.is_root_cause()) {
-        lines.push(format!(
-            "\nSymptom [{}] of {}: {}",
-            finding.id,
-            finding.caused_by.join(", "),
-            finding.title
-        ));
-        lines.extend(
-            finding
-                .evidence
-                .first()
-                .map(|proof| format!("Proof: {}:{}", proof.path, proof.line)),
-        );
-    }
-    lines.push(String::new());
-    lines.extend(notes.iter().map(|note| format!("Note: {}", note.title)));
-    lines.extend(report.checks.iter().map(|check| {
-        format!(
-            "Checked, {}: {}",
-            checks::presentation(check.area).label,
-            check.text
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Why {
+    /// KIND/NAME, or a symptom: login, routes, api, update, nodes, storage, images, dns or monitoring
+    about: Option<String>,
+    /// Needed only if several namespaces have that name
+    namespace: Option<String>,
+    /// In place of `about`, a time such as 2025-03-10T09:41:00Z
+    at: Option<String>,
+    until: Option<String>,
+}
+
+impl Ask for Why {
+    fn ask(&self, context: &mut Context) -> Result<(), String> {
+        let inquiry = match (&self.about, &self.at) {
+            (Some(text), None) => Ok(Inquiry::Words {
+                text: text.clone(),
+                namespace: self.namespace.clone().unwrap_or_default(),
+            }),
+            (None, Some(at)) => {
+                crate::why::of_time(at, self.until.as_deref(), context.explorer.library.now)
+            }
+            _ => Err(Failure::new("Give either about or at.", "")),
+        };
+        hand_over(
+            inquiry.and_then(|inquiry| answer(&inquiry, context)),
+            context,
         )
+    }
+
+    fn investigates(&self) -> bool {
+        true
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Review {}
+
+impl Ask for Review {
+    fn ask(&self, context: &mut Context) -> Result<(), String> {
+        hand_over(answer(&Inquiry::Review, context), context)
+    }
+
+    fn investigates(&self) -> bool {
+        true
+    }
+}
+
+fn answer(inquiry: &Inquiry, context: &mut Context) -> Result<Report, Failure> {
+    let engine = context
+        .engine
+        .as_mut()
+        .ok_or_else(|| Failure::new("The gather could not be read again.", ""))?;
+    engine.answer(inquiry, context.explorer)
+}
+
+fn hand_over(report: Result<Report, Failure>, context: &mut Context) -> Result<(), String> {
+    let report = report.map_err(|failure| failure.sentences())?;
+    context.out.write(&report.export(&Options {
+        format: Format::Assistant,
+        ..Options::default()
     }));
-    lines.extend(report.gaps.iter().map(|gap| format!("Gap: {}", gap.text)));
-    lines.join("\n") + "\n"
+    Ok(())
 }

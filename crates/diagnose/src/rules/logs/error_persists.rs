@@ -138,15 +138,21 @@ pub(crate) fn draft(case: &Case, repeating: &Repeating) -> Draft {
             )
         ),
     };
-    let since = repeating
-        .age
-        .map(|age| format!(" in the last {}", duration(age)))
-        .unwrap_or_default();
+    let lasting = match repeating.until {
+        Some(until) => format!(", last at {}", until.spoken()),
+        None => format!(
+            "{}, and still {}",
+            repeating
+                .age
+                .map(|age| format!(" in the last {}", duration(age)))
+                .unwrap_or_default(),
+            if pods.len() == 1 { "does" } else { "do" }
+        ),
+    };
     let summary = format!(
-        "{} logged it {} times{since}, and still {}: {}.",
+        "{} logged it {} times{lasting}: {}.",
         count(pods.len(), "pod"),
         grouped(repeating.count),
-        if pods.len() == 1 { "does" } else { "do" },
         go_error::innermost(&line.message.text, 350)
     );
     let namespace = log.source.namespace.as_deref().unwrap_or_default();
@@ -202,6 +208,7 @@ pub(crate) fn draft(case: &Case, repeating: &Repeating) -> Draft {
             needs::of_error(&line.message.text),
         )
         .aged(repeating.age, 0)
+        .until(repeating.until)
 }
 
 fn clues(repeating: &Repeating) -> Vec<Clue> {

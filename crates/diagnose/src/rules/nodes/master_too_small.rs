@@ -25,7 +25,7 @@ pub(crate) const RULE: Rule = Rule {
 };
 
 /// The documented minimums. A host reports a little less memory than it was given.
-const LEAST: [(&str, f64); 2] = [("cpu", 4.0), ("memory", 15e9)];
+pub(crate) const LEAST: [(&str, f64); 2] = [("cpu", 4.0), ("memory", 15e9)];
 const NEARLY_ALL: f64 = 0.9;
 
 fn check(case: &Case) -> Vec<Draft> {

@@ -6,6 +6,7 @@ pub(crate) mod update_capped;
 pub(crate) mod update_risky;
 pub(crate) mod update_skips_releases;
 pub(crate) mod update_unacknowledged;
+pub(crate) mod way;
 
 use model::Release;
 

@@ -1,5 +1,6 @@
 use std::collections::BTreeMap;
 
+use crate::join::update_way::{self, Exposure, Risk, Step};
 use crate::{Case, Draft, rules::Rule};
 use model::{
     Release,
@@ -17,7 +18,10 @@ pub(crate) const RULE: Rule = Rule {
     name: "update-risky",
     explanation: "The update service knows a risk that applies to this \
         cluster in a version of the release to update to, or of one on the way.",
-    reads: &[("ClusterVersion", &["status.conditionalUpdates"])],
+    reads: &[(
+        "ClusterVersion",
+        &["status.conditionalUpdates", "status.conditions"],
+    )],
     check,
 };
 
@@ -25,6 +29,16 @@ fn check(case: &Case) -> Vec<Draft> {
     let Some((own, target)) = span(case) else {
         return Vec::new();
     };
+    if let Some(graph) = case.graph {
+        let steps = update_way::to(case, graph, target);
+        let risks = steps
+            .iter()
+            .flat_map(|step| step.risks.iter().map(move |risk| (step, risk)));
+        return risks
+            .filter(|(_, risk)| risk.exposure == Exposure::Applies)
+            .map(|(step, risk)| of_graph(step, risk))
+            .collect();
+    }
     let updates = case
         .fields_of("ClusterVersion")
         .flat_map(|(_, fields)| fields.at("status.conditionalUpdates").items());
@@ -73,6 +87,13 @@ fn draft(name: &str, risk: Field, versions: &[&str]) -> Draft {
         prose(risk.get("url").text())
     ))
     .obstacle(Obstacle::Breaks)
+}
+
+fn of_graph(step: &Step, risk: &Risk) -> Draft {
+    let advice = "Read its page, and decide whether to accept it, work around it, or take a version that has the fix.";
+    step.draft(&RULE, risk)
+        .step(advice.to_owned())
+        .obstacle(Obstacle::Breaks)
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! Objects, kinds and files by name, for the page's "Go to".
 
+use diagnose::why::Question;
 use model::{
     Kind, KindRef,
     store::Stored,
@@ -99,6 +100,24 @@ pub fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
                 .map(|(_, target)| row(target))
                 .collect(),
         )
+        .section(
+            "Ask",
+            &COLUMNS,
+            Vec::from_iter(question(explorer, route.get("text"))),
+        )
+}
+
+/// The way to the answer, if the words name a symptom or ask about an object.
+fn question(explorer: &Explorer, text: &str) -> Option<Vec<Cell>> {
+    let about = match crate::query::question::in_words(explorer.objects(), text, "").ok()? {
+        Question::Symptom(symptom) => symptom.name.clone(),
+        Question::Object(object) => format!("{} {}", object.kind.name, object.key()),
+        Question::Time(..) => return None,
+    };
+    Some(vec![
+        Cell::from(format!("Why? {about}")).to(Route::why(text)),
+        "question".into(),
+    ])
 }
 
 /// Each word must be in the name or its context, and one of them in the name.

@@ -73,7 +73,7 @@ pub(super) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
                 if boot.is_unplanned {
                     Cell::from("without a shutdown").fine_if(false)
                 } else {
-                    Cell::default()
+                    Cell::from("Why?").to(Route::why(&id.to_string()))
                 },
             ]
         });

@@ -40,7 +40,33 @@ pub(super) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
                 item(sheet, finding)
             });
     }
-    sheet.note(checklist.scope)
+    report
+        .update_way
+        .iter()
+        .fold(sheet, with_table)
+        .note(checklist.scope)
+}
+
+fn with_table(sheet: Sheet, table: &report::Table) -> Sheet {
+    let row = |row: &report::TableRow| {
+        let mut cells: Vec<Cell> = row.cells.iter().map(|text| Cell::web_link(text)).collect();
+        cells[0].is_fine = row.is_fine;
+        cells
+    };
+    let sheet = if table.rows.is_empty() {
+        sheet.heading(&table.title)
+    } else {
+        sheet.section(
+            &table.title,
+            &table.columns,
+            table.rows.iter().map(row).collect(),
+        )
+    };
+    if table.note.is_empty() {
+        sheet
+    } else {
+        sheet.note(&table.note)
+    }
 }
 
 fn item(sheet: Sheet, finding: &Finding) -> Sheet {
@@ -53,6 +79,14 @@ fn item(sheet: Sheet, finding: &Finding) -> Sheet {
         (
             "Evidence",
             finding.evidence.iter().take(2).map(proof).collect(),
+        ),
+        (
+            "More",
+            finding
+                .link
+                .iter()
+                .map(|link| Cell::web_link(link))
+                .collect(),
         ),
     ]);
     finding

@@ -121,7 +121,7 @@ fn load(writer: &mut Writer, allocatable: Field, context: &Context) {
         ];
         for (&resource, total) in resources.iter().zip(&mut totals) {
             let own = ["requests", "limits"]
-                .map(|side| allocation::amount(pod.get("spec"), side, resource));
+                .map(|side| model::pod_amount(pod.get("spec"), side, resource));
             *total = [total[0] + own[0], total[1] + own[1]];
             if matches!(resource, "cpu" | "memory") {
                 row.extend(own.map(|amount| worded(resource, amount)));

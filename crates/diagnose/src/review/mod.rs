@@ -1,0 +1,103 @@
+//! What is risky in a cluster that works.
+//!
+//! Checks of one object are data, in `signatures/review.toml`. Those here need a sum or a join.
+
+mod access;
+mod capacity;
+mod certificates;
+mod insights;
+mod life_cycle;
+mod limits;
+mod placement;
+mod version_skew;
+
+use report::{Severity, Table, Topic};
+
+use crate::{
+    Case, Draft,
+    rank::{crowd, draft::Significance, finish},
+    rules::{Rule, objects},
+    why::Answer,
+};
+
+pub(crate) const RULES: &[Rule] = &[
+    life_cycle::RULE,
+    version_skew::RULE,
+    placement::ONE_ZONE,
+    placement::ONE_NODE,
+    placement::ONE_REPLICA,
+    placement::RESTARTS,
+    certificates::RULE,
+    capacity::FULL,
+    capacity::SMALL,
+    capacity::NO_SPARE,
+    limits::ADDRESSES,
+    limits::ETCD,
+    access::NO_PROVIDER,
+    access::KUBEADMIN,
+    insights::RULE,
+];
+
+/// The items, the worst first, and the figures behind them.
+pub fn review(case: &Case) -> Answer {
+    let mut standing = Table::new("Where the cluster stands", &["What", "How it stands"]);
+    let in_rust = [
+        life_cycle::check(case, &mut standing),
+        version_skew::check(case),
+        placement::check(case),
+        certificates::check(case),
+        capacity::check(case, &mut standing),
+        limits::check(case, &mut standing),
+        access::check(case),
+        insights::check(case, &mut standing),
+    ];
+    let of_packs = case
+        .signatures
+        .object_rules()
+        .iter()
+        .filter(|rule| rule.definition.review.is_some());
+    let mut items: Vec<Draft> = in_rust
+        .into_iter()
+        .chain(of_packs.map(|rule| objects::drafts(case, rule)))
+        .flat_map(crowd::thinned)
+        .collect();
+    items.retain(|item| {
+        case.signatures
+            .switched_off()
+            .all(|name| name != item.finding.rule)
+    });
+    items.sort_by_key(|item| (item.significance, item.finding.severity, item.finding.topic));
+    for item in &mut items {
+        (item.finding.severity, item.significance) = (Severity::Info, Significance::Note);
+    }
+    let tables = [capacity::table(case), standing]
+        .into_iter()
+        .filter(|table| !table.rows.is_empty())
+        .collect();
+    Answer {
+        findings: finish::findings(case, &items, &Vec::from_iter(0..items.len())),
+        tables,
+    }
+}
+
+/// How soon an item should be dealt with.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Urgency {
+    High,
+    Medium,
+    Low,
+}
+
+/// It ranks as an object rule does whose severity is `error`, `warning` or `info`.
+fn item(mut draft: Draft, topic: Topic, urgency: Urgency, link: &str) -> Draft {
+    (draft.finding.topic, draft.finding.link) = (
+        Some(topic),
+        Some(link.to_owned()).filter(|link| link.starts_with("https://")),
+    );
+    let draft = draft.warning_if(urgency == Urgency::Medium);
+    if urgency == Urgency::Low {
+        draft.significance(Significance::Note)
+    } else {
+        draft
+    }
+}

@@ -1,0 +1,247 @@
+//! A case as a letter to the cluster's owner, who knows nothing of this tool.
+
+use model::text::{
+    holds_any,
+    words::{count, list},
+};
+
+use crate::{
+    Certainty, Finding, Report, Severity, State, Topic,
+    chain::{Link, chains},
+    markup::Markup,
+    notes::Judged,
+    plain, plain_words,
+};
+
+const MOST_CAUSES: usize = 4;
+
+/// A sentence with one of these speaks of how the cause was found, or to whoever uses this tool.
+const OF_THE_TOOL: &[&str] = &[
+    "mustsee",
+    "CI's ",
+    "the input",
+    "this paste",
+    "in the gather",
+    "open that here",
+    "open it here",
+    "open its",
+];
+
+pub(crate) fn render(report: &Report) -> String {
+    let mut all = chains(&report.findings);
+    let is_review = all.iter().any(|chain| is_of_the_review(chain.finding));
+    let more = if is_review {
+        Vec::new()
+    } else {
+        all.split_off(all.len().min(MOST_CAUSES))
+    };
+    plain::written(|out| {
+        out.heading(3, "What we found");
+        if let Some(notice) = report.stand_in_notice() {
+            out.paragraph(notice);
+        }
+        report
+            .notes
+            .own_cause
+            .lines()
+            .for_each(|line| out.paragraph(line));
+        out.paragraph(&opening(report, all.len() + more.len(), is_review));
+        for (number, chain) in (1..).zip(&all) {
+            let number = if all.len() > 1 {
+                format!("{number}. ")
+            } else {
+                String::new()
+            };
+            out.heading(
+                3,
+                &format!(
+                    "{number}{}: {}",
+                    standing(report, chain.finding),
+                    chain.finding.title
+                ),
+            );
+            cause(chain, out);
+        }
+        crate::markup::section(
+            out,
+            3,
+            "Also failing",
+            more.iter()
+                .take(10)
+                .map(|chain| (0, &*chain.finding.title))
+                .collect(),
+        );
+        if !is_review {
+            out.heading(3, "What to send next");
+            out.list(
+                &to_send(report, &all)
+                    .iter()
+                    .map(|line| (0, &**line))
+                    .collect::<Vec<_>>(),
+            );
+        }
+    })
+}
+
+fn is_of_the_review(finding: &Finding) -> bool {
+    finding.topic.is_some_and(Topic::is_of_the_review)
+}
+
+fn opening(report: &Report, causes: usize, is_review: bool) -> String {
+    let of_cluster = report
+        .cluster
+        .name
+        .as_ref()
+        .map(|name| format!(" of cluster {name}"))
+        .unwrap_or_default();
+    let of_time = report
+        .cluster
+        .gathered
+        .map(|time| format!(" from {}", time.spoken()))
+        .unwrap_or_default();
+    let result = match causes {
+        _ if is_review => format!(
+            "We advise you to look at {}, the most pressing first.",
+            count(causes, "point")
+        ),
+        0 if report.notes.ruled_out().next().is_some() || report.verdict.state == State::Faulty => {
+            "We have not found the cause in it yet.".to_owned()
+        }
+        0 if report.verdict.state == State::Partial => {
+            "It shows no fault, but it covers only a part of the cluster.".to_owned()
+        }
+        0 => "It shows no fault at that time.".to_owned(),
+        1 => String::new(),
+        several => format!("It shows {several} separate things."),
+    };
+    format!("We have looked at the data{of_cluster}{of_time}. {result}")
+}
+
+fn standing(report: &Report, root: &Finding) -> &'static str {
+    match root.certainty {
+        _ if is_of_the_review(root) => report.label(root),
+        Certainty::Symptom if root.severity == Severity::Info => "What happened",
+        Certainty::Symptom => "What fails",
+        _ if report.judged(root) == Some(Judged::Confirmed) => "The cause",
+        Certainty::Established => "The cause",
+        Certainty::Likely => "The likely cause",
+        Certainty::Suspected => "A possible cause",
+    }
+}
+
+fn cause(chain: &Link, out: &mut dyn Markup) {
+    let root = chain.finding;
+    let period = match (root.period(), root.until) {
+        (Some(period), Some(_)) => format!(" This was {period}."),
+        (Some(period), None) => format!(" It has been so {period}."),
+        (None, _) => String::new(),
+    };
+    out.paragraph(&format!(
+        "{}{period}",
+        for_the_owner(&plain_words::summary(root))
+    ));
+    let subjects: Vec<String> = root
+        .objects
+        .iter()
+        .map(|one| format!("{} {}", one.kind.name, one.key()))
+        .collect();
+    if !subjects.is_empty() {
+        out.paragraph(&format!("It concerns {}.", list(&subjects, 4)));
+    }
+    let errors = errors(root);
+    crate::markup::section(
+        out,
+        4,
+        "What the cluster reports",
+        errors.iter().map(|error| (1, *error)).collect(),
+    );
+    if let [header, rows @ ..] = &root.table[..] {
+        out.table(&header.iter().map(String::as_str).collect::<Vec<_>>(), rows);
+    }
+    let followers = chain.followers();
+    crate::markup::section(
+        out,
+        4,
+        "What follows from it",
+        followers
+            .iter()
+            .take(4)
+            .map(|one| (1, &*one.title))
+            .collect(),
+    );
+    let later = chain.later_advice();
+    let advised = || [root].into_iter().chain(&later);
+    let steps: Vec<String> = advised()
+        .flat_map(|one| &one.next_steps)
+        .filter(|step| !holds_any(step, OF_THE_TOOL))
+        .cloned()
+        .collect();
+    if !steps.is_empty() {
+        out.heading(4, "What to do");
+        advised()
+            .flat_map(|one| &one.cautions)
+            .for_each(|caution| out.caution(caution));
+        out.steps(&steps);
+    }
+    if let Some(link) = &root.link {
+        out.link(link);
+    }
+}
+
+/// The first quotes that are sentences, and differ in more than names and numbers. A bare field tells nothing by itself.
+fn errors(root: &Finding) -> Vec<&str> {
+    let mut quotes: Vec<&str> = root
+        .evidence
+        .iter()
+        .map(|one| one.quote.as_str())
+        .filter(|quote| quote.split(' ').count() > 4)
+        .collect();
+    quotes.dedup_by_key(|quote| model::text::go_error::normalised(quote));
+    quotes.truncate(2);
+    quotes
+}
+
+fn for_the_owner(text: &str) -> String {
+    text.split_inclusive(". ")
+        .filter(|sentence| !holds_any(sentence, OF_THE_TOOL))
+        .collect::<String>()
+        .trim()
+        .to_owned()
+}
+
+fn to_send(report: &Report, chains: &[Link]) -> Vec<String> {
+    let roots = || chains.iter().map(|chain| chain.finding);
+    let open = roots()
+        .flat_map(|root| &root.alternatives)
+        .filter(|one| one.is_open());
+    let mut lines: Vec<String> = open
+        .filter_map(|one| {
+            Some(format!(
+                "To tell whether this is so: {}. The output of `{}`",
+                one.title,
+                one.test.as_ref()?
+            ))
+        })
+        .take(4)
+        .collect();
+    let is_before_cluster = !report.has_cluster()
+        && roots()
+            .flat_map(|root| &root.next_steps)
+            .any(|step| step.contains("openshift-install"));
+    let collection = if is_before_cluster {
+        "the installer's log, and the bundle from `openshift-install gather bootstrap`"
+    } else if report.cluster.is_plain_kubernetes() {
+        "what `kubectl cluster-info dump -A --output-directory dump` collects"
+    } else {
+        "what `oc adm must-gather` collects"
+    };
+    let is_open = roots().any(|root| !root.certainty.is_sure() && report.judged(root).is_none());
+    lines.push(if chains.is_empty() {
+        format!("What goes wrong and when, and {collection} while it does.")
+    } else if is_open {
+        format!("The output of the commands above, and {collection}.")
+    } else {
+        format!("If the trouble goes on after these steps, their output, and {collection}.")
+    });
+    lines
+}

@@ -1,0 +1,96 @@
+//! Puts an answer or a review into a report.
+
+use diagnose::why::{Answer, Question};
+use model::{
+    GapKind,
+    text::{excerpt::clip, words::count},
+};
+use report::{Certainty, Finding, Report, State, VERSION, Verdict};
+
+/// `verdict` is the report on the same gather. Without a question, it is the review.
+pub(crate) fn report(
+    verdict: &Report,
+    question: Option<&Question>,
+    Answer { findings, tables }: Answer,
+) -> Report {
+    let fails_now = findings.iter().any(Finding::is_root_cause);
+    let state = match verdict.verdict.state {
+        _ if fails_now => State::Faulty,
+        State::Healthy => State::Healthy,
+        _ => State::Partial,
+    };
+    let headline = if question.is_some() {
+        of_answer(&findings)
+    } else {
+        of_review(verdict, &findings)
+    };
+    Report {
+        version: VERSION,
+        verdict: Verdict {
+            state,
+            headline,
+            checked: Vec::new(),
+        },
+        question: Some(clip(
+            &question.map_or("What is risky, though it works?".to_owned(), worded),
+            300,
+        )),
+        cluster: verdict.cluster.clone(),
+        counts: verdict.counts.clone(),
+        gaps: verdict
+            .gaps
+            .iter()
+            .filter(|gap| gap.kind == GapKind::Unreadable || question.is_some())
+            .cloned()
+            .collect(),
+        private_names: verdict.private_names.clone(),
+        findings,
+        tables,
+        ..Report::default()
+    }
+}
+
+fn worded(question: &Question) -> String {
+    match question {
+        Question::Object(object) => format!(
+            "What happened to {} {}, and why?",
+            object.kind.name,
+            object.key()
+        ),
+        Question::Time(from, to) if to.since(*from) < 60 => {
+            format!("What happened at {}?", from.spoken())
+        }
+        Question::Time(from, to) => {
+            format!("What happened from {} to {}?", from.spoken(), to.spoken())
+        }
+        Question::Symptom(symptom) => format!("What is wrong with {}?", symptom.name),
+    }
+}
+
+fn of_answer(findings: &[Finding]) -> String {
+    match findings.first() {
+        Some(first) if first.is_root_cause() && first.certainty == Certainty::Symptom => {
+            "It fails now, and the cause is not in the input"
+        }
+        Some(first) if first.is_root_cause() => "It fails now",
+        Some(first) if first.until.is_some() => "This happened, and is over",
+        _ => "No fault found for this question",
+    }
+    .to_owned()
+}
+
+fn of_review(verdict: &Report, findings: &[Finding]) -> String {
+    let items = if findings.is_empty() {
+        "Nothing to review in what was read".to_owned()
+    } else {
+        format!(
+            "{} to review, the worst first",
+            count(findings.len(), "item")
+        )
+    };
+    if verdict.has_alarm() {
+        format!("{items}. The cluster also has a fault, which the verdict names")
+    } else {
+        items
+    }
+}

@@ -1,0 +1,65 @@
+//! Answers "why" and makes the review, each as a report of its own.
+
+use diagnose::{Case, review, why};
+use report::{Failure, Inquiry, Report};
+
+use super::Engine;
+use crate::{build, explore::Explorer, query::question};
+
+impl Engine {
+    /// `explorer` has the gather that was last reported.
+    pub fn answer(&mut self, inquiry: &Inquiry, explorer: &Explorer) -> Result<Report, Failure> {
+        let question = match inquiry {
+            Inquiry::Words { text, namespace } => {
+                question::in_words(explorer.objects(), text, namespace)?
+            }
+            Inquiry::Time(from, to) if from > to => {
+                return Err(Failure::new("The range of time ends before it starts.", ""));
+            }
+            Inquiry::Time(from, to) => why::Question::Time(*from, *to),
+            Inquiry::Review => return self.review(explorer.report()),
+        };
+        let answer = self.with_case(|case| why::answer(case, &question, &explorer.objects()))?;
+        Ok(build::answer::report(
+            explorer.report(),
+            Some(&question),
+            answer,
+        ))
+    }
+
+    /// `verdict` is the last report.
+    pub fn review(&mut self, verdict: &Report) -> Result<Report, Failure> {
+        Ok(build::answer::report(
+            verdict,
+            None,
+            self.with_case(review::review)?,
+        ))
+    }
+
+    fn with_case(
+        &mut self,
+        work: impl FnOnce(&Case) -> why::Answer,
+    ) -> Result<why::Answer, Failure> {
+        let Self {
+            importer,
+            signatures,
+            focus,
+            reported,
+            graph_data,
+            ..
+        } = self;
+        let answer = importer.with_gathers(|_, gathers| {
+            let gather = gathers.iter().find(|gather| gather.name == *reported)?;
+            let mut case = Case::new(&gather.cluster, &gather.store, signatures)
+                .with_graph(graph_data.graph());
+            case.focus.ruled_out.clone_from(&focus.ruled_out);
+            Some(work(&case))
+        });
+        answer.ok_or_else(|| {
+            Failure::new(
+                "That needs the gather itself, and not a report or a link.",
+                "",
+            )
+        })
+    }
+}

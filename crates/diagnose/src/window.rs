@@ -25,7 +25,10 @@ impl Window {
 
     /// From its beginning to its end, or to the gather if it goes on.
     pub(crate) fn of(case: &Case, draft: &Draft) -> Option<Self> {
-        let now = case.cluster.now()?;
+        Self::before(case.cluster.now()?, draft)
+    }
+
+    pub(crate) fn before(now: Time, draft: &Draft) -> Option<Self> {
         let from = draft
             .age
             .map(|age| now.plus(-age))

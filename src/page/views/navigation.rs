@@ -1,7 +1,7 @@
 //! The navigation, and the cluster that is open.
 
 use model::text::{route::Route, words::count};
-use report::{Finding, Severity, State,};
+use report::{Finding, Severity, State};
 use yew::prelude::*;
 
 use super::Shown;

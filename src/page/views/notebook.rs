@@ -13,7 +13,7 @@ use super::{
     Action, NotesContext, Shown,
     case::{Judge, note_field, typed},
     signature_draft::SignatureDraft,
-    widgets::{ empty,},
+    widgets::empty,
 };
 use crate::browser::files;
 

@@ -127,6 +127,7 @@ mod tests {
     #[test]
     fn a_risk_that_speaks_of_the_failure_is_suspected_and_another_is_listed() {
         let mut lab = Lab::new("AWS", Ipi);
+        lab.working_host("worker-a", true);
         let step = |version: &str, age: i64| json!({"version": version, "state": "Completed", "startedTime": lab.ago(age)});
         let history = json!([step("4.14.9", 200), step("4.13.5", 600)]);
         lab.add(lab.version("4.14.9").set("status/history", history));

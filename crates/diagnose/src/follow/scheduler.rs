@@ -119,9 +119,10 @@ pub(super) fn replay(case: &Case, failing: &FailingPod, refusal: &SourcedText) -
     let row = |one: &Verdict| {
         vec![
             one.node.to_owned(),
-            one.obstacle
-                .as_ref()
-                .map_or("Fits, but for the pods on it".to_owned(), Obstacle::label),
+            one.obstacle.as_ref().map_or(
+                "Another pod on it is in the way".to_owned(),
+                Obstacle::label,
+            ),
         ]
     };
     let header =

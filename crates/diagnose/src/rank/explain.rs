@@ -307,7 +307,7 @@ impl<'c> Groups<'c> {
                 }
             }
         }
-        link(drafts);
+        link(drafts, case.cluster.now());
     }
 }
 

@@ -3,11 +3,12 @@
 use super::needs;
 use crate::Case;
 use crate::components::Component;
+use crate::window::Window;
 use model::ObjectRef;
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::Draft;
-use model::text::time::{MINUTE, Seconds};
+use model::text::time::{MINUTE, Seconds, Time};
 
 use super::{
     dependency::{Basis, CauseLink, Target, Via},
@@ -18,6 +19,8 @@ use super::{
 const DELAY: Seconds = 10 * MINUTE;
 /// At install, operators wait for workers from before the workers' Machines exist.
 const YOUNG_WORKERS_DELAY: Seconds = 45 * MINUTE;
+/// How long after its end a cause still has effects: after a boot, pods end and start for about this long.
+pub(crate) const SETTLING: Seconds = 3 * MINUTE;
 
 /// The drafts that affect each target.
 type Affecting = BTreeMap<Target, Vec<usize>>;
@@ -49,13 +52,13 @@ pub(super) fn link_observed(case: &Case, drafts: &mut [Draft]) {
             .depends_on(Basis::Named, webhook)
             .usually_depends_on(products);
     }
-    link(drafts);
+    link(drafts, case.cluster.now());
 }
 
 /// Links every draft that has no cause yet.
 ///
 /// All drafts try one basis before any tries the next, so that a guess never takes the place of a fact.
-pub(crate) fn link(drafts: &mut [Draft]) {
+pub(crate) fn link(drafts: &mut [Draft], now: Option<Time>) {
     let mut affecting = Affecting::new();
     let mut turns: BTreeSet<(Basis, usize)> = BTreeSet::new();
     for (index, draft) in drafts.iter().enumerate() {
@@ -74,7 +77,7 @@ pub(crate) fn link(drafts: &mut [Draft]) {
     }
     for (turn, victim) in turns {
         if drafts[victim].links.is_empty() {
-            drafts[victim].links = links_in_turn(drafts, &affecting, victim, turn);
+            drafts[victim].links = links_in_turn(drafts, &affecting, victim, turn, now);
         }
     }
 }
@@ -84,6 +87,7 @@ fn links_in_turn(
     affecting: &Affecting,
     victim: usize,
     turn: Basis,
+    now: Option<Time>,
 ) -> Vec<CauseLink> {
     let mut candidates: BTreeMap<usize, (Basis, &Target)> = BTreeMap::new();
     for dependency in drafts[victim]
@@ -103,7 +107,8 @@ fn links_in_turn(
     }
     candidates.retain(|&cause, _| {
         let closes_a_circle = cause == victim || ancestors(drafts, cause).contains(&victim);
-        !closes_a_circle && began_in_time(&drafts[cause], &drafts[victim], turn)
+        let (cause, victim) = (&drafts[cause], &drafts[victim]);
+        !closes_a_circle && began_in_time(cause, victim, turn) && met_in_time(cause, victim, now)
     });
     // A cause that would excuse its victim gives way to one that would not.
     if candidates.keys().any(|&cause| !drafts[cause].is_young()) {
@@ -132,6 +137,14 @@ fn began_in_time(cause: &Draft, victim: &Draft, basis: Basis) -> bool {
         // Tables round ages, and a failure that flaps looks younger than it is.
         (false, false) => !basis.is_guess() || delay <= DELAY + victim_age / 4,
     }
+}
+
+/// Of two things that are over, one explains the other only if they met.
+fn met_in_time(cause: &Draft, victim: &Draft, now: Option<Time>) -> bool {
+    let ended = |draft: &Draft| draft.finding.until.and(Window::before(now?, draft));
+    ended(cause)
+        .zip(ended(victim))
+        .is_none_or(|(cause, victim)| cause.widened(MINUTE, SETTLING).overlaps(victim))
 }
 
 /// All that `start` follows from.
@@ -169,7 +182,7 @@ mod tests {
     }
 
     fn causes_after_linking<const N: usize>(mut drafts: [Draft; N]) -> [Vec<usize>; N] {
-        link(&mut drafts);
+        link(&mut drafts, None);
         shorten(&mut drafts);
         drafts.map(|draft| draft.causes().collect())
     }
@@ -180,7 +193,7 @@ mod tests {
             .usually_depends_on([ETCD])
             .depends_on(Basis::Named, [Target::node("a")]);
         let mut drafts = [breaking(ETCD), breaking(Target::node("a")), victim];
-        link(&mut drafts);
+        link(&mut drafts, None);
         assert_eq!(
             drafts[2].links,
             [CauseLink {

@@ -123,7 +123,14 @@ pub(super) fn decide_past(drafts: &mut [Draft]) {
     }
     for (draft, end) in drafts.iter_mut().zip(ends) {
         if draft.links.is_empty() && !draft.names_a_cause() {
-            draft.finding.certainty = certainty_of_unexplained(draft);
+            let certainty = certainty_of_unexplained(draft);
+            // What has passed and led to nothing is merely on record.
+            let is_idle = certainty == Certainty::Suspected && end.is_none();
+            draft.finding.certainty = if is_idle {
+                Certainty::Symptom
+            } else {
+                certainty
+            };
         }
         draft.finding.until = draft.finding.until.or(end);
         (draft.finding.severity, draft.significance) = (Severity::Info, Significance::Mild);

@@ -35,10 +35,13 @@ pub(super) fn reason(victim: &Draft, cause: &Draft, via: &Via) -> String {
         }
         Via::Dependency(target, basis) => {
             let probably = if basis.is_guess() { ", probably" } else { "" };
-            format!(
-                "{effect}{probably} because {}{timing}.",
-                state(target, *basis)
-            )
+            let state = state(target, *basis);
+            let state = if cause.finding.until.is_some() {
+                in_the_past(&state)
+            } else {
+                state
+            };
+            format!("{effect}{probably} because {state}{timing}.")
         }
         Via::Message(words) => {
             format!("{effect} with the error that this cause explains: \"{words}\".")
@@ -108,6 +111,19 @@ fn state(target: &Target, basis: Basis) -> String {
         Target::NodeSettings => "a setting of its Nodes had changed".to_owned(),
         Target::Absent(object) => format!("{} does not exist", naming::in_sentence(object)),
     }
+}
+
+fn in_the_past(state: &str) -> String {
+    [
+        (" is ", " was "),
+        (" are ", " were "),
+        (" does ", " did "),
+        (" cannot ", " could not "),
+    ]
+    .iter()
+    .fold(state.to_owned(), |state, (present, past)| {
+        state.replace(present, past)
+    })
 }
 
 fn state_of_object(object: &str, basis: Basis) -> String {

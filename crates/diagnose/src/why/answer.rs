@@ -15,7 +15,7 @@ pub(super) const NOTHING: Rule = Rule {
     ..Rule::BASE
 };
 
-const MOST_CHAINS: usize = 8;
+const MOST_CHAINS: usize = 6;
 const MOST_VICTIMS: usize = 12;
 
 /// The first finding is the answer.
@@ -71,8 +71,8 @@ impl Chains {
         }
         if whole.len() > kept.len() {
             self.0[first].remarks.push(format!(
-                "It also explains {} not listed here.",
-                count(whole.len() - kept.len(), "finding")
+                "It also explains {}, which this answer leaves out.",
+                count(whole.len() - kept.len(), "other finding")
             ));
         }
     }

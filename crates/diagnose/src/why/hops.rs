@@ -56,6 +56,7 @@ pub(super) fn check(case: &Case, hop: Component, present: &[Draft], way: &mut Ta
     } else {
         states.iter().map(|(is_fine, _)| *is_fine).min()
     };
+    let is_settling = alarm.is_none() && is_fine == Some(false);
     let mut sentences: Vec<String> = alarm
         .map(|draft| draft.finding.title.clone())
         .into_iter()
@@ -69,7 +70,11 @@ pub(super) fn check(case: &Case, hop: Component, present: &[Draft], way: &mut Ta
     if sentences.is_empty() {
         sentences.push("Nothing of it is in the input".to_owned());
     }
-    push(way, hop.name(), is_fine, sentences.join(". ") + ".");
+    let found = sentences.join(". ") + ".";
+    if is_settling {
+        return way.push(None, [hop.name().to_owned(), "no alarm".to_owned(), found]);
+    }
+    push(way, hop.name(), is_fine, found);
 }
 
 pub(super) fn push(way: &mut Table, hop: &str, is_fine: Option<bool>, found: String) {
@@ -121,7 +126,11 @@ fn readiness(case: &Case, hop: Component) -> Option<(bool, String)> {
             return (all > 0).then(|| {
                 (
                     failing == 0,
-                    format!("{failing} of {} cannot pull an image", count(all, "pod")),
+                    format!(
+                        "{} of {} have their images",
+                        all - failing,
+                        count(all, "pod")
+                    ),
                 )
             });
         }

@@ -136,8 +136,10 @@ fn draft(case: &Case, window: Window) -> Option<Draft> {
         .certainty(root.finding.certainty)
         .keyed([&root.finding.rule])
         .about(subjects.into_iter().take(20));
-    (incident.finding.evidence, incident.finding.topic) =
-        (root.finding.evidence.clone(), Some(Topic::Incident));
+    (incident.finding.evidence, incident.finding.topic) = (
+        root.finding.evidence.iter().take(3).cloned().collect(),
+        Some(Topic::Incident),
+    );
     incident.affects.clone_from(&root.affects);
     Some(incident.during(case, window))
 }

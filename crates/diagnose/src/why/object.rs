@@ -61,6 +61,7 @@ pub(super) fn answer(case: &Case, object: &ObjectRef, rereader: &dyn Rereader) -
         let drafts = past::investigate(case, pick, &present, decisions.clone());
         let is_it = |draft: &Draft| {
             (&draft.finding.rule, &draft.key) == (&happening.finding.rule, &happening.key)
+                && draft.age == happening.age
                 && pick.concerns(draft)
         };
         chains.add_leading_to(&drafts, &past::ranked(case, &drafts, pick.window), is_it);

@@ -34,15 +34,24 @@ pub(super) fn answer(case: &Case, asked: Window) -> Answer {
     for slack in [SLACK, LEAD] {
         let window = asked.widened(slack, slack);
         let drafts = past::investigate(case, Pick::all_in(window), &present, Vec::new());
-        let is_part_of_an_alarm =
-            |root: &usize| drafts[*root].finding.until.is_none() && !chains.is_empty();
-        let roots: Vec<usize> = past::ranked(case, &drafts, window)
-            .into_iter()
-            .filter(|root| !is_part_of_an_alarm(root))
-            .collect();
-        roots
-            .into_iter()
-            .for_each(|root| chains.add(&drafts, root, &[]));
+        let victims = policy::victims(&drafts);
+        // What was only looked at as a possible cause, or had long been going on, did not happen then.
+        let happened_then = |root: usize| {
+            let mut windows = policy::chain_from(root, &victims)
+                .into_iter()
+                .filter_map(|index| Window::of(case, &drafts[index]));
+            windows.any(|own| {
+                own.overlaps(window)
+                    && (drafts[root].finding.until.is_some() || window.contains(own.from))
+            })
+        };
+        let has_an_alarm = !chains.is_empty();
+        for root in past::ranked(case, &drafts, window) {
+            let is_part_of_an_alarm = has_an_alarm && drafts[root].finding.until.is_none();
+            if happened_then(root) && !is_part_of_an_alarm {
+                chains.add(&drafts, root, &[]);
+            }
+        }
         if !chains.is_empty() {
             break;
         }

@@ -6,7 +6,9 @@ use report::{Certainty, Table};
 use super::{
     Answer, Rereader, Symptom,
     answer::{Chains, alarms_and_others, note},
-    hops, incidents, routers,
+    hops, incidents,
+    past::operators,
+    routers,
     symptoms::Reading,
     targets, update_time,
 };
@@ -75,7 +77,8 @@ pub(super) fn answer(case: &Case, symptom: &Symptom, rereader: &dyn Rereader) ->
             .into_iter()
             .for_each(|draft| chains.add_alone(draft));
     }
-    let is_slight_fault = |draft: &Draft| draft.significance < rank::draft::Significance::Note;
+    let is_slight_fault =
+        |draft: &Draft| draft.significance < rank::draft::Significance::Note && !draft.is_young();
     chains.add_leading_to(&present, &others, |draft| {
         is_slight_fault(draft) && (is_own(draft) || is_on_the_way(draft))
     });
@@ -96,11 +99,13 @@ pub(super) fn answer(case: &Case, symptom: &Symptom, rereader: &dyn Rereader) ->
         .next()
         .map(|node| &node.meta.place));
     let mut chains = chains.or_nothing(title, summary, place);
-    for incident in incidents::all(case)
-        .into_iter()
-        .rev()
-        .filter(|incident| is_own(incident) || is_on_the_way(incident))
-    {
+    chains.add_leading_to(&present, &others, |draft| draft.is_young() && is_own(draft));
+    // Everything comes and goes while a cluster is installed.
+    let installed = operators::installed(case);
+    let is_telling = |incident: &Draft| {
+        (is_own(incident) || is_on_the_way(incident)) && incident.finding.until > installed
+    };
+    for incident in incidents::all(case).into_iter().rev().filter(is_telling) {
         chains.add_alone(incident);
     }
     chains.finish(case, tables)

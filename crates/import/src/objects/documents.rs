@@ -6,6 +6,7 @@ use std::{
 };
 
 use archive::{limits, lines};
+use model::document::UNREAD_FIELDS;
 use model::{
     Cluster, ConfigMap, Event, Fidelity, Kind, Meta, Place,
     document::{
@@ -109,10 +110,10 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// People redact and trim by hand. If that broke only fields that no importer reads, the object still counts.
+    /// People redact and trim by hand. If that broke only fields that say nothing of its health, the object still counts.
     fn flawed_yaml(&mut self, item: &Item, flaw: &Flaw) {
         let text = item.as_str();
-        let pruned = yaml::pruned(&text);
+        let pruned = yaml::pruned(&text, &[UNREAD_FIELDS, &["containers"]].concat());
         let (value, None) = yaml::parse(&pruned) else {
             return self.flawed("YAML", item, flaw);
         };

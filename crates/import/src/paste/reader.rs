@@ -3,6 +3,7 @@
 use std::{borrow::Cow, collections::BTreeMap, sync::Arc};
 
 use crate::logs::{Scanner, Watchlist};
+use model::document::UNREAD_FIELDS;
 use model::{
     Cluster, Fidelity, Kind, KindRef, Level, LogSource, ObjectRef,
     document::{Source, Syntax, Value, yaml},
@@ -608,7 +609,7 @@ fn has_sign(line: &str, least: Sign) -> bool {
 
 fn documents(block: Block, lines: &[Line]) -> [String; 2] {
     if block == Block::Yaml {
-        return indentation::repaired(lines).map(|text| yaml::pruned(&text));
+        return indentation::repaired(lines).map(|text| yaml::pruned(&text, UNREAD_FIELDS));
     }
     let text = indentation::unindented(lines);
     [

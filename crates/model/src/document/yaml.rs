@@ -6,7 +6,7 @@ use super::limits;
 use crate::text::indent;
 use saphyr_parser::{Event, Parser, ScalarStyle};
 
-use super::{Data, Span, UNREAD_FIELDS, Value};
+use super::{Data, Span, Value};
 
 /// Why a document is not whole. The line counts from 0.
 #[derive(Debug)]
@@ -199,8 +199,8 @@ fn weight_of_text(value: &Value) -> usize {
     }
 }
 
-/// `text` with empty lines in place of [`UNREAD_FIELDS`], so that the other lines keep their numbers.
-pub fn pruned(text: &str) -> String {
+/// `text` with empty lines in place of the fields `skipped`, so that the other lines keep their numbers.
+pub fn pruned(text: &str, skipped: &[&str]) -> String {
     let mut kept = String::with_capacity(text.len());
     let mut skipping_under = None;
     for line in text.split_inclusive('\n') {
@@ -216,7 +216,7 @@ pub fn pruned(text: &str) -> String {
                 .strip_suffix(':')
                 .or_else(|| content.strip_suffix(": |"));
             skipping_under = key
-                .is_some_and(|key| UNREAD_FIELDS.contains(&key))
+                .is_some_and(|key| skipped.contains(&key))
                 .then_some(depth);
         }
         kept.push_str(if skipping_under.is_some() { "\n" } else { line });
@@ -232,7 +232,7 @@ mod tests {
     #[test]
     fn pruning_keeps_line_numbers() {
         let text = "metadata:\n  managedFields:\n  - a: 1\n    b: 2\n  name: x\nstatus:\n  message: one\n    two\n";
-        let (path, pruned) = ("f".into(), pruned(text));
+        let (path, pruned) = ("f".into(), pruned(text, &["managedFields"]));
         let ((value, flaw), source) = (parse(&pruned), Source::new(&path, text, 10));
         let root = source.field(&value);
         assert!(flaw.is_none() && !root.at("metadata.managedFields").exists());

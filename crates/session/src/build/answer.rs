@@ -40,7 +40,10 @@ pub(crate) fn report(
         gaps: verdict
             .gaps
             .iter()
-            .filter(|gap| gap.kind == GapKind::Unreadable || question.is_some())
+            .filter(|gap| {
+                gap.kind == GapKind::Unreadable
+                    || (question.is_some() && verdict.verdict.state == State::Partial)
+            })
             .cloned()
             .collect(),
         private_names: verdict.private_names.clone(),

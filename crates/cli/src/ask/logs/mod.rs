@@ -6,10 +6,7 @@ mod find;
 use std::{collections::VecDeque, ops::Range};
 
 use archive::lines;
-use model::{
-    log_header::Header,
-    text,
-};
+use model::{log_header::Header, text};
 use session::query::{
     library::Library,
     log_filter::{LogFilter, Passed},

@@ -12,6 +12,7 @@ use crate::{
     join::evidence::nodes::short,
     rank::{
         dependency::{Basis, Target},
+        link::SETTLING,
         naming::VM,
     },
     rules::Rule,
@@ -26,8 +27,6 @@ pub(crate) const RULE: Rule = Rule {
 
 /// A server may take this long from the order to reboot to its next boot.
 const LONGEST_REBOOT: Seconds = 20 * MINUTE;
-/// Its pods end and start for about this long after that.
-const SETTLING: Seconds = 3 * MINUTE;
 
 /// A reboot that the machine config daemon has ordered.
 pub(crate) struct Ordered<'c> {

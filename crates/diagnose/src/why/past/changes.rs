@@ -120,13 +120,13 @@ fn draft(case: &Case, change: &Change) -> Draft {
                 new,
             },
         ) => {
-            let templates = new
-                .fields()
-                .zip(old.fields())
-                .map(|(new, old)| [new, old].map(|set| set.at("spec.template.spec")));
-            let found = templates
-                .map(|[new, old]| differences::of(new, &[old]))
-                .unwrap_or_default();
+            let templates = new.fields().zip(old.fields());
+            let differences_at = |path: &str| {
+                templates
+                    .map(|(new, old)| differences::of(new.at(path), &[old.at(path)]))
+                    .unwrap_or_default()
+            };
+            let found = differences_at("spec.template.spec");
             let mut names: Vec<&str> = found.iter().map(|one| one.name()).collect();
             names.dedup();
             let mut draft = draft.depends_on_if(
@@ -135,7 +135,9 @@ fn draft(case: &Case, change: &Change) -> Draft {
                 in_an_update,
             );
             if names.is_empty() {
-                return draft.symptom().and("Its images, commands, variables and resources stayed the same, as after a restart or a new annotation.".to_owned());
+                let annotations = differences_at("spec.template.metadata.annotations");
+                let keys: Vec<&str> = annotations.iter().map(|one| &*one.path).collect();
+                return with_annotations(draft, &keys);
             }
             draft.finding.title += &format!(", since its {} changed", list(&names, 3));
             draft.table(differences::table(
@@ -149,6 +151,21 @@ fn draft(case: &Case, change: &Change) -> Draft {
         }
         _ => draft,
     }
+}
+
+/// An operator notes in an annotation which settings a pod has, so that a new setting replaces the pod.
+fn with_annotations(mut draft: Draft, changed: &[&str]) -> Draft {
+    let sentence = "Its images, commands, variables and resources stayed the same.";
+    match changed {
+        [] => return draft.symptom().and(sentence.to_owned()),
+        ["kubectl.kubernetes.io/restartedAt"] => {
+            draft.finding.title += ", since someone restarted it"
+        }
+        _ => draft.finding.title += &format!(", for a new {}", list(changed, 2)),
+    }
+    draft.and(format!(
+        "{sentence} Only an annotation of its pods changed."
+    ))
 }
 
 #[cfg(test)]

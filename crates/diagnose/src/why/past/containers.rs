@@ -71,6 +71,7 @@ fn draft(case: &Case, pod: &Pod, container: &Container, time: Time) -> Option<Dr
     };
     let code = exit
         .code
+        .filter(|&code| code != 0)
         .map(|code| format!(" with code {code}"))
         .unwrap_or_default();
     let words = end.last_words().map(|words| last_line(&words.text));

@@ -76,7 +76,7 @@ pub(super) fn observe(case: &Case, pick: Pick) -> Vec<Draft> {
     [
         containers::observe(case, pick),
         operators::observe(case, pick),
-        boots::observe(case, pick.earlier()),
+        boots::observe(case, pick),
         changes::observe(case, pick.earlier()),
         events::observe(case, pick, &case.cluster.events),
     ]

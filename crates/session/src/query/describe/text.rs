@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use diagnose::join::relations::{self, Related};
+use model::text::words::shell;
 use model::{
     Fidelity, KindRef,
     document::{COLUMNS, Field},
@@ -163,6 +164,20 @@ fn findings(writer: &mut Writer, report: &Report, stored: Stored) {
         }
     };
     writer.list("Findings", report.findings_about(&stored.id()).map(line));
+    let id = stored.id();
+    let namespace = id
+        .namespace
+        .as_ref()
+        .map(|namespace| format!(" -n {}", shell(namespace)))
+        .unwrap_or_default();
+    writer.field(
+        "History",
+        format!(
+            "mustsee why {}/{}{namespace}",
+            shell(&id.kind.in_command()),
+            shell(&id.name)
+        ),
+    );
 }
 
 fn related(writer: &mut Writer, object: Field, context: &Context) {

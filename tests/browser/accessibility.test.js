@@ -13,7 +13,8 @@ const VIEWS = [
   "nodes", "node&name=demo-master-0", "network", "api", "workloads", "update", "changes", "change&object=MachineConfigPool/worker&time=2025-03-10T00:10:00Z",
   "notes", "events&each=1", `verdict&panel=${encodeURIComponent(`#view=file&path=${LOG}&line=5`)}`,
   `hosts&panel=${encodeURIComponent("#view=object&kind=Node&name=demo-master-0")}`,
-  "files", "input", "packs", "share", "share&format=markdown",
+  "files", "input", "packs", "share", "share&format=link", "share&format=markdown",
+  "why", "why&ask=login", "why&ask=node/demo-master-0", "review", "manual", "manual&doc=why",
 ];
 
 for (const options of [{ colorScheme: "light" }, { colorScheme: "dark" }, { viewport: { width: 390, height: 800 } }]) {

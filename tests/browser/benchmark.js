@@ -12,7 +12,8 @@ const LARGE = 500e6;
 const WINDOW_START_MS = 1500;
 const VIEWS = [
   ...["timeline", "changes", "logs", "events", "files", "resources", "hosts", "nodes", "workloads", "machineconfigs"],
-  ...["alerts", "etcd", "api", "network", "certificates", "update", "share"],
+  ...["alerts", "etcd", "api", "network", "certificates", "update", "review", "share"],
+  ...["login", "routes", "update"].map((symptom) => `why&ask=${symptom}`),
   ...["Pod", "ConfigMap", "Secret"].map((kind) => `resources&kind=${kind}`),
   "moment&from=2025-03-10T09:00:00Z&to=2025-03-10T09:10:00Z",
 ];

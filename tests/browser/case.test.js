@@ -57,7 +57,7 @@ test("notes on a lone log stay when its gather is added", async () => {
 
 test("notes travel in a link, with stand-ins", async () => {
   const page = await worked();
-  await visit(page, "view=share");
+  await visit(page, "view=share&format=link");
   await page.getByLabel("Replace host names").check();
   await sees(page, ".preview", "stand-ins");
   const opened = await site.open({ at: await page.locator("#exported").textContent() });
@@ -82,11 +82,23 @@ test("closing asks while notes are unsaved, and nothing is stored", async () => 
   assert.deepEqual(asked, ["confirm"]);
 });
 
-test("the two write-ups, and a signature from a pinned line", async () => {
+test("each of the four ways out has the marks and the notes that belong in it", async () => {
   const page = await worked();
-  await sees(page, "#write-ups pre", /What happened\s+Confirmed cause: DNS[^]*What to do[^]*What to send next/);
-  await page.getByRole("link", { name: "For a bug report" }).click();
-  await sees(page, "#write-ups pre", "Asked the owner");
+  await page.getByRole("link", { name: "Share…" }).click();
+  await sees(page, "#exported", /The cause: DNS[^]*no such host[^]*What to do[^]*What to send next/);
+  assert.doesNotMatch(await page.locator("#exported").textContent(), /Asked the owner|mustsee|the input/);
+  for (const [way, text] of [
+    ["Escalate", /Order of events[^]*Confirmed cause: DNS[^]*Asked the owner/],
+    ["Hand over", /Asked the owner[^]*Confirmed cause \[[^]*For it: must-gather/],
+    ["Link or save", /#share=1\./],
+  ]) {
+    await page.getByRole("link", { name: way }).click();
+    await sees(page, "#exported", text);
+  }
+});
+
+test("a pinned line gives a signature", async () => {
+  const page = await worked();
   await page.getByRole("link", { name: "Draft a signature" }).click();
   await sees(page, "#draft", /Done: \d+ lines/);
   await drop(page, [site.write("team.toml", await page.locator("#draft pre").textContent())]);

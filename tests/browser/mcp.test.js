@@ -31,13 +31,15 @@ for (const [version, options] of ERAS) {
     assert.ok(tools.length > 0 && tools.every(({ annotations }) => annotations.readOnlyHint && annotations.openWorldHint === false));
     const verdict = await ask("verdict");
     assert.match(verdict, /no such host/);
-    const [, path, line] = /Proof: (\S+):(\d+): .*no such host/.exec(verdict);
+    const [, path, line] = /For it: (\S+):(\d+): .*no such host/.exec(verdict);
     assert.match(await ask("read", { path, line: Number(line), lines: 1 }), new RegExp(`\\n${line}:.*no such host`));
     assert.ok((await ask("search", { pattern: "No Such Host" })).includes(`In ${path}:`));
     const [, machine] = /(\S+-worker-\S+) /.exec(await ask("get", { kind: "machines" }));
     assert.match(await ask("describe", { kind: "machine", name: machine }), /Findings: +Root cause/);
     assert.match(await ask("logs", { target: path.split("/pods/")[1].split("/")[0], tail: 1 }), /no such host/);
     assert.match(await ask("show", { view: "hosts" }), new RegExp(machine));
+    assert.match(await ask("why", { about: "workers do not join" }), /no such host/);
+    assert.match(await ask("review"), /no update channel/);
     assert.match(await ask("events", { only_warnings: true }), /FailedScheduling/);
   });
 }

@@ -20,7 +20,8 @@ await take("log");
 for (const [name, view] of [
   ["host", "hosts&host=demo-4fq7k-worker-7xk2p"],
   ["timeline", "timeline&order=first"],
-  ["notes", "notes"],
+  ["why", "why&ask=login"],
+  ["reply", "share"],
   ["diff", "machineconfigs&name=rendered-worker-1a2b&with=rendered-worker-3c4d"],
 ]) {
   await visit(page, `view=${view}`);

@@ -26,8 +26,10 @@ test("a link opens in a browser that never saw the gather, and the gather brings
 
 test("the preview is what is shared: a short link to one finding, without names", async () => {
   const sender = await site.openWith([gather]);
-  await sender.getByRole("link", { name: "Share this" }).click();
+  await visit(sender, "view=share");
+  await sender.getByRole("link", { name: "Link or save" }).click();
   await sender.getByRole("link", { name: "Short link" }).click();
+  await sender.getByLabel("Point at").selectOption({ index: 1 });
   await sender.getByLabel("Replace host names").check();
   await sees(sender, ".preview", "worker-host-");
   const link = await sender.locator("#exported").textContent();
@@ -44,7 +46,7 @@ test("the preview is what is shared: a short link to one finding, without names"
 test("the sender's own words are replaced, and the receiver is told of stand-ins", async () => {
   const sender = await site.openWith([gather]);
   assert.equal(await sender.locator(".stand-ins").count(), 0);
-  await visit(sender, "view=share");
+  await visit(sender, "view=share&format=link");
   await sender.getByLabel("Replace host names").check();
   await sees(sender, ".preview", "DNS cannot resolve");
   await sender.getByLabel("More words to replace").fill("zebra, RESOLVE");

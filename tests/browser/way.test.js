@@ -9,8 +9,12 @@ const gather = site.synthesize("gather.tar.gz", "example");
 test("views with trouble have a badge, empty ones are dimmed, and the cluster stays in sight", async () => {
   const page = await site.openWith([gather]);
   const link = (name) => page.getByRole("navigation", { name: "Views" }).getByRole("link", { name, exact: true });
-  assert.deepEqual([await link("Hosts").locator(".badge").count(), await link("etcd").locator(".badge").count()], [1, 0]);
-  assert.deepEqual(await page.locator("nav .dimmed").allTextContents(), ["Workloads"]);
+  assert.deepEqual([await link("Hosts").locator(".badge").count(), await link("Logs").locator(".badge").count()], [1, 0]);
+  assert.equal(await page.getByRole("navigation", { name: "Views" }).getByRole("link").count(), 12);
+  await link("Resources").click();
+  await sees(page, "nav.siblings .dimmed", "Workloads");
+  await link("Verdict").click();
+  await page.locator("#verdict").waitFor();
   await page.keyboard.press("End");
   await page.waitForFunction(() => scrollY > 200);
   assert.ok((await page.locator(".open-cluster", { hasText: "1 root cause" }).boundingBox()).y >= 0);

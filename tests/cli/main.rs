@@ -12,7 +12,9 @@ mod mcp;
 mod questions;
 mod threads;
 mod transcripts;
+mod update;
 mod verdict;
+mod why;
 
 use std::{
     io::Write,

@@ -9,6 +9,7 @@ pub mod links;
 pub mod kubectl;
 pub mod quantity;
 pub mod redact;
+pub mod part_names;
 pub mod route;
 pub mod time;
 pub mod words;

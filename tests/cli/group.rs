@@ -250,15 +250,44 @@ fn a_run_that_failed_only_in_its_tests_has_a_finding_and_exits_1() {
 #[test]
 fn runs_are_grouped_by_the_tests_that_failed() {
     let folder = tempfile::tempdir().unwrap();
-    for (name, tests) in [("a", &["kites fly"][..]), ("b", &["kites fly", "pigeons return"])] {
-        prow(folder.path(), name, &["Run multi-stage test test phase"], "", Some(Lab::new("GCP", Install::Ipi)));
-        let cases: String = tests.iter().map(|test| format!("<testcase name=\"{test}\"><failure>no</failure></testcase>")).collect();
-        let junit = folder.path().join(name).join("artifacts/e2e/test/artifacts/junit");
+    for (name, tests) in [
+        ("a", &["kites fly"][..]),
+        ("b", &["kites fly", "pigeons return"]),
+    ] {
+        prow(
+            folder.path(),
+            name,
+            &["Run multi-stage test test phase"],
+            "",
+            Some(Lab::new("GCP", Install::Ipi)),
+        );
+        let cases: String = tests
+            .iter()
+            .map(|test| format!("<testcase name=\"{test}\"><failure>no</failure></testcase>"))
+            .collect();
+        let junit = folder
+            .path()
+            .join(name)
+            .join("artifacts/e2e/test/artifacts/junit");
         std::fs::create_dir_all(&junit).unwrap();
-        std::fs::write(junit.join("junit_e2e_1.xml"), format!("<testsuite>{cases}</testsuite>")).unwrap();
+        std::fs::write(
+            junit.join("junit_e2e_1.xml"),
+            format!("<testsuite>{cases}</testsuite>"),
+        )
+        .unwrap();
     }
-    let grouped: Value = serde_json::from_str(&run(folder.path(), &["group", "--json", "a", "b"], b"").1).unwrap();
+    let grouped: Value =
+        serde_json::from_str(&run(folder.path(), &["group", "--json", "a", "b"], b"").1).unwrap();
     let causes = grouped["causes"].as_array().unwrap();
-    let summary = |cause: &Value| (cause["title"].as_str().unwrap().contains("kites fly"), cause["runs"].as_array().unwrap().len());
-    assert_eq!(causes.iter().map(summary).collect::<Vec<_>>(), [(true, 2), (false, 1)], "{grouped}");
+    let summary = |cause: &Value| {
+        (
+            cause["title"].as_str().unwrap().contains("kites fly"),
+            cause["runs"].as_array().unwrap().len(),
+        )
+    };
+    assert_eq!(
+        causes.iter().map(summary).collect::<Vec<_>>(),
+        [(true, 2), (false, 1)],
+        "{grouped}"
+    );
 }

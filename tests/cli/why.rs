@@ -15,21 +15,54 @@ fn working() -> Lab {
 #[test]
 fn a_pod_that_is_gone_is_explained_by_a_normal_event() {
     let mut lab = working();
-    let event = lab.event(["Pod", "shop", "cart-0"], 90, "Preempted", "Preempted by pod shop/till-0 on node lab-worker-a");
-    lab.list("shop", "events", [event.set("type", "Normal").set("metadata/namespace", "shop")]);
-    let answer: Value = serde_json::from_str(&Asked::of(&lab).out("why pod/cart-0 -n shop --json")).unwrap();
-    assert_eq!(answer["findings"][0]["title"], "Preempted for pod cart-0: Preempted by pod shop/till-0 on node lab-worker-a");
+    let event = lab.event(
+        ["Pod", "shop", "cart-0"],
+        90,
+        "Preempted",
+        "Preempted by pod shop/till-0 on node lab-worker-a",
+    );
+    lab.list(
+        "shop",
+        "events",
+        [event
+            .set("type", "Normal")
+            .set("metadata/namespace", "shop")],
+    );
+    let answer: Value =
+        serde_json::from_str(&Asked::of(&lab).out("why pod/cart-0 -n shop --json")).unwrap();
+    assert_eq!(
+        answer["findings"][0]["title"],
+        "Preempted for pod cart-0: Preempted by pod shop/till-0 on node lab-worker-a"
+    );
 }
 
 #[test]
 fn the_exit_code_tells_a_fault_from_none_and_from_a_question_that_is_not_understood() {
     let mut lab = working();
-    lab.add(lab.degraded("authentication", 25, "write /var/lib/oauth: no space left on device"));
+    lab.add(lab.degraded(
+        "authentication",
+        25,
+        "write /var/lib/oauth: no space left on device",
+    ));
     let asked = Asked::of(&lab);
-    let codes = ["why can't~log~in", "why dns", "why bananas", "why --at noon"].map(|command| asked.run(command).0);
+    let codes = [
+        "why can't~log~in",
+        "why dns",
+        "why bananas",
+        "why --at noon",
+    ]
+    .map(|command| asked.run(command).0);
     assert_eq!(codes, [1, 0, 2, 2]);
-    assert!(asked.out("why dns").contains("Operator dns is available and not degraded"));
-    assert!(asked.lines("describe node lab-worker-a").contains(&"History: mustsee why node/lab-worker-a".to_owned()));
+    assert!(
+        asked
+            .out("why dns")
+            .contains("Operator dns is available and not degraded")
+    );
+    assert!(
+        asked
+            .lines("describe node lab-worker-a")
+            .contains(&"History: mustsee why node/lab-worker-a".to_owned())
+    );
 }
 
 #[test]
@@ -37,7 +70,10 @@ fn cat_prints_the_lines_of_a_file_with_credentials_masked() {
     let mut lab = working();
     lab.file("notes/plan.txt", "one\npassword=hunter22\nthree\nfour\n");
     let asked = Asked::of(&lab);
-    assert_eq!(asked.lines("cat plan.txt --lines 2-3"), ["password=[redacted]", "three"]);
+    assert_eq!(
+        asked.lines("cat plan.txt --lines 2-3"),
+        ["password=[redacted]", "three"]
+    );
     assert!(asked.error("cat absent.txt").contains("absent.txt"));
 }
 
@@ -48,5 +84,8 @@ fn grep_keeps_to_a_range_of_time() {
         lab.log(["shop", "cart", "cart"], age, 'I', &format!("tick {age}"));
     }
     let found = Asked::of(&lab).lines("grep tick --since-time 08:45 --until-time 09:15");
-    assert!(matches!(&found[..], [only] if only.ends_with("tick 60")), "{found:?}");
+    assert!(
+        matches!(&found[..], [only] if only.ends_with("tick 60")),
+        "{found:?}"
+    );
 }

@@ -132,13 +132,42 @@ fn a_word_that_an_address_escapes_gets_its_stand_in_too() {
 fn marked(state: Judged, pick: impl Fn(&report::Finding) -> bool) -> Report {
     let mut lab = synthetic::Lab::new("AWS", model::Install::Ipi);
     lab.working_host("worker-a", true);
-    lab.add(lab.degraded("insights", 25, "write /var/lib/insights: no space left on device"));
-    lab.add(lab.degraded("marketplace", 25, "x509: certificate signed by unknown authority"));
+    lab.add(lab.degraded(
+        "insights",
+        25,
+        "write /var/lib/insights: no space left on device",
+    ));
+    lab.add(lab.degraded(
+        "marketplace",
+        25,
+        "x509: certificate signed by unknown authority",
+    ));
     let report = read(&[("gather.tar", lab.tar())]);
-    assert_eq!(report.findings.iter().filter(|one| one.is_root_cause()).count(), 2);
-    let fingerprint = report.findings.iter().find(|one| pick(one)).unwrap().fingerprint.clone();
-    let judgements = vec![Judgement { title: String::new(), fingerprint, state, at: None }];
-    report.with_notes(&Notes { judgements, ..Notes::default() })
+    assert_eq!(
+        report
+            .findings
+            .iter()
+            .filter(|one| one.is_root_cause())
+            .count(),
+        2
+    );
+    let fingerprint = report
+        .findings
+        .iter()
+        .find(|one| pick(one))
+        .unwrap()
+        .fingerprint
+        .clone();
+    let judgements = vec![Judgement {
+        title: String::new(),
+        fingerprint,
+        state,
+        at: None,
+    }];
+    report.with_notes(&Notes {
+        judgements,
+        ..Notes::default()
+    })
 }
 
 /// The lines of each way out that present something as a cause.
@@ -155,12 +184,23 @@ fn marks_count_in_every_way_out() {
     let is_of_certificate = |line: &String| line.contains("certificate") || line.contains("trust");
     let is_its_cause = |one: &report::Finding| one.is_root_cause() && is_of_certificate(&one.title);
     for lines in causes(&marked(Judged::NotTheCause, is_its_cause)) {
-        assert!(!lines.is_empty() && !lines.iter().any(is_of_certificate), "{lines:?}");
+        assert!(
+            !lines.is_empty() && !lines.iter().any(is_of_certificate),
+            "{lines:?}"
+        );
     }
-    let is_its_symptom = |one: &report::Finding| !one.caused_by.is_empty() && one.title.contains("marketplace");
-    for report in [marked(Judged::Confirmed, is_its_cause), marked(Judged::Confirmed, is_its_symptom)] {
+    let is_its_symptom =
+        |one: &report::Finding| !one.caused_by.is_empty() && one.title.contains("marketplace");
+    for report in [
+        marked(Judged::Confirmed, is_its_cause),
+        marked(Judged::Confirmed, is_its_symptom),
+    ] {
         for lines in causes(&report) {
-            assert_eq!(lines.iter().map(is_of_certificate).collect::<Vec<_>>(), [true, false], "{lines:?}");
+            assert_eq!(
+                lines.iter().map(is_of_certificate).collect::<Vec<_>>(),
+                [true, false],
+                "{lines:?}"
+            );
         }
     }
 }

@@ -48,21 +48,37 @@ fn a_frozen_pack_of_version_2_finds_its_object() {
 #[test]
 fn a_frozen_pack_of_version_3_adds_to_the_review_and_switches_an_item_off() {
     let mut lab = synthetic::Lab::new("AWS", model::Install::Ipi);
-    let route = lab.object("route.openshift.io/v1", "Route", "cart", 100).set("metadata/namespace", "shop");
+    let route = lab
+        .object("route.openshift.io/v1", "Route", "cart", 100)
+        .set("metadata/namespace", "shop");
     lab.add(route.set("spec/host", "cart.example.com"));
     let rules = |signatures: Signatures| {
         let mut engine = Engine::new(signatures);
         engine.read(&[Input::from_bytes("gather.tar", &lab.tar())], &|_| {});
         let verdict = engine.report(&Selection::Newest).unwrap();
-        assert!(verdict.findings.iter().all(|one| one.rule != "route-without-tls"));
+        assert!(
+            verdict
+                .findings
+                .iter()
+                .all(|one| one.rule != "route-without-tls")
+        );
         let review = engine.review(&verdict).unwrap();
-        review.findings.into_iter().map(|one| one.rule).collect::<Vec<_>>()
+        review
+            .findings
+            .into_iter()
+            .map(|one| one.rule)
+            .collect::<Vec<_>>()
     };
     let mut with_pack = Signatures::built_in();
-    with_pack.add_pack(include_str!("../frozen/pack-3.toml")).unwrap();
+    with_pack
+        .add_pack(include_str!("../frozen/pack-3.toml"))
+        .unwrap();
     let (before, after) = (rules(Signatures::built_in()), rules(with_pack));
     let channel = "no-update-channel".to_owned();
-    assert!(before.contains(&channel) && !after.contains(&channel), "{before:?} {after:?}");
+    assert!(
+        before.contains(&channel) && !after.contains(&channel),
+        "{before:?} {after:?}"
+    );
     assert_eq!(after[0], "route-without-tls");
 }
 

@@ -31,6 +31,9 @@ pub struct Finding {
     pub subjects: Vec<String>,
     pub caused_by: Vec<String>,
     pub evidence: Vec<Evidence>,
+    /// For a root cause: the error behind it, whole. A quote has only one line of it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
     /// Text in backticks is a command.
     pub next_steps: Vec<String>,
     pub cautions: Vec<String>,

@@ -6,8 +6,8 @@ use crate::Finding;
 /// An error counts as quoted if this many of its first characters are in a quote.
 const LEAST_ALIKE: usize = 24;
 /// A sentence that ends in one of these only announces the error.
-const ANNOUNCING: [&str; 9] = [
-    "says", "say", "reports", "logs", "reads", "is", "was", "with", "error",
+const ANNOUNCING: [&str; 11] = [
+    "says", "say", "reports", "logs", "reads", "is", "are", "was", "fail", "with", "error",
 ];
 
 pub fn summary(finding: &Finding) -> String {
@@ -38,9 +38,10 @@ pub fn summary(finding: &Finding) -> String {
         {
             None
         }
-        Some((at, _)) => Some(format!("{}.", &sentence[..at])),
+        Some((at, _)) => Some(format!("{}.", &sentence[..at])).filter(|rest| rest.contains(' ')),
         // An error may go on past a full stop.
-        None => Some(sentence.trim().to_owned()).filter(|sentence| !is_quoted(sentence)),
+        None => Some(sentence.trim().to_owned())
+            .filter(|sentence| !is_quoted(sentence) && sentence.contains(' ')),
     };
     let kept: Vec<String> = finding
         .summary

@@ -1,9 +1,11 @@
 //! A case as a letter to the cluster's owner, who knows nothing of this tool.
 
+use model::ObjectRef;
 use model::text::{
     holds_any,
     words::{count, list},
 };
+use std::collections::BTreeSet;
 
 use crate::{
     Certainty, Finding, Report, Severity, State, Topic,
@@ -46,6 +48,18 @@ pub(crate) fn render(report: &Report) -> String {
             .lines()
             .for_each(|line| out.paragraph(line));
         out.paragraph(&opening(report, all.len() + more.len(), is_review));
+        if all.is_empty() {
+            let told =
+                |one: &Finding| format!("{}, {}", one.title, one.period().unwrap_or_default());
+            let incidents: Vec<String> = report.incidents().map(told).collect();
+            crate::markup::section(
+                out,
+                3,
+                "What went wrong earlier, and is over",
+                incidents.iter().map(|one| (0, &**one)).collect(),
+            );
+        }
+        let mut told = BTreeSet::new();
         for (number, chain) in (1..).zip(&all) {
             let number = if all.len() > 1 {
                 format!("{number}. ")
@@ -60,7 +74,7 @@ pub(crate) fn render(report: &Report) -> String {
                     chain.finding.title
                 ),
             );
-            cause(chain, out);
+            cause(chain, &mut told, out);
         }
         crate::markup::section(
             out,
@@ -129,31 +143,23 @@ fn standing(report: &Report, root: &Finding) -> &'static str {
     }
 }
 
-fn cause(chain: &Link, out: &mut dyn Markup) {
+/// `told` has the symptoms and steps that an earlier cause has given.
+fn cause(chain: &Link, told: &mut BTreeSet<String>, out: &mut dyn Markup) {
     let root = chain.finding;
     let period = match (root.period(), root.until) {
         (Some(period), Some(_)) => format!(" This was {period}."),
         (Some(period), None) => format!(" It has been so {period}."),
         (None, _) => String::new(),
     };
-    out.paragraph(&format!(
-        "{}{period}",
-        for_the_owner(&plain_words::summary(root))
-    ));
-    let subjects: Vec<String> = root
-        .objects
-        .iter()
-        .map(|one| format!("{} {}", one.kind.name, one.key()))
-        .collect();
-    if !subjects.is_empty() {
-        out.paragraph(&format!("It concerns {}.", list(&subjects, 4)));
+    out.paragraph(format!("{}{period}", for_the_owner(&plain_words::summary(root))).trim());
+    if !root.objects.is_empty() {
+        out.paragraph(&format!("It concerns {}.", by_kind(&root.objects)));
     }
-    let errors = errors(root);
     crate::markup::section(
         out,
         4,
         "What the cluster reports",
-        errors.iter().map(|error| (1, *error)).collect(),
+        error(root).into_iter().map(|error| (1, error)).collect(),
     );
     if let [header, rows @ ..] = &root.table[..] {
         out.table(&header.iter().map(String::as_str).collect::<Vec<_>>(), rows);
@@ -166,6 +172,7 @@ fn cause(chain: &Link, out: &mut dyn Markup) {
         followers
             .iter()
             .take(4)
+            .filter(|one| told.insert(one.id.clone()))
             .map(|one| (1, &*one.title))
             .collect(),
     );
@@ -173,32 +180,52 @@ fn cause(chain: &Link, out: &mut dyn Markup) {
     let advised = || [root].into_iter().chain(&later);
     let steps: Vec<String> = advised()
         .flat_map(|one| &one.next_steps)
-        .filter(|step| !holds_any(step, OF_THE_TOOL))
+        .filter(|step| !holds_any(step, OF_THE_TOOL) && told.insert(step.to_string()))
         .cloned()
         .collect();
     if !steps.is_empty() {
         out.heading(4, "What to do");
         advised()
             .flat_map(|one| &one.cautions)
+            .filter(|caution| told.insert(caution.to_string()))
             .for_each(|caution| out.caution(caution));
         out.steps(&steps);
     }
     if let Some(link) = &root.link {
+        out.paragraph("More on this:");
         out.link(link);
     }
 }
 
-/// The first quotes that are sentences, and differ in more than names and numbers. A bare field tells nothing by itself.
-fn errors(root: &Finding) -> Vec<&str> {
-    let mut quotes: Vec<&str> = root
-        .evidence
-        .iter()
-        .map(|one| one.quote.as_str())
-        .filter(|quote| quote.split(' ').count() > 4)
-        .collect();
-    quotes.dedup_by_key(|quote| model::text::go_error::normalised(quote));
-    quotes.truncate(2);
-    quotes
+/// A line of YAML or JSON tells nothing by itself, but one of a log does.
+fn error(root: &Finding) -> Option<&str> {
+    let of_a_log = || {
+        root.evidence
+            .iter()
+            .find(|one| one.path.ends_with(".log"))
+            .map(|one| &*one.quote)
+    };
+    root.error.as_deref().or_else(of_a_log)
+}
+
+/// Such as "the Machine objects a and b in openshift-machine-api, and the Node a".
+fn by_kind(objects: &[ObjectRef]) -> String {
+    let alike = objects.chunk_by(|a, b| (&a.kind, &a.namespace) == (&b.kind, &b.namespace));
+    let worded = |alike: &[ObjectRef]| {
+        let names: Vec<&str> = alike.iter().map(|one| &*one.name).collect();
+        let namespace = alike[0]
+            .namespace
+            .as_ref()
+            .map(|namespace| format!(" in {namespace}"))
+            .unwrap_or_default();
+        let plural = if names.len() > 1 { " objects" } else { "" };
+        format!(
+            "the {}{plural} {}{namespace}",
+            alike[0].kind.name,
+            list(&names, 3)
+        )
+    };
+    alike.take(3).map(worded).collect::<Vec<_>>().join(", and ")
 }
 
 fn for_the_owner(text: &str) -> String {
@@ -217,9 +244,9 @@ fn to_send(report: &Report, chains: &[Link]) -> Vec<String> {
     let mut lines: Vec<String> = open
         .filter_map(|one| {
             Some(format!(
-                "To tell whether this is so: {}. The output of `{}`",
-                one.title,
-                one.test.as_ref()?
+                "The output of `{}`, to check this possibility: {}.",
+                one.test.as_ref()?,
+                one.title
             ))
         })
         .take(4)
@@ -237,7 +264,7 @@ fn to_send(report: &Report, chains: &[Link]) -> Vec<String> {
     };
     let is_open = roots().any(|root| !root.certainty.is_sure() && report.judged(root).is_none());
     lines.push(if chains.is_empty() {
-        format!("What goes wrong and when, and {collection} while it does.")
+        format!("If something still goes wrong: what and when, and {collection} while it does.")
     } else if is_open {
         format!("The output of the commands above, and {collection}.")
     } else {

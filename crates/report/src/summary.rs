@@ -19,7 +19,7 @@ pub(super) fn of(report: &Report) -> Report {
     (summary.excerpts, summary.update_way, summary.review_items) = Default::default();
     // Objects are read from the subjects again, and the list of what was checked says what the areas do.
     findings(&mut summary)
-        .for_each(|finding| (finding.objects, finding.areas) = Default::default());
+        .for_each(|finding| (finding.objects, finding.areas, finding.error) = Default::default());
     summary
         .checks
         .iter_mut()

@@ -193,3 +193,20 @@ fn a_workload_shows_the_service_that_misses_it() {
         "{shown}"
     );
 }
+
+#[test]
+fn changes_name_the_person_that_an_audit_log_knows() {
+    let mut lab = Lab::new("AWS", Install::Ipi);
+    lab.file(
+        "audit_logs/kube-apiserver/lab-master-0-audit.log",
+        &audit_line("ResponseComplete", "ann", "delete", 200),
+    );
+    let changes = format!(
+        "{:?}",
+        sheet(&mut explorer(&[("a.tar", &lab.tar())]), "view=changes")
+    );
+    assert!(
+        changes.contains("ann") && changes.contains("deleted") && changes.contains("key"),
+        "{changes}"
+    );
+}

@@ -93,7 +93,7 @@ pub(super) fn follow(case: &Case, lead: &Lead) -> Option<Found> {
         None => "oc -n openshift-machine-api edit controlplanemachineset cluster".to_owned(),
     };
     let summary = format!(
-        "{} has {} {}, where the others have {}. Nothing else in the input sets it apart.",
+        "{} has {} {}, where the others have {}. Nothing else sets it apart.",
         failing.meta.name, first.path, first.own, first.others
     );
     let cause = Draft::new(&RULE, format!("The {role} Machine that does not join differs from the {siblings} in its {}", list(&names, 3)), summary)

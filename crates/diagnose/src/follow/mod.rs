@@ -9,6 +9,7 @@ pub(crate) mod differences;
 mod egress_firewall;
 mod known_risks;
 mod lead;
+mod lost_images;
 mod machine_siblings;
 mod network_policy;
 mod one_node;
@@ -44,6 +45,7 @@ pub(crate) const RULES: &[Rule] = &[
     admission::RULE,
     egress_firewall::RULE,
     known_risks::RULE,
+    lost_images::RULE,
     machine_siblings::RULE,
     network_policy::RULE,
     one_node::RULE,
@@ -70,11 +72,12 @@ pub(crate) fn follow(case: &Case, drafts: &mut Vec<Draft>) {
         take(case, drafts, own_logs::follow);
         explain::explain_from(case, drafts, known);
     }
-    let steps: [Step; 6] = [
+    let steps: [Step; 7] = [
         admission::follow,
         network_policy::follow,
         egress_firewall::follow,
         setting::follow,
+        lost_images::follow,
         machine_siblings::follow,
         quota::follow,
     ];

@@ -1,7 +1,7 @@
 //! Leaves out the advice that cannot be followed here.
 
 use crate::signatures::for_platform;
-use model::{CLUSTER_API, Cluster, Kind, ObjectRef, Platform};
+use model::{CLUSTER_API, Cluster, Kind, ObjectRef, Platform, Release};
 use regex::regex;
 
 /// What is known of the place where advice will be followed.
@@ -20,12 +20,32 @@ impl Setting<'_> {
             .iter()
             .filter(|text| !only_general || is_general(text))
             .filter_map(|text| for_platform(text, self.platform));
-        let possible = applying.filter(|text| !(self.is_before_cluster && needs_a_cluster(text)));
+        let possible = applying
+            .filter(|text| !(self.is_before_cluster && needs_a_cluster(text)))
+            .map(|text| self.without_asides(&text));
         if self.are_of_cluster_api(subjects) {
             possible.map(|text| for_cluster_api(&text)).collect()
         } else {
             possible.collect()
         }
+    }
+
+    /// Leaves out the sentences that are for an older release, or for the bootstrap host of an install that is over.
+    fn without_asides(&self, text: &str) -> String {
+        let is_aside = |sentence: &&str| {
+            let before = sentence
+                .strip_prefix("Before ")
+                .and_then(|rest| Release::parse(rest.split(',').next()?));
+            before
+                .zip(self.cluster.release())
+                .is_some_and(|(before, own)| own >= before)
+                || (sentence.starts_with("A bootstrap host") && self.cluster.nodes.is_collected())
+        };
+        let kept: String = text
+            .split_inclusive(". ")
+            .filter(|sentence| !is_aside(sentence))
+            .collect();
+        kept.trim_end().to_owned()
     }
 
     fn are_of_cluster_api(&self, subjects: &[ObjectRef]) -> bool {

@@ -8,7 +8,7 @@ use model::{
     ObjectRef,
     text::{
         excerpt::{clip, is_unprintable},
-        kubectl,
+        go_error, kubectl,
         redact::redact,
     },
 };
@@ -18,7 +18,12 @@ use report::{
 };
 
 use super::{
-    advice::Setting, area, dependency::CauseLink, draft::Significance, naming::VM, reason::reason,
+    advice::Setting,
+    area,
+    dependency::CauseLink,
+    draft::{Origin, Significance},
+    naming::VM,
+    reason::reason,
 };
 use crate::{Case, Draft, rules::logs};
 
@@ -77,6 +82,7 @@ pub(crate) fn findings(case: &Case, drafts: &[Draft], order: &[usize]) -> Vec<Fi
                 && draft.finding.severity == Severity::Info,
             advice_outlasts_cause: draft.finding.advice_outlasts_cause
                 || draft.finding.certainty == Certainty::Established,
+            error: is_root.then(|| error(drafts, index)).flatten(),
             alternatives: if is_root {
                 draft.rivals.iter().map(alternative).collect()
             } else {
@@ -86,6 +92,19 @@ pub(crate) fn findings(case: &Case, drafts: &[Draft], order: &[usize]) -> Vec<Fi
         }
     };
     order.iter().map(finished).collect()
+}
+
+/// A cause that was found in an object's fields has no error of its own, but what follows from it has.
+fn error(drafts: &[Draft], root: usize) -> Option<String> {
+    let victims = drafts
+        .iter()
+        .filter(|draft| draft.causes().any(|cause| cause == root));
+    let mut clues = [&drafts[root]]
+        .into_iter()
+        .chain(victims)
+        .flat_map(|draft| &draft.clues);
+    let clue = clues.find(|clue| !clue.is_nearby() || drafts[root].origin != Origin::Rule)?;
+    Some(go_error::innermost(&clue.message.text, LONGEST_SUMMARY))
 }
 
 /// Each subject once, and without credentials.

@@ -7,9 +7,9 @@ pub mod go_error;
 pub mod links;
 
 pub mod kubectl;
+pub mod part_names;
 pub mod quantity;
 pub mod redact;
-pub mod part_names;
 pub mod route;
 pub mod time;
 pub mod words;

@@ -224,7 +224,7 @@ fn draft(case: &Case, alerts: &[&Alert]) -> Draft {
         if first.runbook().is_some() {
             "Follow the alert's runbook."
         } else {
-            "It has no runbook. Start from the metrics in its rule."
+            "Do what the alert says. The console shows its metrics under Observe, Alerting."
         }
         .to_owned(),
     ))

@@ -1,5 +1,5 @@
 use model::{
-    SourcedText,
+    Pod, SourcedText, Status,
     failure::Mode,
     text::{go_error, time::MINUTE},
 };
@@ -21,7 +21,7 @@ use crate::{
 pub(crate) const RULE: Rule = Rule {
     name: "image-pull",
     explanation: "Platform pods have been unable to pull their images for 10 minutes. Pods are grouped by registry. \
-        Catalog pods and Jobs count only if an operator fails with them, since they fail on healthy disconnected clusters too.",
+        Catalog pods and Jobs count only if an operator fails with them or an older pod could pull, since they fail on healthy disconnected clusters too.",
     check: |case| check(case, Side::Platform),
     ..Rule::BASE
 };
@@ -101,7 +101,19 @@ fn draft(case: &Case, failing: &Failing<[&SourcedText; 2]>) -> Draft {
         )
         .usually_depends_on([Target::Whole(Component::IMAGES)])
         .aged(failing.age(case), grace)
-        .common_if(failing.side == Side::Platform && is_often_harmless(failing.pods[0]))
+        .common_if(
+            failing.side == Side::Platform
+                && is_often_harmless(failing.pods[0])
+                && !has_pulled_before(case, failing.pods[0]),
+        )
+}
+
+/// A disconnected cluster never could pull its default catalogs. Where an older pod still serves one, something has changed.
+fn has_pulled_before(case: &Case, pod: &Pod) -> bool {
+    let serves = |other: &&Pod| {
+        other.workload() == pod.workload() && other.conditions.when("Ready", Status::True).is_some()
+    };
+    !pod.is_one_off() && case.pods_in(pod.meta.namespace()).iter().any(serves)
 }
 
 #[cfg(test)]

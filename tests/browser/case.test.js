@@ -88,7 +88,7 @@ test("each of the four ways out has the marks and the notes that belong in it", 
   await sees(page, "#exported", /The cause: DNS[^]*no such host[^]*What to do[^]*What to send next/);
   assert.doesNotMatch(await page.locator("#exported").textContent(), /Asked the owner|mustsee|the input/);
   for (const [way, text] of [
-    ["Escalate", /Order of events[^]*Confirmed cause: DNS[^]*Asked the owner/],
+    ["Escalate", /Order of events[^]*Asked the owner[^]*Confirmed cause: DNS/],
     ["Hand over", /Asked the owner[^]*Confirmed cause \[[^]*For it: must-gather/],
     ["Link or save", /#share=1\./],
   ]) {

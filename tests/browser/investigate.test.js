@@ -91,7 +91,8 @@ test("a custom resource is listed with its CRD's columns", async () => {
 
 test("two rendered MachineConfigs are compared", async () => {
   const page = await site.openWith([gather]);
-  await tab(page, "MachineConfigs");
+  await tab(page, "Hosts");
+  await page.locator("nav.siblings").getByRole("link", { name: "MachineConfigs" }).click();
   await page.getByLabel("Show").selectOption("rendered-worker-1a2b");
   await sees(page, "summary", "/etc/chrony.conf");
   await page.getByLabel("Compare with").selectOption("rendered-worker-3c4d");

@@ -1,10 +1,9 @@
 // What becomes of a link on its way, and of the page that opens it.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { join } from "node:path";
 import { after, test } from "node:test";
 import { gzipSync } from "node:zlib";
-import { ROOT, drop, otherCluster, paste, sees, startSite } from "./site.js";
+import { MUSTSEE, drop, otherCluster, paste, sees, startSite } from "./site.js";
 
 const site = await startSite();
 after(() => site.stop());
@@ -15,7 +14,7 @@ const FINDING = "vm-name-unresolved-1";
 /** What the command line prints. It exits 1 when it finds a fault. */
 function mustsee(...words) {
   try {
-    return execFileSync(join(ROOT, "target/release/mustsee"), ["--site", site.url, ...words], { encoding: "utf8" }).trim();
+    return execFileSync(MUSTSEE, ["--site", site.url, ...words], { encoding: "utf8" }).trim();
   } catch (error) {
     return error.stdout.trim();
   }
@@ -49,7 +48,7 @@ test("Back and Forward keep a gather that was dropped on a link, and pasting the
   await sees(page, "nav", "Logs");
   await page.goBack();
   await page.goForward();
-  await page.getByRole("link", { name: "Alerts", exact: true }).click();
+  await page.getByRole("link", { name: "Health", exact: true }).click();
   await sees(page, "#alerts", "Watchdog");
   await paste(page, link);
   await sees(page, ".banner", "shared summary");

@@ -41,7 +41,7 @@ async function start({ command, capabilities }, context) {
 }
 
 for (const [name, browser] of Object.entries(BROWSERS)) {
-  test(`${name}: from a file to its cause, a pinned line, a search and the write-up`, { skip: browser.skip }, async (context) => {
+  test(`${name}: from a file to its cause, a pinned line, a search and a bug report`, { skip: browser.skip }, async (context) => {
     const driver = await start(browser, context);
     const find = (path) => driver.wait(until.elementLocated(By.xpath(path)), PATIENCE_MS, path);
     const sees = (id, text) => find(`//*[@id="${id}"][contains(., "${text}")]`);
@@ -56,8 +56,8 @@ for (const [name, browser] of Object.entries(BROWSERS)) {
     await go("Search");
     await find("//*[@id='search']//input").sendKeys("connected to vcenter", Key.ENTER);
     await sees("search", "Done: 1 line in 1 file");
-    await go("Notes");
-    await find("//a[.='For a bug report']").click();
-    assert.match(await sees("write-ups", "No records").getText(), /no such host/);
+    await find("//a[.='Share…']").click();
+    await find("//a[b='Escalate']").click();
+    assert.match(await sees("exported", "No records").getText(), /no such host/);
   });
 }

@@ -45,7 +45,7 @@ test("a second origin is blocked from the page and from every worker", async () 
 
 test("the single file works from disk, and opens a pasted link", async () => {
   const page = await site.openWith([gather], { at: SINGLE_FILE });
-  await visit(page, "view=share");
+  await visit(page, "view=share&format=link");
   const link = await page.locator("#exported").textContent();
   assert.ok(!link.includes(ROOT));
   const receiver = await site.open({ at: SINGLE_FILE });

@@ -45,7 +45,7 @@ test("Go to puts a kind before the views that only hold its letters", async () =
   const page = await site.openWith([gather]);
   const goTo = async (typed, address) => {
     await page.keyboard.press("ControlOrMeta+k");
-    await page.getByRole("combobox", { name: "Name of an object" }).fill(typed);
+    await page.getByRole("combobox", { name: "An object, a file" }).fill(typed);
     await page.keyboard.press("Enter");
     await page.waitForURL(address);
     await page.locator("[aria-busy=true]").first().waitFor({ state: "detached" });

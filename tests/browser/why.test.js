@@ -30,7 +30,7 @@ test("a range of time has a Why?", async () => {
 test("plain words in Go to walk the request's way, and words that mean nothing are refused", async () => {
   const page = await site.openWith([gather]);
   await page.keyboard.press("ControlOrMeta+k");
-  await page.getByRole("combobox", { name: "Name of an object" }).fill("can't log in");
+  await page.getByRole("combobox", { name: "An object, a file" }).fill("can't log in");
   await page.getByRole("option", { name: /Why/ }).click();
   await sees(page, "#why", "The way of a login");
   await sees(page, "#why tr", /dns\s*fine/);

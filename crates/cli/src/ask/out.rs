@@ -77,7 +77,11 @@ impl<'o> Out<'o> {
         self.outcome.notes.extend(note.lines().map(str::to_owned));
     }
 
-    pub(super) fn fail(&mut self, note: &str) {
+    pub(crate) fn has_failed(&self) -> bool {
+ self.outcome.has_failed
+ }
+
+pub(super) fn fail(&mut self, note: &str) {
         self.outcome.has_failed = true;
         self.note(note);
     }

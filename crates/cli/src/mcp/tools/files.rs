@@ -104,8 +104,8 @@ impl Ask for Search {
             ..Grep::default()
         };
         grep.ask(context)?;
-        if !self.count {
-            context
+        if !self.count && !context.out.has_failed() {
+ context
                 .out
                 .note(&format!("[Of each file, only the first {most} matches are given. count=true counts them all.]"));
         }

@@ -2,6 +2,7 @@
 
 use archive::input::Input;
 use import::pipeline::pool::WorkerPool;
+use model::Order;
 use report::{
     Report, Selection,
     messages::{Against, Grouped, StandIns},
@@ -18,7 +19,7 @@ pub(super) async fn group(
     progress: &dyn Fn(u64),
 ) -> Grouped {
     let mut sorted: Vec<&Input> = inputs.iter().collect();
-    sorted.sort_by_key(|input| &input.name);
+    sorted.order_by_key(|input| &input.name);
     let mut runs = Vec::new();
     for name in names {
         let from_it = sorted[sorted.partition_point(|input| input.name < *name)..].iter();

@@ -49,6 +49,14 @@ pub(super) fn run(arguments: &Arguments) -> Result<bool, Failure> {
         Some(checklist) if arguments.form.format() == Format::Text => {
             text::render_checklist(&report, &checklist, &painted)
         }
+        Some(checklist)
+            if matches!(
+                arguments.form.format(),
+                Format::Reply | Format::Escalate | Format::Assistant | Format::Markdown
+            ) =>
+        {
+            arguments.form.render(&checklist.as_report(&report), None)
+        }
         _ => arguments.form.render(&report, arguments.finding.as_ref()),
     };
     print(&text).map(|()| is_bad)

@@ -21,7 +21,7 @@ Examples:
   mustsee why login
   mustsee why the shop answers 503 --format reply
 
-The symptoms are login, routes, api, update, nodes, storage, images, dns and monitoring.
+The symptoms are login, routes, api, update, nodes, storage, images, dns, monitoring, network and pods.
 Exits 1 if the answer is a fault that goes on, and 2 if the question is not understood.";
 
 /// Say what happened to an object, at a time, or to cause a symptom
@@ -84,12 +84,6 @@ pub(crate) fn of_time(
         .with("to", until.unwrap_or(at))
         .range_near(now)
     {
-        (Some(from), _) if now.is_some_and(|now| from.since(now) > model::text::time::HOUR) => {
-            Err(Failure::new(
-                format!("{} is after the gather was taken.", from.spoken()),
-                "Times are in UTC.",
-            ))
-        }
         (Some(from), Some(to)) => Ok(Inquiry::Time(from, to)),
         _ => Err(Failure::new(
             "That time is not understood.",

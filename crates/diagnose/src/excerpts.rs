@@ -3,7 +3,7 @@
 use std::{cmp::Reverse, collections::BTreeSet};
 
 use model::{
-    SourcedText,
+    Order, SourcedText,
     text::{
         excerpt::clip,
         go_error,
@@ -55,7 +55,7 @@ type Lines = Vec<(String, SourcedText)>;
 
 fn errors(case: &Case) -> Lines {
     let mut all = repeats::in_logs(case, case.cluster.logs.iter());
-    all.sort_by_key(|one| {
+    all.order_by_key(|one| {
         Reverse((
             one.has_onset,
             one.is_grave(),

@@ -18,6 +18,7 @@ mod node;
 mod object;
 mod objects;
 mod operator;
+mod order;
 pub mod own_path;
 mod place;
 mod pod;
@@ -42,6 +43,7 @@ pub use object::{Condition, Conditions, Event, Fidelity, Meta, Object, Resource,
 pub use object::{CopyRank, Round};
 pub use objects::Objects;
 pub use operator::{ClusterVersion, Operator, Transition, TransitionSource, Update};
+pub use order::Order;
 pub use place::{Place, SourcedText};
 pub use pod::is_central;
 pub use pod::{Container, Exit, Pod, Waiting, is_platform_namespace, pod_amount};

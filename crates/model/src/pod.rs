@@ -148,6 +148,13 @@ impl Pod {
             || self.meta.namespace().starts_with("openshift-must-gather")
     }
 
+    /// Whether it is a DaemonSet's or a static pod, which no drain moves.
+    pub fn is_bound_to_its_node(&self) -> bool {
+        self.owner
+            .as_ref()
+            .is_some_and(|(kind, _)| kind == "DaemonSet" || kind == "Node")
+    }
+
     pub fn is_finished(&self) -> bool {
         matches!(
             self.phase.text.as_str(),

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::{Cluster, Object, Pod, is_central};
+use crate::{Cluster, Object, Order, Pod, is_central};
 
 /// How many pods are kept. One takes about 3 kB.
 #[derive(Clone, Copy)]
@@ -54,7 +54,7 @@ impl Cluster {
                 *number += 1;
                 ranked.push(((!is_central(workload.0), *number, workload), pod));
             }
-            ranked.sort_unstable_by_key(|(rank, _)| *rank);
+            ranked.order_by_key(|(rank, _)| *rank);
             let surplus: BTreeSet<String> =
                 ranked[most..].iter().map(|(_, pod)| pod.key()).collect();
             self.pods.leave_out(&surplus);

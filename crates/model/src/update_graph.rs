@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::{Place, Release};
+use crate::{Order, Place, Release};
 
 #[derive(Clone, Debug, Default)]
 pub struct UpdateGraph {
@@ -47,7 +47,7 @@ impl UpdateGraph {
         let mut versions: Vec<&str> = listed
             .filter(|version| Release::parse(version) == Some(release) && !version.contains('-'))
             .collect();
-        versions.sort_by_key(|version| std::cmp::Reverse(Release::patch_in(version)));
+        versions.order_by_key(|version| std::cmp::Reverse(Release::patch_in(version)));
         versions
     }
 

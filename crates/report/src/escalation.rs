@@ -1,6 +1,9 @@
 //! A case as a bug report in Markdown: the environment, the order of events, and the whole report with its notes.
 
-use model::text::{excerpt::clip, time::Time, words::count};
+use model::{
+    Order,
+    text::{excerpt::clip, time::Time, words::count},
+};
 
 use crate::{Report, chain::chains, markdown, markup, notes::PinKind, outline};
 
@@ -60,6 +63,6 @@ fn order_of_events(report: &Report) -> Vec<(Time, String)> {
         ))
     });
     let mut moments: Vec<(Time, String)> = began.chain(pinned).collect();
-    moments.sort();
+    moments.order();
     moments
 }

@@ -70,6 +70,8 @@ pub struct Finding {
 }
 
 impl Finding {
+    pub const NOTHING: &str = "nothing-on-record";
+
     /// Whether it names a Node, or is about a Node's kernel.
     pub fn concerns_nodes(&self) -> bool {
         self.areas.contains(&Area::Kernel)
@@ -88,6 +90,15 @@ impl Finding {
         self.caused_by.is_empty()
             && (self.severity != Severity::Info
                 || self.topic.is_some_and(|topic| topic != Topic::Incident))
+    }
+
+    /// Whether it is the answer to a question for which nothing was found.
+    pub fn says_nothing(&self) -> bool {
+        self.rule == Self::NOTHING
+    }
+
+    pub(crate) fn with_period(&self) -> String {
+        format!("{}, {}", self.title, self.period().unwrap_or_default())
     }
 
     pub fn is_remark(&self) -> bool {
@@ -280,6 +291,8 @@ pub enum Topic {
     Capacity,
     Access,
     Insights,
+    /// An entry of the checklist for an update.
+    Update,
 }
 
 impl Topic {

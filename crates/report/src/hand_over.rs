@@ -2,10 +2,13 @@
 //!
 //! It has every path and id in full, to ask further with.
 
-use model::text::words::{count, grouped, list};
+use model::{
+    Order,
+    text::words::{count, grouped, list},
+};
 
 use crate::{
-    Evidence, Report,
+    Evidence, Finding, Report, TableRow,
     chain::{Link, chains},
     checks, plain,
 };
@@ -14,6 +17,7 @@ use crate::{
 const MOST_CHARACTERS: usize = 24_000;
 const CAUSES_IN_FULL: usize = 4;
 const MOST_VICTIMS: usize = 8;
+const MOST_ROWS: usize = 20;
 
 pub(crate) fn render(report: &Report) -> String {
     let mut lines = facts(report);
@@ -40,12 +44,22 @@ pub(crate) fn render(report: &Report) -> String {
             )
         }),
     );
-    lines.extend(
-        report
-            .tables
-            .iter()
-            .map(|table| format!("\n## {}", plain::written(|out| table.write(out)))),
-    );
+    for table in &report.tables {
+        let mut rows: Vec<&TableRow> = table.rows.iter().collect();
+        rows.order_by_key(|row| row.is_fine != Some(false));
+        let more = (rows.len() > MOST_ROWS)
+            .then(|| format!("And {}.", count(rows.len() - MOST_ROWS, "more row")));
+        let rows = rows
+            .into_iter()
+            .take(MOST_ROWS)
+            .map(|row| row.cells.join(" | "));
+        let note = Some(table.note.clone()).filter(|note| !note.is_empty());
+        section(
+            &mut lines,
+            &format!("{} ({})", table.title, table.columns.join(" | ")),
+            rows.chain(more).chain(note),
+        );
+    }
     section(
         &mut lines,
         "Checked",
@@ -62,9 +76,7 @@ pub(crate) fn render(report: &Report) -> String {
     section(
         &mut lines,
         crate::INCIDENTS,
-        report
-            .incidents()
-            .map(|one| format!("{}, {}", one.title, one.period().unwrap_or_default())),
+        report.incidents().map(Finding::with_period),
     );
     section(
         &mut lines,
@@ -117,6 +129,7 @@ fn facts(report: &Report) -> Vec<String> {
 fn hypothesis(chain: &Link) -> Vec<String> {
     let root = chain.finding;
     let mut lines = vec![root.summary.clone()];
+    lines.extend(root.error.iter().map(|error| format!("Error: {error}")));
     lines.extend(root.period().map(|period| format!("When: {period}")));
     if !root.subjects.is_empty() {
         lines.push(format!("About: {}", list(&root.subjects, 8)));
@@ -181,6 +194,7 @@ fn hypothesis(chain: &Link) -> Vec<String> {
             .iter()
             .map(|step| format!("Next step: {step}")),
     );
+    lines.extend(root.link.iter().map(|link| format!("More: {link}")));
     lines.push(format!("Fingerprint: {}", root.fingerprint));
     lines
 }

@@ -1,10 +1,10 @@
 //! A case as a letter to the cluster's owner, who knows nothing of this tool.
 
-use model::ObjectRef;
 use model::text::{
     holds_any,
     words::{count, list},
 };
+use model::{Kind, ObjectRef};
 use std::collections::BTreeSet;
 
 use crate::{
@@ -12,7 +12,7 @@ use crate::{
     chain::{Link, chains},
     markup::Markup,
     notes::Judged,
-    plain, plain_words,
+    plain, plain_words, update,
 };
 
 const MOST_CAUSES: usize = 4;
@@ -31,7 +31,20 @@ const OF_THE_TOOL: &[&str] = &[
 
 pub(crate) fn render(report: &Report) -> String {
     let mut all = chains(&report.findings);
-    let is_review = all.iter().any(|chain| is_of_the_review(chain.finding));
+    let is_review = report.question.as_deref() == Some(update::QUESTION)
+        || all.iter().any(|chain| is_of_the_review(chain.finding));
+    let nothing = all
+        .first()
+        .map(|chain| chain.finding)
+        .filter(|first| first.says_nothing());
+    // Beside the answer itself, only what fails is worth the owner's time.
+    if report.question.is_some() && !is_review {
+        let first = all
+            .first()
+            .map(|chain| &chain.finding.id)
+            .filter(|_| nothing.is_none());
+        all.retain(|chain| chain.finding.is_root_cause() || Some(&chain.finding.id) == first);
+    }
     let more = if is_review {
         Vec::new()
     } else {
@@ -48,10 +61,11 @@ pub(crate) fn render(report: &Report) -> String {
             .lines()
             .for_each(|line| out.paragraph(line));
         out.paragraph(&opening(report, all.len() + more.len(), is_review));
+        if let Some(nothing) = nothing {
+            out.paragraph(&format!("{}.", nothing.title));
+        }
         if all.is_empty() {
-            let told =
-                |one: &Finding| format!("{}, {}", one.title, one.period().unwrap_or_default());
-            let incidents: Vec<String> = report.incidents().map(told).collect();
+            let incidents: Vec<String> = report.incidents().map(Finding::with_period).collect();
             crate::markup::section(
                 out,
                 3,
@@ -85,6 +99,7 @@ pub(crate) fn render(report: &Report) -> String {
                 .map(|chain| (0, &*chain.finding.title))
                 .collect(),
         );
+        report.tables.iter().for_each(|table| table.write(out));
         if !is_review {
             out.heading(3, "What to send next");
             out.list(
@@ -114,6 +129,9 @@ fn opening(report: &Report, causes: usize, is_review: bool) -> String {
         .map(|time| format!(" from {}", time.spoken()))
         .unwrap_or_default();
     let result = match causes {
+        _ if report.question.as_deref() == Some(update::QUESTION) => {
+            format!("{}.", report.verdict.headline)
+        }
         _ if is_review => format!(
             "We advise you to look at {}, the most pressing first.",
             count(causes, "point")
@@ -143,7 +161,7 @@ fn standing(report: &Report, root: &Finding) -> &'static str {
     }
 }
 
-/// `told` has the symptoms and steps that an earlier cause has given.
+/// `told` has the symptoms that an earlier cause has listed.
 fn cause(chain: &Link, told: &mut BTreeSet<String>, out: &mut dyn Markup) {
     let root = chain.finding;
     let period = match (root.period(), root.until) {
@@ -180,14 +198,15 @@ fn cause(chain: &Link, told: &mut BTreeSet<String>, out: &mut dyn Markup) {
     let advised = || [root].into_iter().chain(&later);
     let steps: Vec<String> = advised()
         .flat_map(|one| &one.next_steps)
-        .filter(|step| !holds_any(step, OF_THE_TOOL) && told.insert(step.to_string()))
+        .filter(|step| !holds_any(step, OF_THE_TOOL))
         .cloned()
         .collect();
     if !steps.is_empty() {
         out.heading(4, "What to do");
+        let mut seen = BTreeSet::new();
         advised()
             .flat_map(|one| &one.cautions)
-            .filter(|caution| told.insert(caution.to_string()))
+            .filter(|caution| seen.insert(*caution))
             .for_each(|caution| out.caution(caution));
         out.steps(&steps);
     }
@@ -216,6 +235,7 @@ fn by_kind(objects: &[ObjectRef]) -> String {
         let namespace = alike[0]
             .namespace
             .as_ref()
+            .filter(|_| !alike[0].kind.is(Kind::Node))
             .map(|namespace| format!(" in {namespace}"))
             .unwrap_or_default();
         let plural = if names.len() > 1 { " objects" } else { "" };
@@ -263,7 +283,7 @@ fn to_send(report: &Report, chains: &[Link]) -> Vec<String> {
         "what `oc adm must-gather` collects"
     };
     let is_open = roots().any(|root| !root.certainty.is_sure() && report.judged(root).is_none());
-    lines.push(if chains.is_empty() {
+    lines.push(if roots().all(|root| root.next_steps.is_empty()) {
         format!("If something still goes wrong: what and when, and {collection} while it does.")
     } else if is_open {
         format!("The output of the commands above, and {collection}.")

@@ -1,7 +1,7 @@
 //! A view as data, so that the page draws every table and listing in one way and parses nothing.
 
 use model::{
-    ObjectRef, Place,
+    ObjectRef, Order, Place,
     text::{
         excerpt::clip,
         redact::redact,
@@ -301,7 +301,7 @@ impl Sheet {
             .iter()
             .position(|name| name.as_ref() == sort.trim_start_matches('-'))
         {
-            rows.sort_by(|a, b| {
+            rows.order_by(|a, b| {
                 values(a)
                     .get(column)
                     .map(V::key)

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use model::Gap;
+use model::{Gap, Order};
 
 use super::{Health, Report, comparison::Findings, wording::short_path};
 use crate::{Certainty, Finding};
@@ -60,7 +60,7 @@ pub(super) fn of(report: &Report) -> Report {
     for host in &mut summary.hosts {
         (host.story, host.csrs) = Default::default();
         host.requests
-            .sort_by_key(|csr| (csr.kind, std::cmp::Reverse(csr.created)));
+            .order_by_key(|csr| (csr.kind, std::cmp::Reverse(csr.created)));
         host.requests.dedup_by_key(|csr| csr.kind);
         if host.health == Health::Fine {
             host.requests
@@ -411,7 +411,7 @@ fn last_spans(report: &mut Report, most: usize) {
         .filter(|lane| lane.spans.len() > most)
     {
         // Those that end last hold the present state. What came before them now counts as unknown.
-        lane.spans.sort_by_key(|span| span.to);
+        lane.spans.order_by_key(|span| span.to);
         lane.known_from = lane
             .spans
             .drain(..lane.spans.len() - most)

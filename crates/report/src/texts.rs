@@ -20,7 +20,7 @@ impl Report {
         each_text(&mut value, "", &mut |field, text| {
             *text = change(field, text)
         });
-        serde_json::from_value(value).ok()
+        from_value(&value)
     }
 }
 
@@ -35,4 +35,9 @@ pub(crate) fn each_text(value: &mut Value, field: &str, each: &mut dyn FnMut(&st
             .for_each(|(field, value)| each_text(value, field, each)),
         _ => {}
     }
+}
+
+/// By way of text, so that the page's engine holds only one reader of each type.
+pub(crate) fn from_value<T: serde::de::DeserializeOwned>(value: &Value) -> Option<T> {
+    serde_json::from_str(&value.to_string()).ok()
 }

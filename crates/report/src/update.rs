@@ -4,7 +4,7 @@ use model::{Release, text::words::count};
 
 use super::{Report, State};
 use crate::{
-    Area, Finding, Obstacle,
+    Area, Finding, Obstacle, Topic, Verdict,
     chain::{Link, chains},
 };
 
@@ -15,6 +15,8 @@ const HINDERING_DRAINS: [&str; 4] = [
     "budget-blocks-drain",
     "webhook-without-backend",
 ];
+
+pub(crate) const QUESTION: &str = "What stands in the way of the update?";
 
 pub struct Checklist<'a> {
     pub headline: String,
@@ -87,6 +89,28 @@ fn hinders_an_update(chain: &Link) -> bool {
 }
 
 impl Checklist<'_> {
+    /// For the forms that people read. `verdict` is the report that it was made of.
+    pub fn as_report(&self, verdict: &Report) -> Report {
+        let listed = self.sections.iter().flat_map(|(_, findings)| findings);
+        let item = |finding: &&Finding| Finding {
+            topic: finding.obstacle.map(|_| Topic::Update),
+            ..(*finding).clone()
+        };
+        Report {
+            verdict: Verdict {
+                headline: self.headline.clone(),
+                checked: Vec::new(),
+                ..verdict.verdict
+            },
+            question: Some(QUESTION.to_owned()),
+            findings: listed.map(item).collect(),
+            tables: verdict.update_way.clone(),
+            checks: Vec::new(),
+            review_items: Default::default(),
+            ..verdict.clone()
+        }
+    }
+
     /// Makes the answer say that the cluster cannot be updated to `release`.
     pub fn refuse(&mut self, release: &str) {
         self.headline =

@@ -31,6 +31,7 @@ pub fn label(root: &Finding) -> &'static str {
         (Some(Topic::Resilience), _) => "Resilience",
         (Some(Topic::Capacity), _) => "Capacity",
         (Some(Topic::Access), _) => "Access",
+        (Some(Topic::Update), _) => "Before the update",
         (Some(Topic::Insights), _) => "Insights",
         (_, Certainty::Symptom) if root.severity == Severity::Info => "On record",
         (_, Certainty::Established) if root.severity == Severity::Info => "Cause",

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use model::{
-    CsrKind, CsrState, Phase,
+    CsrKind, CsrState, Order, Phase,
     text::{route::Route, time::duration, words::count},
 };
 use report::{Health, HostCount, HostRow, Step};
@@ -62,7 +62,7 @@ pub(crate) fn Hosts(props: &ViewProps) -> Html {
         .filter(passes)
         .for_each(|host| groups.entry(group_of(host)).or_default().push(host));
     let mut groups: Vec<_> = groups.into_iter().collect();
-    groups.sort_by_key(|(_, hosts)| (hosts[0].health, hosts[0].role.as_deref() != Some("master")));
+    groups.order_by_key(|(_, hosts)| (hosts[0].health, hosts[0].role.as_deref() != Some("master")));
     let lanes = Lanes {
         props,
         prefix: shared_prefix(hosts),

@@ -1,7 +1,7 @@
 //! The timeline's lanes: root causes, versions, hosts and restarts, and then one for each operator.
 
 use model::{
-    TransitionSource,
+    Order, TransitionSource,
     text::{
         route::Route,
         time::{MINUTE, Time, duration},
@@ -39,7 +39,7 @@ pub(crate) fn Lanes(props: &LanesProps) -> Html {
         .filter(|lane| says_something(lane) || props.view.route.get("operator") == lane.operator)
         .collect();
     if props.view.route.has("order") {
-        lanes.sort_by_key(|lane| (first_failure(lane).is_none(), first_failure(lane)));
+        lanes.order_by_key(|lane| (first_failure(lane).is_none(), first_failure(lane)));
     }
     let (route, case) = (&props.view.route, use_context::<NotesContext>());
     let is_quiet = |lane: &&Lane| {

@@ -2,7 +2,10 @@
 
 use std::{collections::BTreeMap, rc::Rc};
 
-use model::text::{excerpt::head, route::Route, time::Time, words::count};
+use model::{
+    Order,
+    text::{excerpt::head, route::Route, time::Time, words::count},
+};
 use report::{
     answer::{Answer, FileHits, Query},
     messages::{Question, Reply},
@@ -136,7 +139,7 @@ pub(crate) fn Results(props: &ViewProps) -> Html {
     );
     let mut groups: Vec<_> = found.groups.iter().collect();
     // The container that logged it first is the likelier cause, so it goes on top.
-    groups.sort_by_key(|(_, group)| (group.first_and_last.is_none(), group.first_and_last));
+    groups.order_by_key(|(_, group)| (group.first_and_last.is_none(), group.first_and_last));
     html! {
         <>
             if let Some(error) = &found.error { <p class="input-error" role="alert">{error}</p> }

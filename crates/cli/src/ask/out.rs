@@ -78,10 +78,10 @@ impl<'o> Out<'o> {
     }
 
     pub(crate) fn has_failed(&self) -> bool {
- self.outcome.has_failed
- }
+        self.outcome.has_failed
+    }
 
-pub(super) fn fail(&mut self, note: &str) {
+    pub(super) fn fail(&mut self, note: &str) {
         self.outcome.has_failed = true;
         self.note(note);
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use model::text::time::DAY;
+use model::{Order, text::time::DAY};
 use report::{Alternative, Certainty};
 
 use super::lead::Lead;
@@ -44,9 +44,7 @@ pub(super) fn add(case: &Case, drafts: &mut Vec<Draft>) {
     for index in Lead::roots(drafts) {
         let root = &drafts[index];
         if root.finding.certainty.is_sure()
-            || !root
-                .age
-                .is_none_or(|age| (0..7 * DAY).contains(&(since_update - age)))
+            || !(0..7 * DAY).contains(&(since_update - root.age.unwrap_or(0)))
         {
             continue;
         }
@@ -56,7 +54,7 @@ pub(super) fn add(case: &Case, drafts: &mut Vec<Draft>) {
             .iter()
             .map(|risk| (words(&risk.block.message).intersection(&own).count(), risk))
             .collect();
-        ranked.sort_by_key(|(in_common, _)| std::cmp::Reverse(*in_common));
+        ranked.order_by_key(|(in_common, _)| std::cmp::Reverse(*in_common));
         let is_met = !root.has_a_reason()
             && ranked
                 .first()

@@ -1,6 +1,6 @@
 //! From an image that the cluster's own registry lacks, to the storage that lost it.
 
-use model::{failure::Mode, text::time::Time};
+use model::{failure::Mode, text::time::MINUTE};
 use report::Certainty;
 
 use super::{Found, lead::Lead};
@@ -17,7 +17,7 @@ pub(crate) const RULE: Rule = Rule {
     name: "registry-lost-images",
     explanation: "Pods ask the cluster's own registry for an image by its digest, so it was there once. The registry no longer has \
         it, and keeps its images in an emptyDir.",
-    reads: &[(CONFIG, &["spec.storage"])],
+    reads: &[(CONFIG, &["metadata.creationTimestamp", "spec.storage"])],
     ..Rule::BASE
 };
 
@@ -36,13 +36,21 @@ pub(super) fn follow(case: &Case, lead: &Lead) -> Option<Found> {
         .pods_in("openshift-image-registry")
         .iter()
         .filter(|pod| pod.workload() == "image-registry");
-    let made: Option<Time> = pods.filter_map(|pod| pod.meta.created.at).max();
+    // A pod that dates from the install has lost nothing: the pruner may have removed the image.
+    let set_up = fields.created().at?.plus(10 * MINUTE);
+    let made = pods
+        .filter_map(|pod| pod.meta.created.at)
+        .max()
+        .filter(|&made| made > set_up)?;
     let cause = Draft::new(
         &RULE,
         "The image registry has lost its images, since it keeps them in an emptyDir",
         "An emptyDir goes with its pod.",
     )
-    .and(made.map(|time| format!("The registry's pod was made anew at {}.", time.spoken())))
+    .and(format!(
+        "The registry's pod was made anew at {}.",
+        made.spoken()
+    ))
     .certainty(Certainty::Likely)
     .significance(Significance::Common)
     .places([&storage.place()])
@@ -78,6 +86,10 @@ mod tests {
                     900,
                 )
                 .set("spec/storage/emptyDir", json!({})),
+            );
+            lab.add(
+                lab.pod("openshift-image-registry", "image-registry")
+                    .of_deployment("image-registry"),
             );
             let error = format!(
                 "Failed to pull image \"image-registry.openshift-image-registry.svc:5000/shop/cart{version}\": manifest unknown"

@@ -1,7 +1,7 @@
 //! From a Machine that does not join, to what sets it apart from those that did.
 
 use model::{
-    Kind, Machine, ObjectRef,
+    Kind, Machine, ObjectRef, Order,
     text::{
         self,
         words::{count, list},
@@ -70,7 +70,7 @@ pub(super) fn follow(case: &Case, lead: &Lead) -> Option<Found> {
         .collect();
     let mut found = differences::of(spec(failing)?, &working);
     found.retain(|one| !text::holds_any(&one.path, PLACEMENT));
-    found.sort_by_key(|one| text::holds_any(&one.path, SIZES));
+    found.order_by_key(|one| text::holds_any(&one.path, SIZES));
     let first = found.first()?;
     let suspects: Vec<&Difference> = found
         .iter()
@@ -93,7 +93,7 @@ pub(super) fn follow(case: &Case, lead: &Lead) -> Option<Found> {
         None => "oc -n openshift-machine-api edit controlplanemachineset cluster".to_owned(),
     };
     let summary = format!(
-        "{} has {} {}, where the others have {}. Nothing else sets it apart.",
+        "{} has {} {}, where the others have {}. Of all that sets it apart, this is likeliest to keep it from joining.",
         failing.meta.name, first.path, first.own, first.others
     );
     let cause = Draft::new(&RULE, format!("The {role} Machine that does not join differs from the {siblings} in its {}", list(&names, 3)), summary)

@@ -1,7 +1,8 @@
 //! What is wrong with a pod. It is analysed here once, whoever runs it and in whatever form it came.
 
 use model::{
-    Container, Crash, Event, Exit, Level, Log, ObjectRef, Pod, Run, SourcedText, Status, Waiting,
+    Container, Crash, Event, Exit, Level, Log, ObjectRef, Order, Pod, Run, SourcedText, Status,
+    Waiting,
     document::Field,
     is_platform_namespace,
     store::Reads,
@@ -251,7 +252,7 @@ fn ending<'c>(case: &Case<'c>, pod: &Pod, container: &'c Container) -> Option<En
                 .as_ref()
                 .is_none_or(|name| *name == container.name)
     });
-    logs.sort_by_key(|log| {
+    logs.order_by_key(|log| {
         (
             log.source.run != Run::Previous,
             log.source.run == Run::Rotated,

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use model::text::time::Time;
 use model::{
-    Level, Log, LogLine, Run, Stamp,
+    Level, Log, LogLine, Order, Run, Stamp,
     failure::{self, Failure, Mode},
     text::time::{MINUTE, Seconds},
 };
@@ -71,7 +71,7 @@ pub(crate) fn in_logs<'c>(
         }
     }
     let repeating = |(failure, mut lines): (Failure, Vec<(&'c Log, &'c LogLine)>)| {
-        lines.sort_by_key(|(_, line)| {
+        lines.order_by_key(|(_, line)| {
             std::cmp::Reverse((age_at(case, line.spell.began), line.spell.count))
         });
         let (first_log, first_line) = lines[0];

@@ -1,6 +1,7 @@
 //! Keeps a verdict short where one rule has found hundreds of things.
 
 use crate::Draft;
+use model::Order;
 use report::Focus;
 use std::collections::BTreeMap;
 
@@ -30,7 +31,7 @@ pub(crate) fn thinned(drafts: Vec<Draft>) -> Vec<Draft> {
     }
     let thin = |mut alike: Vec<Draft>| {
         if alike.len() > most + 1 {
-            alike.sort_by_key(|draft| (draft.finding.severity, !draft.names_a_cause()));
+            alike.order_by_key(|draft| (draft.finding.severity, !draft.names_a_cause()));
             let rest = alike.split_off(most);
             alike.extend(merged(rest));
         }

@@ -20,7 +20,7 @@ use report::{
 use super::{
     advice::Setting,
     area,
-    dependency::CauseLink,
+    dependency::{CauseLink, Via},
     draft::{Origin, Significance},
     naming::VM,
     reason::reason,
@@ -96,9 +96,12 @@ pub(crate) fn findings(case: &Case, drafts: &[Draft], order: &[usize]) -> Vec<Fi
 
 /// A cause that was found in an object's fields has no error of its own, but what follows from it has.
 fn error(drafts: &[Draft], root: usize) -> Option<String> {
+    let is_fact = |link: &CauseLink| {
+        link.cause == root && !matches!(&link.via, Via::Dependency(_, basis) if basis.is_guess())
+    };
     let victims = drafts
         .iter()
-        .filter(|draft| draft.causes().any(|cause| cause == root));
+        .filter(|draft| draft.links.iter().any(is_fact));
     let mut clues = [&drafts[root]]
         .into_iter()
         .chain(victims)

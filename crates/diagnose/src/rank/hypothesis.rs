@@ -1,6 +1,7 @@
 //! Weighs the signatures that know some clues. Every match is a hypothesis, and the same objections are put to all.
 
 use model::{
+    Order,
     failure::Mode,
     text::{
         go_error,
@@ -70,7 +71,7 @@ pub(crate) fn weigh<'c, 'a>(
             .iter()
             .position(|clue| std::ptr::eq(clue, hypothesis.clues[0]))
     };
-    all.sort_by_cached_key(|hypothesis| {
+    all.order_by_key(|hypothesis| {
         (
             hypothesis.against.is_some(),
             Depth::of(hypothesis.signature),

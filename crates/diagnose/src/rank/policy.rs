@@ -5,7 +5,10 @@ use std::{
     collections::{BTreeMap, BTreeSet},
 };
 
-use model::failure::{self, Mode};
+use model::{
+    Order,
+    failure::{self, Mode},
+};
 use report::{Certainty, Severity};
 
 use super::{
@@ -222,7 +225,7 @@ pub(crate) fn order(drafts: &[Draft]) -> Vec<usize> {
         .into_iter()
         .filter(|&index| drafts[index].links.is_empty());
     let mut chains: Vec<Vec<usize>> = roots.map(|root| chain_from(root, &victims)).collect();
-    chains.sort_by_cached_key(|chain| {
+    chains.order_by_key(|chain| {
         let root = &drafts[chain[0]];
         let severity = chain
             .iter()

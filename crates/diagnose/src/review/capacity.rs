@@ -81,17 +81,17 @@ fn loads<'c>(case: &Case<'c>) -> Vec<Load<'c>> {
         let Some(load) = pod.node.as_deref().and_then(|node| all.get_mut(node)) else {
             continue;
         };
-        let stays = pod
-            .owner
-            .as_ref()
-            .is_some_and(|(kind, _)| kind == "DaemonSet" || kind == "Node");
         for (at, amount) in [pod.cpu_request, pod.memory_request, 1.0]
             .into_iter()
             .map(f64::from)
             .enumerate()
         {
             load.requested[at] += amount;
-            load.movable[at] += if stays { 0.0 } else { amount };
+            load.movable[at] += if pod.is_bound_to_its_node() {
+                0.0
+            } else {
+                amount
+            };
         }
     }
     all.into_values().collect()
@@ -130,7 +130,7 @@ fn amount(at: usize, amount: f64) -> String {
 
 pub(super) fn table(case: &Case) -> Table {
     let mut table = Table::new(
-        "Requests against what each Node can give",
+        "Requests against each Node's allocatable resources",
         &["Node", "Role", "CPU", "Memory", "Pods"],
     );
     if case.cluster.pods.is_empty() {
@@ -191,11 +191,12 @@ fn what_the_sums_lack(case: &Case) -> String {
 
 pub(super) fn check(case: &Case, standing: &mut Table) -> Vec<Draft> {
     let loads = loads(case);
+    let workers = loads.iter().filter(|load| !load.node.is_master()).count();
     let of_nodes = loads
         .iter()
-        .flat_map(|load| [too_small(case, load), nearly_full(load)]);
+        .flat_map(|load| [too_small(case, load, workers), nearly_full(load)]);
     of_nodes
-        .chain([no_spare(&loads, standing)])
+        .chain([no_spare(case, &loads, standing)])
         .flatten()
         .collect()
 }
@@ -234,13 +235,7 @@ fn nearly_full(load: &Load) -> Option<Draft> {
     ))
 }
 
-fn too_small(case: &Case, load: &Load) -> Option<Draft> {
-    let workers = case
-        .cluster
-        .nodes
-        .iter()
-        .filter(|node| !node.is_master())
-        .count();
+fn too_small(case: &Case, load: &Load, workers: usize) -> Option<Draft> {
     let [(_, cpus), (_, memory)] = master_too_small::LEAST;
     // What the documentation has tested, in multiples of the least master.
     let (times, whom, link) = match workers {
@@ -266,16 +261,28 @@ fn too_small(case: &Case, load: &Load) -> Option<Draft> {
         short(&load.node.meta.name),
         amount(1, has_memory)
     );
-    let draft = Draft::new(&SMALL, title, format!("The documentation asks for {} CPUs and {} GB. Below that, its pods are starved or killed under load.", cpus * times, 16.0 * times))
+    let size = format!("{} CPUs and {} GB", cpus * times, 16.0 * times);
+    let summary = if link == MINIMUMS {
+        format!(
+            "The documentation asks for {size}. Below that, its pods are starved or killed under load."
+        )
+    } else {
+        format!("Half of {size} was tested only with fewer workers, so watch its load.")
+    };
+    let draft = Draft::new(&SMALL, title, summary)
         .about_named(Kind::Node, [&load.node.meta.name])
         .keyed([short_of])
         .places([&capacity.get(short_of).place()])
         .step("Drain it, give the {VM} more, and start it again.".to_owned())
-        .caution(load.node.is_master().then_some("Take one master at a time, or etcd loses its quorum."));
+        .caution(
+            load.node
+                .is_master()
+                .then_some("Take one master at a time, or etcd loses its quorum."),
+        );
     Some(item(
         draft,
         Topic::Capacity,
-        if load.node.is_master() {
+        if load.node.is_master() && link == MINIMUMS {
             Urgency::High
         } else {
             Urgency::Medium
@@ -285,12 +292,12 @@ fn too_small(case: &Case, load: &Load) -> Option<Draft> {
 }
 
 /// By sums alone: selectors, taints and the sizes of single pods can only make it worse.
-fn no_spare(loads: &[Load], standing: &mut Table) -> Option<Draft> {
+fn no_spare(case: &Case, loads: &[Load], standing: &mut Table) -> Option<Draft> {
     let workers: Vec<&Load> = loads
         .iter()
         .filter(|load| load.node.takes_workloads())
         .collect();
-    if workers.len() < 2 || workers.iter().all(|load| load.requested[2] == 0.0) {
+    if loads.len() < 2 || workers.iter().all(|load| load.requested[2] == 0.0) {
         return None;
     }
     let free = |load: &Load, at: usize| (load.allocatable[at] - load.requested[at]).max(0.0);
@@ -299,17 +306,17 @@ fn no_spare(loads: &[Load], standing: &mut Table) -> Option<Draft> {
         .iter()
         .flat_map(|&lost| (0..RESOURCES.len()).map(move |at| (lost, at)));
     let worst = losses.find(|&(lost, at)| lost.movable[at] > all_free[at] - free(lost, at));
-    let verdict = if worst.is_some() { "do not fit" } else { "fit" };
-    standing.push(
-        Some(worst.is_none()),
-        [
-            "Loss of a worker".to_owned(),
-            format!(
-                "By the sums above, its pods {verdict} on the other {}.",
-                workers.len() - 1
-            ),
-        ],
-    );
+    let (is_fine, verdict) = match worst {
+        Some(_) => (Some(false), "Its pods do not fit on the others."),
+        None if case.store.is_complete("Pod", Store::ALL_NAMESPACES) => {
+            (Some(true), "By the sums above, its pods fit on the others.")
+        }
+        None => (
+            None,
+            "The pods that were collected fit on the others. Whether the applications' do cannot be told.",
+        ),
+    };
+    standing.push(is_fine, ["Loss of a worker".to_owned(), verdict.to_owned()]);
     let (lost, at) = worst?;
     let summary = format!(
         "Its pods request {} of {}, and the other workers have {} free. An update drains each Node in turn, and pods would wait meanwhile.",

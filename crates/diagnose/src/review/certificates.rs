@@ -32,7 +32,14 @@ pub(super) fn check(case: &Case) -> Vec<Draft> {
         let is_overdue = left < life / 10
             && (one.holder.name.ends_with("-signer")
                 || !is_platform_namespace(one.holder.namespace()));
-        if !(0..SOON).contains(&left) || (role.is_none() && !is_overdue) {
+        let is_successor = |other: &Certificate| {
+            (&other.holder, &other.subject) == (&one.holder, &one.subject)
+                && other.until > one.until
+        };
+        if !(0..SOON).contains(&left)
+            || (role.is_none() && !is_overdue)
+            || certificates.all.iter().any(is_successor)
+        {
             return None;
         }
         let title = format!(

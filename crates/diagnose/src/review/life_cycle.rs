@@ -63,10 +63,11 @@ fn draft(case: &Case, standing: &mut Table) -> Option<Draft> {
             format!("{release} is maintained from {released} to {ends}."),
         ],
     );
-    let extended = if release >= Release(4, 8) && release.1 % 2 == 0 {
-        " Extended Update Support, if it was bought, lasts longer."
+    let is_extended = release >= Release(4, 8) && release.1 % 2 == 0;
+    let after = if is_extended {
+        format!("After {ends}, it gets fixes only under Extended Update Support.")
     } else {
-        ""
+        format!("It gets no fixes after {ends}.")
     };
     let (title, summary, urgency) = match left {
         _ if !is_out => (
@@ -81,15 +82,19 @@ fn draft(case: &Case, standing: &mut Table) -> Option<Draft> {
                 "The maintenance of {release} had ended {} before the gather",
                 duration(-left)
             ),
-            format!("It has had no fixes since {ends}.{extended}"),
-            Urgency::High,
+            after,
+            if is_extended {
+                Urgency::Medium
+            } else {
+                Urgency::High
+            },
         ),
         _ if left < 90 * DAY => (
             format!(
                 "The maintenance of {release} ends {} after the gather",
                 duration(left)
             ),
-            format!("It gets no fixes after {ends}.{extended}"),
+            after,
             Urgency::Medium,
         ),
         _ => return None,

@@ -140,7 +140,8 @@ fn etcd(case: &Case, standing: &mut Table) -> Option<Draft> {
     standing.push(Some(share < 50), ["etcd".to_owned(), state.clone()]);
     let draft = Draft::new(&ETCD, format!("etcd's database is at {share}% of its quota"), state + " At the quota, etcd takes no more writes.")
         .places(member.status.map(|status| status.at("Status.dbSize").place()).as_ref())
-        .step("See which kinds are the most numerous, and delete what is not needed: `oc get --raw /metrics | grep ^apiserver_storage_objects`".to_owned());
+        .step("See which kinds are the most numerous, and delete what is not needed: `oc get --raw /metrics | grep ^apiserver_storage_objects`".to_owned())
+        .step("If the members use much less than their size, defragment them one at a time, the leader last.".to_owned());
     (share >= 50).then(|| {
         item(
             draft,

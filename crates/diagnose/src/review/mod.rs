@@ -11,7 +11,9 @@ mod limits;
 mod placement;
 mod version_skew;
 
+use model::Order;
 use report::{Severity, Table, Topic};
+use std::collections::BTreeMap;
 
 use crate::{
     Case, Draft,
@@ -56,17 +58,23 @@ pub fn review(case: &Case) -> Answer {
         .object_rules()
         .iter()
         .filter(|rule| rule.definition.review.is_some());
-    let mut items: Vec<Draft> = in_rust
+    let all = in_rust
         .into_iter()
         .chain(of_packs.map(|rule| objects::drafts(case, rule)))
-        .flat_map(crowd::thinned)
-        .collect();
-    items.retain(|item| {
+        .flatten();
+    let mut by_rule: BTreeMap<String, Vec<Draft>> = BTreeMap::new();
+    for item in all.filter(|item| {
         case.signatures
             .switched_off()
             .all(|name| name != item.finding.rule)
-    });
-    items.sort_by_key(|item| (item.significance, item.finding.severity, item.finding.topic));
+    }) {
+        by_rule
+            .entry(item.finding.rule.clone())
+            .or_default()
+            .push(item);
+    }
+    let mut items: Vec<Draft> = by_rule.into_values().flat_map(crowd::thinned).collect();
+    items.order_by_key(|item| (item.significance, item.finding.severity, item.finding.topic));
     for item in &mut items {
         (item.finding.severity, item.significance) = (Severity::Info, Significance::Note);
     }

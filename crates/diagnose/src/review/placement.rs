@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use model::{
-    Kind, ObjectRef, Pod,
+    ObjectRef, Order, Pod,
     text::words::{agree, count, list},
 };
 use report::Topic;
@@ -179,20 +179,15 @@ fn restarts(case: &Case) -> Option<Draft> {
             .is_some_and(|age| age < 7 * model::text::time::DAY)
     };
     // Each reboot of a Node restarts every container of its DaemonSets and static pods.
-    let outlives_reboots = |pod: &Pod| {
-        pod.owner
-            .as_ref()
-            .is_some_and(|(kind, _)| kind == "DaemonSet" || kind == Kind::Node.name())
-    };
     let mut all: Vec<_> = containers
         .filter(|(pod, container)| {
             container.ready
                 && container.restarts > 10
                 && is_recent(container)
-                && !outlives_reboots(pod)
+                && !pod.is_bound_to_its_node()
         })
         .collect();
-    all.sort_by_key(|(_, container)| std::cmp::Reverse(container.restarts));
+    all.order_by_key(|(_, container)| std::cmp::Reverse(container.restarts));
     let (pod, container) = all.first()?;
     let workloads = Vec::from_iter(
         all.iter()

@@ -45,7 +45,7 @@ pub(crate) fn drafts(case: &Case, rule: &ObjectRule) -> Vec<Draft> {
     }
     let name = &rule.definition.name;
     if case.store.kinds().all(|(kind, _)| !rule.kind.covers(kind)) {
-        if rule.pack.is_none() {
+        if rule.pack.is_none() || rule.definition.review.is_some() {
             return Vec::new();
         }
         let summary = format!(

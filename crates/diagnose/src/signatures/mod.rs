@@ -13,7 +13,7 @@ use std::sync::OnceLock;
 
 use aho_corasick::AhoCorasick;
 use model::{
-    Platform, Release,
+    Order, Platform, Release,
     text::{self, go_error},
 };
 use regex::Regex;
@@ -244,7 +244,7 @@ impl Signatures {
             .find_overlapping_iter(query.text)
             .map(|hit| owners[hit.pattern().as_usize()])
             .collect();
-        candidates.sort_by_key(|&index| (Depth::of(&self.all[index]), index));
+        candidates.order_by_key(|&index| (Depth::of(&self.all[index]), index));
         candidates.dedup();
         candidates
             .into_iter()

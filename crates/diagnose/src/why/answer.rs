@@ -1,7 +1,7 @@
 //! Collects the chains that answer a question, from several investigations.
 
 use model::{Place, text::words::count};
-use report::{Finding, Severity, Table, Topic};
+use report::{Certainty, Finding, Severity, Table, Topic};
 
 use crate::{
     Case, Draft,
@@ -10,7 +10,7 @@ use crate::{
 };
 
 pub(super) const NOTHING: Rule = Rule {
-    name: "nothing-on-record",
+    name: Finding::NOTHING,
     explanation: "The answer to a question for which nothing abnormal was found. It says what was looked at.",
     ..Rule::BASE
 };
@@ -61,6 +61,9 @@ impl Chains {
         let first = self.0.len();
         for &index in &kept {
             let mut draft = drafts[index].clone();
+            if draft.is_young() && draft.finding.severity == Severity::Info {
+                draft.finding.certainty = Certainty::Symptom;
+            }
             draft.links.retain_mut(|link| {
                 kept.iter()
                     .position(|&one| one == link.cause)

@@ -1,5 +1,5 @@
 use model::{
-    Kind,
+    Kind, Order,
     text::{
         time::{MINUTE, Seconds, duration},
         words::{count, list},
@@ -78,7 +78,7 @@ fn windows(case: &Case) -> Vec<Window> {
 
 /// Each with the number of those that it was made of.
 fn merged(mut windows: Vec<Window>, gap: Seconds) -> Vec<(Window, usize)> {
-    windows.sort();
+    windows.order();
     let mut all: Vec<(Window, usize)> = Vec::new();
     for window in windows {
         match all.last_mut() {

@@ -104,7 +104,7 @@ fn draft(case: &Case, namespace: &str, name: &str, backends: &[Backend]) -> Draf
             service.as_deref().map(shell).unwrap_or_default()
         );
         (
-            "Its Service has no ready pod, or none with the Route's target port.".to_owned(),
+            "Its Service has no ready pod, or none with the Route's target port. That is also so if its application is scaled to zero.".to_owned(),
             step,
         )
     } else {
@@ -126,7 +126,7 @@ fn draft(case: &Case, namespace: &str, name: &str, backends: &[Backend]) -> Draf
     .certainty(Certainty::Likely)
     .warning_if(true)
     .about([route])
-    .keyed([name])
+    .keyed([namespace, name])
     .places(empty)
     .step(step)
 }

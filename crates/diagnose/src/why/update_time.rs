@@ -1,9 +1,9 @@
 use std::cmp::Reverse;
 
 use model::{
-    Kind, Place, Status,
+    Kind, Order, Place, Status,
     text::{
-        time::{MINUTE, Time, duration},
+        time::{DAY, MINUTE, Time, duration},
         words::list,
     },
 };
@@ -12,7 +12,10 @@ use report::Table;
 use super::{answer::note, past::boots};
 use crate::{
     Case, Draft,
-    join::{evidence::changes::Action, timeline},
+    join::{
+        evidence::changes::{Action, Change},
+        timeline,
+    },
     rules::Rule,
     window::Window,
 };
@@ -56,7 +59,10 @@ pub(super) fn check(case: &Case, tables: &mut Vec<Table>) -> Vec<Draft> {
         "install".to_owned()
     };
     // The workers' pools may go on after the version counts as rolled out.
-    let since = Window { from, to: now };
+    let since = Window {
+        from,
+        to: now.min(window.to.plus(DAY)),
+    };
     let mut parts = [
         operators(case, window),
         pools(case, since),
@@ -66,7 +72,7 @@ pub(super) fn check(case: &Case, tables: &mut Vec<Table>) -> Vec<Draft> {
     .flatten()
     .collect::<Vec<_>>();
     let length = |part: &Part| Some(part.ended.unwrap_or(now).since(part.began?));
-    parts.sort_by_key(|part| Reverse(length(part)));
+    parts.order_by_key(|part| Reverse(length(part)));
 
     let mut table = Table::new(
         format!("Where the time of the {what} went"),
@@ -162,12 +168,19 @@ fn pools<'c>(case: &Case<'c>, window: Window) -> Vec<Part<'c>> {
             .conditions
             .get("Updated")
             .filter(|updated| updated.since.at.is_some_and(|time| window.contains(time)))?;
-        let mut renders = case.readings.changes.iter().filter(|change| {
-            change.action == Action::Rendered && *change.object.name == pool.meta.name
-        });
-        let rendered = renders
-            .rfind(|change| window.contains(change.time))
-            .map(|change| change.time);
+        let is_its = |change: &&Change| {
+            change.action == Action::Rendered
+                && *change.object.name == pool.meta.name
+                && window.contains(change.time)
+        };
+        // The newest, since the pool's condition speaks of that.
+        let rendered = case
+            .readings
+            .changes
+            .iter()
+            .filter(is_its)
+            .map(|change| change.time)
+            .max();
         let (began, ended) = if updated.status == Status::True {
             (rendered, updated.since.at)
         } else {
@@ -192,6 +205,9 @@ fn nodes<'c>(case: &Case<'c>, window: Window) -> Vec<Part<'c>> {
             .iter()
             .find(|order| order.node == node.meta.name && window.contains(order.time))
             .map(|order| order.time);
+        if node.is_updating() && Some(window.to) < case.cluster.now() {
+            return None;
+        }
         let began = if node.is_updating() {
             node.cordoned_since.or(rebooted)
         } else {

@@ -1,6 +1,6 @@
 //! Walks the way of the request that a symptom is about.
 
-use model::text::holds_any;
+use model::{Order, text::holds_any};
 use report::{Certainty, Table};
 
 use super::{
@@ -115,7 +115,7 @@ pub(super) fn answer(case: &Case, symptom: &Symptom, rereader: &dyn Rereader) ->
 fn errors(case: &Case, component: Component) -> Vec<Draft> {
     let mut all = repeats::in_logs(case, hops::logs(case, component));
     all.retain(|repeating| repeating.has_onset || repeating.is_grave());
-    all.sort_by_key(|repeating| {
+    all.order_by_key(|repeating| {
         std::cmp::Reverse((repeating.failure.mode.is_reason(), repeating.count))
     });
     all.iter()

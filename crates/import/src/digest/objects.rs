@@ -5,7 +5,7 @@ use std::{cmp::Reverse, collections::BTreeMap, sync::LazyLock};
 use crate::objects::x509;
 use memchr::memmem::{self, Finder};
 use model::{
-    Kind, KindRef, ObjectRef, Release,
+    Kind, KindRef, ObjectRef, Order, Release,
     digest::{ApiUse, ApiUser, Certificate, Digests, Edit, VersionCap},
     document::{BULKY_FIELDS, Field, UNREAD_FIELDS},
     is_platform_namespace,
@@ -177,7 +177,7 @@ fn edit(id: &ObjectRef, object: Field, entry: Field) -> Option<Edit> {
     let mut fields = Vec::new();
     owned_fields(entry.get("fieldsV1"), "", &mut fields);
     // Labels and annotations seldom change what runs.
-    fields.sort_by_key(|field| field.starts_with("metadata"));
+    fields.order_by_key(|field| field.starts_with("metadata"));
     fields.truncate(MOST_FIELDS);
     let is_creation = object
         .at("metadata.creationTimestamp")
@@ -283,7 +283,7 @@ fn api_use(id: &ObjectRef, object: Field) -> ApiUse {
         }
     }
     let mut users: Vec<ApiUser> = users.into_values().collect();
-    users.sort_by_key(|user| Reverse(user.in_a_day.max(user.this_hour)));
+    users.order_by_key(|user| Reverse(user.in_a_day.max(user.this_hour)));
     let removed = status.get("removedInRelease");
     ApiUse {
         api: id.name.to_string(),

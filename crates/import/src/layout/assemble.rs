@@ -11,7 +11,7 @@ use crate::{
     pipeline::facts::{Collected, Collection, Facts},
 };
 use model::{
-    Cluster, Gap, Kind, Layout, Object, Objects, Round, Stamp, Transition, TransitionSource,
+    Cluster, Gap, Kind, Layout, Object, Objects, Order, Round, Stamp, Transition, TransitionSource,
     store::Store,
     text::time::{HOUR, Seconds},
 };
@@ -163,7 +163,7 @@ fn groups(collected: &Collected) -> (Vec<Vec<Collection>>, Vec<Apart>) {
         .iter()
         .filter(|(one, _)| !is_hidden(one))
         .collect();
-    parts.sort_by_key(|(one, facts)| (one.layout, Reverse(facts.cluster.now())));
+    parts.order_by_key(|(one, facts)| (one.layout, Reverse(facts.cluster.now())));
     let (held, free): (Vec<Part>, Vec<Part>) = parts
         .into_iter()
         .partition(|(_, facts)| facts.holder.is_some());
@@ -185,7 +185,7 @@ fn groups(collected: &Collected) -> (Vec<Vec<Collection>>, Vec<Apart>) {
             None => groups.push(vec![part]),
         }
     }
-    groups.sort_by_key(|group| (is_hosted(group[0].0), Reverse(group[0].1.cluster.now())));
+    groups.order_by_key(|group| (is_hosted(group[0].0), Reverse(group[0].1.cluster.now())));
     let apart = followers::place(&mut groups, followers, collected);
     for (collection, facts) in held {
         let holds = |group: &&mut Vec<Part>| {
@@ -302,7 +302,7 @@ fn merged(
         .cloned()
         .chain(damage)
         .collect();
-    gaps.sort();
+    gaps.order();
     gaps.dedup();
     gaps.extend(parts.iter().filter_map(|(_, facts)| facts.misfit.clone()));
 
@@ -458,7 +458,7 @@ fn history(older: &Cluster) -> impl Iterator<Item = Transition> {
 fn settle(cluster: &mut Cluster) {
     cluster
         .events
-        .sort_by(|a, b| (a.last.at, &a.message.place).cmp(&(b.last.at, &b.message.place)));
+        .order_by(|a, b| (a.last.at, &a.message.place).cmp(&(b.last.at, &b.message.place)));
     event::drop_copies(&mut cluster.events);
     dumps::hypershift::correct_names(cluster);
     dumps::number_runs(
@@ -467,7 +467,7 @@ fn settle(cluster: &mut Cluster) {
             .iter_mut()
             .map(|log| (&*log.path, &mut log.source)),
     );
-    cluster.logs.sort_by(|a, b| a.order().cmp(&b.order()));
+    cluster.logs.order_by(|a, b| a.order().cmp(&b.order()));
     // A heartbeat may be minutes old, and nothing happened after the gather.
     if cluster.last_tick.is_some() {
         let of_operators = cluster

@@ -2,7 +2,7 @@
 
 use std::{cmp::Reverse, collections::BTreeMap};
 
-use model::Gap;
+use model::{Gap, Order};
 
 use super::{
     assemble::{Part, display_name},
@@ -30,7 +30,7 @@ pub(super) fn place<'c>(
     collected: &Collected,
 ) -> Vec<Apart> {
     // What was open when an input was given must have its group by then.
-    followers.sort_by_key(|(one, _)| collected.round_of(one));
+    followers.order_by_key(|(one, _)| collected.round_of(one));
     let mut of_origin: BTreeMap<&str, Vec<Part>> = BTreeMap::new();
     for part in &followers {
         of_origin.entry(&part.0.origin).or_default().push(*part);

@@ -3,6 +3,7 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use model::{
+    Order,
     document::{Field, Source, yaml},
     text::excerpt::clip,
     update_graph::{Block, Matching, UpdateGraph},
@@ -97,7 +98,7 @@ impl GraphData {
             .values_mut()
             .filter(|copy| !copy.is_empty() && copy.refusal().is_none())
             .max_by_key(|copy| copy.order)?;
-        copy.graph.blocks.sort_by(|a, b| a.place.cmp(&b.place));
+        copy.graph.blocks.order_by(|a, b| a.place.cmp(&b.place));
         Some(&copy.graph)
     }
 

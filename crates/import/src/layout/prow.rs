@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use model::{
-    CiRun,
+    CiRun, Order,
     text::{excerpt::clip, time::Time},
 };
 use regex::regex;
@@ -198,7 +198,7 @@ impl Runs {
                 run.failed_tests,
             ) = Default::default();
         }
-        run.failed_tests.sort();
+        run.failed_tests.order();
         run.failed_tests.dedup();
         run.failed_tests.truncate(MOST_TESTS);
         if !run.has_failed() || run.failed_step.is_some() {

@@ -1,6 +1,6 @@
 //! Keeps the last of each run of like lines, in bounded memory.
 
-use model::{Spell, text::time::MINUTE};
+use model::{Order, Spell, text::time::MINUTE};
 use std::hash::Hasher;
 
 use model::{Stamp, text::time::Seconds};
@@ -109,7 +109,7 @@ impl Folds {
         }
         // Line numbers tell folds apart, so the least of each top few is a threshold.
         let least_kept = |mut ranks: Vec<(u32, u32)>| {
-            ranks.sort_unstable();
+            ranks.order();
             ranks
                 .len()
                 .checked_sub(self.most)
@@ -138,7 +138,7 @@ impl Folds {
     pub(super) fn take_all(&mut self) -> Vec<Fold> {
         self.trim();
         let mut folds: Vec<Fold> = std::mem::take(&mut self.by_key).into_values().collect();
-        folds.sort_by_key(|fold| fold.number);
+        folds.order_by_key(|fold| fold.number);
         folds
     }
 }

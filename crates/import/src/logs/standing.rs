@@ -1,6 +1,6 @@
 //! What still stands at the end of a log that is given alone, and what has passed.
 
-use model::{Level, Operator, install::Stage, log_header::Header};
+use model::{Level, Operator, Order, install::Stage, log_header::Header};
 
 use super::{
     currency::Extent,
@@ -58,11 +58,11 @@ pub(super) fn of(runs: Judged<RunRecord>, extent: Extent, is_alone: bool) -> Sta
         standing.passed.extend(earlier.into_iter().chain(passed));
         standing.operators.extend(run.operators.finish());
     }
-    standing.current.sort_by_key(|fold| fold.number);
+    standing.current.order_by_key(|fold| fold.number);
     standing
         .passed
         .retain(|fold| is_alone && level(fold) >= Level::Error);
-    standing.passed.sort_by_key(|fold| fold.number);
+    standing.passed.order_by_key(|fold| fold.number);
     standing
         .passed
         .drain(..standing.passed.len().saturating_sub(MOST_PASSED));

@@ -4,7 +4,7 @@
 
 use std::borrow::Cow;
 
-use model::composed_regex;
+use model::{Order, composed_regex};
 use regex::{Regex, regex};
 
 /// Enough for a quote of the numbered lines of an indented CI log.
@@ -102,7 +102,7 @@ fn panes(text: &str) -> Option<[String; 2]> {
         })
     };
     let mut both = [side(true), side(false)];
-    both.sort_by_key(|pane| std::cmp::Reverse(pane.split_whitespace().count()));
+    both.order_by_key(|pane| std::cmp::Reverse(pane.split_whitespace().count()));
     Some(both)
 }
 

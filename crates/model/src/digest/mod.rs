@@ -1,5 +1,6 @@
 //! What is kept of sources that are too large to keep: counts over time, and a few lines to quote.
 
+use crate::Order;
 use std::{cmp::Reverse, collections::BTreeSet};
 
 use serde::{Deserialize, Serialize};
@@ -115,6 +116,6 @@ fn keep_one<T, Identity: Ord, Choice: Ord>(
     all: &mut Vec<T>,
     key: impl Fn(&T) -> (Identity, Choice),
 ) {
-    all.sort_by_cached_key(&key);
+    all.order_by_key(&key);
     all.dedup_by_key(|one| key(one).0);
 }

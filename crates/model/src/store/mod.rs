@@ -20,7 +20,7 @@ use std::{
 };
 
 use crate::{
-    CopyRank, Fidelity, KindRef, Name, ObjectRef, Place, Round, When,
+    CopyRank, Fidelity, KindRef, Name, ObjectRef, Order, Place, Round, When,
     digest::Digests,
     document::{Field, Kept, Role, Syntax},
 };
@@ -215,7 +215,7 @@ impl Store {
     pub fn settle(&mut self) {
         self.digests.settle();
         for records in self.kinds.values_mut() {
-            records.sort_by(|a, b| a.key().cmp(&b.key()).then_with(|| b.rank().cmp(&a.rank())));
+            records.order_by(|a, b| a.key().cmp(&b.key()).then_with(|| b.rank().cmp(&a.rank())));
             records.dedup_by(|a, b| a.key() == b.key());
         }
     }

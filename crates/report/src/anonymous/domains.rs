@@ -9,7 +9,7 @@ use super::Numbers;
 /// They are the same on every cluster, and advice needs them.
 const PUBLIC_DOMAINS: &str = "openshift.io kubernetes.io k8s.io x-k8s.io coreos.com metal3.io quay.io docker.io \
     redhat.io access.redhat.com docs.redhat.com issues.redhat.com console.redhat.com api.openshift.com \
-    docs.openshift.com github.com golang.org svc pod cluster.local localhost.localdomain example";
+    docs.openshift.com docs.okd.io github.com golang.org svc pod cluster.local localhost.localdomain example";
 /// With these or a country's, two labels are enough for a domain.
 const LONG_ENDINGS: &str = "com net org edu gov mil int biz info cloud dev app tech xyz online site bank insurance \
     finance company aero asia swiss local localdomain internal intra intranet lan corp lab labs home private priv \

@@ -26,7 +26,7 @@ pub const NOTICE: &str =
     "Names and addresses in this report are stand-ins, so its commands will not run as they are.";
 
 /// Fields that hold the report's own words, which a program reads back.
-const FIXED_FIELDS: &str = "rule findings caused_by cause fingerprint link severity certainty state kind health steps \
+const FIXED_FIELDS: &str = "rule findings caused_by cause fingerprint severity certainty state kind health steps \
     area areas change command now role outcome status version platform install standing result release";
 
 /// The stand-ins of one report, for any text of its input.
@@ -193,7 +193,7 @@ where
     crate::texts::each_text(&mut value, "", &mut |field, text| {
         *text = stand_ins.in_field(report, field, text);
     });
-    serde_json::from_value(value).ok()
+    crate::texts::from_value(&value)
 }
 
 fn dotted_word() -> &'static regex::Regex {

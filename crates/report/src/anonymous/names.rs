@@ -3,6 +3,7 @@
 use std::{cmp::Reverse, collections::BTreeMap, net::IpAddr, ops::Range};
 
 use aho_corasick::AhoCorasick;
+use model::Order;
 use regex::regex;
 
 use super::{encodings::ends_with_escape, private};
@@ -10,7 +11,7 @@ use crate::Report;
 
 /// They say nothing of their owner, and are words in the report's own sentences.
 const COMMON_NAMES: &str = "api bootstrap cluster console dns etcd host kubernetes localhost localhost.localdomain \
-    master name node openshift proxy registry server service worker";
+    master name node oauth2 openshift proxy registry server service worker";
 
 /// A shorter piece of a name that was cut could be part of any word.
 const SHORTEST_PIECE: usize = 5;
@@ -175,7 +176,7 @@ impl Names {
             .into_iter()
             .chain(self.cut_names(text))
             .collect();
-        hits.sort_by_key(|(range, _)| (range.start, Reverse(range.end)));
+        hits.order_by_key(|(range, _)| (range.start, Reverse(range.end)));
         let (mut changed, mut done) = (String::new(), 0);
         for (range, stand_in) in hits {
             if range.start >= done {
@@ -209,7 +210,7 @@ impl Names {
             .iter()
             .map(|(name, (stand_in, _))| (&**stand_in, &**name))
             .collect();
-        entries.sort_by_key(|(stand_in, name)| {
+        entries.order_by_key(|(stand_in, name)| {
             let is_escaped = name.contains("%20");
             (Reverse(stand_in.len()), is_escaped, Reverse(name.len()))
         });

@@ -1,7 +1,7 @@
 //! Joins the timelines of two gathers of one cluster. The earlier gather supplies the history that
 //! the later one no longer holds.
 
-use model::{TransitionSource, text::time::Time};
+use model::{Order, TransitionSource, text::time::Time};
 
 use crate::{Lane, Report, Span, SpanState, Timeline};
 
@@ -41,7 +41,7 @@ pub(super) fn joined(a: &Report, b: &Report) -> Timeline {
         track.moments.extend(old.moments.iter().cloned());
         track
             .moments
-            .sort_by(|a, b| (a.time, &a.text).cmp(&(b.time, &b.text)));
+            .order_by(|a, b| (a.time, &a.text).cmp(&(b.time, &b.text)));
         track
             .moments
             .dedup_by(|a, b| (a.time, &a.text) == (b.time, &b.text));
@@ -84,5 +84,5 @@ fn join(lane: &mut Lane, old: &Lane, end: Time) {
             None => lane.spans.push(span.clone()),
         }
     }
-    lane.spans.sort_by_key(|span| span.from);
+    lane.spans.order_by_key(|span| span.from);
 }

@@ -1,6 +1,6 @@
 //! Applies the marks that a person has set, so that every written form agrees with them.
 
-use model::text::words::count;
+use model::{Order, text::words::count};
 
 use super::Judged;
 use crate::{Certainty, Finding, Report, chain::chains, wording};
@@ -53,7 +53,7 @@ impl Report {
             .iter()
             .map(|chain| chain.finding.id.clone())
             .collect();
-        marked.findings.sort_by_key(|one| !first.contains(&one.id));
+        marked.findings.order_by_key(|one| !first.contains(&one.id));
         marked
     }
 

@@ -11,7 +11,7 @@ pub use stand_ins::PrivateNames;
 use std::{cmp::Reverse, collections::BTreeMap};
 
 use model::{
-    CiRun,
+    CiRun, Order,
     text::{
         time::Time,
         words::{agree, count, list},
@@ -121,7 +121,7 @@ impl Grouping {
             members.extend((members.last() != Some(&at)).then_some(at));
         }
         let mut groups: Vec<_> = groups.into_iter().collect();
-        groups.sort_by_key(|(_, (root, members))| (Reverse(members.len()), &root.title));
+        groups.order_by_key(|(_, (root, members))| (Reverse(members.len()), &root.title));
         let mut rows: Vec<RunRow> = runs.iter().map(|run| run.row.clone()).collect();
         let (traits, mut causes) = (Traits::of(&runs), Vec::new());
         for (fingerprint, (root, members)) in groups {

@@ -3,7 +3,11 @@
 use diagnose::why::{Answer, Question};
 use model::{
     GapKind,
-    text::{excerpt::clip, words::count},
+    text::{
+        excerpt::clip,
+        time::{MINUTE, Time},
+        words::count,
+    },
 };
 use report::{Certainty, Finding, Report, State, VERSION, Verdict};
 
@@ -20,7 +24,7 @@ pub(crate) fn report(
         _ => State::Partial,
     };
     let headline = if question.is_some() {
-        of_answer(&findings)
+        of_answer(&findings, verdict.cluster.gathered)
     } else {
         of_review(verdict, &findings)
     };
@@ -70,12 +74,23 @@ fn worded(question: &Question) -> String {
     }
 }
 
-fn of_answer(findings: &[Finding]) -> String {
+fn of_answer(findings: &[Finding], now: Option<Time>) -> String {
+    let has_just_begun = |one: &Finding| {
+        one.until.is_none()
+            && one
+                .since
+                .zip(now)
+                .is_some_and(|(since, now)| now.since(since) < 30 * MINUTE)
+    };
+    let is_on_record = findings.first().is_some_and(|first| !first.says_nothing());
     match findings.first() {
         Some(first) if first.is_root_cause() && first.certainty == Certainty::Symptom => {
             "It fails now, and the cause is not in the input"
         }
         Some(first) if first.is_root_cause() => "It fails now",
+        _ if is_on_record && findings.iter().any(has_just_begun) => {
+            "This is still going on, and is no fault so far"
+        }
         Some(first) if first.until.is_some() => "This happened, and is over",
         _ => "No fault found for this question",
     }

@@ -1,7 +1,7 @@
 //! Gathers what ConfigMaps tell about a cluster.
 
 use model::{
-    Cluster, ConfigMap, Install,
+    Cluster, ConfigMap, Install, Order,
     store::Store,
     text::{
         excerpt::{head, is_unprintable},
@@ -169,7 +169,7 @@ fn bundles(cluster: &Cluster) -> Vec<BundleRow> {
         .filter(|one| one.certificates > 0)
         .collect();
     let content = |one: &model::Bundle| (one.last_expiry, one.first_expiry, one.certificates);
-    all.sort_by_key(|one| content(one));
+    all.order_by_key(|one| content(one));
     let row = |copies: &[&model::Bundle]| BundleRow {
         name: name(&model::Object::key(copies[0])),
         copies: copies.len(),

@@ -8,7 +8,7 @@ use diagnose::join::evidence::{
     traffic::Traffic,
 };
 use model::{
-    Cluster, Kind, Place,
+    Cluster, Kind, Order, Place,
     digest::{EtcdSign, HostSign, RequestGroup},
     text::{
         time::{MINUTE, Seconds, Time},
@@ -187,7 +187,7 @@ fn api(cluster: &Cluster, traffic: &Traffic) -> Vec<Option<Moment>> {
                     .map(move |(time, count)| (time, count, place))
             })
             .collect();
-        minutes.sort_by_key(|(time, ..)| *time);
+        minutes.order_by_key(|(time, ..)| *time);
         stretches(cluster, &minutes, |requests| {
             format!("Requests that {what}: {}", grouped(requests))
         })

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use diagnose::{Case, join::hosts::Host, rules::describe_check};
 use model::{
-    Address, Csr, CsrKind, Fidelity, Kind, Machine, Node, ObjectRef, Phase, text::excerpt::clip,
+    Address, Csr, CsrKind, Fidelity, Kind, Machine, Node, ObjectRef, Order, Phase,
+    text::excerpt::clip,
 };
 use report::{CheckRow, CsrRow, Finding, Health, HostRow, MachineCell, NodeCell, Severity};
 
@@ -23,7 +24,7 @@ pub(super) fn build(case: &Case, findings: &[Finding]) -> Vec<HostRow> {
         .iter()
         .map(|host| row(case, host, &by_subject))
         .collect();
-    rows.sort_by_key(|row| (row.health, row.role.as_deref() != Some("master")));
+    rows.order_by_key(|row| (row.health, row.role.as_deref() != Some("master")));
     rows
 }
 
@@ -44,7 +45,7 @@ fn row(case: &Case, host: &Host, by_subject: &BTreeMap<&ObjectRef, Vec<&Finding>
         .flatten()
         .copied()
         .collect();
-    about.sort_by_key(|finding| (!finding.is_root_cause(), &finding.id));
+    about.order_by_key(|finding| (!finding.is_root_cause(), &finding.id));
     about.dedup_by_key(|finding| &finding.id);
     let health = if about
         .iter()

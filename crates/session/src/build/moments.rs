@@ -1,7 +1,7 @@
 //! Finds what happened to Machines, Nodes and CSRs, and when.
 
 use diagnose::join::hosts::Host;
-use model::{Cluster, Csr, CsrKind, CsrState, LogLine, Machine, Node, Place, When};
+use model::{Cluster, Csr, CsrKind, CsrState, LogLine, Machine, Node, Order, Place, When};
 use report::Moment;
 
 use super::name::name;
@@ -98,7 +98,7 @@ pub(super) fn filed(cluster: &Cluster, csr: &Csr) -> Option<Moment> {
 
 pub(super) fn in_order(moments: impl Iterator<Item = Option<Moment>>) -> Vec<Moment> {
     let mut moments: Vec<Moment> = moments.flatten().collect();
-    moments.sort_by_key(|moment| moment.time);
+    moments.order_by_key(|moment| moment.time);
     moments
 }
 

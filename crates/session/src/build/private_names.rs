@@ -6,7 +6,7 @@ use diagnose::{
     Case,
     join::{evidence::Readings, people},
 };
-use model::{Address, Cluster, digest::Certificate};
+use model::{Address, Cluster, digest::Certificate, is_platform_namespace};
 use report::anonymous::is_persons;
 
 use super::name::name;
@@ -32,6 +32,7 @@ pub(crate) fn names_in(case: &Case) -> Vec<String> {
         certificates
             .use_of(&one.holder)
             .is_some_and(|used| used.is_supplied)
+            || (one.holder.namespace.is_some() && !is_platform_namespace(one.holder.namespace()))
     };
     let supplied = certificates
         .all

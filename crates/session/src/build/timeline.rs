@@ -5,7 +5,7 @@ use diagnose::join::{
     timeline::{self, Flip, Stretch},
 };
 use model::{
-    Cluster, Status,
+    Cluster, Order, Status,
     text::{
         excerpt::clip,
         time::{DAY, HOUR, Time},
@@ -29,7 +29,7 @@ pub(super) fn build(cluster: &Cluster, readings: &Readings) -> (Vec<TransitionRo
         };
         rows.extend(flips.iter().map(row));
     }
-    rows.sort_by_key(|row| row.time);
+    rows.order_by_key(|row| row.time);
     let tracks = tracks::build(cluster, readings);
     let times = || {
         rows.iter().map(|row| row.time).chain(
@@ -60,7 +60,7 @@ pub(super) fn build(cluster: &Cluster, readings: &Readings) -> (Vec<TransitionRo
     for lane in &mut lanes {
         mark_late_starts(lane, &histories);
     }
-    lanes.sort_by_key(|lane| {
+    lanes.order_by_key(|lane| {
         let failing_since = lane
             .spans
             .iter()
@@ -178,5 +178,5 @@ fn mark_late_starts(lane: &mut Lane, histories: &timeline::Histories) {
             });
         }
     }
-    lane.spans.sort_by_key(|span| (span.from, span.state));
+    lane.spans.order_by_key(|span| (span.from, span.state));
 }

@@ -1,6 +1,7 @@
 //! Answers "why" and makes the review, each as a report of its own.
 
 use diagnose::{Case, review, why};
+use model::text::time::{DAY, HOUR, MINUTE, Time};
 use report::{Failure, Inquiry, Report};
 
 use super::Engine;
@@ -13,12 +14,12 @@ impl Engine {
             Inquiry::Words { text, namespace } => {
                 question::in_words(explorer.objects(), text, namespace)?
             }
-            Inquiry::Time(from, to) if from > to => {
-                return Err(Failure::new("The range of time ends before it starts.", ""));
-            }
             Inquiry::Time(from, to) => why::Question::Time(*from, *to),
             Inquiry::Review => return self.review(explorer.report()),
         };
+        if let why::Question::Time(from, to) = question {
+            check_range(from, to, explorer.report())?;
+        }
         let answer = self.with_case(|case| why::answer(case, &question, &explorer.objects()))?;
         Ok(build::answer::report(
             explorer.report(),
@@ -62,4 +63,26 @@ impl Engine {
             )
         })
     }
+}
+
+fn check_range(from: Time, to: Time, verdict: &Report) -> Result<(), Failure> {
+    let (gathered, installed) = (verdict.cluster.gathered, verdict.timeline.from);
+    let problem = if gathered.is_some_and(|now| from.since(now) > MINUTE) {
+        format!("{} is after the gather was taken.", from.spoken())
+    } else if from > to
+        || gathered.is_some_and(|now| to.since(now) > 12 * HOUR && to.since(from) < DAY)
+    {
+        "The range of time ends before it starts.".to_owned()
+    } else if installed.is_some_and(|start| start.since(to) > HOUR) {
+        format!(
+            "{} is before anything that the input has on record.",
+            to.spoken()
+        )
+    } else {
+        return Ok(());
+    };
+    Err(Failure::new(
+        problem,
+        "Times are in UTC. One without a date is the last such time before the gather.",
+    ))
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use import::objects::x509;
-use model::{Kind, ObjectRef, store::Stored, text::time::Time};
+use model::{Kind, ObjectRef, Order, store::Stored, text::time::Time};
 use serde::{Deserialize, Serialize};
 
 use super::objects::Objects;
@@ -30,7 +30,7 @@ impl<'o> Objects<'o, '_> {
             .into_iter()
             .filter_map(|kind| self.kind(kind));
         let mut all: Vec<Stored> = kinds.flat_map(|kind| self.all(kind)).collect();
-        all.sort_by_key(|stored| stored.namespace());
+        all.order_by_key(|stored| stored.namespace());
         all
     }
 

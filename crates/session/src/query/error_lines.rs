@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, io::BufRead, ops::RangeInclusive};
 
 use archive::lines;
 use model::{
-    Level, LogSource,
+    Level, LogSource, Order,
     log_header::Header,
     text::{excerpt::head, redact::redact, time::Time},
 };
@@ -91,6 +91,6 @@ fn of_log(
         }
     });
     let mut lines: Vec<ErrorLine> = kinds.into_values().chain(others).collect();
-    lines.sort_by_key(|line| line.number);
+    lines.order_by_key(|line| line.number);
     lines
 }

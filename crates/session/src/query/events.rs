@@ -2,6 +2,7 @@
 
 use import::objects::event::EventFields;
 use model::{
+    Order,
     document::Field,
     store::Stored,
     text::{redact::redact, time::Time},
@@ -66,7 +67,7 @@ impl Objects<'_, '_> {
             };
             all.push((index, line));
         });
-        all.sort_by_key(|(index, line)| (line.time, *index));
+        all.order_by_key(|(index, line)| (line.time, *index));
         all.into_iter().map(|(_, line)| line).collect()
     }
 }

@@ -3,7 +3,7 @@
 use std::{cell::RefCell, cmp::Reverse, collections::BTreeMap, rc::Rc, sync::Arc};
 
 use diagnose::join::relations::Selector;
-use model::{KindRef, ObjectRef, text::time::Time};
+use model::{KindRef, ObjectRef, Order, text::time::Time};
 use serde::{Deserialize, Serialize};
 
 use super::columns::Datum;
@@ -70,7 +70,7 @@ impl Listing {
 
     pub(super) fn in_order(mut self) -> Self {
         self.rows
-            .sort_by_key(|row| Reverse(row.event.as_ref().and(row.values[0].order)));
+            .order_by_key(|row| Reverse(row.event.as_ref().and(row.values[0].order)));
         self
     }
 

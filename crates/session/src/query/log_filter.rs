@@ -4,7 +4,7 @@ use std::{cmp::Reverse, io::BufRead};
 
 use archive::lines;
 use model::{
-    Level, Stamp,
+    Level, Order, Stamp,
     log_header::Header,
     text::{route::Route, time::Time},
 };
@@ -167,12 +167,12 @@ impl LogFilter {
         }
         if is_folded {
             let mut counted: Vec<(Row, u32)> = picked.rows.into_iter().zip(picked.counts).collect();
-            counted.sort_by_key(|&(_, count)| Reverse(count));
+            counted.order_by_key(|&(_, count)| Reverse(count));
             (picked.rows, picked.counts) = counted.into_iter().unzip();
         } else if self.is_merged {
             picked
                 .rows
-                .sort_unstable_by_key(|row| (row.nanoseconds, row.source, row.line));
+                .order_by_key(|row| (row.nanoseconds, row.source, row.line));
         }
         picked
     }

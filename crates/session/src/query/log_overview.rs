@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use model::{
-    Level,
+    Level, Order,
     text::{
         excerpt::{clip, head},
         route::Route,
@@ -65,7 +65,7 @@ pub fn overview(library: &Library, files: &[usize], route: &Route) -> Overview {
         });
     }
     let mut messages: Vec<Message> = messages.into_values().collect();
-    messages.sort_by(|a, b| (b.count, &a.key).cmp(&(a.count, &b.key)));
+    messages.order_by(|a, b| (b.count, &a.key).cmp(&(a.count, &b.key)));
     messages.truncate(MOST_MESSAGES);
     messages
         .iter_mut()

@@ -3,7 +3,7 @@
 use archive::lines;
 use import::layout::route::{self, Content};
 use model::{
-    Level, LogSource,
+    Level, LogSource, Order,
     log_header::Header,
     text::{excerpt, route::Route, time::Time},
 };
@@ -327,7 +327,7 @@ fn runs_of(library: &Library, file: usize) -> Vec<usize> {
         .paths_with(pod)
         .filter(|&(other, _)| other == file || library.size(other) != Some(0));
     let mut runs: Vec<_> = siblings.filter_map(as_run).collect();
-    runs.sort();
+    runs.order();
     runs.into_iter().map(|(.., file)| file).collect()
 }
 

@@ -1,7 +1,7 @@
 //! Finds the names of objects in any text.
 
 use model::{
-    Kind, KindRef, ObjectRef,
+    Kind, KindRef, ObjectRef, Order,
     store::Stored,
     text::links::{self, Links},
 };
@@ -44,7 +44,7 @@ impl Names {
                 .iter()
                 .position(|name| objects.kind(name) == Some(kind))
         };
-        kinds.sort_by_cached_key(|kind| rank(kind).unwrap_or(KINDS.len()));
+        kinds.order_by_key(|kind| rank(kind).unwrap_or(KINDS.len()));
         let mut names: FxHashMap<String, Option<ObjectRef>> = FxHashMap::default();
         for (kind, is_found_bare) in kinds.into_iter().map(|kind| (kind, rank(kind).is_some())) {
             for id in objects.all(kind).into_iter().map(Stored::id) {

@@ -5,7 +5,7 @@ use std::{io::Read, sync::Arc};
 use diagnose::why::{Question, Rereader, Symptom};
 use model::{
     Event, Kind, KindRef, ObjectRef,
-    text::{excerpt::clip, lossy, words::list},
+    text::{excerpt::clip, lossy, route::Route, words::list},
 };
 use report::Failure;
 
@@ -14,7 +14,7 @@ use super::objects::Objects;
 /// Of one file that is read again for an answer.
 const LARGEST: u64 = 64 << 20;
 
-/// An object, as `KIND/NAME`, `KIND/NAMESPACE/NAME`, `KIND NAME` or its bare name, or else a symptom.
+/// An object, as `KIND/NAME`, `KIND/NAMESPACE/NAME`, `KIND NAME` or its bare name, or else a time, or else a symptom.
 pub(crate) fn in_words(objects: Objects, text: &str, namespace: &str) -> Result<Question, Failure> {
     let words: Vec<&str> = text
         .split_whitespace()
@@ -28,18 +28,7 @@ pub(crate) fn in_words(objects: Objects, text: &str, namespace: &str) -> Result<
         let (namespace, name) = key.split_once('/').unwrap_or((namespace, key));
         return find(objects, &kind, namespace, name)?
             .map(Question::Object)
-            .ok_or_else(|| {
-                Failure::new(
-                    clip(
-                        &format!(
-                            "The input has no {} called {name}, and no event of one.",
-                            kind.name
-                        ),
-                        300,
-                    ),
-                    "It was deleted long ago, or it was not collected.",
-                )
-            });
+            .ok_or_else(|| absent(&kind, name));
     }
     // Names with neither a hyphen nor a digit are everyday words too.
     for (at, name) in words.iter().enumerate().filter(|(at, name)| {
@@ -66,6 +55,19 @@ pub(crate) fn in_words(objects: Objects, text: &str, namespace: &str) -> Result<
                 return Ok(Question::Object(object));
             }
         }
+        if let Some(kind) = stated.filter(|_| name.contains('-')) {
+            return Err(absent(&kind, name));
+        }
+    }
+    if let Some(time) =
+        regex::regex!(r"(?:[0-9]{4}-[0-9]{2}-[0-9]{2}[ T])?[0-9]{1,2}:[0-9]{2}(?::[0-9]{2}Z?)?")
+            .find(text)
+        && let (Some(from), Some(to)) = Route::default()
+            .with("from", time.as_str())
+            .with("to", time.as_str())
+            .range_near(objects.library.now)
+    {
+        return Ok(Question::Time(from, to));
     }
     Symptom::in_words(text)
         .map(Question::Symptom)
@@ -86,6 +88,19 @@ pub(crate) fn in_words(objects: Objects, text: &str, namespace: &str) -> Result<
                 &advice,
             )
         })
+}
+
+fn absent(kind: &KindRef, name: &str) -> Failure {
+    Failure::new(
+        clip(
+            &format!(
+                "The input has no {} called {name}, and no event of one.",
+                kind.name
+            ),
+            300,
+        ),
+        "It was deleted long ago, or it was not collected.",
+    )
 }
 
 fn kind_called(objects: Objects, word: &str) -> Option<KindRef> {

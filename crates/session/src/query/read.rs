@@ -9,7 +9,7 @@ use import::{
     objects::lists,
 };
 use model::{
-    Kind, KindRef,
+    Kind, KindRef, Order,
     document::{BULKY_FIELDS, Field, Item, Role, Syntax},
     store::{Document, Packed, Stored},
     text::redact::tree::TreeMasker,
@@ -160,7 +160,7 @@ impl<'o> Objects<'o, '_> {
                     .then_some(index),
             )
         });
-        found.sort_unstable();
+        found.order();
         found.into_iter().map(|index| objects[index]).collect()
     }
 
@@ -230,7 +230,7 @@ fn from_cache(
     parse: &mut dyn FnMut(usize, &Item),
 ) {
     // Objects that were packed together then follow each other.
-    cached.sort_by_key(|&(index, document)| (&objects[index].file().path, document.ordinal));
+    cached.order_by_key(|&(index, document)| (&objects[index].file().path, document.ordinal));
     let (mut open, mut texts): (Option<&Packed>, Vec<u8>) = (None, Vec::new());
     for (index, document) in cached {
         let Some((packed, range)) = objects[index].cached() else {

@@ -1,6 +1,6 @@
 //! What a word such as `deploy` stands for, and whether the input can speak for that kind.
 
-use model::{KindRef, KnownKind, document::Field, store::Stored};
+use model::{KindRef, KnownKind, Order, document::Field, store::Stored};
 
 use super::{kind_names, objects::Objects};
 
@@ -179,7 +179,7 @@ impl Objects<'_, '_> {
         self.each("CustomResourceDefinition", |_, definition| {
             all.push(Resource::defined(definition))
         });
-        all.sort_by(|a, b| a.kind.group.cmp(&b.kind.group));
+        all.order_by(|a, b| a.kind.group.cmp(&b.kind.group));
         all
     }
 

@@ -8,9 +8,12 @@ use std::{
 };
 
 use archive::lines;
-use model::text::{
-    self, holds,
-    redact::{self, MARK, data_url_holds_one, document, redact, redact_lines_of_file},
+use model::{
+    Order,
+    text::{
+        self, holds,
+        redact::{self, MARK, data_url_holds_one, document, redact, redact_lines_of_file},
+    },
 };
 use regex::regex;
 
@@ -133,7 +136,7 @@ impl<'b> SafeBlock<'b> {
 
 /// `ranges` in order, with those that overlap joined.
 fn apart(mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
-    ranges.sort_by_key(|range| range.start);
+    ranges.order_by_key(|range| range.start);
     ranges.dedup_by(|next, kept| {
         let overlaps = next.start <= kept.end;
         if overlaps {

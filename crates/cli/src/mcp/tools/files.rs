@@ -105,7 +105,7 @@ impl Ask for Search {
         };
         grep.ask(context)?;
         if !self.count && !context.out.has_failed() {
- context
+            context
                 .out
                 .note(&format!("[Of each file, only the first {most} matches are given. count=true counts them all.]"));
         }

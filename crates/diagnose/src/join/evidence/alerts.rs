@@ -2,7 +2,7 @@
 
 use crate::join::evidence::nodes::NodeNames;
 use model::{
-    Kind, KindRef, ObjectRef, SourcedText,
+    Kind, KindRef, ObjectRef, Order, SourcedText,
     document::Field,
     store::{Reads, Store, Stored, made_up},
     text::time::Time,
@@ -51,7 +51,7 @@ pub(super) fn all<'s>(store: &'s Store, nodes: &NodeNames) -> Option<Vec<Alert<'
         .fields_of(made_up::ALERT)
         .map(|(stored, fields)| Alert::new(stored, fields, nodes))
         .collect();
-    alerts.sort_by_key(|alert| (alert.urgency, alert.name, alert.since));
+    alerts.order_by_key(|alert| (alert.urgency, alert.name, alert.since));
     store.has(made_up::ALERT).then_some(alerts)
 }
 

@@ -4,7 +4,7 @@ use std::{cmp::Reverse, collections::BTreeMap};
 
 use crate::join::relations;
 use model::{
-    Kind, KindRef, ObjectRef, Place,
+    Kind, KindRef, ObjectRef, Order, Place,
     digest::{Edit, Request},
     document::Field,
     store::{Reads, Store, Stored},
@@ -97,9 +97,9 @@ pub(super) fn all(store: &Store) -> Vec<Change<'_>> {
         .chain(machine_configs(store))
         .chain(versions(store))
         .collect();
-    all.sort_by(|a, b| (&a.object, a.time).cmp(&(&b.object, b.time)));
+    all.order_by(|a, b| (&a.object, a.time).cmp(&(&b.object, b.time)));
     all.dedup_by(|later, kept| kept.absorb(later));
-    all.sort_by_key(|change| Reverse(change.time));
+    all.order_by_key(|change| Reverse(change.time));
     all
 }
 
@@ -282,7 +282,7 @@ fn successions<'s>(
     object: &ObjectRef,
     action: Action,
 ) -> Vec<Change<'s>> {
-    copies.sort_by_key(|(order, _)| *order);
+    copies.order_by_key(|(order, _)| *order);
     let change = |pair: &[(u64, Stored<'s>)]| {
         let (old, new) = (pair[0].1, pair[1].1);
         Some(Change::new(

@@ -4,7 +4,7 @@ use std::{cmp::Reverse, collections::BTreeMap};
 
 use crate::join::evidence::nodes::NodeNames;
 use model::{
-    Place, SourcedText,
+    Order, Place, SourcedText,
     digest::{EtcdLog, EtcdSign, Series},
     document::Field,
     store::{Reads, Store, made_up},
@@ -132,9 +132,9 @@ impl<'s> Etcd<'s> {
             .etcd_logs
             .iter()
             .for_each(|log| etcd.add_log(log));
-        etcd.members.sort_by(|a, b| a.name.cmp(&b.name));
+        etcd.members.order_by(|a, b| a.name.cmp(&b.name));
         etcd.objects
-            .sort_by_key(|population| Reverse((population.bytes, population.count)));
+            .order_by_key(|population| Reverse((population.bytes, population.count)));
         etcd
     }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::join::evidence::nodes::NodeNames;
 use model::{
-    Place, SourcedText,
+    Order, Place, SourcedText,
     digest::HostSign,
     store::Store,
     text::time::{MINUTE, Seconds, Time},
@@ -108,13 +108,13 @@ impl<'s> Kernels<'s> {
 
     /// A journal repeats `dmesg`, and two journals may have one kubelet's lines.
     fn drop_copies(&mut self) {
-        self.troubles.sort_by(|a, b| {
+        self.troubles.order_by(|a, b| {
             (&a.node, a.sign, a.subject, b.count).cmp(&(&b.node, b.sign, b.subject, a.count))
         });
         self.troubles
             .dedup_by(|a, b| (&a.node, a.sign, a.subject) == (&b.node, b.sign, b.subject));
         self.boots
-            .sort_by(|a, b| (&a.node, a.time).cmp(&(&b.node, b.time)));
+            .order_by(|a, b| (&a.node, a.time).cmp(&(&b.node, b.time)));
         self.boots.dedup_by(|later, kept| {
             let is_same = later.node == kept.node && later.time.since(kept.time) < ONE_BOOT;
             if is_same && later.is_unplanned {

@@ -6,6 +6,7 @@ use std::{
 };
 
 use model::{
+    Order,
     digest::{ApiUse, ApiUser, AuditLog, PriorityLevel, Request, RequestGroup},
     is_platform_namespace,
     store::Store,
@@ -97,7 +98,7 @@ impl<'s> Traffic<'s> {
         found.values_mut().for_each(|lately| {
             lately
                 .groups
-                .sort_by_key(|(_, requests)| Reverse(*requests))
+                .order_by_key(|(_, requests)| Reverse(*requests))
         });
         found
     }

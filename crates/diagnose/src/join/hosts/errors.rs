@@ -4,7 +4,7 @@ use crate::rank::clue::Seen;
 use std::{cmp::Reverse, collections::BTreeMap};
 
 use model::{
-    Cluster, Level, Log, LogLine, Machine, Phase, Run, SourcedText, Stamp, Status,
+    Cluster, Level, Log, LogLine, Machine, Order, Phase, Run, SourcedText, Stamp, Status,
     text::{
         self,
         time::{MINUTE, Seconds},
@@ -139,7 +139,7 @@ pub(super) fn attach(cluster: &Cluster, hosts: &mut [Host]) {
             |age: Option<Seconds>| !has_recovered || age.is_none_or(|age| age < PASSED_AFTER);
         let mut lines = logged.remove(&index).unwrap_or_default();
         lines.retain(|entry| entry.is_picked || is_current(cluster.line_age(entry.line)));
-        lines.sort_by_key(|&Logged { line, run, .. }| {
+        lines.order_by_key(|&Logged { line, run, .. }| {
             Reverse((run, line.time.map(comparable), line.message.place.line))
         });
         let of_log = lines.iter().take(40).map(|Logged { line, .. }| {

@@ -2,7 +2,7 @@
 
 use std::{cmp::Reverse, collections::BTreeMap};
 
-use model::{Address, Cluster, Csr, Machine, Node};
+use model::{Address, Cluster, Csr, Machine, Node, Order};
 
 use super::{
     Host,
@@ -22,7 +22,7 @@ pub(super) fn join(cluster: &Cluster) -> Vec<Host<'_>> {
     add_nodes(cluster, &mut hosts);
     add_csrs(cluster, &mut hosts);
     add_ignition(cluster, &mut hosts);
-    hosts.sort_by_key(|host| host.name);
+    hosts.order_by_key(|host| host.name);
     hosts
 }
 
@@ -127,7 +127,7 @@ fn add_csrs<'c>(cluster: &'c Cluster, hosts: &mut Vec<Host<'c>>) {
         .iter()
         .filter(|csr| csr.kind().is_some())
         .collect();
-    csrs.sort_by_key(|csr| {
+    csrs.order_by_key(|csr| {
         (
             csr.meta.created.at,
             Reverse(csr.meta.created.ago),

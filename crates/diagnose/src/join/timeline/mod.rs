@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 
 use model::{
-    Cluster, Place, Status, TransitionSource,
+    Cluster, Order, Place, Status, TransitionSource,
     text::time::{Seconds, Time},
 };
 
@@ -81,7 +81,7 @@ pub fn histories(cluster: &Cluster) -> Histories<'_> {
 
 /// Keeps one report of each flip: that of the most exact source, with what the others add.
 fn merge(flips: &mut Vec<Flip>) {
-    flips.sort_by_key(|flip| (flip.time, flip.source, flip.place, flip.status));
+    flips.order_by_key(|flip| (flip.time, flip.source, flip.place, flip.status));
     let mut merged: Vec<Flip> = Vec::with_capacity(flips.len());
     for flip in flips.drain(..) {
         let recent = merged
@@ -119,7 +119,7 @@ fn merge(flips: &mut Vec<Flip>) {
         }
     }
     // The object's own condition is the last word on its second.
-    merged.sort_by_key(|flip| (flip.time, flip.source == TransitionSource::Status));
+    merged.order_by_key(|flip| (flip.time, flip.source == TransitionSource::Status));
     *flips = merged;
 }
 

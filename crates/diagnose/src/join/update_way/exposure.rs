@@ -57,6 +57,10 @@ fn of_query(case: &Case, query: &str) -> Exposure {
     let tokens = regex!(
         r#"([a-z_:]+)\{((?:"[^"]*"|[^"}])*)\}|"[^"]*"|\b0\s*\*|\*\s*on\b|\b(?:or|and|unless)\b|[<>]|[=!]=|\b(?:cluster|csv|kube)_[a-z_]+"#
     );
+    // `="a|b"` matches nothing in a cluster, though its author meant `=~`.
+    if regex!(r#"[a-z_]="[^"]*\|"#).is_match(query) {
+        return Exposure::CannotBeTold;
+    }
     let mut factors = vec![vec![Alternative::default()]];
     for token in tokens.captures_iter(query) {
         let factor = factors.len() - 1;
@@ -71,6 +75,8 @@ fn of_query(case: &Case, query: &str) -> Exposure {
             text if text.starts_with('0') => open.is_zero = true,
             "<" | ">" | "==" | "!=" => open.compares = true,
             text if text.starts_with('"') => {}
+            // Two series in one sum or product are beyond this shape.
+            _ if !open.metric.is_empty() => return Exposure::CannotBeTold,
             text => {
                 (open.metric, open.labels) = token
                     .get(1)
@@ -201,7 +207,9 @@ fn values(case: &Case, metric: &str, label: &str) -> Option<Vec<String>> {
                     .map(|one| one.meta.name.clone())
                     .collect::<Vec<_>>(),
             )
-            .filter(|names| !names.is_empty())
+            .filter(|names| {
+                cluster.shows_all_operators() && names.iter().any(|name| name == "packageserver")
+            })
         }
         ("kube_node_labels", _) if cluster.nodes.is_collected() => {
             let is_it = |key: &str| {

@@ -3,7 +3,7 @@
 mod exposure;
 
 use model::{
-    Release,
+    Order, Release,
     text::excerpt::clip,
     update_graph::{Block, UpdateGraph},
 };
@@ -109,9 +109,9 @@ pub(crate) fn step<'g>(case: &Case, graph: &'g UpdateGraph, from: &str, to: &str
         .filter(|block| !block.rules.is_empty())
         .map(risk)
         .collect();
-    risks.sort_by_key(|risk| (&risk.block.name, risk.exposure));
+    risks.order_by_key(|risk| (&risk.block.name, risk.exposure));
     risks.dedup_by_key(|risk| &risk.block.name);
-    risks.sort_by_key(|risk| risk.exposure);
+    risks.order_by_key(|risk| risk.exposure);
     Step {
         from: from.to_owned(),
         to: to.to_owned(),

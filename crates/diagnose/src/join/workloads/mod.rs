@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 
 use super::relations::LabelIndex;
 use model::{
-    ObjectRef,
+    ObjectRef, Order,
     document::Field,
     is_platform_namespace,
     store::{Reads, Store, Stored},
@@ -103,8 +103,8 @@ impl<'s> Namespace<'s> {
     /// Orders what it holds, and joins each Service to what is before and behind it.
     fn link(&mut self) {
         self.workloads
-            .sort_by_key(|workload| workload.stored.name());
-        self.services.sort_by_key(|service| service.stored.name());
+            .order_by_key(|workload| workload.stored.name());
+        self.services.order_by_key(|service| service.stored.name());
         let workloads = LabelIndex::new(
             self.workloads
                 .iter()

@@ -17,7 +17,7 @@ use crate::{
     rules::Rule,
     signatures::Source,
 };
-use model::{Kind, ObjectRef, Pod, SourcedText, text::excerpt::clip};
+use model::{Kind, ObjectRef, Order, Pod, SourcedText, text::excerpt::clip};
 use report::Area;
 
 pub(crate) const RULE: Rule = Rule {
@@ -80,7 +80,7 @@ pub(crate) fn add(case: &Case, drafts: &mut Vec<Draft>) {
     }
     let mut of_alerts: Vec<Draft> = alone.values().map(|alerts| draft(case, alerts)).collect();
     // Of alerts that explain each other, the later is linked first, and so becomes the effect.
-    of_alerts.sort_by_key(|draft| draft.age);
+    of_alerts.order_by_key(|draft| draft.age);
     drafts.extend(crowd::thinned(of_alerts));
 }
 

@@ -11,6 +11,7 @@ use crate::{
     rules::Rule,
 };
 use model::{
+    Order,
     digest::RequestGroup,
     text::{
         time::MINUTE,
@@ -65,7 +66,7 @@ fn of_audit_logs(case: &Case) -> Option<Draft> {
         .lately_by(|group| group.is_throttled().then_some(&*group.user))
         .into_iter()
         .collect();
-    users.sort_by_key(|(_, own)| Reverse(own.requests));
+    users.order_by_key(|(_, own)| Reverse(own.requests));
     let names: Vec<String> = users.iter().map(|(user, _)| client(user)).collect();
     let share = percent(throttled.requests, traffic.lately(|_| true).requests);
     let summary = format!(

@@ -23,7 +23,7 @@ use model::Pod;
 use std::{cmp::Reverse, collections::BTreeMap};
 
 use model::{
-    KindRef, ObjectRef,
+    KindRef, ObjectRef, Order,
     document::Field,
     is_platform_namespace,
     text::{
@@ -95,7 +95,7 @@ pub(crate) fn alike<K: Ord, T>(all: impl Iterator<Item = (K, T)>) -> Vec<Vec<T>>
     let mut groups: BTreeMap<K, Vec<T>> = BTreeMap::new();
     all.for_each(|(key, member)| groups.entry(key).or_default().push(member));
     let mut groups: Vec<Vec<T>> = groups.into_values().collect();
-    groups.sort_by_key(|group| Reverse(group.len()));
+    groups.order_by_key(|group| Reverse(group.len()));
     groups
 }
 

@@ -50,9 +50,13 @@ pub(crate) fn add(case: &Case, drafts: &mut Vec<Draft>) {
         if !is_open_root(root) {
             continue;
         }
-        let Some((change, onset)) =
-            machine_config::behind(case, root).or_else(|| in_chain(case, root))
-        else {
+        // In the past, a Node's reboot for a new config is observed as what it is, and is no failure.
+        let of_config = if case.window.get().is_none() {
+            machine_config::behind(case, root)
+        } else {
+            None
+        };
+        let Some((change, onset)) = of_config.or_else(|| in_chain(case, root)) else {
             continue;
         };
         if root.names_a_cause() || root.has_a_reason() {
@@ -154,8 +158,9 @@ fn in_chain<'c>(case: &'c Case, root: &Draft) -> Option<(&'c Change<'c>, Time)> 
         }) || operators.iter().any(is_in_its_namespace);
         let is_subject = root.subjects.contains(object) || workloads.contains(object);
         // Everything was created at some time before it failed, and a pod is deleted to mend it.
-        let is_telling =
-            !((is_subject && change.action == Action::Created) || object.kind.is(Kind::Pod));
+        let is_telling = !((is_subject && change.action == Action::Created)
+            || object.kind.is(Kind::Pod)
+            || change.is_generated());
         let is_rollout = change.action == Action::RolledOut
             && is_subject
             && !is_platform_namespace(object.namespace());

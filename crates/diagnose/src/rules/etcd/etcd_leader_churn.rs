@@ -9,7 +9,7 @@ use crate::{
     rules::Rule,
 };
 use model::{
-    Place,
+    Order, Place,
     text::time::{HOUR, MINUTE, Seconds, Time},
 };
 use report::Area;
@@ -32,7 +32,7 @@ fn check(case: &Case) -> Vec<Draft> {
         .values()
         .filter(|(time, _)| is_within(*time, HOUR))
         .collect();
-    elections.sort();
+    elections.order();
     let knows_members = etcd.members.iter().all(|member| !member.name.is_empty());
     if elections.len() < 4
         || !knows_members

@@ -1,5 +1,6 @@
 use super::{by_age, down_for, error_clues};
 use crate::{Case, Draft, join::hosts::Blocker, rank::naming::VM, rules::Rule};
+use model::Order;
 
 use super::{Hosts, by_machine_age, machine_error::silently_blocked, machines, wording::*};
 
@@ -32,7 +33,7 @@ fn draft(hosts: Hosts) -> Draft {
         verb(hosts, "is", "are")
     );
     let mut all: Vec<&str> = states().map(|state| &*state.text).collect();
-    all.sort();
+    all.order();
     all.dedup();
     let state = all.join(" or ");
     let summary = format!(

@@ -27,7 +27,7 @@ pub(crate) mod wording;
 
 use crate::components::Component;
 use model::{
-    Kind, Machine,
+    Kind, Machine, Order,
     text::time::{MINUTE, Seconds},
 };
 
@@ -258,7 +258,7 @@ fn behind_strange_names<'a>(case: &'a Case) -> Vec<&'a Host<'a>> {
     let mut silent = case.blocked(Blocker::NeverAsked);
     if case.blocked(Blocker::Nameless).is_empty() {
         // Those with an address are the likelier to have booted.
-        silent.sort_by_key(|host| {
+        silent.order_by_key(|host| {
             (
                 host.machine
                     .is_none_or(|machine| machine.internal_ips().next().is_none()),

@@ -13,7 +13,7 @@ use model::failure::{Mode, is_routine};
 use std::collections::BTreeSet;
 
 use model::{
-    LONGEST_EXCERPT, Layout, Level, Log, LogLine, LogSource,
+    LONGEST_EXCERPT, Layout, Level, Log, LogLine, LogSource, Order,
     install::Stage,
     text::{self, time::MINUTE},
 };
@@ -229,7 +229,7 @@ fn clues_in(case: &Case, log: &Log) -> Vec<Clue> {
     });
     // The installer's last lines are the consequences of its first error.
     if log.source.is(LogSource::INSTALLER) {
-        lines.sort_by_key(|line| (line.level < Level::Error, line.message.place.line));
+        lines.order_by_key(|line| (line.level < Level::Error, line.message.place.line));
     }
     let clues: Vec<Clue> = lines.into_iter().map(clue).collect();
     let is_unknown_and_short =
@@ -246,7 +246,7 @@ fn as_one_message(clues: &[Clue]) -> Option<Clue> {
         .iter()
         .filter(|clue| clue.bearing != Bearing::Faint)
         .collect();
-    in_order.sort_by_key(|clue| clue.message.place.line);
+    in_order.order_by_key(|clue| clue.message.place.line);
     let [first, _, ..] = in_order[..] else {
         return None;
     };

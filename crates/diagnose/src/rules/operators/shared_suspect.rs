@@ -8,7 +8,7 @@ use crate::{
     rules::Rule,
 };
 use model::{
-    ObjectRef, SourcedText,
+    ObjectRef, Order, SourcedText,
     text::{
         self, go_error,
         words::{count, list, prose, shell},
@@ -53,7 +53,7 @@ pub(crate) fn add(case: &Case, drafts: &mut Vec<Draft>) {
         }
     }
     let mut ranked: Vec<_> = groups.into_iter().collect();
-    ranked.sort_by_key(|((class, _), members)| {
+    ranked.order_by_key(|((class, _), members)| {
         let all = || members.keys().map(|&index| &drafts[index]);
         (
             all().map(depth).min(),
@@ -163,7 +163,7 @@ fn draft(
         .iter()
         .map(|(&index, message)| (&drafts[index], message))
         .collect();
-    members.sort_by_key(|(draft, _)| (depth(draft), std::cmp::Reverse(draft.age)));
+    members.order_by_key(|(draft, _)| (depth(draft), std::cmp::Reverse(draft.age)));
     let (failures, error) = (count(members.len(), "failure"), &members[0].1.text);
     let (title, step) = match class {
         Class::Webhook => (

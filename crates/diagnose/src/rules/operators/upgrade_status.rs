@@ -75,7 +75,9 @@ fn progress(cluster: &Cluster, version: &ClusterVersion, update: &Update) -> Dra
         &RULE,
         format!(
             "An upgrade{from} to {} has been running{how_long}",
-            update.version
+            Some(&*update.version)
+                .filter(|version| !version.is_empty())
+                .unwrap_or("a new release")
         ),
         "",
     )

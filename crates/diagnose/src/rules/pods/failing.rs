@@ -4,7 +4,7 @@ use crate::rules::applications;
 use std::collections::BTreeSet;
 
 use model::{
-    ObjectRef, Pod,
+    ObjectRef, Order, Pod,
     text::{
         time::Seconds,
         words::{agree, count, list},
@@ -107,7 +107,7 @@ impl<'c, T> Failing<'c, T> {
         });
         let group = |mut members: Vec<(&'c Pod, T)>| {
             // The first pod speaks for all, so it should be one that has a log.
-            members.sort_by_key(|(pod, _)| case.logs_of(&pod.id()).is_empty());
+            members.order_by_key(|(pod, _)| case.logs_of(&pod.id()).is_empty());
             let (pods, signs): (Vec<&Pod>, Vec<T>) = members.into_iter().unzip();
             Some(Self {
                 pods,

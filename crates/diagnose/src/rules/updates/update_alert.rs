@@ -1,7 +1,10 @@
 use std::collections::BTreeMap;
 
 use crate::{Case, Draft, join::evidence::alerts::Alert, rules::Rule};
-use model::text::{excerpt::clip, words::list};
+use model::{
+    Order,
+    text::{excerpt::clip, words::list},
+};
 use report::Obstacle;
 
 pub(crate) const RULE: Rule = Rule {
@@ -57,7 +60,7 @@ fn draft(alerts: &[&Alert]) -> Draft {
             )
         })
         .collect();
-    budgets.sort();
+    budgets.order();
     Draft::new(
         &RULE,
         format!(

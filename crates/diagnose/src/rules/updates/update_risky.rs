@@ -17,7 +17,7 @@ use super::span;
 pub(crate) const RULE: Rule = Rule {
     name: "update-risky",
     explanation: "The update service knows a risk that applies to this \
-        cluster in a version of the release to update to, or of one on the way.",
+        cluster in a version of the release to update to, or of one on the way. Or its graph data offers no way there.",
     reads: &[(
         "ClusterVersion",
         &["status.conditionalUpdates", "status.conditions"],
@@ -37,6 +37,7 @@ fn check(case: &Case) -> Vec<Draft> {
         return risks
             .filter(|(_, risk)| risk.exposure == Exposure::Applies)
             .map(|(step, risk)| of_graph(step, risk))
+            .chain(dead_end(case, &steps, target))
             .collect();
     }
     let updates = case
@@ -94,6 +95,31 @@ fn of_graph(step: &Step, risk: &Risk) -> Draft {
     step.draft(&RULE, risk)
         .step(advice.to_owned())
         .obstacle(Obstacle::Breaks)
+}
+
+fn dead_end(case: &Case, steps: &[Step], target: Release) -> Option<Draft> {
+    if steps
+        .last()
+        .is_some_and(|step| Release::parse(&step.to) == Some(target))
+    {
+        return None;
+    }
+    let wanted = case
+        .focus
+        .patch
+        .map_or(target.to_string(), |patch| format!("{target}.{patch}"));
+    let title = format!("The graph data offers this cluster no way to {wanted}");
+    let draft = Draft::new(
+        &RULE,
+        title,
+        "That version does not exist, is not in the cluster's channel yet, or is newer than this archive.",
+    );
+    Some(
+        draft
+            .keyed(["no way"])
+            .places([&case.cluster.version()?.meta.place])
+            .obstacle(Obstacle::Refuses),
+    )
 }
 
 #[cfg(test)]

@@ -1,5 +1,5 @@
 use model::{
-    Kind, Log, LogLine, ObjectRef,
+    Kind, Log, LogLine, ObjectRef, Order,
     text::time::{MINUTE, Seconds, Time},
 };
 use report::Certainty;
@@ -57,7 +57,7 @@ pub(crate) fn ordered<'c>(case: &Case<'c>) -> Vec<Ordered<'c>> {
         .iter()
         .flat_map(|log| log.reboots.iter().map(move |line| (log, line)));
     let mut all: Vec<Ordered> = lines.filter_map(of_line).collect();
-    all.sort_by(|a, b| (&a.node, a.time).cmp(&(&b.node, b.time)));
+    all.order_by(|a, b| (&a.node, a.time).cmp(&(&b.node, b.time)));
     all.dedup_by(|later, kept| later.node == kept.node && later.time.since(kept.time) < MINUTE);
     all
 }
@@ -68,10 +68,21 @@ pub(super) fn observe(case: &Case, pick: Pick) -> Vec<Draft> {
         boot.node == order.node && (0..LONGEST_REBOOT).contains(&boot.time.since(order.time))
     };
     let with_reason = orders.iter().map(|order| {
+        let is_still_down = case
+            .cluster
+            .nodes
+            .get(&order.node)
+            .is_some_and(|node| !node.is_ready())
+            && case
+                .age_of(order.time)
+                .is_some_and(|age| age < LONGEST_REBOOT);
         let booted = boots
             .iter()
             .find(|boot| is_its(order, boot))
-            .map_or(order.time, |boot| boot.time);
+            .map(|boot| boot.time);
+        let booted = booted
+            .or(case.cluster.now().filter(|_| is_still_down))
+            .unwrap_or(order.time);
         (
             &order.node,
             Window {

@@ -1,5 +1,5 @@
 use model::{
-    Kind, ObjectRef, Status, is_platform_namespace,
+    Kind, ObjectRef, Order, Status, is_platform_namespace,
     text::{
         time::{DAY, MINUTE},
         words::list,
@@ -30,7 +30,7 @@ pub(super) fn observe(case: &Case, pick: Pick) -> Vec<Draft> {
     let (mut picked, others): (Vec<&Change>, Vec<&Change>) = all
         .iter()
         .partition(|change| pick.takes(&change.object, lasting(case, change)));
-    picked.sort_by_key(|change| !pick.is_asked(&change.object));
+    picked.order_by_key(|change| !pick.is_asked(&change.object));
     picked.truncate(MOST);
     // A pool may roll for hours after the change that set it off.
     let sets_off_a_pool = |change: &&Change| {
@@ -91,7 +91,11 @@ fn draft(case: &Case, change: &Change) -> Draft {
     let draft = Draft::new(
         &RULE,
         change.sentence(),
-        format!("That was at {}.", change.time.spoken()),
+        if change.is_deliberate() {
+            "A person did that, or a tool that acts for one."
+        } else {
+            "A controller did that."
+        },
     )
     .about([object.clone()])
     .keyed([&*object.kind.name, &object.name, change.verb()])

@@ -1,5 +1,5 @@
 use model::{
-    Container, Level, Pod,
+    Container, Level, Order, Pod,
     text::{
         go_error,
         time::{MINUTE, Time},
@@ -7,6 +7,7 @@ use model::{
     },
 };
 use report::Certainty;
+use std::cmp::Reverse;
 
 use super::Pick;
 use crate::{
@@ -52,9 +53,10 @@ pub(super) fn observe(case: &Case, pick: Pick) -> Vec<Draft> {
     let mut all: Vec<_> = ends(case)
         .filter(|(pod, _, time)| pick.takes(&pod.id(), Window::at(*time)))
         .collect();
-    all.sort_by_key(|(pod, _, time)| (!pick.is_asked(&pod.id()), *time));
+    all.order_by_key(|(pod, _, time)| (!pick.is_asked(&pod.id()), Reverse(*time)));
+    all.truncate(MOST);
+    all.order_by_key(|(pod, _, time)| (!pick.is_asked(&pod.id()), *time));
     all.into_iter()
-        .take(MOST)
         .filter_map(|(pod, container, time)| draft(case, pod, container, time))
         .collect()
 }

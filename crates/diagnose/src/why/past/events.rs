@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use model::{
-    Event, Kind,
+    Event, Kind, Order,
     text::{
         go_error,
         words::{count, grouped},
@@ -47,7 +47,7 @@ const ECHOES: [&str; 4] = ["BackOff", "OperatorStatusChanged", "ProbeError", "Re
 const MOST: usize = 100;
 
 pub(crate) fn observe(case: &Case, pick: Pick, events: &[Event]) -> Vec<Draft> {
-    let mut alike: BTreeMap<(bool, &str, String), Vec<(&Event, Window)>> = BTreeMap::new();
+    let mut alike: BTreeMap<_, Vec<(&Event, Window)>> = BTreeMap::new();
     for event in events
         .iter()
         .filter(|event| !ECHOES.contains(&&*event.reason))
@@ -69,6 +69,7 @@ pub(crate) fn observe(case: &Case, pick: Pick, events: &[Event]) -> Vec<Draft> {
             alike
                 .entry((
                     !pick.is_asked(&about),
+                    !DECISIONS.contains(&&*event.reason),
                     &event.reason,
                     go_error::normalised(&event.message.text),
                 ))
@@ -90,7 +91,7 @@ fn draft(case: &Case, events: &[(&Event, Window)]) -> Draft {
         to: all.to.max(own.to),
     });
     let mut subjects: Vec<_> = events.iter().map(|(event, _)| event.about()).collect();
-    subjects.sort();
+    subjects.order();
     subjects.dedup();
     let who = if let [only] = &subjects[..] {
         naming::in_sentence(only)

@@ -9,7 +9,7 @@ pub(crate) mod operators;
 use std::cmp::Reverse;
 
 use model::{
-    Kind, ObjectRef,
+    Kind, ObjectRef, Order,
     text::time::{MINUTE, Seconds},
 };
 
@@ -105,7 +105,7 @@ pub(super) fn investigate(
         of_rules.collect(),
     ]
     .concat();
-    drafts.sort_by_key(|draft| !pick.concerns(draft));
+    drafts.order_by_key(|draft| !pick.concerns(draft));
     rank::investigate_past(case, pick.window, drafts)
 }
 
@@ -148,7 +148,7 @@ pub(super) fn ranked(case: &Case, drafts: &[Draft], window: Window) -> Vec<usize
     let mut roots: Vec<usize> = (0..drafts.len())
         .filter(|&index| drafts[index].links.is_empty())
         .collect();
-    roots.sort_by_cached_key(weight);
+    roots.order_by_key(weight);
     roots
 }
 
@@ -170,8 +170,9 @@ fn weight_of(draft: &Draft) -> Seconds {
 }
 
 impl Draft {
+    /// What lasts until the gather has no end.
     pub(super) fn during(self, case: &Case, window: Window) -> Self {
         self.aged(case.age_of(window.from), 0)
-            .until(Some(window.to))
+            .until(Some(window.to).filter(|&end| Some(end) != case.cluster.now()))
     }
 }

@@ -6,7 +6,7 @@ use std::{cmp::Reverse, sync::Arc};
 
 use archive::lines;
 use model::{
-    Name,
+    Name, Order,
     digest::{AuditLog, Delay, RequestGroup},
     text::{
         excerpt::head,
@@ -174,7 +174,7 @@ impl AuditReader {
         // A failure tells far more than a request that went well.
         let weight =
             |group: &RequestGroup| u64::from(group.count) * if has_failed(group) { 100 } else { 1 };
-        groups.sort_by_key(|group| Reverse(weight(group)));
+        groups.order_by_key(|group| Reverse(weight(group)));
         self.names.clear();
         self.indices.clear();
         (self.slots, self.samples, self.log.is_capped) = (0, 0, true);
@@ -208,7 +208,7 @@ impl AuditReader {
             let mut sampled: Vec<_> = groups
                 .filter(|group| group.sample.is_some() && has_failed(group) == failed)
                 .collect();
-            sampled.sort_by_key(|group| Reverse(group.count));
+            sampled.order_by_key(|group| Reverse(group.count));
             self.samples += sampled.len().min(MOST_SAMPLES);
             if let Some(largest_dropped) = sampled.get(MOST_SAMPLES) {
                 self.least_sampled[usize::from(failed)] = largest_dropped.count;
@@ -279,7 +279,7 @@ impl AuditReader {
     pub(crate) fn finish(mut self) -> Option<AuditLog> {
         self.drop_surplus_samples();
         let mut log = self.log;
-        log.groups.sort_by_key(|group| Reverse(group.count));
+        log.groups.order_by_key(|group| Reverse(group.count));
         log.groups
             .iter_mut()
             .for_each(|group| group.slots.shrink_to_fit());

@@ -4,7 +4,7 @@ use std::hash::Hasher;
 
 use fnv::FnvHasher;
 use model::{
-    KindRef,
+    KindRef, Order,
     document::{Field, Kept, Source, Syntax, json},
     store::{Found, Intake, made_up},
 };
@@ -89,7 +89,7 @@ fn alert_name(alert: Field) -> String {
         .entries()
         .map(|(key, value)| [key, value.text()])
         .collect();
-    labels.sort();
+    labels.order();
     let mut hasher = FnvHasher::default();
     hasher.write(labels.as_flattened().join("\n").as_bytes());
     format!(

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use model::{
-    Cluster, Kind, Layout,
+    Cluster, Kind, Layout, Order,
     document::Field,
     store::pasted::Piece,
     text::time::{HOUR, Seconds, Time},
@@ -56,7 +56,7 @@ pub(super) fn derive<'p>(
         ));
     }
     // The commands of a transcript ran at different times, and a pod may have waited long before it started.
-    estimates.sort();
+    estimates.order();
     cluster.tick(
         estimates
             .get(estimates.len().saturating_sub(1) / 2)

@@ -12,7 +12,7 @@ use std::{
 };
 
 use model::{
-    Cluster, Fidelity, Kind, KindRef, ObjectRef,
+    Cluster, Fidelity, Kind, KindRef, ObjectRef, Order,
     document::{COLUMNS, Field, Kept},
     store::{Store, pasted::Piece},
 };
@@ -68,7 +68,7 @@ pub(crate) fn settle(cluster: &mut Cluster, store: &mut Store) {
             groups.entry(key).or_default().push(piece);
         }
         for pieces in groups.values_mut() {
-            pieces.sort_by_key(|piece| rank(piece));
+            pieces.order_by_key(|piece| rank(piece));
         }
         for list in &pasted.lists {
             let kind = kind_of(&list.kind);

@@ -15,6 +15,7 @@ pub mod tree;
 mod user_info;
 mod value;
 
+use crate::Order;
 use std::{borrow::Cow, ops::Range};
 
 use regex::regex;
@@ -61,7 +62,7 @@ pub fn replaced(text: &str, mut secrets: Vec<Range<usize>>) -> Cow<'_, str> {
     if secrets.is_empty() {
         return Cow::Borrowed(text);
     }
-    secrets.sort_by_key(|secret| secret.start);
+    secrets.order_by_key(|secret| secret.start);
     let (mut safe, mut done) = (String::new(), 0);
     for secret in secrets {
         if secret.start >= done {

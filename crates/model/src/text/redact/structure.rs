@@ -9,6 +9,7 @@ use super::{
     encoded::data_url_holds_one,
     shapes,
 };
+use crate::Order;
 
 const PRIVATE_PARTS_OF_A_JWK: [&str; 7] = ["d", "p", "q", "dp", "dq", "qi", "k"];
 
@@ -149,7 +150,7 @@ fn credentials_in_arguments(words: &[&str]) -> Vec<Option<usize>> {
         Vec::new()
     };
     let mut starts: Vec<usize> = of_commands.iter().map(|found| found.start).collect();
-    starts.sort_unstable();
+    starts.order();
     let (mut found, mut before, mut offset) = (Vec::new(), "", 0);
     for &word in words {
         let is_flag = word.starts_with('-');

@@ -4,6 +4,7 @@ use std::{cmp::Reverse, collections::BTreeMap, ops::RangeInclusive};
 
 use diagnose::join::evidence::traffic::Traffic;
 use model::{
+    Order,
     digest::{ApiUse, ApiUser, AuditLog, Request, RequestGroup},
     text::{
         excerpt::clip,
@@ -97,7 +98,7 @@ fn by_facet<'g>(
         .iter()
         .for_each(|(values, group)| found.entry(&values[facet]).or_default().push(group));
     let mut found: Vec<_> = found.into_iter().collect();
-    found.sort_by_cached_key(|(_, groups)| Reverse(total(groups, counted)));
+    found.order_by_key(|(_, groups)| Reverse(total(groups, counted)));
     found
 }
 
@@ -193,7 +194,7 @@ fn with_slowest(sheet: Sheet, traffic: &Traffic, route: &Route, (from, to): (Tim
         )
     });
     slowest.retain(|one| (from..=to).contains(&one.time));
-    slowest.sort_by_key(|request| Reverse(request.took));
+    slowest.order_by_key(|request| Reverse(request.took));
     let rows = slowest.into_iter().take(25).map(|one| {
         let object: Vec<&str> = [&*one.resource, &one.namespace, &one.name]
             .into_iter()
@@ -228,7 +229,7 @@ fn with_counts(sheet: Sheet, traffic: &Traffic) -> Sheet {
         uses.iter().map(|(_, user)| of(user)).sum::<u64>()
     };
     let mut users: Vec<_> = traffic.counted_users().into_iter().collect();
-    users.sort_by_cached_key(|(_, uses)| Reverse(sum(uses, |user| user.in_a_day)));
+    users.order_by_key(|(_, uses)| Reverse(sum(uses, |user| user.in_a_day)));
     let rows = users.into_iter().take(ROWS).map(|(name, uses)| {
         let in_a_day = sum(&uses, |user| user.in_a_day);
         let busiest = uses

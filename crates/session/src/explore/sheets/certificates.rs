@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use diagnose::join::relations::{self, Related, Relation};
 use model::{
-    Kind, ObjectRef,
+    Kind, ObjectRef, Order,
     text::{
         route::Route,
         time::duration,
@@ -72,7 +72,7 @@ pub(crate) fn rows(
             holders,
         )| {
             let mut holders = Vec::from_iter(holders);
-            holders.sort_by_key(|holder| !holder.kind.is(Kind::Secret));
+            holders.order_by_key(|holder| !holder.kind.is(Kind::Secret));
             let configured = holders
                 .iter()
                 .find_map(|holder| certificates.use_of(holder));

@@ -7,6 +7,7 @@ use diagnose::join::evidence::{
     nodes::short,
 };
 use model::{
+    Order,
     digest::{EtcdSign, Series},
     document::Field,
     store::made_up,
@@ -195,7 +196,7 @@ fn with_logs(mut sheet: Sheet, etcd: &Etcd, now: Option<Time>, route: &Route) ->
         .iter()
         .filter(|member| member.has_log)
         .collect();
-    members.sort_by_key(|member| {
+    members.order_by_key(|member| {
         Reverse(
             member
                 .signs

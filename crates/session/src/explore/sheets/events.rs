@@ -3,7 +3,7 @@
 use std::{cmp::Reverse, collections::BTreeMap};
 
 use model::{
-    ObjectRef,
+    ObjectRef, Order,
     text::{
         route::Route,
         time::Time,
@@ -62,7 +62,7 @@ pub(super) fn grouped(
             .push(row);
     }
     let mut groups: Vec<Group> = by_key.into_values().map(group).collect();
-    groups.sort_by_key(|group| {
+    groups.order_by_key(|group| {
         (
             !group.rows[0].is_unhealthy,
             Reverse(group.rows[0].values[0].order),

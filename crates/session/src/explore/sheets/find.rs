@@ -2,7 +2,7 @@
 
 use diagnose::why::Question;
 use model::{
-    Kind, KindRef,
+    Kind, KindRef, Order,
     store::Stored,
     text::{holds, route::Route},
 };
@@ -80,8 +80,8 @@ pub fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
             fit(&words, name, &["file"]).map(|fit| ((fit, 3, name.len()), Target::File(path))),
         );
     }
-    named.sort_by_key(|kind| Kind::usual_group(&kind.name) != Some(&kind.group));
-    found.sort_by_key(|(rank, _)| *rank);
+    named.order_by_key(|kind| Kind::usual_group(&kind.name) != Some(&kind.group));
+    found.order_by_key(|(rank, _)| *rank);
     Sheet::new("Go to")
         .section(
             NAMED_KINDS,

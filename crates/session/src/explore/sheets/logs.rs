@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use model::{LogSource, Run, text::route::Route};
+use model::{LogSource, Order, Run, text::route::Route};
 use report::sheet::{Block, Cell, ControlKind, Sheet};
 
 use crate::{explore::explorer::Explorer, query::library::Library};
@@ -109,7 +109,7 @@ pub(super) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
         ]
     };
     let mut rows: Vec<Vec<Cell>> = containers(&explorer.library, "").map(row).collect();
-    rows.sort_by_key(|row| row[0].text.is_empty());
+    rows.order_by_key(|row| row[0].text.is_empty());
     let mut sheet = Sheet::new("Logs");
     if rows.is_empty() {
         return sheet.note(

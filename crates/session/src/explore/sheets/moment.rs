@@ -3,7 +3,10 @@
 use std::ops::RangeInclusive;
 
 use diagnose::join::evidence::changes::Change;
-use model::text::{route::Route, time::Time};
+use model::{
+    Order,
+    text::{route::Route, time::Time},
+};
 use report::{
     Finding, Severity, SpanState,
     sheet::{Cell, ControlKind, Sheet},
@@ -85,7 +88,7 @@ pub(crate) fn rows(
     all.extend(events(explorer, &range));
     all.extend(errors(logs));
     // What only goes on through the range comes after what happened in it.
-    all.sort_by_key(|one| (one.time < from, one.time));
+    all.order_by_key(|one| (one.time < from, one.time));
     let row = |Happening {
                    time,
                    source,

@@ -7,7 +7,7 @@ use diagnose::join::evidence::{
     probes::{Peer, Probe},
 };
 use model::{
-    Place,
+    Order, Place,
     text::{
         go_error,
         route::Route,
@@ -26,7 +26,7 @@ pub(super) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
     let Some(mut probes) = explorer.readings().probes else {
         return sheet.note(explorer.not_collected(Area::Network));
     };
-    probes.sort_by_key(|probe| (probe.failure.is_none(), probe.outages.is_empty()));
+    probes.order_by_key(|probe| (probe.failure.is_none(), probe.outages.is_empty()));
     let mut ended: Vec<(&Probe, Time, Time, &Place)> = Vec::new();
     for probe in &probes {
         ended.extend(
@@ -36,7 +36,7 @@ pub(super) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
                 .filter_map(|(start, end, place)| Some((probe, *start, (*end)?, place))),
         );
     }
-    ended.sort_by_key(|(_, start, ..)| Reverse(*start));
+    ended.order_by_key(|(_, start, ..)| Reverse(*start));
     let outages = ended.into_iter().map(|(probe, start, end, place)| {
         vec![
             Cell::time(Some(start)).at(place),

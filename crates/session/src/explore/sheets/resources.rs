@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use diagnose::join::relations::Selector;
 use model::{
-    KindRef,
+    KindRef, Order,
     store::Stored,
     text::{
         route::Route,
@@ -43,7 +43,7 @@ pub fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
         return Sheet::new("Resources")
             .note("The input has no whole objects. Add the output of `oc get KIND -o yaml`.");
     }
-    kinds.sort_by_key(|(_, count)| *count == 0);
+    kinds.order_by_key(|(_, count)| *count == 0);
     let row = |(kind, count): (&KindRef, usize)| {
         vec![
             Cell::from(&*kind.name).to(Route::view("resources").with("kind", kind)),

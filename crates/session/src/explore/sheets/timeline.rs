@@ -1,9 +1,12 @@
 //! The report's timeline as one table.
 
-use model::text::{
-    route::Route,
-    time::{Time, duration},
-    words::{capitalised, prose},
+use model::{
+    Order,
+    text::{
+        route::Route,
+        time::{Time, duration},
+        words::{capitalised, prose},
+    },
 };
 use report::{
     Moment, Timeline,
@@ -72,7 +75,7 @@ pub(super) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
         return sheet
             .note("The input shows no time at which an operator was failing or progressing.");
     }
-    rows.sort_by_key(|(time, _)| *time);
+    rows.order_by_key(|(time, _)| *time);
     sheet.table(
         route,
         &["From (UTC)", "For", "Where", "What"],

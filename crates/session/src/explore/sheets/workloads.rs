@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use diagnose::join::workloads::{Entrance, Namespace, Service, Topology, Workload};
-use model::{ObjectRef, text::route::Route};
+use model::{ObjectRef, Order, text::route::Route};
 use report::{
     Area, Finding, Severity,
     figure::{Figure, Stop},
@@ -40,7 +40,7 @@ pub(super) fn sheet(explorer: &Explorer, route: &Route) -> Sheet {
     if rows.is_empty() && topology.workloads().next().is_none() {
         return sheet.note(explorer.not_collected(Area::Workloads));
     }
-    rows.sort_by_key(|row| {
+    rows.order_by_key(|row| {
         (
             row[FINDING].text.is_empty(),
             row[READY].is_fine != Some(false),

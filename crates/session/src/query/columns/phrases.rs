@@ -1,14 +1,14 @@
 //! How `oc` words the parts of objects that its tables and its descriptions share.
 
 use diagnose::join::relations;
-use model::document::Field;
+use model::{Order, document::Field};
 
 use super::column::joined;
 
 /// `a=b,c=d`.
 pub fn pairs(map: Field) -> String {
     let mut pairs = relations::labels(map);
-    pairs.sort_by(|a, b| a.split('=').next().cmp(&b.split('=').next()));
+    pairs.order_by(|a, b| a.split('=').next().cmp(&b.split('=').next()));
     pairs.join(",")
 }
 
@@ -23,7 +23,7 @@ pub fn selector(selector: Field) -> String {
             expression.get("key").text(),
             expression.get("values").strings().unwrap_or_default(),
         );
-        values.sort();
+        values.order();
         let term = match expression.get("operator").text() {
             "Exists" => key.to_owned(),
             "DoesNotExist" => format!("!{key}"),
@@ -47,7 +47,7 @@ pub fn selector(selector: Field) -> String {
         .map(of_label)
         .chain(expressions.items().map(of_expression))
         .collect();
-    terms.sort_by(|a, b| a.0.cmp(&b.0));
+    terms.order_by(|a, b| a.0.cmp(&b.0));
     joined(terms.into_iter().map(|(_, term)| term))
 }
 

@@ -9,7 +9,7 @@ mod side;
 use std::collections::{BTreeMap, BTreeSet};
 
 use model::{
-    GapKind, Kind, KindRef, ObjectRef,
+    GapKind, Kind, KindRef, ObjectRef, Order,
     store::Stored,
     text::{excerpt::clip, redact::tree::TreeMasker, words::list},
 };
@@ -288,7 +288,7 @@ impl<'s> Comparer<'s, '_> {
         let objects = &mut self.comparison.objects;
         // What someone has set comes before what merely followed.
         let is_status = |field: &FieldChange| field.path.starts_with("status");
-        objects.sort_by_key(|object| {
+        objects.order_by_key(|object| {
             (
                 object.subject.starts_with("Pod/"),
                 object.change == Change::Changed && object.fields.iter().all(is_status),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use model::{KindRef, store::Stored, text::excerpt::clip};
+use model::{KindRef, Order, store::Stored, text::excerpt::clip};
 use regex::regex;
 use report::comparison::Replacement;
 
@@ -46,7 +46,7 @@ pub(super) fn fold<'s>(
         // Those that kept their name pair up first.
         members
             .iter_mut()
-            .for_each(|own| own.sort_by_key(|&at| pairs[at].iter().any(Option::is_none)));
+            .for_each(|own| own.order_by_key(|&at| pairs[at].iter().any(Option::is_none)));
         for (side, own) in members.iter().enumerate() {
             own[..count].iter().for_each(|&at| pairs[at][side] = None);
         }

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use model::{Kind, KindRef, ObjectRef, composed_regex, is_platform_namespace};
+use model::{Kind, KindRef, ObjectRef, Order, composed_regex, is_platform_namespace};
 use regex::regex;
 use serde_json::Value;
 
@@ -51,7 +51,7 @@ impl ClusterNames {
     pub(super) fn of(sides: [Side; 2]) -> Self {
         let mut names = sides.map(Self::names_of).concat();
         names.retain(|(name, _)| name.len() > 2);
-        names.sort_by_key(|(name, _)| Reverse(name.len()));
+        names.order_by_key(|(name, _)| Reverse(name.len()));
         Self(names)
     }
 

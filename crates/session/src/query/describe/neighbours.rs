@@ -7,7 +7,7 @@ use std::{
 };
 
 use diagnose::join::relations::{self, LabelIndex, Selector};
-use model::{KindRef, store::Stored};
+use model::{KindRef, Order, store::Stored};
 use rustc_hash::FxBuildHasher;
 
 use crate::query::objects::Objects;
@@ -76,11 +76,11 @@ impl<'s, 'a> Neighbours<'s, 'a> {
                     .collect(),
                 (None, None) => Vec::new(),
             };
-            hashes.sort_unstable();
+            hashes.order();
             hashes.dedup();
             index.extend(hashes.into_iter().map(|hash| (hash, at as u32)));
         });
-        index.sort_unstable();
+        index.order();
         (all, index)
     }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use model::{
+    Order,
     document::{Field, Kept},
     text::quantity,
 };
@@ -38,7 +39,7 @@ pub(super) fn node(writer: &mut Writer, node: Field, context: &Context) {
     writer.annotations(node);
     writer.dated("CreationTimestamp", node.at("metadata.creationTimestamp"));
     let mut taints: Vec<Field> = spec.get("taints").items().collect();
-    taints.sort_by_key(|taint| (taint.get("effect").text(), taint.get("key").text()));
+    taints.order_by_key(|taint| (taint.get("effect").text(), taint.get("key").text()));
     writer.list("Taints", taints.into_iter().map(pod::taint));
     writer.field("Unschedulable", spec.get("unschedulable").is_true());
     let leases = context.within("Lease", "kube-node-lease", name);

@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, rc::Rc, sync::Arc};
 use diagnose::join::relations::{self, Related, Relation, Selector};
 use import::objects::x509;
 use model::{
-    CsrRequest, Kind, KindRef, ObjectRef,
+    CsrRequest, Kind, KindRef, ObjectRef, Order,
     document::{Field, Item, Role, Syntax},
     health,
     store::Stored,
@@ -167,7 +167,7 @@ impl Objects<'_, '_> {
         };
         excerpt
             .indices
-            .sort_by_key(|&index| !excerpt.listing.rows[index].is_unhealthy);
+            .order_by_key(|&index| !excerpt.listing.rows[index].is_unhealthy);
         Some((kind, excerpt))
     }
 

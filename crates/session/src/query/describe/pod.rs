@@ -1,6 +1,6 @@
 //! The description of a Pod, and of the template of one.
 
-use model::document::Field;
+use model::{Order, document::Field};
 
 use super::{
     context::Context,
@@ -106,7 +106,7 @@ pub(super) fn template(writer: &mut Writer, spec: Field) {
 fn placement(writer: &mut Writer, spec: Field) {
     writer.list("Node-Selectors", pairs(spec.get("nodeSelector")));
     let mut tolerations: Vec<Field> = spec.get("tolerations").items().collect();
-    tolerations.sort_by_key(|toleration| toleration.get("key").text());
+    tolerations.order_by_key(|toleration| toleration.get("key").text());
     writer.list("Tolerations", tolerations.into_iter().map(toleration));
     let spread = |one: Field| {
         let [key, action, skew] =

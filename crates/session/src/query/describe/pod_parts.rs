@@ -1,6 +1,7 @@
 //! The containers of a pod or a template.
 
 use model::{
+    Order,
     document::{Field, jsonpath},
     text::{quantity, words::capitalised},
 };
@@ -102,7 +103,7 @@ fn container(writer: &mut Writer, pod: Field, container: Field, status: Option<F
         |writer, own| variable(writer, pod, container, own),
     );
     let mut mounts: Vec<Field> = container.get("volumeMounts").items().collect();
-    mounts.sort_by_key(|mount| mount.get("mountPath").text());
+    mounts.order_by_key(|mount| mount.get("mountPath").text());
     writer.each("Mounts", mounts, |writer, mount| {
         let access = if mount.get("readOnly").is_true() {
             "ro"

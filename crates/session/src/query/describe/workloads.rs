@@ -1,6 +1,9 @@
 //! The descriptions of Deployments, Jobs and the other workloads.
 
-use model::document::{Field, Kept, jsonpath};
+use model::{
+    Order,
+    document::{Field, Kept, jsonpath},
+};
 
 use super::{
     context::Context,
@@ -79,7 +82,7 @@ pub(super) fn deployment(writer: &mut Writer, deployment: Field, context: &Conte
             .string()
     };
     let mut sets = context.owned("ReplicaSet");
-    sets.sort_by_key(|set| set.root().at("metadata.creationTimestamp").time());
+    sets.order_by_key(|set| set.root().at("metadata.creationTimestamp").time());
     for (label, is_new) in [("OldReplicaSets", false), ("NewReplicaSet", true)] {
         let those = sets
             .iter()

@@ -39,5 +39,5 @@ pub(crate) fn each_text(value: &mut Value, field: &str, each: &mut dyn FnMut(&st
 
 /// By way of text, so that the page's engine holds only one reader of each type.
 pub(crate) fn from_value<T: serde::de::DeserializeOwned>(value: &Value) -> Option<T> {
-    serde_json::from_str(&value.to_string()).ok()
+    serde_json::from_slice(value.to_string().as_bytes()).ok()
 }

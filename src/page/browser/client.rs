@@ -75,7 +75,7 @@ impl Program {
                 .data()
                 .as_string()
                 .unwrap_or_default();
-            on_response.emit(serde_json::from_str(&json).ok());
+            on_response.emit(serde_json::from_slice(json.as_bytes()).ok());
         }));
         Ok(Client(Rc::new(Connection {
             workers,

@@ -12,7 +12,7 @@ pub(crate) fn load() -> Vec<Pack> {
         .ok()
         .flatten()
         .and_then(|storage| storage.get_item(KEY).ok()?);
-    json.and_then(|json| serde_json::from_str(&json).ok())
+    json.and_then(|json| serde_json::from_slice(json.as_bytes()).ok())
         .unwrap_or_default()
 }
 

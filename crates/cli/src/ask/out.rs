@@ -91,10 +91,6 @@ impl<'o> Out<'o> {
         self.outcome.has_failed = true;
     }
 
-    pub(super) fn has_failed(&self) -> bool {
-        self.outcome.has_failed
-    }
-
     pub(crate) fn finish(mut self) -> Outcome {
         self.outcome.write_error = self.outcome.write_error.or_else(|| self.sink.flush().err());
         self.outcome

@@ -49,7 +49,7 @@ impl Run {
             findings,
             run,
             private_names,
-        } = serde_json::from_str(json).ok()?;
+        } = serde_json::from_slice(json.as_bytes()).ok()?;
         if version != crate::VERSION {
             return None;
         }

@@ -14,6 +14,7 @@ const VIEWS = [
   ...["timeline", "changes", "logs", "events", "files", "resources", "hosts", "nodes", "workloads", "machineconfigs"],
   ...["alerts", "etcd", "api", "network", "certificates", "update", "review", "share"],
   ...["login", "routes", "update"].map((symptom) => `why&ask=${symptom}`),
+  "why&ask=co/ingress", "why&from=09:55",
   ...["Pod", "ConfigMap", "Secret"].map((kind) => `resources&kind=${kind}`),
   "moment&from=2025-03-10T09:00:00Z&to=2025-03-10T09:10:00Z",
 ];
@@ -80,6 +81,8 @@ async function investigate(page) {
   };
   const firsts = {};
   for (const view of VIEWS) firsts[view] = await timed(() => visit(page, `view=${view}`));
+  await visit(page, "view=verdict");
+  const secondOpinion = await timed(() => page.getByRole("button", { name: "Not the cause" }).first().click().then(() => page.locator(".ruled-out").waitFor()));
   await visit(page, "view=logs&sort=-Size");
   const logs = await page.locator("#logs td:nth-child(3) a").evaluateAll((links) => links.map((link) => link.hash.replace("&runs=all", "")));
   const opens = [];
@@ -89,7 +92,7 @@ async function investigate(page) {
   const text = await search("text=no such host");
   await visit(page, "view=input");
   const regex = await search("text=no (such|route to) host&regex=1");
-  return { ...firsts, open: median(opens), slowestOpen: Math.max(...opens), text, regex };
+  return { ...firsts, secondOpinion, open: median(opens), slowestOpen: Math.max(...opens), text, regex };
 }
 
 const roundsFor = (path) => (statSync(path).size > LARGE ? 1 : statSync(path).size > LARGE / 10 ? 3 : 5);
@@ -130,6 +133,7 @@ async function looking(path) {
   const grepping = () => run("sh", "-c", 'gzip -dc "$0" | grep -ac "no such host" | cat', path);
   const [grep, page] = await medians(roundsFor(path), [grepping, () => onPage(path, { then: investigate })]);
   for (const view of VIEWS) row(`First ${view}`.slice(0, 33), ms(page[view]));
+  row("A second opinion", ms(page.secondOpinion));
   row("Opening a line", ms(page.open), `slowest ${ms(page.slowestOpen)}`);
   row("Search for a text", ms(page.text), ratio(page.text, grep.time, "gzip|grep"));
   row("Search for a regex", ms(page.regex), ratio(page.regex, grep.time, "gzip|grep"));

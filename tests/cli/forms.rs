@@ -34,7 +34,6 @@ fn yaml_and_descriptions_give_the_same_cause_and_tables_no_other() {
                 format!("$ oc {command}\n{}", asked.out(&command))
             };
             let text: String = fault.kinds.split(',').map(output).collect();
-            std::fs::write(format!("/tmp/w/t/{}-{verb}.txt", fault.rule), &text).unwrap();
             roots(&run(asked.0.path(), &["--json", "-"], text.as_bytes()).1)
         };
         let whole = roots(&run(asked.0.path(), &["--json", "gather.tar.gz"], b"").1);

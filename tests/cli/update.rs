@@ -78,15 +78,15 @@ fn rows(table: &Value, columns: usize) -> Vec<String> {
 fn the_way_leads_over_two_releases_and_each_risk_has_its_outcome() {
     let (code, report) = checklist("1.1.0");
     assert_eq!(
-        rows(&report["tables"][0], 2),
+        rows(&report["update_way"][0], 2),
         ["4.14.9 | 4.15.10", "4.15.10 | 4.16.3"]
     );
     assert_eq!(
-        rows(&report["tables"][1], 3),
+        rows(&report["update_way"][1], 3),
         [
-            "4.15.10 | Kites | Applies",
-            "4.16.3 | Rain | Cannot be told",
-            "4.16.3 | Pigeons | Does not apply"
+            "4.15.10 | Kites | applies",
+            "4.16.3 | Rain | cannot be told",
+            "4.16.3 | Pigeons | does not apply"
         ]
     );
     let links: Vec<&Value> = report["findings"]
@@ -137,4 +137,22 @@ fn a_call_to_a_removed_api_is_on_the_checklist_only_for_the_release_that_removes
         .contains("things.v1beta1.apps")
     };
     assert_eq!(["4.15", "4.16"].map(names_it), [false, true]);
+}
+
+#[test]
+fn a_reply_has_the_checklist() {
+    let mut lab = Lab::new("AWS", Install::Ipi);
+    lab.working_host("worker-a", true);
+    let asked = Asked::of(&lab);
+    let reply = run(
+        asked.0.path(),
+        &["--update-to", "4.16", "--format", "reply", "gather.tar.gz"],
+        b"",
+    )
+    .1;
+    assert!(
+        reply.contains("Before the update: From 4.14 to 4.16 takes 2 updates")
+            && !reply.contains("no fault"),
+        "{reply}"
+    );
 }

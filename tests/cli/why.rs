@@ -74,7 +74,7 @@ fn cat_prints_the_lines_of_a_file_with_credentials_masked() {
         asked.lines("cat plan.txt --lines 2-3"),
         ["password=[redacted]", "three"]
     );
-    assert!(asked.error("cat absent.txt").contains("absent.txt"));
+    assert!(asked.error("cat absent.txt").contains("no such file"));
 }
 
 #[test]

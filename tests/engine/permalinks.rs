@@ -10,6 +10,7 @@ fn a_link_carries_the_whole_summary() {
     let opened = decode(&shared(&report)).unwrap();
     let without_areas = |finding: &Finding| Finding {
         areas: Vec::new(),
+        error: None,
         ..finding.clone()
     };
     assert_eq!(

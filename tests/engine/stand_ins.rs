@@ -57,3 +57,36 @@ fn no_word_of_the_user_breaks_the_report() {
     };
     assert_eq!(ids(&report.anonymous(&words)), ids(&report));
 }
+
+#[test]
+fn a_link_from_the_input_loses_its_names_and_one_to_the_docs_stays() {
+    let (id, docs) = (
+        "0a1b2c3d-1111-4222-8333-444455556666",
+        "https://docs.okd.io/latest/etcd/etcd-encrypt.html",
+    );
+    let linking = |link: String| report::Finding {
+        link: Some(link),
+        ..report::Finding::default()
+    };
+    let advisor =
+        format!("https://console.redhat.com/openshift/insights/advisor/clusters/{id}?first=a");
+    let findings = [
+        advisor,
+        "https://wiki.acme.com/runbook".to_owned(),
+        docs.to_owned(),
+    ]
+    .map(linking)
+    .to_vec();
+    let text = serde_json::to_string(
+        &report::Report {
+            findings,
+            ..report::Report::default()
+        }
+        .anonymous(&[]),
+    )
+    .unwrap();
+    assert!(
+        !text.contains(id) && !text.contains("acme") && text.contains(docs),
+        "{text}"
+    );
+}

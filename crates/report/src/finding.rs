@@ -70,8 +70,6 @@ pub struct Finding {
 }
 
 impl Finding {
-    pub const NOTHING: &str = "nothing-on-record";
-
     /// Whether it names a Node, or is about a Node's kernel.
     pub fn concerns_nodes(&self) -> bool {
         self.areas.contains(&Area::Kernel)
@@ -94,7 +92,7 @@ impl Finding {
 
     /// Whether it is the answer to a question for which nothing was found.
     pub fn says_nothing(&self) -> bool {
-        self.rule == Self::NOTHING
+        self.rule == "nothing-on-record"
     }
 
     pub(crate) fn with_period(&self) -> String {

@@ -15,7 +15,7 @@ use super::{
     widgets::{empty, loading},
 };
 
-const SYMPTOMS: [&str; 9] = [
+const SYMPTOMS: [&str; 11] = [
     "login",
     "routes",
     "api",
@@ -25,6 +25,8 @@ const SYMPTOMS: [&str; 9] = [
     "images",
     "dns",
     "monitoring",
+    "network",
+    "pods",
 ];
 
 #[component]

@@ -201,9 +201,10 @@ fn changes_name_the_person_that_an_audit_log_knows() {
         "audit_logs/kube-apiserver/lab-master-0-audit.log",
         &audit_line("ResponseComplete", "ann", "delete", 200),
     );
-    let changes = format!(
-        "{:?}",
-        sheet(&mut explorer(&[("a.tar", &lab.tar())]), "view=changes")
+    let changes = sheet(
+        &mut explorer(&[("a.tar", &lab.tar())]),
+        "view=changes",
+        None,
     );
     assert!(
         changes.contains("ann") && changes.contains("deleted") && changes.contains("key"),

@@ -102,12 +102,18 @@ fn error(drafts: &[Draft], root: usize) -> Option<String> {
     let victims = drafts
         .iter()
         .filter(|draft| draft.links.iter().any(is_fact));
-    let mut clues = [&drafts[root]]
-        .into_iter()
-        .chain(victims)
-        .flat_map(|draft| &draft.clues);
-    let clue = clues.find(|clue| !clue.is_nearby() || drafts[root].origin != Origin::Rule)?;
-    Some(go_error::innermost(&clue.message.text, LONGEST_SUMMARY))
+    let of_victims = victims
+        .flat_map(|draft| &draft.clues)
+        .filter(|clue| !clue.is_nearby());
+    // A signature's clues are those that it matched, wherever they are from.
+    let own = drafts[root]
+        .clues
+        .iter()
+        .filter(|clue| !clue.is_nearby() || drafts[root].origin != Origin::Rule);
+    // One word is a state, and no error.
+    own.chain(of_victims)
+        .map(|clue| go_error::innermost(&clue.message.text, LONGEST_SUMMARY))
+        .find(|error| error.contains(' '))
 }
 
 /// Each subject once, and without credentials.

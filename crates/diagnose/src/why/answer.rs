@@ -10,7 +10,7 @@ use crate::{
 };
 
 pub(super) const NOTHING: Rule = Rule {
-    name: Finding::NOTHING,
+    name: "nothing-on-record",
     explanation: "The answer to a question for which nothing abnormal was found. It says what was looked at.",
     ..Rule::BASE
 };
@@ -163,5 +163,6 @@ mod tests {
             answer.iter().map(|one| &*one.rule).collect::<Vec<_>>(),
             ["nothing-on-record"]
         );
+        assert!(answer[0].says_nothing());
     }
 }

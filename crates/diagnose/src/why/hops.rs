@@ -72,7 +72,7 @@ pub(super) fn check(case: &Case, hop: Component, present: &[Draft], way: &mut Ta
     }
     let found = sentences.join(". ") + ".";
     if is_settling {
-        return way.push(None, [hop.name().to_owned(), "no alarm".to_owned(), found]);
+        return way.push(None, [hop.name().to_owned(), "unsettled".to_owned(), found]);
     }
     push(way, hop.name(), is_fine, found);
 }

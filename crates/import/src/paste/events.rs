@@ -16,7 +16,9 @@ pub(super) fn parse(row: &str, at: At) -> Option<Tree> {
     ));
     let described = composed_regex!(concat!(
         r"^(?<TYPE>Warning|Normal) +(?<REASON>[A-Z][A-Za-z0-9]+) +",
-        r"(?:(?<SEEN>(?:[0-9][0-9a-z]*|<[a-z]+>)(?: \(x[0-9]+ over [^)]*\))?) +(?<SOURCE>[^ ,]+(?:, ?[^ ]+)?) +)?(?<MESSAGE>.+)$"
+        r"(?:(?<SEEN>(?:[0-9][0-9a-z]*|<[a-z]+>)(?: \(x[0-9]+ over [^)]*\))?) +",
+        // The source may be empty. Then a word with a capital, and no gap after it, starts the message.
+        r"(?:(?<SOURCE>[^ ,A-Z][^ ,]*(?:, ?[^ ]+)?|[^ ,]+ ) +)?)?(?<MESSAGE>.+)$"
     ));
     row.split_whitespace()
         .take(7)
@@ -67,7 +69,7 @@ pub(super) fn of_cells<'c>(cell: impl Fn(&str) -> &'c str, at: At) -> Option<Tre
         ("message", at.text(cell("MESSAGE"))),
         (
             "source.component",
-            at.text(cell("SOURCE").split(',').next().unwrap_or_default()),
+            at.text(cell("SOURCE").split([',', ' ']).next().unwrap_or_default()),
         ),
         ("count", at.scalar(count)),
         ("firstTimestamp", at.text(first)),

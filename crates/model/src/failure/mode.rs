@@ -2,7 +2,7 @@
 
 use std::{ops::Range, sync::LazyLock};
 
-use aho_corasick::{AhoCorasick, MatchKind};
+use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 use serde::Deserialize;
 
 /// How or why something fails. The order matters: first what says least, then the ways to lose a call, then the reasons.
@@ -212,6 +212,7 @@ impl Mode {
             let search = AhoCorasick::builder()
                 .ascii_case_insensitive(true)
                 .match_kind(MatchKind::LeftmostLongest)
+                .kind(Some(AhoCorasickKind::DFA))
                 .build(phrases);
             (search.expect("the phrases are few"), modes)
         });

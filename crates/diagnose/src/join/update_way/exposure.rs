@@ -253,6 +253,15 @@ mod tests {
             )
             .set("metadata/namespace", "kites"),
         );
+        lab.add(
+            lab.object(
+                "operators.coreos.com/v1alpha1",
+                "ClusterServiceVersion",
+                "packageserver",
+                500,
+            )
+            .set("metadata/namespace", "openshift-operator-lifecycle-manager"),
+        );
         let on = |platforms: &str| {
             format!(
                 r#"(group(cluster_infrastructure_provider{{_id="",type=~"{platforms}"}}) or 0 * group(cluster_infrastructure_provider))"#
@@ -292,6 +301,10 @@ mod tests {
                 Applies,
             ),
             ("vector(1)".to_owned(), CannotBeTold),
+            (
+                "0 * cluster_installer{} + on () cluster_version{}".to_owned(),
+                CannotBeTold,
+            ),
         ];
         lab.with_case(|case| {
             cases.iter().for_each(|(query, exposure)| {

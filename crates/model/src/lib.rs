@@ -43,7 +43,7 @@ pub use object::{Condition, Conditions, Event, Fidelity, Meta, Object, Resource,
 pub use object::{CopyRank, Round};
 pub use objects::Objects;
 pub use operator::{ClusterVersion, Operator, Transition, TransitionSource, Update};
-pub use order::Order;
+pub use order::{IntoMap, Order};
 pub use place::{Place, SourcedText};
 pub use pod::is_central;
 pub use pod::{Container, Exit, Pod, Waiting, is_platform_namespace, pod_amount};

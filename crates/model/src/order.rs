@@ -1,8 +1,8 @@
 //! Stable sorting that is compiled once.
 //!
-//! The standard library compiles its sort anew for each closure, and those copies would be a tenth of the page's download.
+//! The standard library compiles its sort anew for each closure, and those copies would weigh on the page's download.
 
-use std::cmp::Ordering;
+use std::{cmp::Ordering, collections::BTreeMap};
 
 pub trait Order<T> {
     fn order_by(&mut self, compare: impl FnMut(&T, &T) -> Ordering);
@@ -33,6 +33,17 @@ impl<T> Order<T> for [T] {
         rearrange(sources, &mut |a, b| self.swap(a, b));
     }
 }
+
+pub trait IntoMap<K: Ord, V>: Iterator<Item = (K, V)> + Sized {
+    /// As `collect`, which would sort the entries first.
+    fn into_map(self) -> BTreeMap<K, V> {
+        let mut map = BTreeMap::new();
+        map.extend(self);
+        map
+    }
+}
+
+impl<K: Ord, V, I: Iterator<Item = (K, V)>> IntoMap<K, V> for I {}
 
 #[inline(never)]
 fn sorted_positions(

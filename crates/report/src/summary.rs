@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use model::{Gap, Order};
+use model::{Gap, IntoMap, Order};
 
 use super::{Health, Report, comparison::Findings, wording::short_path};
 use crate::{Certainty, Finding};
@@ -301,7 +301,7 @@ impl Cut {
             .findings
             .drain(..)
             .map(|finding| (finding.id.clone(), finding))
-            .collect();
+            .into_map();
         for whole in &before.findings {
             let is_spared = self.spares_focus && whole.id == focus;
             let after_cut = left.remove(&whole.id);

@@ -57,7 +57,7 @@ pub const FAULTS: &[Fault] = &[
         ));
     }),
     fault("service-unmatched", "deployments,services", |lab| {
-        lab.add(lab.deployment("wiki", "pages").set(
+        lab.add(lab.deployment("wiki", "pages").set("spec/replicas", 1).set(
             "status",
             json!({"replicas": 1, "readyReplicas": 1, "availableReplicas": 1}),
         ));

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use model::{Place, document::Field};
+use model::{IntoMap, Place, document::Field};
 
 pub(crate) struct Difference {
     pub path: String,
@@ -51,7 +51,7 @@ fn values(tree: Field) -> BTreeMap<String, (String, Place)> {
     }
     sets.into_iter()
         .map(|(path, (set, place))| (path, (Vec::from_iter(set).join(", "), place)))
-        .collect()
+        .into_map()
 }
 
 /// The fields in which `others` all agree, and `own` does not. A field in which they differ, such as a zone, tells nothing.

@@ -1,6 +1,6 @@
 //! Words a signature's finding, from its clues and from the objects that it affects.
 
-use model::{Kind, Meta, ObjectRef, text::words};
+use model::{IntoMap, Kind, Meta, ObjectRef, text::words};
 use report::{Area, Finding};
 
 use super::{
@@ -184,5 +184,5 @@ pub(crate) fn describing(case: &Case, subjects: &[ObjectRef]) -> Values {
     values
         .into_iter()
         .filter_map(|(name, value)| Some((name.to_owned(), value?.to_owned())))
-        .collect()
+        .into_map()
 }

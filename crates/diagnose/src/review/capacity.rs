@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use model::{
-    Kind, Node,
+    IntoMap, Kind, Node,
     document::Field,
     is_platform_namespace,
     store::Store,
@@ -76,7 +76,7 @@ fn loads<'c>(case: &Case<'c>) -> Vec<Load<'c>> {
             },
         ))
     };
-    let mut all: BTreeMap<&str, Load> = case.fields_of("Node").filter_map(load).collect();
+    let mut all: BTreeMap<&str, Load> = case.fields_of("Node").filter_map(load).into_map();
     for pod in case.cluster.pods.iter().filter(|pod| !pod.is_finished()) {
         let Some(load) = pod.node.as_deref().and_then(|node| all.get_mut(node)) else {
             continue;

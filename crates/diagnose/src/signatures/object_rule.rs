@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use model::{
-    Kind, KindRef,
+    IntoMap, Kind, KindRef,
     document::{Field, Source, jsonpath, yaml},
     store::Stored,
     text::{
@@ -228,7 +228,7 @@ impl ObjectRule {
             .chain(fields)
             .filter(|(_, value)| !value.is_empty())
             .map(|(name, value)| (name.to_owned(), value))
-            .collect()
+            .into_map()
     }
 }
 

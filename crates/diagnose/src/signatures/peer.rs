@@ -1,7 +1,10 @@
 //! The structure of an error: what was tried, and against which server.
 
-use model::failure::{Address, Failure};
 use model::text::{self, redact::redact, words::shell};
+use model::{
+    IntoMap,
+    failure::{Address, Failure},
+};
 use regex::regex;
 
 use super::Values;
@@ -58,7 +61,7 @@ pub(super) fn values(error: &str) -> Values {
     values
         .into_iter()
         .filter_map(|(name, value)| Some((name.to_owned(), value?)))
-        .collect()
+        .into_map()
 }
 
 impl Peer {

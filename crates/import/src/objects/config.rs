@@ -2,7 +2,7 @@
 
 use crate::objects::x509;
 use model::{
-    Bundle, Cluster, ConfigMap, Infrastructure, InstallConfig, Lease, Meta, Platform,
+    Bundle, Cluster, ConfigMap, Infrastructure, InstallConfig, IntoMap, Lease, Meta, Platform,
     document::{Field, Source, json, yaml},
 };
 
@@ -73,7 +73,7 @@ pub(crate) fn add_config_map(cluster: &mut Cluster, meta: Meta, object: Field) {
             .get("data")
             .entries()
             .filter_map(|(key, value)| Some((key.to_owned(), value.sourced_text()?)))
-            .collect();
+            .into_map();
     }
     if let Some(text) = config_map.data.get("install-config") {
         cluster.install_config = install_config(&text.text).or(cluster.install_config.take());

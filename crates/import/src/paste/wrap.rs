@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, ops::RangeInclusive};
 
 use crate::logs::Watchlist;
 use archive::limits;
-use model::{Level, text};
+use model::{IntoMap, Level, text};
 use regex::regex;
 
 use super::{
@@ -42,7 +42,7 @@ pub(crate) fn unwrapped<'a>(lines: Vec<Line<'a>>, watchlist: &Watchlist) -> Vec<
         .boundaries
         .iter()
         .filter_map(|&(at, boundary)| Some((at, is_glued(at, boundary)?)))
-        .collect();
+        .into_map();
     if joins.is_empty() {
         return lines;
     }

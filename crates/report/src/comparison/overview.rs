@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use model::text::words::capitalised;
+use model::{IntoMap, text::words::capitalised};
 
 use super::Difference;
 use crate::{Report, SpanState};
@@ -65,7 +65,7 @@ fn versions(report: &Report) -> States {
     facts
         .into_iter()
         .filter_map(|(name, value)| Some((name.to_owned(), value.clone()?)))
-        .collect()
+        .into_map()
 }
 
 fn operators(report: &Report) -> States {
@@ -84,7 +84,7 @@ fn operators(report: &Report) -> States {
         .lanes
         .iter()
         .map(|lane| (lane.operator.clone(), word(lane.now).to_owned()))
-        .collect()
+        .into_map()
 }
 
 fn hosts(report: &Report) -> States {
@@ -99,7 +99,7 @@ fn hosts(report: &Report) -> States {
                 host.node_in_words().unwrap_or("no Node").to_owned(),
             )
         })
-        .collect()
+        .into_map()
 }
 
 fn host_counts(report: &Report) -> States {
@@ -115,7 +115,7 @@ fn host_counts(report: &Report) -> States {
     counts
         .into_iter()
         .map(|(role, count)| (role, count.to_string()))
-        .collect()
+        .into_map()
 }
 
 fn configuration(report: &Report) -> States {
@@ -124,5 +124,5 @@ fn configuration(report: &Report) -> States {
         .facts
         .iter()
         .map(|fact| (fact.name.clone(), fact.value.clone()))
-        .collect()
+        .into_map()
 }

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, io::BufRead, ops::RangeInclusive};
 
 use archive::lines;
 use model::{
-    Level, LogSource, Order,
+    IntoMap, Level, LogSource, Order,
     log_header::Header,
     text::{excerpt::head, redact::redact, time::Time},
 };
@@ -33,7 +33,7 @@ pub(crate) struct ErrorLine {
 }
 
 pub(crate) fn within(library: &Library, range: &RangeInclusive<Time>) -> Vec<LogErrors> {
-    let mut sources: BTreeMap<usize, LogSource> = library.logs("").collect();
+    let mut sources: BTreeMap<usize, LogSource> = library.logs("").into_map();
     let files: Vec<usize> = sources.keys().copied().collect();
     let mut found = Vec::new();
     library.read(&files, &mut |file, content| {

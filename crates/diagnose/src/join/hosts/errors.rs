@@ -4,7 +4,7 @@ use crate::rank::clue::Seen;
 use std::{cmp::Reverse, collections::BTreeMap};
 
 use model::{
-    Cluster, Level, Log, LogLine, Machine, Order, Phase, Run, SourcedText, Stamp, Status,
+    Cluster, IntoMap, Level, Log, LogLine, Machine, Order, Phase, Run, SourcedText, Stamp, Status,
     text::{
         self,
         time::{MINUTE, Seconds},
@@ -78,7 +78,7 @@ pub(super) fn attach(cluster: &Cluster, hosts: &mut [Host]) {
         .iter()
         .enumerate()
         .filter_map(|(index, host)| Some((&*host.machine.filter(is_troubled)?.meta.name, index)))
-        .collect();
+        .into_map();
     if troubled.is_empty() {
         return;
     }

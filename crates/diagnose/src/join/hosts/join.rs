@@ -2,7 +2,7 @@
 
 use std::{cmp::Reverse, collections::BTreeMap};
 
-use model::{Address, Cluster, Csr, Machine, Node, Order};
+use model::{Address, Cluster, Csr, IntoMap, Machine, Node, Order};
 
 use super::{
     Host,
@@ -69,10 +69,10 @@ fn add_nodes<'c>(cluster: &'c Cluster, hosts: &mut Vec<Host<'c>>) {
     let machines = || cluster.machines.iter().enumerate();
     let by_name: BTreeMap<&str, usize> = machines()
         .map(|(host, machine)| (&*machine.meta.name, host))
-        .collect();
+        .into_map();
     let by_node_ref: BTreeMap<&str, usize> = machines()
         .filter_map(|(host, machine)| Some((machine.node_ref.as_deref()?, host)))
-        .collect();
+        .into_map();
     let mut loosely = Names::default();
     machines()
         .filter(|(_, machine)| machine.node_ref.is_none())
@@ -168,7 +168,7 @@ fn add_ignition<'c>(cluster: &'c Cluster, hosts: &mut [Host<'c>]) {
                 line,
             ))
         })
-        .collect();
+        .into_map();
     for host in hosts {
         host.ignition = host.machine.and_then(|machine| {
             machine

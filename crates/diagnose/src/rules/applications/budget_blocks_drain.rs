@@ -6,7 +6,7 @@ use crate::{
     rank::naming,
     rules::Rule,
 };
-use model::{Kind, ObjectRef, Pod, document::Field, store::Stored};
+use model::{IntoMap, Kind, ObjectRef, Pod, document::Field, store::Stored};
 use report::Certainty;
 
 use super::{called, of_application};
@@ -30,7 +30,7 @@ fn check(case: &Case) -> Vec<Draft> {
         .fields_of("Node")
         .map(|(node, fields)| (node.name(), fields.at("spec.unschedulable")))
         .filter(|(_, cordon)| cordon.is_true())
-        .collect();
+        .into_map();
     let mut waiting: BTreeMap<&str, Vec<(&Pod, &Workload)>> = BTreeMap::new();
     for pod in case.cluster.pods.iter().filter(|pod| {
         !pod.is_finished()

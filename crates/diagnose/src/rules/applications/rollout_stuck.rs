@@ -1,7 +1,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use model::{
-    Fidelity, ObjectRef, SourcedText,
+    Fidelity, IntoMap, ObjectRef, SourcedText,
     text::{
         excerpt::clip,
         time::MINUTE,
@@ -41,7 +41,7 @@ fn check(case: &Case) -> Vec<Draft> {
         .filter(|pod| pod.phase.text == "Failed");
     let evictions: BTreeMap<ObjectRef, &SourcedText> = evicted
         .filter_map(|pod| Some((pods::owner(case, pod), pod.message.as_ref()?)))
-        .collect();
+        .into_map();
     let is_open = |workload: &&Workload| {
         workload.ready < workload.wanted
             && !workload.is_job()

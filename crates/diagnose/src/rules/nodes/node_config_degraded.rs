@@ -8,7 +8,7 @@ use crate::{
     signatures::Source,
 };
 use model::{
-    Kind, Node, SourcedText,
+    IntoMap, Kind, Node, SourcedText,
     text::{
         self, go_error,
         time::{HOUR, MINUTE, Seconds},
@@ -41,7 +41,7 @@ fn check(case: &Case) -> Vec<Draft> {
     let mut by_name: BTreeMap<&str, Stuck> = told_by_pools(case)
         .chain(told_by_config_nodes(case))
         .map(|stuck| (stuck.name, stuck))
-        .collect();
+        .into_map();
     for node in case.cluster.nodes.iter() {
         let cordoned_for = case.cluster.age(node.cordoned_since.into());
         let is_slow = node.config.current != node.config.desired

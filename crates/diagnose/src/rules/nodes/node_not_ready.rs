@@ -2,7 +2,7 @@ use crate::components::Component;
 use std::collections::BTreeMap;
 
 use model::{
-    Condition, Fidelity, Kind, Node, ObjectRef, Status, composed_regex,
+    Condition, Fidelity, IntoMap, Kind, Node, ObjectRef, Status, composed_regex,
     text::{
         self, go_error,
         time::{MINUTE, Seconds, Time, duration},
@@ -182,7 +182,7 @@ fn is_rolling_out(case: &Case) -> bool {
 fn of_messages<'c>(case: &Case<'c>) -> Vec<Down<'c>> {
     let by_name: BTreeMap<&str, Condition> = named_in_messages(case)
         .filter(|(name, _)| case.cluster.nodes.get(name).is_none())
-        .collect();
+        .into_map();
     let down = |(name, condition): (&'c str, Condition)| Down {
         name,
         is_master: true,

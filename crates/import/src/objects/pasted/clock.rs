@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use model::{
-    Cluster, Kind, Layout, Order,
+    Cluster, IntoMap, Kind, Layout, Order,
     document::Field,
     store::pasted::Piece,
     text::time::{HOUR, Seconds, Time},
@@ -37,7 +37,7 @@ pub(super) fn derive<'p>(
                 event.get("lastTimestamp"),
             )
         })
-        .collect();
+        .into_map();
     let mut estimates: Vec<Time> = Vec::new();
     for pieces in objects {
         let roots = || pieces.iter().map(|piece| piece.tree.root());

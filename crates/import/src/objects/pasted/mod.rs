@@ -12,7 +12,7 @@ use std::{
 };
 
 use model::{
-    Cluster, Fidelity, Kind, KindRef, ObjectRef, Order,
+    Cluster, Fidelity, IntoMap, Kind, KindRef, ObjectRef, Order,
     document::{COLUMNS, Field, Kept},
     store::{Store, pasted::Piece},
 };
@@ -97,7 +97,7 @@ fn stated_kinds(pieces: &[Piece]) -> BTreeMap<String, &KindRef> {
     let fuller = pieces.iter().filter(|piece| piece.fidelity > Fidelity::Row);
     fuller
         .map(|piece| (piece.kind.name.to_ascii_lowercase(), &piece.kind))
-        .collect()
+        .into_map()
 }
 
 fn is_same_group(stated: &KindRef, kind: &KindRef) -> bool {

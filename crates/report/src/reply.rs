@@ -41,8 +41,9 @@ pub(crate) fn render(report: &Report) -> String {
     if report.question.is_some() && !is_review {
         let first = all
             .first()
-            .map(|chain| &chain.finding.id)
-            .filter(|_| nothing.is_none());
+            .map(|chain| chain.finding)
+            .filter(|first| !first.says_nothing())
+            .map(|first| &first.id);
         all.retain(|chain| chain.finding.is_root_cause() || Some(&chain.finding.id) == first);
     }
     let more = if is_review {
@@ -232,12 +233,10 @@ fn by_kind(objects: &[ObjectRef]) -> String {
     let alike = objects.chunk_by(|a, b| (&a.kind, &a.namespace) == (&b.kind, &b.namespace));
     let worded = |alike: &[ObjectRef]| {
         let names: Vec<&str> = alike.iter().map(|one| &*one.name).collect();
-        let namespace = alike[0]
-            .namespace
-            .as_ref()
-            .filter(|_| !alike[0].kind.is(Kind::Node))
-            .map(|namespace| format!(" in {namespace}"))
-            .unwrap_or_default();
+        let namespace = match &alike[0].namespace {
+            Some(namespace) if !alike[0].kind.is(Kind::Node) => format!(" in {namespace}"),
+            _ => String::new(),
+        };
         let plural = if names.len() > 1 { " objects" } else { "" };
         format!(
             "the {}{plural} {}{namespace}",

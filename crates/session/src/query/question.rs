@@ -55,7 +55,9 @@ pub(crate) fn in_words(objects: Objects, text: &str, namespace: &str) -> Result<
                 return Ok(Question::Object(object));
             }
         }
-        if let Some(kind) = stated.filter(|_| name.contains('-')) {
+        if let Some(kind) = stated
+            && name.contains('-')
+        {
             return Err(absent(&kind, name));
         }
     }

@@ -80,9 +80,12 @@ pub(super) fn observe(case: &Case, pick: Pick) -> Vec<Draft> {
             .iter()
             .find(|boot| is_its(order, boot))
             .map(|boot| boot.time);
-        let booted = booted
-            .or(case.cluster.now().filter(|_| is_still_down))
-            .unwrap_or(order.time);
+        let so_far = if is_still_down {
+            case.cluster.now()
+        } else {
+            None
+        };
+        let booted = booted.or(so_far).unwrap_or(order.time);
         (
             &order.node,
             Window {

@@ -90,7 +90,7 @@ impl Cat {
                 "error: the gather has no such file. Only its own files can be read.".to_owned(),
             ),
             [first, ..] => Err(format!(
-                "error: {} files end so, such as {}. Give more of the path.",
+                "error: {} paths end with that, such as {}. Give more of the path.",
                 fitting.len(),
                 library.path(first)
             )),

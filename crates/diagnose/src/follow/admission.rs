@@ -36,7 +36,7 @@ pub(super) fn follow(case: &Case, lead: &Lead) -> Option<Found> {
     let cause = limit_range(case, pod).or_else(|| scc(case, lead, pod))?;
     Some(Found {
         cause: cause.significance(Significance::Common),
-        way: "this put into the pod what its template lacks".to_owned(),
+        way: "the cause gave the pod a setting that its template does not have".to_owned(),
     })
 }
 

@@ -280,9 +280,7 @@ impl Hypothesis<'_, '_> {
             {
                 return None;
             }
-            None if self.shares_a_clue_with(winner?) => {
-                "It reads the same error, and fits less of it."
-            }
+            None if self.shares_a_clue_with(winner?) => "It fits the same error, but less exactly.",
             None if Depth::of(self.signature) == Depth::of(winner?.signature)
                 || Mode::of(&self.clues[0].message.text).is_some_and(Mode::is_reason) =>
             {

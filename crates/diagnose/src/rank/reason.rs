@@ -27,11 +27,8 @@ pub(super) fn reason(victim: &Draft, cause: &Draft, via: &Via) -> String {
         Via::Dependency(Target::Object(object), Basis::Shared)
             if victim.subjects.contains(object) =>
         {
-            format!(
-                "{} is also what the cause is about{}.",
-                naming::at_start(object),
-                timing.replace(", which", ", and that")
-            )
+            let object = naming::in_sentence(object);
+            format!("Trouble with {object} is also part of the cause{timing}.")
         }
         Via::Dependency(target, basis) => {
             let probably = if basis.is_guess() { ", probably" } else { "" };
@@ -48,7 +45,7 @@ pub(super) fn reason(victim: &Draft, cause: &Draft, via: &Via) -> String {
         }
         Via::Followed(how) => format!("{effect}, and {how}."),
         Via::Change(lead) => format!("{effect}, and that began {lead} after this change."),
-        Via::Common(what) => format!("{effect}, and shares {what} with the other failures here."),
+        Via::Common(what) => format!("{effect}, and the failures here have {what} in common."),
     }
 }
 

@@ -252,7 +252,9 @@ fn draft(case: &Case, alerts: &[&Alert]) -> Draft {
             .into_iter()
             .chain(component.provides())
             .flat_map(|component| [Target::Part(component), Target::Whole(component)]);
+        // Its later alerts are the same trouble, grown worse.
         draft
+            .usually_depends_on(product.map(Target::Whole))
             .affects(broken)
             .step(
                 product

@@ -47,6 +47,14 @@ test("the verdict counts the review's items, and the review exports", async () =
   await sees(page, "#exported", /We advise you[^]*no update channel/);
 });
 
+test("what is shared from the Update view is its checklist", async () => {
+  const page = await site.openWith([gather]);
+  await visit(page, "view=update");
+  await page.getByRole("link", { name: "Share…" }).click();
+  await sees(page, "h2", "Share the checklist");
+  await sees(page, "#exported", /the update to 4\./);
+});
+
 test("the manual opens without a gather and without a connection, and its links lead to its pages", async () => {
   const page = await site.open();
   await page.context().setOffline(true);

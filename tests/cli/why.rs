@@ -66,6 +66,28 @@ fn the_exit_code_tells_a_fault_from_none_and_from_a_question_that_is_not_underst
 }
 
 #[test]
+fn a_cause_that_is_ruled_out_is_not_the_answer() {
+    let mut lab = working();
+    lab.add(lab.degraded(
+        "authentication",
+        25,
+        "write /var/lib/oauth: no space left on device",
+    ));
+    let asked = Asked::of(&lab);
+    let first = |flags: &str| {
+        let answer = asked.run(&format!("why login --json{flags}")).1;
+        serde_json::from_str::<Value>(&answer).unwrap()["findings"][0].take()
+    };
+    let cause = first("");
+    let second = first(&format!(
+        " --not {}",
+        cause["fingerprint"].as_str().unwrap()
+    ));
+    assert_ne!(cause["rule"], "no-space-left");
+    assert_eq!(second["rule"], "no-space-left");
+}
+
+#[test]
 fn cat_prints_the_lines_of_a_file_with_credentials_masked() {
     let mut lab = working();
     lab.file("notes/plan.txt", "one\npassword=hunter22\nthree\nfour\n");

@@ -10,6 +10,7 @@ mod inputs;
 mod mcp;
 mod plugin;
 mod rules;
+mod second_opinion;
 mod source;
 mod terminal;
 mod threads;

@@ -2,7 +2,6 @@
 
 use diagnose::signatures::Signatures;
 use model::is_platform_namespace;
-use report::notes::{Judged, Judgement};
 use report::{
     Failure, Focus, Report, Selection,
     export::Format,
@@ -13,7 +12,7 @@ use session::Engine;
 
 use super::{
     arguments::Arguments,
-    inputs, rules,
+    inputs, rules, second_opinion,
     terminal::{painted, print, progress_bar},
 };
 
@@ -37,11 +36,11 @@ pub(super) fn run(arguments: &Arguments) -> Result<bool, Failure> {
     }
     let report = arguments.anonymity.applied(report);
     let checklist = (arguments.update || arguments.update_to.is_some())
-        .then(|| update::checklist(&report, arguments.update_to.map(|(release, _)| release)));
+        .then(|| {
+            update::checklist(&report, arguments.update_to.map(|(release, _)| release)).possible()
+        })
+        .transpose()?;
     let is_bad = match &checklist {
-        Some(checklist) if !checklist.is_possible => {
-            return Err(Failure::new(format!("{}.", checklist.headline), ""));
-        }
         Some(checklist) => !checklist.sections.is_empty(),
         None => report.has_alarm(),
     };
@@ -80,35 +79,9 @@ fn diagnose(arguments: &Arguments, mut signatures: Signatures) -> Result<Report,
     let selection = arguments
         .cluster
         .map_or(Selection::Newest, Selection::Number);
-    let mut report = engine.report(&selection)?;
-    // Each may be the second opinion that the one before it brought.
-    for fingerprint in &arguments.not {
-        let Some(finding) = report
-            .findings
-            .iter()
-            .find(|finding| finding.fingerprint == *fingerprint)
-        else {
-            return Err(Failure::new(
-                format!("No finding has the fingerprint {fingerprint}."),
-                "Each root cause prints its own, and --json has them all.",
-            ));
-        };
-        let mut notes = report.notes.clone();
-        notes.judgements.push(Judgement {
-            fingerprint: fingerprint.clone(),
-            state: Judged::NotTheCause,
-            title: finding.title.clone(),
-            at: None,
-        });
-        if engine.received().is_some() {
-            return Err(Failure::new(
-                "A saved report or a link cannot be weighed again.",
-                "Give --not with the input itself.",
-            ));
-        }
-        engine.focus.ruled_out.insert(fingerprint.clone());
-        report = engine.report(&selection)?.with_notes(&notes);
-    }
+    let mut report = second_opinion::without(&arguments.not, &mut engine, |engine| {
+        engine.report(&selection)
+    })?;
     let known = engine.application_namespaces();
     if let Some(unknown) = arguments
         .namespace

@@ -5,9 +5,11 @@ use std::path::PathBuf;
 use clap::Args;
 use model::text::{route::Route, time::Time};
 use report::{Failure, Inquiry};
+use session::Engine;
 
 use crate::{
     arguments::{Anonymity, FROM_VARIABLE, Form},
+    second_opinion,
     source::Reading,
     terminal::print,
 };
@@ -44,6 +46,9 @@ pub(super) struct Why {
     /// With --at, the end of a range
     #[arg(long, value_name = "TIME", requires = "at")]
     until: Option<String>,
+    /// Rule out the cause with this fingerprint, and answer again. May be given several times
+    #[arg(long, value_name = "FINGERPRINT")]
+    not: Vec<String>,
     /// The gather: archives, folders or files. May be given several times
     #[arg(long, env = FROM_VARIABLE, hide_env_values = true, required = true, value_name = "PATH")]
     from: Vec<PathBuf>,
@@ -66,7 +71,9 @@ impl Why {
                 namespace: self.namespace.clone().unwrap_or_default(),
             },
         };
-        let report = self.anonymity.applied(engine.answer(&inquiry, &explorer)?);
+        let answer = |engine: &mut Engine| engine.answer(&inquiry, &explorer);
+        let report = second_opinion::without(&self.not, &mut engine, answer)?;
+        let report = self.anonymity.applied(report);
         // Freeing all that they hold would take longer than what is left to do.
         std::mem::forget((engine, explorer));
         print(&self.form.render(&report, None)).map(|()| report.has_alarm())

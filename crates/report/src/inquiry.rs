@@ -11,6 +11,8 @@ pub enum Inquiry {
     Time(Time, Time),
     /// What is risky though nothing fails.
     Review,
+    /// What stands in the way of the update that the focus names.
+    Update,
 }
 
 impl Inquiry {
@@ -23,6 +25,7 @@ impl Inquiry {
         };
         match view {
             "review" => Some(Self::Review),
+            "update" => Some(Self::Update),
             "why" if route.has("ask") => Some(Self::Words {
                 text: route.get("ask").to_owned(),
                 namespace: String::new(),

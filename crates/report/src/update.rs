@@ -4,7 +4,7 @@ use model::{Release, text::words::count};
 
 use super::{Report, State};
 use crate::{
-    Area, Finding, Obstacle, Topic, Verdict,
+    Area, Failure, Finding, Obstacle, Topic, Verdict,
     chain::{Link, chains},
 };
 
@@ -108,6 +108,15 @@ impl Checklist<'_> {
             checks: Vec::new(),
             review_items: Default::default(),
             ..verdict.clone()
+        }
+    }
+
+    /// Fails if the cluster cannot be updated to the release that was asked for.
+    pub fn possible(self) -> Result<Self, Failure> {
+        if self.is_possible {
+            Ok(self)
+        } else {
+            Err(Failure::new(format!("{}.", self.headline), ""))
         }
     }
 

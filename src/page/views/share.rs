@@ -204,6 +204,7 @@ pub(crate) fn Share(
     let heading = match &with {
         Some(Subject::Comparison(_)) => "Share the comparison",
         Some(Subject::Answer(Inquiry::Review)) => "Share the review",
+        Some(Subject::Answer(Inquiry::Update)) => "Share the checklist",
         Some(Subject::Answer(_)) => "Share the answer",
         None => "Share",
     };

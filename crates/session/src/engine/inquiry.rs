@@ -1,8 +1,8 @@
-//! Answers "why" and makes the review, each as a report of its own.
+//! Answers "why", and makes the review and the checklist, each as a report of its own.
 
 use diagnose::{Case, review, why};
 use model::text::time::{DAY, HOUR, MINUTE, Time};
-use report::{Failure, Inquiry, Report};
+use report::{Failure, Inquiry, Report, update};
 
 use super::Engine;
 use crate::{build, explore::Explorer, query::question};
@@ -16,6 +16,10 @@ impl Engine {
             }
             Inquiry::Time(from, to) => why::Question::Time(*from, *to),
             Inquiry::Review => return self.review(explorer.report()),
+            Inquiry::Update => {
+                let checklist = update::checklist(explorer.report(), self.focus.update_to);
+                return Ok(checklist.possible()?.as_report(explorer.report()));
+            }
         };
         if let why::Question::Time(from, to) = question {
             check_range(from, to, explorer.report())?;

@@ -4,6 +4,7 @@ use ipnet::IpNet;
 use std::collections::BTreeMap;
 use std::net::IpAddr;
 
+use super::workloads::ROUTE;
 use model::{
     KindRef, ObjectRef,
     failure::Address,
@@ -13,7 +14,6 @@ use model::{
 use super::relations::{self, Related, Relation};
 
 const NETWORK: &str = "Network.config.openshift.io";
-const ROUTE: &str = "Route.route.openshift.io";
 
 pub(crate) const READS: &[Reads] = &[
     ("Service", &["spec.clusterIP"]),

@@ -6,8 +6,12 @@ use model::{
 };
 use report::{Certainty, Table};
 
-use super::{Rereader, hops};
-use crate::{Case, Draft, rules::Rule};
+use super::{Rereader, answer::note, hops};
+use crate::{
+    Case, Draft,
+    join::workloads::{ROUTE, Workload},
+    rules::{Rule, applications::called},
+};
 
 pub(super) const RULE: Rule = Rule {
     name: "route-without-server",
@@ -58,10 +62,17 @@ pub(super) fn check(case: &Case, rereader: &dyn Rereader, way: &mut Table) -> Ve
         );
         return Vec::new();
     }
-    let unserved: Vec<_> = routes
-        .iter()
-        .filter(|(_, backends)| backends.iter().any(|backend| backend.servers == 0))
-        .collect();
+    let (mut unserved, mut idle) = (Vec::new(), Vec::new());
+    for (&(namespace, name), backends) in &routes {
+        if backends.iter().all(|backend| backend.servers > 0) {
+            continue;
+        }
+        let route = ObjectRef::new(KindRef::parse(ROUTE), namespace, name);
+        match scaled_to_zero(case, &route) {
+            Some(workload) => idle.push(idle_draft(route, workload, backends)),
+            None => unserved.push(draft(case, route, backends)),
+        }
+    }
     let uneven = routes
         .values()
         .filter(|backends| {
@@ -77,18 +88,44 @@ pub(super) fn check(case: &Case, rereader: &dyn Rereader, way: &mut Table) -> Ve
         "The configurations of {} hold {}. Without a server: {}. With other servers on one router than on another: {uneven}.",
         count(configs.len(), "router pod"),
         count(routes.len(), "Route"),
-        unserved.len()
+        unserved.len() + idle.len()
     );
     hops::push(way, "HAProxy", Some(unserved.is_empty()), found);
-    unserved
-        .into_iter()
-        .take(MOST)
-        .map(|(&(namespace, name), backends)| draft(case, namespace, name, backends))
-        .collect()
+    unserved.into_iter().chain(idle).take(MOST).collect()
 }
 
-fn draft(case: &Case, namespace: &str, name: &str, backends: &[Backend]) -> Draft {
-    let route = ObjectRef::new(KindRef::parse("Route.route.openshift.io"), namespace, name);
+/// A workload behind the Route, if none of them is meant to have a pod.
+fn scaled_to_zero<'c>(case: &'c Case, route: &ObjectRef) -> Option<&'c Workload<'c>> {
+    let namespace = case.topology.namespace(route.namespace())?;
+    let service = namespace.service(case.fields(route)?.at("spec.to.name").text())?;
+    let largest = namespace.behind(service).max_by_key(|one| one.wanted)?;
+    (largest.wanted == 0).then_some(largest)
+}
+
+/// It explains a 503, but somebody wanted it so.
+fn idle_draft(route: ObjectRef, workload: &Workload, backends: &[Backend]) -> Draft {
+    let title = format!(
+        "{} answers 503, since {} is scaled to zero",
+        called(&route),
+        called(&workload.id)
+    );
+    let step = format!(
+        "If it should run, scale it up: `oc -n {} scale {}/{} --replicas=1`",
+        shell(route.namespace()),
+        workload.id.kind.name.to_lowercase(),
+        shell(&workload.id.name)
+    );
+    note(
+        Draft::new(&RULE, title, "The router has no pod to send a request to.")
+            .keyed([route.namespace(), &route.name])
+            .about([route, workload.id.clone()])
+            .places(backends.iter().map(|backend| &backend.place))
+            .step(step),
+    )
+}
+
+fn draft(case: &Case, route: ObjectRef, backends: &[Backend]) -> Draft {
+    let (namespace, name) = (route.namespace(), &*route.name);
     let empty: Vec<&Place> = backends
         .iter()
         .filter(|backend| backend.servers == 0)
@@ -104,7 +141,7 @@ fn draft(case: &Case, namespace: &str, name: &str, backends: &[Backend]) -> Draf
             service.as_deref().map(shell).unwrap_or_default()
         );
         (
-            "Its Service has no ready pod, or none with the Route's target port. That is also so if its application is scaled to zero.".to_owned(),
+            "Its Service has no ready pod, or none with the Route's target port.".to_owned(),
             step,
         )
     } else {
@@ -125,7 +162,7 @@ fn draft(case: &Case, namespace: &str, name: &str, backends: &[Backend]) -> Draf
     )
     .certainty(Certainty::Likely)
     .warning_if(true)
-    .about([route])
+    .about([route.clone()])
     .keyed([namespace, name])
     .places(empty)
     .step(step)
@@ -156,5 +193,29 @@ mod tests {
             ["The router has no server for Route shop/till, and answers 503"]
         );
         assert_eq!(answer.findings[0].evidence[0].line, 3);
+    }
+
+    #[test]
+    fn an_application_that_is_scaled_to_zero_is_named_and_is_no_fault() {
+        let mut lab = Lab::new("AWS", Ipi);
+        lab.add(lab.deployment("shop", "till").set("spec/replicas", 0));
+        lab.add(lab.service("shop", "till"));
+        lab.add(
+            lab.object("route.openshift.io/v1", "Route", "till", 3600)
+                .set("metadata/namespace", "shop")
+                .set("spec/to/name", "till"),
+        );
+        lab.file(
+            "ingress_controllers/default/router-1/haproxy.config",
+            "backend be_secure:shop:till\n  mode http\n",
+        );
+        let answer = lab.why(Question::Symptom(Symptom::in_words("503").unwrap()));
+        assert_eq!(
+            (&*answer.findings[0].title, answer.findings[0].severity),
+            (
+                "Route shop/till answers 503, since Deployment shop/till is scaled to zero",
+                report::Severity::Info
+            )
+        );
     }
 }

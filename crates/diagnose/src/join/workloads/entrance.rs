@@ -8,7 +8,7 @@ use model::{
 
 use super::of_applications;
 
-const ROUTE: &str = "Route.route.openshift.io";
+pub(crate) const ROUTE: &str = "Route.route.openshift.io";
 const INGRESS: &str = "Ingress.networking.k8s.io";
 const HTTP_ROUTE: &str = "HTTPRoute.gateway.networking.k8s.io";
 

@@ -4,6 +4,7 @@ mod entrance;
 mod service;
 mod workload;
 
+pub(crate) use entrance::ROUTE;
 pub use entrance::{Backend, Entrance};
 pub use service::Service;
 pub use workload::Workload;

@@ -247,7 +247,7 @@ impl Get {
 }
 
 /// Numbers and quantities go by their amount. What lacks the field comes first.
-fn sort(context: &Context, objects: &mut Vec<Stored>, path: &str) -> Result<(), String> {
+fn sort(context: &mut Context, objects: &mut Vec<Stored>, path: &str) -> Result<(), String> {
     let parsed = Path::parse(path)
         .map_err(|error| format!("error: error parsing jsonpath {path}, {error}"))?;
     let mut keys: Vec<Option<(Option<f64>, String)>> = vec![None; objects.len()];
@@ -263,6 +263,9 @@ fn sort(context: &Context, objects: &mut Vec<Stored>, path: &str) -> Result<(), 
             "error: couldn't find any field with path \"{{{}}}\" in the list of objects",
             path.trim_matches(['{', '}'])
         ));
+    }
+    for (_, text) in keys.iter_mut().flatten() {
+        *text = context.as_known(text).into_owned();
     }
     let mut keyed: Vec<_> = keys.into_iter().zip(objects.drain(..)).collect();
     keyed.sort_by(|(a, _), (b, _)| a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal));

@@ -1,11 +1,10 @@
 //! Turns linked drafts into findings: numbered, cut to size, fitted to the platform and free of credentials.
 
-use super::draft::Rival;
-use report::Alternative;
 use std::collections::{BTreeMap, BTreeSet};
 
 use model::{
     ObjectRef,
+    failure::{Mode, is_routine},
     text::{
         excerpt::{clip, is_unprintable},
         go_error, kubectl,
@@ -13,19 +12,24 @@ use model::{
     },
 };
 use report::{
-    Certainty, Finding, LinkReason, Severity,
+    Alternative, Certainty, Finding, LinkReason, Severity,
     fingerprint::{Generaliser, fingerprint},
 };
 
 use super::{
     advice::Setting,
     area,
+    clue::Clue,
     dependency::{CauseLink, Via},
-    draft::{Origin, Significance},
+    draft::{Origin, Rival, Significance},
+    link::ancestors,
     naming::VM,
     reason::reason,
 };
-use crate::{Case, Draft, rules::logs};
+use crate::{
+    Case, Draft,
+    rules::{logs, nodes::node_not_ready},
+};
 
 const LONGEST_TITLE: usize = 120;
 const LONGEST_SUMMARY: usize = 600;
@@ -70,6 +74,14 @@ pub(crate) fn findings(case: &Case, drafts: &[Draft], order: &[usize]) -> Vec<Fi
         let is_root = draft.links.is_empty()
             && (draft.finding.severity != Severity::Info || draft.finding.topic.is_some());
         let (objects, links) = (subjects(draft), links(drafts, draft, &ids));
+        let mut finding = worded(case, &setting, draft);
+        if is_root && !finding.next_steps.is_empty() {
+            for caution in cautions_about_masters(drafts, index) {
+                if !finding.cautions.contains(caution) {
+                    finding.cautions.push(caution.clone());
+                }
+            }
+        }
         Finding {
             id: ids[&index].clone(),
             subjects: objects.iter().map(ObjectRef::subject).collect(),
@@ -88,10 +100,20 @@ pub(crate) fn findings(case: &Case, drafts: &[Draft], order: &[usize]) -> Vec<Fi
             } else {
                 Vec::new()
             },
-            ..worded(case, &setting, draft)
+            ..finding
         }
     };
     order.iter().map(finished).collect()
+}
+
+/// Whatever took a master out of service, etcd's quorum is at stake while it is mended.
+fn cautions_about_masters(drafts: &[Draft], root: usize) -> impl Iterator<Item = &String> {
+    (0..drafts.len())
+        .filter(move |&index| {
+            drafts[index].finding.rule == node_not_ready::RULE.name
+                && ancestors(drafts, index).contains(&root)
+        })
+        .flat_map(|index| &drafts[index].finding.cautions)
 }
 
 /// A cause that was found in an object's fields has no error of its own, but what follows from it has.
@@ -99,17 +121,21 @@ fn error(drafts: &[Draft], root: usize) -> Option<String> {
     let is_fact = |link: &CauseLink| {
         link.cause == root && !matches!(&link.via, Via::Dependency(_, basis) if basis.is_guess())
     };
+    let is_telling = |clue: &Clue| {
+        let text = &clue.message.text;
+        !clue.is_nearby() && (!is_routine(text) || Mode::of(text).is_some_and(Mode::is_reason))
+    };
     let victims = drafts
         .iter()
         .filter(|draft| draft.links.iter().any(is_fact));
     let of_victims = victims
         .flat_map(|draft| &draft.clues)
-        .filter(|clue| !clue.is_nearby());
+        .filter(|clue| is_telling(clue));
     // A signature's clues are those that it matched, wherever they are from.
     let own = drafts[root]
         .clues
         .iter()
-        .filter(|clue| !clue.is_nearby() || drafts[root].origin != Origin::Rule);
+        .filter(|clue| is_telling(clue) || drafts[root].origin != Origin::Rule);
     // One word is a state, and no error.
     own.chain(of_victims)
         .map(|clue| go_error::innermost(&clue.message.text, LONGEST_SUMMARY))

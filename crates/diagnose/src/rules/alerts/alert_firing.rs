@@ -194,7 +194,10 @@ fn draft(case: &Case, alerts: &[&Alert]) -> Draft {
         .fields
         .at("annotations.summary")
         .string()
-        .map(|gist| format!(": {}", gist.trim_end_matches('.')))
+        .map(|summary| {
+            let (first_sentence, _) = summary.split_once(". ").unwrap_or((&summary, ""));
+            format!(": {}", first_sentence.trim_end_matches('.'))
+        })
         .unwrap_or_default();
     let clue = |alert: &&Alert| {
         Clue::status(

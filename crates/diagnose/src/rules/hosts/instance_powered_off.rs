@@ -21,7 +21,14 @@ fn check(case: &Case) -> Vec<Draft> {
         0,
         |hosts| draft(hosts).clues(error_clues(hosts[0])),
     );
-    [of_stopped, by_machine_age(case, never_ran, draft)].concat()
+    let of_never_ran = by_machine_age(case, never_ran, |hosts| {
+        draft(hosts).step(format!(
+            "An error from when it was created may be in the \
+            controller's log: `{CONTROLLER_LOG} | grep {}`",
+            first_machine(hosts)
+        ))
+    });
+    [of_stopped, of_never_ran].concat()
 }
 
 fn draft(hosts: Hosts) -> Draft {
@@ -48,11 +55,6 @@ fn draft(hosts: Hosts) -> Draft {
             there. The Machine controller does not start a stopped {VM}."
                 .to_owned(),
         )
-        .step(format!(
-            "An error from when it was created may be in the \
-            controller's log: `{CONTROLLER_LOG} | grep {}`",
-            first_machine(hosts)
-        ))
 }
 
 #[cfg(test)]
@@ -73,5 +75,34 @@ mod tests {
             );
             lab.has_root("instance-powered-off", "SHUTOFF");
         });
+    }
+
+    #[test]
+    fn a_stopped_master_has_the_caution_about_quorum_and_no_routine_error() {
+        let mut lab = Lab::new("AWS", Ipi);
+        let host = lab.host("master-1");
+        lab.add(
+            lab.provisioned("master-1", Lab::AGE + 5)
+                .set("status/phase", "Running")
+                .set("status/nodeRef/name", &*host)
+                .set("status/providerStatus/instanceState", "stopped"),
+        );
+        lab.add(lab.silent_node("master-1", 30));
+        lab.log(
+            [
+                "openshift-machine-api",
+                "machine-api-controllers",
+                "machine-controller",
+            ],
+            29,
+            'E',
+            &format!("{host}: error updating machine: the object has been modified"),
+        );
+        let root = lab.has_root("instance-powered-off", "stopped");
+        assert!(root.cautions[0].contains("quorum"), "{root:#?}");
+        assert_eq!(
+            root.error.as_deref(),
+            Some("Kubelet stopped posting node status")
+        );
     }
 }

@@ -15,6 +15,7 @@ use crate::{
 use model::{
     ObjectRef,
     digest::Failing,
+    failure::Mode,
     text::{go_error, holds_any, time::MINUTE, words::count},
 };
 
@@ -160,8 +161,13 @@ fn broken_by(kind: &str) -> Option<Target> {
 /// What must work for the object to be healthy.
 fn needed_by(case: &Case, failing: &Failing) -> Vec<Target> {
     let (id, namespace) = (&failing.object, failing.object.namespace());
+    let has_own_reason =
+        Mode::of(&failing::most_telling(failing).message.text).is_some_and(Mode::is_reason);
     match &*id.kind.name {
-        "ClusterServiceVersion" | "CephCluster" | "StorageCluster" | "HostedControlPlane" => {
+        // Its namespace also holds the pods that fail for want of it.
+        "ClusterServiceVersion" | "CephCluster" | "StorageCluster" | "HostedControlPlane"
+            if !has_own_reason =>
+        {
             vec![Target::PodsIn(namespace.to_owned())]
         }
         "HostedCluster" => vec![Target::PodsIn(format!("{namespace}-{}", id.name))],
@@ -283,6 +289,11 @@ mod tests {
         lab.is_quiet();
         lab.add(cluster.set("status/ceph", ceph));
         lab.has_root("resource-failing", "OSD_FULL: 1 full osd(s)");
+
+        lab.add(lab.crashing_pod("openshift-storage", "noobaa-core", 9));
+        let findings = lab.findings();
+        let full = findings.iter().find(|one| one.rule == "resource-failing");
+        assert!(full.unwrap().is_root_cause(), "{findings:#?}");
     }
 
     #[test]

@@ -100,7 +100,7 @@ pub(super) fn replay(case: &Case, failing: &FailingPod, refusal: &SourcedText) -
                 || (*stated == Obstacle::Affinity && !failing.pod.meta.is_full())
         })?,
     };
-    // No Node lacks a label that some Node has, so then it is the combination that none has.
+    // If some Node has this label, the whole selector is reported: no Node has all its labels.
     let obstacle = match (obstacle, failing.spec) {
         (Obstacle::Selector(label), Some(spec))
             if verdicts.iter().any(|one| {
@@ -186,19 +186,17 @@ fn obstacle(spec: Field, name: &str, node: Field) -> Option<Obstacle> {
             .get("matchExpressions")
             .items()
             .any(|one| ["Gt", "Lt"].contains(&one.get("operator").text()));
-        is_numeric
+        let fits_labels = is_numeric
             || !term.get("matchExpressions").exists()
-            || Selector::stated(term).is_none_or(|selector| selector.selects(&labels))
+            || Selector::stated(term).is_none_or(|selector| selector.selects(&labels));
+        // A DaemonSet pins each pod this way. The only field that can be matched is the Node's name.
+        let fits_name = term.get("matchFields").items().all(|one| {
+            let is_listed = one.get("values").items().any(|value| value.text() == name);
+            is_listed == (one.get("operator").text() == "In")
+        });
+        fits_labels && fits_name
     };
-    let is_tolerated = |taint: Field| {
-        spec.get("tolerations")
-            .items()
-            .any(|toleration| tolerates(toleration, taint))
-    };
-    let taint = node
-        .at("spec.taints")
-        .items()
-        .find(|taint| taint.get("effect").text() != "PreferNoSchedule" && !is_tolerated(*taint));
+    let taint = blocking_taint(spec, node);
     let is_too_large = |resource: &&str| {
         quantity::parse(node.at("status.allocatable").get(resource).text())
             .is_some_and(|has| model::pod_amount(spec, "requests", resource) > has)
@@ -215,10 +213,9 @@ fn obstacle(spec: Field, name: &str, node: Field) -> Option<Obstacle> {
     {
         Some(Obstacle::Cordon)
     } else if let Some(taint) = taint {
-        Some(Obstacle::Taint(
-            format!("{}={}", taint.get("key").text(), taint.get("value").text())
-                .trim_end_matches('=')
-                .to_owned(),
+        Some(Obstacle::taint(
+            taint.get("key").text(),
+            taint.get("value").text(),
         ))
     } else {
         ["cpu", "memory"]
@@ -226,6 +223,14 @@ fn obstacle(spec: Field, name: &str, node: Field) -> Option<Obstacle> {
             .find(is_too_large)
             .map(|resource| Obstacle::TooSmall(resource.to_owned()))
     }
+}
+
+fn blocking_taint<'n>(spec: Field, node: Field<'n>) -> Option<Field<'n>> {
+    node.at("spec.taints").items().find(|&taint| {
+        let mut tolerations = spec.get("tolerations").items();
+        taint.get("effect").text() != "PreferNoSchedule"
+            && !tolerations.any(|toleration| tolerates(toleration, taint))
+    })
 }
 
 fn tolerates(toleration: Field, taint: Field) -> bool {
@@ -249,13 +254,9 @@ fn stated(refusal: &str, failing: &FailingPod, is_replayed: bool) -> Option<Obst
     let taints = regex!(r"taint \{([^:}]+): ?([^}]*)\}")
         .captures_iter(refusal)
         .filter(|found| !found[1].starts_with("node-role.kubernetes.io/"));
-    let taint = taints.last().map(|found| {
-        Obstacle::Taint(
-            format!("{}={}", &found[1], &found[2])
-                .trim_end_matches('=')
-                .to_owned(),
-        )
-    });
+    let taint = taints
+        .last()
+        .map(|found| Obstacle::taint(&found[1], &found[2]));
     let lacking = regex!(r"Insufficient ([a-z0-9./-]*[a-z0-9])")
         .captures(refusal)
         .map(|found| Obstacle::Full(found[1].to_owned()));
@@ -360,28 +361,34 @@ fn worded(
     };
     match (obstacle, failing.spec) {
         (Obstacle::TooSmall(resource) | Obstacle::Full(resource), Some(spec)) => {
-            let requests = spec
-                .get("containers")
-                .items()
-                .filter_map(|one| one.at("resources.requests").get(resource).sourced_text());
+            let requests: Vec<SourcedText> = ["initContainers", "containers"]
+                .into_iter()
+                .flat_map(|list| spec.get(list).items())
+                .filter_map(|one| one.at("resources.requests").get(resource).sourced_text())
+                .collect();
             let size = |text: &SourcedText| quantity::parse(&text.text).unwrap_or_default();
-            let allocatable = meant.iter().filter_map(|one| {
-                one.fields
-                    .at("status.allocatable")
-                    .get(resource)
-                    .sourced_text()
-            });
-            let largest = |all: &mut dyn Iterator<Item = SourcedText>| {
-                all.max_by(|a, b| size(a).total_cmp(&size(b)))
-            };
-            if let Some((asked, has)) =
-                largest(&mut { requests }).zip(largest(&mut { allocatable }))
+            let largest = meant
+                .iter()
+                .filter_map(|one| {
+                    one.fields
+                        .at("status.allocatable")
+                        .get(resource)
+                        .sourced_text()
+                })
+                .max_by(|a, b| size(a).total_cmp(&size(b)));
+            if let Some(has) = largest
+                && !requests.is_empty()
             {
                 reason.detail = format!(
                     "It requests {}, and the largest Node has {} for all its pods.",
-                    asked.text, has.text
+                    quantity::format(resource, model::pod_amount(spec, "requests", resource)),
+                    has.text
                 );
-                reason.places = vec![asked.place, has.place];
+                reason.places = requests
+                    .into_iter()
+                    .chain([has])
+                    .map(|one| one.place)
+                    .collect();
             }
         }
         (Obstacle::Selector(_), Some(spec)) => {
@@ -391,19 +398,10 @@ fn worded(
                 .map(|(_, value)| value.place())
                 .collect()
         }
-        (Obstacle::Cordon | Obstacle::Taint(_), _) => {
+        (Obstacle::Cordon | Obstacle::Taint(_), Some(spec)) => {
             reason.places = blocking
                 .iter()
-                .filter_map(|one| {
-                    Some(
-                        one.fields
-                            .at("spec.taints")
-                            .items()
-                            .next()?
-                            .get("key")
-                            .place(),
-                    )
-                })
+                .filter_map(|one| Some(blocking_taint(spec, one.fields)?.get("key").place()))
                 .collect();
         }
         _ => {}
@@ -412,6 +410,10 @@ fn worded(
 }
 
 impl Obstacle {
+    fn taint(key: &str, value: &str) -> Self {
+        Self::Taint(format!("{key}={value}").trim_end_matches('=').to_owned())
+    }
+
     /// Whether it depends on what else runs, which is not replayed.
     fn is_of_other_pods(&self) -> bool {
         !matches!(
@@ -471,5 +473,57 @@ mod tests {
             lab.add(pod);
             assert_eq!(lab.has_root("application-unschedulable", "").title, title);
         }
+    }
+
+    /// The root cause of a pending pod beside two Nodes of 4 CPUs, of which `w1` has two taints.
+    fn refused(spec: serde_json::Value) -> report::Finding {
+        let mut lab = Lab::new("AWS", Ipi);
+        let taints = ["ok", "gpu"].map(|key| json!({"key": key, "effect": "NoSchedule"}));
+        for (name, taints) in [("w1", &taints[..]), ("w2", &[])] {
+            lab.add(
+                lab.object("v1", "Node", name, 9000)
+                    .set("metadata/labels", json!({"a": "1", "b": "2", "c": "3"}))
+                    .set("spec/taints", json!(taints))
+                    .set("status/allocatable/cpu", "4")
+                    .condition(lab.condition("Ready", "True", 9000, "")),
+            );
+        }
+        let pod = lab
+            .pod("shop", "cart")
+            .of_deployment("cart")
+            .set("spec", spec);
+        lab.add(
+            pod.set("status", json!({"phase": "Pending"}))
+                .condition(lab.condition("PodScheduled", "False", 30, "0/5 nodes are available")),
+        );
+        lab.has_root("application-unschedulable", "")
+    }
+
+    #[test]
+    fn the_request_is_that_of_all_containers() {
+        let container = |name| json!({"name": name, "resources": {"requests": {"cpu": "3"}}});
+        let root =
+            refused(json!({"nodeSelector": {"a": "1"}, "containers": (["a", "b"].map(container))}));
+        assert!(
+            root.summary
+                .contains("It requests 6, and the largest Node has 4"),
+            "{root:#?}"
+        );
+    }
+
+    #[test]
+    fn a_pod_that_is_pinned_by_name_is_kept_off_by_the_taint_that_it_does_not_tolerate() {
+        let term =
+            json!({"matchFields": [{"key": "metadata.name", "operator": "In", "values": ["w1"]}]});
+        let root = refused(json!({
+            "containers": [{"name": "cart"}],
+            "tolerations": [{"key": "ok", "operator": "Exists"}],
+            "affinity": {"nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": [term]}}},
+        }));
+        assert!(root.title.contains("the taint gpu"), "{root:#?}");
+        assert!(
+            root.evidence.iter().any(|one| one.quote.contains("gpu")),
+            "{root:#?}"
+        );
     }
 }

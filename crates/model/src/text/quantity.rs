@@ -31,6 +31,32 @@ pub fn parse(text: &str) -> Option<f64> {
     amount.filter(|amount| amount.is_finite())
 }
 
+/// An amount, in the largest unit of which it is a whole number.
+pub fn format(resource: &str, amount: f64) -> String {
+    let (count, units): (u64, &[(u64, &str)]) = if resource == "cpu" {
+        ((amount * 1000.0).round() as u64, &[(1000, ""), (1, "m")])
+    } else {
+        (
+            amount.round() as u64,
+            &[
+                (1 << 40, "Ti"),
+                (1 << 30, "Gi"),
+                (1 << 20, "Mi"),
+                (1_000_000_000, "G"),
+                (1_000_000, "M"),
+                (1 << 10, "Ki"),
+                (1, ""),
+            ],
+        )
+    };
+    let unit = units
+        .iter()
+        .find(|(size, _)| count > 0 && count % size == 0);
+    unit.map_or("0".to_owned(), |(size, name)| {
+        format!("{}{name}", count / size)
+    })
+}
+
 #[cfg(test)]
 mod tests {
     #[test]

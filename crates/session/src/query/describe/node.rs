@@ -104,7 +104,7 @@ fn load(writer: &mut Writer, allocatable: Field, context: &Context) {
         let whole = quantity::parse(allocatable.get(resource).text()).filter(|whole| *whole > 0.0);
         format!(
             "{} ({}%)",
-            amount_in_words(resource, amount),
+            quantity::format(resource, amount),
             whole.map_or(0, |whole| (amount / whole * 100.0) as u64)
         )
     };
@@ -162,30 +162,4 @@ fn load(writer: &mut Writer, allocatable: Field, context: &Context) {
             resources.iter().zip(totals).map(row),
         );
     });
-}
-
-/// An amount, in the largest unit of which it is a whole number.
-fn amount_in_words(resource: &str, amount: f64) -> String {
-    let (count, units): (u64, &[(u64, &str)]) = if resource == "cpu" {
-        ((amount * 1000.0).round() as u64, &[(1000, ""), (1, "m")])
-    } else {
-        (
-            amount.round() as u64,
-            &[
-                (1 << 40, "Ti"),
-                (1 << 30, "Gi"),
-                (1 << 20, "Mi"),
-                (1_000_000_000, "G"),
-                (1_000_000, "M"),
-                (1 << 10, "Ki"),
-                (1, ""),
-            ],
-        )
-    };
-    let unit = units
-        .iter()
-        .find(|(size, _)| count > 0 && count % size == 0);
-    unit.map_or("0".to_owned(), |(size, name)| {
-        format!("{}{name}", count / size)
-    })
 }

@@ -15,7 +15,7 @@ use super::{
     widgets::{empty, loading},
 };
 
-const SYMPTOMS: [&str; 11] = [
+const SYMPTOMS: [&str; 13] = [
     "login",
     "routes",
     "api",
@@ -27,6 +27,8 @@ const SYMPTOMS: [&str; 11] = [
     "monitoring",
     "network",
     "pods",
+    "restarts",
+    "reboots",
 ];
 
 #[component]

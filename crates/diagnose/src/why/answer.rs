@@ -1,12 +1,17 @@
 //! Collects the chains that answer a question, from several investigations.
 
-use model::{Place, text::words::count};
+use model::{ObjectRef, Place, text::words::count};
 use report::{Certainty, Finding, Severity, Table, Topic};
 
+use super::{
+    past::{self, Pick},
+    time::SLACK,
+};
 use crate::{
     Case, Draft,
     rank::{draft::Significance, finish, link::ancestors, policy},
     rules::Rule,
+    window::Window,
 };
 
 pub(super) const NOTHING: Rule = Rule {
@@ -15,6 +20,8 @@ pub(super) const NOTHING: Rule = Rule {
     ..Rule::BASE
 };
 
+/// So many separate times are investigated.
+pub(super) const MOST_TIMES: usize = 3;
 const MOST_CHAINS: usize = 6;
 const MOST_VICTIMS: usize = 12;
 
@@ -106,6 +113,35 @@ impl Chains {
                 self.add(drafts, root, &wanted);
             }
         }
+    }
+
+    /// Investigates the time of something that is over, and adds the chain that leads to it.
+    ///
+    /// `asked` are the objects of the question, `present` is the verdict's investigation, and `more` was observed besides.
+    pub(super) fn add_happening(
+        &mut self,
+        case: &Case,
+        happening: &Draft,
+        asked: &[ObjectRef],
+        present: &[Draft],
+        more: &[Draft],
+    ) {
+        let Some(own) = Window::of(case, happening) else {
+            return;
+        };
+        let subjects = [asked, &happening.subjects].concat();
+        let pick = Pick {
+            window: Window::at(own.from).widened(SLACK, SLACK),
+            asked: &subjects,
+            takes_others: true,
+        };
+        let drafts = past::investigate(case, pick, present, more.to_vec());
+        let is_it = |draft: &Draft| {
+            (&draft.finding.rule, &draft.key) == (&happening.finding.rule, &happening.key)
+                && draft.age == happening.age
+                && pick.concerns(draft)
+        };
+        self.add_leading_to(&drafts, &past::ranked(case, &drafts, pick.window), is_it);
     }
 
     /// Gives this answer if there is no other.

@@ -6,10 +6,9 @@ use model::{Kind, ObjectRef, Order, Status, text::time::MINUTE};
 
 use super::{
     Answer, Rereader,
-    answer::{Chains, alarms_and_others},
+    answer::{Chains, MOST_TIMES, alarms_and_others},
     hops,
     past::{self, Pick, events},
-    time::SLACK,
 };
 use crate::{
     Case, Draft,
@@ -19,9 +18,6 @@ use crate::{
     rank::{self, naming},
     window::Window,
 };
-
-/// So many separate times are investigated.
-const MOST_TIMES: usize = 3;
 
 pub(super) fn answer(case: &Case, object: &ObjectRef, rereader: &dyn Rereader) -> Answer {
     let (asked, present) = (with_parts(case, object), rank::decided(case));
@@ -67,26 +63,12 @@ pub(super) fn answer(case: &Case, object: &ObjectRef, rereader: &dyn Rereader) -
     });
     let is_young = |draft: &Draft| draft.is_young() && bears_on_it(draft);
     for happening in happenings.iter().take(MOST_TIMES) {
-        let Some(own) = Window::of(case, happening) else {
-            continue;
-        };
+        let age = Window::of(case, happening).and_then(|own| case.age_of(own.to));
         // What has just happened may explain what has just begun to fail. What is older comes after that.
-        if case.age_of(own.to).is_some_and(|age| age > RECENT) {
+        if age.is_some_and(|age| age > RECENT) {
             chains.add_leading_to(&present, &others, is_young);
         }
-        let subjects = [&asked[..], &happening.subjects].concat();
-        let pick = Pick {
-            window: Window::at(own.from).widened(SLACK, SLACK),
-            asked: &subjects,
-            takes_others: true,
-        };
-        let drafts = past::investigate(case, pick, &present, decisions.clone());
-        let is_it = |draft: &Draft| {
-            (&draft.finding.rule, &draft.key) == (&happening.finding.rule, &happening.key)
-                && draft.age == happening.age
-                && pick.concerns(draft)
-        };
-        chains.add_leading_to(&drafts, &past::ranked(case, &drafts, pick.window), is_it);
+        chains.add_happening(case, happening, &asked, &present, &decisions);
     }
     chains.add_leading_to(&present, &others, |draft| {
         is_young(draft) || pick.concerns(draft)

@@ -161,7 +161,7 @@ fn draft(case: &Case, route: ObjectRef, backends: &[Backend]) -> Draft {
         summary,
     )
     .certainty(Certainty::Likely)
-    .warning_if(true)
+    .warning()
     .about([route.clone()])
     .keyed([namespace, name])
     .places(empty)

@@ -11,12 +11,21 @@ use crate::components::Component;
 #[serde(deny_unknown_fields)]
 pub struct Symptom {
     pub name: String,
+    pub question: String,
     pub(crate) request: String,
     words: Vec<String>,
     pub(crate) way: Vec<Component>,
     #[serde(default)]
     pub(crate) rules: Vec<String>,
     pub(crate) reads: Option<Reading>,
+    pub(crate) recalls: Option<Recall>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Recall {
+    Boots,
+    Ends,
 }
 
 #[derive(Clone, Copy, Deserialize)]

@@ -85,7 +85,7 @@ fn draft(job: &str, targets: usize, errors: &[&SourcedText]) -> Option<Draft> {
     );
     let draft = Draft::new(&RULE, title, format!("Their metrics are missing, and alerts on them cannot fire. The error: {}.", go_error::innermost(error, 350)))
         .certainty(if Mode::of(error).is_some_and(Mode::is_reason) { Certainty::Likely } else { Certainty::Suspected })
-        .warning_if(true)
+        .warning()
         .keyed([job])
         .quotes(errors.iter().copied().take(3))
         .step("See whether the pod at that address runs, and whether a NetworkPolicy keeps Prometheus out: `oc get pods -A -o wide`".to_owned());

@@ -5,11 +5,11 @@ use report::{Certainty, Table};
 
 use super::{
     Answer, Rereader, Symptom,
-    answer::{Chains, alarms_and_others, note},
+    answer::{Chains, MOST_TIMES, alarms_and_others, note},
     hops, incidents,
-    past::operators,
+    past::{Pick, boots, containers, operators},
     routers,
-    symptoms::Reading,
+    symptoms::{Reading, Recall},
     targets, update_time,
 };
 use crate::{
@@ -18,6 +18,7 @@ use crate::{
     join::repeats,
     rank::{self, policy},
     rules::logs::error_persists,
+    window::Window,
 };
 
 pub(super) fn answer(case: &Case, symptom: &Symptom, rereader: &dyn Rereader) -> Answer {
@@ -73,6 +74,11 @@ pub(super) fn answer(case: &Case, symptom: &Symptom, rereader: &dyn Rereader) ->
     }
     chains.add_leading_to(&present, &alarms, is_on_the_way);
     if chains.is_empty() {
+        for happening in latest(case, symptom) {
+            chains.add_happening(case, &happening, &[], &present, &[]);
+        }
+    }
+    if chains.is_empty() {
         errors(case, own)
             .into_iter()
             .for_each(|draft| chains.add_alone(draft));
@@ -109,6 +115,24 @@ pub(super) fn answer(case: &Case, symptom: &Symptom, rereader: &dyn Rereader) ->
         chains.add_alone(incident);
     }
     chains.finish(case, tables)
+}
+
+/// The last few times that what the symptom recalls has happened.
+fn latest(case: &Case, symptom: &Symptom) -> Vec<Draft> {
+    let pick = Pick::all_in(Window::ALWAYS);
+    let mut all = match symptom.recalls {
+        Some(Recall::Boots) => boots::observe(case, pick),
+        Some(Recall::Ends) => containers::observe(case, pick),
+        None => Vec::new(),
+    };
+    // A Node that boots to join the cluster has not rebooted.
+    let precedes_its_node = |one: &Draft| {
+        let node = case.cluster.nodes.get(&one.subjects[0].name);
+        node.is_some_and(|node| case.age_of(node.meta.created.at) <= one.age)
+    };
+    all.order_by_key(|one| (precedes_its_node(one), one.age));
+    all.truncate(MOST_TIMES);
+    all
 }
 
 /// The errors of a component's own pods that are too slight for an alarm. Beside a symptom they are worth a look.
@@ -150,6 +174,19 @@ mod tests {
             ["login", "login", "routes", "api", "dns", "update"]
         );
         assert!(Symptom::in_words("rapid catalog index").is_none());
+    }
+
+    #[test]
+    fn a_question_about_restarts_is_answered_with_the_last_ones_and_their_cause() {
+        let answer = asked(
+            &containers::tests::after_lost_leases(),
+            "pods keep restarting",
+        );
+        let first = &answer.findings[0];
+        assert!(
+            first.title.contains("lease") && first.until.is_some(),
+            "{first:#?}"
+        );
     }
 
     #[test]

@@ -70,7 +70,7 @@ fn worded(question: &Question) -> String {
         Question::Time(from, to) => {
             format!("What happened from {} to {}?", from.spoken(), to.spoken())
         }
-        Question::Symptom(symptom) => format!("What is wrong with {}?", symptom.name),
+        Question::Symptom(symptom) => symptom.question.clone(),
     }
 }
 

@@ -62,7 +62,7 @@ pub(crate) fn ordered<'c>(case: &Case<'c>) -> Vec<Ordered<'c>> {
     all
 }
 
-pub(super) fn observe(case: &Case, pick: Pick) -> Vec<Draft> {
+pub(crate) fn observe(case: &Case, pick: Pick) -> Vec<Draft> {
     let (orders, boots) = (ordered(case), &case.readings.kernels.boots);
     let is_its = |order: &Ordered, boot: &HostBoot| {
         boot.node == order.node && (0..LONGEST_REBOOT).contains(&boot.time.since(order.time))

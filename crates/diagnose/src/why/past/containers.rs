@@ -49,7 +49,7 @@ pub(crate) fn ends<'c>(case: &Case<'c>) -> impl Iterator<Item = (&'c Pod, &'c Co
     })
 }
 
-pub(super) fn observe(case: &Case, pick: Pick) -> Vec<Draft> {
+pub(crate) fn observe(case: &Case, pick: Pick) -> Vec<Draft> {
     let mut all: Vec<_> = ends(case)
         .filter(|(pod, _, time)| pick.takes(&pod.id(), Window::at(*time)))
         .collect();

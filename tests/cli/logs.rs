@@ -143,6 +143,25 @@ fn logs_parts_the_containers_of_a_cluster_info_dump() {
 }
 
 #[test]
+fn grep_takes_several_patterns_and_words_that_end_in_punctuation() {
+    let mut lab = lab();
+    lab.file("notes.txt", "error: a\nerror:b\nalpha\n--beta\n");
+    let asked = Asked::of(&lab);
+    assert_eq!(
+        asked.lines("grep -w -F error: notes.txt"),
+        ["must-gather/notes.txt:1:error: a"]
+    );
+    assert_eq!(
+        asked.lines("grep -c -e alpha -e --beta notes.txt"),
+        ["must-gather/notes.txt:2"]
+    );
+    assert_eq!(
+        ["grep absent", "grep ("].map(|command| asked.run(command).0),
+        [1, 2]
+    );
+}
+
+#[test]
 fn grep_gives_what_a_line_by_line_search_does_also_across_buffers() {
     let (mut lab, mut random) = (lab(), fastrand::Rng::with_seed(7));
     let word = |number: usize| {
@@ -194,7 +213,7 @@ fn grep_gives_what_a_line_by_line_search_does_also_across_buffers() {
         asked.out("grep -c -v hay /long/"),
         format!("{path}:{}\n", hits.len())
     );
-    assert!(asked.error("grep (").contains("no regular expression"));
+    assert!(asked.run("grep (").2.contains("no regular expression"));
 }
 
 #[test]

@@ -156,3 +156,14 @@ fn a_reply_has_the_checklist() {
         "{reply}"
     );
 }
+
+#[test]
+fn a_saved_report_gives_no_checklist_since_it_lacks_what_was_not_asked_for() {
+    let asked = Asked::of(&Lab::new("AWS", Install::Ipi));
+    let saved = run(asked.0.path(), &["--json", "gather.tar.gz"], b"").1;
+    let (code, _, error) = run(asked.0.path(), &["--update", "-"], saved.as_bytes());
+    assert!(
+        code == 2 && error.contains("needs the gather itself"),
+        "{error}"
+    );
+}

@@ -86,6 +86,10 @@ pub(crate) struct Arguments {
 }
 
 impl Arguments {
+    pub(super) fn asks_for_checklist(&self) -> bool {
+        self.update || self.update_to.is_some()
+    }
+
     pub(super) fn all_paths(&self) -> Vec<PathBuf> {
         [&self.paths[..], &self.from].concat()
     }

@@ -62,6 +62,12 @@ pub(super) struct Diff {
 impl Diff {
     /// Returns whether anything differs.
     pub(super) fn run(&self) -> Result<bool, Failure> {
+        if self.format == Format::Junit {
+            return Err(Failure::new(
+                "A comparison has no JUnit form.",
+                "Use --json.",
+            ));
+        }
         let [before, after] = self.both()?;
         for (path, side) in [(&self.before, &before), (&self.after, &after)] {
             if side.report().comparison.is_some() {

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, path::PathBuf};
 use clap::Args;
 use diagnose::{
     rules,
-    signatures::{Signature, Signatures, fill, for_platform},
+    signatures::{Signature, Signatures, for_platform, outline},
 };
 use model::text::excerpt::clip;
 use report::Failure;
@@ -44,10 +44,7 @@ impl Packs {
 }
 
 fn worded(template: &str) -> String {
-    let values = ["subjects", "error"]
-        .map(|name| (name.to_owned(), "…".to_owned()))
-        .into();
-    clip(&fill(template, &values), 1000)
+    clip(&outline(template), 1000)
 }
 
 pub(crate) fn list(signatures: &Signatures) -> String {

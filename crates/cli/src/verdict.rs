@@ -35,7 +35,8 @@ pub(super) fn run(arguments: &Arguments) -> Result<bool, Failure> {
         ));
     }
     let report = arguments.anonymity.applied(report);
-    let checklist = (arguments.update || arguments.update_to.is_some())
+    let checklist = arguments
+        .asks_for_checklist()
         .then(|| {
             update::checklist(&report, arguments.update_to.map(|(release, _)| release)).possible()
         })
@@ -91,6 +92,12 @@ fn diagnose(arguments: &Arguments, mut signatures: Signatures) -> Result<Report,
         return Err(Failure::new(
             format!("The input has no application in a namespace {unknown}."),
             "Check the name, or leave -n out.",
+        ));
+    }
+    if arguments.asks_for_checklist() && engine.received().is_some() {
+        return Err(Failure::new(
+            "The checklist for an update needs the gather itself, and not a report or a link.",
+            "",
         ));
     }
     if arguments.review {

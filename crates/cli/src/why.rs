@@ -23,7 +23,7 @@ Examples:
   mustsee why login
   mustsee why the shop answers 503 --format reply
 
-The symptoms are login, routes, api, update, nodes, storage, images, dns, monitoring, network and pods.
+The symptoms are login, routes, api, update, nodes, storage, images, dns, monitoring, reboots, restarts, network and pods.
 Exits 1 if the answer is a fault that goes on, and 2 if the question is not understood.";
 
 /// Say what happened to an object, at a time, or to cause a symptom

@@ -12,6 +12,11 @@ pub(crate) trait Ask {
     /// The error is a line for the user, and makes the exit code 1.
     fn ask(&self, context: &mut Context) -> Result<(), String>;
 
+    /// Refuses a question before the input is read, with the exit code 2.
+    fn check(&self) -> Result<(), String> {
+        Ok(())
+    }
+
     /// Whether it needs the context's engine.
     fn investigates(&self) -> bool {
         false

@@ -28,10 +28,14 @@ Each result is PATH:LINE:TEXT. Exits 1 if there is none.";
 #[derive(Args, Default)]
 pub(crate) struct Grep {
     /// A regular expression, as for grep -E
-    pub pattern: String,
+    #[arg(required_unless_present = "regexp")]
+    pub pattern: Option<String>,
     /// Only the files that have one of these in their path. * stands for any text
     #[arg(value_name = "PATH")]
     pub paths: Vec<String>,
+    /// A pattern, in place of the first word. A line that matches any of several counts
+    #[arg(short = 'e', long, value_name = "PATTERN", allow_hyphen_values = true)]
+    pub regexp: Vec<String>,
     /// Capitals and small letters are alike
     #[arg(short, long)]
     pub ignore_case: bool,
@@ -67,34 +71,60 @@ pub(crate) struct Grep {
     pub max_columns: Option<usize>,
     #[command(flatten)]
     pub period: super::period::Period,
-    /// These are what it does anyway
-    #[arg(short = 'r', short_aliases = ['n', 'E', 'e'], action = clap::ArgAction::Count, hide = true)]
-    pub habits: u8,
+    /// Accepted and ignored, since they are always in force: -r, -n and -E
+    #[arg(short = 'r', short_aliases = ['n', 'E'], action = clap::ArgAction::Count, hide = true)]
+    pub ignored_flags: u8,
+}
+
+impl Grep {
+    /// With -e, the first word is a path too.
+    fn patterns_and_paths(&self) -> (Vec<&str>, Vec<&str>) {
+        let mut words = self.pattern.iter().chain(&self.paths).map(String::as_str);
+        let patterns = if self.regexp.is_empty() {
+            words.next().into_iter().collect()
+        } else {
+            self.regexp.iter().map(String::as_str).collect()
+        };
+        (patterns, words.collect())
+    }
+
+    fn matcher(&self) -> Result<Matcher, String> {
+        let (patterns, _) = self.patterns_and_paths();
+        let regexes: Vec<String> = patterns.iter().map(|one| self.as_regex(one)).collect();
+        Matcher::exact(&regexes.join("|"), self.ignore_case)
+            .map_err(|error| format!("{error}. -F takes plain text."))
+    }
+
+    fn as_regex(&self, pattern: &str) -> String {
+        let pattern = if self.fixed_strings {
+            regex::escape(pattern)
+        } else {
+            pattern.to_owned()
+        };
+        if self.word_regexp {
+            format!(r"\b{{start-half}}(?:{pattern})\b{{end-half}}")
+        } else {
+            pattern
+        }
+    }
 }
 
 impl Ask for Grep {
+    fn check(&self) -> Result<(), String> {
+        self.matcher().map(drop)
+    }
+
     fn ask(&self, context: &mut Context) -> Result<(), String> {
-        let pattern = if self.fixed_strings {
-            regex::escape(&self.pattern)
-        } else {
-            self.pattern.clone()
-        };
-        let pattern = if self.word_regexp {
-            format!(r"\b(?:{pattern})\b")
-        } else {
-            pattern
-        };
-        let matcher = Matcher::exact(&pattern, self.ignore_case)
-            .map_err(|error| format!("error: {error}. -F takes plain text."))?;
-        let real_names = context.out.real_names_in(&self.pattern);
+        let (patterns, paths) = self.patterns_and_paths();
+        let matcher = self.matcher().map_err(|error| format!("error: {error}"))?;
+        let real_names = context.out.real_names_in(&patterns.join("|"));
         let by_stand_ins = context.hides_real_names || real_names != Some(Vec::new());
         let mut search = SafeSearch::with_stand_ins(matcher, real_names);
         let library = &context.explorer.library;
         let range = self.period.as_route(library.now)?.range_near(library.now);
         let mut is_wanted = |path: &str| {
-            self.paths.is_empty()
-                || self
-                    .paths
+            paths.is_empty()
+                || paths
                     .iter()
                     .any(|wanted| has_in_order(&context.as_known(path), wanted))
         };
@@ -106,12 +136,12 @@ impl Ask for Grep {
         if files.is_empty() {
             return Err(format!(
                 "error: no file of the input has {} in its path",
-                if self.paths.is_empty() {
+                if paths.is_empty() {
                     "anything".to_owned()
                 } else if context.hides_real_names {
                     "that".to_owned()
                 } else {
-                    self.paths.join(" or ")
+                    paths.join(" or ")
                 }
             ));
         }
@@ -236,7 +266,7 @@ impl<'f> FileSearch<'f> {
         context.out.is_open() && (self.count < most || self.print_until >= self.number)
     }
 
-    /// Where the lines lie that count. They are matched as they are shown, or what they hide could be guessed.
+    /// The byte ranges of the selected lines. It is the masked text that is matched, so that no pattern can probe a secret.
     fn matches(&mut self, block: &SafeBlock, context: &mut Context) -> Vec<Range<usize>> {
         let found = if self.by_stand_ins {
             self.search.lines_as_shown(block, |range| {

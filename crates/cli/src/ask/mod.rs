@@ -96,6 +96,9 @@ impl Question {
 
 impl<Q: Args + Ask> Asked<Q> {
     fn answer(&self) -> Result<bool, Failure> {
+        self.question
+            .check()
+            .map_err(|error| Failure::new(error, ""))?;
         let explorer = self.reading.open(&self.from)?;
         let mut stand_ins = self
             .anonymity

@@ -121,7 +121,7 @@ impl Selection {
         context: &mut Context<'s>,
         if_absent: IfAbsent,
     ) -> Result<Vec<Group<'s>>, String> {
-        // The start of a name would confirm a guess at it.
+        // Matching by prefix would let an assistant guess a hidden name letter by letter.
         let if_absent = match if_absent {
             IfAbsent::TakeAsPrefix if context.hides_real_names => IfAbsent::Fail,
             other => other,

@@ -155,11 +155,7 @@ impl Printer<'_, '_> {
 
     fn line(&mut self, path: &str, number: u64, block: &SafeBlock, range: Range<usize>) {
         let range = range.start..range.end - usize::from(block.raw()[range].ends_with(b"\n"));
-        let text = if self.context.shows_secrets {
-            text::lossy(&block.raw()[range])
-        } else {
-            block.line(range)
-        };
+        let text = super::grep::masked(block, range, self.context.shows_secrets);
         let source = if self.context.shows_source {
             format!("{path}:{number}:")
         } else {

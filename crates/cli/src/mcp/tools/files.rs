@@ -94,7 +94,7 @@ impl Ask for Search {
     fn ask(&self, context: &mut Context) -> Result<(), String> {
         let most = self.per_file.unwrap_or(5);
         let grep = Grep {
-            pattern: self.pattern.clone(),
+            pattern: Some(self.pattern.clone()),
             paths: self.path.iter().cloned().collect(),
             ignore_case: true,
             fixed_strings: Matcher::exact(&self.pattern, true).is_err(),

@@ -47,7 +47,7 @@ impl Ask for Verdict {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Why {
-    /// KIND/NAME, or a symptom: login, routes, api, update, nodes, storage, images, dns, monitoring, network or pods
+    /// KIND/NAME, or a symptom: login, routes, api, update, nodes, storage, images, dns, monitoring, reboots, restarts, network or pods
     about: Option<String>,
     /// Needed only if several namespaces have that name
     namespace: Option<String>,

@@ -1,9 +1,10 @@
 //! The page's worker: runs the engine on dropped files, and answers with reports. It may block,
 //! since it has its own thread.
 
+mod comparison;
 mod example_notes;
 mod file;
-mod gathers;
+mod grouping;
 mod helper;
 mod message;
 mod pool;
@@ -167,7 +168,7 @@ impl Worker {
                 let inputs = self.files.inputs(names, files);
                 if let Some(runs) = runs::runs(&inputs, joins.is_some()) {
                     self.grouped = Some(
-                        gathers::group(
+                        grouping::group(
                             &mut self.engine,
                             &mut self.pool,
                             &inputs,
@@ -193,7 +194,7 @@ impl Worker {
             Request::ReadRuns(names) => {
                 let (runs, inputs) = (runs::entries(&names), file::inputs(names, files));
                 self.grouped = Some(
-                    gathers::group(&mut self.engine, &mut self.pool, &inputs, &runs, &*progress)
+                    grouping::group(&mut self.engine, &mut self.pool, &inputs, &runs, &*progress)
                         .await,
                 );
             }
@@ -270,7 +271,9 @@ impl Worker {
             return Ok(report.clone());
         }
         let report = match subject {
-            Subject::Comparison(with) => gathers::compare(&mut self.engine, &self.explorer, *with)?,
+            Subject::Comparison(with) => {
+                comparison::compare(&mut self.engine, &self.explorer, *with)?
+            }
             Subject::Answer(inquiry) => self
                 .engine
                 .answer(inquiry, &self.explorer)
@@ -291,7 +294,7 @@ impl Worker {
                 Reply::Csv(self.explorer.csv(route, stand_ins.words().as_deref()))
             }
             Question::ExportRuns(grouped, ending, stand_ins) => {
-                Reply::Exported(gathers::export_runs(grouped, ending, stand_ins), None)
+                Reply::Exported(grouping::export_runs(grouped, ending, stand_ins), None)
             }
             Question::Report(subject) => Reply::Report(self.report_on(subject).map(|report| {
                 let links = self.explorer.links_in_findings(&report);

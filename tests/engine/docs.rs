@@ -11,14 +11,9 @@ fn page() -> String {
     let signatures = Signatures::built_in();
     let mut titles = BTreeMap::new();
     for entry in signatures.iter().map(|signature| &signature.entry) {
-        let values = [
-            ("subjects".to_owned(), "…".to_owned()),
-            ("error".to_owned(), "…".to_owned()),
-        ]
-        .into();
         titles
             .entry(&entry.name)
-            .or_insert_with(|| diagnose::signatures::fill(&entry.title, &values).replace('|', "/"));
+            .or_insert_with(|| diagnose::signatures::outline(&entry.title).replace('|', "/"));
     }
     let named: String = titles
         .iter()

@@ -1,4 +1,4 @@
-//! Tells a format from its first bytes.
+//! Tells from a file's first bytes which archive it is, or that it holds no cluster data.
 
 use serde::{Deserialize, Serialize};
 

@@ -13,7 +13,7 @@ pub(crate) struct Window<'a> {
     pub ends_in_zeros: bool,
 }
 
-/// No character has this many zero bytes, even in UTF-16.
+/// No text ends in this many zero bytes, even in UTF-16, so they show a file that was padded with zeros.
 const TAIL: u64 = 4;
 
 impl<'a> Window<'a> {

@@ -7,62 +7,6 @@ use serde::{Deserialize, Serialize};
 
 use super::*;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "kebab-case")]
-pub enum GapKind {
-    Unreadable,
-    NotCollected,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-pub struct Gap {
-    pub kind: GapKind,
-    pub text: String,
-}
-
-/// The tool that collected a set of files.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub enum Layout {
-    MustGather,
-    Insights,
-    InstallerBundle,
-    CiArtifacts,
-    Sosreport,
-    SupportBundle,
-    ClusterInfo,
-    KindLogs,
-    MinikubeLogs,
-    /// Single files and pasted text.
-    Loose,
-}
-
-impl Layout {
-    /// Whether a tool dumped whatever it could reach, in a layout that OpenShift does not define.
-    pub fn is_dump(self) -> bool {
-        !matches!(
-            self,
-            Self::MustGather | Self::Insights | Self::InstallerBundle | Self::Loose
-        )
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::MustGather => "must-gather",
-            Self::Insights => "Insights archive",
-            Self::InstallerBundle => "installer log bundle",
-            Self::CiArtifacts => "CI logs",
-            Self::Sosreport => "sosreport",
-            Self::SupportBundle => "troubleshoot.sh support bundle",
-            Self::ClusterInfo => "kubectl cluster-info dump",
-            Self::KindLogs => "kind export logs",
-            Self::MinikubeLogs => "minikube logs",
-            Self::Loose => "file",
-        }
-    }
-}
-
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Cluster {
     pub nodes: Objects<Node>,
@@ -377,17 +321,5 @@ impl Cluster {
         self.version_name()
             .and_then(Release::parse)
             .or_else(of_kubelets)
-    }
-}
-
-impl Gap {
-    /// Ends each note on input that seems to be of another cluster. Stored reports have no other mark of such a note.
-    pub const MISFIT_ADVICE: &str = "If it is from another cluster, open it alone.";
-
-    /// The same for input that was kept out of the cluster.
-    pub const APART_ADVICE: &str = "If they are of one cluster, join them under Input on the page, or give both in one folder.";
-
-    pub fn is_misfit(&self) -> bool {
-        self.text.ends_with(Self::MISFIT_ADVICE) || self.text.ends_with(Self::APART_ADVICE)
     }
 }

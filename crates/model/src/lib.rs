@@ -7,9 +7,11 @@ mod csr;
 pub mod digest;
 pub mod document;
 pub mod failure;
+mod gap;
 pub mod health;
 pub mod install;
 mod kind;
+mod layout;
 mod log;
 pub mod log_header;
 mod log_level;
@@ -29,12 +31,14 @@ pub mod text;
 pub mod update_graph;
 
 pub use ci_run::CiRun;
-pub use cluster::{Cluster, Gap, GapKind, Layout};
+pub use cluster::Cluster;
 pub use config::{
     Bundle, ConfigMap, Infrastructure, Install, InstallConfig, Lease, Platform, Release,
 };
 pub use csr::{BOOTSTRAPPER, Csr, CsrKind, CsrRequest, CsrState};
+pub use gap::{Gap, GapKind};
 pub use kind::{Kind, KnownKind};
+pub use layout::Layout;
 pub use log::{Crash, LONGEST_EXCERPT, Level, Log, LogLine, LogSource, Run, Spell, Stamp};
 pub use machine::CLUSTER_API;
 pub use machine::{Address, Machine, MachineSet, Phase};

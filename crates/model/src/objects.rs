@@ -33,7 +33,7 @@ impl<T> Default for Objects<T> {
 }
 
 impl<T: Object> Objects<T> {
-    /// Of two copies, the same one stays whichever came first.
+    /// Keeps the higher-ranked of two copies, in whichever order they come.
     pub fn insert(&mut self, object: T) {
         self.insert_from(object.key(), object, 0);
     }

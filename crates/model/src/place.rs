@@ -67,8 +67,9 @@ impl Place {
         let lines = (self.line..)
             .zip(self.raw.lines())
             .filter(|(_, line)| !line.trim().is_empty());
+        let opens_a_block = |line: &str| regex::regex!(r": [|>][+-]?$").is_match(line);
         lines
-            .min_by_key(|(_, line)| std::cmp::Reverse(shown(line)))
+            .min_by_key(|(_, line)| (std::cmp::Reverse(shown(line)), opens_a_block(line)))
             .unwrap_or((self.line, ""))
     }
 }
@@ -96,5 +97,8 @@ mod tests {
             (8, "  the disk is full'")
         );
         assert_eq!(place.line_showing("").0, 7);
+
+        let block = Place::new(&"a.yaml".into(), 7, "message: |-\n  the disk is full");
+        assert_eq!(block.line_showing("").0, 8);
     }
 }

@@ -37,9 +37,9 @@ pub(crate) struct App {
     reads: Reads,
     sent: usize,
     /// What the shown report came from. Stopping the worker is the only way to cancel, so a new one reads these again.
-    kept: Reads,
+    shown_reads: Reads,
     /// The last files that gave nothing. They may be parts whose first is yet to come.
-    spare: Batch,
+    unused_parts: Batch,
     wanted: Option<Wanted>,
     /// The focus of the last report that was asked for.
     focus: Focus,
@@ -157,7 +157,7 @@ impl App {
             }
             Action::GroupAsRuns => {
                 let inputs = self.shown.as_ref().map(|shown| &shown.sources.inputs[..]);
-                let files = self.kept.as_runs(inputs.unwrap_or_default());
+                let files = self.shown_reads.as_runs(inputs.unwrap_or_default());
                 self.stop_worker();
                 self.reads = Reads::default();
                 self.read(Read::Runs(files));
@@ -234,8 +234,8 @@ impl App {
 
     fn forget_what_is_shown(&mut self) {
         (
-            self.kept,
-            self.spare,
+            self.shown_reads,
+            self.unused_parts,
             self.shown,
             self.problem,
             self.link_behind,
@@ -303,7 +303,7 @@ impl App {
             .is_some_and(|shown| shown.origin == Origin::Files);
         let adds = read.batch().is_some()
             && self.reads.are_files()
-            && (shows_files || self.reads != self.kept);
+            && (shows_files || self.reads != self.shown_reads);
         // A worker that is still reading would report twice.
         if (!adds && !self.reads.all.is_empty()) || self.progress.is_some() || self.is_restoring {
             self.stop_worker();
@@ -312,7 +312,7 @@ impl App {
             self.reads = Reads::default();
         }
         if let Read::Files(batch, _) = &mut read
-            && self.reads.gather_parts(&mut self.spare, batch)
+            && self.reads.gather_parts(&mut self.unused_parts, batch)
         {
             self.stop_worker();
         }
@@ -337,7 +337,7 @@ impl App {
 
     /// Shows a notice, whose button leads back to what is shown now.
     fn offer_undo(&mut self, text: String, label: &'static str) {
-        self.undo = Some((self.kept.clone(), self.open_gather()));
+        self.undo = Some((self.shown_reads.clone(), self.open_gather()));
         self.notice = Some(Notice {
             text,
             undo: Some(label),
@@ -347,7 +347,7 @@ impl App {
     fn undo(&mut self) {
         self.notice = None;
         if let Some((reads, gather)) = self.undo.take() {
-            // The files are not dropped on the link, so they need not be of its cluster.
+            // A shared report is closed first, or the files that come back would count as added to it.
             self.shown.take_if(|shown| !shown.origin.has_files());
             self.reads = reads;
             self.read_again(gather);
@@ -502,12 +502,12 @@ impl App {
             };
             self.sent = self.reads.all.len();
         }
-        self.link_behind = match self.kept.all.first() {
+        self.link_behind = match self.shown_reads.all.first() {
             _ if origin != Origin::Files => None,
             Some(Read::Link(link)) => Some(link.clone()),
             _ => self.link_behind.take(),
         };
-        (self.kept, self.is_restoring, self.reread) = (self.reads.clone(), false, None);
+        (self.shown_reads, self.is_restoring, self.reread) = (self.reads.clone(), false, None);
         let expected = match self.shown.take() {
             Some(before) if origin == Origin::Files => before.into_expected(),
             _ => None,
@@ -554,7 +554,7 @@ impl App {
             self.notice = Some(Notice { text, undo: None });
         }
         self.set_packs(packs::with(&self.packs, valid.into_iter()));
-        if !self.reads.all.is_empty() && self.reads != self.kept {
+        if !self.reads.all.is_empty() && self.reads != self.shown_reads {
             self.stop_worker();
             return self.begin_progress();
         }
@@ -583,14 +583,14 @@ impl App {
 
     fn fail(&mut self, failure: Failure) {
         let is_removal =
-            self.reads.arrangement.left_out.len() > self.kept.arrangement.left_out.len();
+            self.reads.arrangement.left_out.len() > self.shown_reads.arrangement.left_out.len();
         if self.progress.is_some()
             && let Some(batch) = self.reads.all.last().and_then(Read::batch)
         {
-            self.spare = batch.clone();
+            self.unused_parts = batch.clone();
         }
         if self.is_restoring || is_removal {
-            (self.kept, self.shown) = Default::default();
+            (self.shown_reads, self.shown) = Default::default();
         }
         self.restore();
         self.problem = Some(Rc::new(failure));
@@ -609,8 +609,11 @@ impl App {
         let wanted = self
             .open_gather()
             .map_or(Wanted::Selected(Selection::Newest), Wanted::Named);
-        (self.reads, self.progress, self.is_restoring) =
-            (self.kept.clone(), None, !self.kept.all.is_empty());
+        (self.reads, self.progress, self.is_restoring) = (
+            self.shown_reads.clone(),
+            None,
+            !self.shown_reads.all.is_empty(),
+        );
         self.wanted = self.is_restoring.then_some(wanted);
     }
 
@@ -643,7 +646,7 @@ impl App {
 
     fn open_link(&mut self, link: &str) {
         let read = Read::Link(link.to_owned());
-        if self.kept.all.first() != Some(&read) {
+        if self.shown_reads.all.first() != Some(&read) {
             self.read(read);
         }
     }

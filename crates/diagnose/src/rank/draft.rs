@@ -112,6 +112,10 @@ impl Draft {
         self.certainty(Certainty::Symptom)
     }
 
+    pub(crate) fn warning(self) -> Self {
+        self.warning_if(true)
+    }
+
     pub(crate) fn warning_if(mut self, is_mild: bool) -> Self {
         self.finding.severity = if is_mild {
             Severity::Warning

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use model::{Kind, ObjectRef, text::excerpt::clip};
+use regex::regex;
 
 use super::{
     clue::Clue,
@@ -279,7 +280,7 @@ impl<'c> Groups<'c> {
             // The whole text is redacted first, since the cut could hide the marker of a credential.
             group
                 .victims
-                .push((index, clip(signature.focus(&clip(text, 4000)), 80)));
+                .push((index, known_words(signature, &clip(text, 4000))));
         }
     }
 
@@ -308,6 +309,17 @@ impl<'c> Groups<'c> {
             }
         }
         link(drafts, case.cluster.now());
+    }
+}
+
+/// The words of `text` that the signature knows, to the end of the quoted field in which they stand.
+fn known_words(signature: &Signature, text: &str) -> String {
+    let words = signature.focus(text).trim_start_matches(['"', ' ']);
+    let before = &text[..text.find(words).unwrap_or(0)];
+    let is_quoted = before.replace("\\\"", "").matches('"').count() % 2 == 1;
+    match regex!(r#"^(?:[^"\\]|\\.)+"#).find(words) {
+        Some(field) if is_quoted => clip(field.as_str(), 80),
+        _ => clip(words, 80),
     }
 }
 
@@ -352,5 +364,22 @@ impl Group<'_> {
             rivals: self.rivals.clone(),
             ..cause
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::rules::check::*;
+
+    #[test]
+    fn a_link_quotes_no_further_than_the_field_of_its_error() {
+        let mut lab = Lab::new("AWS", Ipi);
+        let error = r#"err="write /var/lib/a: no space left on device" logger="setup""#;
+        lab.add(lab.degraded("insights", 25, error));
+        let reason = &lab.findings()[1].links[0].reason;
+        assert!(
+            reason.ends_with(r#": "no space left on device"."#),
+            "{reason}"
+        );
     }
 }

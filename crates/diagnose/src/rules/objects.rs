@@ -137,7 +137,7 @@ fn draft(rule: &ObjectRule, stored: Stored, fields: Field) -> Draft {
     };
     match definition.severity {
         Weight::Error => draft,
-        Weight::Warning => draft.warning_if(true),
+        Weight::Warning => draft.warning(),
         Weight::Info => draft.significance(Significance::Note),
         Weight::BlocksUpdate => draft.obstacle(Obstacle::Stalls),
     }

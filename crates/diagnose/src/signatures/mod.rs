@@ -24,7 +24,7 @@ pub use format::{Definition, Source};
 pub use format::{Mark, Weight};
 pub use object_rule::{Judged, ObjectRule};
 pub use peer::Peer;
-pub use template::{Values, fill, for_platform};
+pub use template::{Values, fill, for_platform, outline};
 
 macro_rules! packs {
     ($($name:literal,)*) => {

@@ -235,7 +235,7 @@ impl Role {
             "windows.net",
             "cloud.ibm.com",
         ];
-        const REGISTRIES: &[&str] = &["quay.io", "registry.", "docker.io", "ghcr.io"];
+        const REGISTRIES: &[&str] = &["quay.io", "registry.", "docker.io", "ghcr.io", ".dkr.ecr."];
         let (host, url) = (address.host.as_str(), address.url.as_str());
         match address.port {
             Some(22623 | 22624) => Self::ConfigServer,
@@ -256,17 +256,13 @@ impl Role {
                 Self::IdentityProvider
             }
             _ if url.contains("redfish") => Self::Bmc,
+            _ if text::holds_any(host, REGISTRIES) => Self::Registry,
             _ if text::holds_any(host, CLOUDS)
                 || text::holds_any(url, &["/sdk", "/ovirt-engine", "/v3/auth"]) =>
             {
                 Self::CloudApi
             }
-            _ if text::holds_any(host, REGISTRIES)
-                || url.starts_with("docker")
-                || url.contains("/v2/") =>
-            {
-                Self::Registry
-            }
+            _ if url.starts_with("docker") || url.contains("/v2/") => Self::Registry,
             _ if ["localhost", "127.0.0.1", "::1"].contains(&host) => Self::SameHost,
             _ => Self::Other,
         }
@@ -303,6 +299,10 @@ mod tests {
             (
                 r#"Post "https://ec2.eu-west-1.amazonaws.com/": EOF"#,
                 "the provider's API ec2.eu-west-1.amazonaws.com",
+            ),
+            (
+                r#"Get "https://1.dkr.ecr.eu-west-1.amazonaws.com/v2/": EOF"#,
+                "the registry 1.dkr.ecr.eu-west-1.amazonaws.com",
             ),
             (
                 "dial tcp [2001:db8::7]:2379: connect: connection refused",

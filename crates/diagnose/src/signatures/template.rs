@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use model::{
-    Platform,
+    IntoMap, Platform,
     text::{excerpt::clip, words},
 };
 
@@ -42,6 +42,15 @@ pub fn fill(template: &str, values: &Values) -> String {
         rest = after;
     }
     filled + rest
+}
+
+/// `template` as it reads without an input: each value that has no fallback is left out as `…`.
+pub fn outline(template: &str) -> String {
+    let values = regex::regex!(r"\{(\w+)\}")
+        .captures_iter(template)
+        .filter(|found| &found[1] != "VM")
+        .map(|found| (found[1].to_owned(), "…".to_owned()));
+    fill(template, &values.into_map())
 }
 
 /// Advice that starts with a tag such as `[AWS, GCP]` holds only there.

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 /// Only this many bytes of each of Prow's files are read.
 pub const LARGEST: u64 = 32 << 20;
-/// A run in which more tests fail has one cause for all of them.
+/// Of the failed tests, the first so many by name are kept.
 const MOST_TESTS: usize = 30;
 
 /// By the folder of each run.

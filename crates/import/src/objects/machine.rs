@@ -39,7 +39,7 @@ fn ranked(meta: Meta, object: Field) -> Meta {
     }
 }
 
-/// v1beta2 has moved it.
+/// Cluster API v1beta2 has the failure's fields in `status.deprecated.v1beta1`.
 fn cluster_api_failure(status: Field) -> Option<SourcedText> {
     [status, status.at("deprecated.v1beta1")]
         .iter()

@@ -63,7 +63,7 @@ pub(super) fn add(cluster: &mut Cluster, meta: Meta, object: Field) {
     // A dead Node's last heartbeat says nothing of the time now.
     if node.is_ready() {
         cluster.tick(node.heartbeat);
-        // Only a description has it.
+        // Only `oc describe node` prints the lease.
         cluster.tick(object.at("lease.renewTime").time());
     }
     cluster.nodes.insert(node);

@@ -77,7 +77,7 @@ impl<'p> Pipeline<'p> {
     async fn member(&mut self, path: &Arc<str>, content: &mut dyn BufRead) -> io::Result<()> {
         let mut content = Peeked::new(content, sniff::HEAD);
         let task = self.importer.task(path, content.head());
-        if self.importer.must_know(&self.unsettled, &task) {
+        if self.importer.must_merge_first(&self.unsettled, &task) {
             self.settle().await;
         }
         let task = match self.importer.admit(task, &mut self.unsettled) {

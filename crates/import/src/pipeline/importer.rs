@@ -117,7 +117,7 @@ impl Importer {
     }
 
     /// Records that a member of `origin` could not be read. `problem` completes a sentence that starts with its path.
-    pub fn charge(&mut self, origin: &str, path: &str, problem: &str) {
+    pub fn record_unreadable(&mut self, origin: &str, path: &str, problem: &str) {
         let damage = &mut self
             .collected
             .origins
@@ -142,7 +142,7 @@ impl Importer {
     }
 
     /// What is known so far of the platform of the cluster that is being read.
-    pub fn glimpse(&self) -> Option<Gather> {
+    pub fn partial_gather(&self) -> Option<Gather> {
         // Until its files identify a cluster, they count as part of one that was read before.
         let is_being_read = |gather: &Gather| {
             gather
@@ -211,7 +211,7 @@ impl Importer {
     }
 
     /// Whether the unsettled members must be merged first, since they could change what [`Self::admit`] decides for `task`.
-    pub(crate) fn must_know(&self, unsettled: &Unsettled, task: &Task) -> bool {
+    pub(crate) fn must_merge_first(&self, unsettled: &Unsettled, task: &Task) -> bool {
         let route = task.route();
         let may_be_too_many =
             self.collected.collections.len() + unsettled.members >= limits::LOOSE_FILES;
@@ -289,7 +289,7 @@ impl Importer {
             facts.cluster.note_loss(kind);
         }
         if let Some(problem) = problem {
-            self.charge(&task.origin, &task.path, &problem);
+            self.record_unreadable(&task.origin, &task.path, &problem);
         }
     }
 

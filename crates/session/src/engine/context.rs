@@ -35,7 +35,7 @@ pub struct SoFar<'s> {
 impl SoFar<'_> {
     /// The cluster and its first three root causes, going by what has been read so far.
     pub fn provisional(&self) -> Option<Provisional> {
-        let Gather { cluster, store, .. } = &self.importer.glimpse()?;
+        let Gather { cluster, store, .. } = &self.importer.partial_gather()?;
         // Without the version or a Node, there is no cluster to speak of yet.
         if cluster.version().is_none() && cluster.nodes.is_empty() {
             return None;

@@ -187,7 +187,8 @@ impl Engine {
                 .layouts_of(&one.origin)
                 .all(|layout| layout == Layout::Loose)
             {
-                self.importer.charge(&one.origin, &one.path, one.problem());
+                self.importer
+                    .record_unreadable(&one.origin, &one.path, one.problem());
             }
         }
         None

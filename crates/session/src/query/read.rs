@@ -145,7 +145,7 @@ impl<'o> Objects<'o, '_> {
         namespace: &str,
     ) -> Vec<Stored<'o>> {
         let all = self.in_namespace(&kind.to_string(), namespace);
-        // The selector is the cluster's own, so it guesses at nothing.
+        // Unmasked labels are safe here: the selector comes from the cluster, not from the user.
         self.matching(all, true, |object| {
             selector.selects(&relations::labels(object.at("metadata.labels")))
         })

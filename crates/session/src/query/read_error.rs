@@ -1,11 +1,7 @@
 //! Why a file could not be read again, so that a failed read never looks like an empty one.
 
-use std::{
-    fmt,
-    io::{self, BufRead, Read},
-};
+use std::fmt;
 
-use archive::read_buffered;
 use model::text::words::prose;
 
 pub enum ReadError {
@@ -37,29 +33,5 @@ impl fmt::Display for ReadError {
                 prose(path)
             ),
         }
-    }
-}
-
-/// Remembers an error, whatever its reader makes of it.
-pub(super) struct Watched<'c> {
-    pub content: &'c mut dyn BufRead,
-    pub has_failed: bool,
-}
-
-impl BufRead for Watched<'_> {
-    fn fill_buf(&mut self) -> io::Result<&[u8]> {
-        self.content
-            .fill_buf()
-            .inspect_err(|_| self.has_failed = true)
-    }
-
-    fn consume(&mut self, length: usize) {
-        self.content.consume(length);
-    }
-}
-
-impl Read for Watched<'_> {
-    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
-        read_buffered(self, into)
     }
 }

@@ -144,7 +144,7 @@ fn of_counts(case: &Case) -> Option<Draft> {
     .step(format!(
         "The audit logs would show the requests themselves: `{COLLECT_AUDIT_LOGS}`"
     ))
-    .warning_if(true)
+    .warning()
     .mild_unless(is_throttling || own >= 2 * LEAST_COUNTED);
     (own >= LEAST_COUNTED && 2 * own >= all).then_some(draft)
 }

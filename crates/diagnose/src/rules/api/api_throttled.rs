@@ -43,7 +43,7 @@ fn check(case: &Case) -> Vec<Draft> {
     let finished = |draft: Draft| {
         draft
             .symptom()
-            .warning_if(true)
+            .warning()
             .in_area(Area::Api)
             .effect("Requests are throttled")
             .step(

@@ -81,7 +81,7 @@ fn draft(case: &Case, user: &str, refused: &Lately, all: &Lately) -> Option<Draf
         .map(|(_, requests)| requests)
         .sum::<u64>();
     let draft = Draft::new(&RULE, title, summary)
-        .warning_if(true)
+        .warning()
         .about(account(user))
         .keyed([name, &sample.verb, &sample.resource])
         .step(format!("Confirm it: `oc auth can-i {} --as={}`", can_i(sample), shell(user)))

@@ -169,7 +169,7 @@ fn draft(case: &Case, kind: &str, held: &Lately, is_measured: bool) -> Option<Dr
         }))
         .and((!is_measured).then(|| "Writes that it does not see are fast.".to_owned()))
         .certainty(if is_measured { Certainty::Established } else { Certainty::Likely })
-        .warning_if(true)
+        .warning()
         .about(suspects.iter().map(|(stored, _)| stored.id()))
         .keyed(&names)
         .effect("The webhook is slow")

@@ -101,7 +101,7 @@ fn draft(case: &Case, job: Stored, series: &str, failed: Field) -> Draft {
         });
     let draft = if is_platform_namespace(namespace) {
         Draft::new(&RULE, title, summary)
-            .warning_if(true)
+            .warning()
             .common_if(true)
             .affects([Target::JobsIn(namespace.to_owned())])
     } else {

@@ -69,7 +69,7 @@ pub(crate) fn of_application(
 ) -> Draft {
     Draft::new(rule, title, summary)
         .in_area(Area::Workloads)
-        .warning_if(true)
+        .warning()
 }
 
 /// `Deployment shop/cart`.

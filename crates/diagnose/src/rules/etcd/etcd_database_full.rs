@@ -67,7 +67,7 @@ fn check(case: &Case) -> Vec<Draft> {
             "At the quota, etcd refuses all writes.",
         )
         .in_area(Area::Etcd)
-        .warning_if(true)
+        .warning()
         .mild_unless(fullness >= NEARLY_FULL),
         _ => return Vec::new(),
     };

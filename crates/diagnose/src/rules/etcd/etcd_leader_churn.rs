@@ -52,7 +52,7 @@ fn check(case: &Case) -> Vec<Draft> {
     );
     let draft = Draft::new(&RULE, title, summary)
         .symptom()
-        .warning_if(true)
+        .warning()
         .also_called(&["etcdHighNumberOfLeaderChanges", "etcd-timeouts"])
         .effect("The leader keeps changing")
         .places(elections.iter().rev().map(|(_, place)| place))

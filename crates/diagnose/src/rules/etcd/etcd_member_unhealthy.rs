@@ -188,7 +188,7 @@ fn of_missing(case: &Case) -> Option<Draft> {
         summary,
     )
     .symptom()
-    .warning_if(true)
+    .warning()
     .keyed(["missing"])
     .about_named(Kind::Node, &names)
     .places([&listed[0].listed?.get("name").place(), &first.meta.place])

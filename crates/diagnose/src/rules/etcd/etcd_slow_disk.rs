@@ -146,7 +146,7 @@ fn of_heartbeats(case: &Case, spells: &[Spell]) -> Draft {
     );
     let draft = on_disks(Draft::new(&RULE, title, summary), &names)
         .certainty(Certainty::Likely)
-        .warning_if(true)
+        .warning()
         .step(
             "If the disk is fast, see whether the masters are short of CPU: `oc adm top nodes`"
                 .to_owned(),

@@ -90,7 +90,7 @@ fn check(case: &Case) -> Vec<Draft> {
                     .then(|| format!("In the last hour they logged {}.", list(&counts, 3))),
             )
             .certainty(if is_measured { Certainty::Established } else { Certainty::Suspected })
-            .warning_if(true)
+            .warning()
             .also_called(ALERTS)
             .about_named(Kind::Node, names(&spells))
             .effect("etcd's members wait for each other")

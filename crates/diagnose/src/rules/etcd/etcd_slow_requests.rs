@@ -54,7 +54,7 @@ fn check(case: &Case) -> Vec<Draft> {
         summary,
     )
     .symptom()
-    .warning_if(true)
+    .warning()
     .about_named(Kind::Node, &names)
     .also_called(&[
         "etcdGRPCRequestsSlow",

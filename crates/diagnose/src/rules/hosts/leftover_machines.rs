@@ -99,7 +99,7 @@ fn draft(case: &Case, hosts: Hosts) -> Draft {
     let sets: Vec<&str> = machine_sets(case.cluster)
         .map(|set| &*set.meta.name)
         .collect();
-    let draft = quoting_phases(draft.warning_if(true).and(complaint).quotes(error), hosts)
+    let draft = quoting_phases(draft.warning().and(complaint).quotes(error), hosts)
         .places(marker.map(|(_, marker)| &marker.meta.place))
         .caution(
             "Do not simply delete these Machines: a running controller looks each {VM} \

@@ -73,7 +73,7 @@ fn draft(case: &Case, set: &MachineSet) -> Draft {
     let wanted = count(set.desired.unwrap_or(0) as usize, "Machine");
     Draft::new(&RULE, format!("MachineSet {name} wants {wanted} and has none"), "Its controller has not created them.")
         .symptom()
-        .warning_if(true)
+        .warning()
         .and(error.map(|error| format!("It says: {}.", go_error::innermost(&error.text, 300))))
         .about_named(Kind::MachineSet, [name])
         .keyed_by_error(error.map(|error| &*error.text))

@@ -53,7 +53,7 @@ fn draft(hosts: Hosts) -> Draft {
     let draft = Draft::new(&RULE, title, summary)
         .symptom()
         .keyed_by_error(error.map(|error| &*error.text))
-        .warning_if(true)
+        .warning()
         .and(error.map(|error| {
             format!(
                 "The controller says: {}.",

@@ -71,7 +71,7 @@ fn draft(troubled: &Troubled) -> Draft {
             ),
         )
         .certainty(Certainty::Likely)
-        .warning_if(true)
+        .warning()
         .keyed(is_cpu.then_some("cpu"))
         .effect("Tasks hang")
         .affects_if(

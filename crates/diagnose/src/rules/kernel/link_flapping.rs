@@ -49,7 +49,7 @@ fn draft(troubled: &Troubled) -> Draft {
     ));
     troubled
         .draft(&RULE, title, summary)
-        .warning_if(true)
+        .warning()
         .also_called(&["NodeNetworkInterfaceFlapping", "NodeBondingDegraded"])
         .step(format!(
             "Check the cable, the transceiver and the switch port, and read the link's error counters: `{statistics}`"

@@ -81,7 +81,7 @@ fn draft(boots: &[(&HostBoot, Seconds)], is_going_on: bool) -> Option<Draft> {
     let draft = Draft::new(&RULE, format!("{hosts} rebooted without shutting down{times}"), summary)
         .in_area(Area::Kernel)
         .certainty(Certainty::Likely)
-        .warning_if(true)
+        .warning()
         .about_named(Kind::Node, &nodes)
         .places(boots.iter().rev().map(|(boot, _)| &boot.place))
         .step(format!(

@@ -157,7 +157,7 @@ pub(crate) fn draft(case: &Case, repeating: &Repeating) -> Draft {
     );
     let namespace = log.source.namespace.as_deref().unwrap_or_default();
     let draft = if is_platform_namespace(namespace) {
-        Draft::new(&RULE, title, summary).warning_if(true)
+        Draft::new(&RULE, title, summary).warning()
     } else {
         of_application(&RULE, title, summary)
     };

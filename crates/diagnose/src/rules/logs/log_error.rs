@@ -83,7 +83,7 @@ fn draft(case: &Case, times: u32, log: &Log, line: &LogLine) -> Draft {
     )
     .symptom()
     .keyed_by_error(&*line.message.text)
-    .warning_if(true)
+    .warning()
     .significance(if is_the_point && !shows_health(case) {
         Significance::Hint
     } else {

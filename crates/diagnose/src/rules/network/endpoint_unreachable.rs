@@ -95,7 +95,7 @@ fn draft(case: &Case, what: What, checks: &[Failing]) -> Draft {
     };
     let draft = draft
         .certainty(Certainty::Likely)
-        .warning_if(true)
+        .warning()
         .keyed([format!("{what:?}")])
         .effect("The check fails")
         .usually_depends_on([

@@ -57,7 +57,7 @@ fn draft(case: &Case, kind: &str, resource: &str) -> Option<Draft> {
     let draft = Draft::new(&RULE, title, summary)
         .symptom()
         .keyed([kind])
-        .warning_if(true)
+        .warning()
         .about_named(Kind::Node, &names)
         .places(pressed.iter().map(|(_, condition)| &condition.place))
         .clues(

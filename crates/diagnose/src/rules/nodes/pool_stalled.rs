@@ -101,7 +101,7 @@ fn draft(case: &Case, pool: &Pool) -> Option<Draft> {
             .unwrap_or_default()
     );
     let draft = Draft::new(&RULE, title, summary)
-        .warning_if(true)
+        .warning()
         .about([id.clone()])
         .about_named(Kind::Node, away.iter().map(|node| &node.meta.name))
         .effect("The pool updates no Node")

@@ -38,7 +38,7 @@ fn check(case: &Case) -> Vec<Draft> {
         )
         .symptom()
         .effect(format!("The status of {operator} is out of date"))
-        .warning_if(true)
+        .warning()
         .significance(Significance::Common)
         .about([claim.id()])
         .keyed([claim.name])

@@ -107,7 +107,7 @@ fn draft(case: &Case, group: &[&Failing]) -> Draft {
         summary,
     )
     .symptom()
-    .warning_if(true)
+    .warning()
     .about(group.iter().map(|one| one.object.clone()))
     .keyed([kind])
     .keyed_by_error(&*first.faults[0].message.text)

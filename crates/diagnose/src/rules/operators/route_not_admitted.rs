@@ -70,7 +70,7 @@ fn draft(case: &Case, route: Stored) -> Option<Draft> {
     Some(if is_platform_namespace(route.namespace()) {
         draft
     } else {
-        draft.in_area(Area::Workloads).warning_if(true)
+        draft.in_area(Area::Workloads).warning()
     })
 }
 

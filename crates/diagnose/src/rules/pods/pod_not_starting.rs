@@ -185,7 +185,7 @@ fn draft<T>(
         .map(Clue::nearby);
     let draft = failing
         .draft(case, rule, &failure, &summary)
-        .warning_if(true)
+        .warning()
         .quotes(error)
         .places([&pod.phase.place])
         .clues(error.map(|error| Clue::status(error.clone(), Source::Pod)))

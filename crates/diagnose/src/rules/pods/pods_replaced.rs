@@ -66,7 +66,7 @@ fn draft(case: &Case, pods: &[&Pod]) -> Option<Draft> {
         clip(&message.text, 400)
     );
     let draft = if pods::is_of_the_platform(case, pods[0]) {
-        Draft::new(&RULE, title, summary).warning_if(true)
+        Draft::new(&RULE, title, summary).warning()
     } else {
         of_application(&RULE, title, summary)
     };

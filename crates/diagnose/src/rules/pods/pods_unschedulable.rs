@@ -186,7 +186,7 @@ fn draft(case: &Case, failing: &Failing<Option<SourcedText>>) -> Draft {
             "This pod cannot be scheduled",
             "These pods cannot be scheduled",
         ))
-        .warning_if(true)
+        .warning()
         .and((!taints.is_empty()).then(|| {
             format!(
                 "Nodes are tainted with {}.",

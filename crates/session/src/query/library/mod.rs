@@ -1,6 +1,7 @@
 //! Every file of the open cluster, readable again by its number.
 
 pub mod excerpt;
+mod watched;
 
 use std::{cell::RefCell, collections::BTreeSet, io::BufRead, rc::Rc, sync::Arc};
 
@@ -8,17 +9,14 @@ use archive::{
     input::Progress,
     volume::{Each, Volume},
 };
-use import::{
-    encoding,
-    layout::{
-        dumps::number_runs,
-        route::{Content, route},
-    },
+use import::layout::{
+    dumps::number_runs,
+    route::{Content, route},
 };
 use memchr::memmem::Finder;
 use model::{Layout, LogSource, store::Store, text::time::Time};
 
-use super::read_error::{ReadError, Watched};
+use super::read_error::ReadError;
 
 /// Where the open cluster lies in the input.
 #[derive(Clone, Default)]
@@ -196,6 +194,12 @@ impl<'a> Library<'a> {
         }
     }
 
+    fn note_damaged(&self, file: usize) {
+        self.read_error
+            .borrow_mut()
+            .get_or_insert_with(|| ReadError::Damaged(self.path(file).to_owned()));
+    }
+
     fn note_gone(&self, volume: &Volume) {
         self.read_error
             .replace(Some(ReadError::Gone(volume.name.clone())));
@@ -208,20 +212,13 @@ impl<'a> Library<'a> {
             let mut is_sound = vec![false; group.len()];
             let mut as_text = |member: usize, content: &mut dyn BufRead| {
                 let at = members.partition_point(|&one| one < member);
-                let mut watched = Watched {
-                    content,
-                    has_failed: false,
-                };
-                encoding::as_utf8(&mut watched, |text| each(group[at], text));
-                is_sound[at] = !watched.has_failed;
+                is_sound[at] = watched::as_text(content, |text| each(group[at], text));
             };
             let volume = self.locate(group[0]).0;
             if volume.read(&members, &self.progress, &mut as_text).is_err() {
                 self.note_gone(volume);
             } else if let Some(at) = is_sound.iter().position(|is_sound| !is_sound) {
-                self.read_error
-                    .borrow_mut()
-                    .get_or_insert_with(|| ReadError::Damaged(self.path(group[at]).to_owned()));
+                self.note_damaged(group[at]);
             }
         }
     }
@@ -234,7 +231,9 @@ impl<'a> Library<'a> {
         }
         let (volume, member) = self.locate(file);
         let mut as_text = |first: u64, content: &mut dyn BufRead| {
-            encoding::as_utf8(content, |text| read(first, text))
+            if !watched::as_text(content, |text| read(first, text)) {
+                self.note_damaged(file);
+            }
         };
         if volume
             .read_near(member, line, &self.progress, &mut as_text)

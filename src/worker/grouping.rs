@@ -1,14 +1,13 @@
-//! Work on several gathers: grouping many runs by cause, and comparing two.
+//! Groups many runs by their causes.
 
 use archive::input::Input;
 use import::pipeline::pool::WorkerPool;
 use model::Order;
 use report::{
-    Report, Selection,
-    messages::{Against, Grouped, StandIns},
+    messages::{Grouped, StandIns},
     runs::{Grouping, PrivateNames, Run},
 };
-use session::{Engine, engine::ReadContext, explore::Explorer, query::compare};
+use session::{Engine, engine::ReadContext};
 
 /// Diagnoses the runs one at a time, to bound memory, and groups them. Leaves the engine empty.
 pub(super) async fn group(
@@ -57,35 +56,4 @@ pub(super) fn export_runs(grouped: &Grouped, ending: &str, stand_ins: &StandIns)
         "json" => grouping.json(),
         _ => grouping.text(),
     }
-}
-
-/// Compares the open gather with another. The older one is "before", unless they are swapped.
-pub(super) fn compare(
-    engine: &mut Engine,
-    open: &Explorer,
-    with: Against,
-) -> Result<Report, String> {
-    let own = open
-        .report()
-        .input
-        .clusters
-        .iter()
-        .find(|choice| choice.reported)
-        .map_or(1, |choice| choice.number);
-    let report = engine
-        .report(&Selection::Number(with.number))
-        .map_err(|failure| failure.problems.join(" "))?;
-    let mut other = Explorer::default();
-    other.library = open.library.of(engine.scope());
-    other.open(report, engine.scope());
-    // Files that are added later must join the gather that is shown.
-    drop(engine.report(&Selection::Number(own)));
-    let (before, after) = if (with.number > own) != with.is_swapped {
-        (&other, open)
-    } else {
-        (open, &other)
-    };
-    let mut comparison = compare::compare(before.side(), after.side())?;
-    comparison.warn_of_order(before.report(), after.report());
-    Ok(comparison.into_report(before.report(), after.report()))
 }

@@ -52,7 +52,7 @@ test("what is shared from the Update view is its checklist", async () => {
   await visit(page, "view=update");
   await page.getByRole("link", { name: "Share…" }).click();
   await sees(page, "h2", "Share the checklist");
-  await sees(page, "#exported", /the update to 4\./);
+  await sees(page, "#exported", /before\s+the\s+update\s+to\s+4\./);
 });
 
 test("the manual opens without a gather and without a connection, and its links lead to its pages", async () => {

@@ -88,6 +88,22 @@ pub fn review(case: &Case) -> Answer {
     }
 }
 
+/// The items that also rule out the next minor update.
+pub(crate) fn refusing_updates(case: &Case) -> Vec<Draft> {
+    const SETTINGS: [&str; 3] = ["unsupported-overrides", "version-overrides", "feature-set"];
+    let rules = case.signatures.object_rules().iter();
+    let mut items: Vec<Draft> = rules
+        .filter(|rule| SETTINGS.contains(&&*rule.definition.name))
+        .flat_map(|rule| objects::drafts(case, rule))
+        .chain(version_skew::check(case))
+        .collect();
+    // A kubelet that is only one release behind is a warning.
+    items.retain(|item| {
+        item.finding.severity == Severity::Error && item.significance != Significance::Note
+    });
+    items
+}
+
 /// How soon an item should be dealt with.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Urgency {

@@ -3,6 +3,7 @@
 pub(crate) mod removed_api_in_use;
 pub(crate) mod update_alert;
 pub(crate) mod update_capped;
+pub(crate) mod update_refused_by_setting;
 pub(crate) mod update_risky;
 pub(crate) mod update_skips_releases;
 pub(crate) mod update_unacknowledged;
@@ -16,6 +17,7 @@ pub(super) const RULES: &[Rule] = &[
     update_skips_releases::RULE,
     update_unacknowledged::RULE,
     update_capped::RULE,
+    update_refused_by_setting::RULE,
     update_risky::RULE,
     update_alert::RULE,
     removed_api_in_use::RULE,

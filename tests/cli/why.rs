@@ -12,6 +12,16 @@ fn working() -> Lab {
     lab
 }
 
+fn with_failing_logins() -> Lab {
+    let mut lab = working();
+    lab.add(lab.degraded(
+        "authentication",
+        25,
+        "write /var/lib/oauth: no space left on device",
+    ));
+    lab
+}
+
 #[test]
 fn a_pod_that_is_gone_is_explained_by_a_normal_event() {
     let mut lab = working();
@@ -38,13 +48,7 @@ fn a_pod_that_is_gone_is_explained_by_a_normal_event() {
 
 #[test]
 fn the_exit_code_tells_a_fault_from_none_and_from_a_question_that_is_not_understood() {
-    let mut lab = working();
-    lab.add(lab.degraded(
-        "authentication",
-        25,
-        "write /var/lib/oauth: no space left on device",
-    ));
-    let asked = Asked::of(&lab);
+    let asked = Asked::of(&with_failing_logins());
     let codes = [
         "why can't~log~in",
         "why dns",
@@ -67,13 +71,7 @@ fn the_exit_code_tells_a_fault_from_none_and_from_a_question_that_is_not_underst
 
 #[test]
 fn a_cause_that_is_ruled_out_is_not_the_answer() {
-    let mut lab = working();
-    lab.add(lab.degraded(
-        "authentication",
-        25,
-        "write /var/lib/oauth: no space left on device",
-    ));
-    let asked = Asked::of(&lab);
+    let asked = Asked::of(&with_failing_logins());
     let first = |flags: &str| {
         let answer = asked.run(&format!("why login --json{flags}")).1;
         serde_json::from_str::<Value>(&answer).unwrap()["findings"][0].take()

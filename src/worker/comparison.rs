@@ -9,13 +9,7 @@ pub(super) fn compare(
     open: &Explorer,
     with: Against,
 ) -> Result<Report, String> {
-    let own = open
-        .report()
-        .input
-        .clusters
-        .iter()
-        .find(|choice| choice.reported)
-        .map_or(1, |choice| choice.number);
+    let own = open.report().input.reported_number();
     let report = engine
         .report(&Selection::Number(with.number))
         .map_err(|failure| failure.problems.join(" "))?;

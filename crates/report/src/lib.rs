@@ -154,6 +154,14 @@ pub struct Input {
     pub clusters: Vec<Choice>,
 }
 
+impl Input {
+    /// The number of the cluster that the report is about.
+    pub fn reported_number(&self) -> usize {
+        let reported = self.clusters.iter().find(|choice| choice.reported);
+        reported.map_or(1, |choice| choice.number)
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]

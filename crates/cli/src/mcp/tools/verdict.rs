@@ -26,14 +26,7 @@ impl Ask for Verdict {
             .map(|fingerprint| fingerprint.trim().to_owned())
             .collect();
         let report = engine.report(&report::Selection::Number(
-            context
-                .explorer
-                .report()
-                .input
-                .clusters
-                .iter()
-                .find(|one| one.reported)
-                .map_or(1, |one| one.number),
+            context.explorer.report().input.reported_number(),
         ));
         engine.focus.ruled_out.clear();
         hand_over(report, context)
